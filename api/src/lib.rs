@@ -1,0 +1,1 @@
+//! A service that casts designers' situations onto a game's NPCs.

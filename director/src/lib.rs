@@ -1,0 +1,1 @@
+//! Queries, story patterns, the planner and its plots.

@@ -1,0 +1,1 @@
+//! Callboard as a C library.

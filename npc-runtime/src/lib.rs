@@ -1,0 +1,1 @@
+//! Behaviour trees, schedules, utility, sub-brains and behaviour objects.

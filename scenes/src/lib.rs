@@ -1,0 +1,1 @@
+//! Situations at run time: when to cast, phases, losses and effects.

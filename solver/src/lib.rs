@@ -1,0 +1,1 @@
+//! Casting: search, SAT, joint casting and explanations.

@@ -1,0 +1,147 @@
+use std::sync::Arc;
+
+/// An entity's creation number. It is saved, and it stays with the entity's id even through removal and return.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(u32);
+
+impl EntityId {
+    /// The value of an entity variable that holds no one. It reads as a missing entity.
+    pub const NOBODY: Self = Self(u32::MAX);
+
+    #[inline]
+    pub fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+const WORDS: usize = 64;
+const SPAN: usize = WORDS * 64;
+
+#[derive(Clone, Debug)]
+struct Block {
+    /// Bit `n` says that `words[n]` is not zero, so that sparse sets are walked quickly.
+    used: u64,
+    words: [u64; WORDS],
+}
+
+/// A set of entities that iterates in creation order, costs little where it is empty, and is cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct EntitySet {
+    blocks: Arc<Vec<Option<Arc<Block>>>>,
+    len: usize,
+}
+
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
+
+impl EntitySet {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    fn block(&self, number: usize) -> Option<&Block> {
+        self.blocks.get(number)?.as_deref()
+    }
+
+    #[inline]
+    pub fn contains(&self, entity: EntityId) -> bool {
+        let index = entity.index();
+        self.block(index / SPAN).is_some_and(|block| block.words[index / 64 % WORDS] >> (index % 64) & 1 == 1)
+    }
+
+    /// Returns whether the set changed.
+    pub fn set(&mut self, entity: EntityId, present: bool) -> bool {
+        if self.contains(entity) == present || entity == EntityId::NOBODY {
+            return false;
+        }
+        let (index, blocks) = (entity.index(), Arc::make_mut(&mut self.blocks));
+        if blocks.len() <= index / SPAN {
+            blocks.resize(index / SPAN + 1, None);
+        }
+        let block = Arc::make_mut(blocks[index / SPAN].get_or_insert_with(|| Arc::new(Block { used: 0, words: [0; WORDS] })));
+        let word = index / 64 % WORDS;
+        block.words[word] ^= 1 << (index % 64);
+        block.used = block.used & !(1 << word) | u64::from(block.words[word] != 0) << word;
+        self.len = if present { self.len + 1 } else { self.len - 1 };
+        true
+    }
+
+    pub fn insert(&mut self, entity: EntityId) -> bool {
+        self.set(entity, true)
+    }
+
+    pub fn remove(&mut self, entity: EntityId) -> bool {
+        self.set(entity, false)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = EntityId> + '_ {
+        self.iter_from(EntityId(0))
+    }
+
+    /// The members from `first` on, for paging.
+    pub fn iter_from(&self, first: EntityId) -> impl Iterator<Item = EntityId> + '_ {
+        let blocks = self.blocks.iter().enumerate().skip(first.index() / SPAN);
+        let words = blocks
+            .filter_map(|(number, block)| Some((number, block.as_deref()?)))
+            .flat_map(|(number, block)| ones(block.used).map(move |word| (number * SPAN + word * 64, block.words[word])));
+        words.flat_map(|(base, bits)| ones(bits).map(move |bit| EntityId::from_index(base + bit))).skip_while(move |e| *e < first)
+    }
+
+    #[must_use]
+    pub fn intersection(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a & b, |a, b| a & b)
+    }
+
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a | b, |a, b| a | b)
+    }
+
+    #[must_use]
+    pub fn difference(&self, other: &Self) -> Self {
+        self.combine(other, |a, _| a, |a, b| a & !b)
+    }
+
+    /// `maybe` says from the two `used` masks which words can be non-zero.
+    fn combine(&self, other: &Self, maybe: impl Fn(u64, u64) -> u64, join: impl Fn(u64, u64) -> u64) -> Self {
+        const EMPTY: Block = Block { used: 0, words: [0; WORDS] };
+        let mut len = 0;
+        let blocks = (0..self.blocks.len().max(other.blocks.len())).map(|number| {
+            let (a, b) = (self.block(number).unwrap_or(&EMPTY), other.block(number).unwrap_or(&EMPTY));
+            let words = Some(maybe(a.used, b.used)).filter(|words| *words != 0)?;
+            let mut block = EMPTY;
+            for word in ones(words) {
+                block.words[word] = join(a.words[word], b.words[word]);
+                block.used |= u64::from(block.words[word] != 0) << word;
+                len += block.words[word].count_ones() as usize;
+            }
+            (block.used != 0).then(|| Arc::new(block))
+        });
+        Self { blocks: Arc::new(blocks.collect()), len }
+    }
+}
+
+impl FromIterator<EntityId> for EntitySet {
+    fn from_iter<I: IntoIterator<Item = EntityId>>(entities: I) -> Self {
+        let mut set = Self::default();
+        for entity in entities {
+            set.insert(entity);
+        }
+        set
+    }
+}

@@ -1,0 +1,24 @@
+//! Small types that everything else is made of. The containers among them are cheap to clone.
+
+mod agenda;
+mod column;
+mod entity_set;
+mod name;
+mod pos;
+mod records;
+mod rng;
+mod time;
+mod value;
+
+pub use agenda::Agenda;
+pub use column::Column;
+pub use entity_set::{EntityId, EntitySet};
+pub use name::Name;
+pub use pos::Pos;
+pub use records::{Damaged, Records};
+pub use rng::{Rng, mix};
+pub use time::Time;
+pub use value::{Type, Value, json_number};
+
+/// A hash map that is cheap to clone. Nothing may depend on its order.
+pub type SharedMap<K, V> = imbl::GenericHashMap<K, V, rustc_hash::FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;

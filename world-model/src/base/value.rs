@@ -1,0 +1,137 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::{EntityId, Name};
+use crate::Json;
+
+/// What an expression gives.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(f64),
+    Bool(bool),
+    Text(Name),
+    Entity(EntityId),
+    List(Arc<Vec<Value>>),
+}
+
+/// What an expression is known to give.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Number,
+    Bool,
+    Text,
+    Entity,
+    List(Arc<Type>),
+    /// Fits everything: the items of `[]`, and whatever follows from a mistake that is already reported.
+    Unknown,
+}
+
+impl Default for Value {
+    fn default() -> Self {
+        Self::Entity(EntityId::NOBODY)
+    }
+}
+
+impl Value {
+    pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
+        Self::List(Arc::new(items.into_iter().collect()))
+    }
+
+    pub fn entities(entities: impl IntoIterator<Item = EntityId>) -> Self {
+        Self::list(entities.into_iter().map(Self::Entity))
+    }
+
+    /// The number, with true as 1 and anything else as 0.
+    pub fn number(&self) -> f64 {
+        match self {
+            Self::Number(number) => *number,
+            Self::Bool(true) => 1.0,
+            _ => 0.0,
+        }
+    }
+
+    /// The entity, or `NOBODY`.
+    pub fn entity(&self) -> EntityId {
+        if let Self::Entity(entity) = self { *entity } else { EntityId::NOBODY }
+    }
+
+    pub fn text(&self) -> Option<&Name> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// The items of a list; none for anything else.
+    pub fn items(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Number(_) => Type::Number,
+            Self::Bool(_) => Type::Bool,
+            Self::Text(_) => Type::Text,
+            Self::Entity(_) => Type::Entity,
+            Self::List(items) => Type::list(items.first().map_or(Type::Unknown, Self::ty)),
+        }
+    }
+}
+
+impl Type {
+    pub const NAMES: [&str; 8] = ["number", "text", "bool", "entity", "numbers", "texts", "bools", "entities"];
+
+    pub fn list(item: Type) -> Self {
+        Self::List(Arc::new(item))
+    }
+
+    /// The type that content calls `name`; a plural is a list.
+    pub fn named(name: &str) -> Option<Self> {
+        let index = Self::NAMES.iter().position(|known| *known == name)?;
+        let single = [Self::Number, Self::Text, Self::Bool, Self::Entity][index % 4].clone();
+        Some(if index < 4 { single } else { Self::list(single) })
+    }
+
+    /// The type that both fit, if there is one.
+    pub fn unify(&self, other: &Self) -> Option<Self> {
+        match (self, other) {
+            (Self::Unknown, known) | (known, Self::Unknown) => Some(known.clone()),
+            (Self::List(a), Self::List(b)) => a.unify(b).map(Self::list),
+            _ => (self == other).then(|| self.clone()),
+        }
+    }
+
+    /// The value of something that has none: 0, false, "", nobody or [].
+    pub fn zero(&self) -> Value {
+        match self {
+            Self::Number => Value::Number(0.0),
+            Self::Bool => Value::Bool(false),
+            Self::Text => Value::Text(Name::default()),
+            Self::List(_) => Value::list([]),
+            Self::Entity | Self::Unknown => Value::default(),
+        }
+    }
+}
+
+/// With its article, to read well in a message.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Number => "a number",
+            Self::Bool => "true or false",
+            Self::Text => "text",
+            Self::Entity => "an entity",
+            Self::Unknown => "a value",
+            Self::List(item) => match **item {
+                Self::Number => "a list of numbers",
+                Self::Bool => "a list of true or false",
+                Self::Text => "a list of texts",
+                Self::Entity => "a list of entities",
+                Self::List(_) => "a list of lists",
+                Self::Unknown => "a list",
+            },
+        })
+    }
+}
+
+/// A number for a reply: whole ones without `.0`, and infinities, which JSON lacks, as the largest finite ones.
+pub fn json_number(number: f64) -> Json {
+    if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.clamp(f64::MIN, f64::MAX).into() }
+}

@@ -1,0 +1,169 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Node;
+
+/// An error refuses the input; a warning does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// One mistake, and where it is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+pub struct Diagnostic {
+    /// Stable: programs may match on it.
+    pub code: String,
+    pub severity: Severity,
+    pub message: String,
+    /// A JSON pointer into the document.
+    pub path: String,
+    /// From 1. Null if the mistake is in stored content rather than in what was sent.
+    pub line: Option<u32>,
+    /// From 1, in characters.
+    pub column: Option<u32>,
+    /// How many characters the mistake covers, where that is known.
+    pub length: Option<u32>,
+    /// What to do about it.
+    pub hint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+}
+
+impl Diagnostic {
+    /// An error at a line and column, for a document that has no nodes yet. Line 0 means no place.
+    pub fn at(code: &str, message: impl Into<String>, (line, column): (u32, u32)) -> Box<Self> {
+        Box::new(Self {
+            code: code.into(),
+            severity: Severity::Error,
+            message: message.into(),
+            path: String::new(),
+            line: (line > 0).then_some(line),
+            column: (line > 0).then_some(column),
+            length: None,
+            hint: None,
+            file: None,
+        })
+    }
+
+    pub fn hint(&mut self, hint: impl Into<String>) -> &mut Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    /// Hints at the nearest of the `known` names, or else lists them. With none, an earlier hint stays.
+    pub fn suggest<S: AsRef<str>>(&mut self, wrong: &str, known: impl IntoIterator<Item = S>) -> &mut Self {
+        self.hint = suggest(wrong, known).or(self.hint.take());
+        self
+    }
+
+    /// Narrows the place to some bytes of the text in `node`.
+    pub fn within(&mut self, node: &Node, bytes: std::ops::Range<usize>) -> &mut Self {
+        if let Some((line, column, length)) = node.locate(bytes) {
+            (self.line, self.column, self.length) = (Some(line), Some(column), Some(length));
+        }
+        self
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{file}:")?;
+        }
+        match (self.line, self.column) {
+            (Some(line), Some(column)) => write!(f, "{line}:{column}: {}", self.message)?,
+            _ => write!(f, "{}: {}", self.path, self.message)?,
+        }
+        self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
+    }
+}
+
+/// "did you mean ...?" for a near match among `known`, or else a list of the first few.
+pub fn suggest<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
+    const LISTED: usize = 24;
+    let (lower, length) = (wrong.to_lowercase(), wrong.chars().count());
+    let (mut listed, mut nearest, mut count) = (Vec::new(), None::<(usize, String)>, 0);
+    for name in known {
+        let name = name.as_ref();
+        count += 1;
+        if listed.len() < LISTED {
+            listed.push(name.to_owned());
+        }
+        if length <= 64 && name.chars().count().abs_diff(length) <= 3 {
+            let distance = strsim::osa_distance(&lower, &name.to_lowercase());
+            if distance <= (length / 3).clamp(1, 3) && nearest.as_ref().is_none_or(|(best, _)| distance < *best) {
+                nearest = Some((distance, name.to_owned()));
+            }
+        }
+    }
+    match nearest {
+        Some((_, name)) => Some(format!("did you mean `{name}`?")),
+        None if count == 0 => None,
+        None => Some(format!("expected one of: {}{}", listed.join(", "), if count > LISTED { ", ..." } else { "" })),
+    }
+}
+
+/// The mistakes found so far.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    found: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    /// The most that one reply carries; a generated file can repeat one mistake a million times.
+    pub const MOST: usize = 1000;
+
+    pub fn error(&mut self, node: &Node, code: &str, message: impl Into<String>) -> &mut Diagnostic {
+        self.push(node.diagnostic(code, message.into(), false))
+    }
+
+    /// An error that points at the key which holds `node`.
+    pub fn key_error(&mut self, node: &Node, code: &str, message: impl Into<String>) -> &mut Diagnostic {
+        self.push(node.diagnostic(code, message.into(), true))
+    }
+
+    pub fn warning(&mut self, node: &Node, code: &str, message: impl Into<String>) -> &mut Diagnostic {
+        self.push(Diagnostic { severity: Severity::Warning, ..node.diagnostic(code, message.into(), false) })
+    }
+
+    /// "there is no `what` called `name`", with the code `unknown_what` and a suggestion.
+    pub fn unknown<S: AsRef<str>>(&mut self, node: &Node, what: &str, name: &str, known: impl IntoIterator<Item = S>) -> &mut Diagnostic {
+        // Suggestions cost a pass over every name, so a flood of mistakes goes without.
+        let known = known.into_iter().take(if self.found.len() < 100 { usize::MAX } else { 50 });
+        let code = format!("unknown_{}", what.replace([' ', '-'], "_"));
+        self.error(node, &code, format!("there is no {what} called `{name}`")).hint(format!("declare this {what} first")).suggest(name, known)
+    }
+
+    pub fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        if self.found.len() > Self::MOST {
+            let spare = self.found.iter().rposition(|found| found.severity == Severity::Warning);
+            self.found.remove(spare.unwrap_or(Self::MOST));
+        }
+        self.found.push_mut(diagnostic)
+    }
+
+    /// Compare it before and after a piece of work to learn whether that piece was sound.
+    pub fn errors(&self) -> usize {
+        self.errors
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// In reading order, each once.
+    pub fn into_vec(mut self) -> Vec<Diagnostic> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.found.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        self.found.truncate(Self::MOST);
+        self.found.sort_by_cached_key(|d| (d.line.is_none(), d.file.clone(), d.line, d.column));
+        self.found
+    }
+}

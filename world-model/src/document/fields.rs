@@ -1,0 +1,68 @@
+use smallvec::SmallVec;
+
+use super::{Diagnostics, Node};
+
+/// A map being read key by key. `finish` reports the keys that nobody asked for, with the nearest that was.
+#[must_use = "call `finish` to report unknown keys"]
+pub struct Fields<'n> {
+    node: &'n Node,
+    entries: &'n [Node],
+    asked: SmallVec<[&'static str; 16]>,
+    missing: SmallVec<[&'static str; 2]>,
+}
+
+impl Node {
+    pub fn fields(&self, diags: &mut Diagnostics) -> Fields<'_> {
+        Fields { node: self, entries: self.entries(diags), asked: SmallVec::new(), missing: SmallVec::new() }
+    }
+}
+
+impl<'n> Fields<'n> {
+    pub fn node(&self) -> &'n Node {
+        self.node
+    }
+
+    /// The value under `key`. Null counts as left out.
+    pub fn get(&mut self, key: &'static str) -> Option<&'n Node> {
+        self.nullable(key).filter(|node| !node.is_null())
+    }
+
+    /// The value under `key`, even if it is null.
+    pub fn nullable(&mut self, key: &'static str) -> Option<&'n Node> {
+        self.asked.push(key);
+        self.entries.iter().find(|entry| entry.has_key(key))
+    }
+
+    /// As `get`, but `finish` reports it if it is left out.
+    pub fn require(&mut self, key: &'static str) -> Option<&'n Node> {
+        let found = self.get(key);
+        if found.is_none() {
+            self.missing.push(key);
+        }
+        found
+    }
+
+    /// The items under `key`: none if it is left out, one if it is not a list.
+    pub fn items(&mut self, key: &'static str) -> &'n [Node] {
+        self.get(key).map_or(&[], Node::items)
+    }
+
+    /// The entries of the map under `key`: none if it is left out.
+    pub fn entries(&mut self, key: &'static str, diags: &mut Diagnostics) -> &'n [Node] {
+        self.get(key).map_or(&[], |node| node.entries(diags))
+    }
+
+    pub fn finish(mut self, diags: &mut Diagnostics) {
+        for entry in self.entries.iter().filter(|entry| !self.asked.iter().any(|key| entry.has_key(key))) {
+            let key = entry.key();
+            let hint = &diags.key_error(entry, "unknown_key", format!("unknown key `{key}`")).suggest(&key, &self.asked).hint;
+            // One slip is one mistake: a misspelt key is not also a missing one.
+            self.missing.retain(|missing| !hint.as_ref().is_some_and(|hint| hint.contains(&format!("`{missing}`"))));
+        }
+        if self.node.is_map() || self.node.is_null() {
+            for key in self.missing {
+                diags.error(self.node, "missing_key", format!("`{key}` is missing")).hint(format!("add `{key}`"));
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Documents as people write them, with the place of every value, and the diagnostics that point into them.
+//!
+//! Content and request bodies are both read this way. A reader reports each mistake and carries on with a stand-in,
+//! so one pass finds them all.
+
+mod builder;
+mod decode;
+mod diagnostic;
+mod fields;
+mod json;
+mod node;
+mod scalars;
+mod yaml;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, suggest};
+pub use fields::Fields;
+pub use node::{Content, Node};
+
+/// The deepest nesting of lists and maps in a document.
+pub const MAX_DEPTH: usize = 100;
+
+/// How a document is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Yaml,
+}
+
+/// Parses a document. `file` names it in diagnostics.
+pub fn parse(bytes: &[u8], format: Format, file: Option<&str>) -> Result<Node, Box<Diagnostic>> {
+    let parsed = decode::text(bytes).and_then(|text| match format {
+        Format::Json => json::parse(&text, builder::Builder::new(file)),
+        Format::Yaml => yaml::parse(&text, builder::Builder::new(file)),
+    });
+    parsed.map_err(|mut diagnostic| {
+        diagnostic.file = file.map(str::to_owned);
+        diagnostic
+    })
+}
+
+/// The text of a document as `parse` sees it, for showing the line that a diagnostic points at.
+pub fn text(bytes: &[u8]) -> Option<String> {
+    decode::text(bytes).ok().map(Into::into)
+}

@@ -1,0 +1,22 @@
+//! All that an expression can read, the expression language, and diagnostics.
+//!
+//! The modules stand in order: each uses only those before it, except that `expr` and `schema`
+//! meet in named conditions.
+
+pub mod base;
+pub mod document;
+pub mod expr;
+pub mod schema;
+pub mod testing;
+pub mod world;
+
+pub use base::{
+    Agenda, Column, Damaged, EntityId, EntitySet, Name, Pos, Records, Rng, Time, Type, Value,
+};
+pub use document::{Diagnostic, Diagnostics, Fields, Node, Severity};
+pub use expr::{Eval, Expr, Fault, Formula, Scope, Statement};
+pub use schema::{AttrId, Definitions, LinkTypeId, Schema, Settings};
+pub use world::{Aspect, Cause, Change, Event, Kind, Life, Reads, Topic, Watchers, World};
+
+/// A JSON value.
+pub type Json = serde_json::Value;
