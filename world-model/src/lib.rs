@@ -1,7 +1,6 @@
 //! All that an expression can read, the expression language, and diagnostics.
 //!
-//! The modules stand in order: each uses only those before it, except that `expr` and `schema`
-//! meet in named conditions.
+//! The modules stand in order, each using only those before it: `base`, `document`, `schema`, `world`, `expr`.
 
 pub mod base;
 pub mod document;
@@ -10,13 +9,13 @@ pub mod schema;
 pub mod testing;
 pub mod world;
 
-pub use base::{
-    Agenda, Column, Damaged, EntityId, EntitySet, Name, Pos, Records, Rng, Time, Type, Value,
-};
+pub use base::{Agenda, Column, Damaged, EntityId, EntitySet, Name, Pos, Records, Rng, Time, Type, Value};
 pub use document::{Diagnostic, Diagnostics, Fields, Node, Severity};
-pub use expr::{Eval, Expr, Fault, Formula, Scope, Statement};
+pub use expr::{Actor, Eval, Expr, Fault, Formula, Op, Place, Scope, Statement};
 pub use schema::{AttrId, Definitions, LinkTypeId, Schema, Settings};
-pub use world::{Aspect, Cause, Change, Event, Kind, Life, Reads, Topic, Watchers, World};
+pub use world::{
+    Aspect, Cause, Change, Claim, Event, Holder, Host, Journal, Kind, Life, Notice, Reads, Topic, Watchers, World,
+};
 
 /// A JSON value.
 pub type Json = serde_json::Value;

@@ -1,8 +1,24 @@
+use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// An entity's creation number. It is saved, and it stays with the entity's id even through removal and return.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(u32);
+
+impl Default for EntityId {
+    fn default() -> Self {
+        Self::NOBODY
+    }
+}
+
+/// The number, as records are named.
+impl fmt::Display for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 impl EntityId {
     /// The value of an entity variable that holds no one. It reads as a missing entity.
@@ -73,7 +89,8 @@ impl EntitySet {
         if blocks.len() <= index / SPAN {
             blocks.resize(index / SPAN + 1, None);
         }
-        let block = Arc::make_mut(blocks[index / SPAN].get_or_insert_with(|| Arc::new(Block { used: 0, words: [0; WORDS] })));
+        let block =
+            Arc::make_mut(blocks[index / SPAN].get_or_insert_with(|| Arc::new(Block { used: 0, words: [0; WORDS] })));
         let word = index / 64 % WORDS;
         block.words[word] ^= 1 << (index % 64);
         block.used = block.used & !(1 << word) | u64::from(block.words[word] != 0) << word;
@@ -96,10 +113,13 @@ impl EntitySet {
     /// The members from `first` on, for paging.
     pub fn iter_from(&self, first: EntityId) -> impl Iterator<Item = EntityId> + '_ {
         let blocks = self.blocks.iter().enumerate().skip(first.index() / SPAN);
-        let words = blocks
-            .filter_map(|(number, block)| Some((number, block.as_deref()?)))
-            .flat_map(|(number, block)| ones(block.used).map(move |word| (number * SPAN + word * 64, block.words[word])));
-        words.flat_map(|(base, bits)| ones(bits).map(move |bit| EntityId::from_index(base + bit))).skip_while(move |e| *e < first)
+        let words =
+            blocks.filter_map(|(number, block)| Some((number, block.as_deref()?))).flat_map(|(number, block)| {
+                ones(block.used).map(move |word| (number * SPAN + word * 64, block.words[word]))
+            });
+        words
+            .flat_map(|(base, bits)| ones(bits).map(move |bit| EntityId::from_index(base + bit)))
+            .skip_while(move |e| *e < first)
     }
 
     #[must_use]

@@ -26,8 +26,12 @@ impl Name {
         self.0.0
     }
 
-    pub fn digest_of(text: &str) -> u64 {
-        mix(0, text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)))
+    pub const fn digest_of(text: &str) -> u64 {
+        let (mut hash, mut rest) = (0xcbf2_9ce4_8422_2325_u64, text.as_bytes());
+        while let [byte, tail @ ..] = rest {
+            (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), tail);
+        }
+        mix(0, hash)
     }
 }
 

@@ -1,8 +1,35 @@
 use serde::{Deserialize, Serialize};
 
 /// A point in space. Two coordinates mean a third of 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
 pub struct Pos(pub [f64; 3]);
+
+impl Serialize for Pos {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.coordinates().serialize(serializer)
+    }
+}
+
+impl TryFrom<Vec<f64>> for Pos {
+    type Error = &'static str;
+
+    fn try_from(coordinates: Vec<f64>) -> Result<Self, Self::Error> {
+        match coordinates[..] {
+            [x, y] => Ok(Self([x, y, 0.0])),
+            [x, y, z] => Ok(Self([x, y, z])),
+            _ => Err("a position has 2 or 3 coordinates"),
+        }
+    }
+}
+
+impl utoipa::PartialSchema for Pos {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        utoipa::openapi::ArrayBuilder::new().items(f64::schema()).min_items(Some(2)).max_items(Some(3)).into()
+    }
+}
+
+impl utoipa::ToSchema for Pos {}
 
 impl Pos {
     /// The largest coordinate: far beyond any map, and small enough that no distance overflows.

@@ -54,7 +54,8 @@ impl Records {
     /// Every record of one kind with its name, ordered by name.
     pub fn all<T: DeserializeOwned>(&self, kind: &str) -> Result<Vec<(&str, T)>, Damaged> {
         // '0' follows '/'.
-        let present = self.0.range(format!("{kind}/")..format!("{kind}0")).filter_map(|(key, text)| Some((key, text.as_ref()?)));
+        let present =
+            self.0.range(format!("{kind}/")..format!("{kind}0")).filter_map(|(key, text)| Some((key, text.as_ref()?)));
         present.map(|(key, text)| Ok((&key[kind.len() + 1..], parse(key, text)?))).collect()
     }
 }

@@ -78,7 +78,8 @@ impl Time {
 
     /// A time of day such as `8:00`, `08:00:30` or `24:00`.
     pub fn parse_clock(text: &str) -> Option<Self> {
-        let part = |p: &str| (matches!(p.len(), 1 | 2) && p.bytes().all(|b| b.is_ascii_digit())).then(|| p.parse().ok())?;
+        let part =
+            |p: &str| (matches!(p.len(), 1 | 2) && p.bytes().all(|b| b.is_ascii_digit())).then(|| p.parse().ok())?;
         let parts: Vec<i64> = text.trim().split(':').map(part).collect::<Option<_>>()?;
         let (hours, minutes, seconds) = match parts[..] {
             [hours, minutes] => (hours, minutes, 0),
@@ -100,7 +101,8 @@ impl Time {
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let seconds = self.seconds();
-        let (unit, scale) = UNITS[..3].iter().find(|(_, scale)| seconds != 0.0 && seconds % scale == 0.0).unwrap_or(&UNITS[3]);
+        let (unit, scale) =
+            UNITS[..3].iter().find(|(_, scale)| seconds != 0.0 && seconds % scale == 0.0).unwrap_or(&UNITS[3]);
         write!(f, "{}{unit}", seconds / scale)
     }
 }

@@ -1,17 +1,60 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{EntityId, Name};
 use crate::Json;
 
 /// What an expression gives.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredValue", into = "StoredValue")]
 pub enum Value {
     Number(f64),
     Bool(bool),
     Text(Name),
     Entity(EntityId),
     List(Arc<Vec<Value>>),
+}
+
+/// A value as records hold it. Replies use `World::json` instead.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum StoredValue {
+    Number(f64),
+    Bool(bool),
+    Text(Name),
+    List(Arc<Vec<Value>>),
+    Entity { entity: EntityId },
+    Infinite { positive: bool },
+}
+
+impl From<Value> for StoredValue {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Number(number) if number.is_finite() => Self::Number(number),
+            Value::Number(number) => Self::Infinite { positive: number > 0.0 },
+            Value::Bool(value) => Self::Bool(value),
+            Value::Text(text) => Self::Text(text),
+            Value::Entity(entity) => Self::Entity { entity },
+            Value::List(items) => Self::List(items),
+        }
+    }
+}
+
+impl From<StoredValue> for Value {
+    fn from(stored: StoredValue) -> Self {
+        match stored {
+            StoredValue::Number(number) => Self::Number(number),
+            StoredValue::Infinite { positive } => {
+                Self::Number(if positive { f64::INFINITY } else { f64::NEG_INFINITY })
+            }
+            StoredValue::Bool(value) => Self::Bool(value),
+            StoredValue::Text(text) => Self::Text(text),
+            StoredValue::Entity { entity } => Self::Entity(entity),
+            StoredValue::List(items) => Self::List(items),
+        }
+    }
 }
 
 /// What an expression is known to give.
@@ -133,5 +176,9 @@ impl fmt::Display for Type {
 
 /// A number for a reply: whole ones without `.0`, and infinities, which JSON lacks, as the largest finite ones.
 pub fn json_number(number: f64) -> Json {
-    if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.clamp(f64::MIN, f64::MAX).into() }
+    if number.fract() == 0.0 && number.abs() < 9e15 {
+        (number as i64).into()
+    } else {
+        number.clamp(f64::MIN, f64::MAX).into()
+    }
 }

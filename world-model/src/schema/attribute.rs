@@ -22,7 +22,9 @@ impl Attribute {
         let [min, max, per_hour] = ["min", "max", "per_hour"].map(|key| {
             let node = fields.get(key)?;
             if ty.unify(&Type::Number).is_none() {
-                diags.key_error(node, "wrong_type", format!("only a number has `{key}`")).hint("remove it, or use `type: number`");
+                diags
+                    .key_error(node, "wrong_type", format!("only a number has `{key}`"))
+                    .hint("remove it, or use `type: number`");
             }
             node.number(diags)
         });
@@ -35,12 +37,15 @@ impl Attribute {
             Type::Number => n.number(diags).map(Value::Number),
             Type::Text => n.text(diags).map(Value::Text),
             Type::Bool => n.bool(diags).map(Value::Bool),
-            Type::Entity => n.expected("no default, since an entity attribute starts as nobody", "{type: entity}", diags),
+            Type::Entity => {
+                n.expected("no default, since an entity attribute starts as nobody", "{type: entity}", diags)
+            }
             _ => None,
         });
         fields.finish(diags);
         let default = default.unwrap_or(ty.zero());
-        let mut attribute = Self { name: name.clone(), ty, default: Value::default(), min, max, per_hour: per_hour.unwrap_or(0.0) };
+        let mut attribute =
+            Self { name: name.clone(), ty, default: Value::default(), min, max, per_hour: per_hour.unwrap_or(0.0) };
         attribute.default = attribute.clamp(default);
         attribute
     }

@@ -31,7 +31,9 @@ impl Definitions {
 
     /// As one content document.
     pub fn to_json(&self) -> Json {
-        let section = |entries: &BTreeMap<Name, Node>| entries.iter().map(|(name, node)| (name.to_string(), node.to_json())).collect();
+        let section = |entries: &BTreeMap<Name, Node>| {
+            entries.iter().map(|(name, node)| (name.to_string(), node.to_json())).collect()
+        };
         Json::Object(self.0.iter().map(|(name, entries)| (name.clone(), Json::Object(section(entries)))).collect())
     }
 

@@ -18,12 +18,14 @@ pub struct LinkType {
 impl LinkType {
     pub(super) fn read(name: &Name, node: &Node, diags: &mut Diagnostics) -> Self {
         let mut fields = node.fields(diags);
-        let [symmetric, exclusive, acyclic] =
-            ["symmetric", "exclusive", "acyclic"].map(|key| fields.get(key).and_then(|n| n.bool(diags)).unwrap_or(false));
+        let [symmetric, exclusive, acyclic] = ["symmetric", "exclusive", "acyclic"]
+            .map(|key| fields.get(key).and_then(|n| n.bool(diags)).unwrap_or(false));
         let expires = fields.get("expires").and_then(|n| n.period(diags)).unwrap_or(Time::NEVER);
         fields.finish(diags);
         if symmetric && acyclic {
-            diags.error(node, "contradiction", "a symmetric link leads back at once, so it cannot be acyclic").hint("keep one of the two");
+            diags
+                .error(node, "contradiction", "a symmetric link leads back at once, so it cannot be acyclic")
+                .hint("keep one of the two");
         }
         Self { name: name.clone(), symmetric, exclusive, acyclic, expires }
     }

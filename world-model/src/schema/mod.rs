@@ -42,7 +42,11 @@ impl<T> Default for Table<T> {
 }
 
 impl<T: Clone> Table<T> {
-    fn after<'n>(previous: &Self, nodes: impl Iterator<Item = (&'n Name, &'n Node)>, mut read: impl FnMut(&Name, &Node) -> T) -> Self {
+    fn after<'n>(
+        previous: &Self,
+        nodes: impl Iterator<Item = (&'n Name, &'n Node)>,
+        mut read: impl FnMut(&Name, &Node) -> T,
+    ) -> Self {
         let mut table = Self { items: previous.items.clone(), numbers: BTreeMap::new() };
         for (name, node) in nodes {
             let number = previous.numbers.get(name).copied().unwrap_or(table.items.len());
@@ -67,6 +71,8 @@ pub struct Schema {
     variables: Table<Attribute>,
     link_types: Table<LinkType>,
     pub settings: Settings,
+    /// A digest of `definitions`, which names this edition in records.
+    pub edition: Name,
     /// The source of every section, for looking up names.
     pub definitions: Arc<Definitions>,
 }
@@ -76,10 +82,17 @@ impl Schema {
     pub fn read(definitions: Arc<Definitions>, previous: &Self, diags: &mut Diagnostics) -> Self {
         let section = |name| definitions.section(name);
         Self {
-            attributes: Table::after(&previous.attributes, section("attributes"), |name, node| Attribute::read(name, node, diags)),
-            variables: Table::after(&previous.variables, section("variables"), |name, node| Attribute::read(name, node, diags)),
-            link_types: Table::after(&previous.link_types, section("link_types"), |name, node| LinkType::read(name, node, diags)),
+            attributes: Table::after(&previous.attributes, section("attributes"), |name, node| {
+                Attribute::read(name, node, diags)
+            }),
+            variables: Table::after(&previous.variables, section("variables"), |name, node| {
+                Attribute::read(name, node, diags)
+            }),
+            link_types: Table::after(&previous.link_types, section("link_types"), |name, node| {
+                LinkType::read(name, node, diags)
+            }),
             settings: Settings::read(&definitions, diags),
+            edition: blake3::hash(definitions.to_json().to_string().as_bytes()).to_hex()[..16].into(),
             definitions: definitions.clone(),
         }
     }

@@ -59,8 +59,10 @@ impl Settings {
         let mut whole = |key, low, high| fields.get(key).and_then(|n| n.whole(low, high, diags));
         settings.memory = whole("memory", 0, 10_000).map_or(default.memory, |n| n as usize);
         settings.chain_limit = whole("chain_limit", 1, 1_000).map_or(default.chain_limit, |n| n as u32);
-        settings.casting_budget = whole("casting_budget", 1, 1_000_000_000).map_or(default.casting_budget, |n| n as u64);
-        settings.event_retention = whole("event_retention", 1, 1_000_000).map_or(default.event_retention, |n| n as usize);
+        settings.casting_budget =
+            whole("casting_budget", 1, 1_000_000_000).map_or(default.casting_budget, |n| n as u64);
+        settings.event_retention =
+            whole("event_retention", 1, 1_000_000).map_or(default.event_retention, |n| n as usize);
         fields.finish(diags);
         settings
     }

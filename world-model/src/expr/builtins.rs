@@ -1,0 +1,217 @@
+//! The table of functions.
+
+use super::ir::defined;
+use super::{Eval, Fault, Function};
+use crate::base::{Name, Time, Value, json_number};
+use crate::world::{Aspect, Belief, Reads, Tally, Topic};
+
+use Value::{Bool, Entity, Number, Text};
+
+type Run = fn(&mut Eval, &[Value]) -> Result<Value, Fault>;
+
+pub(super) static FUNCTIONS: [&[Function]; 6] = [&FIELDS, &NUMBERS, &LISTS, &BELIEFS, &HISTORY, &HOSTED];
+
+const fn pure(name: &'static str, params: &'static [&'static str], result: &'static str, run: Run) -> Function {
+    Function { name, params, result, aspects: &[], volatile: false, run }
+}
+
+impl Function {
+    const fn reading(self, aspects: &'static [Aspect]) -> Self {
+        Self { aspects, ..self }
+    }
+
+    const fn volatile(self) -> Self {
+        Self { volatile: true, ..self }
+    }
+}
+
+fn text(value: &Value) -> Name {
+    value.text().cloned().unwrap_or_default()
+}
+
+const A: &[&str] = &["a: entity"];
+const X: &[&str] = &["x: number"];
+
+static FIELDS: [Function; 9] = [
+    pure(".id", A, "text", |e, v| Ok(Text(e.world.id(v[0].entity()).clone()))),
+    pure(".kind", A, "text", |e, v| Ok(Text(e.world.kind(v[0].entity()).name().into()))),
+    pure(".type", A, "text", |e, v| Ok(Text(e.world.profile(v[0].entity()).object_type.clone().unwrap_or_default()))),
+    pure(".radius", A, "number", |e, v| Ok(Number(e.world.profile(v[0].entity()).radius))),
+    pure(".speed", A, "number", |e, v| Ok(Number(e.world.profile(v[0].entity()).speed))),
+    pure(".embodied", A, "bool", |e, v| Ok(Bool(e.world.is_embodied(v[0].entity())))),
+    pure(".held", A, "bool", |e, v| Ok(Bool(e.world.is_held(e.existing(v[0].entity(), Aspect::AVAILABILITY)?))))
+        .reading(&[Aspect::AVAILABILITY]),
+    pure("busy", A, "bool", |e, v| {
+        let entity = e.existing(v[0].entity(), Aspect::AVAILABILITY)?;
+        Ok(Bool(e.world.is_held(entity) || e.world.claim_on(entity).is_some()))
+    })
+    .reading(&[Aspect::AVAILABILITY]),
+    pure("tagged", &["tag: text"], "entities", |e, v| {
+        e.note(Topic::global(Aspect::tag(&text(&v[0]))));
+        e.entities(e.world.tagged(&text(&v[0])).iter())
+    })
+    .reading(&[Aspect::TAGS]),
+];
+
+static NUMBERS: [Function; 9] = [
+    pure("floor", X, "number", |_, v| Ok(Number(v[0].number().floor()))),
+    pure("ceil", X, "number", |_, v| Ok(Number(v[0].number().ceil()))),
+    pure("int", X, "number", |_, v| Ok(Number(v[0].number().trunc()))),
+    pure("round", X, "number", |_, v| Ok(Number(v[0].number().round_ties_even()))),
+    pure("sqrt", X, "number", |_, v| Ok(Number(defined(v[0].number().sqrt())))),
+    pure("clamp", &["x: number", "low: number", "high: number"], "number", |_, v| {
+        Ok(Number(v[0].number().max(v[1].number()).min(v[2].number())))
+    }),
+    pure("str", X, "text", |_, v| Ok(Text(json_number(v[0].number()).to_string().into()))),
+    pure("range", &["end: number"], "numbers", |e, v| range(e, 0.0, v[0].number())),
+    pure("range", &["start: number", "end: number"], "numbers", |e, v| range(e, v[0].number(), v[1].number())),
+];
+
+fn range(eval: &mut Eval, start: f64, end: f64) -> Result<Value, Fault> {
+    let count = (end - start).ceil() as usize;
+    eval.spend(count)?;
+    Ok(Value::list((0..count).map(|offset| Number(start + offset as f64))))
+}
+
+static LISTS: [Function; 5] = [
+    pure("[]", &[], "", |_, v| {
+        let (items, index) = (v[0].items(), v[1].number().floor());
+        let index = if index < 0.0 { index + items.len() as f64 } else { index };
+        Ok(items.get(index as usize).filter(|_| index >= 0.0).unwrap_or(&v[2]).clone())
+    }),
+    pure("first of", &[], "", |_, v| Ok(v[0].items().first().unwrap_or(&v[1]).clone())),
+    pure("+", &[], "", |e, v| {
+        if let (Text(left), Text(right)) = (&v[0], &v[1]) {
+            e.spend(left.len() + right.len())?;
+            return Ok(Text(format!("{left}{right}").into()));
+        }
+        e.spend(v[0].items().len() + v[1].items().len())?;
+        Ok(Value::list(v[0].items().iter().chain(v[1].items()).cloned()))
+    }),
+    pure("in text", &[], "bool", |e, v| {
+        e.spend(text(&v[1]).len() / 16)?;
+        Ok(Bool(text(&v[1]).contains(text(&v[0]).as_str())))
+    }),
+    pure("index", &["list: list", "item: any"], "number", |e, v| {
+        e.spend(v[0].items().len())?;
+        Ok(Number(v[0].items().iter().position(|item| *item == v[1]).map_or(-1.0, |index| index as f64)))
+    }),
+];
+
+const ABOUT: &[&str] = &["a: entity", "about: entity"];
+const HELD: &[Aspect] = &[Aspect::BELIEFS];
+
+fn belief<'w>(eval: &mut Eval<'w>, args: &[Value]) -> Option<&'w Belief> {
+    eval.note(Topic::of(args[0].entity(), Aspect::BELIEFS));
+    eval.world.belief(args[0].entity(), args[1].entity())
+}
+
+/// The seconds since then, or infinity.
+fn age(eval: &mut Eval, then: Option<Time>) -> Result<Value, Fault> {
+    eval.note_clock(then.is_some());
+    Ok(Number(then.map_or(f64::INFINITY, |then| (eval.world.now() - then).seconds())))
+}
+
+fn believed_dist(eval: &mut Eval, args: &[Value], from: &Value) -> Result<Value, Fault> {
+    let (believed, from) =
+        (belief(eval, args).and_then(|belief| belief.pos), eval.existing(from.entity(), Aspect::POS)?);
+    Ok(Number(believed.zip(eval.world.pos(from)).map_or(f64::INFINITY, |(believed, from)| believed.dist(from))))
+}
+
+static BELIEFS: [Function; 8] = [
+    pure("believes", ABOUT, "bool", |e, v| Ok(Bool(belief(e, v).is_some()))).reading(HELD),
+    pure("confidence", ABOUT, "number", |e, v| {
+        let belief = belief(e, v);
+        e.note_clock(belief.is_some_and(|belief| belief.fade != Time::NEVER));
+        Ok(Number(belief.map_or(0.0, |belief| belief.confidence_at(e.world.now()))))
+    })
+    .volatile(),
+    pure("source", ABOUT, "entity", |e, v| Ok(Entity(belief(e, v).map(|belief| belief.source).unwrap_or_default())))
+        .reading(HELD),
+    pure("belief_age", ABOUT, "number", |e, v| {
+        let learnt = belief(e, v).map(|belief| belief.time);
+        age(e, learnt)
+    })
+    .volatile(),
+    pure("believed_dist", ABOUT, "number", |e, v| believed_dist(e, v, &v[0])).reading(&[Aspect::BELIEFS, Aspect::POS]),
+    pure("believed_dist", &["a: entity", "about: entity", "place: entity"], "number", |e, v| {
+        believed_dist(e, v, &v[2])
+    })
+    .reading(&[Aspect::BELIEFS, Aspect::POS]),
+    pure("beliefs", A, "entities", |e, v| {
+        let believer = e.existing(v[0].entity(), Aspect::BELIEFS)?;
+        e.entities(e.world.beliefs(believer).iter().map(|belief| belief.about))
+    })
+    .reading(HELD),
+    pure("believers", &["about: entity"], "entities", |e, v| {
+        let about = e.existing(v[0].entity(), Aspect::BELIEVERS)?;
+        e.entities(e.world.believers(about).iter().copied())
+    })
+    .reading(HELD),
+];
+
+/// The world's tally for `[label]`, an entity's for `[a, label]`, and a pair's for `[a, label, b]`.
+fn tally(eval: &mut Eval, args: &[Value]) -> Option<Tally> {
+    let [entity, label, partner @ ..] = args else {
+        eval.note(Topic::global(Aspect::label(&text(&args[0]))));
+        return eval.world.tally(&text(&args[0]));
+    };
+    eval.note(Topic::of(entity.entity(), Aspect::HISTORY));
+    let Some(partner) = partner.first() else { return eval.world.tally_for(entity.entity(), label.text()?) };
+    let partners = eval.world.partners(entity.entity(), label.text()?);
+    partners.iter().find(|(other, _)| *other == partner.entity()).map(|(_, tally)| *tally)
+}
+
+const fn since(params: &'static [&'static str]) -> Function {
+    let run: Run = |e, v| {
+        let last = tally(e, v).map(|tally| tally.last);
+        age(e, last)
+    };
+    pure("since", params, "number", run).volatile()
+}
+
+const fn times(params: &'static [&'static str]) -> Function {
+    pure("times", params, "number", |e, v| Ok(Number(tally(e, v).map_or(0.0, |tally| tally.times as f64))))
+        .reading(&[Aspect::HISTORY])
+}
+
+const LABELLED: [&[&str]; 3] =
+    [&["label: label"], &["a: entity", "label: label"], &["a: entity", "label: label", "b: entity"]];
+
+static HISTORY: [Function; 7] = [
+    since(LABELLED[0]),
+    since(LABELLED[1]),
+    since(LABELLED[2]),
+    times(LABELLED[0]),
+    times(LABELLED[1]),
+    times(LABELLED[2]),
+    pure("partners", LABELLED[1], "entities", |e, v| {
+        let (world, entity) = (e.world, e.existing(v[0].entity(), Aspect::HISTORY)?);
+        let partners = world.partners(entity, &text(&v[1])).iter().rev().map(|(partner, _)| *partner);
+        partners.clone().for_each(|partner| e.note(Topic::of(partner, Aspect::LIFE)));
+        e.entities(partners.filter(|partner| world.exists(*partner)))
+    })
+    .reading(&[Aspect::HISTORY]),
+];
+
+/// What a question to the host counts as, in units of work.
+const HOST_WORK: usize = 20;
+
+static HOSTED: [Function; 2] = [
+    pure("free_for", &["npc: entity", "span: number"], "bool", |e, v| {
+        let (mut reads, span) = (Reads::default(), Time::from_seconds(v[1].number()));
+        let free = e.world.host().is_none_or(|host| host.free_for(e.world, v[0].entity(), span, &mut reads));
+        e.note_all(&reads);
+        e.spend(HOST_WORK).map(|()| Bool(free))
+    })
+    .volatile(),
+    pure("travel_time", &["a: entity", "b: entity"], "number", |e, v| {
+        let (mut reads, from, to) =
+            (Reads::default(), e.existing(v[0].entity(), Aspect::POS)?, e.existing(v[1].entity(), Aspect::POS)?);
+        let straight = || defined(e.world.dist(from, to) / e.world.profile(from).speed);
+        let seconds = e.world.host().map_or_else(straight, |host| host.travel_time(e.world, from, to, &mut reads));
+        e.note_all(&reads);
+        e.spend(HOST_WORK).map(|()| Number(seconds))
+    })
+    .volatile(),
+];

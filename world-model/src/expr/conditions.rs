@@ -1,0 +1,106 @@
+//! Named conditions. Each use is filled in with its arguments, so that the solver sees through it.
+
+use std::sync::Arc;
+
+use super::compile::Compiler;
+use super::scope::Binding;
+use super::syntax::{Argument, Span};
+use super::{Call, Expr, Formula, Op, Scope, parser};
+use crate::base::{Name, Type, Value};
+use crate::document::{Diagnostics, Node};
+use crate::schema::Schema;
+
+/// How many named conditions may be within one another.
+const MAX_WITHIN: usize = 24;
+
+struct Definition<'n> {
+    params: Vec<(Name, Type)>,
+    body: &'n [Node],
+    /// `Type::Unknown` for a `value`.
+    ty: Type,
+}
+
+impl<'n> Definition<'n> {
+    fn read(node: &'n Node, diags: &mut Diagnostics) -> Self {
+        if !node.is_map() {
+            return Self { params: Vec::new(), body: node.items(), ty: Type::Bool };
+        }
+        let mut fields = node.fields(diags);
+        let params = fields.get("params").map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+        let (body, ty) = match fields.get("value") {
+            Some(value) => (std::slice::from_ref(value), Type::Unknown),
+            None => (fields.require("where").map_or(&[][..], Node::items), Type::Bool),
+        };
+        fields.finish(diags);
+        Self { params, body, ty }
+    }
+}
+
+/// Reports the mistakes in the `conditions` section.
+pub fn check_conditions(schema: &Arc<Schema>, diags: &mut Diagnostics) {
+    let scope = Scope::new(schema);
+    for (name, node) in schema.definitions.section("conditions") {
+        Scope::read_name(&node.key_node(), diags);
+        let definition = Definition::read(node, diags);
+        let args = definition
+            .params
+            .iter()
+            .enumerate()
+            .map(|(index, (_, ty))| Expr::leaf(Op::Slot(index), ty.clone()))
+            .collect();
+        let mut compiler = Compiler::new(&scope, node, diags);
+        compiler.body(name, &definition, args);
+        if compiler.tally.circle.as_ref() == Some(name) {
+            diags
+                .key_error(node, "cycle", format!("`{name}` uses itself"))
+                .hint("for chains of links, use `reachable`");
+        }
+    }
+}
+
+impl Compiler<'_> {
+    fn body(&mut self, name: &Name, definition: &Definition, args: Vec<Expr>) -> Expr {
+        let bind = |((name, _), value): (&(Name, Type), Expr)| Binding { name: name.clone(), value, writable: false };
+        self.inner = definition.params.iter().zip(args).map(bind).collect();
+        self.tally.within.push(name.clone());
+        let compile = |node: &Node| {
+            self.node = node.clone();
+            self.parse(parser::expression).map_or_else(Expr::unknown, |ast| self.typed(&ast, &definition.ty))
+        };
+        let mut parts: Vec<_> = definition.body.iter().map(compile).collect();
+        self.tally.within.pop();
+        match parts.len() {
+            0 => Expr::constant(Value::Bool(true)),
+            1 => parts.remove(0),
+            _ => Expr::new(Op::And, parts, Type::Bool),
+        }
+    }
+
+    pub(super) fn fill_in(&mut self, name: &Name, node: &Node, args: &[Argument], span: &Span) -> Expr {
+        // The definition's own mistakes are reported where it stands.
+        let mut ignored = Diagnostics::default();
+        let definition = Definition::read(node, &mut ignored);
+        let compile = |arg: &Argument| {
+            let formula = Formula { expr: self.compile(&arg.value), text: self.quote(&arg.value.span).into() };
+            (arg.key.as_ref().map(|(key, _)| key.clone()), formula)
+        };
+        let call = Call { name: name.clone(), args: args.iter().map(compile).collect() };
+        let Some(args) = call.arrange(&definition.params, &self.node, self.diags) else { return Expr::unknown() };
+        if self.tally.within.contains(name) {
+            self.tally.circle.get_or_insert(name.clone());
+            return Expr::unknown();
+        }
+        let was_too_large = self.tally.too_large;
+        let mut tally = std::mem::take(&mut self.tally);
+        tally.too_large |= tally.within.len() >= MAX_WITHIN;
+        let (schema, text) = (self.schema, Name::default());
+        let mut within =
+            Compiler { schema, outer: &[], inner: Vec::new(), node: node.clone(), text, diags: &mut ignored, tally };
+        let expr = within.body(name, &definition, args.into_iter().map(|arg| arg.expr).collect());
+        self.tally = within.tally;
+        if self.tally.too_large && !was_too_large {
+            self.report_size(span);
+        }
+        expr
+    }
+}

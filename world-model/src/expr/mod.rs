@@ -1,0 +1,35 @@
+//! The expression language: text is parsed, checked against a `Scope` into an `Expr`, and given its meaning by `Eval`.
+
+mod builtins;
+mod calls;
+mod commands;
+mod compile;
+mod conditions;
+mod depends;
+mod eval;
+mod functions;
+mod ir;
+mod lexer;
+mod lists;
+mod operators;
+mod parser;
+mod run;
+mod scope;
+mod statement;
+mod syntax;
+
+pub use conditions::check_conditions;
+pub use depends::Depends;
+pub use eval::{Eval, Fault};
+pub use functions::Function;
+pub use ir::{Arith, Clock, Cmp, Expr, Op};
+pub use run::{Actor, Failure};
+pub use scope::{Call, Formula, Place, Scope};
+pub use statement::{Statement, Target};
+
+/// The most tokens in one expression, and the most operations once named conditions are filled in.
+pub const MAX_SIZE: usize = 20_000;
+/// The deepest nesting of brackets and operators.
+pub const MAX_DEPTH: usize = 200;
+/// The most list items, links and neighbours that one evaluation, or one run of statements, may visit.
+pub const MAX_WORK: u64 = 5_000_000;

@@ -1,0 +1,165 @@
+//! What each entity believes: facts, and where others were last seen.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::store::Part;
+use super::undo::Undo;
+use super::{Aspect, Expiry, World};
+use crate::base::{Column, EntityId, Name, Pos, Time};
+use crate::document::{Diagnostics, Fields, Node};
+
+/// One thing believed. Its confidence falls evenly, by 1 in each `fade`, and at 0 it is forgotten.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Belief {
+    pub about: EntityId,
+    /// Who told it; the believer itself if it saw; or nobody.
+    pub source: EntityId,
+    /// When it was learnt.
+    pub time: Time,
+    /// As it was at `time`.
+    pub confidence: f64,
+    pub pos: Option<Pos>,
+    pub fade: Time,
+}
+
+impl Belief {
+    pub fn confidence_at(&self, now: Time) -> f64 {
+        (self.confidence - (now - self.time).seconds() / self.fade.seconds()).max(0.0)
+    }
+
+    fn expires(&self) -> Time {
+        self.time + Time::from_seconds(self.confidence * self.fade.seconds()).max(Time::TICK)
+    }
+}
+
+/// A belief as content and the game give it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct BeliefSpec {
+    /// A fact, or an entity whose position is known.
+    pub about: Name,
+    /// From 0 to 1. Default 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
+    /// Who told it. Left out, the believer saw it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Name>,
+    /// Where it is believed to be. Left out, where it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pos: Option<Pos>,
+}
+
+impl BeliefSpec {
+    pub(super) fn read(node: &Node, diags: &mut Diagnostics) -> Self {
+        if !node.is_map() {
+            return Self { about: node.name(diags).unwrap_or_default(), confidence: None, source: None, pos: None };
+        }
+        let mut fields = node.fields(diags);
+        let spec = Self::read_fields(&mut fields, diags);
+        fields.finish(diags);
+        spec
+    }
+
+    pub(super) fn read_fields(fields: &mut Fields, diags: &mut Diagnostics) -> Self {
+        Self {
+            about: fields.require("about").and_then(|n| n.name(diags)).unwrap_or_default(),
+            confidence: fields.get("confidence").and_then(|n| n.number_in(0.0, 1.0, diags)),
+            source: fields.get("source").and_then(|n| n.name(diags)),
+            pos: fields.get("pos").and_then(|n| n.pos(diags)),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Beliefs {
+    held: Column<Vec<Belief>>,
+    believers: Column<Vec<EntityId>>,
+}
+
+impl World {
+    /// In the creation order of what they are about.
+    pub fn beliefs(&self, believer: EntityId) -> &[Belief] {
+        self.beliefs.held.get(believer)
+    }
+
+    pub fn belief(&self, believer: EntityId, about: EntityId) -> Option<&Belief> {
+        let beliefs = self.beliefs(believer);
+        beliefs.binary_search_by_key(&about, |belief| belief.about).ok().map(|at| &beliefs[at])
+    }
+
+    /// In creation order.
+    pub fn believers(&self, about: EntityId) -> &[EntityId] {
+        self.beliefs.believers.get(about)
+    }
+
+    /// Replaces what `believer` holds about something. A full memory drops its faintest belief, the oldest among equals.
+    pub fn learn(&mut self, believer: EntityId, about: EntityId, source: EntityId, confidence: f64, pos: Option<Pos>) {
+        if !self.exists(believer) || !self.exists(about) {
+            return;
+        }
+        let (profile, settings, now) = (self.profile(believer), &self.schema.settings, self.now);
+        let (memory, fade) = (profile.memory.unwrap_or(settings.memory), profile.fade.unwrap_or(settings.fade));
+        let belief = Belief { about, source, time: now, confidence: confidence.min(1.0), pos, fade };
+        self.set_belief(believer, about, Some(belief).filter(|_| confidence > 0.0));
+        while let Some(faintest) =
+            Some(self.beliefs(believer)).filter(|beliefs| beliefs.len() > memory).and_then(|beliefs| {
+                beliefs
+                    .iter()
+                    .min_by(|a, b| a.confidence_at(now).total_cmp(&b.confidence_at(now)).then(a.time.cmp(&b.time)))
+            })
+        {
+            self.forget(believer, faintest.about);
+        }
+    }
+
+    pub(super) fn learn_spec(&mut self, believer: EntityId, spec: &BeliefSpec) {
+        let Some(about) = self.find(&spec.about) else { return };
+        let source = spec.source.as_ref().map_or(believer, |source| self.number(source).unwrap_or_default());
+        self.learn(believer, about, source, spec.confidence.unwrap_or(1.0), spec.pos.or(self.pos(about)));
+    }
+
+    /// Passes a belief on with `share` of its confidence, unless the listener is already as sure and, where it is
+    /// about a position, as up to date. Returns false if the teller does not hold it.
+    pub fn tell(&mut self, teller: EntityId, listener: EntityId, about: EntityId, share: f64) -> bool {
+        let Some(told) = self.belief(teller, about).copied() else { return false };
+        let confidence = told.confidence_at(self.now) * share;
+        let keeps =
+            |own: &Belief| own.confidence_at(self.now) >= confidence && (own.pos == told.pos || own.time >= told.time);
+        if !self.belief(listener, about).is_some_and(keeps) {
+            self.learn(listener, about, teller, confidence, told.pos);
+        }
+        true
+    }
+
+    pub fn forget(&mut self, believer: EntityId, about: EntityId) {
+        self.set_belief(believer, about, None);
+    }
+
+    pub(super) fn set_belief(&mut self, believer: EntityId, about: EntityId, belief: Option<Belief>) {
+        let before = self.belief(believer, about).copied();
+        if before == belief {
+            return;
+        }
+        let (held, believers) = (self.beliefs.held.get_mut(believer), self.beliefs.believers.get_mut(about));
+        let (at, place) =
+            (held.partition_point(|other| other.about < about), believers.partition_point(|other| *other < believer));
+        let replaced = usize::from(before.is_some());
+        held.splice(at..at + replaced, belief);
+        believers.splice(place..place + replaced, belief.map(|_| believer));
+        let [was, is] = [before, belief].map(|belief| belief.map_or(Time::NEVER, |belief| belief.expires()));
+        self.expiries.shift(Expiry::Belief(believer, about), was, is);
+        self.dirty.mark(believer, Part::Beliefs);
+        self.touch(believer, Aspect::BELIEFS);
+        self.touch(about, Aspect::BELIEVERS);
+        self.remember(|| Undo::Belief(believer, about, before));
+    }
+
+    pub(super) fn forget_all(&mut self, entity: EntityId) {
+        while let Some(belief) = self.beliefs(entity).last() {
+            self.forget(entity, belief.about);
+        }
+        while let Some(believer) = self.believers(entity).last() {
+            self.forget(*believer, entity);
+        }
+    }
+}

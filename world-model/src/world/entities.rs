@@ -1,0 +1,222 @@
+//! Ids, lives, profiles, tags and flags.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::store::Part;
+use super::undo::Undo;
+use super::{Aspect, Kind, Life, Profile, World};
+use crate::base::{Column, EntityId, EntitySet, Name, SharedMap, Time};
+
+#[derive(Clone, Default)]
+pub(super) struct Entities {
+    numbers: SharedMap<Name, EntityId>,
+    ids: Column<Option<Name>>,
+    profiles: Column<Option<Arc<Profile>>>,
+    /// Drift counts from here for an attribute that was never set.
+    pub(super) born: Column<Time>,
+    tags: Column<SmallVec<[Name; 2]>>,
+    tagged: SharedMap<Name, EntitySet>,
+    alive: EntitySet,
+    kinds: [EntitySet; 5],
+    held: EntitySet,
+    embodied: EntitySet,
+    /// Stands in for what is absent, so that lookups can return references.
+    blank: (Name, EntitySet),
+}
+
+static NO_PROFILE: Profile = Profile::DEFAULT;
+
+impl World {
+    /// The entity with this id, if it exists now.
+    pub fn find(&self, id: &Name) -> Option<EntityId> {
+        self.number(id).filter(|entity| self.exists(*entity))
+    }
+
+    /// The number of an id, even if its entity was removed.
+    pub fn number(&self, id: &Name) -> Option<EntityId> {
+        self.entities.numbers.get(id).copied()
+    }
+
+    /// How many numbers have been given out.
+    pub fn numbered(&self) -> usize {
+        self.entities.numbers.len()
+    }
+
+    /// The number of an id, which is given one if it has none. This does not make the entity exist.
+    pub fn reserve(&mut self, id: &Name) -> EntityId {
+        self.number(id).unwrap_or_else(|| {
+            let entity = EntityId::from_index(self.numbered());
+            self.entities.numbers.insert(id.clone(), entity);
+            self.entities.ids.set(entity, Some(id.clone()));
+            self.dirty.mark(entity, Part::Entity);
+            entity
+        })
+    }
+
+    /// The id, even of a removed entity. Nobody's is empty.
+    pub fn id(&self, entity: EntityId) -> &Name {
+        self.entities.ids.get(entity).as_ref().unwrap_or(&self.entities.blank.0)
+    }
+
+    #[inline]
+    pub fn exists(&self, entity: EntityId) -> bool {
+        self.entities.alive.contains(entity)
+    }
+
+    pub fn everyone(&self) -> &EntitySet {
+        &self.entities.alive
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> &EntitySet {
+        &self.entities.kinds[kind as usize]
+    }
+
+    pub fn kind(&self, entity: EntityId) -> Kind {
+        self.profile(entity).kind
+    }
+
+    /// The default profile for a missing entity.
+    #[inline]
+    pub fn profile(&self, entity: EntityId) -> &Profile {
+        self.entities.profiles.get(entity).as_deref().unwrap_or(&NO_PROFILE)
+    }
+
+    /// Makes an entity exist with this profile, or gives it this profile.
+    pub fn set_profile(&mut self, entity: EntityId, profile: Profile) {
+        let existed = self.exists(entity);
+        if existed && *self.profile(entity) == profile {
+            return;
+        }
+        if !existed {
+            self.entities.born.set(entity, self.now);
+        }
+        let lives: &[Life] = match existed {
+            false => &[Life::Added],
+            true if self.kind(entity) != profile.kind => &[Life::Removed, Life::Added],
+            true => &[Life::Changed],
+        };
+        self.journal.lives.extend(lives.iter().map(|life| (entity, *life)));
+        // Neighbours in content are often alike, and can share one allocation.
+        let previous = self.entities.profiles.get(EntityId::from_index(entity.index().saturating_sub(1)));
+        let shared = previous.clone().filter(|previous| **previous == profile).unwrap_or_else(|| Arc::new(profile));
+        self.replace_profile(entity, Some(shared));
+    }
+
+    fn replace_profile(&mut self, entity: EntityId, profile: Option<Arc<Profile>>) {
+        self.index_area(entity, false);
+        let came_or_went = self.entities.alive.set(entity, profile.is_some());
+        for kind in Kind::ALL {
+            self.entities.kinds[kind as usize]
+                .set(entity, profile.as_ref().is_some_and(|profile| profile.kind == kind));
+        }
+        self.entities.profiles.set(entity, profile);
+        self.index_area(entity, true);
+        self.index_availability(entity);
+        self.dirty.mark(entity, Part::Entity);
+        self.touch(entity, Aspect::LIFE);
+        if came_or_went {
+            self.touch_global(Aspect::id(self.id(entity)));
+        }
+    }
+
+    /// Removes an entity with its links, its beliefs and the beliefs about it. Its claim stays for the holder to release.
+    pub fn remove(&mut self, entity: EntityId) {
+        if !self.exists(entity) {
+            return;
+        }
+        if let Some(undo) = &mut self.undo {
+            return undo.push(Undo::RemoveOnCommit(entity));
+        }
+        let lives = self.journal.lives.len();
+        self.unlink_all(entity);
+        self.forget_all(entity);
+        self.clear_history(entity);
+        self.clear_attributes(entity);
+        self.set_pos(entity, None);
+        self.tags(entity).to_vec().iter().for_each(|tag| self.set_tag(entity, tag, false));
+        self.entities.held.remove(entity);
+        self.entities.embodied.remove(entity);
+        self.protect(entity, i64::MIN);
+        self.replace_profile(entity, None);
+        self.journal.lives.truncate(lives);
+        self.journal.lives.push((entity, Life::Removed));
+        // Whoever read anything of it must look again, even where the value was the default.
+        let schema = self.schema.clone();
+        let attributes = schema.attributes().map(|(_, attribute)| Aspect::attribute(&attribute.name));
+        let links = schema.link_types().map(|(_, link_type)| Aspect::links(&link_type.name));
+        let fixed =
+            [Aspect::POS, Aspect::TAGS, Aspect::BELIEFS, Aspect::BELIEVERS, Aspect::HISTORY, Aspect::AVAILABILITY];
+        attributes.chain(links).chain(fixed).for_each(|aspect| self.touch(entity, aspect));
+    }
+
+    /// In alphabetical order.
+    #[inline]
+    pub fn tags(&self, entity: EntityId) -> &[Name] {
+        self.entities.tags.get(entity)
+    }
+
+    #[inline]
+    pub fn has_tag(&self, entity: EntityId, tag: &Name) -> bool {
+        self.tags(entity).contains(tag)
+    }
+
+    pub fn tagged(&self, tag: &Name) -> &EntitySet {
+        self.entities.tagged.get(tag).unwrap_or(&self.entities.blank.1)
+    }
+
+    pub fn set_tag(&mut self, entity: EntityId, tag: &Name, present: bool) {
+        if !self.exists(entity) || self.has_tag(entity, tag) == present {
+            return;
+        }
+        // The index's copy of the name is shared by all who have the tag.
+        let tag = self.entities.tagged.get_key_value(tag).map_or(tag, |(shared, _)| shared).clone();
+        let tags = self.entities.tags.get_mut(entity);
+        match tags.binary_search(&tag) {
+            Ok(at) => drop(tags.remove(at)),
+            Err(at) => tags.insert(at, tag.clone()),
+        }
+        let tagged = self.entities.tagged.entry(tag.clone()).or_default();
+        tagged.set(entity, present);
+        if tagged.is_empty() {
+            self.entities.tagged.remove(&tag);
+        }
+        self.dirty.mark(entity, Part::Entity);
+        self.touch(entity, Aspect::TAGS);
+        self.touch_global(Aspect::tag(&tag));
+        self.journal.lives.push((entity, Life::Tagged));
+        self.remember(|| Undo::Tag(entity, tag, !present));
+    }
+
+    #[inline]
+    pub fn is_held(&self, entity: EntityId) -> bool {
+        self.entities.held.contains(entity)
+    }
+
+    pub fn set_held(&mut self, entity: EntityId, held: bool) {
+        if self.exists(entity) && self.entities.held.set(entity, held) {
+            self.index_availability(entity);
+            self.dirty.mark(entity, Part::Entity);
+            self.touch(entity, Aspect::AVAILABILITY);
+            self.journal.lives.push((entity, if held { Life::Held } else { Life::Released }));
+        }
+    }
+
+    #[inline]
+    pub fn is_embodied(&self, entity: EntityId) -> bool {
+        self.entities.embodied.contains(entity)
+    }
+
+    pub fn embodied(&self) -> &EntitySet {
+        &self.entities.embodied
+    }
+
+    pub fn set_embodied(&mut self, entity: EntityId, embodied: bool) {
+        if self.exists(entity) && self.entities.embodied.set(entity, embodied) {
+            self.dirty.mark(entity, Part::Entity);
+            self.touch(entity, Aspect::LIFE);
+            self.journal.lives.push((entity, Life::Embodied));
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! An entity as content writes it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::literals::read_declared;
+use super::profile::is_default;
+use super::{BeliefSpec, Detail, Kind, Life, Profile, World};
+use crate::Json;
+use crate::base::{EntityId, Name, Pos, Time, Type};
+use crate::document::{Diagnostics, Fields, Node};
+use crate::schema::Schema;
+
+/// An entity.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = Entity)]
+pub struct EntitySpec {
+    pub id: Name,
+    #[serde(default)]
+    pub kind: Kind,
+    #[serde(default)]
+    pub tags: Vec<Name>,
+    pub pos: Option<Pos>,
+    /// How far a place reaches. Default 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub radius: Option<f64>,
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    pub attrs: BTreeMap<Name, Json>,
+    #[serde(default)]
+    pub schedules: Vec<Name>,
+    /// Its sub-brains.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub brains: Vec<Name>,
+    /// The behaviour that a place or object offers.
+    #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
+    pub object_type: Option<Name>,
+    /// Units a second. Default 1.4.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speed: Option<f64>,
+    /// Whether the game plays its actions.
+    #[serde(default)]
+    pub embodied: bool,
+    /// Whether the game has taken it.
+    #[serde(default)]
+    pub held: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub detail: Detail,
+    /// How many beliefs it keeps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<usize>,
+    /// The seconds in which a certain belief fades away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fade: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub beliefs: Vec<BeliefSpec>,
+}
+
+pub(super) fn read_attrs(fields: &mut Fields, schema: &Schema, diags: &mut Diagnostics) -> BTreeMap<Name, Json> {
+    read_declared(
+        fields.entries("attrs", diags),
+        "attribute",
+        || schema.attributes().map(|(_, attribute)| attribute),
+        diags,
+    )
+}
+
+/// Reads the names under `section`, which is both the key and the content section that defines them.
+pub(super) fn read_references(
+    fields: &mut Fields,
+    section: &'static str,
+    schema: &Schema,
+    diags: &mut Diagnostics,
+) -> Option<Vec<Name>> {
+    let what = section.trim_end_matches('s');
+    Some(fields.get(section)?.items().iter().filter_map(|item| schema.reference(item, section, what, diags)).collect())
+}
+
+pub(super) fn read_radius(fields: &mut Fields, diags: &mut Diagnostics) -> Option<f64> {
+    fields.get("radius")?.number_in(0.0, Pos::LIMIT, diags)
+}
+
+pub(super) fn read_speed(fields: &mut Fields, diags: &mut Diagnostics) -> Option<f64> {
+    fields.get("speed")?.number_in(0.0, Pos::LIMIT, diags)
+}
+
+impl EntitySpec {
+    pub fn read(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Self {
+        let mut fields = node.fields(diags);
+        let mut spec = Self {
+            id: fields.require("id").and_then(|n| n.name(diags)).unwrap_or_default(),
+            kind: fields.get("kind").and_then(|n| Kind::read(n, diags)).unwrap_or_default(),
+            tags: fields.get("tags").map(|n| n.names(diags)).unwrap_or_default(),
+            pos: fields.get("pos").and_then(|n| n.pos(diags)),
+            radius: read_radius(&mut fields, diags),
+            attrs: read_attrs(&mut fields, schema, diags),
+            schedules: read_references(&mut fields, "schedules", schema, diags).unwrap_or_default(),
+            brains: read_references(&mut fields, "brains", schema, diags).unwrap_or_default(),
+            object_type: fields.get("type").and_then(|n| schema.reference(n, "types", "type", diags)),
+            speed: read_speed(&mut fields, diags),
+            embodied: fields.get("embodied").and_then(|n| n.bool(diags)).unwrap_or(false),
+            held: fields.get("held").and_then(|n| n.bool(diags)).unwrap_or(false),
+            detail: fields.get("detail").and_then(|n| Detail::read(n, diags)).unwrap_or_default(),
+            memory: fields.get("memory").and_then(|n| n.whole(0, 10_000, diags)).map(|n| n as usize),
+            fade: fields.get("fade").and_then(|n| n.period(diags)).map(Time::seconds),
+            beliefs: fields.items("beliefs").iter().map(|n| BeliefSpec::read(n, diags)).collect(),
+        };
+        fields.finish(diags);
+        spec.tags.sort();
+        spec.tags.dedup();
+        spec
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            kind: self.kind,
+            radius: self.radius.unwrap_or(Profile::DEFAULT.radius),
+            speed: self.speed.unwrap_or(Profile::DEFAULT.speed),
+            schedules: self.schedules.clone(),
+            brains: self.brains.clone(),
+            object_type: self.object_type.clone(),
+            detail: self.detail,
+            memory: self.memory,
+            fade: self.fade.map(Time::from_seconds),
+        }
+    }
+}
+
+/// The posting's value if it differs from the last posting's, and else what play has made of it.
+fn changed<T: PartialEq>(last: T, posted: T, present: T) -> T {
+    if last == posted { present } else { posted }
+}
+
+impl World {
+    /// An entity as it is now, with every declared attribute.
+    pub fn describe(&self, entity: EntityId) -> EntitySpec {
+        let (profile, schema) = (self.profile(entity), &self.schema);
+        let belief = |belief: &super::Belief| BeliefSpec {
+            about: self.id(belief.about).clone(),
+            confidence: Some(belief.confidence_at(self.now)),
+            source: Some(belief.source)
+                .filter(|source| ![entity, EntityId::NOBODY].contains(source))
+                .map(|s| self.id(s).clone()),
+            pos: belief.pos,
+        };
+        EntitySpec {
+            id: self.id(entity).clone(),
+            kind: profile.kind,
+            tags: self.tags(entity).to_vec(),
+            pos: self.pos(entity),
+            radius: Some(profile.radius),
+            attrs: schema
+                .attributes()
+                .map(|(id, attribute)| (attribute.name.clone(), self.json(&self.attr(entity, id))))
+                .collect(),
+            schedules: profile.schedules.clone(),
+            brains: profile.brains.clone(),
+            object_type: profile.object_type.clone(),
+            speed: Some(profile.speed),
+            embodied: self.is_embodied(entity),
+            held: self.is_held(entity),
+            detail: profile.detail,
+            memory: profile.memory,
+            fade: profile.fade.map(Time::seconds),
+            beliefs: self.beliefs(entity).iter().map(belief).collect(),
+        }
+    }
+
+    /// Creates or replaces an entity. Its links and history stay, and so do its beliefs, to which the spec's are added.
+    pub fn put(&mut self, spec: &EntitySpec) -> EntityId {
+        let entity = self.reserve(&spec.id);
+        self.set_profile(entity, spec.profile());
+        for tag in self.tags(entity).to_vec().iter().chain(&spec.tags) {
+            self.set_tag(entity, tag, spec.tags.contains(tag));
+        }
+        for (_, attribute) in self.schema.clone().attributes() {
+            self.post_attr(entity, &attribute.name, spec.attrs.get(&attribute.name));
+        }
+        self.place(entity, spec.pos);
+        self.set_embodied(entity, spec.embodied);
+        self.set_held(entity, spec.held);
+        self.post_beliefs(entity, &[], &spec.beliefs);
+        entity
+    }
+
+    /// Applies only what differs between two postings of an entity, beliefs aside.
+    pub fn repost(&mut self, entity: EntityId, last: &EntitySpec, spec: &EntitySpec) {
+        let (old, new, now) = (last.profile(), spec.profile(), self.profile(entity).clone());
+        let profile = Profile {
+            kind: changed(old.kind, new.kind, now.kind),
+            radius: changed(old.radius, new.radius, now.radius),
+            speed: changed(old.speed, new.speed, now.speed),
+            schedules: changed(old.schedules, new.schedules, now.schedules),
+            brains: changed(old.brains, new.brains, now.brains),
+            object_type: changed(old.object_type, new.object_type, now.object_type),
+            detail: changed(old.detail, new.detail, now.detail),
+            memory: changed(old.memory, new.memory, now.memory),
+            fade: changed(old.fade, new.fade, now.fade),
+        };
+        self.set_profile(entity, profile);
+        for tag in last.tags.iter().chain(&spec.tags).filter(|tag| last.tags.contains(tag) != spec.tags.contains(tag)) {
+            self.set_tag(entity, tag, spec.tags.contains(tag));
+        }
+        for name in
+            last.attrs.keys().chain(spec.attrs.keys()).filter(|name| last.attrs.get(name) != spec.attrs.get(name))
+        {
+            self.post_attr(entity, name, spec.attrs.get(name));
+        }
+        self.place(entity, changed(last.pos, spec.pos, self.pos(entity)));
+        self.set_embodied(entity, changed(last.embodied, spec.embodied, self.is_embodied(entity)));
+        self.set_held(entity, changed(last.held, spec.held, self.is_held(entity)));
+    }
+
+    /// Applies what differs between two postings of an entity's beliefs. Those about a missing entity are skipped.
+    pub fn post_beliefs(&mut self, entity: EntityId, last: &[BeliefSpec], beliefs: &[BeliefSpec]) {
+        for dropped in last.iter().filter(|belief| !beliefs.contains(belief)) {
+            self.forget(entity, self.number(&dropped.about).unwrap_or_default());
+        }
+        beliefs.iter().filter(|belief| !last.contains(belief)).for_each(|belief| self.learn_spec(entity, belief));
+    }
+
+    /// An entity attribute may name someone who is yet to come.
+    pub(super) fn post_attr(&mut self, entity: EntityId, name: &Name, json: Option<&Json>) {
+        let Some(id) = self.schema.attribute_id(name) else { return };
+        let ty = self.schema.attribute(id).ty.clone();
+        if let (Type::Entity, Some(Json::String(other))) = (&ty, json) {
+            self.reserve(&other.as_str().into());
+        }
+        match json.and_then(|json| self.from_json(json, &ty)) {
+            Some(value) => self.set_attr(entity, id, value),
+            None => self.reset_attr(entity, id),
+        }
+    }
+
+    pub(crate) fn place(&mut self, entity: EntityId, pos: Option<Pos>) {
+        if self.pos(entity) != pos && !self.is_embodied(entity) {
+            self.journal.lives.push((entity, Life::Placed));
+        }
+        self.set_pos(entity, pos);
+    }
+}

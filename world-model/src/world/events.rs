@@ -1,0 +1,213 @@
+//! Events, and the bounded log that keeps them.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::World;
+use super::undo::Undo;
+use crate::Json;
+use crate::base::{EntityId, Name, Time, Value, json_number};
+
+/// A scene's id, from its number.
+pub fn scene_id(number: u64) -> Name {
+    format!("s{number}").into()
+}
+
+/// Who or what brought an event about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// The passing of time: automatic casting, a time-out.
+    #[default]
+    Clock,
+    /// A step's changes or reports.
+    Game,
+    /// Any other request.
+    Request,
+    Scene(u64),
+    /// The tree of an NPC or an object.
+    Entity(EntityId),
+    Plot(Name),
+    /// An earlier event, by its cursor. Cursors are no part of the hash: store this only in `log-` records.
+    Event(u64),
+}
+
+/// One field of an event. Entities stay numbers until somebody reads it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    Value(Value),
+    /// Such as `roles` or `args`.
+    Map(Vec<(Name, Value)>),
+    Json(Arc<Json>),
+}
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// Set by `World::emit`, as is `time`.
+    pub cursor: u64,
+    pub time: Time,
+    pub kind: Cow<'static, str>,
+    pub cause: Cause,
+    /// How many scenes in a row, each set off by the last, led to it.
+    pub depth: u32,
+    pub fields: Vec<(Cow<'static, str>, Field)>,
+}
+
+impl Event {
+    pub fn new(kind: &'static str, cause: Cause) -> Self {
+        Self { cursor: 0, time: Time::ZERO, kind: kind.into(), cause, depth: 0, fields: Vec::new() }
+    }
+
+    /// An event of kind `emitted`.
+    pub fn emitted(name: Name, args: Vec<(Name, Value)>, cause: Cause) -> Self {
+        Self::new("emitted", cause).text("name", name).with("args", Field::Map(args))
+    }
+
+    #[must_use]
+    pub fn with(mut self, key: &'static str, field: Field) -> Self {
+        self.fields.reserve_exact(1);
+        self.fields.push((key.into(), field));
+        self
+    }
+
+    #[must_use]
+    pub fn value(self, key: &'static str, value: Value) -> Self {
+        self.with(key, Field::Value(value))
+    }
+
+    #[must_use]
+    pub fn text(self, key: &'static str, text: impl Into<Name>) -> Self {
+        self.value(key, Value::Text(text.into()))
+    }
+
+    #[must_use]
+    pub fn at_depth(self, depth: u32) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// What triggers listen for: an emitted event's `name`, and any other's kind.
+    pub fn name(&self) -> &str {
+        self.get("name")
+            .and_then(Value::text)
+            .filter(|_| self.kind == "emitted")
+            .map_or(&self.kind, |name| name.as_str())
+    }
+
+    /// A field that is one value.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.fields.iter().find_map(|(name, field)| match field {
+            Field::Value(value) if name == key => Some(value),
+            _ => None,
+        })
+    }
+
+    /// Every value with its name: those in maps (`args`, `roles`) first, then the plain fields.
+    pub fn values(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let maps =
+            self.fields.iter().flat_map(|(_, field)| if let Field::Map(entries) = field { &entries[..] } else { &[] });
+        let plain = self.fields.iter().filter_map(|(name, field)| match field {
+            Field::Value(value) => Some((&**name, value)),
+            _ => None,
+        });
+        maps.map(|(name, value)| (name.as_str(), value)).chain(plain)
+    }
+
+    /// The first of `values` with this name. The game names entities by text: see `World::coerce`.
+    pub fn arg(&self, name: &str) -> Option<&Value> {
+        self.values().find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    pub fn involves(&self, entity: EntityId, world: &World) -> bool {
+        let names = |value: &Value| {
+            value.entity() == entity || (self.kind == "emitted" && value.text() == Some(world.id(entity)))
+        };
+        self.cause == Cause::Entity(entity)
+            || self.values().any(|(_, value)| names(value) || value.items().iter().any(names))
+    }
+
+    /// As replies show it.
+    pub fn to_json(&self, world: &World) -> Json {
+        let cause = match &self.cause {
+            Cause::Clock => json!({"kind": "clock"}),
+            Cause::Game => json!({"kind": "game"}),
+            Cause::Request => json!({"kind": "request"}),
+            Cause::Scene(number) => json!({"kind": "scene", "scene": scene_id(*number)}),
+            Cause::Entity(entity) => json!({"kind": "entity", "entity": world.id(*entity)}),
+            Cause::Plot(plot) => json!({"kind": "plot", "plot": plot}),
+            Cause::Event(cursor) => json!({"kind": "event", "cursor": cursor}),
+        };
+        let mut shown = json!({"cursor": self.cursor, "time": json_number(self.time.seconds()), "kind": self.kind});
+        for (key, field) in &self.fields {
+            shown[&**key] = match field {
+                Field::Value(value) => world.json(value),
+                Field::Map(entries) => {
+                    Json::Object(entries.iter().map(|(k, value)| (k.to_string(), world.json(value))).collect())
+                }
+                Field::Json(json) => (**json).clone(),
+            };
+        }
+        shown["cause"] = cause;
+        shown
+    }
+}
+
+/// The latest events. Cursors count up from 1 and are never used twice in one world, even across loads.
+#[derive(Clone, Default)]
+pub struct Log {
+    pub(super) events: imbl::Vector<Arc<Event>>,
+    /// The cursor before the oldest event that is kept.
+    pub(super) floor: u64,
+}
+
+impl Log {
+    /// The lowest cursor after which nothing is missing.
+    pub fn floor(&self) -> u64 {
+        self.floor
+    }
+
+    /// The latest event's cursor.
+    pub fn head(&self) -> u64 {
+        self.floor + self.events.len() as u64
+    }
+
+    /// The kept events after a cursor, oldest first.
+    pub fn after(&self, cursor: u64) -> impl DoubleEndedIterator<Item = &Arc<Event>> {
+        (cursor.clamp(self.floor, self.head())..self.head()).map(|before| &self.events[(before - self.floor) as usize])
+    }
+}
+
+impl World {
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// Logs an event at the present time, and returns its cursor. Among statements it waits until all have applied.
+    pub fn emit(&mut self, mut event: Event) -> u64 {
+        if let Some(undo) = &mut self.undo {
+            undo.push(Undo::EmitOnCommit(event));
+            return 0;
+        }
+        (event.cursor, event.time) = (self.log.head() + 1, self.now);
+        if event.kind == "emitted" {
+            self.record(&format!("emitted:{}", event.name()).into());
+        }
+        let event = Arc::new(event);
+        self.log.events.push_back(event.clone());
+        self.journal.events.push(event);
+        while self.log.events.len() > self.schema.settings.event_retention {
+            self.log.events.pop_front();
+            self.log.floor += 1;
+        }
+        self.log.head()
+    }
+
+    /// Empties the log, so that its next event has the cursor after `floor`.
+    pub fn restart_log(&mut self, floor: u64) {
+        self.log = Log { events: imbl::Vector::new(), floor };
+    }
+}

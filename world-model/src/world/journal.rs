@@ -1,0 +1,189 @@
+//! What changed, and what was read: the two halves of waking only those who care.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Event, World};
+use crate::base::{EntityId, Name, mix};
+
+/// One side of entities or of the world, such as an attribute. Made from names, so it is the same in every process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Aspect(u64);
+
+impl Aspect {
+    /// Whether an entity exists, and its kind and profile.
+    pub const LIFE: Self = Self::named("life", 0);
+    pub const POS: Self = Self::named("pos", 0);
+    pub const TAGS: Self = Self::named("tags", 0);
+    /// What an entity believes.
+    pub const BELIEFS: Self = Self::named("beliefs", 0);
+    /// Who believes in an entity.
+    pub const BELIEVERS: Self = Self::named("believers", 0);
+    pub const HISTORY: Self = Self::named("history", 0);
+    /// Holds, claims and protection.
+    pub const AVAILABILITY: Self = Self::named("availability", 0);
+    pub const BOARDS: Self = Self::named("boards", 0);
+
+    /// An aspect of any other sort; higher floors may make their own.
+    pub const fn named(sort: &str, digest: u64) -> Self {
+        Self(mix(Name::digest_of(sort), digest))
+    }
+
+    pub fn attribute(name: &Name) -> Self {
+        Self(mix(1, name.digest()))
+    }
+
+    pub fn variable(name: &Name) -> Self {
+        Self(mix(2, name.digest()))
+    }
+
+    /// Links of one type, in either direction.
+    pub fn links(link_type: &Name) -> Self {
+        Self(mix(3, link_type.digest()))
+    }
+
+    /// Who has one tag.
+    pub fn tag(tag: &Name) -> Self {
+        Self(mix(4, tag.digest()))
+    }
+
+    /// Whether an entity of this id exists.
+    pub fn id(id: &Name) -> Self {
+        Self(mix(5, id.digest()))
+    }
+
+    /// The world's own history under one label.
+    pub fn label(label: &Name) -> Self {
+        Self(mix(6, label.digest()))
+    }
+}
+
+/// One thing that can change. It may be stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Topic(u64);
+
+impl Topic {
+    pub fn of(entity: EntityId, aspect: Aspect) -> Self {
+        Self(mix(aspect.0, entity.index() as u64))
+    }
+
+    /// For variables, tags, ids, labels and positions: a change anywhere.
+    pub fn global(aspect: Aspect) -> Self {
+        Self(aspect.0)
+    }
+
+    pub fn board(board: u64) -> Self {
+        Self(mix(Aspect::BOARDS.0, board))
+    }
+
+    pub(super) fn region(cell: [i64; 3]) -> Self {
+        Self(cell.iter().fold(7, |hash, coordinate| mix(hash, *coordinate as u64)))
+    }
+}
+
+/// What an answer depended on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reads {
+    /// Sorted, each once.
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    topics: SmallVec<[Topic; 2]>,
+    /// Whether it may change with time alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clock: bool,
+}
+
+impl Reads {
+    pub fn add(&mut self, topic: Topic) {
+        if let Err(at) = self.topics.binary_search(&topic) {
+            self.topics.insert(at, topic);
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.topics.iter().for_each(|topic| self.add(*topic));
+        self.clock |= other.clock;
+    }
+
+    pub fn topics(&self) -> &[Topic] {
+        &self.topics
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.topics.is_empty() && !self.clock
+    }
+}
+
+/// A turn in an entity's life. A change of kind is a removal and an addition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    Added,
+    Removed,
+    /// `held` became true.
+    Held,
+    /// `held` became false.
+    Released,
+    /// `embodied` changed, either way.
+    Embodied,
+    /// Its profile changed: schedules, brains, type, speed, detail and so on.
+    Changed,
+    /// Its tags changed.
+    Tagged,
+    /// A change or content, as against its own walking, set the position of an entity that is not embodied.
+    Placed,
+}
+
+/// What changed since the journal was last taken, in order. A topic may come more than once.
+#[derive(Clone, Debug, Default)]
+pub struct Journal {
+    pub topics: Vec<Topic>,
+    pub lives: Vec<(EntityId, Life)>,
+    pub events: Vec<Arc<Event>>,
+}
+
+impl Journal {
+    pub fn is_empty(&self) -> bool {
+        self.topics.is_empty() && self.lives.is_empty() && self.events.is_empty()
+    }
+}
+
+/// A counter of changes for each aspect. Aspects may share one, which costs only a needless retry.
+#[derive(Clone)]
+pub(super) struct Revisions([u64; 256]);
+
+impl Default for Revisions {
+    fn default() -> Self {
+        Self([0; 256])
+    }
+}
+
+impl World {
+    pub fn has_news(&self) -> bool {
+        !self.journal.is_empty()
+    }
+
+    pub fn take_journal(&mut self) -> Journal {
+        std::mem::take(&mut self.journal)
+    }
+
+    /// A number that grows whenever `aspect` changes for anyone. For caches only: it starts again after a load.
+    pub fn revision(&self, aspect: Aspect) -> u64 {
+        self.revisions.0[usize::from(aspect.0 as u8)]
+    }
+
+    pub(super) fn revise(&mut self, aspect: Aspect) {
+        self.revisions.0[usize::from(aspect.0 as u8)] += 1;
+    }
+
+    /// Notes that one entity's aspect changed.
+    pub fn touch(&mut self, entity: EntityId, aspect: Aspect) {
+        self.revise(aspect);
+        self.journal.topics.push(Topic::of(entity, aspect));
+    }
+
+    pub fn touch_global(&mut self, aspect: Aspect) {
+        self.revise(aspect);
+        self.journal.topics.push(Topic::global(aspect));
+    }
+}

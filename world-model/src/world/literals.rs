@@ -1,0 +1,91 @@
+//! Values as JSON has them, with entities named by id.
+
+use std::collections::BTreeMap;
+
+use super::World;
+use crate::Json;
+use crate::base::{EntityId, Name, Type, Value, json_number};
+use crate::document::{Content, Diagnostics, Node};
+use crate::schema::Attribute;
+
+/// Reads a literal of one type; `Type::Unknown` takes any but a map. An entity is its id, or null for nobody.
+pub fn read_literal(node: &Node, ty: &Type, diags: &mut Diagnostics) -> Option<Json> {
+    let items = |item: &Type, diags: &mut Diagnostics| {
+        let items: Vec<_> = node.items().iter().map(|node| read_literal(node, item, diags)).collect();
+        items.into_iter().collect::<Option<_>>().map(Json::Array)
+    };
+    match (ty, &node.content) {
+        (Type::Number, _) | (Type::Unknown, Content::Number(..)) => node.number(diags).map(json_number),
+        (Type::Bool, _) | (Type::Unknown, Content::Bool(..)) => node.bool(diags).map(Json::Bool),
+        (Type::Entity | Type::Unknown, Content::Null) => Some(Json::Null),
+        (Type::List(item), _) => items(item, diags),
+        (Type::Unknown, Content::List(_)) => items(ty, diags),
+        (Type::Unknown, Content::Map(_)) => node.expected("a number, text, true, false or a list", "\"ada\"", diags),
+        _ => node.text(diags).map(|text| Json::from(&text)),
+    }
+}
+
+/// Reads a map of values for declared attributes or variables; `what` names them in the message.
+pub(super) fn read_declared<'a, I: Iterator<Item = &'a Attribute>>(
+    entries: &[Node],
+    what: &str,
+    declared: impl Fn() -> I,
+    diags: &mut Diagnostics,
+) -> BTreeMap<Name, Json> {
+    let read = |entry: &Node| {
+        let name = entry.key();
+        let Some(attribute) = declared().find(|attribute| attribute.name == name) else {
+            diags.unknown(&entry.key_node(), what, &name, declared().map(|attribute| &attribute.name));
+            return None;
+        };
+        Some((attribute.name.clone(), read_literal(entry, &attribute.ty, diags)?))
+    };
+    entries.iter().filter_map(read).collect()
+}
+
+impl World {
+    /// A value for a reply.
+    pub fn json(&self, value: &Value) -> Json {
+        match value {
+            Value::Number(number) => json_number(*number),
+            Value::Bool(value) => (*value).into(),
+            Value::Text(text) => text.into(),
+            Value::Entity(EntityId::NOBODY) => Json::Null,
+            Value::Entity(entity) => self.id(*entity).into(),
+            Value::List(items) => items.iter().map(|item| self.json(item)).collect(),
+        }
+    }
+
+    /// JSON as a value of this type, if it can be one. `Type::Unknown` leaves text as text.
+    pub fn from_json(&self, json: &Json, ty: &Type) -> Option<Value> {
+        let value = match json {
+            Json::Null => Value::default(),
+            Json::Bool(value) => Value::Bool(*value),
+            Json::Number(number) => Value::Number(number.as_f64()?),
+            Json::String(text) => Value::Text(text.as_str().into()),
+            Json::Array(items) => {
+                Value::list(items.iter().map(|item| self.from_json(item, &Type::Unknown)).collect::<Option<Vec<_>>>()?)
+            }
+            Json::Object(_) => return None,
+        };
+        self.coerce(&value, ty)
+    }
+
+    /// A value from outside, such as an event's argument, as one of this type: an id names its entity, one value makes
+    /// a list, and a list of one gives its item.
+    pub fn coerce(&self, value: &Value, ty: &Type) -> Option<Value> {
+        match (value, ty) {
+            (_, Type::Unknown) => Some(value.clone()),
+            (Value::List(items), Type::List(item)) => {
+                items.iter().map(|value| self.coerce(value, item)).collect::<Option<Vec<_>>>().map(Value::list)
+            }
+            (Value::Entity(EntityId::NOBODY), Type::List(_)) => Some(ty.zero()),
+            (_, Type::List(item)) => self.coerce(value, item).map(|value| Value::list([value])),
+            (Value::List(items), _) if items.len() == 1 => self.coerce(&items[0], ty),
+            (Value::Text(id), Type::Entity) => self.number(id).map(Value::Entity),
+            (Value::Number(id), Type::Entity) => self.number(&json_number(*id).to_string().into()).map(Value::Entity),
+            (Value::Entity(entity), Type::Text) => Some(Value::Text(self.id(*entity).clone())),
+            _ => (value.ty() == *ty).then(|| value.clone()),
+        }
+    }
+}

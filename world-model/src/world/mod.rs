@@ -1,0 +1,128 @@
+//! The state that expressions read. Each file adds one subject's methods to `World`.
+
+mod attributes;
+mod beliefs;
+mod boards;
+mod change;
+mod claims;
+mod edition;
+mod entities;
+mod entity_spec;
+mod events;
+mod history;
+mod journal;
+mod link_spec;
+mod links;
+mod literals;
+mod profile;
+mod space;
+mod store;
+mod undo;
+mod watchers;
+
+use std::sync::Arc;
+
+pub use beliefs::{Belief, BeliefSpec};
+pub use boards::Board;
+pub use change::{Change, Notice, Update};
+pub use claims::{Claim, Holder};
+pub use entity_spec::EntitySpec;
+pub use events::{Cause, Event, Field, Log, scene_id};
+pub use history::Tally;
+pub use journal::{Aspect, Journal, Life, Reads, Topic};
+pub use link_spec::LinkSpec;
+pub use links::Edge;
+pub use literals::read_literal;
+pub use profile::{Detail, Kind, Profile};
+pub use watchers::Watchers;
+
+use crate::base::{Agenda, EntityId, Name, Time};
+use crate::schema::{LinkTypeId, Schema};
+
+/// The functions of the language that need a higher floor. They note in `reads` what their answer depends on.
+pub trait Host: Send + Sync {
+    /// Whether no protected schedule entry of `npc` is active now or begins within `span`.
+    fn free_for(&self, world: &World, npc: EntityId, span: Time, reads: &mut Reads) -> bool;
+
+    /// The seconds that `from` needs to walk to `to`; infinite if it cannot.
+    fn travel_time(&self, world: &World, from: EntityId, to: EntityId, reads: &mut Reads) -> f64;
+}
+
+/// Something that ends by itself. Links are keyed by their type's name, so that their order is the same after a load.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Expiry {
+    Link(EntityId, EntityId, Name, LinkTypeId),
+    Belief(EntityId, EntityId),
+}
+
+/// One world's entities and all that is known about them. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct World {
+    schema: Arc<Schema>,
+    host: Option<Arc<dyn Host>>,
+    seed: u64,
+    now: Time,
+    entities: entities::Entities,
+    attributes: attributes::Attributes,
+    links: Vec<links::LinkTable>,
+    space: space::Space,
+    beliefs: beliefs::Beliefs,
+    history: history::History,
+    claims: claims::Claims,
+    boards: imbl::OrdMap<u64, Arc<Board>>,
+    log: Log,
+    expiries: Agenda<Expiry>,
+    journal: Journal,
+    revisions: journal::Revisions,
+    dirty: store::Dirty,
+    /// Present while statements run.
+    undo: Option<Vec<undo::Undo>>,
+}
+
+impl World {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, ..Self::default() }
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Gives a copy of a world another future, for rehearsal.
+    pub fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    pub fn host(&self) -> Option<&dyn Host> {
+        self.host.as_deref()
+    }
+
+    pub fn set_host(&mut self, host: Arc<dyn Host>) {
+        self.host = Some(host);
+    }
+
+    /// When the next link or belief expires.
+    pub fn next_due(&self) -> Time {
+        self.expiries.next()
+    }
+
+    /// Moves the clock forward, and drops the links and beliefs that have expired by then.
+    pub fn advance_to(&mut self, time: Time) {
+        self.now = self.now.max(time);
+        while let Some(expiry) = self.expiries.pop(self.now) {
+            match expiry {
+                Expiry::Link(from, to, _, link_type) => self.unlink(from, link_type, to),
+                Expiry::Belief(believer, about) => self.forget(believer, about),
+            }
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! The world as records. Entities are named by their creation numbers, and everything else by name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::attributes::Cell;
+use super::claims::Standing;
+use super::profile::is_default;
+use super::{Belief, Edge, Event, Journal, Profile, World};
+use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Time};
+use crate::schema::{Attribute, Schema};
+
+/// The records of one entity. They are apart so that a step which moves it writes only its position.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Entity,
+    Pos,
+    Attrs,
+    Links,
+    Beliefs,
+    History,
+    Standing,
+}
+
+impl Part {
+    const ALL: [Self; 7] =
+        [Self::Entity, Self::Pos, Self::Attrs, Self::Links, Self::Beliefs, Self::History, Self::Standing];
+
+    fn kind(self) -> &'static str {
+        ["entity", "pos", "attrs", "links", "beliefs", "history", "standing"][self as usize]
+    }
+}
+
+/// What has changed since the last flush.
+#[derive(Clone, Default)]
+pub(super) struct Dirty {
+    parts: [EntitySet; 7],
+    pub(super) variables: bool,
+    pub(super) boards: BTreeSet<u64>,
+    pub(super) labels: BTreeSet<Name>,
+    /// The clock and the log's floor and head, as last flushed.
+    flushed: (Option<Head>, u64, u64),
+}
+
+impl Dirty {
+    pub(super) fn mark(&mut self, entity: EntityId, part: Part) {
+        self.parts[part as usize].insert(entity);
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Head {
+    seed: u64,
+    now: Time,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredEntity {
+    id: Name,
+    /// Absent once it is removed.
+    #[serde(skip_serializing_if = "is_default")]
+    profile: Option<Profile>,
+    #[serde(skip_serializing_if = "is_default")]
+    born: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    tags: Vec<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    held: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    embodied: bool,
+}
+
+/// The other end, the weight, and when it expires.
+type StoredEdge = (EntityId, f64, Option<Time>);
+
+fn unless_empty<T>(value: T, is_empty: impl FnOnce(&T) -> bool) -> Option<T> {
+    (!is_empty(&value)).then_some(value)
+}
+
+fn check_cell(cell: Cell, attribute: &Attribute) -> Result<Option<Cell>, Damaged> {
+    if cell.0.ty() == attribute.ty {
+        Ok(Some(cell))
+    } else {
+        Err(Damaged(format!("`{}` holds a value of another type", attribute.name)))
+    }
+}
+
+fn undeclared(name: &Name) -> Damaged {
+    Damaged(format!("`{name}` is stored but not declared"))
+}
+
+impl World {
+    /// Writes every record but the log's events. Records that would be empty come as deletions.
+    pub fn store(&self, records: &mut Records) {
+        records.put("world", "", &self.head());
+        for entity in (0..self.numbered()).map(EntityId::from_index) {
+            Part::ALL.into_iter().for_each(|part| self.write_part(entity, part, records));
+        }
+        self.write_variables(records);
+        self.boards.iter().for_each(|(number, board)| records.put("board", number, board));
+        self.history.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
+    }
+
+    /// Writes the log, which a snapshot has and a save has not.
+    pub fn store_log(&self, records: &mut Records) {
+        records.put("log-floor", "", &self.log.floor);
+        self.log.events.iter().for_each(|event| records.put("log-event", event.cursor, event));
+    }
+
+    /// Writes what has changed since the last flush, the log included.
+    pub fn flush(&mut self, records: &mut Records) {
+        let (dirty, log) = (std::mem::take(&mut self.dirty), &self.log);
+        for part in Part::ALL {
+            dirty.parts[part as usize].iter().for_each(|entity| self.write_part(entity, part, records));
+        }
+        if dirty.variables {
+            self.write_variables(records);
+        }
+        dirty.boards.iter().for_each(|number| records.set("board", number, self.boards.get(number)));
+        dirty.labels.iter().for_each(|label| records.set("tally", label, self.tally(label)));
+        let (head, floor, latest) = dirty.flushed;
+        if head != Some(self.head()) {
+            records.put("world", "", &self.head());
+        }
+        if head.is_none() || floor != log.floor {
+            records.put("log-floor", "", &log.floor);
+        }
+        (floor + 1..=log.floor.min(latest)).for_each(|cursor| records.delete("log-event", cursor));
+        log.after(latest).for_each(|event| records.put("log-event", event.cursor, event));
+        self.mark_clean();
+    }
+
+    /// Forgets what has changed, when all of it has been stored another way.
+    pub fn mark_clean(&mut self) {
+        self.dirty = Dirty { flushed: (Some(self.head()), self.log.floor, self.log.head()), ..Dirty::default() };
+    }
+
+    fn head(&self) -> Head {
+        Head { seed: self.seed, now: self.now }
+    }
+
+    fn write_variables(&self, records: &mut Records) {
+        let cells = self
+            .schema
+            .variables()
+            .filter_map(|(id, variable)| Some((&variable.name, self.attributes.variables[id.0].as_ref()?)));
+        records.set("variables", "", unless_empty(cells.collect(), BTreeMap::is_empty));
+    }
+
+    fn write_part(&self, entity: EntityId, part: Part, records: &mut Records) {
+        let (kind, schema) = (part.kind(), &self.schema);
+        match part {
+            Part::Entity if !self.exists(entity) => {
+                records.put(kind, entity, &StoredEntity { id: self.id(entity).clone(), ..StoredEntity::default() });
+            }
+            Part::Entity => {
+                let stored = StoredEntity {
+                    id: self.id(entity).clone(),
+                    profile: Some(self.profile(entity).clone()),
+                    born: *self.entities.born.get(entity),
+                    tags: self.tags(entity).to_vec(),
+                    held: self.is_held(entity),
+                    embodied: self.is_embodied(entity),
+                };
+                records.put(kind, entity, &stored);
+            }
+            Part::Pos => records.set(kind, entity, self.pos(entity)),
+            Part::Attrs => {
+                let cells = schema
+                    .attributes()
+                    .filter_map(|(id, a)| Some((&a.name, self.attributes.tables[id.0].cells.get(entity).as_ref()?)));
+                records.set(kind, entity, unless_empty(cells.collect(), BTreeMap::is_empty));
+            }
+            Part::Links => {
+                let stored =
+                    |edge: &Edge| (edge.other, edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER));
+                let links = schema
+                    .link_types()
+                    .map(|(id, t)| (&t.name, self.own_links(entity, id).iter().map(stored).collect()));
+                let links = links.filter(|(_, edges): &(_, Vec<StoredEdge>)| !edges.is_empty());
+                records.set(kind, entity, unless_empty(links.collect(), BTreeMap::is_empty));
+            }
+            Part::Beliefs => {
+                records.set(kind, entity, unless_empty(self.beliefs(entity), |beliefs| beliefs.is_empty()))
+            }
+            Part::History => {
+                records.set(kind, entity, unless_empty(self.history.entities.get(entity), |all| all.is_empty()))
+            }
+            Part::Standing => {
+                records.set(kind, entity, unless_empty(*self.claims.standings.get(entity), is_default::<Standing>))
+            }
+        }
+    }
+
+    /// The entity that a record's name numbers, for the `restore` of any floor. It may be a removed one.
+    pub fn stored_entity(&self, name: &str) -> Result<EntityId, Damaged> {
+        let number = name.parse().ok().filter(|number| *number < self.numbered());
+        number.map(EntityId::from_index).ok_or_else(|| Damaged(format!("there is no entity number {name}")))
+    }
+
+    fn living(&self, entity: EntityId) -> Result<EntityId, Damaged> {
+        if self.exists(entity) {
+            Ok(entity)
+        } else {
+            Err(Damaged(format!("entity number {entity} is in use but missing")))
+        }
+    }
+
+    fn parts<T: serde::de::DeserializeOwned>(
+        &self,
+        records: &Records,
+        part: Part,
+    ) -> Result<Vec<(EntityId, T)>, Damaged> {
+        let all = records.all(part.kind())?.into_iter().map(|(name, record)| Ok((self.stored_entity(name)?, record)));
+        let mut all: Vec<_> = all.collect::<Result<_, _>>()?;
+        all.sort_by_key(|(entity, _)| *entity);
+        Ok(all)
+    }
+
+    pub fn restore(records: &Records, schema: Arc<Schema>) -> Result<Self, Damaged> {
+        let Head { seed, now } =
+            records.get("world", "")?.ok_or_else(|| Damaged("the world's clock is missing".into()))?;
+        let mut world = Self { seed, now, ..Self::default() };
+        world.adopt(schema.clone());
+        world.restore_entities(records)?;
+        for (entity, pos) in world.parts(records, Part::Pos)? {
+            world.set_pos(entity, Some(pos));
+        }
+        for (entity, cells) in world.parts::<BTreeMap<Name, Cell>>(records, Part::Attrs)? {
+            for (name, cell) in cells {
+                let id = schema.attribute_id(&name).ok_or_else(|| undeclared(&name))?;
+                world.set_cell(world.living(entity)?, id, check_cell(cell, schema.attribute(id))?);
+            }
+        }
+        for (name, cell) in records.get::<BTreeMap<Name, Cell>>("variables", "")?.unwrap_or_default() {
+            let id = schema.variable_id(&name).ok_or_else(|| undeclared(&name))?;
+            world.set_variable_cell(id, check_cell(cell, schema.variable(id))?);
+        }
+        for (entity, links) in world.parts::<BTreeMap<Name, Vec<StoredEdge>>>(records, Part::Links)? {
+            for (name, edges) in links {
+                let link_type = schema.link_type_id(&name).ok_or_else(|| undeclared(&name))?;
+                for (other, weight, expires) in edges {
+                    let edge = Edge { other, weight, expires: expires.unwrap_or(Time::NEVER) };
+                    world.set_edge(world.living(entity)?, link_type, world.living(other)?, Some(edge));
+                }
+            }
+        }
+        for (entity, beliefs) in world.parts::<Vec<Belief>>(records, Part::Beliefs)? {
+            for belief in beliefs {
+                world.set_belief(world.living(entity)?, world.living(belief.about)?, Some(belief));
+            }
+        }
+        for (entity, memories) in world.parts(records, Part::History)? {
+            world.history.entities.set(entity, memories);
+        }
+        for (entity, standing) in world.parts(records, Part::Standing)? {
+            world.set_standing(entity, standing);
+        }
+        world.history.world = records
+            .all::<super::Tally>("tally")?
+            .into_iter()
+            .map(|(label, tally)| (Name::from(label), tally))
+            .collect();
+        for (name, board) in records.all("board")? {
+            world.open_board(name.parse().map_err(|_| Damaged(format!("there is no board number {name}")))?, board);
+        }
+        world.restore_log(records)?;
+        world.journal = Journal::default();
+        world.mark_clean();
+        Ok(world)
+    }
+
+    fn restore_entities(&mut self, records: &Records) -> Result<(), Damaged> {
+        let mut entities = records.all::<StoredEntity>(Part::Entity.kind())?;
+        entities.sort_by_key(|(name, _)| (name.len(), *name));
+        for (name, stored) in entities {
+            let entity = self.reserve(&stored.id);
+            if entity.to_string() != name {
+                return Err(Damaged(format!("entity `{}` is out of order", stored.id)));
+            }
+            if let Some(profile) = stored.profile {
+                if !(0.0..=crate::Pos::LIMIT).contains(&profile.radius) {
+                    return Err(Damaged(format!("entity `{}` has an impossible radius", stored.id)));
+                }
+                self.set_profile(entity, profile);
+                self.entities.born.set(entity, stored.born);
+                stored.tags.iter().for_each(|tag| self.set_tag(entity, tag, true));
+                self.set_held(entity, stored.held);
+                self.set_embodied(entity, stored.embodied);
+            }
+        }
+        Ok(())
+    }
+
+    fn restore_log(&mut self, records: &Records) -> Result<(), Damaged> {
+        self.restart_log(records.get::<u64>("log-floor", "")?.unwrap_or(0).min(u64::MAX / 2));
+        let mut events = records.all::<Event>("log-event")?;
+        events.sort_by_key(|(_, event)| event.cursor);
+        for (_, event) in events {
+            if event.cursor != self.log.head() + 1 {
+                return Err(Damaged(format!("the log has a gap before event {}", event.cursor)));
+            }
+            self.log.events.push_back(Arc::new(event));
+        }
+        Ok(())
+    }
+}

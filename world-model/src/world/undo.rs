@@ -1,0 +1,68 @@
+//! All-or-nothing changes. An undo list costs what was changed, where a copy of the world would cost its size.
+
+use super::attributes::Cell;
+use super::{Belief, Edge, Event, World};
+use crate::base::{EntityId, Name, Pos, Value};
+use crate::schema::{AttrId, LinkTypeId};
+
+/// What to put back, or what cannot be taken back and so waits for the end.
+#[derive(Clone)]
+pub(super) enum Undo {
+    Cell(EntityId, AttrId, Option<Cell>),
+    Variable(AttrId, Option<Cell>),
+    Edge(EntityId, LinkTypeId, EntityId, Option<Edge>),
+    Tag(EntityId, Name, bool),
+    Pos(EntityId, Option<Pos>),
+    Belief(EntityId, EntityId, Option<Belief>),
+    Board(u64, usize, Value),
+    EmitOnCommit(Event),
+    RemoveOnCommit(EntityId),
+}
+
+impl World {
+    pub(super) fn remember(&mut self, undo: impl FnOnce() -> Undo) {
+        if let Some(list) = &mut self.undo {
+            list.push(undo());
+        }
+    }
+
+    /// Keeps all that `work` does to attributes, variables, links, tags, positions, beliefs and boards, or, if it
+    /// fails, none of it. Events and removals take effect at the end. It may be nested.
+    pub fn atomically<T, E>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        let outer = self.undo.replace(Vec::new());
+        let (topics, lives) = (self.journal.topics.len(), self.journal.lives.len());
+        let result = work(self);
+        let list = self.undo.take().unwrap_or_default();
+        if result.is_err() {
+            list.into_iter().rev().for_each(|undo| self.put_back(undo));
+            self.journal.topics.truncate(topics);
+            self.journal.lives.truncate(lives);
+            self.undo = outer;
+        } else if let Some(mut outer) = outer {
+            outer.extend(list);
+            self.undo = Some(outer);
+        } else {
+            for undo in list {
+                match undo {
+                    Undo::EmitOnCommit(event) => drop(self.emit(event)),
+                    Undo::RemoveOnCommit(entity) => self.remove(entity),
+                    _ => {}
+                }
+            }
+        }
+        result
+    }
+
+    fn put_back(&mut self, undo: Undo) {
+        match undo {
+            Undo::Cell(entity, id, cell) => self.set_cell(entity, id, cell),
+            Undo::Variable(id, cell) => self.set_variable_cell(id, cell),
+            Undo::Edge(from, link_type, to, edge) => self.set_edge(from, link_type, to, edge),
+            Undo::Tag(entity, tag, present) => self.set_tag(entity, &tag, present),
+            Undo::Pos(entity, pos) => self.set_pos(entity, pos),
+            Undo::Belief(believer, about, belief) => self.set_belief(believer, about, belief),
+            Undo::Board(board, index, value) => drop(self.set_on_board(board, index, value)),
+            Undo::EmitOnCommit(_) | Undo::RemoveOnCommit(_) => {}
+        }
+    }
+}
