@@ -2,25 +2,27 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::node::{Place, Step, Style, Trail};
-use super::{Content, Diagnostic, MAX_DEPTH, Node};
+use super::node::{Step, Trail};
+use super::place::{LineColumn, Place, Style};
+use super::{Content, Diagnostic, MAX_DEPTH, Node, Parsed};
 use crate::base::Name;
 
 /// Assembles nodes from a parser's events.
 pub(super) struct Builder {
     root: Arc<Trail>,
     open: Vec<Open>,
+    /// The finished children of all open lists and maps, the innermost's last.
+    finished: Vec<Node>,
     /// Shares the text of repeated keys and scalars.
     names: FxHashSet<Shared>,
-    pub(super) done: Option<Node>,
 }
 
 struct Open {
     node: Node,
     trail: Arc<Trail>,
     is_map: bool,
-    children: Vec<Node>,
-    key: Option<(Name, (u32, u32))>,
+    first_child: usize,
+    key: Option<(Name, LineColumn)>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -38,19 +40,22 @@ impl std::borrow::Borrow<str> for Shared {
     }
 }
 
-type Built<T = ()> = Result<T, Box<Diagnostic>>;
-
 impl Builder {
     pub(super) fn new(file: Option<&str>) -> Self {
-        Self { root: Arc::new(Trail::File(file.map(str::to_owned))), open: Vec::new(), names: FxHashSet::default(), done: None }
+        let root = Arc::new(Trail::File(file.map(str::to_owned)));
+        Self { root, open: Vec::new(), finished: Vec::new(), names: FxHashSet::default() }
     }
 
     pub(super) fn name(&mut self, text: &str) -> Name {
+        // Keys and common words come early. Past them the table would only fill with ids, and get slow.
+        const MOST_SHARED: usize = 448;
         if let Some(shared) = self.names.get(text) {
             return shared.0.clone();
         }
         let name = Name::new(text);
-        self.names.insert(Shared(name.clone()));
+        if self.names.len() < MOST_SHARED {
+            self.names.insert(Shared(name.clone()));
+        }
         name
     }
 
@@ -58,80 +63,100 @@ impl Builder {
         self.open.last().is_some_and(|open| open.is_map && open.key.is_none())
     }
 
-    pub(super) fn key(&mut self, text: &str, at: (u32, u32)) {
+    pub(super) fn key(&mut self, text: &str, at: LineColumn) {
         let key = self.name(text);
         if let Some(open) = self.open.last_mut() {
             open.key = Some((key, at));
         }
     }
 
-    fn node(&mut self, content: Content, at: (u32, u32), style: Style) -> Node {
+    fn node(&mut self, content: Content, at: LineColumn, style: Style) -> Node {
         let (parent, step, key) = match self.open.last_mut() {
             None => (self.root.clone(), Step::Root, (0, 0)),
             Some(open) => match open.key.take() {
                 Some((key, at)) => (open.trail.clone(), Step::Key(key), at),
-                None => (open.trail.clone(), Step::Index(open.children.len() as u32), (0, 0)),
+                None => (open.trail.clone(), Step::Index((self.finished.len() - open.first_child) as u32), (0, 0)),
             },
         };
         Node { content, place: Place { value: at, key, style }, parent, step }
     }
 
-    fn add(&mut self, node: Node) -> &Node {
-        match self.open.last_mut() {
-            Some(open) => open.children.push_mut(node),
-            None => self.done.insert(node),
-        }
-    }
-
-    pub(super) fn scalar(&mut self, content: Content, at: (u32, u32), style: Style) -> &Node {
+    pub(super) fn scalar(&mut self, content: Content, at: LineColumn, style: Style) -> &Node {
         let node = self.node(content, at, style);
-        self.add(node)
+        self.finished.push_mut(node)
     }
 
-    pub(super) fn begin(&mut self, is_map: bool, at: (u32, u32)) -> Built {
+    pub(super) fn begin(&mut self, is_map: bool, at: LineColumn, style: Style) -> Parsed {
         if self.open.len() >= MAX_DEPTH {
-            return Err(Diagnostic::at("too_deep", format!("lists and maps are nested more than {MAX_DEPTH} deep"), at));
+            return Err(too_deep(at));
         }
-        let node = self.node(Content::Null, at, Style::Plain);
+        let node = self.node(Content::Null, at, style);
         let trail = Arc::new(Trail::Within(node.parent.clone(), node.step.clone()));
-        self.open.push(Open { node, trail, is_map, children: Vec::new(), key: None });
+        self.open.push(Open { node, trail, is_map, first_child: self.finished.len(), key: None });
         Ok(())
     }
 
-    pub(super) fn end(&mut self) -> Built<&Node> {
-        let Open { mut node, is_map, children, .. } = self.open.pop().expect("parsers end only what they began");
-        if let Some(again) = is_map.then(|| repeated(&children)).flatten() {
-            let mut diagnostic = again.diagnostic("duplicate_key", format!("the key `{}` appears twice here", again.key()), true);
-            diagnostic.hint("keep one, or join the two");
-            return Err(Box::new(diagnostic));
-        }
-        node.content = if is_map { Content::Map(children.into()) } else { Content::List(children.into()) };
-        Ok(self.add(node))
+    /// The children so far of the innermost open list or map.
+    pub(super) fn siblings(&self) -> &[Node] {
+        &self.finished[self.open.last().map_or(0, |open| open.first_child)..]
     }
 
-    /// Repeats `node` here, spending one of `allowance` for each value in it.
-    pub(super) fn copy(&mut self, node: &Node, allowance: &mut usize) -> Built {
-        let too_many = || Diagnostic::at("too_many_aliases", "aliases repeat too much of this document", node.place.value);
-        *allowance = allowance.checked_sub(1).ok_or_else(too_many)?;
+    /// Takes back the sibling at `index`.
+    pub(super) fn take_sibling(&mut self, index: usize) -> Node {
+        self.finished.remove(self.finished.len() - self.siblings().len() + index)
+    }
+
+    pub(super) fn end(&mut self) -> Parsed<&Node> {
+        let Open { mut node, is_map, first_child, .. } = self.open.pop().expect("parsers end only what they began");
+        let children: Arc<[Node]> = self.finished.drain(first_child..).collect();
+        if let Some(again) = is_map.then(|| repeated(&children)).flatten() {
+            let key = again.key();
+            let first = children.iter().find(|entry| entry.has_key(&key)).map_or(0, |entry| entry.place.key.0);
+            let mut diagnostic = again.diagnostic("duplicate_key", format!("the key `{key}` appears twice"), true);
+            diagnostic.hint(format!("it is also on line {first}; keep one, or join the two"));
+            return Err(Box::new(diagnostic));
+        }
+        node.content = if is_map { Content::Map(children) } else { Content::List(children) };
+        Ok(self.finished.push_mut(node))
+    }
+
+    /// Repeats `node` here, and takes its size in bytes, roughly, out of `allowance`.
+    pub(super) fn copy(&mut self, node: &Node, allowance: &mut usize) -> Parsed {
+        let size = size_of::<Node>() + node.key_text().len() + node.spelling().map_or(0, |text| text.len());
+        *allowance = allowance.checked_sub(size).ok_or_else(|| {
+            let message = "aliases repeat too much of this document";
+            Diagnostic::refusal("too_many_aliases", message, node.place.value, "use fewer aliases within anchors")
+        })?;
         let (Content::List(children) | Content::Map(children)) = &node.content else {
-            self.scalar(node.content.clone(), node.place.value, node.place.style);
+            self.scalar(node.content.clone(), node.place.value, node.place.style.clone());
             return Ok(());
         };
-        self.begin(node.is_map(), node.place.value)?;
+        self.begin(node.is_map(), node.place.value, Style::Plain)?;
         for child in children.iter() {
             if node.is_map() {
-                self.key(&child.key(), child.place.key);
+                self.key(child.key_text(), child.place.key);
             }
             self.copy(child, allowance)?;
         }
         self.end().map(drop)
     }
+
+    /// The document's value; null if it has none.
+    pub(super) fn finish(mut self) -> Node {
+        self.finished.pop().unwrap_or_else(|| self.node(Content::Null, (1, 1), Style::Plain))
+    }
+}
+
+pub(super) fn too_deep(at: LineColumn) -> Box<Diagnostic> {
+    let message = format!("lists and maps are nested more than {MAX_DEPTH} deep");
+    Diagnostic::refusal("too_deep", message, at, "look for brackets that are never closed, or split a deep tree")
 }
 
 fn repeated(entries: &[Node]) -> Option<&Node> {
     if entries.len() <= 8 {
-        return (1..entries.len()).find(|&i| entries[..i].iter().any(|e| e.key() == entries[i].key())).map(|i| &entries[i]);
+        let seen_before = |&i: &usize| entries[..i].iter().any(|entry| entry.has_key(entries[i].key_text()));
+        return (1..entries.len()).find(seen_before).map(|i| &entries[i]);
     }
-    let mut seen = FxHashSet::default();
-    entries.iter().find(|entry| !seen.insert(entry.key()))
+    let mut seen = std::collections::HashSet::new();
+    entries.iter().find(|entry| !seen.insert(entry.key_text()))
 }

@@ -2,23 +2,40 @@
 
 use std::borrow::Cow;
 
-use super::Diagnostic;
+use super::place::after;
+use super::{Diagnostic, Parsed};
 
-pub(super) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Box<Diagnostic>> {
+pub(super) fn text(bytes: &[u8]) -> Parsed<Cow<'_, str>> {
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?.into(),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?.into(),
+        [b'P', b'K', 3, 4, ..] => return Err(refuse("this is a workbook or an archive, not text", "")),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => Cow::from(std::str::from_utf8(rest).map_err(|error| {
-            refuse("this is not UTF-8", &String::from_utf8_lossy(&rest[..error.valid_up_to()]))
+            let before = String::from_utf8_lossy(&rest[..error.valid_up_to()]);
+            refuse("this is not UTF-8, and other encodings spell accented letters in several ways", &before)
         })?),
     };
     if let Some(at) = text.find('\0') {
-        return Err(refuse("this holds a zero byte, as UTF-16 without a byte-order mark does", &text[..at]));
+        return Err(refuse("this holds a zero byte, as UTF-32 does, or UTF-16 with no byte-order mark", &text[..at]));
     }
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text })
+    Ok(unix_lines(text))
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Box<Diagnostic>> {
+/// Without the Markdown fence that it may have been copied with. Line numbers hold.
+pub(super) fn unfenced(text: &str) -> &str {
+    let inside = text.strip_prefix("```").and_then(|rest| rest[rest.find('\n')?..].trim_end().strip_suffix("```"));
+    inside.unwrap_or(text)
+}
+
+fn unix_lines(text: Cow<'_, str>) -> Cow<'_, str> {
+    if !text.contains('\r') {
+        return text;
+    }
+    // Two carriage returns come of converting a file twice.
+    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").into()
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Parsed<String> {
     let (pairs, odd) = bytes.as_chunks();
     let mut text = String::new();
     for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
@@ -28,8 +45,6 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Box<Diagnosti
 }
 
 fn refuse(message: &str, before: &str) -> Box<Diagnostic> {
-    let column = before.rsplit('\n').next().map_or(0, |line| line.chars().count()) + 1;
-    let mut diagnostic = Diagnostic::at("encoding", message, (before.matches('\n').count() as u32 + 1, column as u32));
-    diagnostic.hint("save the file as UTF-8");
-    diagnostic
+    let hint = "save the file as UTF-8; a spreadsheet calls that \"CSV UTF-8\"";
+    Diagnostic::refusal("encoding", message, after((1, 1), &unix_lines(before.into())), hint)
 }

@@ -50,6 +50,18 @@ impl Diagnostic {
         })
     }
 
+    /// Why a document cannot be parsed.
+    pub(super) fn refusal(
+        code: &str,
+        message: impl Into<String>,
+        at: (u32, u32),
+        hint: impl Into<String>,
+    ) -> Box<Self> {
+        let mut diagnostic = Self::at(code, message, at);
+        diagnostic.hint(hint);
+        diagnostic
+    }
+
     pub fn hint(&mut self, hint: impl Into<String>) -> &mut Self {
         self.hint = Some(hint.into());
         self
@@ -63,7 +75,7 @@ impl Diagnostic {
 
     /// Narrows the place to some bytes of the text in `node`.
     pub fn within(&mut self, node: &Node, bytes: std::ops::Range<usize>) -> &mut Self {
-        if let Some((line, column, length)) = node.locate(bytes) {
+        if let Some(((line, column), length)) = node.spelling().and_then(|text| node.place.locate(text, bytes)) {
             (self.line, self.column, self.length) = (Some(line), Some(column), Some(length));
         }
         self
@@ -96,16 +108,26 @@ pub fn suggest<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = S>) -
         }
         if length <= 64 && name.chars().count().abs_diff(length) <= 3 {
             let distance = strsim::osa_distance(&lower, &name.to_lowercase());
-            if distance <= (length / 3).clamp(1, 3) && nearest.as_ref().is_none_or(|(best, _)| distance < *best) {
+            let slack = 2 * usize::from(has_loose_accent(wrong) != has_loose_accent(name));
+            if distance <= (length / 3).clamp(1, 3) + slack && nearest.as_ref().is_none_or(|(best, _)| distance < *best)
+            {
                 nearest = Some((distance, name.to_owned()));
             }
         }
     }
     match nearest {
+        Some((_, name)) if has_loose_accent(wrong) != has_loose_accent(&name) => Some(format!(
+            "did you mean `{name}`? One of the two has an accent as a character of its own: type it again"
+        )),
         Some((_, name)) => Some(format!("did you mean `{name}`?")),
         None if count == 0 => None,
         None => Some(format!("expected one of: {}{}", listed.join(", "), if count > LISTED { ", ..." } else { "" })),
     }
+}
+
+/// Text from macOS may spell `é` as `e` and a combining accent, which looks the same and is not.
+fn has_loose_accent(text: &str) -> bool {
+    text.chars().any(|c| ('\u{300}'..='\u{36f}').contains(&c))
 }
 
 /// The mistakes found so far.
@@ -133,11 +155,19 @@ impl Diagnostics {
     }
 
     /// "there is no `what` called `name`", with the code `unknown_what` and a suggestion.
-    pub fn unknown<S: AsRef<str>>(&mut self, node: &Node, what: &str, name: &str, known: impl IntoIterator<Item = S>) -> &mut Diagnostic {
+    pub fn unknown<S: AsRef<str>>(
+        &mut self,
+        node: &Node,
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> &mut Diagnostic {
         // Suggestions cost a pass over every name, so a flood of mistakes goes without.
         let known = known.into_iter().take(if self.found.len() < 100 { usize::MAX } else { 50 });
         let code = format!("unknown_{}", what.replace([' ', '-'], "_"));
-        self.error(node, &code, format!("there is no {what} called `{name}`")).hint(format!("declare this {what} first")).suggest(name, known)
+        self.error(node, &code, format!("there is no {what} called `{name}`"))
+            .hint(format!("declare this {what} first"))
+            .suggest(name, known)
     }
 
     pub fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {

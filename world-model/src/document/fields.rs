@@ -55,7 +55,14 @@ impl<'n> Fields<'n> {
     pub fn finish(mut self, diags: &mut Diagnostics) {
         for entry in self.entries.iter().filter(|entry| !self.asked.iter().any(|key| entry.has_key(key))) {
             let key = entry.key();
-            let hint = &diags.key_error(entry, "unknown_key", format!("unknown key `{key}`")).suggest(&key, &self.asked).hint;
+            let diagnostic = diags.key_error(entry, "unknown_key", format!("unknown key `{key}`"));
+            let hint = match key.split_once(':') {
+                Some((meant, _)) => &diagnostic.hint(format!("`{meant}` needs a space after its colon")).hint,
+                None if entry.is_null() && key.bytes().all(|byte| byte.is_ascii_digit()) => {
+                    &diagnostic.hint("a comma ends a value here; write numbers like 1000.5").hint
+                }
+                None => &diagnostic.suggest(&key, &self.asked).hint,
+            };
             // One slip is one mistake: a misspelt key is not also a missing one.
             self.missing.retain(|missing| !hint.as_ref().is_some_and(|hint| hint.contains(&format!("`{missing}`"))));
         }

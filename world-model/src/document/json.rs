@@ -1,14 +1,14 @@
 //! JSON with the place of every value, which `serde_json` does not keep.
 
-use super::builder::Builder;
-use super::node::Style;
-use super::{Content, Diagnostic, Node};
+use std::borrow::Cow;
 
-type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
+use super::builder::Builder;
+use super::place::{LineColumn, Style, width};
+use super::{Content, Diagnostic, Node, Parsed};
 
 struct Parser<'a> {
     rest: &'a str,
-    at: (u32, u32),
+    at: LineColumn,
     builder: Builder,
 }
 
@@ -18,14 +18,14 @@ pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
     if parser.peek().is_some() {
         return Err(parser.expected("the end of the document"));
     }
-    Ok(parser.builder.done.expect("a value was read"))
+    Ok(parser.builder.finish())
 }
 
 impl<'a> Parser<'a> {
-    fn take(&mut self, bytes: usize) -> &'a str {
+    fn take(&mut self, bytes: usize, columns: u32) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
         self.rest = rest;
-        self.at.1 += taken.chars().count() as u32;
+        self.at.1 += columns;
         taken
     }
 
@@ -42,21 +42,27 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, byte: u8) -> bool {
-        self.peek() == Some(byte) && !self.take(1).is_empty()
+        self.peek() == Some(byte) && !self.take(1, 1).is_empty()
     }
 
     fn expected(&self, what: &str) -> Box<Diagnostic> {
         let next = self.rest.chars().next();
-        let found = next.map_or("the end".into(), |c| format!("`{c}`"));
-        let mut diagnostic = Diagnostic::at("syntax", format!("this is not JSON: expected {what}, found {found}"), self.at);
-        diagnostic.hint(match next {
+        let found = match next {
+            None => "the end".into(),
+            Some(c) if c.is_ascii_graphic() || c.is_alphanumeric() => format!("`{c}`"),
+            Some(c) => format!("`{c}` (U+{:04X})", u32::from(c)),
+        };
+        let hint = match next {
             Some('}' | ']') => "look for a comma too many, or a missing value, before this bracket",
             Some('/' | '#') => "JSON has no comments; YAML has",
             Some('\'' | '“' | '”') => "JSON puts text in straight double quotes",
+            Some(c) if c.is_whitespace() || c == '\u{feff}' => "this is an invisible character; delete it",
+            Some(_) if ["NaN", "Inf", "-Inf"].iter().any(|word| self.rest.starts_with(word)) => "numbers are finite",
+            Some('-' | '+' | '.' | '0'..='9') => "look for a missing comma; numbers are written like 7, -0.5 or 1e3",
             None => "look for a bracket or quote that is never closed",
-            _ => "look for a missing comma or quote; if this is YAML, send it as application/yaml",
-        });
-        diagnostic
+            _ => "look for a missing comma or quote; YAML needs the type application/yaml or the ending .yaml",
+        };
+        Diagnostic::refusal("syntax", format!("this is not JSON: expected {what}, found {found}"), self.at, hint)
     }
 
     fn value(&mut self) -> Parsed {
@@ -65,8 +71,8 @@ impl<'a> Parser<'a> {
             Some(b'{') => return self.container(true, b'}'),
             Some(b'[') => return self.container(false, b']'),
             Some(b'"') => {
-                let text = self.string()?;
-                let style = if matches!(text, std::borrow::Cow::Owned(_)) { Style::Folded } else { Style::Quoted };
+                let (text, source) = self.string()?;
+                let style = if let Cow::Owned(_) = text { Style::Spread(source.into()) } else { Style::Quoted };
                 (Content::Text(self.builder.name(&text)), style)
             }
             _ => (self.word()?, Style::Plain),
@@ -76,39 +82,43 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> Parsed<Content> {
-        let length = self.rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"+-.".contains(b)).count();
+        let length =
+            self.rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || matches!(b, b'+' | b'-' | b'.')).count();
         let word = &self.rest[..length];
         let content = match word {
             "null" => Content::Null,
             "true" | "false" => Content::Bool(word == "true", self.builder.name(word)),
             _ => Content::Number(serde_json::from_str(word).map_err(|_| self.expected("a value"))?, word.into()),
         };
-        self.take(length);
+        self.take(length, length as u32);
         Ok(content)
     }
 
-    fn string(&mut self) -> Parsed<std::borrow::Cow<'a, str>> {
-        let (bytes, mut end, mut escaped) = (self.rest.as_bytes(), 1, false);
-        while bytes.get(end).is_some_and(|byte| !matches!(byte, b'"' | b'\n')) {
-            escaped |= bytes[end] == b'\\';
-            end += if bytes[end] == b'\\' { 2 } else { 1 };
-        }
+    /// The text, and its source with the quotes.
+    fn string(&mut self) -> Parsed<(Cow<'a, str>, &'a str)> {
+        let (bytes, mut end, mut escaped, mut all_bits) = (self.rest.as_bytes(), 1, false, 0);
         let at = self.at;
-        let refuse = |why| Diagnostic::at("syntax", format!("this is not JSON: the text that starts here {why}"), at);
-        if bytes.get(end) != Some(&b'"') {
-            return Err(refuse("is not closed on its line"));
+        let refuse = |why, hint| Diagnostic::refusal("syntax", format!("this is not JSON: this text {why}"), at, hint);
+        loop {
+            match bytes.get(end) {
+                Some(b'"') => break,
+                Some(b'\n') | None => return Err(refuse("is not closed on its line", "add the closing quote")),
+                Some(b'\\') => (escaped, end) = (true, end + 2),
+                Some(byte) => (all_bits, end) = (all_bits | byte, end + 1),
+            }
         }
-        let quoted = self.take(end + 1);
-        if escaped {
-            serde_json::from_str::<String>(quoted).map(Into::into).map_err(|_| refuse("has a bad escape"))
-        } else {
-            Ok(quoted[1..end].into())
+        let columns = if all_bits.is_ascii() { end as u32 + 1 } else { width(&self.rest[..=end]) };
+        let source = self.take(end + 1, columns);
+        if !escaped {
+            return Ok((source[1..end].into(), source));
         }
+        let text: String = serde_json::from_str(source).map_err(|_| refuse("has a bad escape", r"write \\ for a \"))?;
+        Ok((text.into(), source))
     }
 
     fn container(&mut self, is_map: bool, close: u8) -> Parsed {
-        self.builder.begin(is_map, self.at)?;
-        self.take(1);
+        self.builder.begin(is_map, self.at, Style::Plain)?;
+        self.take(1, 1);
         let mut more = !self.eat(close);
         while more {
             if is_map {
@@ -116,7 +126,7 @@ impl<'a> Parser<'a> {
                     return Err(self.expected("a key in double quotes"));
                 }
                 let at = (self.at.0, self.at.1 + 1);
-                let key = self.string()?;
+                let (key, _) = self.string()?;
                 self.builder.key(&key, at);
                 if !self.eat(b':') {
                     return Err(self.expected("`:`"));

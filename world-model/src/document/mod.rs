@@ -4,12 +4,16 @@
 //! so one pass finds them all.
 
 mod builder;
+mod csv;
 mod decode;
 mod diagnostic;
 mod fields;
 mod json;
 mod node;
+mod place;
 mod scalars;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, suggest};
@@ -24,13 +28,21 @@ pub const MAX_DEPTH: usize = 100;
 pub enum Format {
     Json,
     Yaml,
+    /// A table of entities or of links, with commas, semicolons or tabs between its cells.
+    Csv,
 }
+
+type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 
 /// Parses a document. `file` names it in diagnostics.
 pub fn parse(bytes: &[u8], format: Format, file: Option<&str>) -> Result<Node, Box<Diagnostic>> {
-    let parsed = decode::text(bytes).and_then(|text| match format {
-        Format::Json => json::parse(&text, builder::Builder::new(file)),
-        Format::Yaml => yaml::parse(&text, builder::Builder::new(file)),
+    let parsed = decode::text(bytes).and_then(|text| {
+        let (text, builder) = (decode::unfenced(&text), builder::Builder::new(file));
+        match format {
+            Format::Json => json::parse(text, builder),
+            Format::Yaml => yaml::parse(text, builder),
+            Format::Csv => csv::parse(text, builder),
+        }
     });
     parsed.map_err(|mut diagnostic| {
         diagnostic.file = file.map(str::to_owned);

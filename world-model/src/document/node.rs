@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::Diagnostic;
+use super::place::{Place, Style, width};
 use crate::Json;
 use crate::base::{Name, json_number};
 
@@ -23,23 +24,6 @@ pub enum Content {
     List(Arc<[Node]>),
     /// Its children have keys, and keep the order in which they were written.
     Map(Arc<[Node]>),
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Place {
-    pub(super) value: (u32, u32),
-    pub(super) key: (u32, u32),
-    pub(super) style: Style,
-}
-
-/// How a scalar is written, which says where its text starts.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Style {
-    #[default]
-    Plain,
-    Quoted,
-    /// Escaped or spread over lines, so that offsets in the text are not offsets in the source.
-    Folded,
 }
 
 #[derive(Clone, Debug)]
@@ -79,11 +63,15 @@ impl Node {
             Json::String(text) => Content::Text(text.as_str().into()),
             Json::Array(items) => {
                 let trail = trail();
-                Content::List((0..).zip(items).map(|(i, item)| Self::convert(item, trail.clone(), Step::Index(i))).collect())
+                Content::List(
+                    (0..).zip(items).map(|(i, item)| Self::convert(item, trail.clone(), Step::Index(i))).collect(),
+                )
             }
             Json::Object(map) => {
                 let trail = trail();
-                Content::Map(map.iter().map(|(k, v)| Self::convert(v, trail.clone(), Step::Key(k.as_str().into()))).collect())
+                Content::Map(
+                    map.iter().map(|(k, v)| Self::convert(v, trail.clone(), Step::Key(k.as_str().into()))).collect(),
+                )
             }
         };
         Self { content, place: Place::default(), parent, step }
@@ -115,6 +103,10 @@ impl Node {
         matches!(&self.step, Step::Key(key) if key.as_str() == wanted)
     }
 
+    pub(super) fn key_text(&self) -> &str {
+        if let Step::Key(key) = &self.step { key } else { "" }
+    }
+
     /// The key as a text node of its own, for a key that is itself an expression or a name to look up.
     pub fn key_node(&self) -> Self {
         let place = Place { value: self.place.key, key: self.place.key, style: Style::Plain };
@@ -124,7 +116,7 @@ impl Node {
     /// Other content in this node's place.
     #[must_use]
     pub fn with(&self, content: Content) -> Self {
-        Self { content, place: Place { style: Style::Folded, ..self.place }, ..self.clone() }
+        Self { content, place: Place { style: Style::Made, ..self.place }, ..self.clone() }
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
@@ -194,21 +186,10 @@ impl Node {
         // A block starts on the line below its key, and the key is what the reader looks for.
         let at_key = (at_key || self.spelling().is_none()) && self.place.key.0 > 0;
         let mut diagnostic = Diagnostic::at(code, message, if at_key { self.place.key } else { self.place.value });
-        let length = |text: &Name| text.chars().count() as u32;
-        diagnostic.length = match self.place.style {
-            _ if at_key => Some(length(&self.key())),
-            Style::Plain => self.spelling().map(length),
-            Style::Quoted => self.spelling().map(|text| length(text) + 2),
-            Style::Folded => None,
+        diagnostic.length = match self.spelling() {
+            _ if at_key => Some(width(self.key_text())),
+            text => text.and_then(|text| self.place.length(text)),
         };
         Diagnostic { path: self.path(), file: self.file().map(str::to_owned), ..*diagnostic }
-    }
-
-    /// Line, column and length of some bytes of this scalar's text.
-    pub(super) fn locate(&self, bytes: std::ops::Range<usize>) -> Option<(u32, u32, u32)> {
-        let text = self.spelling().filter(|_| self.has_place() && self.place.style != Style::Folded)?;
-        let (before, inside) = (text.get(..bytes.start)?.chars().count(), text.get(bytes)?.chars().count());
-        let (line, column) = self.place.value;
-        Some((line, column + u32::from(self.place.style == Style::Quoted) + before as u32, inside.max(1) as u32))
     }
 }

@@ -1,5 +1,7 @@
 //! Reading one value. Each reader reports a mistake and returns `None`.
 
+use super::csv::is_ambiguous;
+use super::place::Style;
 use super::{Content, Diagnostics, Node};
 use crate::base::{Name, Pos, Time, Type};
 
@@ -12,7 +14,15 @@ impl Node {
             (Content::Map(_), _) => "a map".into(),
             _ => "nothing".into(),
         };
-        diags.error(self, "wrong_type", format!("expected {what}, found {found}")).hint(format!("for example: {example}"));
+        let is_unspaced_key = |text: &str| {
+            text.split_once(':').is_some_and(|(key, _)| key.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
+        };
+        let hint = match self.spelling() {
+            Some(text) if text.starts_with(['“', '‘', '„']) => "use straight quotes: \"".into(),
+            Some(text) if is_unspaced_key(text) => "a key needs a space after its colon".into(),
+            _ => format!("for example: {example}"),
+        };
+        diags.error(self, "wrong_type", format!("expected {what}, found {found}")).hint(hint);
         None
     }
 
@@ -43,6 +53,12 @@ impl Node {
     pub fn number(&self, diags: &mut Diagnostics) -> Option<f64> {
         match &self.content {
             Content::Number(number, _) => Some(*number),
+            Content::Text(text) if self.place.style == Style::Sheet && is_ambiguous(text) => {
+                let (whole, decimal) = (text.replace([',', '.'], ""), format!("{text}0"));
+                let message = format!("`{text}` may have a decimal mark or a mark between thousands");
+                diags.error(self, "ambiguous_number", message).hint(format!("write {decimal} or {whole}"));
+                return None;
+            }
             _ => self.spelling().and_then(|text| text.trim().parse().ok()).filter(|number: &f64| number.is_finite()),
         }
         .or_else(|| self.expected("a number", "2.5", diags))
@@ -70,20 +86,34 @@ impl Node {
 
     /// Any 64 bits, signed or not.
     pub fn seed(&self, diags: &mut Diagnostics) -> Option<u64> {
-        self.spelling().and_then(|text| text.parse().ok()).or_else(|| self.whole(i64::MIN, i64::MAX, diags).map(|seed| seed as u64))
+        self.spelling()
+            .and_then(|text| text.parse().ok())
+            .or_else(|| self.whole(i64::MIN, i64::MAX, diags).map(|seed| seed as u64))
     }
 
+    /// Also `yes` and `no`, or `on` and `off`, without quotes, and in a spreadsheet 1 and 0.
     pub fn bool(&self, diags: &mut Diagnostics) -> Option<bool> {
-        match self.spelling().map(Name::as_str) {
-            Some("true" | "True" | "TRUE") => Some(true),
-            Some("false" | "False" | "FALSE") => Some(false),
+        if let Content::Bool(value, _) = self.content {
+            return Some(value);
+        }
+        match (self.spelling().map(|text| text.to_ascii_lowercase()).as_deref(), &self.place.style) {
+            (Some("true"), _) | (Some("yes" | "on"), Style::Plain | Style::Sheet) | (Some("1" | "y"), Style::Sheet) => {
+                Some(true)
+            }
+            (Some("false"), _)
+            | (Some("no" | "off"), Style::Plain | Style::Sheet)
+            | (Some("0" | "n"), Style::Sheet) => Some(false),
             _ => self.expected("true or false", "true", diags),
         }
     }
 
     /// Seconds, or `90s`, `5m`, `2h`, `3d`; not negative.
     pub fn duration(&self, diags: &mut Diagnostics) -> Option<Time> {
-        match self.spelling().and_then(|text| Time::parse_seconds(text)) {
+        let seconds = match &self.content {
+            Content::Number(seconds, _) => Some(*seconds),
+            _ => self.spelling().and_then(|text| Time::parse_seconds(text)),
+        };
+        match seconds {
             Some(seconds) if (0.0..=1e12).contains(&seconds) => Some(Time::from_seconds(seconds)),
             _ => self.expected("a duration of 0 or more", "90, 90s, 5m, 2h or 3d", diags),
         }
@@ -97,7 +127,9 @@ impl Node {
 
     /// A time of day, up to `24:00`.
     pub fn clock(&self, diags: &mut Diagnostics) -> Option<Time> {
-        self.spelling().and_then(|text| Time::parse_clock(text)).or_else(|| self.expected("a time of day", "\"08:30\"", diags))
+        self.spelling()
+            .and_then(|text| Time::parse_clock(text))
+            .or_else(|| self.expected("a time of day", "\"08:30\"", diags))
     }
 
     pub fn pos(&self, diags: &mut Diagnostics) -> Option<Pos> {

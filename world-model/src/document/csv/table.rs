@@ -1,0 +1,134 @@
+//! From text to a header and rows, whatever the separator and whatever stands above the header.
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use crate::document::place::{LineColumn, after};
+use crate::document::{Diagnostic, Parsed};
+
+/// How far down the header may be.
+const MOST_TITLE_ROWS: usize = 50;
+
+#[derive(Clone)]
+pub(super) struct Cell {
+    pub(super) text: String,
+    pub(super) at: LineColumn,
+}
+
+pub(super) struct Table {
+    /// The content section that the rows belong to.
+    pub(super) section: &'static str,
+    pub(super) separator: u8,
+    pub(super) header: Vec<Cell>,
+    pub(super) rows: Vec<Vec<Cell>>,
+}
+
+/// A column's name without its case, spaces and hyphens.
+pub(super) fn folded(name: &str) -> String {
+    name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
+}
+
+fn section(header: &[Cell]) -> Option<&'static str> {
+    let has = |name| header.iter().any(|cell| folded(&cell.text) == name);
+    if has("from") && has("to") && (has("type") || !has("id")) {
+        Some("links")
+    } else {
+        has("id").then_some("entities")
+    }
+}
+
+impl Table {
+    pub(super) fn read(text: &str) -> Parsed<Self> {
+        let headers = b",;\t|".iter().filter_map(|&separator| {
+            let mut rows = Rows::new(text, separator);
+            let header = rows.by_ref().take(MOST_TITLE_ROWS).flatten().find(|row| section(row).is_some())?;
+            Some((header, separator, rows))
+        });
+        let widest = headers.min_by_key(|(header, ..)| (header[0].at.0, std::cmp::Reverse(header.len())));
+        let Some((header, separator, rows)) = widest else {
+            let hint = "a table of entities has a column `id`; one of links has `from`, `type` and `to`";
+            return Err(Diagnostic::refusal("csv_header", "no row of this table is its header", (1, 1), hint));
+        };
+        let mut rows = rows.collect::<Parsed<Vec<_>>>()?;
+        // Pasting two exports together repeats the header.
+        let repeats_header = |row: &[Cell]| row.iter().map(|cell| &cell.text).eq(header.iter().map(|cell| &cell.text));
+        rows.retain(|row| !row[0].text.starts_with("# ") && !repeats_header(row));
+        let is_total =
+            |cell: &&Cell| ["total", "totals", "grandtotal"].contains(&folded(&cell.text).trim_end_matches(':'));
+        if let Some(total) = rows.last().and_then(|row| row.iter().find(|cell| !cell.text.is_empty())).filter(is_total)
+        {
+            let hint = "remove the row; if this is an id, move the row up";
+            return Err(Diagnostic::refusal("csv_row", "the last row looks like a row of totals", total.at, hint));
+        }
+        Ok(Self { section: section(&header).unwrap_or_default(), separator, header, rows })
+    }
+}
+
+/// The rows that are not blank, with their cells trimmed.
+struct Rows<'a> {
+    reader: csv_core::Reader,
+    separator: char,
+    rest: &'a str,
+    at: LineColumn,
+    buffer: Vec<u8>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(text: &'a str, separator: u8) -> Self {
+        let reader = ReaderBuilder::new().delimiter(separator).build();
+        Self { reader, separator: separator.into(), rest: text, at: (1, 1), buffer: vec![0; text.len() + 1] }
+    }
+
+    fn pass(&mut self, bytes: usize) -> &'a str {
+        let (passed, rest) = self.rest.split_at(bytes);
+        (self.at, self.rest) = (after(self.at, passed), rest);
+        passed
+    }
+
+    /// The next cell, and whether it ends its row.
+    fn cell(&mut self, starts_row: bool) -> Parsed<(Cell, bool)> {
+        // A quote opens a cell only as its first character, but people type a space after a comma.
+        let padding = |c: char| c != self.separator && is_padding(c) && (c != '\n' || starts_row);
+        self.pass(self.rest.len() - self.rest.trim_start_matches(padding).len());
+        let at = self.at;
+        let (result, read, written) = self.reader.read_field(self.rest.as_bytes(), &mut self.buffer);
+        let source = self.pass(read);
+        let quoted = source.starts_with('"');
+        let closed = source.trim_end_matches(|c| c == self.separator || is_padding(c)).ends_with('"');
+        if quoted && (source.matches('"').count() % 2 == 1 || !closed) {
+            let hint = "end the cell with a quote, and write \"\" for a quote within it";
+            return Err(Diagnostic::refusal("syntax", "the quote that opens this cell does not close it", at, hint));
+        }
+        let text = String::from_utf8_lossy(&self.buffer[..written]);
+        let text = text.trim_matches(is_padding);
+        // `="007"` is how exports stop a spreadsheet from dropping the zeros.
+        let text = text.strip_prefix("=\"").and_then(|text| text.strip_suffix('"')).unwrap_or(text);
+        let cell = Cell { text: text.into(), at: (at.0, at.1 + u32::from(quoted)) };
+        Ok((cell, result != ReadFieldResult::Field { record_end: false }))
+    }
+}
+
+/// White space, a byte-order mark left by joining files, or the end-of-file mark of old Windows tools.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+impl Iterator for Rows<'_> {
+    type Item = Parsed<Vec<Cell>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut row = Vec::new();
+        while !self.rest.is_empty() || !row.is_empty() {
+            let (cell, ends_row) = match self.cell(row.is_empty()) {
+                Ok(read) => read,
+                Err(error) => return Some(Err(error)),
+            };
+            row.push(cell);
+            if ends_row && row.iter().any(|cell| !cell.text.is_empty()) {
+                return Some(Ok(row));
+            } else if ends_row {
+                row.clear();
+            }
+        }
+        None
+    }
+}
