@@ -125,7 +125,7 @@ impl Compiler<'_> {
         };
         let name = name
             .map_err(|hint| {
-                drop(self.error(&ast.span, "wrong_type", "a link type must be written as text in quotes").hint(hint))
+                _ = self.error(&ast.span, "wrong_type", "a link type must be written as text in quotes").hint(hint)
             })
             .ok()?;
         let found = self.schema.link_type_id(&name);

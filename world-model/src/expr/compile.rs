@@ -51,7 +51,7 @@ impl<'c> Compiler<'c> {
     /// Parses the text of `self.node`.
     pub(super) fn parse<T>(&mut self, parse: fn(&str) -> Parsed<T>) -> Option<T> {
         self.text = source(&self.node).or_else(|| self.node.expected("an expression", "a.coin > 5", self.diags))?;
-        parse(&self.text).map_err(|error| drop(self.error(&error.span, "syntax", error.message).hint(error.hint))).ok()
+        parse(&self.text).map_err(|error| _ = self.error(&error.span, "syntax", error.message).hint(error.hint)).ok()
     }
 
     pub(super) fn finish(self, expr: Option<Expr>, ty: &Type) -> Formula {

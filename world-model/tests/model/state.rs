@@ -1,0 +1,117 @@
+use std::sync::Arc;
+
+use serde_json::json;
+use world_model::{Cause, Change, Claim, Diagnostics, EntityId, Holder, Json, Node, Pos, Records, Rng, Schema, Time, Value, World, testing};
+
+use crate::{VILLAGE, holds};
+
+fn random_change(rng: &mut Rng) -> Json {
+    let [a, b] = [(); 2].map(|()| format!("n{}", rng.below(30)));
+    let scale = *rng.pick(&[1.0, 9.0, 300.0]);
+    let pos = [(); 3].map(|()| (rng.below(21) as f64 - 10.0) * scale);
+    let link_type = *rng.pick(&["knows", "likes", "spouse", "parent", "grudge"]);
+    match rng.below(12) {
+        0..3 => json!({"kind": "put", "entity": {"id": a, "pos": pos, "radius": rng.below(9) as f64 * scale, "attrs": {"home": b}}}),
+        3 => json!({"kind": "remove", "id": a}),
+        4 | 5 => json!({"kind": "link", "from": a, "type": link_type, "to": b, "weight": rng.unit()}),
+        6 => json!({"kind": "unlink", "from": a, "type": link_type, "to": b}),
+        7 => json!({"kind": "update", "id": a, "pos": pos, "held": rng.chance(0.3), "add_tags": [b]}),
+        8 => json!({"kind": "update", "id": a, "attrs": {"coin": rng.below(9) as f64 - 4.0, "drunk": rng.unit()}}),
+        9 => json!({"kind": "witness", "by": [a], "about": b, "confidence": rng.unit()}),
+        10 => json!({"kind": "set", "variables": {"weather": a}}),
+        _ => json!({"kind": "emit", "name": link_type, "args": {"who": a}}),
+    }
+}
+
+fn snapshot(world: &World) -> Records {
+    let (mut all, mut present) = (Records::default(), Records::default());
+    world.store(&mut all);
+    world.store_log(&mut all);
+    present.apply(all);
+    present
+}
+
+fn check_indexes(world: &World, rng: &mut Rng) {
+    let those = |keep: &dyn Fn(EntityId) -> bool| world.everyone().iter().filter(|entity| keep(*entity)).collect::<Vec<_>>();
+    let (centre, radius) = (Pos([(); 3].map(|()| rng.below(41) as f64 - 20.0)), *rng.pick(&[3.0, 15.0, 90.0, 1e9]));
+    let dist = |entity| world.pos(entity).map_or(f64::INFINITY, |pos| pos.dist(centre));
+    assert_eq!(world.within(centre, radius), those(&|entity| dist(entity) <= radius));
+    assert_eq!(world.enclosing(centre), those(&|e| world.profile(e).radius > 0.0 && dist(e) <= world.profile(e).radius));
+    let coin = world.schema().attribute_id(&"coin".into()).unwrap();
+    let poor = world.having(coin, &Value::Number(-3.0), &Value::Number(1.0), 99);
+    assert_eq!(poor, Some(those(&|entity| (-3.0..=1.0).contains(&world.attr_number(entity, coin)))));
+    let free = |e| !world.is_held(e) && world.protection(e) <= 1 && world.claim_on(e).is_none_or(|claim| claim.priority < 1);
+    assert_eq!(world.available(1).iter().collect::<Vec<_>>(), those(&free));
+    for (id, link_type) in world.schema().link_types() {
+        assert_eq!(world.everyone().iter().map(|from| world.own_links(from, id).len()).sum::<usize>(), world.links_of_type(id));
+        for to in world.everyone().iter() {
+            let sources: Vec<_> = world.backlinks(to, id).iter().map(|edge| edge.other).collect();
+            assert_eq!(sources, those(&|from| world.edge(from, id, to).is_some()));
+            assert!(!link_type.exclusive || world.links(to, id).len() <= 1);
+        }
+    }
+}
+
+#[test]
+fn indexes_and_records_follow_any_run_of_changes() {
+    for seed in 0..12 {
+        let (mut rng, content) = (Rng::new(seed), VILLAGE.replace("memory: 2", "memory: 2, event_retention: 5"));
+        let (mut world, mut disk) = (testing::world(&content), Records::default());
+        let mut twin = world.clone();
+        for round in 0..400 {
+            let node = Node::from_json(&random_change(&mut rng));
+            let change = testing::sound(|diags| Change::read(&node, world.schema(), diags)).unwrap();
+            let (entity, level) = (EntityId::from_index(rng.below(world.numbered())), rng.below(3) as i64);
+            for world in [&mut world, &mut twin] {
+                let _ = change.apply(world, &Cause::Game);
+                match round % 7 {
+                    0 => drop(world.claim(entity, Claim { holder: Holder::Scene(1), priority: level })),
+                    1 => world.release(entity, Holder::Scene(1)),
+                    2 => world.protect(entity, level),
+                    3 => world.record_for(entity, &"chat".into(), &[EntityId::from_index(0)]),
+                    _ => world.advance_to(world.now() + Time::MINUTE.times(5)),
+                }
+            }
+            if round % 20 == 0 {
+                let mut batch = Records::default();
+                world.flush(&mut batch);
+                disk.apply(batch);
+                assert_eq!(disk, snapshot(&world));
+                assert_eq!(disk, snapshot(&twin), "a restored world went another way");
+                twin = World::restore(&disk, world.schema().clone()).unwrap();
+                check_indexes(&world, &mut rng);
+                check_indexes(&twin, &mut rng);
+            }
+        }
+    }
+}
+
+fn redeclare(world: &mut World, from: &str, to: &str) -> Vec<String> {
+    let (definitions, mut diags) = (testing::definitions(&testing::yaml(&VILLAGE.replace(from, to))), Diagnostics::default());
+    world.install(Arc::new(Schema::read(Arc::new(definitions), world.schema(), &mut diags)), &mut diags);
+    diags.into_vec().into_iter().map(|diagnostic| diagnostic.message).collect()
+}
+
+#[test]
+fn values_go_on_from_where_they_stand_when_a_declaration_changes() {
+    let fresh = || {
+        let mut world = testing::world(VILLAGE);
+        world.advance_to(Time::HOUR);
+        world
+    };
+    let changes = [
+        ("per_hour: -0.25", "per_hour: 0.125", "a.drunk == 0.875 and b.drunk == 0.125"),
+        ("default: 4", "default: 5, max: 8", "a.coin == 8 and b.coin == 5"),
+        ("default: 4", "default: 4, per_hour: 1", "a.coin == 10 and b.coin == 5"),
+        ("likes: {}", "likes: {symmetric: true}", "weight(b, 'likes', a) == 0.5 and backlinks(b, 'likes') == [a, c]"),
+        ("knows: {symmetric: true}", "knows: {}", "linked(a, 'knows', b) and linked(b, 'knows', a)"),
+    ];
+    for (from, to, truth) in changes {
+        let mut world = fresh();
+        assert_eq!(redeclare(&mut world, from, to), [""; 0]);
+        world.advance_to(Time::HOUR.times(2));
+        assert!(holds(&world, truth), "{truth}");
+    }
+    assert!(redeclare(&mut fresh(), "job: {type: text}", "job: {type: bool}")[0].contains("`ada` has text stored"));
+    assert!(redeclare(&mut fresh(), "likes: {}", "likes: {symmetric: true, exclusive: true}")[0].contains("`bo` has several"));
+}
