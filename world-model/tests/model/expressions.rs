@@ -50,7 +50,13 @@ fn the_language_means_what_python_means() {
 #[test]
 fn a_condition_that_reads_a_missing_entity_is_false() {
     let world = testing::world(VILLAGE);
-    for source in ["gone.coin == 4", "not has_tag(gone, 'x')", "entity('who') != a", "not linked(a, 'knows', gone)", "gone.id == ''"] {
+    for source in [
+        "gone.coin == 4",
+        "not has_tag(gone, 'x')",
+        "entity('who') != a",
+        "not linked(a, 'knows', gone)",
+        "gone.id == ''",
+    ] {
         assert!(!holds(&world, source), "{source}");
     }
 }
@@ -61,7 +67,10 @@ fn the_clock_drift_and_history_follow_time() {
     let [ada, bo] = ["ada", "bo"].map(|id| testing::entity(&world, id));
     world.record_for(ada, &"chat".into(), &[ada, bo]);
     world.advance_to(Time::HOUR.times(2));
-    assert!(holds(&world, "a.drunk == 0.5 and confidence(a, entity('theft')) == 0.8 and belief_age(a, entity('theft')) == 2h"));
+    assert!(holds(
+        &world,
+        "a.drunk == 0.5 and confidence(a, entity('theft')) == 0.8 and belief_age(a, entity('theft')) == 2h"
+    ));
     assert!(holds(&world, "since(a, 'chat', b) == 2h and times(a, 'chat', c) == 0 and partners(a, 'chat') == [b]"));
     world.advance_to(Time::DAY.times(8) + Time::MINUTE.times(90));
     assert!(holds(&world, "a.drunk == 0 and day == 8 and weekday == 1 and hour == 1.5 and beliefs(a) == []"));
@@ -81,17 +90,37 @@ fn endless_work_is_cut_short() {
 #[test]
 fn reads_cover_every_change_of_an_answer() {
     let edits = [
-        "a.coin = 1", "b.coin = 20", "b.brave = false", "a.job = 'x'", "a.home = c", "weather = 'rain'", "untag(a, 'old')",
-        "tag(b, 'old')", "unlink(a, 'knows', b)", "link(c, 'likes', a)", "link(b, 'likes', a, 2)", "unlink(b, 'likes', c)",
-        "link(a, 'likes', c)", "move(c, a)", "move(b, c)", "move(entity('boar'), b)", "remove(c)", "remove(b)", "remove(entity('boar'))",
-        "forget(a, entity('theft'))", "tell(a, b, entity('theft'))", "remove(entity('theft'))",
+        "a.coin = 1",
+        "b.coin = 20",
+        "b.brave = false",
+        "a.job = 'x'",
+        "a.home = c",
+        "weather = 'rain'",
+        "untag(a, 'old')",
+        "tag(b, 'old')",
+        "unlink(a, 'knows', b)",
+        "link(c, 'likes', a)",
+        "link(b, 'likes', a, 2)",
+        "unlink(b, 'likes', c)",
+        "link(a, 'likes', c)",
+        "move(c, a)",
+        "move(b, c)",
+        "move(entity('boar'), b)",
+        "remove(c)",
+        "remove(b)",
+        "remove(entity('boar'))",
+        "forget(a, entity('theft'))",
+        "tell(a, b, entity('theft'))",
+        "remove(entity('theft'))",
     ];
-    let parts: Vec<_> = TRUTHS.trim().lines().filter(|line| !line.contains("gone")).flat_map(|line| line.split(" and ")).collect();
+    let parts: Vec<_> =
+        TRUTHS.trim().lines().filter(|line| !line.contains("gone")).flat_map(|line| line.split(" and ")).collect();
     let mut changes = 0;
     for seed in 0..40 {
         let (mut world, mut rng) = (testing::world(VILLAGE), Rng::new(seed));
         let (scope, frame) = stage(&world);
-        let conditions: Vec<_> = parts.iter().map(|part| testing::sound(|diags| scope.condition(&text(part), diags))).collect();
+        let conditions: Vec<_> =
+            parts.iter().map(|part| testing::sound(|diags| scope.condition(&text(part), diags))).collect();
         for _ in 0..4 {
             world.take_journal();
             let before = world.clone();
@@ -100,7 +129,9 @@ fn reads_cover_every_change_of_an_answer() {
             for condition in &conditions {
                 let (mut reads, mut depends) = (Reads::default(), Depends::default());
                 depends.add_expr(condition, world.schema());
-                if Eval::new(&before, &frame).recording(&mut reads).holds(condition) != Eval::new(&world, &frame).holds(condition) {
+                if Eval::new(&before, &frame).recording(&mut reads).holds(condition)
+                    != Eval::new(&world, &frame).holds(condition)
+                {
                     changes += 1;
                     assert!(journal.topics.iter().any(|topic| reads.topics().contains(topic)), "{}", condition.text);
                     assert!(depends.volatile || depends.stamp(&before) != depends.stamp(&world), "{}", condition.text);

@@ -66,5 +66,6 @@ fn holds(world: &World, source: &str) -> bool {
 fn run(world: &mut World, statements: &str) -> Result<(), String> {
     let (scope, mut frame) = stage(world);
     let statements = testing::sound(|diags| scope.statements(&testing::yaml(statements), diags));
-    world_model::Statement::run_all(&statements, world, &mut frame, &Default::default()).map_err(|failure| failure.to_string())
+    world_model::Statement::run_all(&statements, world, &mut frame, &Default::default())
+        .map_err(|failure| failure.to_string())
 }

@@ -78,8 +78,10 @@ fn a_mistake_is_placed_within_its_line() {
 #[test]
 fn huge_expressions_are_refused_on_a_small_stack() {
     let check = || {
-        let nested = |open: &str, close: &str, times| format!("{}a.coin{} > 0", open.repeat(times), close.repeat(times));
-        let shapes = [("(", ")"), ("-", ""), ("abs(", ")"), ("1 + ", ""), ("1 ** ", ""), ("[", "][0]"), ("1 if true else ", "")];
+        let nested =
+            |open: &str, close: &str, times| format!("({}a.coin{}) > 0", open.repeat(times), close.repeat(times));
+        let shapes =
+            [("(", ")"), ("-", ""), ("abs(", ")"), ("1 + ", ""), ("1 ** ", ""), ("[", "][0]"), ("1 if true else ", "")];
         for (open, close) in shapes {
             for times in [300, 3_000, 50_000] {
                 let source = nested(open, close, times).replace("1 + ", "a.coin + ");

@@ -1,7 +1,10 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use world_model::{Cause, Change, Claim, Diagnostics, EntityId, Holder, Json, Node, Pos, Records, Rng, Schema, Time, Value, World, testing};
+use world_model::{
+    Cause, Change, Claim, Diagnostics, EntityId, Holder, Json, Node, Pos, Records, Rng, Schema, Time, Value, World,
+    testing,
+};
 
 use crate::{VILLAGE, holds};
 
@@ -11,7 +14,9 @@ fn random_change(rng: &mut Rng) -> Json {
     let pos = [(); 3].map(|()| (rng.below(21) as f64 - 10.0) * scale);
     let link_type = *rng.pick(&["knows", "likes", "spouse", "parent", "grudge"]);
     match rng.below(12) {
-        0..3 => json!({"kind": "put", "entity": {"id": a, "pos": pos, "radius": rng.below(9) as f64 * scale, "attrs": {"home": b}}}),
+        0..3 => {
+            json!({"kind": "put", "entity": {"id": a, "pos": pos, "radius": rng.below(9) as f64 * scale, "attrs": {"home": b}}})
+        }
         3 => json!({"kind": "remove", "id": a}),
         4 | 5 => json!({"kind": "link", "from": a, "type": link_type, "to": b, "weight": rng.unit()}),
         6 => json!({"kind": "unlink", "from": a, "type": link_type, "to": b}),
@@ -32,18 +37,26 @@ fn snapshot(world: &World) -> Records {
 }
 
 fn check_indexes(world: &World, rng: &mut Rng) {
-    let those = |keep: &dyn Fn(EntityId) -> bool| world.everyone().iter().filter(|entity| keep(*entity)).collect::<Vec<_>>();
+    let those =
+        |keep: &dyn Fn(EntityId) -> bool| world.everyone().iter().filter(|entity| keep(*entity)).collect::<Vec<_>>();
     let (centre, radius) = (Pos([(); 3].map(|()| rng.below(41) as f64 - 20.0)), *rng.pick(&[3.0, 15.0, 90.0, 1e9]));
     let dist = |entity| world.pos(entity).map_or(f64::INFINITY, |pos| pos.dist(centre));
     assert_eq!(world.within(centre, radius), those(&|entity| dist(entity) <= radius));
-    assert_eq!(world.enclosing(centre), those(&|e| world.profile(e).radius > 0.0 && dist(e) <= world.profile(e).radius));
+    assert_eq!(
+        world.enclosing(centre),
+        those(&|e| world.profile(e).radius > 0.0 && dist(e) <= world.profile(e).radius)
+    );
     let coin = world.schema().attribute_id(&"coin".into()).unwrap();
     let poor = world.having(coin, &Value::Number(-3.0), &Value::Number(1.0), 99);
     assert_eq!(poor, Some(those(&|entity| (-3.0..=1.0).contains(&world.attr_number(entity, coin)))));
-    let free = |e| !world.is_held(e) && world.protection(e) <= 1 && world.claim_on(e).is_none_or(|claim| claim.priority < 1);
+    let free =
+        |e| !world.is_held(e) && world.protection(e) <= 1 && world.claim_on(e).is_none_or(|claim| claim.priority < 1);
     assert_eq!(world.available(1).iter().collect::<Vec<_>>(), those(&free));
     for (id, link_type) in world.schema().link_types() {
-        assert_eq!(world.everyone().iter().map(|from| world.own_links(from, id).len()).sum::<usize>(), world.links_of_type(id));
+        assert_eq!(
+            world.everyone().iter().map(|from| world.own_links(from, id).len()).sum::<usize>(),
+            world.links_of_type(id)
+        );
         for to in world.everyone().iter() {
             let sources: Vec<_> = world.backlinks(to, id).iter().map(|edge| edge.other).collect();
             assert_eq!(sources, those(&|from| world.edge(from, id, to).is_some()));
@@ -87,7 +100,8 @@ fn indexes_and_records_follow_any_run_of_changes() {
 }
 
 fn redeclare(world: &mut World, from: &str, to: &str) -> Vec<String> {
-    let (definitions, mut diags) = (testing::definitions(&testing::yaml(&VILLAGE.replace(from, to))), Diagnostics::default());
+    let (definitions, mut diags) =
+        (testing::definitions(&testing::yaml(&VILLAGE.replace(from, to))), Diagnostics::default());
     world.install(Arc::new(Schema::read(Arc::new(definitions), world.schema(), &mut diags)), &mut diags);
     diags.into_vec().into_iter().map(|diagnostic| diagnostic.message).collect()
 }
@@ -113,5 +127,8 @@ fn values_go_on_from_where_they_stand_when_a_declaration_changes() {
         assert!(holds(&world, truth), "{truth}");
     }
     assert!(redeclare(&mut fresh(), "job: {type: text}", "job: {type: bool}")[0].contains("`ada` has text stored"));
-    assert!(redeclare(&mut fresh(), "likes: {}", "likes: {symmetric: true, exclusive: true}")[0].contains("`bo` has several"));
+    assert!(
+        redeclare(&mut fresh(), "likes: {}", "likes: {symmetric: true, exclusive: true}")[0]
+            .contains("`bo` has several")
+    );
 }

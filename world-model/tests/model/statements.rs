@@ -40,7 +40,10 @@ fn statements_run_in_order_each_seeing_the_last() {
         assert!(holds(&world, truth), "{truth}");
     }
     let event = world.log().after(0).next().unwrap().to_json(&world);
-    assert_eq!((&event["name"], &event["args"]), (&json!("over: and out"), &json!({"loser": "bo", "all": ["ada", "bo", "cy"], "n": 14})));
+    assert_eq!(
+        (&event["name"], &event["args"]),
+        (&json!("over: and out"), &json!({"loser": "bo", "all": ["ada", "bo", "cy"], "n": 14}))
+    );
 }
 
 #[test]
@@ -69,7 +72,8 @@ fn a_statement_that_cannot_apply_undoes_them_all() {
 #[test]
 fn links_expire_and_full_memories_drop_the_faintest() {
     let mut world = testing::world(VILLAGE);
-    run(&mut world, "- link(a, 'grudge', b)\n- link(a, 'grudge', c, 1, 2h)\n- learn(a, b, 0.25)\n- learn(a, c, 0.5)").unwrap();
+    run(&mut world, "- link(a, 'grudge', b)\n- link(a, 'grudge', c, 1, 2h)\n- learn(a, b, 0.25)\n- learn(a, c, 0.5)")
+        .unwrap();
     assert!(holds(&world, "beliefs(a) == [c, entity('theft')]"));
     assert_eq!(world.next_due(), Time::HOUR);
     world.advance_to(Time::HOUR);
