@@ -80,6 +80,28 @@ impl EntitySet {
         self.block(index / SPAN).is_some_and(|block| block.words[index / 64 % WORDS] >> (index % 64) & 1 == 1)
     }
 
+    /// The members numbered `64 * n` to `64 * n + 63`, as bits.
+    #[inline]
+    pub fn word(&self, n: usize) -> u64 {
+        self.block(n / WORDS).map_or(0, |block| block.words[n % WORDS])
+    }
+
+    /// One past the last word that has a member. Equal sets give the same answer, whatever their past.
+    pub fn word_count(&self) -> usize {
+        let used = |number| self.block(number).filter(|block| block.used != 0).map(|block| (number, block.used));
+        (0..self.blocks.len())
+            .rev()
+            .find_map(used)
+            .map_or(0, |(number, used)| number * WORDS + used.ilog2() as usize + 1)
+    }
+
+    /// The members in every `of`th word, from word `offset` on: one of `of` parts that make up the set.
+    #[must_use]
+    pub fn stripe(&self, offset: usize, of: usize) -> Self {
+        let words = (offset..self.word_count()).step_by(of.max(1));
+        words.flat_map(|n| ones(self.word(n)).map(move |bit| EntityId::from_index(n * 64 + bit))).collect()
+    }
+
     /// Returns whether the set changed.
     pub fn set(&mut self, entity: EntityId, present: bool) -> bool {
         if self.contains(entity) == present || entity == EntityId::NOBODY {

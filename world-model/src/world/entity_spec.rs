@@ -88,6 +88,7 @@ pub(super) fn read_speed(fields: &mut Fields, diags: &mut Diagnostics) -> Option
 
 impl EntitySpec {
     pub fn read(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Self {
+        let node = node.fit_columns(schema.attributes().map(|(_, attribute)| &attribute.name));
         let mut fields = node.fields(diags);
         let mut spec = Self {
             id: fields.require("id").and_then(|n| n.name(diags)).unwrap_or_default(),
