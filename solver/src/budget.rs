@@ -1,0 +1,50 @@
+use std::cell::Cell;
+
+/// The work that a preview may do unless it says otherwise: a few seconds' worth.
+pub const DEFAULT_BUDGET: u64 = 100_000_000;
+/// The work that one situation may do in one try at joint casting.
+pub const JOINT_BUDGET: u64 = 2_000_000;
+
+/// Counts work, so that the same question always gets the same answer. A unit is about one test of one candidate.
+pub(crate) struct Budget {
+    limit: u64,
+    spent: Cell<u64>,
+}
+
+impl Budget {
+    pub fn new(limit: u64) -> Self {
+        Self { limit, spent: Cell::new(0) }
+    }
+
+    #[inline]
+    pub fn spend(&self, work: u64) {
+        self.spent.set(self.spent.get().saturating_add(work));
+    }
+
+    #[inline]
+    pub fn spent(&self) -> u64 {
+        self.spent.get()
+    }
+
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.spent() >= self.limit
+    }
+
+    pub fn left(&self) -> u64 {
+        self.limit.saturating_sub(self.spent())
+    }
+
+    /// Makes whatever is being worked on end without an answer.
+    pub fn forfeit(&self) {
+        self.spend(self.left());
+    }
+
+    /// Lets `work` spend at most `most` of what is left.
+    pub fn portion<T>(&self, most: u64, work: impl FnOnce(&Self) -> T) -> T {
+        let portion = Self::new(most.min(self.left()));
+        let result = work(&portion);
+        self.spend(portion.spent());
+        result
+    }
+}

@@ -1,0 +1,92 @@
+//! Finds each situation's candidates: all its casts if they are few enough, and otherwise a sample.
+
+use world_model::Rng;
+
+use super::{Table, Verdict, handful};
+use crate::budget::Budget;
+use crate::engine::{self, Answer};
+use crate::narrowed::{Claim, Claims, Narrowed};
+use crate::search::{Aim, Search};
+use crate::{Cast, Problem};
+
+/// The most casts that are listed for a situation which may start only a few scenes; its best are searched for.
+const FEW: usize = 64;
+const MANY: usize = 4_096;
+/// Pairs can be matched exactly, so they are worth listing for longer.
+const PAIRS: usize = 20_000;
+/// A sample is this many sets of casts that share nobody.
+const SWEEPS: usize = 3;
+
+impl Table<'_> {
+    /// Returns the entry's verdict should it start nothing.
+    pub fn gather(&mut self, entry: usize, rng: &mut Rng) -> Verdict {
+        let (original, budget) = (&self.entries[entry].problem, &self.budgets[entry]);
+        if !original.rules.closed().is_empty() {
+            return Verdict::Impossible;
+        }
+        let narrowed = Narrowed { problem: original, claimed: self.gone, free_only: false };
+        let mut problem = if self.gone.is_empty() { original.clone() } else { narrowed.problem() };
+        problem.seed = rng.bits() ^ original.seed;
+        let most = self.entries[entry].most;
+        let limit = match problem.required_reservations() {
+            _ if most <= handful::SCENES => FEW,
+            0..=2 => PAIRS,
+            _ => MANY,
+        };
+        let (mut casts, complete) = budget.portion(budget.left() / 2, |budget| list(&problem, limit, budget));
+        if !complete && casts.is_empty() {
+            match engine::find_hard(&problem, budget) {
+                Answer::Found(cast) => casts.push(cast),
+                Answer::Impossible => return Verdict::Impossible,
+                Answer::Unknown => return Verdict::OutOfBudget,
+            }
+        }
+        if casts.is_empty() {
+            return Verdict::Impossible;
+        }
+        if !complete {
+            // What was listed all stars the same few.
+            casts.truncate(FEW);
+            self.sampled[entry] = true;
+            for aim in [Aim::Likely].into_iter().chain([Aim::Required; SWEEPS - 1]).take(most) {
+                problem.seed = rng.bits();
+                let sweep = |budget: &Budget| sweep(&problem, aim, most.saturating_add(handful::SCENES), budget);
+                casts.extend(budget.portion(budget.left() / 3, sweep));
+            }
+        }
+        for cast in casts {
+            self.add(entry, cast);
+        }
+        self.bidders.push(entry);
+        Verdict::Outbid
+    }
+}
+
+/// Up to `limit` casts of required members, and whether there are no others.
+fn list(problem: &Problem, limit: usize, budget: &Budget) -> (Vec<Cast>, bool) {
+    let (mut search, mut casts) = (Search::new(problem, Aim::Required, budget), Vec::new());
+    while casts.len() <= limit && search.advance() {
+        casts.push(search.cast());
+    }
+    (casts, search.is_exhausted())
+}
+
+/// Up to `most` casts that can all start together, taken as they come.
+pub(super) fn sweep(problem: &Problem, aim: Aim, most: usize, budget: &Budget) -> Vec<Cast> {
+    let (mut search, mut casts, mut claimed) = (Search::new(problem, aim, budget), Vec::new(), Claims::default());
+    while casts.len() < most && search.advance() {
+        let (cast, mut claims) = (search.cast(), Vec::new());
+        Claim::each(problem, &cast, |claim| claims.push(claim));
+        if claims.iter().any(|claim| claimed.contains(claim)) {
+            continue;
+        }
+        let mut spent = Vec::new();
+        for claim in &claims {
+            claim.each_barred(problem, |role, entity| spent.push((role, entity)));
+        }
+        search.retire(&spent);
+        claimed.extend(claims);
+        casts.push(cast);
+    }
+    casts
+}

@@ -1,0 +1,106 @@
+//! Makes up for sampling: a situation whose casts were not all listed searches again among whoever is left.
+
+use rustc_hash::FxHashMap;
+use world_model::Rng;
+
+use super::Table;
+use super::candidates::sweep;
+use crate::narrowed::{Claims, Narrowed};
+use crate::search::Aim;
+
+/// How often in a row a situation may fail to push its way in before it stops trying.
+const PATIENCE: usize = 6;
+
+/// The chosen candidates.
+struct Choice {
+    holders: FxHashMap<u32, usize>,
+    claimed: Claims,
+    scenes: Vec<usize>,
+}
+
+impl Table<'_> {
+    pub fn top_up(&mut self, chosen: Vec<usize>, rng: &mut Rng) -> Vec<usize> {
+        let mut choice = Choice { holders: FxHashMap::default(), claimed: self.gone.clone(), scenes: vec![0; self.entries.len()] };
+        chosen.into_iter().for_each(|item| self.put(&mut choice, item));
+        for entry in self.bidders.clone() {
+            self.search_again(&mut choice, entry, usize::MAX, rng);
+        }
+        let mut waiting: Vec<_> = (0..self.items.len()).collect();
+        waiting.sort_by_key(|&item| std::cmp::Reverse(self.items[item].worth));
+        let mut failures = vec![0; self.entries.len()];
+        for item in waiting {
+            let entry = self.items[item].owner;
+            if failures[entry] < PATIENCE && choice.scenes[entry] < self.entries[entry].most {
+                match self.push_in(&mut choice, item, rng) {
+                    Some(true) => failures[entry] = 0,
+                    Some(false) => failures[entry] += 1,
+                    None => {}
+                }
+            }
+        }
+        let mut chosen: Vec<_> = choice.holders.into_values().collect();
+        chosen.sort_unstable();
+        chosen.dedup();
+        chosen
+    }
+
+    fn put(&self, choice: &mut Choice, item: usize) {
+        for &need in &self.items[item].needs {
+            choice.holders.insert(need, item);
+            choice.claimed.insert(self.claim(need).clone());
+        }
+        choice.scenes[self.items[item].owner] += 1;
+    }
+
+    fn take(&self, choice: &mut Choice, item: usize) {
+        for need in &self.items[item].needs {
+            choice.holders.remove(need);
+            choice.claimed.remove(self.claim(*need));
+        }
+        choice.scenes[self.items[item].owner] -= 1;
+    }
+
+    /// Chooses up to `most` new casts of a sampled entry, and returns them.
+    fn search_again(&mut self, choice: &mut Choice, entry: usize, most: usize, rng: &mut Rng) -> Vec<usize> {
+        let (most, budget) = (most.min(self.entries[entry].most - choice.scenes[entry]), &self.budgets[entry]);
+        if most == 0 || !self.sampled[entry] {
+            return Vec::new();
+        }
+        let left = Narrowed { problem: &self.entries[entry].problem, claimed: &choice.claimed, free_only: false };
+        let problem = left.problem().seed(rng.bits());
+        let casts = budget.portion(budget.left() / 2, |budget| sweep(&problem, Aim::Likely, most, budget));
+        let mut found = Vec::new();
+        for cast in casts {
+            let item = self.add(entry, cast);
+            if self.items[item].needs.iter().all(|need| !choice.holders.contains_key(need)) {
+                self.put(choice, item);
+                found.push(item);
+            }
+        }
+        found
+    }
+
+    /// Chooses `item` and recasts the scenes of other situations that it displaces. Says whether that was a gain, and
+    /// so stands, or nothing if there is no scene that a new search could recast.
+    fn push_in(&mut self, choice: &mut Choice, item: usize, rng: &mut Rng) -> Option<bool> {
+        let mut evicted: Vec<_> = self.items[item].needs.iter().filter_map(|need| choice.holders.get(need).copied()).collect();
+        evicted.sort_unstable();
+        evicted.dedup();
+        let movable = |&other: &usize| self.sampled[self.items[other].owner] && self.items[other].owner != self.items[item].owner;
+        if !evicted.is_empty() && !evicted.iter().any(movable) {
+            return None;
+        }
+        evicted.iter().for_each(|&other| self.take(choice, other));
+        self.put(choice, item);
+        let mut added = vec![item];
+        for &other in &evicted {
+            added.extend(self.search_again(choice, self.items[other].owner, 1, rng));
+        }
+        let gain = self.worth(&added) > self.worth(&evicted);
+        if !gain {
+            added.into_iter().for_each(|other| self.take(choice, other));
+            evicted.into_iter().for_each(|other| self.put(choice, other));
+        }
+        Some(gain)
+    }
+}

@@ -1,0 +1,39 @@
+//! Turns priorities and weights into single numbers, such that no weight at one priority outdoes any at a higher one.
+
+use super::Entry;
+use crate::packing::Worth;
+
+/// Weights count to the millionth, so that 0.1 and 0.2 together tie with 0.3.
+const UNITS: f64 = 1e6;
+const HEAVIEST: f64 = 1e9;
+/// Leaves room for sums and bounds.
+const LARGEST: i128 = 1 << 100;
+
+/// Entries with their scaled weights, from the highest priority down.
+pub(super) type Round = Vec<(usize, i128)>;
+
+/// One round, unless there are more priorities than a number can hold. Then the higher ones are cast first.
+pub(super) fn rounds(entries: &[Entry]) -> Vec<Round> {
+    let mut order: Vec<_> = (0..entries.len()).filter(|&entry| entries[entry].most > 0).collect();
+    order.sort_by_key(|&entry| std::cmp::Reverse(entries[entry].priority));
+    let (mut rounds, mut round, mut total) = (Vec::new(), Round::new(), 1i128);
+    for level in order.chunk_by(|&a, &b| entries[a].priority == entries[b].priority) {
+        let units = |entry: usize| ((entries[entry].weight.clamp(0.0, HEAVIEST) * UNITS).round() as i128).max(1);
+        let common = level.iter().map(|&entry| units(entry)).fold(0, gcd);
+        let scenes = |entry: &Entry| entry.most.min(entry.problem.world.everyone().len() + 1) as i128;
+        let radix = 1 + level.iter().map(|&entry| units(entry) / common * scenes(&entries[entry])).sum::<i128>();
+        if total.saturating_mul(radix) > LARGEST && !round.is_empty() {
+            rounds.push(std::mem::take(&mut round));
+            total = 1;
+        }
+        total *= radix;
+        round.iter_mut().for_each(|(_, weight)| *weight *= radix);
+        round.extend(level.iter().map(|&entry| (entry, units(entry) / common * Worth::GRAIN)));
+    }
+    rounds.push(round);
+    rounds
+}
+
+fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

@@ -1,0 +1,71 @@
+use super::*;
+
+pub(super) fn item(needs: &[u32], owner: usize, weight: i128, taste: i128) -> Item {
+    Item { needs: needs.into(), owner, priority: 0, worth: Worth { weight: weight * Worth::GRAIN, taste } }
+}
+
+fn some_of(people: u32, size: usize, rng: &mut Rng) -> Vec<u32> {
+    let mut everyone: Vec<_> = (0..people).collect();
+    rng.shuffle(&mut everyone);
+    everyone.truncate(size);
+    everyone.sort_unstable();
+    everyone
+}
+
+fn allowed(chosen: &[&Item], limits: &[usize]) -> bool {
+    let mut needs = FxHashSet::default();
+    chosen.iter().flat_map(|item| &item.needs).all(|need| needs.insert(need))
+        && limits.iter().enumerate().all(|(owner, &limit)| chosen.iter().filter(|i| i.owner == owner).count() <= limit)
+}
+
+fn worth_of(items: &[Item], limits: &[usize], packed: &Packed) -> Worth {
+    let chosen: Vec<_> = packed.chosen.iter().map(|&index| &items[index]).collect();
+    assert!(allowed(&chosen, limits));
+    chosen.iter().map(|item| item.worth).sum()
+}
+
+#[test]
+fn small_packings_equal_brute_force() {
+    for seed in 0..300 {
+        let rng = &mut Rng::new(seed);
+        let limits = [1 + rng.below(3), 1 + rng.below(9), usize::MAX];
+        let items: Vec<_> = (0..11)
+            .map(|_| item(&some_of(9, rng.below(4), rng), rng.below(3), 1 + rng.below(2) as i128, rng.below(7) as i128 - 3))
+            .collect();
+        let subsets = (0..1 << 11).map(|mask| (0..11).filter(|bit| mask >> bit & 1 == 1).map(|bit| &items[bit]).collect());
+        let allowed = subsets.filter(|chosen: &Vec<_>| allowed(chosen, &limits));
+        let best = allowed.map(|chosen| chosen.iter().map(|item| item.worth).sum::<Worth>()).max();
+        let packed = pack(&items, &limits, 1_000_000, rng);
+        assert!(packed.exact, "seed {seed}");
+        assert_eq!(Some(worth_of(&items, &limits, &packed)), best, "seed {seed}");
+    }
+}
+
+/// Every item weighs its size, so a planted partition of everyone cannot be beaten.
+fn planted(people: u32, size: usize, decoys: usize, rng: &mut Rng) -> Vec<Item> {
+    let everyone: Vec<_> = (0..people).collect();
+    let mut casts: Vec<_> = everyone.chunks(size).map(<[u32]>::to_vec).collect();
+    casts.extend((0..decoys).map(|_| some_of(people, size, rng)));
+    casts.iter().map(|cast| item(cast, 0, 1, rng.below(100) as i128)).collect()
+}
+
+#[test]
+fn pairs_are_matched_perfectly_with_no_effort_at_all() {
+    for seed in 0..20 {
+        let rng = &mut Rng::new(seed);
+        let items = planted(100, 2, 150, rng);
+        assert_eq!(pack(&items, &[usize::MAX], 0, rng).chosen.len(), 50, "seed {seed}");
+        assert_eq!(pack(&items, &[48], 0, rng).chosen.len(), 48, "seed {seed}");
+    }
+}
+
+#[test]
+fn large_packings_come_close_to_a_planted_best() {
+    for seed in 0..3 {
+        let rng = &mut Rng::new(seed);
+        let items = planted(900, 3, 700, rng);
+        let packed = pack(&items, &[usize::MAX], 1_000_000, rng);
+        let scenes = worth_of(&items, &[usize::MAX], &packed).weight / Worth::GRAIN;
+        assert!(scenes >= 297, "seed {seed}: {scenes} of 300");
+    }
+}

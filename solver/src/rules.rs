@@ -1,0 +1,115 @@
+//! What the running world adds to a pattern: who is available, and which casts are refused.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use world_model::{EntityId, EntitySet, Name, Time};
+
+use crate::Cast;
+
+/// Whether an entity may fill a role now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Free,
+    /// Only by taking it from a scene of lower priority, and only as a required member.
+    Taken,
+    Barred,
+}
+
+/// Keeps two casts that start together from having the same entities in some roles.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cooldown {
+    /// Problems that use the same id share the cooldown.
+    pub id: u64,
+    pub roles: Vec<usize>,
+    /// One shared member is enough to clash, rather than the same set.
+    pub each: bool,
+}
+
+/// Something that the rules turned down.
+#[derive(Clone, Copy, Debug)]
+pub enum Obstacle<'a> {
+    Entity { role: usize, entity: EntityId },
+    Cooldown { index: usize, members: &'a [EntityId] },
+    Cast(&'a Cast),
+}
+
+/// One reason why a situation that could be cast cannot start now.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Blocker {
+    /// Stable, such as `held`, `reserved`, `schedule`, `cooldown`, `when`, `max_running` or `running`.
+    pub reason: String,
+    pub message: String,
+    pub role: Option<Name>,
+    pub entity: Option<Name>,
+    /// The scene that is in the way, and its situation.
+    pub scene: Option<Name>,
+    pub situation: Option<Name>,
+    /// The game time at which it ends, where that is known.
+    pub until: Option<f64>,
+}
+
+impl Blocker {
+    pub fn new(reason: &str, message: impl Into<String>) -> Self {
+        let (reason, message) = (reason.into(), message.into());
+        Self { reason, message, role: None, entity: None, scene: None, situation: None, until: None }
+    }
+}
+
+/// The rules of a live cast. The defaults allow everything.
+pub trait Rules {
+    /// A set that holds everyone who may fill the role. Nobody outside it is looked at.
+    fn pool(&self, _role: usize) -> Option<&EntitySet> {
+        None
+    }
+
+    fn access(&self, _role: usize, _entity: EntityId) -> Access {
+        Access::Free
+    }
+
+    /// False if `access` never says `Taken`.
+    fn may_take(&self) -> bool {
+        false
+    }
+
+    fn cooldowns(&self) -> &[Cooldown] {
+        &[]
+    }
+
+    /// Whether these members, in creation order, are on a cooldown now. One with `each` belongs in `access`.
+    fn cooling(&self, _index: usize, _members: &[EntityId]) -> bool {
+        false
+    }
+
+    /// Whether a cast is ruled out as a whole. Its score is not yet set.
+    fn refuses(&self, _cast: &Cast) -> bool {
+        false
+    }
+
+    /// False if `refuses` never does, which lets casts be counted without being listed.
+    fn may_refuse(&self) -> bool {
+        true
+    }
+
+    fn last_cast(&self, _entity: EntityId) -> Option<Time> {
+        None
+    }
+
+    /// Why the situation cannot start with any cast.
+    fn closed(&self) -> Vec<Blocker> {
+        Vec::new()
+    }
+
+    /// Why something was turned down. Also asked about entities outside the pool.
+    fn blocker(&self, _obstacle: Obstacle<'_>) -> Option<Blocker> {
+        None
+    }
+}
+
+/// The pattern alone.
+pub(crate) struct NoRules;
+
+impl Rules for NoRules {
+    fn may_refuse(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,141 @@
+//! Tests candidates: alone, and against the members so far.
+
+use smallvec::SmallVec;
+use world_model::EntityId;
+
+use super::state::Entry;
+use super::{Aim, Search};
+use crate::Access;
+use crate::merit::Merit;
+use crate::plan::Clause;
+use crate::term::Var;
+
+/// One run of a clause over a list of candidates.
+struct Sieve<'s> {
+    clause: &'s Clause,
+    role: usize,
+    /// The latest member. If there is one, the candidates are known to go with all the others.
+    latest: Option<(usize, EntityId)>,
+    /// The variables that stand for the candidate.
+    vars: SmallVec<[Var; 4]>,
+    entries: &'s mut Vec<Entry>,
+}
+
+impl Search<'_> {
+    /// Whether kind, tags and rules allow it.
+    #[inline]
+    pub(super) fn is_allowed(&self, role: usize, entity: EntityId) -> bool {
+        self.parts[role].pool.contains(entity) && self.has_access(role, entity)
+    }
+
+    #[inline]
+    fn has_access(&self, role: usize, entity: EntityId) -> bool {
+        !self.problem.live || self.problem.rules.access(role, entity) != Access::Barred
+    }
+
+    /// Whether an entity passes clauses that are about it alone.
+    #[inline]
+    pub(super) fn passes(&mut self, clauses: &[usize], entity: EntityId) -> bool {
+        let plan = self.plan;
+        clauses.iter().map(|&clause| &plan.clauses[clause]).all(|clause| {
+            clause.binds.iter().for_each(|bind| self.reader.vars[bind.var] = entity);
+            !self.active[clause.condition] || self.reader.holds(&clause.test)
+        })
+    }
+
+    /// The cheap part of what a role asks of someone in its pool.
+    #[inline]
+    pub(super) fn suits(&mut self, role: usize, entity: EntityId) -> bool {
+        self.budget.spend(1);
+        let suits = self.passes(&self.plan.roles[role].cheap, entity) && self.has_access(role, entity);
+        let part = &mut self.parts[role];
+        part.tested = part.tested.saturating_add(1);
+        part.passed = part.passed.saturating_add(u32::from(suits));
+        suits
+    }
+
+    /// The costly part, which is put off until the entity is tried, and never asked twice.
+    #[inline]
+    pub(super) fn vet(&mut self, role: usize, entity: EntityId) -> bool {
+        let costly = &self.plan.roles[role].costly;
+        if costly.is_empty() || self.parts[role].vetted.has(entity) {
+            return true;
+        }
+        let passed = self.passes(costly, entity);
+        let part = &mut self.parts[role];
+        if passed { &mut part.vetted } else { &mut part.shut }.set(entity, true);
+        passed
+    }
+
+    #[inline]
+    pub(super) fn entry(&mut self, role: usize, entity: EntityId) -> Entry {
+        let mut merit = Merit::default();
+        if self.aim.ranks() {
+            if self.aim != Aim::Best {
+                merit = Merit::of_member(self.problem, role, entity);
+            }
+            for (var, term) in &self.plan.roles[role].scores {
+                self.reader.vars[*var] = entity;
+                merit.score += self.reader.number(term);
+            }
+        }
+        Entry { entity, merit }
+    }
+
+    /// Whether a candidate goes with the members so far.
+    pub(super) fn admits(&mut self, role: usize, entity: EntityId) -> bool {
+        let mut list = self.blank_list();
+        list.entries.push(Entry { entity, merit: Merit::default() });
+        self.filter(role, None, &mut list.entries);
+        let admitted = !list.entries.is_empty();
+        self.spare.push(list);
+        admitted
+    }
+
+    /// Keeps the candidates who go with the members so far.
+    pub(super) fn filter(&mut self, role: usize, latest: Option<(usize, EntityId)>, entries: &mut Vec<Entry>) {
+        let plan = self.plan;
+        for clause in plan.roles[role].shared.iter().map(|&clause| &plan.clauses[clause]) {
+            let ready = clause.binds.iter().all(|bind| bind.role == role || !self.reader.members[bind.role].is_empty());
+            let touched = latest.is_none_or(|(seated, _)| clause.binds.iter().any(|bind| bind.role == seated));
+            if ready && touched && self.active[clause.condition] && !entries.is_empty() {
+                self.sieve(&mut Sieve { clause, role, latest, vars: SmallVec::new(), entries }, 0, latest.is_none());
+            }
+        }
+    }
+
+    /// Gives the clause's variables from `at` on to members or to the candidate in every way that is new, and tests
+    /// the candidates on each. `fresh` says that the way is new already.
+    fn sieve(&mut self, sieve: &mut Sieve, at: usize, fresh: bool) {
+        let clause = sieve.clause;
+        let Some(bind) = clause.binds.get(at) else {
+            if fresh && (1..at).contains(&sieve.vars.len()) {
+                let (reader, budget, vars) = (&mut self.reader, self.budget, &sieve.vars);
+                sieve.entries.retain(|entry| {
+                    vars.iter().for_each(|&var| reader.vars[var] = entry.entity);
+                    !budget.is_spent() && reader.holds(&clause.test)
+                });
+            }
+            return;
+        };
+        let last = at + 1 == clause.binds.len();
+        if bind.role == sieve.role && !(clause.mirrored && at == 0) {
+            sieve.vars.push(bind.var);
+            self.sieve(sieve, at + 1, fresh);
+            sieve.vars.pop();
+        }
+        let members = self.reader.members[bind.role].len();
+        // The latest member stands last in its role, and the last variable is its last chance to be used.
+        let only_latest = !fresh && (last || clause.mirrored);
+        let skipped = if last && sieve.vars.is_empty() { members } else if only_latest { members.saturating_sub(1) } else { 0 };
+        for index in skipped..members {
+            if sieve.entries.is_empty() || self.budget.is_spent() {
+                return;
+            }
+            self.budget.spend(1);
+            let member = self.reader.members[bind.role][index];
+            self.reader.vars[bind.var] = member;
+            self.sieve(sieve, at + 1, fresh || sieve.latest == Some((bind.role, member)));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+use smallvec::SmallVec;
+use world_model::{EntityId, EntitySet, Rng};
+
+use super::pool::Pool;
+use super::review::Progress;
+use super::state::{Domain, List, Part};
+use super::{Aim, Bits, Next, Search};
+use crate::Problem;
+use crate::budget::Budget;
+use crate::merit::Merit;
+use crate::term::Reader;
+
+/// A pool this small is listed at once.
+const SMALL_POOL: usize = 32;
+
+impl<'a> Search<'a> {
+    pub fn new(problem: &'a Problem<'a>, aim: Aim, budget: &'a Budget) -> Self {
+        let (plan, roles) = (problem.pattern.plan(), problem.pattern.roles().len());
+        let active: Vec<_> = (0..problem.pattern.conditions().len()).map(|condition| problem.tests(condition)).collect();
+        let mut search = Self {
+            problem,
+            plan,
+            aim,
+            budget,
+            reader: Reader::new(problem, budget),
+            rng: Rng::new(problem.seed),
+            parts: (0..roles).map(|role| part(problem, &active, role)).collect(),
+            active,
+            lists: (0..roles).map(|_| List::default()).collect(),
+            spare: Vec::new(),
+            seated: Bits::default(),
+            merit: Merit::default(),
+            best: None,
+            trail: Vec::with_capacity(4 * roles),
+            frames: Vec::with_capacity(roles),
+            next: Next::Resume,
+            progress: Progress::new(budget),
+            foresight: Default::default(),
+            counted: 0,
+        };
+        budget.spend(roles as u64);
+        if search.prepare() {
+            search.next = Next::Visit { fresh: true };
+        }
+        search
+    }
+
+    /// Seats those who are given. False if there is no cast.
+    fn prepare(&mut self) -> bool {
+        let (problem, plan) = (self.problem, self.plan);
+        if !plan.constant.iter().map(|&clause| &plan.clauses[clause]).all(|c| !self.active[c.condition] || self.reader.holds(&c.test)) {
+            return false;
+        }
+        for (role, seats) in problem.seats.iter().enumerate() {
+            if seats.min > seats.max || seats.kept.len() + seats.pins.len() > seats.max {
+                return false;
+            }
+            let open = seats.kept.len() + seats.pins.len() < seats.max;
+            let bounded = self.aim.optimises() && (plan.roles[role].is_scored || self.aim == Aim::Favourite);
+            // A role that only an index can reach may never need its own list, unless its merit must be bounded.
+            if open && (self.parts[role].pool.most() <= SMALL_POOL || bounded) {
+                self.sift(role, u64::MAX);
+                if self.breadth(role) + seats.kept.len() < seats.min {
+                    return false;
+                }
+            }
+        }
+        for (role, seats) in problem.seats.iter().enumerate() {
+            if !seats.kept.iter().all(|&entity| self.seat_given(role, entity, true)) {
+                return false;
+            }
+        }
+        for (role, seats) in problem.seats.iter().enumerate() {
+            if !seats.pins.iter().all(|&entity| self.seat_given(role, entity, false)) {
+                return false;
+            }
+        }
+        for role in 0..self.parts.len() {
+            let met = plan.roles[role].neighbours.iter().any(|&other| !self.reader.members[other].is_empty());
+            self.parts[role].domain.exact = !met;
+        }
+        self.cooldowns_allow(None) && self.wholes_may_hold()
+    }
+
+    fn seat_given(&mut self, role: usize, entity: EntityId, kept: bool) -> bool {
+        let conditions = 0..if kept { self.active.len() } else { 0 };
+        let excused: Vec<_> = conditions.filter(|&c| self.active[c] && self.problem.excuses_kept(c)).collect();
+        excused.iter().for_each(|&condition| self.active[condition] = false);
+        let allowed = if kept { self.problem.world.exists(entity) } else { self.is_allowed(role, entity) };
+        let fits = allowed
+            && !self.seated.has(entity)
+            && self.passes(&self.plan.roles[role].cheap, entity)
+            && self.passes(&self.plan.roles[role].costly, entity)
+            && self.admits(role, entity);
+        excused.iter().for_each(|&condition| self.active[condition] = true);
+        if fits {
+            let entry = self.entry(role, entity);
+            self.seat(role, entry);
+        }
+        fits
+    }
+}
+
+fn part<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> Part<'a> {
+    let (world, spec, plan) = (problem.world, &problem.pattern.roles()[role], &problem.pattern.plan().roles[role]);
+    let (base, kinds) = match spec.kinds[..] {
+        [kind] => (world.of_kind(kind), None),
+        _ if spec.takes_any_kind() => (world.everyone(), None),
+        _ => (world.everyone(), Some(spec.kinds.iter().fold(EntitySet::default(), |all, &kind| all.union(world.of_kind(kind))))),
+    };
+    let tested_tags = plan.tags.iter().filter(|(condition, _)| active[*condition]).map(|(_, tag)| tag);
+    let tagged = spec.tags.iter().chain(tested_tags).map(|tag| world.tagged(tag));
+    let sets: SmallVec<_> = tagged.chain(problem.rules.pool(role)).chain([base]).collect();
+    Part {
+        min: problem.seats[role].min,
+        max: problem.seats[role].max,
+        pool: Pool::new(sets, kinds),
+        domain: Domain { list: role, from: 0, exact: true, closed: false },
+        sifted: false,
+        shut: Bits::default(),
+        vetted: Bits::default(),
+        refuted: 0,
+        failures: 0,
+        // Until some are seen, each test is taken to halve the pool.
+        tested: 1 << (plan.cheap.len() + plan.costly.len()).saturating_sub(plan.tags.len()).min(4),
+        passed: 1,
+        yields: plan.sources.iter().map(|source| source.via.usual_yield()).collect(),
+        drew_on: None,
+    }
+}
