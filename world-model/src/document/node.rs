@@ -119,6 +119,20 @@ impl Node {
         Self { content, place: Place { style: Style::Made, ..self.place }, ..self.clone() }
     }
 
+    /// This node under another key, for putting a map together with `with`.
+    #[must_use]
+    pub fn keyed(&self, key: &str) -> Self {
+        Self { step: Step::Key(key.into()), ..self.clone() }
+    }
+
+    /// A map of the entries with these keys, and this node without them. What is not a map gives null and itself.
+    pub fn split(&self, keys: &[&str]) -> (Self, Self) {
+        let Content::Map(entries) = &self.content else { return (self.with(Content::Null), self.clone()) };
+        let (named, rest): (Vec<_>, Vec<_>) =
+            entries.iter().cloned().partition(|entry| keys.contains(&entry.key_text()));
+        (self.with(Content::Map(named.into())), self.with(Content::Map(rest.into())))
+    }
+
     pub fn get(&self, key: &str) -> Option<&Self> {
         if let Content::Map(entries) = &self.content { entries.iter().find(|entry| entry.has_key(key)) } else { None }
     }
@@ -174,6 +188,16 @@ impl Node {
                 Trail::File(file) => return file.as_deref(),
                 Trail::Within(parent, _) => trail = parent,
             }
+        }
+    }
+
+    /// Where it stands, for a message about another node: `town.yaml:12`, `line 12` or a JSON pointer.
+    pub fn whereabouts(&self) -> String {
+        let line = if self.place.key.0 > 0 { self.place.key.0 } else { self.place.value.0 };
+        match self.file() {
+            _ if line == 0 => self.path(),
+            Some(file) => format!("{file}:{line}"),
+            None => format!("line {line}"),
         }
     }
 

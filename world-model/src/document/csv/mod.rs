@@ -10,13 +10,13 @@ pub(super) use numbers::is_ambiguous;
 use table::{Cell, Table, folded};
 
 use super::builder::Builder;
-use super::node::Step;
 use super::place::{Style, after};
 use super::{Content, Diagnostic, Node, Parsed};
 use crate::base::Name;
 
 /// The columns that are keys of an entity. Any other is an attribute.
-const ENTITY_KEYS: [&str; 9] = ["id", "kind", "type", "radius", "speed", "embodied", "held", "detail", "memory"];
+const ENTITY_KEYS: [&str; 10] =
+    ["id", "kind", "type", "radius", "speed", "embodied", "held", "detail", "memory", "fade"];
 const LIST_KEYS: [&str; 3] = ["tags", "schedules", "brains"];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -185,7 +185,7 @@ impl Node {
             let key = folded(entry.key_text());
             let exact = declared.iter().find(|(_, name)| entry.has_key(name));
             let (_, name) = exact.or_else(|| declared.iter().find(|(name, _)| *name == key))?;
-            Some(Node { step: Step::Key((*name).clone()), ..entry.clone() })
+            Some(entry.keyed(name))
         };
         let mut attributes = match self.get("attrs").map(|attrs| &attrs.content) {
             Some(Content::Map(cells)) => {
@@ -204,7 +204,7 @@ impl Node {
             }
         }
         let attrs = self.get("attrs").unwrap_or(self).with(Content::Map(attributes.into()));
-        kept.push(Node { step: Step::Key("attrs".into()), ..attrs });
+        kept.push(attrs.keyed("attrs"));
         Cow::Owned(self.with(Content::Map(kept.into())))
     }
 }
