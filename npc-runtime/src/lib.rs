@@ -1,1 +1,28 @@
-//! Behaviour trees, schedules, utility, sub-brains and behaviour objects.
+//! What NPCs do: behaviour trees, schedules, utility, sub-brains and behaviour objects.
+//!
+//! The modules stand in order, and each uses only those before it:
+//!
+//! - `utility` weighs options;
+//! - `tree` compiles a tree into one flat, shared definition;
+//! - `library` compiles the content sections of one edition;
+//! - `state` is the plain state of one NPC;
+//! - `outlook` answers what schedules and routes say, without changing anything;
+//! - `turn` runs one NPC's trees as far as they go at one instant;
+//! - `brains` holds every NPC, wakes those that are due, and stores them.
+
+mod brains;
+mod library;
+mod outlook;
+mod state;
+mod tree;
+mod turn;
+mod utility;
+
+pub use brains::{
+    ActionState, ActionView, Assignment, BeliefView, Brains, ConsiderationView, EntryView, FailureView, LayerView,
+    Letter, MessageView, Mind, NodeView, OptionView, Report, ReportStatus, Source, SubBrainView,
+};
+pub use library::{Library, SECTIONS};
+pub use state::{Cue, Part, PartNews, PartNotice};
+pub use tree::{CueKind, Tree, TreeKind};
+pub use turn::{GoalAsk, Goals, NoGoals, Pursuit};

@@ -1,0 +1,107 @@
+//! Switching schedules and choosing tasks.
+
+use world_model::{Reads, Rng, Time, World};
+
+use super::{Brains, Concern, Open};
+use crate::outlook::{Options, offered};
+use crate::state::Wake;
+use crate::turn::Goals;
+use crate::utility::{self, Score};
+
+impl Brains {
+    /// Follows the entries that begin or end now, and interrupts the tasks that drop out. Returns whether any NPC was due.
+    pub fn switch_schedules(&mut self, world: &mut World) -> bool {
+        self.each_due(world, Concern::Schedule, |open, world| open.switch_schedule(world))
+    }
+
+    /// Gives a task to each NPC that needs one, and starts it. Returns whether any NPC was due.
+    pub fn choose(&mut self, world: &mut World, goals: &dyn Goals) -> bool {
+        self.each_due(world, Concern::Choice, |open, world| open.choose(world, goals))
+    }
+}
+
+impl Open<'_> {
+    /// Finds the entries that count, and protects the NPC by them.
+    pub(super) fn follow_schedules(&mut self, world: &mut World) -> Wake {
+        let mut wake = Wake::default();
+        self.brain.active.clear();
+        if world.exists(self.npc) && !self.brain.layers.dormant {
+            let counting = self.outlook.counting(world, self.npc, world.now(), &mut wake.reads);
+            (self.brain.active, wake.due) = (counting.entries, counting.until);
+        }
+        self.protect(world);
+        wake
+    }
+
+    fn switch_schedule(&mut self, world: &mut World) {
+        let wake = self.follow_schedules(world);
+        self.set_wake(world, Concern::Schedule, wake);
+        if let Some((name, pursued)) = self.brain.layers.task()
+            && !offered(self.outlook, &self.brain.active)
+                .iter()
+                .any(|(task, place)| task.name == *name && *place == pursued.place)
+        {
+            self.interrupt(world);
+        }
+        self.plan_choice(world);
+        self.note_assignment(world);
+    }
+
+    fn interrupt(&mut self, world: &World) {
+        self.brain.layers.interrupt();
+        self.set_due(world, Concern::Turn, world.now());
+    }
+
+    /// An NPC that is free chooses as soon as it may. One with a task keeps the time at which it reconsiders.
+    #[inline]
+    pub(super) fn plan_choice(&mut self, world: &World) {
+        let brain = &*self.brain;
+        if brain.layers.task().is_none() {
+            let chooses = !brain.active.is_empty() && brain.is_free() && !world.is_held(self.npc);
+            let due = if chooses { brain.layers.pause.max(world.now()) } else { Time::NEVER };
+            self.set_wake(world, Concern::Choice, Wake { due, reads: Reads::default() });
+        }
+    }
+
+    fn choose(&mut self, world: &mut World, goals: &dyn Goals) {
+        let (outlook, now, mut reads) = (self.outlook, world.now(), Reads::default());
+        if self.brain.layers.task().is_some() {
+            return self.reconsider(world);
+        }
+        if !self.brain.is_free() || self.brain.layers.pause > now || world.is_held(self.npc) {
+            return self.plan_choice(world);
+        }
+        let mut options = Options::weigh(outlook, world, self.npc, self.brain, &mut reads);
+        let rng = || Rng::keyed(world.seed(), "task", self.npc.index() as u64, now).and(self.brain.body.started);
+        let Some(picked) = utility::pick(&options.scores, options.cutoff, rng) else {
+            return self.set_wake(world, Concern::Choice, Wake { due: options.rested, reads });
+        };
+        let (task, pursued) = options.tasks.swap_remove(picked);
+        self.brain.layers.begin_task(self.npc, now, task, pursued);
+        let due = task.reconsider.map_or(Time::NEVER, |period| now + period);
+        self.set_wake(world, Concern::Choice, Wake { due, reads: Reads::default() });
+        self.take_turn(world, goals);
+    }
+
+    /// A running task gives way only to an option that beats it outright, its inertia included.
+    fn reconsider(&mut self, world: &World) {
+        let Some((name, pursued)) = self.brain.layers.task() else { return };
+        let Some(task) = self.outlook.library.tasks.get(name) else { return };
+        let Some(period) = task.reconsider else { return };
+        let options = Options::weigh(self.outlook, world, self.npc, self.brain, &mut Reads::default());
+        let own = options.tasks.iter().position(|(other, its)| other.name == *name && its == pursued);
+        let own = own.map_or(Score::OUT, |own| options.scores[own]);
+        let rival = options.tasks.iter().zip(&options.scores).filter(|(_, score)| score.beats(own));
+        let rivals: Vec<_> = rival.map(|((rival, _), _)| rival.name == *name).collect();
+        if rivals.is_empty() {
+            return self.set_due(world, Concern::Choice, world.now() + period);
+        }
+        // The draw must not hand back what has just lost, unless a better target of the same task is why it lost.
+        if !rivals.contains(&true) {
+            self.brain.layers.rest(task.tree.key(), world.now(), |_| period);
+        }
+        self.brain.layers.last = None;
+        self.interrupt(world);
+        self.note_assignment(world);
+    }
+}

@@ -1,0 +1,228 @@
+//! Following what happens in the world: new editions, entities that come, go and change, and events.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use world_model::world::{Detail, Journal};
+use world_model::{EntityId, Event, Kind, Life, Name, Time, Type, Value, World};
+
+use super::{Brains, Concern, Open};
+use crate::library::{Library, Schedule, SubBrain};
+use crate::outlook::Outlook;
+use crate::state::{Body, Layers};
+use crate::turn::NoGoals;
+
+impl Brains {
+    /// Makes an edition current. Running trees keep the one that they began with.
+    pub fn install(&mut self, world: &mut World, library: Arc<Library>) {
+        self.outlook.library = library;
+        let library = &self.outlook.library;
+        let still_switched = |name| library.schedules.get(name).is_some_and(|schedule| schedule.switch.is_some());
+        let kept = self.outlook.switched.iter().filter(|((_, name), _)| still_switched(name));
+        self.outlook.switched = kept.map(|(key, until)| (key.clone(), *until)).collect();
+        self.publish(world);
+        for entity in world.everyone().clone().iter() {
+            self.refresh(world, entity, true);
+            self.wake(world, entity, Concern::Turn);
+        }
+    }
+
+    /// The editions that running work still needs.
+    pub fn editions(&self) -> BTreeSet<Name> {
+        let mut editions = BTreeSet::new();
+        let mut note = |edition: &Name| {
+            if !editions.contains(edition) {
+                editions.insert(edition.clone());
+            }
+        };
+        for brain in self.brains.iter().filter_map(|(_, brain)| brain.as_deref()) {
+            let layers = &brain.layers;
+            let runs = layers.runs().chain(layers.bookmarks.iter().map(|bookmark| &bookmark.run));
+            runs.for_each(|run| run.each(&mut |run| note(run.tree.edition())));
+            let waiting = layers.parts.iter().flat_map(|playing| playing.part.tree.iter().chain(&playing.part.cleanup));
+            waiting.for_each(|tree| note(tree.edition()));
+            brain.body.actions.iter().for_each(|action| note(&action.def.edition));
+        }
+        editions
+    }
+
+    /// Gives expressions the answers to `free_for` and `travel_time`.
+    pub(super) fn publish(&self, world: &mut World) {
+        world.set_host(Arc::new(self.outlook.clone()));
+    }
+
+    /// Takes in what has changed since the last call.
+    pub fn notice(&mut self, world: &mut World, journal: &Journal) {
+        for &(entity, life) in &journal.lives {
+            match life {
+                Life::Removed => self.forget(world, entity),
+                Life::Held if self.brain(entity).is_some() => {
+                    let mut open = self.open(entity);
+                    open.with_turn(world, &NoGoals, |turn, layers| turn.drop_everything(layers, true));
+                }
+                Life::Added | Life::Changed | Life::Tagged | Life::Embodied => {
+                    let placed = || journal.lives.contains(&(entity, Life::Placed));
+                    let is_back =
+                        self.brain(entity).is_some_and(|brain| brain.layers.dormant) && !is_dormant(world, entity);
+                    self.refresh(world, entity, !is_back || !placed());
+                }
+                Life::Held | Life::Released | Life::Placed => {}
+            }
+            let walks = || {
+                self.brain(entity).is_some_and(|brain| brain.body.actions.iter().any(|action| action.walk.is_some()))
+            };
+            match life {
+                Life::Added | Life::Held | Life::Released | Life::Embodied => {
+                    self.wake(world, entity, Concern::Turn);
+                    self.changed.set(entity, world.kind(entity) == Kind::Npc && world.exists(entity));
+                }
+                Life::Placed | Life::Changed if walks() => self.wake(world, entity, Concern::Turn),
+                _ => {}
+            }
+        }
+        journal.events.iter().for_each(|event| self.hear(world, event));
+        let mut woken = Vec::new();
+        self.alarms.watchers.wake(&journal.topics, |watcher| woken.push(*watcher));
+        for (npc, concern) in woken {
+            if concern == Concern::Turn && self.brain(npc).is_some_and(|brain| !brain.nudged) {
+                self.open(npc).brain.nudged = true;
+            }
+            self.wake(world, npc, concern);
+        }
+    }
+
+    /// Only the count of its actions outlasts an entity, so that no id comes twice should it return.
+    fn forget(&mut self, world: &mut World, entity: EntityId) {
+        if !self.commons.inbox(entity).is_empty() {
+            self.commons.change_inbox(entity, world.now(), Vec::clear);
+        }
+        let switched = &mut self.outlook.switched;
+        let own =
+            switched.range((entity, Name::default())..).map(|(key, _)| key).take_while(|(whose, _)| *whose == entity);
+        own.cloned().collect::<Vec<_>>().iter().for_each(|key| _ = switched.remove(key));
+        self.publish(world);
+        if self.brain(entity).is_some() {
+            let mut open = self.open(entity);
+            open.with_turn(world, &NoGoals, |turn, layers| turn.drop_everything(layers, false));
+            open.brain.body = Body { started: open.brain.body.started, ..Body::default() };
+            open.brain.layers = Layers::default();
+            open.brain.active.clear();
+            Concern::ALL.into_iter().for_each(|concern| open.set_wake(world, concern, Default::default()));
+            open.protect(world);
+            open.note_assignment(world);
+        }
+        self.changed.remove(entity);
+    }
+
+    /// Looks again at an entity's schedules, sub-brains and detail. `may_move` is for one that is back from low detail.
+    fn refresh(&mut self, world: &mut World, entity: EntityId, may_move: bool) {
+        let (sub_brains, dormant) = (sub_brains(&self.outlook.library, world, entity), is_dormant(world, entity));
+        let has_a_life = || dormant || !sub_brains.is_empty() || !self.outlook.followed(world, entity).is_empty();
+        if !world.exists(entity) || (self.brain(entity).is_none() && !has_a_life()) {
+            return;
+        }
+        let mut open = self.open(entity);
+        let layers = &mut open.brain.layers;
+        let was_dormant = std::mem::replace(&mut layers.dormant, dormant);
+        let same = sub_brains.iter().map(Arc::as_ptr).eq(layers.sub_brains.iter().map(Arc::as_ptr));
+        layers.sub_brains = sub_brains;
+        if !same || was_dormant != dormant {
+            open.set_due(world, Concern::Turn, world.now());
+        }
+        open.follow_schedules(world);
+        if was_dormant && !dormant {
+            open.come_back(world, may_move);
+        }
+        open.set_due(world, Concern::Schedule, world.now());
+        open.note_assignment(world);
+    }
+
+    /// Switches on and off the schedules that wait for this event.
+    fn hear(&mut self, world: &mut World, event: &Event) {
+        let library = self.outlook.library.clone();
+        for schedule in &library.schedules.items {
+            let Some(switch) = &schedule.switch else { continue };
+            let until = match event.name() {
+                name if name == switch.event.as_str() => world.now() + switch.lasts,
+                name if Some(name) == switch.until.as_deref() => Time::ZERO,
+                _ => continue,
+            };
+            let named = switch.who.as_ref().map(|who| world.coerce(event.arg(who)?, &Type::list(Type::Entity)));
+            let whom: Vec<_> = match named {
+                None => vec![EntityId::NOBODY],
+                Some(Some(list)) => list.items().iter().map(Value::entity).filter(|npc| world.exists(*npc)).collect(),
+                // An end that names nobody is the end for all.
+                Some(None) if until == Time::ZERO => self
+                    .outlook
+                    .switched
+                    .keys()
+                    .filter(|(_, name)| *name == schedule.name)
+                    .map(|(npc, _)| *npc)
+                    .collect(),
+                Some(None) => continue,
+            };
+            self.switch(world, schedule, &whom, until);
+        }
+    }
+
+    fn switch(&mut self, world: &mut World, schedule: &Schedule, whom: &[EntityId], until: Time) {
+        for key in whom.iter().map(|whose| (*whose, schedule.name.clone())) {
+            _ = if until > world.now() {
+                self.outlook.switched.insert(key, until)
+            } else {
+                self.outlook.switched.remove(&key)
+            };
+        }
+        self.publish(world);
+        world.touch_global(Outlook::SWITCHES);
+        let number = self.outlook.library.schedules.number(&schedule.name);
+        let follows =
+            |npc: &EntityId| number.is_some_and(|number| self.outlook.followed(world, *npc).contains(&number));
+        let concerned = if schedule.is_personal() {
+            whom.to_vec()
+        } else {
+            world.of_kind(Kind::Npc).iter().filter(follows).collect()
+        };
+        concerned.into_iter().for_each(|npc| self.refresh(world, npc, true));
+    }
+}
+
+impl Open<'_> {
+    /// Puts an NPC where its schedule has it, with the needs that it would have by now.
+    fn come_back(&mut self, world: &mut World, may_move: bool) {
+        let place = self.brain.active.iter().map(|active| active.place).find(|place| world.pos(*place).is_some());
+        if let Some(place) = place.filter(|place| may_move && !world.inside(self.npc, *place)) {
+            world.set_pos(self.npc, world.pos(place));
+        }
+        let followed = self
+            .outlook
+            .followed(world, self.npc)
+            .into_iter()
+            .map(|number| &self.outlook.library.schedules.items[number]);
+        let mut schedules: Vec<_> =
+            followed.filter(|schedule| self.outlook.on_until(schedule, self.npc) > world.now()).collect();
+        schedules.sort_by_key(|schedule| schedule.priority);
+        for (attribute, points) in schedules.into_iter().flat_map(|schedule| &schedule.needs) {
+            world.set_attr(self.npc, *attribute, Value::Number(points.at(world.now().of_day().seconds())));
+        }
+    }
+}
+
+/// An NPC that the game plays is never at low detail.
+fn is_dormant(world: &World, entity: EntityId) -> bool {
+    let profile = world.profile(entity);
+    profile.detail == Detail::Low && profile.kind == Kind::Npc && !world.is_embodied(entity)
+}
+
+/// Those that an entity lists or is granted, and its type's, by falling priority and then by name.
+pub(super) fn sub_brains(library: &Library, world: &World, entity: EntityId) -> Vec<Arc<SubBrain>> {
+    let has = |brain: &&Arc<SubBrain>| {
+        world.profile(entity).brains.contains(&brain.name)
+            || (world.kind(entity) == Kind::Npc && brain.granted_by.iter().any(|tag| world.has_tag(entity, tag)))
+    };
+    let of_type = library.type_of(world, entity).and_then(|kind| kind.brain.as_ref());
+    let mut brains: Vec<_> = library.brains.items.iter().filter(has).chain(of_type).cloned().collect();
+    brains.sort_by_key(|brain| std::cmp::Reverse(brain.priority));
+    brains.shrink_to_fit();
+    brains
+}

@@ -1,0 +1,189 @@
+//! Gathering the answer to "why is she doing that?".
+
+use world_model::world::scene_id;
+use world_model::{EntityId, Eval, Formula, Json, Name, Reads, Value, World};
+
+use super::views::{
+    BeliefView, ConsiderationView, EntryView, FailureView, LayerView, MessageView, Mind, NodeView, OptionView,
+    SubBrainView,
+};
+use super::{Brains, Source};
+use crate::outlook::Options;
+use crate::state::{Active, Brain, Phase, Run, Stage};
+use crate::tree::{NodeId, Tree};
+use crate::utility::{self, Affects};
+
+impl Brains {
+    /// It changes nothing, and draws nothing at random.
+    pub fn mind(&self, world: &World, epoch: &str, npc: EntityId) -> Mind {
+        let blank = Brain::default();
+        let (brain, now) = (self.brain(npc).unwrap_or(&blank), world.now());
+        let inbox = self.commons.inbox(npc).iter().filter(|message| message.expires > now).map(|message| MessageView {
+            message: message.name.clone(),
+            sender: id(world, message.sender),
+            sent: message.sent.seconds(),
+            fields: object(world, message.fields.iter().map(|(name, value)| (name.as_str(), value))),
+        });
+        let beliefs = world.beliefs(npc).iter().map(|belief| BeliefView {
+            about: world.id(belief.about).clone(),
+            source: id(world, belief.source),
+            time: belief.time.seconds(),
+            confidence: belief.confidence_at(now),
+            pos: belief.pos.map(|pos| pos.coordinates().to_vec()),
+        });
+        let sub_brains = brain.layers.sub_brains.iter().map(|sub| SubBrainView {
+            name: sub.name.clone(),
+            priority: sub.priority,
+            above_scenes: sub.is_above_scenes(),
+            when: sub.when.as_ref().map(|when| when.text.clone()),
+            holds: holds(world, &[Value::Entity(npc)], &sub.when),
+            running: brain.layers.claimant.as_ref().is_some_and(|claimant| claimant.name == sub.name),
+        });
+        let bookmarks = brain.layers.bookmarks.iter().filter(|bookmark| bookmark.expires > now);
+        Mind {
+            assignment: self.assignment(world, epoch, npc),
+            layers: layers(world, brain),
+            sub_brains: sub_brains.collect(),
+            schedule: self.entries(world, npc, brain),
+            options: self.options(world, npc, brain),
+            resumable: bookmarks.map(|bookmark| bookmark.name.clone()).collect(),
+            inbox: inbox.collect(),
+            beliefs: beliefs.collect(),
+            last_failure: brain.body.failure.as_deref().cloned().map(|failure| FailureView {
+                time: failure.time.seconds(),
+                tree: failure.tree,
+                node: failure.node,
+                reason: failure.reason,
+            }),
+        }
+    }
+
+    fn entries(&self, world: &World, npc: EntityId, brain: &Brain) -> Vec<EntryView> {
+        let (library, frame, mut views) = (&self.outlook.library, [Value::Entity(npc)], Vec::new());
+        for number in self.outlook.followed(world, npc) {
+            let schedule = &library.schedules.items[number];
+            let is_on = self.outlook.on_until(schedule, npc) > world.now() && holds(world, &frame, &schedule.when);
+            for (index, entry) in (0..).zip(&schedule.entries) {
+                let place = entry.place.as_ref().and_then(|place| Eval::new(world, &frame).evaluate(place).ok());
+                let is_this = |active: &Active| (active.schedule, active.entry) == (number as u32, index);
+                views.push(EntryView {
+                    schedule: schedule.name.clone(),
+                    priority: schedule.priority,
+                    from: entry.window.from.seconds(),
+                    to: (entry.window.from + entry.window.length).seconds(),
+                    days: entry.window.days(),
+                    free_time: entry.fills_gaps,
+                    tasks: entry.tasks.iter().map(|task| library.tasks.items[*task].name.clone()).collect(),
+                    place: place.and_then(|place| id(world, place.entity())),
+                    interruptible: match entry.protection {
+                        i64::MIN => true.into(),
+                        i64::MAX => false.into(),
+                        priority => priority.into(),
+                    },
+                    active: is_on && entry.window.holds(world.now()) && holds(world, &frame, &entry.when),
+                    counts: brain.active.iter().any(is_this),
+                });
+            }
+        }
+        views
+    }
+
+    fn options(&self, world: &World, npc: EntityId, brain: &Brain) -> Vec<OptionView> {
+        let options = Options::weigh(&self.outlook, world, npc, brain, &mut Reads::default());
+        let stakes = utility::stakes(&options.scores, options.cutoff);
+        let total: f64 = stakes.iter().map(|stake| stake.min(1e300)).sum();
+        let view = |(index, (task, pursued)): (usize, &(&crate::library::Task, crate::state::Pursued))| {
+            let (frame, score) = (pursued.frame(npc), options.scores[index]);
+            let considerations = task.appeal.considerations.iter().map(|consideration| {
+                let input = Eval::new(world, &frame).score(&consideration.value);
+                ConsiderationView {
+                    name: consideration.name.clone(),
+                    value: consideration.value.text.clone(),
+                    input: finite(input),
+                    output: consideration.curve.at(input),
+                    affects: if consideration.affects == Affects::Rank { "rank" } else { "weight" },
+                    curve: consideration.curve.name(),
+                    points: consideration.curve.plot(),
+                }
+            });
+            OptionView {
+                task: task.name.clone(),
+                target: world.json(&pursued.target),
+                when: task.appeal.when.as_ref().map(|when| when.text.clone()),
+                allowed: holds(world, &frame, &task.appeal.when),
+                resting_until: brain.layers.resting(task.tree.key(), world.now()).map(|until| until.seconds()),
+                rank: finite(score.rank),
+                weight: finite(score.weight),
+                chance: if total > 0.0 { stakes[index].min(1e300) / total } else { 0.0 },
+                running: brain.layers.task() == Some((&task.name, pursued)),
+                considerations: considerations.collect(),
+            }
+        };
+        options.tasks.iter().enumerate().map(view).collect()
+    }
+}
+
+/// JSON has no infinity.
+fn finite(number: f64) -> f64 {
+    number.clamp(f64::MIN, f64::MAX)
+}
+
+fn id(world: &World, entity: EntityId) -> Option<Name> {
+    (entity != EntityId::NOBODY).then(|| world.id(entity).clone())
+}
+
+fn holds(world: &World, frame: &[Value], when: &Option<Formula>) -> bool {
+    when.as_ref().is_none_or(|when| Eval::new(world, frame).holds(when))
+}
+
+fn object<'v>(world: &World, values: impl Iterator<Item = (&'v str, &'v Value)>) -> Json {
+    Json::Object(values.map(|(name, value)| (name.to_owned(), world.json(value))).collect())
+}
+
+fn layers(world: &World, brain: &Brain) -> Vec<LayerView> {
+    let layer = |source, name: &Name, run: &Run, stopping| {
+        let tree = node(world, run, Tree::ROOT);
+        let active = std::iter::successors(Some(&tree), |node| node.children.iter().find(|child| child.active));
+        let path =
+            active.map(|node| node.text.as_ref().map_or(node.kind.into(), |text| format!("{}: {text}", node.kind)));
+        LayerView {
+            source,
+            name: name.clone(),
+            scene: None,
+            role: None,
+            overlay: false,
+            stopping,
+            path: path.collect(),
+            tree,
+        }
+    };
+    let work = brain.layers.work.iter().map(|work| {
+        let source = if work.task.is_some() { Source::Schedule } else { Source::Brain };
+        layer(source, &work.name, &work.run, work.stage != Stage::Running)
+    });
+    let parts = brain.layers.parts.iter().filter_map(|playing| {
+        let part = &playing.part;
+        let layer = layer(Source::Scene, &part.situation, playing.run.as_ref()?, playing.stopping || !playing.is_in());
+        Some(LayerView {
+            scene: Some(scene_id(part.scene)),
+            role: Some(part.role.clone()),
+            overlay: part.overlay,
+            ..layer
+        })
+    });
+    work.chain(parts).collect()
+}
+
+fn node(world: &World, run: &Run, id: NodeId) -> NodeView {
+    let (tree, is_root) = (&run.tree, id == Tree::ROOT);
+    let called = run.state.call(id).and_then(|call| call.run.as_ref()).map(|inner| node(world, inner, Tree::ROOT));
+    let named = tree.variables.iter().map(Name::as_str).zip(&run.state.variables).skip(1);
+    NodeView {
+        kind: tree.node(id).label.kind,
+        text: tree.node(id).label.text.clone(),
+        active: run.state.frame(tree, id).is_some_and(|frame| frame.phase != Phase::Done),
+        tree: is_root.then(|| tree.key().clone()),
+        variables: is_root.then(|| object(world, named.filter(|(name, _)| !name.starts_with('/')))),
+        children: tree.node(id).children.iter().map(|child| node(world, run, *child)).chain(called).collect(),
+    }
+}

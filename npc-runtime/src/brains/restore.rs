@@ -1,0 +1,191 @@
+//! From records to brains. Nothing here runs a tree or evaluates an expression.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use world_model::{Damaged, EntityId, Name, Records, Time, World};
+
+use super::stored::{
+    BRAIN, INBOX, SHARED, SHARED_NAME, StoredAction, StoredBrain, StoredFrame, StoredPart, StoredRun, StoredShared,
+    StoredTree,
+};
+use super::{Brains, Concern, assignment, lives};
+use crate::library::Library;
+use crate::state::{Action, Active, Body, Bookmark, Brain, Call, Frame, Layers, Message, Part, Playing, Run, Work};
+use crate::tree::Tree;
+
+/// All that stored names can refer to.
+struct Known<'k> {
+    world: &'k World,
+    libraries: &'k BTreeMap<Name, Arc<Library>>,
+    current: &'k Library,
+    trees: FxHashMap<(&'k Name, &'k Name), &'k Arc<Tree>>,
+}
+
+impl Brains {
+    /// `others` are the trees that other crates compiled with `Library::tree`, of every edition in `libraries`.
+    pub fn restore<'t>(
+        records: &Records,
+        world: &mut World,
+        libraries: &'t BTreeMap<Name, Arc<Library>>,
+        current: &Name,
+        others: impl IntoIterator<Item = &'t Arc<Tree>>,
+    ) -> Result<Self, Damaged> {
+        let library = libraries.get(current).ok_or_else(|| Damaged(format!("the edition {current} is missing")))?;
+        let trees = libraries.values().flat_map(|library| library.trees()).chain(others);
+        let trees = trees.map(|tree| ((tree.edition(), tree.key()), tree)).collect();
+        let known = Known { world, libraries, current: library, trees };
+        let mut brains = Self::default();
+        brains.outlook.library = library.clone();
+        let shared: StoredShared = records.get(SHARED, SHARED_NAME)?.unwrap_or_default();
+        brains.outlook.switched = shared.switched.into_iter().map(|(npc, name, until)| ((npc, name), until)).collect();
+        shared.notices.iter().try_for_each(|notice| known.entity(notice.npc))?;
+        brains.commons.notices = shared.notices;
+        for (name, inbox) in records.all::<Vec<Message>>(INBOX)? {
+            brains.commons.inboxes.insert(known.world.stored_entity(name)?, Arc::new(inbox));
+        }
+        for (name, mut stored) in records.all::<StoredBrain>(BRAIN)? {
+            let npc = known.world.stored_entity(name)?;
+            let wakes = [&mut stored.turn, &mut stored.schedule, &mut stored.choice].map(std::mem::take);
+            let brain = known.brain(npc, stored).map_err(|why| Damaged(format!("record \"{BRAIN}/{name}\": {why}")))?;
+            let mut open = brains.open(npc);
+            *open.brain = brain;
+            open.brain.signature = assignment::signature(known.world, npc, open.brain);
+            for (concern, wake) in Concern::ALL.into_iter().zip(wakes) {
+                open.set_due(known.world, concern, wake.due.unwrap_or(Time::NEVER));
+                open.alarms.watchers.shift(&(npc, concern), &Default::default(), &wake.reads);
+                open.brain.wakes[concern as usize].reads = wake.reads;
+            }
+            let mut index = |run: &Run| {
+                run.state
+                    .calls
+                    .iter()
+                    .filter_map(|call| call.seat.as_ref())
+                    .for_each(|seat| open.commons.index_seat(npc, seat));
+            };
+            open.brain.layers.runs().for_each(|run| run.each(&mut index));
+        }
+        brains.mark_clean();
+        brains.publish(world);
+        Ok(brains)
+    }
+}
+
+impl Known<'_> {
+    fn entity(&self, entity: EntityId) -> Result<(), Damaged> {
+        self.world.stored_entity(&entity.index().to_string()).map(drop)
+    }
+
+    fn tree(&self, StoredTree(edition, key): &StoredTree) -> Result<Arc<Tree>, Damaged> {
+        let tree = self.trees.get(&(edition, key)).copied().cloned();
+        tree.ok_or_else(|| Damaged(format!("the edition {edition} has no tree {key:?}")))
+    }
+
+    fn run(&self, npc: EntityId, stored: StoredRun) -> Result<Run, Damaged> {
+        let tree = self.tree(&stored.tree)?;
+        let lacks = |what: &str, name: &Name| Damaged(format!("the tree {:?} has no {what} {name:?}", tree.key()));
+        let node = |path: &Name| tree.find(path).ok_or_else(|| lacks("node", path));
+        let mut run = Run::new(&tree, npc, []);
+        for StoredFrame { node: path, phase, succeeded, step, count, until, mark } in stored.frames {
+            let node = node(&path)?;
+            run.state.frames[tree.node(node).frame] = Frame { node, phase, succeeded, step, count, until, mark };
+        }
+        for (name, value) in stored.variables {
+            let slot =
+                tree.variables.iter().position(|other| *other == name).ok_or_else(|| lacks("variable", &name))?;
+            run.state.variables[slot] = value;
+        }
+        for call in stored.calls {
+            call.seat.iter().try_for_each(|seat| self.entity(seat.object))?;
+            let inner = call.run.map(|inner| self.run(npc, inner)).transpose()?;
+            let memo = (!call.memo.is_null()).then(|| Box::new(call.memo));
+            run.state.calls.push(Call { node: node(&call.node)?, run: inner, seat: call.seat, memo });
+        }
+        run.state.failed = stored.failed.map(|(path, reason)| Ok::<_, Damaged>((node(&path)?, reason))).transpose()?;
+        Ok(run)
+    }
+
+    fn action(&self, stored: StoredAction) -> Result<Action, Damaged> {
+        let StoredAction { number, edition, name, walks, args, progress, by_game, orphan, started, duration, .. } =
+            stored;
+        let StoredAction { due, walk, threshold, result, .. } = stored;
+        let vocabulary = self.libraries.get(&edition).map(|library| &library.vocabulary);
+        let def =
+            vocabulary.and_then(|known| if walks { Some(&known.walk) } else { known.actions.get(&name) }).cloned();
+        let def = def.ok_or_else(|| Damaged(format!("the edition {edition} has no action {name:?}")))?;
+        let points = walk.iter().flat_map(|walk| walk.ahead.iter().map(|(point, _)| point).chain([&walk.from]));
+        if !points.chain(threshold.as_deref()).flat_map(|point| point.0).all(|x| x.abs() <= world_model::Pos::LIMIT) {
+            return Err(Damaged("a walk leads off the map".into()));
+        }
+        Ok(Action { number, def, args, progress, by_game, orphan, started, duration, due, walk, threshold, result })
+    }
+
+    fn part(&self, npc: EntityId, stored: StoredPart) -> Result<Playing, Damaged> {
+        let StoredPart { scene, situation, role, depth, tree, cleanup, args, overlay, presence, run, stopping, cue } =
+            stored;
+        let [tree, cleanup] = [tree, cleanup].map(|tree| tree.map(|tree| self.tree(&tree)).transpose());
+        let part = Part { scene, situation, role, depth, tree: tree?, cleanup: cleanup?, args, overlay };
+        Ok(Playing { part, presence, run: run.map(|run| self.run(npc, run)).transpose()?, stopping, cue })
+    }
+
+    fn active(&self, (name, entry, place): (Name, u32, EntityId)) -> Result<Active, Damaged> {
+        let schedules = &self.current.schedules;
+        let number = schedules.number(&name).filter(|number| (entry as usize) < schedules.items[*number].entries.len());
+        let number = number.ok_or_else(|| Damaged(format!("the schedule {name:?} has no entry {entry}")))?;
+        Ok(Active { schedule: number as u32, entry, place })
+    }
+
+    fn brain(&self, npc: EntityId, stored: StoredBrain) -> Result<Brain, Damaged> {
+        let StoredBrain {
+            started,
+            spent: (spent_at, spent),
+            cooldowns,
+            failure,
+            claimant,
+            dormant,
+            pause,
+            rests,
+            last,
+            ..
+        } = stored;
+        let actions = stored.actions.into_iter().map(|action| self.action(action)).collect::<Result<_, _>>()?;
+        let work = stored.work.map(|work| {
+            let run = self.run(npc, work.run)?;
+            Ok::<_, Damaged>(Work {
+                name: work.name,
+                task: work.task,
+                run,
+                stage: work.stage,
+                began: work.began,
+                acted: work.acted,
+            })
+        });
+        let bookmarks = stored.bookmarks.into_iter().map(|marked| {
+            Ok(Bookmark {
+                name: marked.name,
+                task: marked.task,
+                run: self.run(npc, marked.run)?,
+                expires: marked.expires,
+            })
+        });
+        let layers = Layers {
+            work: work.transpose()?,
+            parts: stored.parts.into_iter().map(|part| self.part(npc, part)).collect::<Result<_, _>>()?,
+            bookmarks: bookmarks.collect::<Result<_, Damaged>>()?,
+            sub_brains: lives::sub_brains(self.current, self.world, npc),
+            claimant,
+            dormant,
+            pause,
+            rests,
+            last,
+        };
+        Ok(Brain {
+            body: Body { actions, started, spent, spent_at, cooldowns, failure },
+            layers,
+            active: stored.active.into_iter().map(|active| self.active(active)).collect::<Result<_, _>>()?,
+            nudged: stored.nudged,
+            ..Brain::default()
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! From brains to records.
+
+use std::sync::Arc;
+
+use world_model::{EntityId, Records, Time, Value};
+
+use super::Brains;
+use super::stored::{
+    BRAIN, INBOX, SHARED, SHARED_NAME, StoredAction, StoredBookmark, StoredBrain, StoredCall, StoredFrame, StoredPart,
+    StoredRun, StoredShared, StoredTree, StoredWake, StoredWork,
+};
+use crate::state::{Action, Brain, Frame, Playing, Run};
+use crate::tree::Tree;
+
+impl Brains {
+    /// Every record.
+    pub fn store(&self, records: &mut Records) {
+        for (npc, brain) in self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
+            records.put(BRAIN, npc.index(), &self.stored(brain));
+        }
+        self.commons.inboxes.iter().for_each(|(owner, inbox)| records.put(INBOX, owner.index(), inbox));
+        if let Some(shared) = self.shared() {
+            records.put(SHARED, SHARED_NAME, &shared);
+        }
+    }
+
+    /// The records that have changed since the last flush.
+    pub fn flush(&mut self, records: &mut Records) {
+        for npc in std::mem::take(&mut self.dirty).iter() {
+            records.set(BRAIN, npc.index(), self.brain(npc).map(|brain| self.stored(brain)));
+        }
+        for owner in std::mem::take(&mut self.commons.dirty_inboxes).iter() {
+            records.set(INBOX, owner.index(), self.commons.inboxes.get(&owner));
+        }
+        let (switched, notices) = &self.flushed;
+        if !(switched.ptr_eq(&self.outlook.switched) || *switched == self.outlook.switched)
+            || *notices != self.commons.notices
+        {
+            records.set(SHARED, SHARED_NAME, self.shared());
+        }
+        self.mark_clean();
+    }
+
+    /// Forgets what has changed, for a caller that keeps no records or has just taken them all.
+    pub fn mark_clean(&mut self) {
+        (self.dirty, self.commons.dirty_inboxes) = Default::default();
+        self.flushed = (self.outlook.switched.clone(), self.commons.notices.clone());
+    }
+
+    fn shared(&self) -> Option<StoredShared> {
+        let switched: Vec<_> =
+            self.outlook.switched.iter().map(|((npc, name), until)| (*npc, name.clone(), *until)).collect();
+        let notices = self.commons.notices.clone();
+        (!switched.is_empty() || !notices.is_empty()).then_some(StoredShared { switched, notices })
+    }
+
+    fn stored(&self, brain: &Brain) -> StoredBrain {
+        let Brain { body, layers, .. } = brain;
+        let [turn, schedule, choice] = brain
+            .wakes
+            .clone()
+            .map(|wake| StoredWake { due: Some(wake.due).filter(|due| *due != Time::NEVER), reads: wake.reads });
+        let active =
+            brain.active.iter().map(|active| (self.outlook.entry(*active).0.name.clone(), active.entry, active.place));
+        let bookmarks = layers.bookmarks.iter().map(|bookmark| StoredBookmark {
+            name: bookmark.name.clone(),
+            task: bookmark.task.clone(),
+            run: run(&bookmark.run),
+            expires: bookmark.expires,
+        });
+        StoredBrain {
+            started: body.started,
+            spent: (body.spent_at, body.spent),
+            actions: body.actions.iter().map(action).collect(),
+            cooldowns: body.cooldowns.clone(),
+            failure: body.failure.clone(),
+            work: layers.work.as_ref().map(|work| StoredWork {
+                name: work.name.clone(),
+                task: work.task.clone(),
+                run: run(&work.run),
+                stage: work.stage,
+                began: work.began,
+                acted: work.acted,
+            }),
+            parts: layers.parts.iter().map(part).collect(),
+            claimant: layers.claimant.clone(),
+            dormant: layers.dormant,
+            pause: layers.pause,
+            rests: layers.rests.clone(),
+            bookmarks: bookmarks.collect(),
+            last: layers.last.clone(),
+            active: active.collect(),
+            turn,
+            schedule,
+            choice,
+            nudged: brain.nudged,
+        }
+    }
+}
+
+fn tree(tree: &Arc<Tree>) -> StoredTree {
+    StoredTree(tree.edition().clone(), tree.key().clone())
+}
+
+fn run(running: &Run) -> StoredRun {
+    let (state, path) = (&running.state, |id| running.tree.node(id).label.path.clone());
+    let frames = state.frames.iter().filter(|frame| frame.node != Frame::VACANT.node).map(|frame| {
+        let Frame { node, phase, succeeded, step, count, until, mark } = *frame;
+        StoredFrame { node: path(node), phase, succeeded, step, count, until, mark }
+    });
+    let variables = running.tree.variables.iter().zip(&state.variables).skip(1);
+    let variables = variables.filter(|(_, value)| **value != Value::Entity(EntityId::NOBODY));
+    let calls = state.calls.iter().map(|call| StoredCall {
+        node: path(call.node),
+        run: call.run.as_ref().map(run),
+        seat: call.seat.clone(),
+        memo: call.memo.as_deref().cloned().unwrap_or_default(),
+    });
+    StoredRun {
+        tree: tree(&running.tree),
+        frames: frames.collect(),
+        variables: variables.map(|(name, value)| (name.clone(), value.clone())).collect(),
+        calls: calls.collect(),
+        failed: state.failed.clone().map(|(id, reason)| (path(id), reason)),
+    }
+}
+
+fn action(action: &Action) -> StoredAction {
+    let Action { number, def, args, progress, by_game, orphan, started, duration, due, walk, threshold, result } =
+        action.clone();
+    let (edition, name, walks) = (def.edition.clone(), def.name.clone(), def.walks);
+    StoredAction {
+        number,
+        edition,
+        name,
+        walks,
+        args,
+        progress,
+        by_game,
+        orphan,
+        started,
+        duration,
+        due,
+        walk,
+        threshold,
+        result,
+    }
+}
+
+fn part(playing: &Playing) -> StoredPart {
+    let part = &playing.part;
+    StoredPart {
+        scene: part.scene,
+        situation: part.situation.clone(),
+        role: part.role.clone(),
+        depth: part.depth,
+        tree: part.tree.as_ref().map(tree),
+        cleanup: part.cleanup.as_ref().map(tree),
+        args: part.args.clone(),
+        overlay: part.overlay,
+        presence: playing.presence,
+        run: playing.run.as_ref().map(run),
+        stopping: playing.stopping,
+        cue: playing.cue.clone(),
+    }
+}

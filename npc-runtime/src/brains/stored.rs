@@ -1,0 +1,185 @@
+//! The records of this crate, in format 1. They name trees by edition and key, and nodes by their path.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
+
+use crate::state::{Claimant, Cue, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest, Seat, Stage, Walk};
+
+/// One for each brain, by its entity's number.
+pub(super) const BRAIN: &str = "brain";
+/// One for each inbox that is not empty, by its entity's number.
+pub(super) const INBOX: &str = "inbox";
+/// Just one, called `SHARED_NAME`, and only if it holds anything.
+pub(super) const SHARED: &str = "brains";
+pub(super) const SHARED_NAME: &str = "shared";
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredShared {
+    pub switched: Vec<(EntityId, Name, Time)>,
+    pub notices: Vec<PartNotice>,
+}
+
+/// The edition and the key.
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredTree(pub Name, pub Name);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredFrame {
+    pub node: Name,
+    #[serde(skip_serializing_if = "is_default")]
+    pub phase: Phase,
+    #[serde(skip_serializing_if = "is_default")]
+    pub succeeded: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub count: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub until: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mark: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredCall {
+    pub node: Name,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<StoredRun>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seat: Option<Seat>,
+    #[serde(default, skip_serializing_if = "Json::is_null")]
+    pub memo: Json,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredRun {
+    pub tree: StoredTree,
+    pub frames: Vec<StoredFrame>,
+    /// But for `self` and those that hold nobody.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<(Name, Value)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<StoredCall>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed: Option<(Name, Cow<'static, str>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredAction {
+    pub number: u64,
+    pub edition: Name,
+    pub name: Name,
+    /// Whether it is a walk, which a declared action of the same name need not be.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub walks: bool,
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    pub args: SmallVec<[Value; 2]>,
+    pub progress: Progress,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_game: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub orphan: bool,
+    pub started: Time,
+    pub duration: Time,
+    pub due: Time,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub walk: Option<Box<Walk>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<Box<Pos>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Box<Json>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredWork {
+    pub name: Name,
+    pub task: Option<Pursued>,
+    pub run: StoredRun,
+    pub stage: Stage,
+    pub began: Time,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub acted: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredPart {
+    pub scene: u64,
+    pub situation: Name,
+    pub role: Name,
+    pub depth: u32,
+    pub tree: Option<StoredTree>,
+    pub cleanup: Option<StoredTree>,
+    pub args: Vec<Value>,
+    pub overlay: bool,
+    pub presence: Presence,
+    pub run: Option<StoredRun>,
+    pub stopping: bool,
+    pub cue: Option<Cue>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredBookmark {
+    pub name: Name,
+    pub task: Pursued,
+    pub run: StoredRun,
+    pub expires: Time,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredWake {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Time>,
+    #[serde(skip_serializing_if = "Reads::is_empty")]
+    pub reads: Reads,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredBrain {
+    pub started: u64,
+    /// An instant, and the work done at it.
+    pub spent: (Time, u32),
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<StoredAction>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cooldowns: Vec<(Name, Time)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<std::sync::Arc<Failure>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub work: Option<StoredWork>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<StoredPart>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claimant: Option<Claimant>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dormant: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pause: Time,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rests: Vec<Rest>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bookmarks: Vec<StoredBookmark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last: Option<(Name, Value)>,
+    /// Each is a schedule of the current edition, the index of an entry, and its place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub active: Vec<(Name, u32, EntityId)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub turn: StoredWake,
+    #[serde(skip_serializing_if = "is_default")]
+    pub schedule: StoredWake,
+    #[serde(skip_serializing_if = "is_default")]
+    pub choice: StoredWake,
+    #[serde(skip_serializing_if = "is_default")]
+    pub nudged: bool,
+}

@@ -1,0 +1,149 @@
+//! The content sections of this crate, compiled for one edition.
+
+mod object_type;
+mod routes;
+mod schedule;
+mod sub_brain;
+mod subtrees;
+mod task;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use object_type::{ObjectType, Offer};
+pub(crate) use routes::{Leg, Routes};
+use rustc_hash::FxHashMap;
+pub(crate) use schedule::{Entry, Schedule};
+pub(crate) use sub_brain::SubBrain;
+pub(crate) use task::Task;
+use world_model::{Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
+
+use crate::tree::{ActionDef, MessageDef, Reader, Tree, TreeKind, Vocabulary};
+
+/// The content sections that this crate gives meaning to.
+pub const SECTIONS: [&str; 8] = ["actions", "messages", "trees", "tasks", "schedules", "brains", "types", "routes"];
+
+/// Definitions in order of name, each with a number that holds within one edition.
+#[derive(Debug)]
+pub(crate) struct Shelf<T> {
+    pub items: Vec<T>,
+    numbers: FxHashMap<Name, usize>,
+}
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), numbers: FxHashMap::default() }
+    }
+}
+
+impl<T> Shelf<T> {
+    fn read(schema: &Schema, section: &str, mut read: impl FnMut(&Name, &Node) -> T) -> Self {
+        let mut shelf = Self::default();
+        for (name, node) in schema.definitions.section(section) {
+            shelf.numbers.insert(name.clone(), shelf.items.len());
+            shelf.items.push(read(name, node));
+        }
+        shelf
+    }
+
+    pub fn number(&self, name: &Name) -> Option<usize> {
+        self.numbers.get(name).copied()
+    }
+
+    pub fn get(&self, name: &Name) -> Option<&T> {
+        self.number(name).map(|number| &self.items[number])
+    }
+}
+
+/// One edition's actions, trees, tasks, schedules, sub-brains, object types and routes.
+#[derive(Debug, Default)]
+pub struct Library {
+    edition: Name,
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) tasks: Shelf<Task>,
+    pub(crate) schedules: Shelf<Schedule>,
+    /// The schedules that an NPC can have without listing them.
+    pub(crate) granted: Vec<usize>,
+    pub(crate) brains: Shelf<Arc<SubBrain>>,
+    pub(crate) types: Shelf<ObjectType>,
+    pub(crate) routes: Routes,
+}
+
+impl Library {
+    pub fn compile(schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
+        let (scope, section) = (Scope::new(schema), |name| schema.definitions.section(name));
+        let walk = Arc::new(ActionDef::go_to(schema));
+        let mut actions = BTreeMap::from([(walk.name.clone(), walk.clone())]);
+        for (name, node) in section("actions") {
+            actions.insert(name.clone(), Arc::new(ActionDef::read(name, node, schema, diags)));
+        }
+        let messages =
+            section("messages").map(|(name, node)| (name.clone(), Arc::new(MessageDef::read(name, node, diags))));
+        let mut vocabulary = Vocabulary {
+            walk: actions.get(&walk.name).filter(|declared| declared.walks).cloned().unwrap_or(walk),
+            actions,
+            messages: messages.collect(),
+            subtrees: BTreeMap::new(),
+            offers: section("types").flat_map(|(_, node)| ObjectType::offer_names(node)).collect(),
+        };
+        subtrees::read(&scope, &mut vocabulary, diags);
+        let tasks = Shelf::read(schema, "tasks", |name, node| Task::read(name, node, &scope, &vocabulary, diags));
+        let schedules =
+            Shelf::read(schema, "schedules", |name, node| Schedule::read(name, node, &scope, &tasks, diags));
+        Self {
+            edition: schema.edition.clone(),
+            granted: (0..schedules.items.len()).filter(|number| schedules.items[*number].is_granted()).collect(),
+            schedules,
+            brains: Shelf::read(schema, "brains", |name, node| {
+                Arc::new(SubBrain::read(name, node, &scope, &vocabulary, diags))
+            }),
+            types: Shelf::read(schema, "types", |name, node| ObjectType::read(name, node, &scope, &vocabulary, diags)),
+            routes: Routes::read(schema, diags),
+            tasks,
+            vocabulary,
+        }
+    }
+
+    /// Compiles a tree for another crate, which must keep it and hand it to `Brains::restore`.
+    ///
+    /// `key` names it within the edition. `scope` may bind places on a board, but no slots: those are for `self`,
+    /// `params` and the tree's own variables.
+    pub fn tree(
+        &self,
+        key: &str,
+        node: &Node,
+        scope: &Scope,
+        params: &[(Name, Type)],
+        kind: TreeKind,
+        diags: &mut Diagnostics,
+    ) -> Arc<Tree> {
+        Arc::new(Reader::new(key, scope, params, &self.vocabulary, diags).of_kind(kind).read(Some(node)))
+    }
+
+    pub fn edition(&self) -> &Name {
+        &self.edition
+    }
+
+    /// Every tree of these sections.
+    pub fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
+        let (tasks, brains) =
+            (self.tasks.items.iter().map(|task| &task.tree), self.brains.items.iter().map(|brain| &brain.tree));
+        self.vocabulary
+            .subtrees
+            .values()
+            .chain(tasks)
+            .chain(brains)
+            .chain(self.types.items.iter().flat_map(ObjectType::trees))
+    }
+
+    pub(crate) fn type_of(&self, world: &World, object: EntityId) -> Option<&ObjectType> {
+        self.types.get(world.profile(object).object_type.as_ref()?)
+    }
+}
+
+/// A scope that has `self` and no other name.
+fn scope_of_self(scope: &Scope) -> Scope {
+    let mut scope = scope.clone();
+    scope.bind("self", Type::Entity, world_model::expr::Place::Slot(crate::tree::SELF));
+    scope
+}

@@ -1,0 +1,122 @@
+//! The `routes` section: waypoints, the edges between them, and the doors on those.
+
+use std::collections::BTreeMap;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeFiltered;
+use world_model::{Diagnostics, Name, Node, Pos, Schema};
+
+#[derive(Clone, Debug)]
+struct Edge {
+    length: f64,
+    door: Option<Name>,
+}
+
+/// Every network of the section as one graph; an edge may name another network's waypoint.
+#[derive(Debug, Default)]
+pub(crate) struct Routes {
+    graph: DiGraph<Pos, Edge>,
+    /// In order of x, for finding the nearest.
+    by_x: Vec<NodeIndex>,
+}
+
+/// One straight stretch of a way.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Leg {
+    pub to: Pos,
+    pub length: f64,
+    pub door: Option<Name>,
+}
+
+impl Routes {
+    pub fn read(schema: &Schema, diags: &mut Diagnostics) -> Self {
+        let (mut routes, mut waypoints, mut edges) = (Self::default(), BTreeMap::new(), Vec::new());
+        for (_, network) in schema.definitions.section("routes") {
+            let mut fields = network.fields(diags);
+            for entry in fields.entries("waypoints", diags) {
+                let waypoint = routes.graph.add_node(entry.pos(diags).unwrap_or_default());
+                if waypoints.insert(entry.key(), waypoint).is_some() {
+                    let message = format!("another network has a waypoint called `{}`", entry.key());
+                    diags.key_error(entry, "duplicate", message).hint("networks share their waypoints: keep one");
+                }
+            }
+            edges.extend(fields.items("edges"));
+            fields.finish(diags);
+        }
+        edges.into_iter().for_each(|edge| routes.read_edge(edge, &waypoints, diags));
+        routes.by_x = routes.graph.node_indices().collect();
+        routes.by_x.sort_by(|a, b| routes.graph[*a].0[0].total_cmp(&routes.graph[*b].0[0]));
+        routes
+    }
+
+    /// A list is a road through its waypoints; a map is one edge.
+    fn read_edge(&mut self, node: &Node, waypoints: &BTreeMap<Name, NodeIndex>, diags: &mut Diagnostics) {
+        let (mut stops, mut door, mut one_way, mut length) =
+            (node.items().iter().collect::<Vec<_>>(), None, false, 0.0);
+        if node.is_map() {
+            let mut fields = node.fields(diags);
+            stops = ["from", "to"].into_iter().filter_map(|key| fields.require(key)).collect();
+            door = fields.get("door").and_then(|n| n.name(diags));
+            one_way = fields.get("one_way").and_then(|n| n.bool(diags)).unwrap_or(false);
+            length = fields.get("length").and_then(|n| n.number_in(0.0, Pos::LIMIT, diags)).unwrap_or(0.0);
+            fields.finish(diags);
+        } else if stops.len() < 2 {
+            node.expected::<()>("two or more waypoints", "[gate, square, well]", diags);
+        }
+        let mut find = |stop: &Node| {
+            let name = stop.name(diags)?;
+            if !waypoints.contains_key(&name) {
+                diags.unknown(stop, "waypoint", &name, waypoints.keys());
+            }
+            waypoints.get(&name).copied()
+        };
+        let stops: Vec<_> = stops.into_iter().filter_map(&mut find).collect();
+        for pair in stops.windows(2) {
+            // A* needs no edge to be shorter than the straight line.
+            let edge = Edge { length: self.graph[pair[0]].dist(self.graph[pair[1]]).max(length), door: door.clone() };
+            if !one_way {
+                self.graph.add_edge(pair[1], pair[0], edge.clone());
+            }
+            self.graph.add_edge(pair[0], pair[1], edge);
+        }
+    }
+
+    fn nearest(&self, point: Pos) -> Option<NodeIndex> {
+        let gap = |waypoint: &NodeIndex| self.graph[*waypoint].0[0] - point.0[0];
+        let (left, right) = self.by_x.split_at(self.by_x.partition_point(|waypoint| gap(waypoint) < 0.0));
+        let mut best: Option<(f64, NodeIndex)> = None;
+        let mut closer = |waypoint: &NodeIndex| {
+            let found = (self.graph[*waypoint].dist(point), *waypoint);
+            if best.is_none_or(|best| found < best) {
+                best = Some(found);
+            }
+            best.is_some_and(|(distance, _)| gap(waypoint).abs() <= distance)
+        };
+        left.iter().rev().all(&mut closer);
+        right.iter().all(&mut closer);
+        best.map(|(_, waypoint)| waypoint)
+    }
+
+    /// The shortest way through the doors that are `open`: to the nearest waypoint, along edges, and off again. It is a
+    /// straight line if there are no routes or both ends are nearest to the same waypoint.
+    pub fn way(&self, from: Pos, to: Pos, open: impl Fn(&Name) -> bool) -> Option<Vec<Leg>> {
+        let straight = |from: Pos, to| Leg { to, length: from.dist(to), door: None };
+        let Some((first, last)) = self.nearest(from).zip(self.nearest(to)).filter(|(first, last)| first != last) else {
+            return Some(vec![straight(from, to)]);
+        };
+        let passable = |edge: &Edge| edge.door.as_ref().is_none_or(&open);
+        let graph = EdgeFiltered::from_fn(&self.graph, |edge| passable(edge.weight()));
+        let estimate = |waypoint: NodeIndex| self.graph[waypoint].dist(self.graph[last]);
+        let (_, stops) =
+            petgraph::algo::astar(&graph, first, |stop| stop == last, |edge| edge.weight().length, estimate)?;
+        let mut legs = vec![straight(from, self.graph[first])];
+        for pair in stops.windows(2) {
+            let edges =
+                self.graph.edges_connecting(pair[0], pair[1]).map(|edge| edge.weight()).filter(|edge| passable(edge));
+            let edge = edges.min_by(|a, b| a.length.total_cmp(&b.length))?;
+            legs.push(Leg { to: self.graph[pair[1]], length: edge.length, door: edge.door.clone() });
+        }
+        legs.push(straight(self.graph[last], to));
+        Some(legs)
+    }
+}

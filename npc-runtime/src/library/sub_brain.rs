@@ -1,0 +1,55 @@
+//! The `brains` section: layers of behaviour above daily life.
+
+use std::sync::Arc;
+
+use world_model::{Diagnostics, Formula, Name, Node, Scope};
+
+use crate::tree::{Reader, Tree, Vocabulary};
+
+#[derive(Debug)]
+pub(crate) struct SubBrain {
+    pub name: Name,
+    pub priority: i64,
+    pub when: Option<Formula>,
+    /// Whether a message starts it. Its tree then begins by receiving that message.
+    pub on_message: bool,
+    pub granted_by: Vec<Name>,
+    pub tree: Arc<Tree>,
+}
+
+impl SubBrain {
+    /// Where scenes stand among sub-brains. Schedules stand at 0.
+    const SCENES: i64 = 50;
+    const USUAL: i64 = 10;
+
+    pub(super) fn read(
+        name: &Name,
+        node: &Node,
+        scope: &Scope,
+        vocabulary: &Vocabulary,
+        diags: &mut Diagnostics,
+    ) -> Self {
+        let mut fields = node.fields(diags);
+        let priority = fields.get("priority").and_then(|n| n.whole(1, 1_000_000, diags)).unwrap_or(Self::USUAL);
+        let when = fields.get("when").map(|n| super::scope_of_self(scope).conjunction(n, diags));
+        let granted_by = fields.get("granted_by").map(|n| n.names(diags)).unwrap_or_default();
+        let (on, run) = (fields.get("on"), fields.require("run"));
+        fields.finish(diags);
+        let reader = Reader::new(&format!("brains/{name}"), scope, &[], vocabulary, diags);
+        let tree = match on {
+            Some(message) => reader.read_on(message, run),
+            None => reader.read(run),
+        };
+        Self { name: name.clone(), priority, when, on_message: on.is_some(), granted_by, tree: Arc::new(tree) }
+    }
+
+    /// The brain of a place or object, which always wants to run.
+    pub(super) fn of_type(tree: Arc<Tree>) -> Self {
+        let name = tree.key().clone();
+        Self { name, priority: Self::USUAL, when: None, on_message: false, granted_by: Vec::new(), tree }
+    }
+
+    pub fn is_above_scenes(&self) -> bool {
+        self.priority > Self::SCENES
+    }
+}

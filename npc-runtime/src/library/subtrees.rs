@@ -1,0 +1,72 @@
+//! The `trees` section: named subtrees, each compiled after those that it calls.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use petgraph::graph::DiGraph;
+use world_model::document::Content;
+use world_model::{Diagnostics, Name, Node, Scope, Type};
+
+use crate::tree::{Reader, Vocabulary};
+
+/// How many subtrees may call each other in a row.
+const MOST_NESTED: usize = 32;
+
+/// Finds every `subtree` node, with the name that it calls.
+fn calls<'n>(node: &'n Node, found: &mut Vec<(Name, &'n Node)>) {
+    let (Content::Map(children) | Content::List(children)) = &node.content else { return };
+    for child in children.iter() {
+        match child.key().as_str() {
+            "subtree" => found.extend(child.spelling().map(|text| (callee(text), child))),
+            // Their keys are the designer's own names.
+            "let" | "with" | "params" => {}
+            _ => calls(child, found),
+        }
+    }
+}
+
+fn callee(call: &str) -> Name {
+    call.split('(').next().unwrap_or_default().trim().into()
+}
+
+pub(super) fn read(scope: &Scope, vocabulary: &mut Vocabulary, diags: &mut Diagnostics) {
+    let mut graph = DiGraph::<(&Name, &Node), &Node>::new();
+    let definitions = scope.schema().definitions.section("trees");
+    let numbers: BTreeMap<_, _> = definitions.map(|(name, node)| (name, graph.add_node((name, node)))).collect();
+    for caller in graph.node_indices() {
+        let mut found = Vec::new();
+        calls(graph[caller].1, &mut found);
+        for (callee, call) in found.into_iter().filter_map(|(name, call)| Some((*numbers.get(&name)?, call))) {
+            graph.add_edge(caller, callee, call);
+        }
+    }
+    let mut depths = vec![0; graph.node_count()];
+    // Callees come first. Unlike Tarjan's, this search does not recurse.
+    for group in petgraph::algo::kosaraju_scc(&graph) {
+        for &caller in &group {
+            let (name, node) = graph[caller];
+            for edge in graph.edges(caller) {
+                let callee = petgraph::visit::EdgeRef::target(&edge);
+                depths[caller.index()] = depths[caller.index()].max(depths[callee.index()] + 1);
+                if group.contains(&callee) {
+                    let through =
+                        if callee == caller { String::new() } else { format!(", through `{}`", graph[callee].0) };
+                    let message = format!("the tree `{name}` calls itself{through}");
+                    diags.error(edge.weight(), "recursive_tree", message).hint("use `repeat` for a loop");
+                }
+            }
+            if depths[caller.index()] == MOST_NESTED {
+                let message = format!("subtrees nest more than {MOST_NESTED} deep under `{name}`");
+                diags.error(node, "too_large", message).hint("merge some of them");
+            }
+            let mut fields = node.fields(diags);
+            let params = fields.get("params").map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+            let tree =
+                Reader::new(&format!("trees/{name}"), scope, &params, vocabulary, diags).read(fields.require("run"));
+            fields.finish(diags);
+            if depths[caller.index()] < MOST_NESTED {
+                vocabulary.subtrees.insert(name.clone(), Arc::new(tree));
+            }
+        }
+    }
+}

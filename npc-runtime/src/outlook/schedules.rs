@@ -1,0 +1,112 @@
+//! Which schedule entries count for an NPC.
+
+use smallvec::SmallVec;
+use world_model::{Aspect, EntityId, Eval, Formula, Kind, Reads, Time, Topic, Value, World};
+
+use super::Outlook;
+use crate::library::{Entry, Schedule};
+use crate::state::Active;
+
+/// The entries that count at one time, and when the clock may next change that.
+pub(crate) struct Counting {
+    pub entries: SmallVec<[Active; 2]>,
+    pub until: Time,
+}
+
+impl Outlook {
+    /// Changes whenever an event switches a schedule on or off.
+    pub const SWITCHES: Aspect = Aspect::named("schedule switches", 0);
+
+    /// The numbers of the schedules that an NPC lists or is granted, in order.
+    pub fn followed(&self, world: &World, npc: EntityId) -> SmallVec<[usize; 4]> {
+        let (schedules, profile) = (&self.library.schedules, world.profile(npc));
+        if profile.kind != Kind::Npc {
+            return SmallVec::new();
+        }
+        let granted = self.library.granted.iter().copied().filter(|number| {
+            let schedule = &schedules.items[*number];
+            schedule.granted_by.iter().any(|tag| world.has_tag(npc, tag))
+                || (schedule.is_personal() && self.on_until(schedule, npc) > world.now())
+        });
+        let listed = profile.schedules.iter().filter_map(|name| schedules.number(name));
+        let mut numbers: SmallVec<[usize; 4]> = listed.chain(granted).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
+    /// `Time::NEVER` for a schedule that needs no event.
+    pub fn on_until(&self, schedule: &Schedule, npc: EntityId) -> Time {
+        if schedule.switch.is_none() {
+            return Time::NEVER;
+        }
+        let whose = if schedule.is_personal() { npc } else { EntityId::NOBODY };
+        self.switched.get(&(whose, schedule.name.clone())).copied().unwrap_or(Time::ZERO)
+    }
+
+    pub fn entry(&self, active: Active) -> (&Schedule, &Entry) {
+        let schedule = &self.library.schedules.items[active.schedule as usize];
+        (schedule, &schedule.entries[active.entry as usize])
+    }
+
+    /// Conditions are taken as they are now, whatever the `time`.
+    pub fn counting(&self, world: &World, npc: EntityId, time: Time, reads: &mut Reads) -> Counting {
+        let frame = [Value::Entity(npc)];
+        let mut eval = Eval::new(world, &frame).recording(reads);
+        let mut allows = |when: &Option<Formula>| when.as_ref().is_none_or(|when| eval.holds(when));
+        let (mut entries, mut until, mut highest) = (SmallVec::<[Active; 2]>::new(), Time::NEVER, None);
+        for number in self.followed(world, npc) {
+            let schedule = &self.library.schedules.items[number];
+            let on_until = self.on_until(schedule, npc);
+            if on_until <= time {
+                continue;
+            }
+            until = until.min(on_until);
+            for (index, entry) in (0..).zip(&schedule.entries) {
+                until = until.min(entry.window.next_edge(time));
+                let standing = Some((!entry.fills_gaps, schedule.priority));
+                if standing >= highest && entry.window.holds(time) && allows(&schedule.when) && allows(&entry.when) {
+                    if standing > highest {
+                        entries.clear();
+                        highest = standing;
+                    }
+                    entries.push(Active { schedule: number as u32, entry: index, place: EntityId::NOBODY });
+                }
+            }
+        }
+        for active in &mut entries {
+            if let Some(place) = &self.entry(*active).1.place {
+                active.place = eval.evaluate(place).unwrap_or_default().entity();
+            }
+        }
+        Counting { entries, until }
+    }
+
+    /// As `World::protection`: the strictest governs.
+    pub fn protection(&self, entries: &[Active]) -> i64 {
+        entries.iter().map(|active| self.entry(*active).1.protection).max().unwrap_or(i64::MIN)
+    }
+
+    pub(super) fn is_free_for(&self, world: &World, npc: EntityId, span: Time, reads: &mut Reads) -> bool {
+        reads.add(Topic::of(npc, Aspect::TAGS));
+        reads.add(Topic::global(Self::SWITCHES));
+        // Entries come back each week, so a longer span holds nothing new.
+        let (mut time, end) = (world.now(), world.now() + span.min(Time::DAY.times(8)));
+        loop {
+            let counting = self.counting(world, npc, time, reads);
+            reads.clock |= counting.until != Time::NEVER;
+            if self.protection(&counting.entries) != i64::MIN {
+                return false;
+            }
+            if counting.until >= end {
+                return true;
+            }
+            time = counting.until;
+        }
+    }
+
+    pub fn place_at(&self, world: &World, npc: EntityId, time: Time) -> Option<EntityId> {
+        let entries = self.counting(world, npc, time, &mut Reads::default()).entries;
+        entries.iter().map(|active| active.place).find(|place| world.exists(*place))
+    }
+}

@@ -1,0 +1,94 @@
+//! An order that is open.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use world_model::{Json, Pos, Time, Value};
+
+use crate::tree::ActionDef;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Outcome {
+    Succeeded,
+    Failed,
+    Cancelled,
+    TimedOut,
+    NoWay,
+}
+
+impl Outcome {
+    /// Why its node fails, if it does.
+    pub fn complaint(self) -> Option<&'static str> {
+        match self {
+            Self::Succeeded => None,
+            Self::Failed => Some("was reported as failed"),
+            Self::Cancelled => Some("was cancelled by the game"),
+            Self::TimedOut => Some("got no report in time"),
+            Self::NoWay => Some("found no way there"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Progress {
+    Running,
+    /// The game has been told to stop it.
+    Cancelling,
+    /// Its node has yet to hear.
+    Ended(Outcome),
+}
+
+/// A walk that the service plays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Walk {
+    /// Where the NPC last was, and when.
+    pub from: Pos,
+    pub since: Time,
+    pub speed: f64,
+    /// The points still to reach, each with its time; the next is last.
+    pub ahead: Vec<(Pos, Time)>,
+    /// How often it has gone on after a target that had moved.
+    pub chases: u8,
+}
+
+impl Walk {
+    pub fn point_at(&self, now: Time) -> Pos {
+        let Some((next, arrival)) = self.ahead.last() else { return self.from };
+        let share = (now - self.since).seconds() / (*arrival - self.since).seconds();
+        if share < 1.0 { self.from.towards(*next, share.max(0.0)) } else { *next }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Action {
+    pub number: u64,
+    pub def: Arc<ActionDef>,
+    pub args: SmallVec<[Value; 2]>,
+    pub progress: Progress,
+    /// Whether the game plays it.
+    pub by_game: bool,
+    /// Whether its tree was dropped, so that it only waits for the game's word.
+    pub orphan: bool,
+    pub started: Time,
+    pub duration: Time,
+    /// When it ends, times out or reaches a waypoint.
+    pub due: Time,
+    pub walk: Option<Box<Walk>>,
+    /// For a walk to a door, the near end of the door's edge.
+    pub threshold: Option<Box<Pos>>,
+    /// What the game's report gave.
+    pub result: Option<Box<Json>>,
+}
+
+impl Action {
+    pub fn is_open(&self) -> bool {
+        !matches!(self.progress, Progress::Ended(_))
+    }
+
+    pub fn end(&mut self, outcome: Outcome) {
+        (self.progress, self.due, self.walk) = (Progress::Ended(outcome), Time::NEVER, None);
+    }
+}

@@ -1,0 +1,96 @@
+//! An NPC's part in a scene, and what passes between the two.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use world_model::{EntityId, Name, Time, Value};
+
+use super::Run;
+use crate::tree::{CueKind, Tree};
+
+/// A role, as given to one NPC. Its trees read the board that has the scene's number.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub scene: u64,
+    pub situation: Name,
+    pub role: Name,
+    /// The `depth` of the events that its trees emit.
+    pub depth: u32,
+    /// What to play first.
+    pub tree: Option<Arc<Tree>>,
+    pub cleanup: Option<Arc<Tree>>,
+    /// The values of its trees' parameters.
+    pub args: Vec<Value>,
+    /// Whether it runs beside whatever else the NPC is doing.
+    pub overlay: bool,
+}
+
+/// The barrier or turn that a part has reached.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cue {
+    pub kind: CueKind,
+    pub name: Name,
+    /// Whether the scene has let it go on. A turn stays released until it is over.
+    pub released: bool,
+}
+
+/// What a part has to tell its scene.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PartNews {
+    Succeeded,
+    /// With the reason.
+    Failed(String),
+    /// Something higher has the NPC, and the part has dismissed itself. With the reason.
+    Taken(String),
+    /// Its cleanup is over. This is the last news of every part.
+    Left,
+    /// Its cue has changed.
+    Cue,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PartNotice {
+    pub npc: EntityId,
+    pub scene: u64,
+    pub news: PartNews,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Presence {
+    In,
+    Dismissed,
+    /// Running the role's cleanup, until this deadline.
+    Cleaning(Time),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Playing {
+    /// Each of its trees is taken out when it begins.
+    pub part: Part,
+    pub presence: Presence,
+    pub run: Option<Run>,
+    pub stopping: bool,
+    pub cue: Option<Cue>,
+}
+
+impl Playing {
+    pub fn new(part: Part) -> Self {
+        Self { part, presence: Presence::In, run: None, stopping: false, cue: None }
+    }
+
+    pub fn is_in(&self) -> bool {
+        self.presence == Presence::In
+    }
+
+    /// Stops its tree, and then begins this one.
+    pub fn replace(&mut self, tree: Option<Arc<Tree>>) {
+        (self.part.tree, self.stopping, self.cue) = (tree, self.run.is_some(), None);
+    }
+
+    pub fn dismiss(&mut self) {
+        self.replace(None);
+        self.presence = Presence::Dismissed;
+    }
+}

@@ -1,0 +1,153 @@
+//! Behaviour trees as compiled: one flat definition, shared by all who run it.
+
+mod action;
+mod message;
+mod op;
+mod read;
+mod read_branch;
+mod read_leaf;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub(crate) use action::ActionDef;
+pub(crate) use message::MessageDef;
+pub(crate) use op::{Deed, Find, Go, Op, Order, Receive, Repeat, Request, Send};
+pub(crate) use read::Reader;
+use world_model::{Name, Statement, Type};
+
+/// The variable that holds `self`. A tree's parameters come next.
+pub(crate) const SELF: usize = 0;
+
+/// Which nodes a tree may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TreeKind {
+    Plain,
+    /// A role's part in a phase, which may also hold `barrier` and `turn`.
+    Scene,
+}
+
+/// What a part can wait for from its scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CueKind {
+    Barrier,
+    Turn,
+}
+
+/// A node's index in its tree. It holds within one process and is never stored.
+pub(crate) type NodeId = u32;
+
+#[derive(Debug)]
+pub(crate) struct TreeNode {
+    pub op: Op,
+    pub children: Box<[NodeId]>,
+    /// Where its state is kept. Nodes that are never active together share a frame.
+    pub frame: usize,
+    /// Whether it, or anything under it, looks at the world before it acts.
+    pub tests: bool,
+    pub label: Box<Label>,
+}
+
+/// What is needed only to store or show a node.
+#[derive(Debug)]
+pub(crate) struct Label {
+    /// The key that it was written with.
+    pub kind: &'static str,
+    /// Unique in the tree.
+    pub path: Name,
+    pub text: Option<Name>,
+}
+
+/// A compiled tree.
+#[derive(Debug)]
+pub struct Tree {
+    key: Name,
+    edition: Name,
+    /// The root is the first.
+    pub(crate) nodes: Vec<TreeNode>,
+    pub(crate) frames: usize,
+    /// The most nodes on a path from the root.
+    pub(crate) height: usize,
+    /// One name, unique in the tree, for each variable.
+    pub(crate) variables: Vec<Name>,
+    pub(crate) params: Vec<(Name, Type)>,
+    /// Whether a `set` may change a variable that a waiting node has read. No journal tells of that.
+    pub(crate) watches_variables: bool,
+    cues: Vec<(CueKind, Name)>,
+}
+
+impl Tree {
+    pub(crate) const ROOT: NodeId = 0;
+
+    /// What names it within its edition.
+    pub fn key(&self) -> &Name {
+        &self.key
+    }
+
+    pub fn edition(&self) -> &Name {
+        &self.edition
+    }
+
+    /// Its barriers and turns, each once.
+    pub fn cues(&self) -> &[(CueKind, Name)] {
+        &self.cues
+    }
+
+    /// The actions that it and its subtrees can start.
+    pub fn action_names(&self) -> BTreeSet<Name> {
+        let mut names = BTreeSet::new();
+        self.each_op(|op| match op {
+            Op::Do(deed) => _ = names.insert(deed.action.name.clone()),
+            Op::Go(go) => _ = names.insert(go.action.name.clone()),
+            _ => {}
+        });
+        names
+    }
+
+    /// The events that it and its subtrees emit by a name that is written out.
+    pub fn emitted(&self) -> BTreeSet<Name> {
+        let mut names = BTreeSet::new();
+        self.each_op(|op| {
+            if let Op::Set(statements) = op {
+                Statement::emitted(statements, &mut |name| _ = names.insert(name.clone()));
+            }
+        });
+        names
+    }
+
+    fn each_op(&self, mut visit: impl FnMut(&Op)) {
+        let (mut waiting, mut seen) = (vec![self], BTreeSet::new());
+        while let Some(tree) = waiting.pop() {
+            for node in &tree.nodes {
+                visit(&node.op);
+                if let Op::Subtree(subtree, _) = &node.op
+                    && seen.insert(&subtree.key)
+                {
+                    waiting.push(subtree);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, id: NodeId) -> &TreeNode {
+        &self.nodes[id as usize]
+    }
+
+    pub(crate) fn find(&self, path: &Name) -> Option<NodeId> {
+        (0..).zip(&self.nodes).find(|(_, node)| node.label.path == *path).map(|(id, _)| id)
+    }
+}
+
+/// What trees refer to by name.
+#[derive(Debug, Default)]
+pub(crate) struct Vocabulary {
+    pub actions: BTreeMap<Name, Arc<ActionDef>>,
+    pub messages: BTreeMap<Name, Arc<MessageDef>>,
+    pub subtrees: BTreeMap<Name, Arc<Tree>>,
+    /// The names of all that any type offers.
+    pub offers: BTreeSet<Name>,
+    /// The built-in `go_to`.
+    pub walk: Arc<ActionDef>,
+}

@@ -1,0 +1,165 @@
+//! Actions, from their start to their one end, whether the game plays them or the service does.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use world_model::{Kind, Time, Value};
+
+use super::{Status, Tick, Turn};
+use crate::state::{Action, Outcome, Progress};
+use crate::tree::{ActionDef, Deed, NodeId};
+
+impl Turn<'_> {
+    #[inline]
+    pub(super) fn game_plays(&self) -> bool {
+        self.world.is_embodied(self.me) && self.commons.skip != Some(true) && self.world.kind(self.me) == Kind::Npc
+    }
+
+    /// Ends the actions that are due, and hands over those whose player has changed.
+    pub(super) fn play_actions(&mut self) {
+        let by_game = self.game_plays();
+        for index in 0..self.body.actions.len() {
+            self.play(index);
+            if self.body.actions[index].by_game != by_game && self.body.actions[index].is_open() {
+                self.hand_over(index, by_game);
+                self.play(index);
+            }
+        }
+        self.body.actions.retain(|action| action.is_open() || !action.orphan);
+    }
+
+    #[inline]
+    pub(super) fn play(&mut self, index: usize) {
+        let action = &mut self.body.actions[index];
+        if action.walk.is_some() {
+            self.walk_on(index);
+        } else if action.due <= self.now && action.is_open() {
+            action.end(if action.by_game { Outcome::TimedOut } else { Outcome::Succeeded });
+        }
+    }
+
+    /// The game gets a full timeout for an action that it takes over; the service plays what is left of one.
+    fn hand_over(&mut self, index: usize, by_game: bool) {
+        self.halt_walk(index);
+        let deadline = self.deadline(&self.body.actions[index]);
+        let action = &mut self.body.actions[index];
+        action.by_game = by_game;
+        match action.progress {
+            _ if by_game => action.due = deadline,
+            Progress::Cancelling => action.end(Outcome::Cancelled),
+            _ if action.def.walks => self.plan_walk(index, 0),
+            _ => action.due = (action.started + action.duration).max(self.now),
+        }
+    }
+
+    fn deadline(&self, action: &Action) -> Time {
+        self.now + action.def.timeout.unwrap_or(action.duration + self.world.schema().settings.action_timeout)
+    }
+
+    /// Returns its place among the open actions.
+    #[inline]
+    pub(super) fn start(&mut self, def: &Arc<ActionDef>, args: SmallVec<[Value; 2]>, duration: Time) -> usize {
+        self.body.started += 1;
+        let mut action = Action {
+            number: self.body.started,
+            def: def.clone(),
+            args,
+            progress: Progress::Running,
+            by_game: self.game_plays(),
+            orphan: false,
+            started: self.now,
+            duration,
+            due: self.now + duration,
+            walk: None,
+            threshold: None,
+            result: None,
+        };
+        if action.by_game {
+            action.due = self.deadline(&action);
+            self.acts += 1;
+        }
+        self.body.actions.push(action);
+        self.body.actions.len() - 1
+    }
+
+    #[inline]
+    fn index_of(&self, number: u64) -> Option<usize> {
+        self.body.actions.iter().position(|action| action.number == number)
+    }
+
+    /// Takes an action that has ended, with the game's result if it gave one.
+    #[inline]
+    pub(super) fn take_ended(&mut self, number: u64) -> Option<(Outcome, Option<Box<world_model::Json>>)> {
+        let Some(index) = self.index_of(number) else { return Some((Outcome::Cancelled, None)) };
+        let Progress::Ended(outcome) = self.body.actions[index].progress else { return None };
+        Some((outcome, self.body.actions.remove(index).result))
+    }
+
+    /// Asks for an action to stop, and takes it once it has.
+    pub(super) fn cancel(&mut self, number: u64) -> Option<Outcome> {
+        if let Some(index) =
+            self.index_of(number).filter(|index| self.body.actions[*index].progress == Progress::Running)
+        {
+            self.halt_walk(index);
+            let action = &mut self.body.actions[index];
+            if action.by_game {
+                (action.progress, action.due) =
+                    (Progress::Cancelling, self.now + self.world.schema().settings.cancel_timeout);
+            } else {
+                action.end(Outcome::Cancelled);
+            }
+        }
+        self.take_ended(number).map(|(outcome, _)| outcome)
+    }
+
+    /// Cancels an action whose tree will not wait for it.
+    pub(super) fn disown(&mut self, number: u64) {
+        self.cancel(number);
+        if let Some(index) = self.index_of(number) {
+            self.body.actions[index].orphan = true;
+        }
+    }
+}
+
+impl Tick<'_, '_> {
+    pub(super) fn deed(&mut self, id: NodeId, deed: &Deed) -> Status {
+        if self.begins(id) {
+            let args = match if deed.args.is_empty() { Ok(SmallVec::new()) } else { self.values(&deed.args) } {
+                Ok(args) => args,
+                Err(fault) => return self.fault(id, fault),
+            };
+            let duration = deed.duration.as_ref().map_or(deed.action.duration, |duration| self.span(duration));
+            let index = self.turn.start(&deed.action, args, duration);
+            self.turn.play(index);
+            self.frame(id).mark = self.turn.body.started;
+        }
+        let number = self.frame(id).mark;
+        let Some((outcome, result)) = self.turn.take_ended(number) else { return Status::Running };
+        if let Some(complaint) = outcome.complaint() {
+            return self.mishap(id, complaint);
+        }
+        let Some(target) = &deed.into else { return Status::Success };
+        let value = match (result, &deed.otherwise) {
+            (Some(result), _) => match self.turn.world.from_json(&result, &target.ty) {
+                Some(value) => value,
+                None => return self.mishap(id, format!("was reported with a result that is not {}", target.ty)),
+            },
+            (None, Some(otherwise)) => {
+                let evaluated = self.eval().evaluate(otherwise);
+                match evaluated {
+                    Ok(value) => value,
+                    Err(fault) => return self.fault(id, fault),
+                }
+            }
+            (None, None) => return Status::Success,
+        };
+        if self.tree.watches_variables {
+            self.turn.again();
+        }
+        if target.assign(value, self.turn.world, &mut self.state.variables, self.setting.scene) {
+            Status::Success
+        } else {
+            self.mishap(id, "has nowhere to put its result")
+        }
+    }
+}

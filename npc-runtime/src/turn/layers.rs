@@ -1,0 +1,222 @@
+//! Who gets the NPC. Highest first: the game, sub-brains above scenes, a scene, other sub-brains, a task.
+
+use std::sync::Arc;
+
+use world_model::{EntityId, Name, Time, Value};
+
+use super::bookmark::bookmark;
+use super::stop::WHOLE;
+use super::{Setting, Status, TURN_WORK, Turn, back_off};
+use crate::library::{SubBrain, Task};
+use crate::state::{Bookmark, Claimant, Commons, Failure, Layers, PartNews, Pursued, Rest, Run, Stage, Work};
+use crate::tree::{Op, Tree};
+
+/// How many interrupted tasks an NPC remembers.
+const MOST_BOOKMARKS: usize = 4;
+/// After this many failures in a row that took no time, the designer is told.
+const STALLED: u32 = 3;
+
+impl Work {
+    fn setting(&self) -> Setting {
+        Setting::at(self.task.as_ref().map_or(EntityId::NOBODY, |task| task.place))
+    }
+}
+
+impl Layers {
+    /// Makes a task the NPC's work, where it was interrupted if it can resume. It starts with the next turn.
+    pub fn begin_task(&mut self, me: EntityId, now: Time, task: &Task, pursued: Pursued) {
+        self.bookmarks.retain(|bookmark| bookmark.expires > now);
+        let marked = self.bookmarks.iter().position(|bookmark| bookmark.name == task.name && bookmark.task == pursued);
+        let run = match marked {
+            Some(at) => self.bookmarks.remove(at).run,
+            None => Run::new(&task.tree, me, [Value::Entity(pursued.place), pursued.target.clone()]),
+        };
+        self.last = (task.inertia != 1.0).then(|| (task.name.clone(), pursued.target.clone()));
+        let name = task.name.clone();
+        self.work = Some(Work { name, task: Some(pursued), run, stage: Stage::Running, began: now, acted: false });
+    }
+
+    pub fn interrupt(&mut self) {
+        if let Some(work) = self.work.as_mut().filter(|work| work.stage == Stage::Running) {
+            work.stage = Stage::Cancelling;
+        }
+    }
+
+    /// Keeps a task or sub-brain from being tried for a while. `span` is given the streak, which is also returned.
+    pub fn rest(&mut self, tree: &Name, now: Time, span: impl FnOnce(u32) -> Time) -> u32 {
+        // A streak is forgotten long after its rest has ended.
+        self.rests.retain(|rest| rest.until + Time::HOUR > now);
+        let streak = self.rests.iter().find(|rest| rest.tree == *tree).map_or(1, |rest| rest.streak.saturating_add(1));
+        self.rests.retain(|rest| rest.tree != *tree);
+        self.rests.push(Rest { tree: tree.clone(), until: now + span(streak), streak });
+        streak
+    }
+}
+
+impl Turn<'_> {
+    /// Does all that is due for this NPC, short of choosing a task.
+    pub fn take(&mut self, layers: &mut Layers) {
+        self.play_actions();
+        if !self.world.exists(self.me) || self.world.is_held(self.me) {
+            return self.drop_everything(layers, self.world.exists(self.me));
+        }
+        let could_go_on = !self.is_exhausted();
+        self.spend(TURN_WORK);
+        if self.is_exhausted() {
+            if could_go_on {
+                let tree = layers.runs().next().map(|run| run.tree.key().clone()).unwrap_or_default();
+                let reason = "it is woken again and again without time passing, so it backs off".into();
+                self.report_stall(Failure { time: self.now, tree, node: Name::default(), reason });
+            }
+            self.waits_for(self.now + Time::MINUTE);
+            return;
+        }
+        if layers.dormant {
+            self.take_from_scenes(layers, || "it went to low detail".into());
+        }
+        while self.go_on(layers) {}
+        if !layers.parts.is_empty() {
+            layers.parts.retain_mut(|playing| !(playing.part.overlay && self.play_part(playing)));
+        }
+    }
+
+    /// Goes on with whatever has the NPC. Returns whether that has ended, so that another layer may begin.
+    fn go_on(&mut self, layers: &mut Layers) -> bool {
+        let wanted = if layers.sub_brains.is_empty() || layers.dormant { None } else { self.wanted(layers) };
+        layers.claimant =
+            wanted.as_ref().map(|brain| Claimant { name: brain.name.clone(), above_scenes: brain.is_above_scenes() });
+        if let Some(brain) = wanted.as_ref().filter(|brain| brain.is_above_scenes()) {
+            self.take_from_scenes(layers, || format!("its sub-brain `{}` took over", brain.name));
+        }
+        let part = layers.parts.iter().position(|playing| !playing.part.overlay);
+        if let Some(work) = &layers.work {
+            let is_wanted = match &wanted {
+                Some(brain) => work.task.is_none() && work.name == brain.name,
+                None => work.task.is_some(),
+            };
+            if !is_wanted || part.is_some() || layers.dormant {
+                layers.interrupt();
+            }
+            return self.finish_work(layers);
+        }
+        if self.body.actions.iter().any(|action| action.orphan) {
+            return false;
+        }
+        if let Some(at) = part {
+            let left = self.play_part(&mut layers.parts[at]);
+            if left {
+                layers.parts.remove(at);
+            }
+            return left;
+        }
+        let Some(brain) = wanted else { return false };
+        let (name, run) = (brain.name.clone(), Run::new(&brain.tree, self.me, []));
+        layers.work = Some(Work { name, task: None, run, stage: Stage::Running, began: self.now, acted: false });
+        true
+    }
+
+    /// The highest sub-brain that wants to run and is not below the NPC's scene.
+    fn wanted(&mut self, layers: &Layers) -> Option<Arc<SubBrain>> {
+        let in_scene = layers.scene().is_some();
+        let running = layers.work.as_ref().filter(|work| work.task.is_none() && work.stage == Stage::Running);
+        let wants = |brain: &&Arc<SubBrain>| {
+            if layers.resting(brain.tree.key(), self.now).is_some_and(|until| self.waits_for(until)) {
+                return false;
+            }
+            let runs = running.is_some_and(|work| work.name == brain.name);
+            if brain.on_message && !runs && !self.has_message_for(brain) {
+                return false;
+            }
+            let frame = [Value::Entity(self.me)];
+            let mut eval = world_model::Eval::new(self.world, &frame).recording(&mut self.wake.reads);
+            brain.when.as_ref().is_none_or(|when| eval.holds(when))
+        };
+        layers.sub_brains.iter().take_while(|brain| brain.is_above_scenes() || !in_scene).find(wants).cloned()
+    }
+
+    fn has_message_for(&mut self, brain: &SubBrain) -> bool {
+        let Op::Receive(receive) = &brain.tree.node(brain.tree.node(Tree::ROOT).children[0]).op else { return false };
+        self.wake.reads.add(Commons::mail_topic(self.me, &receive.message.name));
+        !self.commons.inbox(self.me).is_empty() && {
+            let mut run = Run::new(&brain.tree, self.me, []);
+            self.enter(&mut run, Setting::at(EntityId::NOBODY)).peek(receive).is_some()
+        }
+    }
+
+    /// Goes on with the task or sub-brain, or with stopping it. Returns whether it is gone.
+    fn finish_work(&mut self, layers: &mut Layers) -> bool {
+        let Some(work) = &mut layers.work else { return true };
+        let (setting, acts) = (work.setting(), self.acts);
+        if work.stage == Stage::Running {
+            let mut tick = self.enter(&mut work.run, setting);
+            let status = tick.run();
+            let failure = (status == Status::Failure).then(|| tick.failure());
+            work.acted |= self.acts != acts;
+            if status != Status::Running {
+                self.end_work(layers, failure);
+            }
+            return status != Status::Running;
+        }
+        if work.stage == Stage::Cancelling {
+            if !self.enter(&mut work.run, setting).quiet(WHOLE) {
+                return false;
+            }
+            work.stage = Stage::Cleaning;
+            self.remember(work, &mut layers.bookmarks);
+        }
+        let stopped = self.enter(&mut work.run, setting).stop(WHOLE);
+        if stopped {
+            layers.work = None;
+        }
+        stopped
+    }
+
+    fn remember(&self, work: &Work, bookmarks: &mut Vec<Bookmark>) {
+        let resume = self.outlook.library.tasks.get(&work.name).and_then(|task| task.resume);
+        if let Some((task, span)) = work.task.clone().zip(resume) {
+            bookmarks.drain(..bookmarks.len().saturating_sub(MOST_BOOKMARKS - 1));
+            let (name, run) = (work.name.clone(), bookmark(&work.run, self.now));
+            bookmarks.push(Bookmark { name, task, run, expires: self.now + span });
+        }
+    }
+
+    /// Work that has taken no time backs off, and for longer each time unless it got something done.
+    fn end_work(&mut self, layers: &mut Layers, failure: Option<Failure>) {
+        let Some(work) = layers.work.take() else { return };
+        let (key, instant) = (work.run.tree.key(), work.began == self.now);
+        if instant && work.task.is_some() {
+            layers.pause = self.now + Time::SECOND;
+        }
+        let mut streak = 0;
+        if instant && (!work.acted || self.is_tired()) {
+            streak = layers.rest(key, self.now, back_off);
+        } else if !layers.rests.is_empty() {
+            layers.rests.retain(|rest| rest.tree != *key);
+        }
+        match failure {
+            Some(failure) if streak == STALLED => self.report_stall(failure),
+            Some(failure) => self.body.failure = Some(Arc::new(failure)),
+            None => {}
+        }
+    }
+
+    /// For an NPC that is held or removed: its actions are cancelled, its seats are given up, and no cleanup runs.
+    pub fn drop_everything(&mut self, layers: &mut Layers, held: bool) {
+        self.take_from_scenes(layers, || if held { "it is held" } else { "it was removed" }.into());
+        if let Some(mut work) = layers.work.take() {
+            if work.stage != Stage::Cleaning {
+                self.remember(&work, &mut layers.bookmarks);
+            }
+            let setting = work.setting();
+            self.enter(&mut work.run, setting).discard(WHOLE);
+        }
+        for mut playing in std::mem::take(&mut layers.parts) {
+            let setting = playing.setting();
+            if let Some(run) = &mut playing.run {
+                self.enter(run, setting).discard(WHOLE);
+            }
+            self.tell(&playing, PartNews::Left);
+        }
+        layers.claimant = None;
+    }
+}

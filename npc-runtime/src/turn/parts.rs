@@ -1,0 +1,83 @@
+//! Playing a part in a scene, and leaving it.
+
+use std::sync::Arc;
+
+use super::stop::WHOLE;
+use super::{Setting, Status, Turn};
+use crate::state::{Layers, PartNews, PartNotice, Playing, Presence, Run};
+
+impl Playing {
+    pub(super) fn setting(&self) -> Setting {
+        Setting { scene: Some(self.part.scene), chain: self.part.depth, ..Setting::at(Default::default()) }
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn tell(&mut self, playing: &Playing, news: PartNews) {
+        self.commons.notices.push(PartNotice { npc: self.me, scene: playing.part.scene, news });
+    }
+
+    /// Dismisses every part, because something higher has the NPC.
+    pub(super) fn take_from_scenes(&mut self, layers: &mut Layers, reason: impl Fn() -> String) {
+        for playing in layers.parts.iter_mut().filter(|playing| playing.is_in()) {
+            playing.dismiss();
+            self.tell(playing, PartNews::Taken(reason()));
+        }
+    }
+
+    /// Goes on with a part. Returns whether it has left its scene.
+    pub(super) fn play_part(&mut self, playing: &mut Playing) -> bool {
+        loop {
+            if !self.finish_tree(playing) {
+                return false;
+            }
+            let next = match playing.presence {
+                Presence::In => playing.part.tree.take(),
+                _ => playing.part.cleanup.take(),
+            };
+            let Some(tree) = next else {
+                if !playing.is_in() {
+                    self.tell(playing, PartNews::Left);
+                }
+                return !playing.is_in();
+            };
+            if !playing.is_in() {
+                playing.presence = Presence::Cleaning(self.now + self.world.schema().settings.cleanup_timeout);
+            }
+            playing.run = Some(Run::new(&tree, self.me, playing.part.args.iter().cloned()));
+        }
+    }
+
+    /// Goes on with the part's tree, or with stopping it. Returns whether none is left.
+    fn finish_tree(&mut self, playing: &mut Playing) -> bool {
+        let setting = playing.setting();
+        let Some(run) = &mut playing.run else { return true };
+        let mut news = None;
+        if !playing.stopping {
+            (self.cue, self.cue_moved) = (playing.cue.take(), false);
+            let mut tick = self.enter(run, setting);
+            news = match tick.run() {
+                Status::Running => None,
+                Status::Success => Some(PartNews::Succeeded),
+                Status::Failure => {
+                    let failure = Arc::new(tick.failure());
+                    Some(PartNews::Failed(self.body.failure.insert(failure).reason.clone()))
+                }
+            };
+            playing.cue = self.cue.take();
+            playing.stopping =
+                news.is_none() && matches!(playing.presence, Presence::Cleaning(until) if !self.waits_for(until));
+        }
+        let over = news.is_some() || (playing.stopping && self.enter(run, setting).stop(WHOLE));
+        if std::mem::take(&mut self.cue_moved) {
+            self.tell(playing, PartNews::Cue);
+        }
+        if let Some(news) = news.filter(|_| playing.is_in()) {
+            self.tell(playing, news);
+        }
+        if over {
+            (playing.run, playing.stopping) = (None, false);
+        }
+        over
+    }
+}

@@ -1,0 +1,88 @@
+//! Sequences and fallbacks that keep testing the children before the running one.
+//!
+//! A test has no effects, so the running branch is stopped, cleanups included, before another one starts.
+
+use super::foresee::Sight;
+use super::{Status, Tick};
+use crate::state::Phase;
+use crate::tree::{NodeId, Op, Order};
+
+/// In place of the child to go back to: the sequence has failed.
+const GIVE_UP: u32 = u32::MAX;
+
+impl Tick<'_, '_> {
+    pub(super) fn reactive(&mut self, id: NodeId, order: Order) -> Status {
+        let children = self.children(id);
+        loop {
+            let frame = *self.frame(id);
+            if frame.phase == Phase::Stopping {
+                if !self.stop(children) {
+                    return Status::Running;
+                }
+                if frame.count == GIVE_UP {
+                    return Status::Failure;
+                }
+                let frame = self.frame(id);
+                (frame.phase, frame.step) = (Phase::Running, frame.count);
+            }
+            let tested = self.frame(id).step;
+            if let Some(target) = self.retest(id, order, 0..tested, false) {
+                self.go_back(id, target);
+                continue;
+            }
+            let status = self.in_order(id, order);
+            let step = self.frame(id).step;
+            if status != Status::Running {
+                return status;
+            }
+            // The children just passed must be watched from now on.
+            match self.retest(id, order, tested..step, true) {
+                Some(target) => self.go_back(id, target),
+                None => return Status::Running,
+            }
+        }
+    }
+
+    fn go_back(&mut self, id: NodeId, target: u32) {
+        let frame = self.frame(id);
+        (frame.phase, frame.count) = (Phase::Stopping, target);
+    }
+
+    /// The first of these children that calls for a change, if any does.
+    ///
+    /// A child that would run again, as it already would when it was passed, has nothing new to say. Otherwise a
+    /// finished step would be redone, and a failed one tried again, at every recheck.
+    fn retest(&mut self, id: NodeId, order: Order, passed: std::ops::Range<u32>, just_passed: bool) -> Option<u32> {
+        for (index, &child) in (0..).zip(self.children(id)).take(passed.end as usize).skip(passed.start as usize) {
+            if !self.tree.node(child).tests {
+                continue;
+            }
+            let verdict = self.test(child, order);
+            if order == Order::Sequence && verdict == Status::Failure {
+                return Some(GIVE_UP);
+            }
+            let (bit, calls) = (1 << index, verdict != order.onward());
+            let marks = &mut self.frame(id).mark;
+            let called_before = std::mem::replace(marks, if calls { *marks | bit } else { *marks & !bit }) & bit != 0;
+            let worth_retrying = order == Order::Fallback && self.turn.nudged;
+            if calls && !just_passed && (!called_before || worth_retrying) {
+                self.turn.nudged = false;
+                return Some(index);
+            }
+        }
+        None
+    }
+
+    fn test(&mut self, child: NodeId, order: Order) -> Status {
+        match (&self.tree.node(child).op, order) {
+            (_, Order::Fallback) => self.foresee(child, Sight::Start),
+            // Later steps are using what it found, so it holds for as long as that fits, and else must find again.
+            (Op::Find(find), Order::Sequence) => {
+                let list = self.watch().evaluate(&find.list).unwrap_or_default();
+                let stands = list.items().contains(&self.state.variables[find.item]) && self.fits(find);
+                if stands { Status::Success } else { Status::Running }
+            }
+            (_, Order::Sequence) => self.foresee(child, Sight::Done),
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Going down one tree, and what all its nodes need.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use world_model::{EntityId, Eval, Fault, Formula, Time, Value};
+
+use super::Turn;
+use crate::state::{Call, Failure, Frame, Phase, Run, State};
+use crate::tree::{NodeId, Op, Tree};
+
+/// How deep trees within trees may go, in nodes. It bounds the stack, and the nesting of a stored record.
+const DEEPEST: usize = 400;
+/// What even the smallest tree counts.
+const LEAST_HEIGHT: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    Running,
+    Success,
+    Failure,
+}
+
+impl Status {
+    pub fn of(succeeded: bool) -> Self {
+        if succeeded { Self::Success } else { Self::Failure }
+    }
+}
+
+/// What a tree hands down to the trees that it runs.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Setting {
+    pub scene: Option<u64>,
+    /// The `depth` of emitted events.
+    pub chain: u32,
+    /// Where a request is made unless it says otherwise: the object being used, or else the task's place.
+    pub here: EntityId,
+    pub depth: usize,
+}
+
+impl Setting {
+    pub fn at(here: EntityId) -> Self {
+        Self { scene: None, chain: 0, here, depth: 0 }
+    }
+}
+
+pub(super) struct Tick<'a, 't> {
+    pub turn: &'a mut Turn<'t>,
+    pub tree: &'a Tree,
+    pub state: &'a mut State,
+    pub setting: Setting,
+}
+
+impl<'t> Turn<'t> {
+    #[inline]
+    pub(super) fn enter<'a>(&'a mut self, run: &'a mut Run, setting: Setting) -> Tick<'a, 't> {
+        let depth = setting.depth + run.tree.height.max(LEAST_HEIGHT);
+        Tick { turn: self, tree: &run.tree, state: &mut run.state, setting: Setting { depth, ..setting } }
+    }
+}
+
+impl<'a, 't> Tick<'a, 't> {
+    /// Runs the whole tree as far as it goes.
+    #[inline]
+    pub fn run(&mut self) -> Status {
+        if self.is_too_deep() {
+            return self.fail(Tree::ROOT, "lies within too many other trees");
+        }
+        self.tick(Tree::ROOT)
+    }
+
+    pub fn is_too_deep(&self) -> bool {
+        self.setting.depth > DEEPEST
+    }
+
+    /// Starts a node, or goes on with it. One that is over leaves no state behind.
+    pub fn tick(&mut self, id: NodeId) -> Status {
+        let node = self.tree.node(id);
+        self.turn.spend(1);
+        let frame = &mut self.state.frames[node.frame];
+        if frame.node != id {
+            if self.turn.is_exhausted() {
+                return self.fail(id, "came after too much work at one instant");
+            }
+            *frame = Frame::new(id);
+        }
+        let status = match &node.op {
+            _ if frame.phase == Phase::Done => Status::of(frame.succeeded),
+            Op::Do(deed) => self.deed(id, deed),
+            Op::Go(go) => self.go(id, go),
+            Op::Check(condition) => self.check(id, condition),
+            Op::Set(statements) => self.set(id, statements),
+            Op::Let(values) => self.unwatched(|tick| tick.declare(id, values)),
+            Op::Find(find) => self.unwatched(|tick| tick.find(id, find)),
+            Op::Wait(spans) => self.wait(id, &spans.0, spans.1.as_ref()),
+            Op::WaitUntil(wait) => self.wait_until(id, &wait.0, wait.1.as_ref()),
+            Op::Send(send) => self.send(id, send),
+            Op::Receive(receive) => self.receive(id, receive),
+            Op::Use(request) => self.request(id, request),
+            Op::Subtree(tree, args) => self.subtree(id, tree, args),
+            Op::Goal(goal, args, kept) => self.goal(id, goal, args, *kept),
+            Op::Cue(kind, name) => self.cue(id, *kind, name),
+            Op::InOrder(order) => self.in_order(id, *order),
+            Op::Reactive(order) => self.reactive(id, *order),
+            Op::Parallel { successes, failures } => self.parallel(id, *successes, *failures),
+            Op::DoAll => self.do_all(id),
+            Op::DoAny => self.do_any(id),
+            Op::If(condition) => self.branch(id, condition),
+            Op::Choose(appeals, cutoff) => self.choose(id, appeals, *cutoff),
+            Op::Recast { success, failure } => self.recast(id, *success, *failure),
+            Op::Retry(times) => self.retry(id, times),
+            Op::Repeat(repeat) => self.repeat(id, repeat),
+            Op::ForEach { list, items, item } => self.for_each(id, list, *items, *item),
+            Op::Timeout(span) => self.timeout(id, span),
+            Op::Cooldown(span, name) => self.cooldown(id, span, name),
+            Op::Uninterruptible(span) => self.uninterruptible(id, span.as_ref()),
+            Op::WithCleanup => self.with_cleanup(id),
+            Op::Visit(place) => self.visit(id, *place),
+        };
+        if status != Status::Running {
+            self.state.frames[node.frame].node = Frame::VACANT.node;
+        }
+        status
+    }
+
+    #[inline]
+    pub fn frame(&mut self, id: NodeId) -> &mut Frame {
+        &mut self.state.frames[self.tree.node(id).frame]
+    }
+
+    /// Whether the node has just been entered. From now on it is running.
+    #[inline]
+    pub fn begins(&mut self, id: NodeId) -> bool {
+        let phase = &mut self.frame(id).phase;
+        let begins = *phase == Phase::Start;
+        if begins {
+            *phase = Phase::Running;
+        }
+        begins
+    }
+
+    #[inline]
+    pub fn children(&self, id: NodeId) -> &'a [NodeId] {
+        &self.tree.node(id).children
+    }
+
+    /// Runs the node's only child, or its first.
+    pub fn tick_child(&mut self, id: NodeId) -> Status {
+        self.tick(self.children(id)[0])
+    }
+
+    #[inline]
+    pub fn eval(&self) -> Eval<'_> {
+        let eval = Eval::new(self.turn.world, &self.state.variables);
+        if self.setting.scene.is_some() { eval.on(self.setting.scene) } else { eval }
+    }
+
+    /// As `eval`, but a change in what is read brings the next turn.
+    #[inline]
+    pub fn watch(&mut self) -> Eval<'_> {
+        let eval = Eval::new(self.turn.world, &self.state.variables).recording(&mut self.turn.wake.reads);
+        if self.setting.scene.is_some() { eval.on(self.setting.scene) } else { eval }
+    }
+
+    /// Looks at the world once: what `look` reads brings no turn.
+    pub fn unwatched<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        let wake = std::mem::take(&mut self.turn.wake);
+        let result = look(self);
+        self.turn.wake = wake;
+        result
+    }
+
+    pub fn values<C: FromIterator<Value>>(&self, formulas: &[Formula]) -> Result<C, Fault> {
+        let mut eval = self.eval();
+        formulas.iter().map(|formula| eval.evaluate(formula)).collect()
+    }
+
+    pub fn span(&self, seconds: &Formula) -> Time {
+        Time::from_seconds(self.eval().score(seconds).clamp(0.0, 1e12))
+    }
+
+    /// Starts the node's clock if the node is new, or again if it was paused. Returns whether time is left.
+    pub fn has_time(&mut self, id: NodeId, span: impl FnOnce(&mut Self) -> Time) -> bool {
+        let left = match self.frame(id).phase {
+            Phase::Start => Some(span(self)),
+            Phase::Paused => Some(self.frame(id).until),
+            _ => None,
+        };
+        if let Some(left) = left {
+            let until = self.turn.now + left;
+            let frame = self.frame(id);
+            (frame.phase, frame.until) = (Phase::Running, until);
+        }
+        let until = self.frame(id).until;
+        until > self.turn.now
+    }
+
+    /// Leaves the node running, with a turn at its deadline.
+    pub fn until_deadline(&mut self, id: NodeId) -> Status {
+        let until = self.frame(id).until;
+        self.turn.waits_for(until);
+        Status::Running
+    }
+
+    /// `reason` follows the node's own words, as in "`check: self.alarm` does not hold".
+    #[inline]
+    pub fn fail(&mut self, id: NodeId, reason: impl Into<Cow<'static, str>>) -> Status {
+        self.state.failed = Some((id, reason.into()));
+        Status::Failure
+    }
+
+    pub fn fault(&mut self, id: NodeId, fault: Fault) -> Status {
+        self.fail(id, format!("has no value: {fault}"))
+    }
+
+    /// As `fail`, for what a designer wants to see even if the tree recovers from it.
+    pub fn mishap(&mut self, id: NodeId, reason: impl Into<Cow<'static, str>>) -> Status {
+        self.fail(id, reason);
+        self.turn.body.failure = Some(Arc::new(self.failure()));
+        Status::Failure
+    }
+
+    /// The latest failure in this tree.
+    pub fn failure(&self) -> Failure {
+        let (id, reason) = self.state.failed.as_ref().map_or((Tree::ROOT, "failed"), |(id, reason)| (*id, reason));
+        self.describe(id, reason)
+    }
+
+    pub fn describe(&self, id: NodeId, reason: &str) -> Failure {
+        let label = &self.tree.node(id).label;
+        let reason = match &label.text {
+            Some(text) => format!("`{}: {text}` {reason}", label.kind),
+            None => format!("`{}` {reason}", label.kind),
+        };
+        Failure { time: self.turn.now, tree: self.tree.key().clone(), node: label.path.clone(), reason }
+    }
+
+    pub fn start_call(&mut self, id: NodeId, run: Run) -> &mut Call {
+        self.state.calls.push_mut(Call { node: id, run: Some(run), seat: None, memo: None })
+    }
+
+    /// Does something with the tree that this node is running, if there is one.
+    pub fn in_call<T>(&mut self, id: NodeId, work: impl FnOnce(&mut Tick<'_, 't>) -> T) -> Option<T> {
+        let call = self.state.calls.iter_mut().find(|call| call.node == id)?;
+        let here = call.seat.as_ref().map_or(self.setting.here, |seat| seat.object);
+        Some(work(&mut self.turn.enter(call.run.as_mut()?, Setting { here, ..self.setting })))
+    }
+
+    /// Goes on with the tree that this node is running, and takes its failure as its own.
+    pub fn tick_call(&mut self, id: NodeId) -> Status {
+        let outcome = self.in_call(id, |inner| match inner.run() {
+            Status::Failure => Err(inner.failure().reason),
+            status => Ok(status),
+        });
+        match outcome {
+            Some(Ok(status)) => status,
+            Some(Err(reason)) => self.fail(id, format!("failed: {reason}")),
+            None => self.fail(id, "lost its tree"),
+        }
+    }
+
+    /// Drops the tree that this node was running, and gives up its seat.
+    pub fn end_call(&mut self, id: NodeId) {
+        if let Some(seat) = self.state.take_call(id).and_then(|call| call.seat) {
+            self.leave(&seat);
+        }
+    }
+
+    /// As `tick_call`, and then `end_call` if it is over.
+    pub fn finish_call(&mut self, id: NodeId) -> Status {
+        let status = self.tick_call(id);
+        if status != Status::Running {
+            self.end_call(id);
+        }
+        status
+    }
+}
