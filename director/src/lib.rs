@@ -1,1 +1,2 @@
 //! Queries, story patterns, the planner and its plots.
+pub mod planner;

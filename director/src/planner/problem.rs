@@ -1,0 +1,95 @@
+/// A multiset of atoms: how many of each, by the atom's number.
+pub type State = Vec<u8>;
+
+/// Who decides that a rule is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Actor {
+    /// Nobody: it happens at its rate whenever it can.
+    Chance,
+    /// An actor, for his own good.
+    Agent(usize),
+}
+
+impl Actor {
+    /// The actor whom the plan is for.
+    pub const PLANNER: Self = Self::Agent(0);
+}
+
+/// What a state must and must not hold. An atom listed twice in `needs` is needed twice.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Test {
+    pub needs: Vec<usize>,
+    pub unless: Vec<usize>,
+}
+
+/// One way in which a rule may turn out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// Above 0.
+    pub weight: f64,
+    pub takes: Vec<usize>,
+    pub gives: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub by: Actor,
+    pub test: Test,
+    pub outcomes: Vec<Outcome>,
+    /// 0 or more. It is spent on trying, whether or not the rule wins its race.
+    pub effort: f64,
+    /// Above 0.
+    pub rate: f64,
+}
+
+/// What the states that pass a test are worth.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Desire {
+    pub test: Test,
+    /// For each actor.
+    pub worth: Vec<f64>,
+    /// Nothing follows such a state.
+    pub ends: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    /// For each atom, the most that a state holds; more are lost.
+    pub most: Vec<u8>,
+    /// How many actors there are, the planner included.
+    pub actors: usize,
+    pub rules: Vec<Rule>,
+    pub desires: Vec<Desire>,
+}
+
+impl Test {
+    pub fn passes(&self, state: &[u8]) -> bool {
+        let needed = |atom: usize| self.needs.iter().filter(|other| **other == atom).count();
+        self.unless.iter().all(|&atom| state[atom] == 0)
+            && self.needs.iter().all(|&atom| state[atom] > 0 && usize::from(state[atom]) >= needed(atom))
+    }
+}
+
+impl Problem {
+    pub fn after(&self, state: &[u8], outcome: &Outcome) -> State {
+        let mut next = state.to_vec();
+        for &atom in &outcome.takes {
+            next[atom] = next[atom].saturating_sub(1);
+        }
+        for &atom in &outcome.gives {
+            next[atom] = next[atom].saturating_add(1).min(self.most[atom]);
+        }
+        next
+    }
+
+    /// The sum of the desires that the state meets, for each actor.
+    pub fn desire(&self, state: &[u8]) -> Vec<f64> {
+        let met: Vec<&Desire> = self.desires.iter().filter(|desire| desire.test.passes(state)).collect();
+        (0..self.actors).map(|actor| met.iter().fold(0.0, |sum, desire| sum + desire.worth[actor])).collect()
+    }
+
+    /// The first of the desires that end the matter in this state.
+    pub fn ending(&self, state: &[u8]) -> Option<usize> {
+        self.desires.iter().position(|desire| desire.ends && desire.test.passes(state))
+    }
+}

@@ -1,0 +1,150 @@
+//! Values and choices, from the last states back to the first.
+//!
+//! Where states lead round in a circle, the actors answer each other's choices in turn until none changes his mind.
+
+use super::graph::{Graph, Move, TooLarge};
+use super::plan::Choice;
+use super::problem::{Actor, Problem};
+use super::race::Race;
+
+/// Actors who still outguess each other after this many rounds always will.
+const ROUNDS: usize = 12;
+const SWEEPS: usize = 20_000;
+/// In edges followed.
+const BUDGET: usize = 100_000_000;
+const SETTLED: f64 = 1e-13;
+const TIE: f64 = 1e-9;
+
+/// One actor's view of every state.
+#[derive(Clone, Debug)]
+pub(super) struct Outlook {
+    pub(super) values: Vec<f64>,
+    pub(super) choices: Vec<Choice>,
+    /// How long until he has nothing more to do or wait for. Of equally good ways he takes the quickest, which
+    /// also keeps him out of circles that cost nothing.
+    times: Vec<f64>,
+}
+
+pub(super) struct Solver<'a> {
+    problem: &'a Problem,
+    graph: &'a Graph,
+    desires: Vec<Vec<f64>>,
+    budget: usize,
+    pub(super) outlooks: Vec<Outlook>,
+    pub(super) settled: bool,
+}
+
+fn within(tolerance: f64, a: f64, b: f64) -> bool {
+    (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0)
+}
+
+impl<'a> Solver<'a> {
+    pub(super) fn run(problem: &'a Problem, graph: &'a Graph) -> Result<Self, TooLarge> {
+        let count = graph.states.len();
+        let blank = Outlook { values: vec![0.0; count], choices: vec![Choice::Rest; count], times: vec![0.0; count] };
+        let desires = graph.states.iter().map(|state| problem.desire(state)).collect();
+        let outlooks = vec![blank; problem.actors];
+        let mut solver = Self { problem, graph, desires, budget: BUDGET, outlooks, settled: true };
+        for states in graph.components() {
+            solver.negotiate(&states)?;
+        }
+        Ok(solver)
+    }
+
+    /// The planner answers last, so his plan is the best against what the others are taken to do, agreed or not.
+    fn negotiate(&mut self, states: &[usize]) -> Result<(), TooLarge> {
+        for _ in 0..ROUNDS {
+            let mut changed = false;
+            for actor in (0..self.problem.actors).rev() {
+                changed |= self.answer(actor, states)?;
+            }
+            if !changed || self.problem.actors == 1 {
+                return Ok(());
+            }
+        }
+        self.settled = false;
+        Ok(())
+    }
+
+    /// Finds one actor's best choices, given the others'. Returns whether any changed.
+    fn answer(&mut self, actor: usize, states: &[usize]) -> Result<bool, TooLarge> {
+        let mut races = Vec::new();
+        for &state in states {
+            races.push(self.races(actor, state)?);
+        }
+        // Starting afresh from the desires matters: in a circle, an old value would hold itself up.
+        let mut values = std::mem::take(&mut self.outlooks[actor].values);
+        for &state in states {
+            values[state] = self.desires[state][actor];
+        }
+        let worth = |race: &Race, values: &[f64]| race.expect(values) - race.effort;
+        self.iterate(states, &races, &mut values, |races, old, values| {
+            races.iter().map(|race| worth(race, values)).fold(old, f64::max)
+        })?;
+
+        let mut times = std::mem::take(&mut self.outlooks[actor].times);
+        for (&state, races) in states.iter().zip(&mut races) {
+            let content = within(TIE, values[state], self.desires[state][actor]);
+            races.retain(|race| !content && within(TIE, worth(race, &values), values[state]));
+            times[state] = 0.0;
+        }
+        let time = |race: &Race, times: &[f64]| race.time + race.expect(times);
+        let least = |races: &[Race], times: &[f64]| races.iter().map(|race| time(race, times)).reduce(f64::min);
+        self.iterate(states, &races, &mut times, |races, _, times| least(races, times).unwrap_or(0.0))?;
+
+        let (outlook, mut changed) = (&mut self.outlooks[actor], false);
+        for (&state, races) in states.iter().zip(&races) {
+            let least = least(races, &times).unwrap_or(0.0);
+            let quickest = races.iter().find(|race| time(race, &times) <= least * (1.0 + TIE));
+            let choice = quickest.map_or(Choice::Rest, |race| race.choice);
+            changed |= std::mem::replace(&mut outlook.choices[state], choice) != choice;
+        }
+        (outlook.values, outlook.times) = (values, times);
+        Ok(changed)
+    }
+
+    /// Waiting comes first, so that it wins a tie.
+    fn races(&mut self, actor: usize, state: usize) -> Result<Vec<Race>, TooLarge> {
+        let (problem, moves) = (self.problem, &self.graph.moves[state]);
+        let happens = |step: &&Move| match problem.rules[step.rule].by {
+            Actor::Chance => true,
+            Actor::Agent(other) => other != actor && self.outlooks[other].choices[state] == Choice::Act(step.rule),
+        };
+        let events: Vec<&Move> = moves.iter().filter(happens).collect();
+        let own = moves.iter().filter(|step| problem.rules[step.rule].by == Actor::Agent(actor));
+        let actions = std::iter::once(None).chain(own.map(Some));
+        let races: Vec<Race> = actions.filter_map(|action| Race::new(problem, state, action, &events)).collect();
+        // Dearer than following an edge, which also bounds the memory that races take.
+        self.spend(20 * races.iter().map(|race| race.next.len()).sum::<usize>())?;
+        Ok(races)
+    }
+
+    /// Updates each state's quantity from its races until none moves.
+    fn iterate(
+        &mut self,
+        states: &[usize],
+        races: &[Vec<Race>],
+        quantity: &mut [f64],
+        update: impl Fn(&[Race], f64, &[f64]) -> f64,
+    ) -> Result<(), TooLarge> {
+        let edges: usize = races.iter().flatten().map(|race| race.next.len()).sum();
+        for _ in 0..SWEEPS {
+            self.spend(edges + states.len())?;
+            let mut moved = false;
+            for (&state, races) in states.iter().zip(races) {
+                let new = update(races, quantity[state], quantity);
+                moved |= !within(SETTLED, std::mem::replace(&mut quantity[state], new), new);
+            }
+            if !moved || states.len() == 1 {
+                return Ok(());
+            }
+        }
+        self.settled = false;
+        Ok(())
+    }
+
+    fn spend(&mut self, work: usize) -> Result<(), TooLarge> {
+        self.budget = self.budget.checked_sub(work).ok_or(TooLarge::Work)?;
+        Ok(())
+    }
+}
