@@ -1,2 +1,9 @@
 mod exhaustive;
+mod goals;
+mod mistakes;
 mod planning;
+mod plots;
+mod queries;
+mod stories;
+mod support;
+mod watches;

@@ -1,0 +1,181 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use world_model::world::Journal;
+use world_model::{Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Time, Watchers, World};
+
+use crate::Plots;
+use crate::ledger::Ledger;
+use crate::plot::{Desk, PlotView, Run, Turn};
+use crate::query::read_entity;
+use crate::story::Stories;
+use crate::watch::{WatchView, Watches};
+
+/// The plots, standing queries and stories of one world as they stand. Cheap to clone.
+///
+/// All of them move to a new edition at once, since what they remember is held by name.
+#[derive(Clone, Default)]
+pub struct Director {
+    content: Arc<Plots>,
+    runs: Ledger<Run>,
+    watchers: Watchers<Name>,
+    watches: Watches,
+    stories: Stories,
+}
+
+impl Director {
+    pub fn install(&mut self, world: &World, content: Arc<Plots>) {
+        let now = world.now();
+        self.watches.install(&content.watches, now);
+        self.stories.install(&content.stories);
+        for name in self.runs.names(|name, run| run.is_live() || !content.plots.contains_key(name)) {
+            // One whose plot is gone waits for its turn too, to give back its ticket.
+            self.put(&name, self.runs.get(&name).map(|run| run.due_at(now)));
+        }
+        for name in content.plots.iter().filter(|(_, plot)| plot.auto).map(|(name, _)| name) {
+            if self.runs.get(name).is_none() {
+                self.put(name, Some(Run::pending(BTreeMap::new(), now)));
+            }
+        }
+        self.content = content;
+    }
+
+    pub fn next_due(&self) -> Time {
+        self.runs.iter().map(|(_, run)| run.due).fold(self.watches.next_due(), Time::min)
+    }
+
+    /// Wakes the plots that read what has changed, and follows the events. Stories may emit more.
+    pub fn notice(&mut self, world: &mut World, journal: &Journal) {
+        let (content, mut woken) = (self.content.clone(), BTreeSet::new());
+        self.watchers.wake(&journal.topics, |name| _ = woken.insert(name.clone()));
+        for name in woken {
+            self.put(&name, self.runs.get(&name).map(|run| run.due_at(world.now())));
+        }
+        if journal.events.is_empty() {
+            return;
+        }
+        for (name, plot) in &content.plots {
+            if let Some(run) = self.runs.get(name).and_then(|run| run.hear(plot, &journal.events, world)) {
+                self.put(name, Some(run));
+            }
+        }
+        journal.events.iter().for_each(|event| self.stories.hear(&content.stories, event, world));
+    }
+
+    /// Tests the standing queries, and gives each plot that is due one turn. Returns whether anything was done; if so,
+    /// there may be more to do once the journal has been noticed.
+    pub fn advance(&mut self, world: &mut World, desk: &mut dyn Desk) -> bool {
+        let (content, now) = (self.content.clone(), world.now());
+        let mut done = self.watches.advance(&content.watches, world);
+        for name in &self.runs.names(|_, run| run.due <= now) {
+            let turn = Turn { name, run: self.runs.get(name).cloned().unwrap_or_default(), world, desk };
+            let run = match content.plots.get(name) {
+                Some(plot) if turn.run.is_live() => Some(turn.take(plot)),
+                Some(_) => Some(turn.run.due_at(Time::NEVER)),
+                None => {
+                    turn.stop();
+                    None
+                }
+            };
+            self.put(name, run);
+            done = true;
+        }
+        done
+    }
+
+    /// Starts a plot afresh, stopping it first if need be.
+    pub fn start(&mut self, world: &mut World, desk: &mut dyn Desk, name: &Name, args: BTreeMap<Name, EntityId>) {
+        self.stop(world, desk, name);
+        self.put(name, Some(Run::pending(args, world.now())));
+    }
+
+    /// Withdraws the plot's ticket, and keeps it from going on. A scene that has begun plays on.
+    pub fn stop(&mut self, world: &mut World, desk: &mut dyn Desk, name: &Name) {
+        if let Some(run) = self.runs.get(name).cloned() {
+            let stopped = Turn { name, run, world, desk }.stop();
+            self.put(name, Some(stopped));
+        }
+    }
+
+    /// Reads the `args` of a request to start a plot.
+    pub fn read_args(
+        &self,
+        world: &World,
+        name: &Name,
+        fields: &mut Fields,
+        diags: &mut Diagnostics,
+    ) -> BTreeMap<Name, EntityId> {
+        let given = fields.entries("args", diags);
+        let (Some(plot), mut args) = (self.content.plots.get(name), BTreeMap::new()) else { return BTreeMap::new() };
+        for entry in given {
+            match plot.model.params.slot(&entry.key()) {
+                Some(_) => args.extend(read_entity(entry, world, diags).map(|entity| (entry.key(), entity))),
+                None => _ = diags.unknown(&entry.key_node(), "parameter", &entry.key(), plot.model.params.names()),
+            }
+        }
+        for param in plot.model.params.names().filter(|param| !plot.args.contains_key(*param)) {
+            if given.iter().all(|entry| entry.key() != *param) {
+                let hint = format!("add `args: {{{param}: ID}}`");
+                diags.error(fields.node(), "missing_key", format!("`{name}` needs its `{param}`")).hint(hint);
+            }
+        }
+        args
+    }
+
+    pub fn plot_names(&self) -> impl Iterator<Item = &Name> {
+        self.content.plots.keys()
+    }
+
+    /// `with_graph` plans afresh from the present state, which may take a while.
+    pub fn plot(&self, world: &World, name: &Name, with_graph: bool) -> Option<PlotView> {
+        let idle = Run::default();
+        Some(PlotView::new(
+            name,
+            self.content.plots.get(name)?,
+            self.runs.get(name).unwrap_or(&idle),
+            world,
+            with_graph,
+        ))
+    }
+
+    pub fn watch_names(&self) -> impl Iterator<Item = &Name> {
+        self.content.watches.keys()
+    }
+
+    pub fn watch(&self, world: &World, name: &Name) -> Option<WatchView> {
+        self.watches.view(name, world)
+    }
+
+    pub fn store(&self, records: &mut Records) {
+        self.runs.store(records);
+        self.watches.ledger.store(records);
+        self.stories.ledger.store(records);
+    }
+
+    pub fn flush(&mut self, records: &mut Records) {
+        self.runs.flush(records);
+        self.watches.ledger.flush(records);
+        self.stories.ledger.flush(records);
+    }
+
+    /// Forgets what has changed, when nobody is going to flush it.
+    pub fn mark_clean(&mut self) {
+        self.runs.mark_clean();
+        self.watches.ledger.mark_clean();
+        self.stories.ledger.mark_clean();
+    }
+
+    pub fn restore(records: &Records, content: Arc<Plots>) -> Result<Self, Damaged> {
+        let (runs, mut watchers) = (Ledger::<Run>::restore(records)?, Watchers::default());
+        runs.iter().for_each(|(name, run)| watchers.shift(name, &Reads::default(), &run.reads));
+        let watches = Watches::restore(records, &content.watches)?;
+        Ok(Self { runs, watchers, watches, stories: Stories::restore(records, &content.stories)?, content })
+    }
+
+    fn put(&mut self, name: &Name, run: Option<Run>) {
+        let none = Reads::default();
+        let [before, after] = [self.runs.get(name), run.as_ref()].map(|run| run.map_or(&none, |run| &run.reads));
+        self.watchers.shift(name, before, after);
+        self.runs.set(name, run);
+    }
+}

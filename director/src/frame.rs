@@ -1,0 +1,59 @@
+//! The names that content binds, and their values.
+
+use std::sync::Arc;
+
+use world_model::expr::Place;
+use world_model::{Json, Name, Schema, Scope, Type, Value, World};
+
+/// Names with their types, each kept in the slot of its position.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Params(pub(crate) Vec<(Name, Type)>);
+
+/// Values by name, as records and events hold them.
+pub(crate) type Named = Vec<(Name, Value)>;
+
+impl Params {
+    pub(crate) fn of_roles(pattern: &solver::Pattern) -> Self {
+        let ty = |group| if group { Type::list(Type::Entity) } else { Type::Entity };
+        Self(pattern.roles().iter().map(|role| (role.name.clone(), ty(role.group))).collect())
+    }
+
+    /// These and some more.
+    pub(crate) fn and(&self, more: impl IntoIterator<Item = (Name, Type)>) -> Self {
+        Self(self.0.iter().cloned().chain(more).collect())
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Name> {
+        self.0.iter().map(|(name, _)| name)
+    }
+
+    /// A later name shadows an earlier one.
+    pub(crate) fn slot(&self, name: &Name) -> Option<usize> {
+        self.0.iter().rposition(|(other, _)| other == name)
+    }
+
+    pub(crate) fn scope(&self, schema: &Arc<Schema>) -> Scope {
+        let mut scope = Scope::new(schema);
+        for (slot, (name, ty)) in self.0.iter().enumerate() {
+            scope.bind(name.clone(), ty.clone(), Place::Slot(slot));
+        }
+        scope
+    }
+
+    pub(crate) fn named(&self, frame: &[Value]) -> Named {
+        self.names().cloned().zip(frame.iter().cloned()).collect()
+    }
+
+    /// The reverse of `named`, for values that may have been stored when the names were others.
+    pub(crate) fn frame(&self, named: &Named) -> Vec<Value> {
+        let value = |(name, ty): &(Name, Type)| {
+            let found = named.iter().find(|(other, value)| other == name && value.ty().unify(ty).is_some());
+            found.map_or_else(|| ty.zero(), |(_, value)| value.clone())
+        };
+        self.0.iter().map(value).collect()
+    }
+}
+
+pub(crate) fn to_json(named: &[(Name, Value)], world: &World) -> Json {
+    Json::Object(named.iter().map(|(name, value)| (name.to_string(), world.json(value))).collect())
+}

@@ -1,0 +1,47 @@
+use serde::{Deserialize, Serialize};
+use world_model::{Name, Rng, Value, World};
+
+use super::{Key, Memory, Model, Survey};
+
+/// One use of one of the planner's own rules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Attempt {
+    pub(crate) rule: Key,
+    /// The digest of the state in which it began.
+    before: u64,
+    /// Set once its action has succeeded: whether the model allows that it changed nothing.
+    may_be_blank: bool,
+}
+
+impl Attempt {
+    pub(crate) fn new(rule: Key, survey: &Survey) -> Self {
+        Self { rule, before: survey.digest(), may_be_blank: false }
+    }
+
+    /// Records in memory that the action has succeeded. False if none of the rule's outcomes fits what happened.
+    pub(crate) fn conclude<A>(
+        &mut self,
+        model: &Model<A>,
+        args: &[Value],
+        memory: &mut Memory,
+        ending: Option<&Name>,
+        world: &World,
+    ) -> bool {
+        let frame = self.rule.frame(args);
+        let rng = Rng::keyed(world.seed(), "outcome", self.rule.name.digest(), world.now()).and(self.before);
+        let rng = frame.iter().fold(rng, |rng, value| rng.and(value.entity().index() as u64));
+        let rule = model.action(&self.rule);
+        let concluded = rule.and_then(|(rule, _)| memory.conclude(model, rule, &frame, ending, world, rng));
+        self.may_be_blank = concluded == Some(true);
+        concluded.is_some()
+    }
+
+    /// Whether things have gone as the model allows: the state has changed, or need not have.
+    pub(crate) fn went_well(&self, survey: &Survey, memory: &mut Memory) -> bool {
+        let changed = survey.digest() != self.before;
+        if changed {
+            memory.progressed();
+        }
+        changed || (self.may_be_blank && memory.persists())
+    }
+}

@@ -1,0 +1,126 @@
+use serde::{Deserialize, Serialize};
+use world_model::{EntityId, Eval, Event, Name, Rng, Time, Value, World};
+
+use super::atom::Atom;
+use super::rule::{Exchange, Rule};
+use super::spec::Model;
+use crate::cue::Bound;
+
+/// How often in a row a rule is tried whose model says that it may come to nothing.
+const TRIES: u32 = 20;
+
+/// One instance of an atom or a rule.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Key {
+    pub(crate) name: Name,
+    pub(crate) args: Vec<EntityId>,
+}
+
+impl Key {
+    /// As content would write it: `holds(brass_key)`.
+    pub(crate) fn label(&self, world: &World) -> String {
+        let ids: Vec<&str> = self.args.iter().map(|entity| world.id(*entity).as_str()).collect();
+        if ids.is_empty() { self.name.to_string() } else { format!("{}({})", self.name, ids.join(", ")) }
+    }
+
+    /// The model's arguments and then its own.
+    pub(crate) fn frame(&self, args: &[Value]) -> Vec<Value> {
+        args.iter().cloned().chain(self.args.iter().copied().map(Value::Entity)).collect()
+    }
+}
+
+/// What a plot, or an NPC after a goal, knows that the world does not show.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// Sorted. The atoms whose count is not their `start`.
+    counts: Vec<(Key, u8)>,
+    /// Rules that have failed, and until when they are planned without.
+    pub(crate) set_aside: Vec<(Key, Time)>,
+    /// How many tries in a row have come to nothing.
+    blanks: u32,
+}
+
+impl Memory {
+    pub(super) fn count(&self, atom: &Atom, key: &Key) -> u8 {
+        let found = self.counts.binary_search_by(|(other, _)| other.cmp(key));
+        found.map_or(atom.start, |at| self.counts[at].1).min(atom.max)
+    }
+
+    fn change(&mut self, atom: &Atom, key: Key, adding: bool) {
+        let old = self.count(atom, &key);
+        let new = if adding { old.saturating_add(1).min(atom.max) } else { old.saturating_sub(1) };
+        self.counts.retain(|(other, _)| *other != key);
+        if new != atom.start {
+            self.counts.insert(self.counts.partition_point(|(other, _)| *other < key), (key, new));
+        }
+    }
+
+    /// Gains and loses the atoms that follow this event. Returns whether there were any.
+    pub(crate) fn hear<A>(&mut self, model: &Model<A>, args: &[Value], event: &Event, world: &World) -> bool {
+        let mut heard = false;
+        for atom in &model.atoms {
+            let bound: Bound = args.iter().cloned().map(Some).chain(atom.params.iter().map(|_| None)).collect();
+            for (cues, adding) in [(&atom.lost, false), (&atom.gained, true)] {
+                for fit in cues.iter().flat_map(|cue| cue.fits(event, &bound, world)) {
+                    let args = fit[args.len()..].iter().flatten().map(Value::entity).collect();
+                    self.change(atom, Key { name: atom.name.clone(), args }, adding);
+                    heard = true;
+                }
+            }
+        }
+        heard
+    }
+
+    pub(crate) fn put_aside(&mut self, rule: Key, until: Time) {
+        self.set_aside.push((rule, until));
+        self.blanks = 0;
+    }
+
+    /// Takes back the rules whose time is up, and says when the next one's is.
+    pub(crate) fn recall(&mut self, now: Time) -> Time {
+        self.set_aside.retain(|(_, until)| *until > now);
+        self.set_aside.iter().map(|(_, until)| *until).min().unwrap_or(Time::NEVER)
+    }
+
+    /// Whether to try again a rule that has changed nothing, as its model allows.
+    pub(super) fn persists(&mut self) -> bool {
+        self.blanks = self.blanks.saturating_add(1);
+        self.blanks < TRIES
+    }
+
+    pub(super) fn progressed(&mut self) {
+        self.blanks = 0;
+    }
+
+    /// Applies a rule whose action has succeeded to the atoms that are left to rules. Of the outcomes that fit what
+    /// happened, one is drawn. Returns whether it may have come to nothing, or `None` if no outcome fits.
+    pub(super) fn conclude<A>(
+        &mut self,
+        model: &Model<A>,
+        rule: &Rule<A>,
+        frame: &[Value],
+        ending: Option<&Name>,
+        world: &World,
+        rng: Rng,
+    ) -> Option<bool> {
+        let mut eval = Eval::new(world, frame);
+        // An outcome that names the scene's ending leaves no room for those that name none.
+        let named = ending.filter(|_| rule.outcomes.iter().any(|outcome| outcome.ending.as_ref() == ending));
+        let fitting = rule.outcomes.iter().filter(|outcome| {
+            outcome.ending.as_ref() == named && outcome.condition.as_ref().is_none_or(|condition| eval.holds(condition))
+        });
+        let fitting: Vec<_> = fitting.collect();
+        let weights: Vec<f64> = fitting.iter().map(|outcome| eval.score(&outcome.weight)).collect();
+        let drawn = fitting.get(rng.and(self.blanks.into()).weighted(&weights).unwrap_or(0))?;
+        let takes = rule.exchange.takes.iter().chain(&drawn.exchange.takes).map(|mention| (mention, false));
+        let gives = rule.exchange.gives.iter().chain(&drawn.exchange.gives).map(|mention| (mention, true));
+        for (mention, adding) in takes.chain(gives) {
+            let atom = &model.atoms[mention.atom];
+            if let (true, Ok(key)) = (atom.obeys_rules(adding), mention.key(&model.atoms, &mut eval)) {
+                self.change(atom, key, adding);
+            }
+        }
+        let blank = |exchange: &Exchange| exchange.takes.is_empty() && exchange.gives.is_empty();
+        Some(blank(&rule.exchange) && fitting.iter().any(|outcome| blank(&outcome.exchange)))
+    }
+}

@@ -1,0 +1,232 @@
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use world_model::base::mix;
+use world_model::{Eval, Formula, Name, Reads, Value, World};
+
+use super::atom::Mention;
+use super::memory::{Key, Memory};
+use super::premise::Premise;
+use super::rule::Rule;
+use super::spec::Model;
+use crate::planner::{self, Choice, Plan, Problem, State, Test, TooLarge, Verdict};
+
+const MAX_ATOMS: usize = 256;
+/// Of outcomes and desires together.
+const MAX_INSTANCES: usize = 1_000;
+/// In list items and evaluations.
+const MAX_WORK: u64 = 1_000_000;
+/// Rates, weights, efforts and desires are held to this, so that no sum overflows.
+const HUGE: f64 = 1e12;
+
+/// Why a model cannot be planned in this world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Atoms,
+    Instances,
+    Work,
+    Graph(TooLarge),
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Atoms => write!(f, "its rules come to more than {MAX_ATOMS} atoms"),
+            Self::Instances => write!(f, "its rules come to more than {MAX_INSTANCES} outcomes and desires"),
+            Self::Work => write!(f, "its expressions visit more than {MAX_WORK} items"),
+            Self::Graph(error) => error.fmt(f),
+        }
+    }
+}
+
+/// A model filled in from the world: the planner's problem, the present state, and what their numbers stand for.
+pub(crate) struct Survey {
+    pub(crate) problem: Problem,
+    pub(crate) state: State,
+    pub(crate) atoms: Vec<Key>,
+    pub(crate) rules: Vec<Key>,
+    /// Each desire's number in the model, and its frame.
+    pub(crate) desires: Vec<(usize, Vec<Value>)>,
+}
+
+struct Surveyor<'a, A> {
+    model: &'a Model<A>,
+    args: &'a [Value],
+    memory: &'a Memory,
+    world: &'a World,
+    reads: &'a mut Reads,
+    numbers: FxHashMap<Key, usize>,
+    work: u64,
+    instances: usize,
+    survey: Survey,
+}
+
+impl Survey {
+    /// Adds to `reads` all that it depends on, even if it is refused.
+    pub(crate) fn take<A>(
+        model: &Model<A>,
+        args: &[Value],
+        memory: &Memory,
+        world: &World,
+        reads: &mut Reads,
+    ) -> Result<Self, Refusal> {
+        let problem = Problem { most: vec![], actors: model.actors.len(), rules: vec![], desires: vec![] };
+        let survey = Self { problem, state: vec![], atoms: vec![], rules: vec![], desires: vec![] };
+        let numbers = FxHashMap::default();
+        let mut surveyor = Surveyor { model, args, memory, world, reads, numbers, work: 0, instances: 0, survey };
+        for rule in &model.rules {
+            for frame in surveyor.frames(&rule.premise)? {
+                surveyor.add_rule(rule, &frame);
+                surveyor.check()?;
+            }
+        }
+        for (number, desire) in model.desires.iter().enumerate() {
+            for frame in surveyor.frames(&desire.premise)? {
+                surveyor.add_desire(number, frame);
+                surveyor.check()?;
+            }
+        }
+        Ok(surveyor.survey)
+    }
+
+    pub(crate) fn verdict<A>(&self, model: &Model<A>) -> Result<Verdict, Refusal> {
+        model.cache.verdict(&self.problem, &self.state).map_err(Refusal::Graph)
+    }
+
+    /// The whole graph from the present state.
+    pub(crate) fn plan(&self) -> Result<Plan, Refusal> {
+        Plan::new(&self.problem, &self.state).map_err(Refusal::Graph)
+    }
+
+    /// The rule that a choice names.
+    pub(crate) fn rule(&self, choice: Choice) -> Option<&Key> {
+        if let Choice::Act(rule) = choice { Some(&self.rules[rule]) } else { None }
+    }
+
+    /// Of the atoms held, in whatever order they were met: for telling whether an action has changed anything.
+    pub(super) fn digest(&self) -> u64 {
+        self.digest_without(&[])
+    }
+
+    /// The same, but for the kinds of atom that a rule takes or gives.
+    pub(crate) fn digest_beside<A>(&self, model: &Model<A>, rule: &Key) -> u64 {
+        let exchanges = model
+            .action(rule)
+            .into_iter()
+            .flat_map(|(rule, _)| rule.outcomes.iter().map(|outcome| &outcome.exchange).chain([&rule.exchange]));
+        let touched = exchanges.flat_map(|exchange| exchange.takes.iter().chain(&exchange.gives));
+        self.digest_without(&touched.map(|mention| &model.atoms[mention.atom].name).collect::<Vec<_>>())
+    }
+
+    fn digest_without(&self, names: &[&Name]) -> u64 {
+        let held = self.atoms.iter().zip(&self.state).filter(|(key, count)| **count > 0 && !names.contains(&&key.name));
+        held.fold(0, |sum: u64, (key, count)| {
+            let atom = key.args.iter().fold(key.name.digest(), |digest, entity| mix(digest, entity.index() as u64));
+            sum.wrapping_add(mix(atom, (*count).into()))
+        })
+    }
+}
+
+impl<A> Surveyor<'_, A> {
+    fn check(&self) -> Result<(), Refusal> {
+        match () {
+            () if self.work > MAX_WORK => Err(Refusal::Work),
+            () if self.survey.atoms.len() > MAX_ATOMS => Err(Refusal::Atoms),
+            () if self.instances > MAX_INSTANCES => Err(Refusal::Instances),
+            () => Ok(()),
+        }
+    }
+
+    fn eval<T>(&mut self, frame: &[Value], evaluate: impl FnOnce(&mut Eval) -> T) -> T {
+        let mut eval = Eval::new(self.world, frame).recording(self.reads);
+        let value = evaluate(&mut eval);
+        self.work += eval.work() + 1;
+        value
+    }
+
+    fn number(&mut self, formula: &Formula, frame: &[Value]) -> f64 {
+        self.eval(frame, |eval| eval.score(formula)).clamp(-HUGE, HUGE)
+    }
+
+    /// One for each instance.
+    fn frames(&mut self, premise: &Premise) -> Result<Vec<Vec<Value>>, Refusal> {
+        let mut frames = vec![self.args.to_vec()];
+        for list in &premise.lists {
+            for frame in std::mem::take(&mut frames) {
+                let items = self.eval(&frame, |eval| eval.evaluate(list)).unwrap_or_default();
+                self.work += 10 * items.items().len() as u64;
+                self.check()?;
+                frames.extend(items.items().iter().map(|item| [&frame[..], std::slice::from_ref(item)].concat()));
+            }
+        }
+        if let Some(condition) = &premise.condition {
+            frames.retain(|frame| self.check().is_ok() && self.eval(frame, |eval| eval.holds(condition)));
+        }
+        self.check().map(|()| frames)
+    }
+
+    /// Their numbers; `None` if an argument reads a missing entity.
+    fn atoms<'m>(&mut self, mentions: impl IntoIterator<Item = &'m Mention>, frame: &[Value]) -> Option<Vec<usize>> {
+        mentions.into_iter().map(|mention| self.atom(mention, frame)).collect()
+    }
+
+    fn atom(&mut self, mention: &Mention, frame: &[Value]) -> Option<usize> {
+        self.check().ok()?;
+        let atoms = &self.model.atoms;
+        let key = self.eval(frame, |eval| mention.key(atoms, eval)).ok()?;
+        if let Some(number) = self.numbers.get(&key) {
+            return Some(*number);
+        }
+        let atom = &atoms[mention.atom];
+        let count = match &atom.follows {
+            Some(formula) => {
+                let value = self.eval(&key.frame(self.args), |eval| eval.evaluate(formula));
+                (value.map_or(0.0, |value| value.number()) as u8).min(atom.max)
+            }
+            None => self.memory.count(atom, &key),
+        };
+        self.numbers.insert(key.clone(), self.survey.atoms.len());
+        self.survey.atoms.push(key);
+        self.survey.state.push(count);
+        self.survey.problem.most.push(atom.max);
+        Some(self.survey.atoms.len() - 1)
+    }
+
+    fn test(&mut self, premise: &Premise, also: &[Mention], frame: &[Value]) -> Option<Test> {
+        let needs = self.atoms(premise.needs.iter().chain(also), frame)?;
+        Some(Test { needs, unless: self.atoms(&premise.unless, frame)? })
+    }
+
+    /// A rule that is set aside or cannot happen still brings in its atoms, so that the state stays comparable.
+    fn add_rule(&mut self, rule: &Rule<A>, frame: &[Value]) -> Option<()> {
+        let test = self.test(&rule.premise, &rule.exchange.takes, frame)?;
+        let mut outcomes = Vec::new();
+        for outcome in &rule.outcomes {
+            let takes = self.atoms(rule.exchange.takes.iter().chain(&outcome.exchange.takes), frame)?;
+            let gives = self.atoms(rule.exchange.gives.iter().chain(&outcome.exchange.gives), frame)?;
+            outcomes.push(planner::Outcome { weight: self.number(&outcome.weight, frame), takes, gives });
+        }
+        self.instances += outcomes.len();
+        outcomes.retain(|outcome| outcome.weight >= 1.0 / HUGE);
+        let (effort, rate) = (self.number(&rule.effort, frame).max(0.0), self.number(&rule.rate, frame));
+        let key = Key { name: rule.name.clone(), args: frame[self.args.len()..].iter().map(Value::entity).collect() };
+        let set_aside = self.memory.set_aside.iter().any(|(other, _)| *other == key);
+        (rate >= 1.0 / HUGE && !outcomes.is_empty() && !set_aside).then(|| {
+            self.survey.problem.rules.push(planner::Rule { by: rule.by, test, outcomes, effort, rate });
+            self.survey.rules.push(key);
+        })
+    }
+
+    fn add_desire(&mut self, number: usize, frame: Vec<Value>) -> Option<()> {
+        let desire = &self.model.desires[number];
+        let test = self.test(&desire.premise, &[], &frame)?;
+        let mut worth = vec![0.0; self.model.actors.len()];
+        for (actor, formula) in &desire.worth {
+            worth[*actor] = self.number(formula, &frame);
+        }
+        self.instances += 1;
+        self.survey.problem.desires.push(planner::Desire { test, worth, ends: desire.ends });
+        self.survey.desires.push((number, frame));
+        Some(())
+    }
+}

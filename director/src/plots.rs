@@ -1,0 +1,75 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use npc_runtime::{GoalAsk, Goals, Library, Pursuit, Tree};
+use world_model::{Diagnostics, Name, Node, Reads, Schema, Value, World};
+
+use crate::goal::Goal;
+use crate::model::{Memory, Model, Survey};
+use crate::plot::{Plot, Run};
+use crate::story::Story;
+use crate::watch::Watch;
+
+/// The content sections that this crate gives meaning to.
+pub const SECTIONS: [&str; 4] = ["plots", "goals", "watches", "stories"];
+
+/// Those sections, compiled for one edition.
+#[derive(Default)]
+pub struct Plots {
+    pub(crate) plots: BTreeMap<Name, Plot>,
+    goals: BTreeMap<Name, Goal>,
+    pub(crate) watches: BTreeMap<Name, Watch>,
+    pub(crate) stories: BTreeMap<Name, Story>,
+}
+
+fn read_section<T>(schema: &Schema, section: &str, mut read: impl FnMut(&Node) -> T) -> BTreeMap<Name, T> {
+    schema.definitions.section(section).map(|(name, node)| (name.clone(), read(node))).collect()
+}
+
+impl Plots {
+    pub fn compile(schema: &Arc<Schema>, library: &Library, diags: &mut Diagnostics) -> Self {
+        Self {
+            plots: read_section(schema, "plots", |node| Plot::read(node, schema, diags)),
+            goals: read_section(schema, "goals", |node| Goal::read(node, schema, library, diags)),
+            watches: read_section(schema, "watches", |node| Watch::read(node, schema, diags)),
+            stories: read_section(schema, "stories", |node| Story::read(node, schema, diags)),
+        }
+    }
+
+    /// The trees of the goals' rules.
+    pub fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
+        self.goals.values().flat_map(Goal::trees)
+    }
+
+    /// Reports each plot or goal that is too large to plan if it began in this world. `posted` says, from a section and
+    /// a name, which to look at: one that has grown too large since it was posted must not hold up other content.
+    pub fn check(&self, world: &World, posted: impl Fn(&str, &Name) -> bool, diags: &mut Diagnostics) {
+        for (name, plot) in self.plots.iter().filter(|(name, _)| posted("plots", name)) {
+            let args = Run::default().frame(plot, world, &mut Reads::default());
+            check_size(&plot.model, &args, ("plots", name), world, diags);
+        }
+        for (name, goal) in self.goals.iter().filter(|(name, _)| posted("goals", name)) {
+            let nobody = vec![Value::default(); goal.model.params.0.len()];
+            check_size(&goal.model, &nobody, ("goals", name), world, diags);
+        }
+    }
+}
+
+fn check_size<A>(model: &Model<A>, args: &[Value], at: (&str, &Name), world: &World, diags: &mut Diagnostics) {
+    let survey = Survey::take(model, args, &Memory::default(), world, &mut Reads::default());
+    if let Err(refusal) = survey.and_then(|survey| survey.verdict(model))
+        && let Some(node) = world.schema().definitions.get(at.0, at.1)
+    {
+        let hint = "split it, lower a `max`, or order its rules with `needs` so that fewer combinations can arise";
+        diags.error(node, "too_large", format!("`{}` cannot be planned: {refusal}", at.1)).hint(hint);
+    }
+}
+
+impl Goals for Plots {
+    fn pursue(&self, world: &World, ask: GoalAsk<'_>) -> Pursuit {
+        match self.goals.get(ask.goal) {
+            Some(goal) => goal.pursue(world, ask),
+            None => Pursuit::Failed("it is no longer defined".into()),
+        }
+    }
+}

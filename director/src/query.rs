@@ -1,0 +1,139 @@
+//! One-off queries: a pattern in the casting language, and values chosen from each match.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use solver::{Cast, Mode, Pattern, Problem};
+use utoipa::ToSchema;
+use world_model::document::Content;
+use world_model::{Diagnostics, EntityId, Eval, Fault, Fields, Formula, Json, Name, Node, Schema, Scope, Type, World};
+
+use crate::frame::{Params, to_json};
+
+/// The most matches that `order_by` looks at.
+const MAX_ORDERED: usize = 100_000;
+/// The most list items that `order_by` may visit in all, and so may `select`.
+const MAX_VISITS: u64 = 10_000_000;
+/// A larger `budget` counts as this.
+const MAX_BUDGET: u64 = 20 * solver::DEFAULT_BUDGET;
+
+/// One match of a query.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct QueryRow {
+    /// An id for each single role, and a list of ids for each group.
+    #[schema(value_type = Object)]
+    pub roles: Json,
+    pub score: f64,
+    /// What `select` asked for. A value that reads a missing entity is null.
+    #[schema(value_type = Object)]
+    pub values: Json,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct QueryAnswer {
+    pub rows: Vec<QueryRow>,
+    /// How many matches were found; with `order_by`, more than `limit` lets through.
+    pub count: u64,
+    /// False if `budget` or `limit` cut the answer short.
+    pub complete: bool,
+}
+
+pub struct Query {
+    pattern: Pattern,
+    roles: Params,
+    select: Vec<(Name, Formula)>,
+    order_by: Option<Formula>,
+    pins: Vec<(usize, EntityId)>,
+    mode: Mode,
+    limit: usize,
+    seed: u64,
+    budget: u64,
+}
+
+/// As a situation's, except that `roles` may be left out.
+pub(crate) fn read_pattern(fields: &mut Fields, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Pattern {
+    let roles = fields.get("roles").cloned().unwrap_or_else(|| Node::from_json_at(&serde_json::json!({}), &["roles"]));
+    let keys = [Some(roles), fields.get("where").cloned(), fields.get("score").cloned()];
+    let spec = fields.node().with(Content::Map(keys.into_iter().flatten().collect()));
+    Pattern::read(&mut spec.fields(diags), &Scope::new(schema), diags, |_, _| {})
+}
+
+impl Query {
+    pub fn read(fields: &mut Fields, world: &World, diags: &mut Diagnostics) -> Self {
+        let pattern = read_pattern(fields, world.schema(), diags);
+        let roles = Params::of_roles(&pattern);
+        let scope = roles.scope(world.schema());
+        let chosen = fields.entries("select", diags).iter();
+        let select = chosen.map(|entry| (entry.key(), scope.expression(entry, &Type::Unknown, diags))).collect();
+        let order_by = fields.get("order_by").map(|node| scope.number(node, diags));
+        let pins = fields.entries("pin", diags).iter().flat_map(|pin| read_pin(pin, &roles, world, diags)).collect();
+        let limit = fields.get("limit").and_then(|node| node.whole(1, 1_000, diags)).unwrap_or(100) as usize;
+        let all = Mode::All { limit: if order_by.is_some() { MAX_ORDERED } else { limit } };
+        let modes = [("all", all), ("count", Mode::Count), ("any", Mode::Any), ("best", Mode::Best)];
+        let mode = fields.get("mode").and_then(|node| node.choice("mode", &modes, diags)).unwrap_or(all);
+        let seed = fields.get("seed").and_then(|node| node.seed(diags)).unwrap_or(0);
+        let budget = fields.get("budget").and_then(|node| node.whole(0, i64::MAX, diags));
+        let budget = budget.map_or(solver::DEFAULT_BUDGET, |budget| MAX_BUDGET.min(budget as u64));
+        Self { pattern, roles, select, order_by, pins, mode, limit, seed, budget }
+    }
+
+    pub fn answer(&self, world: &World) -> QueryAnswer {
+        let problem = Problem::new(&self.pattern, world).seed(self.seed);
+        let problem = self.pins.iter().fold(problem, |problem, &(role, entity)| problem.pin(role, entity));
+        let found = solver::solve(&problem, self.mode, self.budget);
+        let mut ordered = within_visits(&found.casts, |cast| {
+            let frame = self.pattern.values(cast);
+            let mut eval = Eval::new(world, &frame);
+            Some(((self.order_by.as_ref().map_or(0.0, |key| eval.score(key)) + 0.0, cast), eval.work()))
+        });
+        ordered.sort_by(|(a, first), (b, second)| a.total_cmp(b).then_with(|| first.members.cmp(&second.members)));
+        let wanted = &ordered[..ordered.len().min(self.limit)];
+        let rows = within_visits(wanted, |(_, cast)| self.row(cast, world));
+        let whole = ordered.len() == found.casts.len() && rows.len() == wanted.len();
+        QueryAnswer { rows, count: found.count, complete: found.complete && whole }
+    }
+
+    /// With the work that it took; `None` if that was too much.
+    fn row(&self, cast: &Cast, world: &World) -> Option<(QueryRow, u64)> {
+        let frame = self.pattern.values(cast);
+        let (mut eval, mut values) = (Eval::new(world, &frame), serde_json::Map::new());
+        for (name, formula) in &self.select {
+            let value = match eval.evaluate(formula) {
+                Ok(value) if eval.work() <= MAX_VISITS => world.json(&value),
+                Err(Fault::Missing) => Json::Null,
+                _ => return None,
+            };
+            values.insert(name.to_string(), value);
+        }
+        let roles = to_json(&self.roles.named(&frame), world);
+        Some((QueryRow { roles, score: cast.score, values: values.into() }, eval.work()))
+    }
+}
+
+/// Maps items until one fails or their work adds up to too much.
+fn within_visits<'a, T, U>(items: &'a [T], map: impl Fn(&'a T) -> Option<(U, u64)>) -> Vec<U> {
+    let mut visits = 0;
+    let affordable = items.iter().map_while(map).map_while(|(mapped, work)| {
+        visits += work;
+        (visits <= MAX_VISITS).then_some(mapped)
+    });
+    affordable.collect()
+}
+
+fn read_pin(pin: &Node, roles: &Params, world: &World, diags: &mut Diagnostics) -> Vec<(usize, EntityId)> {
+    let Some(role) = roles.slot(&pin.key()) else {
+        diags.unknown(&pin.key_node(), "role", &pin.key(), roles.names());
+        return Vec::new();
+    };
+    pin.items().iter().filter_map(|id| read_entity(id, world, diags)).map(|entity| (role, entity)).collect()
+}
+
+/// Reads the id of an entity that exists.
+pub(crate) fn read_entity(node: &Node, world: &World, diags: &mut Diagnostics) -> Option<EntityId> {
+    let id = node.name(diags)?;
+    let entity = world.find(&id);
+    if entity.is_none() {
+        diags.unknown(node, "entity", &id, world.everyone().iter().map(|entity| world.id(entity)));
+    }
+    entity
+}

@@ -1,0 +1,9 @@
+//! Story patterns: this event, then that one with the same people, and no such event between.
+
+mod sift;
+mod spec;
+mod standing;
+
+pub use sift::{Sifted, StoryMatch};
+pub use spec::Story;
+pub(crate) use standing::Stories;
