@@ -29,7 +29,8 @@ impl Merit {
     }
 
     pub fn of_cast(problem: &Problem, cast: &Cast) -> Self {
-        let members = cast.members.iter().enumerate().flat_map(|(role, members)| members.iter().map(move |&e| (role, e)));
+        let members =
+            cast.members.iter().enumerate().flat_map(|(role, members)| members.iter().map(move |&e| (role, e)));
         members.fold(Self::of_score(cast.score), |merit, (role, entity)| merit + Self::of_member(problem, role, entity))
     }
 
@@ -54,7 +55,11 @@ impl Merit {
 
     pub fn times(self, count: usize) -> Self {
         let count = count as f64;
-        if count == 0.0 { Self::default() } else { Self { free: self.free * count, score: self.score * count, rest: self.rest * count } }
+        if count == 0.0 {
+            Self::default()
+        } else {
+            Self { free: self.free * count, score: self.score * count, rest: self.rest * count }
+        }
     }
 }
 

@@ -43,9 +43,12 @@ impl Claim {
     pub fn each_barred(&self, problem: &Problem, mut bar: impl FnMut(usize, EntityId)) {
         let roles = problem.pattern.roles();
         match self {
-            Self::Entity(entity) => (0..roles.len()).filter(|&role| roles[role].reserve).for_each(|role| bar(role, *entity)),
+            Self::Entity(entity) => {
+                (0..roles.len()).filter(|&role| roles[role].reserve).for_each(|role| bar(role, *entity))
+            }
             Self::Cooldown(id, members) if members.len() == 1 => {
-                let alone = |cooldown: &&Cooldown| cooldown.each || matches!(cooldown.roles[..], [role] if !roles[role].group);
+                let alone =
+                    |cooldown: &&Cooldown| cooldown.each || matches!(cooldown.roles[..], [role] if !roles[role].group);
                 for cooldown in problem.rules.cooldowns().iter().filter(|cooldown| cooldown.id == *id).filter(alone) {
                     cooldown.roles.iter().for_each(|&role| bar(role, members[0]));
                 }

@@ -35,7 +35,7 @@ impl Table<'_> {
         };
         let (mut casts, complete) = budget.portion(budget.left() / 2, |budget| list(&problem, limit, budget));
         if !complete && casts.is_empty() {
-            match engine::find_hard(&problem, budget) {
+            match engine::find(&problem, budget) {
                 Answer::Found(cast) => casts.push(cast),
                 Answer::Impossible => return Verdict::Impossible,
                 Answer::Unknown => return Verdict::OutOfBudget,

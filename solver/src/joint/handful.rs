@@ -88,7 +88,8 @@ impl Handful<'_, '_> {
     /// Two slots, and something that both need.
     fn clash(&self, wishes: &[(usize, usize)]) -> Option<(usize, usize, u32)> {
         let mut holders = FxHashMap::default();
-        let mut needs = wishes.iter().flat_map(|&(slot, item)| self.table.items[item].needs.iter().map(move |&need| (slot, need)));
+        let mut needs =
+            wishes.iter().flat_map(|&(slot, item)| self.table.items[item].needs.iter().map(move |&need| (slot, need)));
         needs.find_map(|(slot, need)| Some((holders.insert(need, slot)?, slot, need)))
     }
 

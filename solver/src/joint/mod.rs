@@ -62,7 +62,7 @@ pub fn joint(entries: &[Entry<'_>], seed: u64, budget: u64) -> Vec<Outcome> {
         }
         let chosen = table.choose(budget, &mut rng);
         for (entry, cast) in table.into_casts(chosen) {
-            Claim::each(&entries[entry].problem, &cast, |claim| drop(claimed.insert(claim)));
+            Claim::each(&entries[entry].problem, &cast, |claim| _ = claimed.insert(claim));
             outcomes[entry].casts.push(cast);
         }
     }
@@ -80,10 +80,10 @@ pub fn joint(entries: &[Entry<'_>], seed: u64, budget: u64) -> Vec<Outcome> {
 /// Adds a cast's optional members from those who are still free. Returns whether it then passes the last check.
 fn finish(problem: &Problem, cast: &mut Cast, claimed: &mut Claims, budget: &Budget) -> bool {
     if problem.has_room(cast) {
-        Claim::each(problem, cast, |claim| drop(claimed.remove(&claim)));
+        Claim::each(problem, cast, |claim| _ = claimed.remove(&claim));
         let others = Narrowed { problem, claimed, free_only: true };
         engine::fill(&others.problem(), cast, Aim::Likely, budget);
-        Claim::each(problem, cast, |claim| drop(claimed.insert(claim)));
+        Claim::each(problem, cast, |claim| _ = claimed.insert(claim));
     }
     verify::recheck(problem, cast)
 }

@@ -31,7 +31,18 @@ impl<'a> Table<'a> {
         let mut weights = vec![0; entries.len()];
         round.iter().for_each(|&(entry, weight)| weights[entry] = weight);
         let (bidders, items, casts, numbers, claims) = Default::default();
-        Self { entries, budgets, gone, bidders, sampled: vec![false; entries.len()], items, casts, weights, numbers, claims }
+        Self {
+            entries,
+            budgets,
+            gone,
+            bidders,
+            sampled: vec![false; entries.len()],
+            items,
+            casts,
+            weights,
+            numbers,
+            claims,
+        }
     }
 
     pub fn add(&mut self, entry: usize, cast: Cast) -> usize {

@@ -20,7 +20,8 @@ struct Choice {
 
 impl Table<'_> {
     pub fn top_up(&mut self, chosen: Vec<usize>, rng: &mut Rng) -> Vec<usize> {
-        let mut choice = Choice { holders: FxHashMap::default(), claimed: self.gone.clone(), scenes: vec![0; self.entries.len()] };
+        let mut choice =
+            Choice { holders: FxHashMap::default(), claimed: self.gone.clone(), scenes: vec![0; self.entries.len()] };
         chosen.into_iter().for_each(|item| self.put(&mut choice, item));
         for entry in self.bidders.clone() {
             self.search_again(&mut choice, entry, usize::MAX, rng);
@@ -83,10 +84,12 @@ impl Table<'_> {
     /// Chooses `item` and recasts the scenes of other situations that it displaces. Says whether that was a gain, and
     /// so stands, or nothing if there is no scene that a new search could recast.
     fn push_in(&mut self, choice: &mut Choice, item: usize, rng: &mut Rng) -> Option<bool> {
-        let mut evicted: Vec<_> = self.items[item].needs.iter().filter_map(|need| choice.holders.get(need).copied()).collect();
+        let mut evicted: Vec<_> =
+            self.items[item].needs.iter().filter_map(|need| choice.holders.get(need).copied()).collect();
         evicted.sort_unstable();
         evicted.dedup();
-        let movable = |&other: &usize| self.sampled[self.items[other].owner] && self.items[other].owner != self.items[item].owner;
+        let movable =
+            |&other: &usize| self.sampled[self.items[other].owner] && self.items[other].owner != self.items[item].owner;
         if !evicted.is_empty() && !evicted.iter().any(movable) {
             return None;
         }

@@ -12,7 +12,8 @@ const MOST_NODES: usize = 2_000;
 /// Chooses as many pairs of each weight as the other chosen items allow. Returns whether `level` has nothing else,
 /// so that no choice in it weighs more.
 pub(super) fn augment(packing: &mut Packing, level: &[usize]) -> bool {
-    let classes: Vec<_> = level.chunk_by(|&a, &b| packing.items[a].worth.weight == packing.items[b].worth.weight).collect();
+    let classes: Vec<_> =
+        level.chunk_by(|&a, &b| packing.items[a].worth.weight == packing.items[b].worth.weight).collect();
     let mut settled = classes.len() == 1;
     for class in classes {
         settled &= augment_class(packing, class);

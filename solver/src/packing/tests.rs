@@ -30,9 +30,12 @@ fn small_packings_equal_brute_force() {
         let rng = &mut Rng::new(seed);
         let limits = [1 + rng.below(3), 1 + rng.below(9), usize::MAX];
         let items: Vec<_> = (0..11)
-            .map(|_| item(&some_of(9, rng.below(4), rng), rng.below(3), 1 + rng.below(2) as i128, rng.below(7) as i128 - 3))
+            .map(|_| {
+                item(&some_of(9, rng.below(4), rng), rng.below(3), 1 + rng.below(2) as i128, rng.below(7) as i128 - 3)
+            })
             .collect();
-        let subsets = (0..1 << 11).map(|mask| (0..11).filter(|bit| mask >> bit & 1 == 1).map(|bit| &items[bit]).collect());
+        let subsets =
+            (0..1 << 11).map(|mask| (0..11).filter(|bit| mask >> bit & 1 == 1).map(|bit| &items[bit]).collect());
         let allowed = subsets.filter(|chosen: &Vec<_>| allowed(chosen, &limits));
         let best = allowed.map(|chosen| chosen.iter().map(|item| item.worth).sum::<Worth>()).max();
         let packed = pack(&items, &limits, 1_000_000, rng);

@@ -2,19 +2,21 @@
 //! optional member or closes a group. A member tried for a group is shut out of it for the branches that follow, so a
 //! set is met in one order only.
 
+use world_model::EntitySet;
+
 use super::judge::Ruling;
 use super::pool::Cursor;
 use super::state::{Entry, Mark, Undo};
 use super::{Aim, Next, Search};
 
 /// The choice of one more member for a role.
-pub(super) struct Frame {
+pub(super) struct Frame<'a> {
     role: usize,
     /// The state before the choice, and that from which each of its branches starts.
     start: Mark,
     fork: Mark,
     /// Walks the pool, if the role has no list.
-    cursor: Option<Cursor>,
+    cursor: Option<Cursor<'a>>,
     trying: Option<Entry>,
     /// The branch that takes nobody more is yet to come.
     may_close: bool,
@@ -29,9 +31,13 @@ pub(super) enum Draw {
     End,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// Opens the next choice, if there is one. Returns whether the present members are a cast to yield.
     pub(super) fn visit(&mut self, fresh: bool) -> bool {
+        if let Some((role, _)) = self.unmet_focus() {
+            self.open(role, false);
+            return false;
+        }
         if self.aim == Aim::Count && self.count_in_bulk(fresh) {
             return false;
         }
@@ -60,6 +66,13 @@ impl Search<'_> {
         wanted
     }
 
+    /// The role that must have a member from some set, and has none yet. That member is chosen first.
+    fn unmet_focus(&self) -> Option<(usize, &'a EntitySet)> {
+        let unmet =
+            |(role, set): &(usize, &EntitySet)| !self.reader.members[*role].iter().any(|&member| set.contains(member));
+        self.problem.focus.filter(|focus| self.frames.is_empty() && unmet(focus))
+    }
+
     /// The role with the fewest candidates for each time that it has been trouble.
     fn most_pressing(&mut self, roles: impl Iterator<Item = usize>, required: bool) -> Option<usize> {
         // While the first choice is being worked off steadily, its failures are progress rather than trouble.
@@ -73,7 +86,8 @@ impl Search<'_> {
             let failures = if weighs { self.parts[role].failures } else { 0 };
             // A role that no condition ties to another can wait: it only needs somebody to be left.
             let ties = plan.shared.len() + plan.whole.len() + usize::from(plan.shares_score && self.aim.ranks());
-            let weight = if ties == 0 && failures == 0 { 1e-6 } else { (1.0 + failures as f64) * (1.0 + 0.25 * ties as f64) };
+            let weight =
+                if ties == 0 && failures == 0 { 1e-6 } else { (1.0 + failures as f64) * (1.0 + 0.25 * ties as f64) };
             let urgency = expected / weight;
             if best.is_none_or(|(least, _)| urgency < least) {
                 best = Some((urgency, role));
@@ -88,17 +102,21 @@ impl Search<'_> {
         if !self.is_promising(shared) {
             return self.progress.dead_end();
         }
-        self.ready(role);
+        let within = self.unmet_focus().map(|(_, set)| set);
+        if within.is_none() {
+            self.ready(role);
+        }
         self.note_order(role);
-        let cursor = self.start_walk(role);
+        let cursor = self.start_walk(role, within);
         self.frames.push(Frame { role, start, fork: self.mark(), cursor, trying: None, may_close, shared });
     }
 
-    pub(super) fn start_walk(&mut self, role: usize) -> Option<Cursor> {
+    pub(super) fn start_walk(&mut self, role: usize, within: Option<&'a EntitySet>) -> Option<Cursor<'a>> {
         // The walk moves the domain's start, which must come back afterwards.
         self.domain_mut(role);
         let numbered = self.problem.world.numbered();
-        self.listed(role).is_none().then(|| Cursor::new(numbered, self.aim.shuffles().then_some(&mut self.rng)))
+        (within.is_some() || self.listed(role).is_none())
+            .then(|| Cursor::new(numbered, within, self.aim.shuffles().then_some(&mut self.rng)))
     }
 
     pub(super) fn resume(&mut self) {
@@ -153,7 +171,11 @@ impl Search<'_> {
             let exact = part.domain.exact;
             if let Some(cursor) = &mut cursor {
                 let Some(entity) = cursor.next(&part.pool, &part.shut, &mut self.rng) else { return Draw::End };
-                if self.is_open_to(role, entity) && self.suits(role, entity) && (exact || self.admits(role, entity)) && self.vet(role, entity) {
+                if self.is_open_to(role, entity)
+                    && self.suits(role, entity)
+                    && (exact || self.admits(role, entity))
+                    && self.vet(role, entity)
+                {
                     return Draw::Candidate(self.entry(role, entity));
                 }
                 continue;
@@ -161,7 +183,10 @@ impl Search<'_> {
             let entries = self.listed(role).unwrap_or_default();
             let Some(&entry) = entries.first().filter(|_| entries.len() >= self.need(role)) else { return Draw::End };
             self.parts[role].domain.from = self.lists[part.domain.list].entries.len() - entries.len() + 1;
-            if self.is_open_to(role, entry.entity) && (exact || self.admits(role, entry.entity)) && self.vet(role, entry.entity) {
+            if self.is_open_to(role, entry.entity)
+                && (exact || self.admits(role, entry.entity))
+                && self.vet(role, entry.entity)
+            {
                 return Draw::Candidate(entry);
             }
         }

@@ -41,6 +41,16 @@ impl Search<'_> {
         self.parts[role].sifted = true;
     }
 
+    /// In creation order, all who suit a role whoever else is cast. For a search that has not begun.
+    pub fn suitable(&mut self, role: usize) -> Vec<EntityId> {
+        if !self.parts[role].sifted {
+            self.sift(role, u64::MAX);
+        }
+        let mut suitable: Vec<_> = self.lists[role].entries.iter().map(|entry| entry.entity).collect();
+        suitable.retain(|&entity| !self.budget.is_spent() && self.vet(role, entity));
+        suitable
+    }
+
     /// Narrows the other roles after a member is seated. False if one is left with too few.
     pub(super) fn look_ahead(&mut self, seated: usize, member: EntityId) -> bool {
         for &role in &self.plan.roles[seated].neighbours {
@@ -75,7 +85,7 @@ impl Search<'_> {
     }
 
     fn list_from(&mut self, role: usize, offer: Offer) -> bool {
-        let mut found = std::mem::take(&mut self.reader.scratch);
+        let mut found = std::mem::take(&mut self.scratch);
         let told = self.fetch(role, offer, &mut found);
         if told {
             let mut list = self.blank_list();
@@ -90,7 +100,7 @@ impl Search<'_> {
             }
             self.finish_list(role, list);
         }
-        self.reader.scratch = found;
+        self.scratch = found;
         told
     }
 

@@ -17,7 +17,10 @@ impl Search<'_> {
                 Some(twin) if twin > role && self.need(role) > 0 => (twin, 1 + open_twins().count()),
                 _ => (role, self.need(role)),
             };
-            let enough = seats < 3 || self.listed(role).is_none() || self.breadth(role) > LONG || self.has_colours(role, other, seats);
+            let enough = seats < 3
+                || self.listed(role).is_none()
+                || self.breadth(role) > LONG
+                || self.has_colours(role, other, seats);
             self.parts[role].failures += u64::from(!enough);
             enough
         })
@@ -30,7 +33,8 @@ impl Search<'_> {
             [a, b] => self.active[clause.condition] && [(role, other), (other, role)].contains(&(a.role, b.role)),
             _ => false,
         };
-        let clauses: SmallVec<[_; 4]> = plan.roles[role].shared.iter().map(|&clause| &plan.clauses[clause]).filter(between).collect();
+        let clauses: SmallVec<[_; 4]> =
+            plan.roles[role].shared.iter().map(|&clause| &plan.clauses[clause]).filter(between).collect();
         if clauses.is_empty() {
             return true;
         }
@@ -39,7 +43,8 @@ impl Search<'_> {
         for _ in 1..seats {
             colour.clear();
             uncoloured.retain(|&entity| {
-                let clashes = !self.budget.is_spent() && colour.iter().all(|&member| !self.go_together(&clauses, entity, member));
+                let clashes =
+                    !self.budget.is_spent() && colour.iter().all(|&member| !self.go_together(&clauses, entity, member));
                 colour.extend(clashes.then_some(entity));
                 !clashes
             });

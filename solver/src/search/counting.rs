@@ -36,6 +36,7 @@ impl Search<'_> {
 
 /// How many sets of `size` there are among `all`, or `u64::MAX` if there are that many.
 fn choose(all: usize, size: usize) -> u64 {
-    let step = |ways: u64, taken: usize| u64::try_from(u128::from(ways) * (all - taken) as u128 / (taken as u128 + 1)).ok();
+    let step =
+        |ways: u64, taken: usize| u64::try_from(u128::from(ways) * (all - taken) as u128 / (taken as u128 + 1)).ok();
     (0..size.min(all - size)).try_fold(1, step).unwrap_or(u64::MAX)
 }

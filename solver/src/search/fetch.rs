@@ -3,7 +3,8 @@
 use world_model::{EntityId, World};
 
 use super::Search;
-use crate::plan::{Source, Via};
+use crate::plan::Source;
+use crate::term::Via;
 
 /// The source that looks cheapest.
 #[derive(Clone, Copy)]
@@ -61,13 +62,21 @@ impl Search<'_> {
     fn follow(&mut self, via: &Via, found: &mut Vec<EntityId>) -> bool {
         let world = self.problem.world;
         match via {
-            Via::Links { from, link, backwards } => found.extend(self.reader.edges(*from, *link, *backwards).iter().map(|edge| edge.other)),
+            Via::Links { from, link, backwards } => {
+                found.extend(self.reader.edges(*from, *link, *backwards).iter().map(|edge| edge.other))
+            }
             Via::Reach { from, link, backwards, hops } => {
-                let hops = self.reader.number(hops).ceil() as usize;
+                let hops = self.reader.number(hops) as usize;
                 world.spread(self.reader.vars[*from], *link, *backwards, hops, |entity| {
                     found.push(entity);
                     true
                 });
+            }
+            Via::Beliefs { of, backwards: false } => {
+                found.extend(world.beliefs(self.reader.vars[*of]).iter().map(|belief| belief.about))
+            }
+            Via::Beliefs { of, backwards: true } => {
+                found.extend(world.believers(self.reader.vars[*of]).iter().copied())
             }
             Via::Within { of, radius } => {
                 let radius = self.reader.number(radius);
@@ -85,7 +94,14 @@ impl Search<'_> {
             Via::Itself(var) => found.push(self.reader.vars[*var]),
             Via::Value(plain) => {
                 let value = self.reader.plain(plain).unwrap_or_default();
-                found.extend(value.items().iter().chain([&value]).map(|item| item.entity()).filter(|&entity| world.exists(entity)));
+                found.extend(
+                    value
+                        .items()
+                        .iter()
+                        .chain([&value])
+                        .map(|item| item.entity())
+                        .filter(|&entity| world.exists(entity)),
+                );
             }
             Via::Either(ways) => return ways.iter().all(|via| self.follow(via, found)),
             Via::Through { first, var, then } => {

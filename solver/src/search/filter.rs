@@ -127,7 +127,13 @@ impl Search<'_> {
         let members = self.reader.members[bind.role].len();
         // The latest member stands last in its role, and the last variable is its last chance to be used.
         let only_latest = !fresh && (last || clause.mirrored);
-        let skipped = if last && sieve.vars.is_empty() { members } else if only_latest { members.saturating_sub(1) } else { 0 };
+        let skipped = if last && sieve.vars.is_empty() {
+            members
+        } else if only_latest {
+            members.saturating_sub(1)
+        } else {
+            0
+        };
         for index in skipped..members {
             if sieve.entries.is_empty() || self.budget.is_spent() {
                 return;

@@ -1,7 +1,6 @@
 //! The values that a term can still take, however the cast is completed.
 
 use rustc_hash::FxHashMap;
-use world_model::{Type, World};
 
 use super::Search;
 use super::tally::Tally;
@@ -55,12 +54,14 @@ impl Search<'_> {
     pub(super) fn range(&mut self, term: &Term) -> Range {
         self.budget.spend(1);
         match term {
+            Term::Const(value) => Range::point(*value),
             Term::Not(inner) => self.range(inner).not(),
             Term::Abs(inner) => self.range(inner).abs(),
             Term::And(terms) => self.combine(terms, Range::min, Range::is_false),
             Term::Or(terms) => self.combine(terms, Range::max, Range::is_true),
             Term::Min(terms) => self.combine(terms, Range::min, |_| false),
             Term::Max(terms) => self.combine(terms, Range::max, |_| false),
+            Term::Sum(terms) => self.combine(terms, Range::plus, |_| false),
             Term::Compare(op, sides) => self.range(&sides[0]).compare(*op, self.range(&sides[1])),
             Term::Arith(op, sides) => self.range(&sides[0]).arith(*op, self.range(&sides[1])),
             Term::If(parts) => match self.range(&parts[0]) {
@@ -68,7 +69,9 @@ impl Search<'_> {
                 test if test.is_false() => self.range(&parts[2]),
                 _ => self.range(&parts[1]).hull(self.range(&parts[2])),
             },
-            Term::Present(var, ways) => self.range(&ways[usize::from(!self.problem.world.exists(self.reader.vars[*var]))]),
+            Term::Present(var, ways) => {
+                self.range(&ways[usize::from(!self.problem.world.exists(self.reader.vars[*var]))])
+            }
             Term::OrZero(inner) => self.range(inner).hull(Range::point(0.0)),
             Term::Len(role) => {
                 let members = self.reader.members[*role].len();
@@ -105,32 +108,36 @@ impl Search<'_> {
     }
 
     fn range_of_leaf(&mut self, term: &Term) -> Range {
-        let (mut vars, mut unbound, mut open) = (0, None, false);
-        term.each_leaf_var(&mut |var| {
-            vars += 1;
-            unbound = unbound.or((self.reader.vars[var] == UNBOUND).then_some(var));
-        });
-        let lists = term.leaf_lists();
-        lists.iter().for_each(|(_, role)| open |= self.room(*role) > 0);
+        let (vars, lists) = (term.own_vars(), if let Term::Plain(plain) = term { &plain.lists[..] } else { &[] });
+        let unbound = vars.iter().copied().find(|&var| self.reader.vars[var] == UNBOUND);
+        let open = lists.iter().any(|&role| self.room(role) > 0);
         match (unbound, term) {
-            (None, _) if !open => self.reader.read(term).map_or_else(|| widest(term, self.problem.world), Range::point),
-            (Some(var), _) if vars == 1 && lists.is_empty() => self.hull(term, var, |search| search.reader.read(term).map(Range::point)),
+            (None, _) if !open => {
+                self.reader.read(term).map_or_else(|| term.widest(self.problem.world.schema()), Range::point)
+            }
+            (Some(var), _) if vars.len() == 1 && lists.is_empty() => {
+                self.hull(term, var, |search| search.reader.read(term).map(Range::point))
+            }
             (Some(_), &Term::Weight(from, link, _)) => {
                 let weights = |search: &mut Self| {
                     let edges = search.reader.edges(from, link, false);
                     search.budget.spend(edges.len() as u64 / 4);
                     Some(edges.iter().fold(Range::point(0.0), |range, edge| range.hull(Range::point(edge.weight))))
                 };
-                if self.reader.vars[from] == UNBOUND { self.hull(term, from, weights) } else { weights(self).unwrap_or(Range::ANY) }
+                if self.reader.vars[from] == UNBOUND {
+                    self.hull(term, from, weights)
+                } else {
+                    weights(self).unwrap_or(Range::ANY)
+                }
             }
-            _ => widest(term, self.problem.world),
+            _ => term.widest(self.problem.world.schema()),
         }
     }
 
     /// What `read` gives over all who suit the variable's role, if they are listed.
     fn hull(&mut self, term: &Term, var: Var, read: impl Fn(&mut Self) -> Option<Range>) -> Range {
-        let Some(role) = self.plan.var_roles[var].filter(|&role| self.parts[role].sifted) else {
-            return widest(term, self.problem.world);
+        let Some(role) = self.plan.variables.roles[var].filter(|&role| self.parts[role].sifted) else {
+            return term.widest(self.problem.world.schema());
         };
         if let Some(&known) = self.foresight.hulls.get(&std::ptr::from_ref(term)) {
             return known;
@@ -143,19 +150,8 @@ impl Search<'_> {
             }
         }
         self.reader.vars[var] = UNBOUND;
-        let hull = if hull == Range::NONE { widest(term, self.problem.world) } else { hull };
+        let hull = if hull == Range::NONE { term.widest(self.problem.world.schema()) } else { hull };
         self.foresight.hulls.insert(term, hull);
         hull
-    }
-}
-
-/// What a leaf can give in any world.
-fn widest(term: &Term, world: &World) -> Range {
-    match term {
-        Term::Attr(_, attr) => match world.schema().attribute(*attr) {
-            attribute if attribute.ty == Type::Bool => Range::MAYBE,
-            attribute => Range::declared(attribute),
-        },
-        _ => term.widest(),
     }
 }

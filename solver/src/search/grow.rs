@@ -28,7 +28,7 @@ impl Search<'_> {
         let before = self.parts[role].domain;
         self.parts[role].domain.exact = false;
         self.ready(role);
-        let mut cursor = self.start_walk(role);
+        let mut cursor = self.start_walk(role, None);
         while self.room(role) > 0 && !self.budget.is_spent() {
             self.budget.spend(1);
             let entry = match self.draw(role, cursor.as_mut()) {

@@ -66,7 +66,12 @@ impl Search<'_> {
         }
         let own = bind.var == bind.role && self.problem.excuses_kept(clause.condition);
         let mut least = Range::point(1.0);
-        for index in if own && self.problem.pattern.roles()[bind.role].group { self.problem.seats[bind.role].kept.len() } else { 0 }..members {
+        for index in if own && self.problem.pattern.roles()[bind.role].group {
+            self.problem.seats[bind.role].kept.len()
+        } else {
+            0
+        }..members
+        {
             self.reader.vars[bind.var] = self.reader.members[bind.role][index];
             least = least.min(self.for_every_member(clause, at + 1, test));
             if least.is_false() || self.budget.is_spent() {
@@ -122,7 +127,9 @@ impl Search<'_> {
             let (members, min) = (self.reader.members[role].len(), self.parts[role].min);
             let given = problem.seats[role].kept.len() + problem.seats[role].pins.len();
             let is_taken = |entity: EntityId| problem.rules.access(role, entity) == Access::Taken;
-            if members <= min || !required && self.reader.members[role].iter().filter(|&&entity| is_taken(entity)).count() <= min {
+            if members <= min
+                || !required && self.reader.members[role].iter().filter(|&&entity| is_taken(entity)).count() <= min
+            {
                 return false;
             }
             (given..members).any(|index| {

@@ -53,7 +53,7 @@ pub(crate) enum Aim {
 }
 
 impl Aim {
-    fn optimises(self) -> bool {
+    pub fn optimises(self) -> bool {
         matches!(self, Self::Best | Self::Favourite)
     }
 
@@ -73,7 +73,9 @@ impl Aim {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Next {
     /// Look at the present members. They are `fresh` unless only a group's closing has changed.
-    Visit { fresh: bool },
+    Visit {
+        fresh: bool,
+    },
     /// Go on with the latest choice.
     Resume,
     Done,
@@ -93,12 +95,13 @@ pub(crate) struct Search<'a> {
     /// One for each role, and then a stack of narrower ones.
     lists: Vec<List>,
     spare: Vec<List>,
+    scratch: Vec<EntityId>,
     seated: Bits,
     /// Of the members so far, without the score that they share.
     merit: Merit,
     best: Option<Merit>,
     trail: Vec<Undo>,
-    frames: Vec<Frame>,
+    frames: Vec<Frame<'a>>,
     next: Next,
     progress: review::Progress,
     foresight: foresee::Foresight,
@@ -109,7 +112,12 @@ pub(crate) struct Search<'a> {
 impl Search<'_> {
     /// Moves to the next cast. False if there is none, or if the budget is spent.
     pub fn advance(&mut self) -> bool {
-        while !self.budget.is_spent() {
+        self.advance_until(u64::MAX)
+    }
+
+    /// The same, but it also stops, ready to go on, once so much of the budget is spent.
+    pub fn advance_until(&mut self, pause: u64) -> bool {
+        while !self.budget.is_spent() && self.budget.spent() < pause {
             self.budget.spend(1);
             match std::mem::replace(&mut self.next, Next::Resume) {
                 // Once the budget is spent, tests are cut short and nothing that they say counts.
@@ -158,7 +166,9 @@ impl Search<'_> {
             }
             self.parts[role].shut.set(entity, true);
             let list = &mut self.lists[role];
-            while list.arranged && list.entries.get(list.first).is_some_and(|entry| self.parts[role].shut.has(entry.entity)) {
+            while list.arranged
+                && list.entries.get(list.first).is_some_and(|entry| self.parts[role].shut.has(entry.entity))
+            {
                 list.first += 1;
             }
         }

@@ -43,12 +43,16 @@ impl<'a> Pool<'a> {
 
     /// In creation order.
     pub fn iter(&self) -> impl Iterator<Item = EntityId> + '_ {
-        self.sets[0].iter().filter(|&entity| self.sets[1..].iter().copied().chain(&self.kinds).all(|set| set.contains(entity)))
+        self.sets[0]
+            .iter()
+            .filter(|&entity| self.sets[1..].iter().copied().chain(&self.kinds).all(|set| set.contains(entity)))
     }
 }
 
 /// Walks a pool 64 numbers at a time, in creation order or in a seeded one.
-pub(super) struct Cursor {
+pub(super) struct Cursor<'a> {
+    /// Only those in this set too.
+    within: Option<&'a EntitySet>,
     words: usize,
     word: usize,
     stride: usize,
@@ -59,15 +63,15 @@ pub(super) struct Cursor {
     shuffled: bool,
 }
 
-impl Cursor {
+impl<'a> Cursor<'a> {
     /// `numbered` is how many numbers the world has given out.
-    pub fn new(numbered: usize, rng: Option<&mut Rng>) -> Self {
+    pub fn new(numbered: usize, within: Option<&'a EntitySet>, rng: Option<&mut Rng>) -> Self {
         let (words, shuffled) = (numbered.div_ceil(64).max(1), rng.is_some());
         // A stride with no factor in common with the number of words visits each once.
         let (word, stride) = rng.map_or((words - 1, 1), |rng| {
             (rng.below(words), (1 + rng.below(words)..).find(|&stride| coprime(stride, words)).unwrap_or(1) % words)
         });
-        Self { words, word, stride, words_left: words, places: [0; 64], places_left: 0, shuffled }
+        Self { within, words, word, stride, words_left: words, places: [0; 64], places_left: 0, shuffled }
     }
 
     #[inline]
@@ -78,7 +82,10 @@ impl Cursor {
             if self.word >= self.words {
                 self.word -= self.words;
             }
-            let mut bits = pool.word(self.word) & !shut.word(self.word);
+            let mut bits = self.within.map_or(u64::MAX, |set| set.word(self.word));
+            if bits != 0 {
+                bits &= pool.word(self.word) & !shut.word(self.word);
+            }
             while let Some(place) = bits.checked_ilog2() {
                 bits ^= 1 << place;
                 self.places[self.places_left] = place as u8;

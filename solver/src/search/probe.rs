@@ -18,7 +18,7 @@ impl Search<'_> {
         let clauses = || plan.roles[role].whole.iter().map(|&clause| &plan.clauses[clause]);
         let candidates: Vec<_> = self.open_entries(role).copied().collect();
         self.foresight.learn();
-        clauses().for_each(|clause| drop(self.prospect(clause).is_true()));
+        clauses().for_each(|clause| _ = self.prospect(clause).is_true());
         if scores {
             self.shared_score();
         }
@@ -31,7 +31,9 @@ impl Search<'_> {
             let mark = self.mark();
             self.seat(role, entry);
             let prospects = clauses().map(|clause| self.prospect(clause));
-            let settled = prospects.map(|range| (!range.is_false()).then_some(usize::from(range.is_true()))).sum::<Option<usize>>();
+            let settled = prospects
+                .map(|range| (!range.is_false()).then_some(usize::from(range.is_true())))
+                .sum::<Option<usize>>();
             let shared = if scores && settled.is_some() { self.shared_score() } else { 0.0 };
             hopeful.extend(settled.map(|settled| (entry, entry.merit + Merit::of_score(shared.min(1e15)), settled)));
             self.undo(mark);

@@ -25,7 +25,16 @@ pub(super) struct Progress {
 impl Progress {
     pub fn new(budget: &Budget) -> Self {
         let (began, next_review) = (budget.spent(), FIRST_REVIEW);
-        Self { stuck: false, restarts: 0, order: Vec::new(), dead_ends: 0, patience: PATIENCE, began, next_review, has_yielded: false }
+        Self {
+            stuck: false,
+            restarts: 0,
+            order: Vec::new(),
+            dead_ends: 0,
+            patience: PATIENCE,
+            began,
+            next_review,
+            has_yielded: false,
+        }
     }
 
     pub fn dead_end(&mut self) {
@@ -87,7 +96,11 @@ impl<'a> Search<'a> {
     /// The roles that could trade members with this one in any cast, where that may be used.
     pub(super) fn twins(&self, role: usize) -> &'a [usize] {
         let one_will_do = matches!(self.aim, Aim::Any | Aim::Best);
-        if self.progress.stuck && one_will_do && self.problem.is_plain() { self.problem.pattern.twins(role) } else { &[] }
+        if self.progress.stuck && one_will_do && self.problem.is_plain() {
+            self.problem.pattern.twins(role)
+        } else {
+            &[]
+        }
     }
 
     pub(super) fn note_order(&mut self, role: usize) {
@@ -99,5 +112,14 @@ impl<'a> Search<'a> {
 
     pub fn course(&self) -> Course {
         Course { order: self.progress.order.clone(), restarts: self.progress.restarts, sat: false }
+    }
+}
+
+#[cfg(test)]
+impl Search<'_> {
+    /// Stuck from the start, and restarting at the slightest excuse.
+    pub fn impatient(mut self) -> Self {
+        (self.progress.stuck, self.progress.patience, self.progress.next_review) = (true, 1, 1);
+        self
     }
 }

@@ -16,7 +16,8 @@ const SMALL_POOL: usize = 32;
 impl<'a> Search<'a> {
     pub fn new(problem: &'a Problem<'a>, aim: Aim, budget: &'a Budget) -> Self {
         let (plan, roles) = (problem.pattern.plan(), problem.pattern.roles().len());
-        let active: Vec<_> = (0..problem.pattern.conditions().len()).map(|condition| problem.tests(condition)).collect();
+        let active: Vec<_> =
+            (0..problem.pattern.conditions().len()).map(|condition| problem.tests(condition)).collect();
         let mut search = Self {
             problem,
             plan,
@@ -28,6 +29,7 @@ impl<'a> Search<'a> {
             active,
             lists: (0..roles).map(|_| List::default()).collect(),
             spare: Vec::new(),
+            scratch: Vec::new(),
             seated: Bits::default(),
             merit: Merit::default(),
             best: None,
@@ -38,7 +40,7 @@ impl<'a> Search<'a> {
             foresight: Default::default(),
             counted: 0,
         };
-        budget.spend(roles as u64);
+        budget.spend(8 * roles as u64);
         if search.prepare() {
             search.next = Next::Visit { fresh: true };
         }
@@ -48,7 +50,12 @@ impl<'a> Search<'a> {
     /// Seats those who are given. False if there is no cast.
     fn prepare(&mut self) -> bool {
         let (problem, plan) = (self.problem, self.plan);
-        if !plan.constant.iter().map(|&clause| &plan.clauses[clause]).all(|c| !self.active[c.condition] || self.reader.holds(&c.test)) {
+        if !plan
+            .constant
+            .iter()
+            .map(|&clause| &plan.clauses[clause])
+            .all(|c| !self.active[c.condition] || self.reader.holds(&c.test))
+        {
             return false;
         }
         for (role, seats) in problem.seats.iter().enumerate() {
@@ -106,7 +113,10 @@ fn part<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> Part<'a> 
     let (base, kinds) = match spec.kinds[..] {
         [kind] => (world.of_kind(kind), None),
         _ if spec.takes_any_kind() => (world.everyone(), None),
-        _ => (world.everyone(), Some(spec.kinds.iter().fold(EntitySet::default(), |all, &kind| all.union(world.of_kind(kind))))),
+        _ => (
+            world.everyone(),
+            Some(spec.kinds.iter().fold(EntitySet::default(), |all, &kind| all.union(world.of_kind(kind)))),
+        ),
     };
     let tested_tags = plan.tags.iter().filter(|(condition, _)| active[*condition]).map(|(_, tag)| tag);
     let tagged = spec.tags.iter().chain(tested_tags).map(|tag| world.tagged(tag));

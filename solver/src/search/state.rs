@@ -124,7 +124,7 @@ impl Search<'_> {
                     }
                     self.merit = merit;
                 }
-                Some(Undo::Shut(role, entity)) => drop(self.parts[role].shut.set(entity, false)),
+                Some(Undo::Shut(role, entity)) => _ = self.parts[role].shut.set(entity, false),
                 None => {}
             }
         }

@@ -1,5 +1,7 @@
 //! The values that a sum, a minimum or a quantifier can still take over a group that is not yet whole.
 
+use world_model::expr::Arith;
+
 use super::Search;
 use super::foresee::Mode;
 use crate::term::{Fold, Gather, Over, Range, Term, UNBOUND};
@@ -60,9 +62,7 @@ impl Search<'_> {
         if let Over::Group(role) = this.over {
             return self.range_of_group(pass, depth, role);
         }
-        let mut unbound = false;
-        this.over.each_var(&mut |var| unbound |= self.reader.vars[var] == UNBOUND);
-        if unbound {
+        if this.over.var().is_some_and(|var| self.reader.vars[var] == UNBOUND) {
             self.reader.vars[this.var] = UNBOUND;
             let tally = Tally::of_unknown(pass.gather, self.contribution(pass, depth));
             return tally.total(pass.gather, tally.members, 0, self.problem.world.numbered());
@@ -120,7 +120,10 @@ impl Search<'_> {
     fn tally(&mut self, pass: Pass, depth: usize, role: usize, mode: Mode) -> Tally {
         let (var, repeats, room) = (pass.fold.loops[depth].var, self.foresight.repeats, self.seats_left(role).1);
         let (counted, breadth) = (self.reader.members[role].len(), if room > 0 { self.breadth(role) } else { 0 });
-        let affordable = mode == Mode::Learn || (mode == self.foresight.mode || repeats > 1) && mode != Mode::Reuse && breadth * repeats <= MOST_LOOKS;
+        let affordable = match self.foresight.mode {
+            Mode::Reuse => false,
+            _ => mode == Mode::Learn || breadth * repeats <= MOST_LOOKS,
+        };
         let looks = room > 0 && self.listed(role).is_some() && affordable;
         self.foresight.repeats = repeats.saturating_mul(counted + if looks { breadth } else { 1 }).min(MOST_LOOKS + 1);
         let members = self.join_members(pass, depth, role, Range::point(pass.gather.identity()), 0);
@@ -156,7 +159,7 @@ impl Tally {
         let high = |place: usize| self.each.map(|each| each.high).or(self.highs.get(place).copied()).unwrap_or(nothing);
         let more = match (gather, self.each) {
             _ if room == 0 => return members,
-            (Gather::Sum, Some(each)) => each.arith(crate::term::Arith::Multiply, Range::new(need as f64, room as f64)),
+            (Gather::Sum, Some(each)) => each.arith(Arith::Mul, Range::new(need as f64, room as f64)),
             (Gather::Sum, None) => {
                 let sum = |values: &[f64], sign: f64| -> f64 {
                     let worthwhile = |(place, value): &(usize, &f64)| *place < need || *value * sign > 0.0;

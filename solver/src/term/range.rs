@@ -1,6 +1,8 @@
 //! Interval arithmetic with the language's meaning: what is not a number is 0.
 
-use super::{Arith, Compare};
+use world_model::Type;
+use world_model::expr::{Arith, Cmp};
+use world_model::schema::Attribute;
 
 /// Every value that something may still take lies from `low` to `high`. False is 0 and true is 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +24,16 @@ impl Range {
 
     pub const fn point(value: f64) -> Self {
         Self::new(value, value)
+    }
+
+    /// What a number or a bool attribute is clamped to.
+    pub fn declared(attribute: &Attribute) -> Self {
+        let unlimited = |end: f64| if end.abs() == f64::MAX { end * 2.0 } else { end };
+        if attribute.ty == Type::Bool {
+            Self::MAYBE
+        } else {
+            Self::new(unlimited(attribute.min), unlimited(attribute.max))
+        }
     }
 
     pub fn is_true(self) -> bool {
@@ -62,13 +74,13 @@ impl Range {
 
     pub fn plus(self, other: Self) -> Self {
         // `max` and `min` pass over what is not a number.
-        let sum = Self::new((self.low + other.low).max(f64::NEG_INFINITY), (self.high + other.high).min(f64::INFINITY));
-        if self.is_point() && other.is_point() { Self::point(Arith::Add.apply(self.low, other.low)) } else { sum }
+        Self::new((self.low + other.low).max(f64::NEG_INFINITY), (self.high + other.high).min(f64::INFINITY))
     }
 
     pub fn arith(self, op: Arith, other: Self) -> Self {
         let corners = || {
-            let pairs = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
+            let pairs =
+                [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
             pairs.into_iter().map(|(a, b)| Self::point(op.apply(a, b))).fold(Self::NONE, Self::hull)
         };
         let with_zero = |range: Self| range.hull(Self::point(0.0));
@@ -76,23 +88,24 @@ impl Range {
         match op {
             _ if self.is_point() && other.is_point() => corners(),
             Arith::Add => self.plus(other),
-            Arith::Subtract => self.plus(other.negated()),
-            Arith::Multiply if spans_zero(self) || spans_zero(other) => with_zero(corners()),
-            Arith::Multiply => corners(),
-            Arith::Divide if !spans_zero(other) => corners(),
-            Arith::Divide if self.low >= 0.0 && other.low >= 0.0 => Self::POSITIVE,
-            Arith::Divide => Self::ANY,
-            Arith::Remainder => with_zero(other),
+            Arith::Sub => self.plus(other.negated()),
+            Arith::Mul if spans_zero(self) || spans_zero(other) => with_zero(corners()),
+            Arith::Mul => corners(),
+            Arith::Div if !spans_zero(other) => corners(),
+            Arith::Div if self.low >= 0.0 && other.low >= 0.0 => Self::POSITIVE,
+            Arith::Div | Arith::FloorDiv | Arith::Pow => Self::ANY,
+            Arith::Mod => with_zero(other),
         }
     }
 
-    pub fn compare(self, op: Compare, other: Self) -> Self {
+    pub fn compare(self, op: Cmp, other: Self) -> Self {
         let (certain, possible) = match op {
-            Compare::Less => (self.high < other.low, self.low < other.high),
-            Compare::AtMost => (self.high <= other.low, self.low <= other.high),
-            Compare::Equal => (self.is_point() && self == other, self.low <= other.high && other.low <= self.high),
-            Compare::Greater | Compare::AtLeast => return other.compare(op.mirrored(), self),
-            Compare::Unequal => return self.compare(Compare::Equal, other).not(),
+            Cmp::Lt => (self.high < other.low, self.low < other.high),
+            Cmp::Le => (self.high <= other.low, self.low <= other.high),
+            Cmp::Eq => (self.is_point() && self == other, self.low <= other.high && other.low <= self.high),
+            Cmp::Gt => return other.compare(Cmp::Lt, self),
+            Cmp::Ge => return other.compare(Cmp::Le, self),
+            Cmp::Ne => return self.compare(Cmp::Eq, other).not(),
         };
         Self::new(f64::from(certain), f64::from(possible))
     }
@@ -106,16 +119,17 @@ mod tests {
     fn a_range_holds_every_result_of_its_values() {
         let values = [f64::NEG_INFINITY, -3.0, -0.5, 0.0, 1.0, 2.5, f64::INFINITY];
         let spans = (0..values.len()).flat_map(|low| (low..values.len()).map(move |high| (low, high)));
-        let spans: Vec<_> = spans.map(|(low, high)| (Range::new(values[low], values[high]), &values[low..=high])).collect();
+        let spans: Vec<_> =
+            spans.map(|(low, high)| (Range::new(values[low], values[high]), &values[low..=high])).collect();
         let holds = |range: Range, value: f64| range.low <= value && value <= range.high;
         for ((a, xs), (b, ys)) in spans.iter().flat_map(|a| spans.iter().map(move |b| (*a, *b))) {
             for (&x, &y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))) {
                 assert!(holds(a.abs(), x.abs()));
-                for op in [Arith::Add, Arith::Subtract, Arith::Multiply, Arith::Divide, Arith::Remainder] {
+                for op in [Arith::Add, Arith::Sub, Arith::Mul, Arith::Div, Arith::Mod] {
                     assert!(holds(a.arith(op, b), op.apply(x, y)), "{x} {op:?} {y} in {a:?} and {b:?}");
                 }
-                for op in [Compare::Less, Compare::AtLeast, Compare::Equal, Compare::Unequal] {
-                    assert!(holds(a.compare(op, b), f64::from(op.apply(x, y))), "{x} {op:?} {y} in {a:?} and {b:?}");
+                for op in [Cmp::Lt, Cmp::Ge, Cmp::Eq, Cmp::Ne] {
+                    assert!(holds(a.compare(op, b), f64::from(op.holds(&x, &y))), "{x} {op:?} {y} in {a:?} and {b:?}");
                 }
             }
         }

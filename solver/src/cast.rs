@@ -1,0 +1,29 @@
+use smallvec::SmallVec;
+use world_model::EntityId;
+
+/// Entities bound to a pattern's roles.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cast {
+    /// For each role, its members in creation order.
+    pub members: Vec<Vec<EntityId>>,
+    pub score: f64,
+}
+
+impl Cast {
+    /// With no score yet.
+    pub(crate) fn of(mut members: Vec<Vec<EntityId>>) -> Self {
+        members.iter_mut().for_each(|members| members.sort_unstable());
+        Self { members, score: 0.0 }
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = EntityId> + '_ {
+        self.members.iter().flatten().copied()
+    }
+
+    /// All who hold one of these roles, in creation order.
+    pub(crate) fn members_of(&self, roles: &[usize]) -> SmallVec<[EntityId; 4]> {
+        let mut members: SmallVec<_> = roles.iter().flat_map(|&role| &self.members[role]).copied().collect();
+        members.sort_unstable();
+        members
+    }
+}

@@ -1,0 +1,55 @@
+//! What keeps the casts of a pattern from starting now.
+
+use rustc_hash::FxHashSet;
+
+use crate::budget::Budget;
+use crate::search::{Aim, Search};
+use crate::{Blocker, Cast, Obstacle, Problem};
+
+const MOST_BLOCKERS: usize = 20;
+const MOST_CASTS: usize = 2_000;
+
+/// `first` is a cast of the pattern alone.
+pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Budget) -> Vec<Blocker> {
+    let mut search = Search::new(alone, Aim::Required, budget);
+    let others = std::iter::from_fn(|| search.advance().then(|| search.cast())).take(MOST_CASTS);
+    let (mut blockers, mut asked) = (problem.rules.closed(), FxHashSet::default());
+    let closed = blockers.len();
+    for cast in [first].into_iter().chain(others) {
+        let mut obstacles = Vec::new();
+        for (role, members) in cast.members.iter().enumerate() {
+            let barred = members
+                .iter()
+                .filter(|&&entity| !problem.allows(role, entity) && !problem.seats[role].kept.contains(&entity));
+            obstacles.extend(barred.map(|&entity| Obstacle::Entity { role, entity }));
+        }
+        let cooling: Vec<_> = problem.cooling(&cast).collect();
+        obstacles.extend(cooling.iter().map(|(index, members)| Obstacle::Cooldown { index: *index, members }));
+        obstacles.extend(problem.rules.refuses(&cast).then_some(Obstacle::Cast(&cast)));
+        if obstacles.is_empty() {
+            // This cast waits only for the situation itself, so who else is busy is beside the point.
+            blockers.truncate(closed);
+            break;
+        }
+        obstacles.retain(
+            |obstacle| !matches!(*obstacle, Obstacle::Entity { role, entity } if !asked.insert((role, entity))),
+        );
+        for blocker in obstacles.into_iter().map(|obstacle| describe(problem, obstacle)) {
+            let same = |known: &Blocker| (&known.message, &known.entity) == (&blocker.message, &blocker.entity);
+            if blockers.len() < MOST_BLOCKERS && !blockers.iter().any(same) {
+                blockers.push(blocker);
+            }
+        }
+    }
+    blockers
+}
+
+fn describe(problem: &Problem, obstacle: Obstacle) -> Blocker {
+    let told = problem.rules.blocker(obstacle);
+    let Obstacle::Entity { role, entity } = obstacle else {
+        return told.unwrap_or_else(|| Blocker::new("refused", "this cast may not start now"));
+    };
+    let id = problem.world.id(entity);
+    let blocker = told.unwrap_or_else(|| Blocker::new("unavailable", format!("`{id}` is not available")));
+    Blocker { role: Some(problem.pattern.roles()[role].name.clone()), entity: Some(id.clone()), ..blocker }
+}

@@ -1,0 +1,197 @@
+//! Why a situation has no cast, in its designer's own words, and what would give it one.
+
+mod blockers;
+mod conflict;
+mod edits;
+mod funnel;
+mod misses;
+mod repairs;
+mod wishes;
+
+pub use funnel::{Funnel, Sieve};
+pub use misses::Miss;
+pub use repairs::Repair;
+use serde::Serialize;
+use utoipa::ToSchema;
+use world_model::Name;
+
+use crate::budget::Budget;
+use crate::engine::{self, Answer};
+use crate::{Blocker, Cast, Problem, Status};
+
+/// The most work for each of the funnel, the nearest miss and the repairs, none of which is worth a long wait.
+const EXTRA: u64 = 2_000_000;
+
+/// A `where` condition.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[schema(as = WhereCondition)]
+pub struct Cited {
+    /// A JSON pointer into the spec.
+    pub path: String,
+    /// As written.
+    pub text: Name,
+}
+
+/// Why there is no cast.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct WhyNot {
+    pub status: Status,
+    /// The gist, for people.
+    pub summary: String,
+    /// With `impossible`: conditions that cannot hold together. Empty if kinds, tags, counts and pins alone fail.
+    pub conflict: Vec<Cited>,
+    /// False if the budget ran out before each condition in `conflict` was shown to be needed.
+    pub minimal: bool,
+    /// For each role, how many candidates each condition leaves.
+    pub funnel: Vec<Funnel>,
+    /// With `impossible`: a cast that fails as few conditions as could be found.
+    pub nearest_miss: Option<Miss>,
+    /// With `impossible`: up to three alternatives, each of which was tried on a copy of the world.
+    pub repairs: Vec<Repair>,
+    /// With `blocked`: what stands in the way now.
+    pub blockers: Vec<Blocker>,
+}
+
+impl Cited {
+    pub(crate) fn new(problem: &Problem, condition: usize) -> Self {
+        let condition = &problem.pattern.conditions()[condition];
+        Self { path: condition.path.clone(), text: condition.formula.text.clone() }
+    }
+
+    fn all(problem: &Problem, conditions: &[usize]) -> Vec<Self> {
+        conditions.iter().map(|&condition| Self::new(problem, condition)).collect()
+    }
+}
+
+impl WhyNot {
+    fn new(status: Status, summary: impl Into<String>) -> Self {
+        let (conflict, funnel, repairs, blockers) = Default::default();
+        Self { status, summary: summary.into(), conflict, minimal: true, funnel, nearest_miss: None, repairs, blockers }
+    }
+}
+
+/// Explains a problem that was not cast. If it has a cast after all, the status says so.
+pub fn why_not(problem: &Problem, budget: u64) -> WhyNot {
+    let budget = Budget::new(budget);
+    let closed = !problem.rules.closed().is_empty();
+    match if closed {
+        Answer::Impossible
+    } else {
+        budget.portion(budget.left() / 2, |budget| engine::find(problem, budget))
+    } {
+        Answer::Found(_) => WhyNot::new(Status::Cast, "It can be cast now."),
+        answer => Finding::new(problem, matches!(answer, Answer::Impossible), &budget).explain(problem, &budget),
+    }
+}
+
+/// What is the matter with a problem of which no cast was found.
+pub(crate) enum Finding {
+    Impossible,
+    /// With a cast of the pattern alone.
+    Blocked(Cast),
+    OutOfBudget,
+}
+
+impl Finding {
+    /// `proved` says that the problem has no cast.
+    pub fn new(problem: &Problem, proved: bool, budget: &Budget) -> Self {
+        match problem.live.then(|| engine::find(&problem.without_rules(), budget)) {
+            Some(Answer::Impossible) => Self::Impossible,
+            Some(Answer::Found(cast)) if proved => Self::Blocked(cast),
+            None if proved => Self::Impossible,
+            _ => Self::OutOfBudget,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Impossible => Status::Impossible,
+            Self::Blocked(_) => Status::Blocked,
+            Self::OutOfBudget => Status::OutOfBudget,
+        }
+    }
+
+    pub fn explain(self, problem: &Problem, budget: &Budget) -> WhyNot {
+        let alone = problem.without_rules();
+        let why_not = match self {
+            Self::Impossible => return impossible(problem, &alone, budget),
+            Self::Blocked(cast) => {
+                blocked(budget.portion(EXTRA, |budget| blockers::list(problem, &alone, cast, budget)))
+            }
+            Self::OutOfBudget => {
+                let summary = "The budget ran out before a cast was found or ruled out. \
+                               Raise `budget`, or tie the roles closer together.";
+                WhyNot { minimal: false, ..WhyNot::new(Status::OutOfBudget, summary) }
+            }
+        };
+        WhyNot { funnel: budget.portion(EXTRA, |budget| funnel::all(problem, &alone, budget)), ..why_not }
+    }
+}
+
+fn blocked(blockers: Vec<Blocker>) -> WhyNot {
+    let first =
+        blockers.first().map_or(String::new(), |blocker| format!(": {}", blocker.message.trim_end_matches('.')));
+    let more = if blockers.len() > 1 { format!(" (and {} more)", blockers.len() - 1) } else { String::new() };
+    WhyNot { blockers, ..WhyNot::new(Status::Blocked, format!("It has a cast, but cannot start now{first}{more}.")) }
+}
+
+fn impossible(problem: &Problem, alone: &Problem, budget: &Budget) -> WhyNot {
+    let (conflict, minimal) =
+        budget.portion(budget.left() - budget.left() / 8, |budget| conflict::shrink(alone, budget));
+    let funnel = budget.portion(EXTRA.min(budget.left() / 3), |budget| funnel::all(problem, alone, budget));
+    let miss = budget.portion(EXTRA.min(budget.left() / 2), |budget| misses::nearest(alone, &conflict, budget));
+    let repairs = budget.portion(EXTRA, |budget| repairs::find(problem, alone, &conflict, miss.as_ref(), budget));
+    let conflict = Cited::all(problem, &conflict);
+    let cause = match &conflict[..] {
+        [] => shortage(problem, &funnel),
+        [only] => format!("No cast satisfies `{}`.", only.text),
+        all => {
+            let texts: Vec<_> = all.iter().take(5).map(|cited| format!("`{}`", cited.text)).collect();
+            format!(
+                "These cannot hold together: {}{}.",
+                texts.join(", "),
+                if all.len() > 5 { ", and more" } else { "" }
+            )
+        }
+    };
+    let remedy = repairs.first().map_or("No single change was found that would give it a cast.".into(), |repair| {
+        format!("It could be cast {}.", repair.message)
+    });
+    let nearest_miss = miss.map(|cast| Miss::new(alone, &cast));
+    WhyNot {
+        conflict,
+        minimal,
+        funnel,
+        nearest_miss,
+        repairs,
+        ..WhyNot::new(Status::Impossible, format!("{cause} {remedy}"))
+    }
+}
+
+/// What is wrong when no condition is to blame.
+fn shortage(problem: &Problem, funnel: &[Funnel]) -> String {
+    for (role, (spec, seats)) in problem.pattern.roles().iter().zip(&problem.seats).enumerate() {
+        let name = &spec.name;
+        if let Some(&pin) = seats.pins.iter().find(|&&pin| !spec.takes(problem.world, pin)) {
+            return format!(
+                "`{}` is pinned to `{name}`, but is missing or lacks its kind or tags.",
+                problem.world.id(pin)
+            );
+        }
+        if seats.pins.len() > seats.max {
+            return format!("`{name}` takes {} at most, but {} are pinned to it.", seats.max, seats.pins.len());
+        }
+        if let Some(&pin) =
+            seats.pins.iter().find(|pin| problem.seats[..role].iter().any(|other| other.pins.contains(pin)))
+        {
+            return format!("`{}` is pinned to two roles.", problem.world.id(pin));
+        }
+        if let Some(candidates) = funnel[role].candidates.filter(|candidates| *candidates < seats.min) {
+            return format!(
+                "`{name}` needs {}, and the entities with its kind and tags number {candidates}.",
+                seats.min
+            );
+        }
+    }
+    "There are too few entities of the right kinds and tags to give every role its own.".into()
+}

@@ -1,0 +1,124 @@
+//! The part of a spec that says who can play it: `roles`, `where` and `score`.
+
+mod contradiction;
+mod read;
+mod warnings;
+
+use std::sync::{Arc, OnceLock};
+
+use world_model::{EntityId, Formula, Kind, Name, Value, World};
+
+use crate::Cast;
+use crate::plan::{self, Plan};
+
+/// Compiled roles, conditions and scores. Cheap to clone.
+///
+/// In its formulas, slot `n` is role `n`, and the slots of the scope that it was read in follow those.
+#[derive(Clone)]
+pub struct Pattern(Arc<Compiled>);
+
+struct Compiled {
+    roles: Vec<Role>,
+    conditions: Vec<Condition>,
+    /// Each with the role whose members earn it.
+    scores: Vec<(Option<usize>, Formula)>,
+    plan: Plan,
+    twins: OnceLock<Vec<Vec<usize>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Role {
+    pub name: Name,
+    pub kinds: Vec<Kind>,
+    pub tags: Vec<Name>,
+    pub min: usize,
+    pub max: usize,
+    /// Whether it has a `count`, and so is a list in expressions.
+    pub group: bool,
+    pub reserve: bool,
+}
+
+/// One `where`.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// A JSON pointer into the spec.
+    pub path: String,
+    pub formula: Formula,
+    /// The role that it is written on.
+    pub owner: Option<usize>,
+    /// The roles that it names, and its owner, in order.
+    pub roles: Vec<usize>,
+}
+
+impl Role {
+    /// Whether the entity has the role's kind and tags.
+    pub fn takes(&self, world: &World, entity: EntityId) -> bool {
+        self.kinds.iter().any(|&kind| world.of_kind(kind).contains(entity))
+            && self.tags.iter().all(|tag| world.has_tag(entity, tag))
+    }
+
+    pub(crate) fn takes_any_kind(&self) -> bool {
+        self.kinds.len() == Kind::ALL.len()
+    }
+}
+
+impl Pattern {
+    /// In the order written.
+    pub fn roles(&self) -> &[Role] {
+        &self.0.roles
+    }
+
+    pub fn role(&self, name: &str) -> Option<usize> {
+        self.roles().iter().position(|role| role.name.as_str() == name)
+    }
+
+    pub fn conditions(&self) -> &[Condition] {
+        &self.0.conditions
+    }
+
+    /// Every condition and score, for working out what casting reads.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.conditions().iter().map(|condition| &condition.formula).chain(self.scores().iter().map(|(_, score)| score))
+    }
+
+    /// The required role to divide a large world by, with `Problem::focus`: one from which indexes reach the others.
+    pub fn anchor(&self) -> Option<usize> {
+        let reach = |role: usize| self.plan().reached_from(role).iter().filter(|reached| **reached).count();
+        let required = (0..self.roles().len()).filter(|&role| self.roles()[role].min > 0);
+        required.min_by_key(|&role| {
+            let Role { reserve, kinds, tags, .. } = &self.roles()[role];
+            (std::cmp::Reverse(reach(role)), !(*reserve && kinds.contains(&Kind::Npc)), tags.is_empty())
+        })
+    }
+
+    /// What each role's name stands for: its member, or for a group the list of them.
+    pub fn values(&self, cast: &Cast) -> Vec<Value> {
+        let value = |(role, members): (&Role, &Vec<EntityId>)| match role.group {
+            true => Value::entities(members.iter().copied()),
+            false => Value::Entity(members.first().copied().unwrap_or(EntityId::NOBODY)),
+        };
+        self.roles().iter().zip(&cast.members).map(value).collect()
+    }
+
+    pub(crate) fn scores(&self) -> &[(Option<usize>, Formula)] {
+        &self.0.scores
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.0.plan
+    }
+
+    /// The other roles that are the same as this one but for their names, in order.
+    pub(crate) fn twins(&self, role: usize) -> &[usize] {
+        &self.0.twins.get_or_init(|| plan::twins(self.plan(), self.roles()))[role]
+    }
+}
+
+impl std::fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pattern")
+            .field("roles", &self.roles())
+            .field("conditions", &self.conditions())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,90 @@
+//! The second engine, for small, tangled problems, and the first step towards a conflict.
+//!
+//! Roles, counts and the clauses about one or two members are encoded. Whatever else a model breaks, the plain
+//! evaluator finds, and a clause is added against it.
+
+mod encoding;
+mod meter;
+
+use encoding::Encoding;
+use varisat::ExtendFormula;
+
+use crate::budget::Budget;
+use crate::engine::Answer;
+use crate::{Cast, Problem, verify};
+
+enum Ending {
+    Found(Cast),
+    /// Conditions that cannot hold together.
+    Core(Vec<usize>),
+}
+
+/// `Unknown` also if the problem is too large to encode.
+pub(crate) fn find(problem: &Problem, budget: &Budget) -> Answer {
+    match decide(problem, problem, budget) {
+        Some(Ending::Found(cast)) => Answer::Found(trimmed(problem, cast, budget)),
+        Some(Ending::Core(_)) => Answer::Impossible,
+        None => Answer::Unknown,
+    }
+}
+
+/// Some conditions that cannot hold together. They are rarely the fewest.
+pub(crate) fn core(problem: &Problem, budget: &Budget) -> Option<Vec<usize>> {
+    // No condition may narrow the candidates, or it would be missing from the core.
+    match decide(problem, &problem.only(&[]), budget)? {
+        Ending::Core(conditions) => Some(conditions),
+        Ending::Found(_) => None,
+    }
+}
+
+/// The candidates are those who suit the roles of `narrowing`.
+fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<Ending> {
+    let mut encoding = Encoding::new(problem, narrowing, budget)?;
+    let conditions = problem.conditions();
+    let assumed: Vec<_> = conditions.iter().map(|&condition| encoding.selectors[condition]).collect();
+    encoding.solver.assume(&assumed);
+    while !budget.is_spent() {
+        // After an error, which is how the meter stops it, the solver must not be asked again.
+        if !encoding.solver.solve().ok()? {
+            let core = encoding.solver.failed_core()?;
+            return Some(Ending::Core(
+                conditions.into_iter().filter(|&c| core.contains(&encoding.selectors[c])).collect(),
+            ));
+        }
+        let cast = encoding.cast()?;
+        let failures = verify::failures(problem, &cast, budget);
+        let mut refutations: Vec<_> =
+            failures.iter().map(|&condition| encoding.against(&cast, Some(condition))).collect();
+        if failures.is_empty() && is_refused(problem, &cast) {
+            refutations.push(encoding.against(&cast, None));
+        }
+        if refutations.is_empty() {
+            return Some(Ending::Found(cast));
+        }
+        for clause in refutations {
+            encoding.solver.add_clause(&clause);
+        }
+    }
+    None
+}
+
+fn is_refused(problem: &Problem, cast: &Cast) -> bool {
+    let unfocused =
+        problem.focus.is_some_and(|(role, set)| !cast.members[role].iter().any(|&member| set.contains(member)));
+    unfocused || problem.cooling(cast).next().is_some() || problem.rules.refuses(cast)
+}
+
+/// A model may have members to spare, who would be taken from their scenes for nothing.
+fn trimmed(problem: &Problem, mut cast: Cast, budget: &Budget) -> Cast {
+    for (role, seats) in problem.seats.iter().enumerate() {
+        for place in (0..cast.members[role].len()).rev() {
+            if cast.members[role].len() > seats.min && !seats.pins.contains(&cast.members[role][place]) {
+                let member = cast.members[role].remove(place);
+                if is_refused(problem, &cast) || !verify::failures(problem, &cast, budget).is_empty() {
+                    cast.members[role].insert(place, member);
+                }
+            }
+        }
+    }
+    Cast { score: verify::score(problem, &cast, budget), ..cast }
+}

@@ -1,0 +1,194 @@
+//! Conflicts, funnels, misses, repairs and warnings.
+
+use world_model::testing::{sound, yaml};
+use world_model::{Cause, Change, Diagnostics, Node, Rng, World};
+
+use super::{brute, clique, generate, graph, pattern, read, seeds};
+use crate::{Cited, DEFAULT_BUDGET, Mode, Problem, Status, WhyNot, preview, solve};
+
+const PUB: &str = "
+attributes: {drunk: {type: number, min: 0, max: 1}, job: {type: text}}
+link_types: {rival: {symmetric: true}}
+entities:
+  - {id: boar, kind: place, pos: [0, 0], radius: 10}
+  - {id: ada, pos: [30, 0], attrs: {drunk: 0.9}}
+  - {id: bo, pos: [1, 0]}
+  - {id: cy, pos: [2, 0]}
+links: [{from: ada, type: rival, to: bo}]";
+
+fn explained(world: &World, spec: &str) -> WhyNot {
+    preview(&Problem::new(&pattern(world, spec), world), Mode::Any, DEFAULT_BUDGET).why_not.unwrap()
+}
+
+fn paths(conditions: &[Cited]) -> Vec<&str> {
+    conditions.iter().map(|cited| cited.path.as_str()).collect()
+}
+
+#[test]
+fn a_brawl_that_cannot_start_is_explained_in_full() {
+    let spec = "
+roles:
+  pub: {kind: place}
+  hothead: {where: ['inside(hothead, pub)', hothead.drunk > 0.6]}
+  target: {where: 'linked(hothead, \"rival\", target)'}";
+    let why = explained(&world_model::testing::world(PUB), spec);
+    assert_eq!((paths(&why.conflict), why.minimal), (vec!["/roles/hothead/where/0", "/roles/hothead/where/1"], true));
+    let steps: Vec<_> =
+        why.funnel[1].steps.iter().map(|step| (step.condition.text.as_str(), step.left.unwrap())).collect();
+    assert_eq!(
+        (why.funnel[1].candidates, &steps[..2]),
+        (Some(3), &[("hothead.drunk > 0.6", 1), ("inside(hothead, pub)", 0)][..])
+    );
+    assert_eq!(why.nearest_miss.unwrap().fails.len(), 1);
+    let messages: Vec<_> = why.repairs.iter().map(|repair| repair.message.as_str()).collect();
+    assert!(
+        messages.contains(&"if ada were inside boar") && messages.contains(&"if bo's drunk were 0.7"),
+        "{messages:?}"
+    );
+}
+
+#[test]
+fn a_missing_tag_or_link_is_repaired_and_a_missing_person_is_not() {
+    let world = world_model::testing::world(PUB);
+    let why = explained(&world, "roles: {priest: {tags: [priest], where: priest.drunk > 0}}");
+    assert_eq!((why.conflict.len(), why.repairs[0].message.as_str()), (0, "if ada had the tag priest"));
+    let why = explained(&graph(30, |a, b| a < 6 && (a, b) != (4, 2)), &clique(6));
+    assert!(why.repairs[0].message.contains("n2") && why.repairs[0].message.contains("n4"), "{why:?}");
+    let why = explained(&world, "roles: {g: {count: 4}}");
+    let summary = "`g` needs 4, and the entities with its kind and tags number 3. No single change was found that would give it a cast.";
+    assert_eq!((why.repairs.len(), why.summary.as_str()), (0, summary));
+}
+
+#[test]
+fn conflicts_are_real_and_minimal_and_every_repair_casts() {
+    let (mut impossible, mut repaired) = (0, 0);
+    for seed in seeds(400) {
+        let rng = &mut Rng::new(seed);
+        let (world, spec) = (generate::world(rng, 6), generate::spec(rng, 4));
+        let pattern = pattern(&world, &spec);
+        let Some(why) = preview(&Problem::new(&pattern, &world), Mode::Any, DEFAULT_BUDGET).why_not else { continue };
+        let cited = |list: &[Cited], index: usize| paths(list).contains(&pattern.conditions()[index].path.as_str());
+        assert!(
+            why.minimal && brute::casts(&pattern, &world, |index| cited(&why.conflict, index)).is_empty(),
+            "seed {seed}: {spec}"
+        );
+        for dropped in (0..pattern.conditions().len()).filter(|&index| cited(&why.conflict, index)) {
+            assert!(
+                !brute::casts(&pattern, &world, |index| index != dropped && cited(&why.conflict, index)).is_empty(),
+                "seed {seed}: {spec}"
+            );
+        }
+        assert_eq!(why.nearest_miss.is_none(), why.conflict.is_empty(), "seed {seed}: {spec}");
+        for repair in &why.repairs {
+            // By way of JSON, as a client would send it.
+            let sent = Node::from_json(&serde_json::to_value(&repair.changes[0]).unwrap());
+            let mut changed = world.clone();
+            sound(|diags| Change::read(&sent, world.schema(), diags))
+                .unwrap()
+                .apply(&mut changed, &Cause::Game)
+                .unwrap();
+            assert_eq!(
+                solve(&Problem::new(&pattern, &changed), Mode::Any, DEFAULT_BUDGET).status(),
+                Status::Cast,
+                "seed {seed}: {spec}"
+            );
+        }
+        impossible += 1;
+        repaired += usize::from(!why.repairs.is_empty());
+    }
+    println!("{repaired} of {impossible} repaired");
+    assert!(impossible > 50 && 2 * repaired > impossible, "{repaired} of {impossible}");
+}
+
+#[test]
+fn a_conflict_that_was_not_shrunk_says_so() {
+    let world = graph(40, |_, _| false);
+    let pattern = pattern(&world, "{roles: {a: {}, b: {}}, where: [a.coin < 0, b.coin > 3, b.coin > a.coin]}");
+    let conflicts =
+        (1..2_000).step_by(20).filter_map(|budget| preview(&Problem::new(&pattern, &world), Mode::Any, budget).why_not);
+    let mut seen: Vec<_> =
+        conflicts.map(|why| (why.status, why.minimal, why.minimal && why.conflict.len() == 1)).collect();
+    seen.dedup();
+    assert_eq!(
+        seen,
+        [(Status::OutOfBudget, false, false), (Status::Impossible, false, false), (Status::Impossible, true, true)]
+    );
+}
+
+fn diagnostics(world: &World, spec: &str) -> Vec<(String, String)> {
+    let mut diags = Diagnostics::default();
+    read(world, &yaml(spec), &mut diags);
+    diags.into_vec().into_iter().map(|diagnostic| (diagnostic.code, diagnostic.path)).collect()
+}
+
+#[test]
+fn mistakes_in_roles_are_reported_where_they_stand() {
+    let spec =
+        "roles: {a: {kind: ghost, count: [3, 1], where: a.drunk, tag: x}, b: {count: [1]}, 'no way': {count: 1.5}}";
+    let found = diagnostics(&world_model::testing::world(PUB), spec);
+    let paths: Vec<_> = found.iter().map(|(_, path)| path.trim_start_matches("/roles/")).collect();
+    assert_eq!(paths, ["a/kind", "a/count", "a/where", "a/tag", "b/count", "no way", "no way/count"]);
+}
+
+#[test]
+fn what_no_world_could_cast_is_warned_of() {
+    let world = world_model::testing::world(PUB);
+    let warns = |conditions: &str| {
+        let roles = "a: {tags: [old]}, b: {tags: [old]}, g: {count: [1, 3], tags: [old]}, maybe: {count: [0, 1]}";
+        let found = diagnostics(&world, &format!("{{roles: {{{roles}}}, where: [{conditions}]}}"));
+        assert!(found.iter().all(|(code, _)| code == "never_castable"), "{found:?}");
+        !found.is_empty()
+    };
+    let never = [
+        "a.drunk > 0.5, a.drunk < 0.3",
+        "a.drunk >= 0.5 and not a.drunk >= 0.5",
+        "a.drunk > 1",
+        "a.drunk >= 1, a.drunk != 1",
+        "a.drunk > b.drunk, b.drunk >= 0.5, a.drunk <= 0.5",
+        "a.job == 'smith', a.job in ['monk', 'miller']",
+        "a.job in ['smith', 'monk'], a.job != 'smith', a.job != 'monk'",
+        "linked(a, 'rival', b), not linked(b, 'rival', a)",
+        "dist(a, b) < 3, dist(b, a) > 5",
+        "not has_tag(a, 'old')",
+        "len(g) > 3",
+        "a == b",
+        "hour > 20, hour < 5",
+        "all(x.drunk > 0.5 for x in g), not any(y.drunk > 0.2 for y in g)",
+        "false",
+    ];
+    never.iter().for_each(|conditions| assert!(warns(conditions), "{conditions}"));
+    let possible = [
+        "a.drunk >= 0.5, a.drunk <= 0.5",
+        "a.drunk > 0.5, b.drunk < 0.3",
+        "a.drunk > 0.5 or a.drunk < 0.3",
+        "all(x.drunk > 2 for x in maybe)",
+        "any(x.drunk > 0.5 for x in g), any(x.drunk < 0.2 for x in g)",
+    ];
+    possible.iter().for_each(|conditions| assert!(!warns(conditions), "{conditions}"));
+}
+
+#[test]
+fn nothing_that_has_a_cast_is_called_never_castable() {
+    let mut warned = 0;
+    for seed in seeds(1_000) {
+        let rng = &mut Rng::new(seed);
+        let (world, spec) = (generate::world(rng, 12), generate::spec(rng, 4));
+        if diagnostics(&world, &spec).iter().any(|(code, _)| code == "never_castable") {
+            let solution = solve(&Problem::new(&pattern(&world, &spec), &world), Mode::Any, DEFAULT_BUDGET);
+            assert_eq!(solution.status(), Status::Impossible, "seed {seed}: {spec}");
+            warned += 1;
+        }
+    }
+    assert!(warned > 0);
+}
+
+#[test]
+fn roles_that_only_a_scan_can_pair_are_warned_of() {
+    let world = world_model::testing::world(PUB);
+    let found =
+        |conditions: &str| diagnostics(&world, &format!("{{roles: {{a: {{}}, b: {{}}}}, where: [{conditions}]}}"));
+    assert_eq!(found("a.drunk > b.drunk"), [("no_index".into(), "/roles/b".into())]);
+    for indexed in ["dist(a, b) < 5", "b in links(a, 'rival')", "has_tag(a, 'old')", "b.job == 'monk'"] {
+        assert_eq!(found(&format!("a.drunk > b.drunk, {indexed}")), [], "{indexed}");
+    }
+}

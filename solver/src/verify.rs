@@ -1,0 +1,107 @@
+//! The last word on a cast, by the plain evaluator and the conditions as written.
+
+use world_model::{EntityId, Eval, Expr, Fault, Value};
+
+use crate::budget::Budget;
+use crate::{Cast, Problem};
+
+/// Whether the cast is a cast of the pattern.
+pub(crate) fn recheck(problem: &Problem, cast: &Cast) -> bool {
+    let (mut frame, budget) = (frame(problem, cast), Budget::new(u64::MAX));
+    let mut conditions = (0..problem.pattern.conditions().len()).filter(|&condition| problem.tests(condition));
+    let sound = is_well_formed(problem, cast)
+        && conditions.all(|condition| check(problem, condition, &mut frame, &budget) == Ok(true));
+    debug_assert!(sound || budget.spent() >= world_model::expr::MAX_WORK, "an engine offered {cast:?}");
+    sound
+}
+
+/// The conditions that a cast fails.
+pub(crate) fn failures(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<usize> {
+    let mut frame = frame(problem, cast);
+    let mut conditions = problem.conditions();
+    conditions.retain(|&condition| {
+        let verdict = check(problem, condition, &mut frame, budget);
+        if verdict.is_err() {
+            budget.forfeit();
+        }
+        verdict != Ok(true)
+    });
+    conditions
+}
+
+pub(crate) fn score(problem: &Problem, cast: &Cast, budget: &Budget) -> f64 {
+    if problem.pattern.scores().is_empty() {
+        return 0.0;
+    }
+    let (mut frame, mut total) = (frame(problem, cast), 0.0);
+    for (owner, formula) in problem.pattern.scores() {
+        for_owner(*owner, &mut frame, |frame, _| {
+            total += run(problem, frame, formula, budget, Eval::score);
+            true
+        });
+    }
+    if total.is_nan() { 0.0 } else { total }
+}
+
+pub(crate) fn is_well_formed(problem: &Problem, cast: &Cast) -> bool {
+    let mut everyone: Vec<_> = cast.entities().collect();
+    everyone.sort_unstable();
+    let mut roles = problem.pattern.roles().iter().zip(&problem.seats).zip(&cast.members);
+    everyone.windows(2).all(|pair| pair[0] != pair[1])
+        && roles.all(|((role, seats), members)| {
+            (seats.min..=seats.max).contains(&members.len())
+                && seats.kept.iter().chain(&seats.pins).all(|given| members.contains(given))
+                && members.iter().all(|member| role.takes(problem.world, *member) || seats.kept.contains(member))
+        })
+}
+
+pub(crate) fn frame(problem: &Problem, cast: &Cast) -> Vec<Value> {
+    let mut frame = problem.pattern.values(cast);
+    frame.extend_from_slice(problem.given);
+    frame
+}
+
+fn check(problem: &Problem, index: usize, frame: &mut [Value], budget: &Budget) -> Result<bool, Fault> {
+    let condition = &problem.pattern.conditions()[index];
+    let excused =
+        condition.owner.filter(|_| problem.excuses_kept(index)).map_or(&[][..], |owner| &problem.seats[owner].kept);
+    let mut verdict = Ok(true);
+    for_owner(condition.owner, frame, |frame, member| {
+        if !excused.contains(&member) {
+            verdict = run(problem, frame, &condition.formula, budget, Eval::check);
+        }
+        verdict == Ok(true)
+    });
+    verdict
+}
+
+fn run<'w, T>(
+    problem: &Problem<'w>,
+    frame: &'w [Value],
+    expr: &Expr,
+    budget: &Budget,
+    how: fn(&mut Eval<'w>, &Expr) -> T,
+) -> T {
+    let mut eval = Eval::new(problem.world, frame);
+    let result = how(&mut eval, expr);
+    budget.spend(1 + eval.work() + expr.size() as u64 / 4);
+    result
+}
+
+/// Calls `visit` once, or once for each member of `owner` with the role's name standing for it, while it says true.
+pub(crate) fn for_owner(owner: Option<usize>, frame: &mut [Value], mut visit: impl FnMut(&[Value], EntityId) -> bool) {
+    match owner.map(|role| (role, frame[role].clone())) {
+        None => _ = visit(frame, EntityId::NOBODY),
+        Some((_, Value::Entity(EntityId::NOBODY))) => {}
+        Some((_, Value::Entity(member))) => _ = visit(frame, member),
+        Some((role, members)) => {
+            for member in members.items() {
+                frame[role] = member.clone();
+                if !visit(frame, member.entity()) {
+                    break;
+                }
+            }
+            frame[role] = members;
+        }
+    }
+}
