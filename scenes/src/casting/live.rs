@@ -1,0 +1,311 @@
+//! The rules of a live cast.
+
+use std::collections::BTreeMap;
+
+use solver::{Access, Blocker, Cast, Cooldown, Obstacle, Rules};
+use world_model::{EntityId, EntitySet, Eval, Formula, Name, Time, World};
+
+use crate::spec::{Counted, Rule, Situation, Span};
+use crate::state::{Account, Scene, Scenes};
+
+/// What the cast is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// An automatic try, which never repeats the cast of a running scene.
+    Auto,
+    Request,
+    /// Someone in place of a member of this scene.
+    Recast(&'a Scene),
+    /// Newcomers to it, who are never taken from another.
+    Join(&'a Scene),
+}
+
+/// Why an entity cannot fill a role now.
+pub(super) enum Objection<'a> {
+    /// It is held, protected or reserved.
+    Unavailable,
+    Overlaid,
+    Gone,
+    Guard(&'a Name),
+    Rule(&'a Rule),
+}
+
+/// Why a situation cannot start with any cast.
+pub(super) enum Closure<'a> {
+    When(&'a Formula),
+    Rule(&'a Rule),
+    Disabled(&'a Name),
+    Capped(&'a Name),
+}
+
+/// Whom a scene of some priority may reserve. The tries of one instant share it.
+#[derive(Clone)]
+pub(crate) struct Supply {
+    pub available: EntitySet,
+    /// Whether any of them would be taken from something else.
+    has_claimed: bool,
+}
+
+impl Supply {
+    pub fn new(world: &World, priority: i64) -> Self {
+        let available = world.available(priority);
+        Self { has_claimed: !available.intersection(world.claimed()).is_empty(), available }
+    }
+}
+
+pub(crate) struct Live<'a> {
+    pub(super) scenes: &'a Scenes,
+    pub(super) world: &'a World,
+    pub(super) situation: &'a Situation,
+    pub(super) priority: i64,
+    purpose: Purpose<'a>,
+    available: EntitySet,
+    may_take: bool,
+    /// A role, a rule, and the entities that it keeps out of that role whoever else is cast.
+    barred: Vec<(usize, &'a Rule, EntitySet)>,
+    /// The rules that count by entity, as the solver sees them and as they are.
+    cooldowns: Vec<Cooldown>,
+    cooldown_rules: Vec<&'a Rule>,
+    /// What the running scenes add up to, for the rules that count those by entity.
+    running: BTreeMap<Account, usize>,
+}
+
+impl Rule {
+    /// The accounts that a scene counts in, given the members of each role.
+    pub(crate) fn accounts<'m>(&self, members: impl Fn(usize) -> &'m [EntityId]) -> Vec<Account> {
+        let of = |roles: &[usize]| roles.iter().flat_map(|role| members(*role)).copied().collect::<Vec<_>>();
+        match &self.counted {
+            Counted::All => vec![Account(self.id, Default::default())],
+            Counted::Each(roles) => of(roles).into_iter().map(|member| Account(self.id, [member][..].into())).collect(),
+            Counted::Per(roles) => {
+                let mut set = of(roles);
+                set.sort_unstable();
+                vec![Account(self.id, set.into())]
+            }
+        }
+    }
+}
+
+impl<'a> Live<'a> {
+    pub fn on_request(scenes: &'a Scenes, world: &'a World, situation: &'a Situation, priority: i64) -> Self {
+        Self::new(scenes, world, situation, priority, Purpose::Request, &Supply::new(world, priority))
+    }
+
+    pub fn new(
+        scenes: &'a Scenes,
+        world: &'a World,
+        situation: &'a Situation,
+        priority: i64,
+        purpose: Purpose<'a>,
+        supply: &Supply,
+    ) -> Self {
+        let (barred, cooldowns, cooldown_rules, running) = Default::default();
+        let available = supply.available.clone();
+        let may_take = supply.has_claimed && !matches!(purpose, Purpose::Join(_));
+        let mut live = Self {
+            scenes,
+            world,
+            situation,
+            priority,
+            purpose,
+            available,
+            may_take,
+            barred,
+            cooldowns,
+            cooldown_rules,
+            running,
+        };
+        situation.rules.iter().for_each(|rule| live.add(rule));
+        live
+    }
+
+    fn add(&mut self, rule: &'a Rule) {
+        let (situation, starting) = (self.situation, self.scene().is_none());
+        let mut spent = self.scenes.ledger.spent(rule.id).cloned();
+        if rule.span == Span::Running && rule.counted != Counted::All {
+            for scene in self.scenes.running.of_situation(&situation.name) {
+                for account in rule.accounts(|role| scene.members_of(situation.role_name(role))) {
+                    let count = self.running.entry(account.clone()).or_default();
+                    *count += 1;
+                    if let ([entity], true) = (&account.1[..], *count >= rule.times) {
+                        spent.get_or_insert_default().insert(*entity);
+                    }
+                }
+            }
+        }
+        let (roles, each) = match &rule.counted {
+            Counted::Each(roles) => (&roles[..], true),
+            Counted::Per(roles) if starting => (&roles[..], false),
+            _ => return,
+        };
+        if let Some(spent) =
+            spent.filter(|_| each || matches!(roles, [role] if !situation.pattern.roles()[*role].group))
+        {
+            self.barred.extend(roles.iter().map(|role| (*role, rule, spent.clone())));
+        }
+        if starting {
+            self.cooldowns.push(Cooldown { id: rule.id, roles: roles.to_vec(), each });
+            self.cooldown_rules.push(rule);
+        }
+    }
+
+    /// The running scene that is being cast for.
+    fn scene(&self) -> Option<&'a Scene> {
+        if let Purpose::Recast(scene) | Purpose::Join(scene) = self.purpose { Some(scene) } else { None }
+    }
+
+    pub(super) fn cooldown_rule(&self, index: usize) -> &'a Rule {
+        self.cooldown_rules[index]
+    }
+
+    fn is_full(&self, rule: &Rule, account: &Account) -> bool {
+        let used = match rule.span {
+            Span::Running => self.running.get(account).copied().unwrap_or(0),
+            Span::Within(_) => self.scenes.ledger.starts(account).len(),
+        };
+        used >= rule.times
+    }
+
+    #[inline]
+    pub(super) fn objection(&self, role: usize, entity: EntityId) -> Option<Objection<'a>> {
+        let reserves = self.situation.pattern.roles()[role].reserve;
+        if reserves && !self.available.contains(entity) {
+            return Some(Objection::Unavailable);
+        }
+        if let Some((_, rule, _)) =
+            self.barred.iter().find(|(barred, _, spent)| *barred == role && spent.contains(entity))
+        {
+            return Some(Objection::Rule(rule));
+        }
+        if self.situation.roles[role].overlay && self.scenes.running.overlaid.contains(entity) {
+            return Some(Objection::Overlaid);
+        }
+        if self.scene().is_some_and(|scene| scene.progress.gone.contains(&entity)) {
+            return Some(Objection::Gone);
+        }
+        if self.scenes.guards.is_empty() {
+            return None;
+        }
+        self.scenes.guards.against(self.world.id(entity), self.situation, reserves).map(Objection::Guard)
+    }
+
+    /// The running scene that has this very cast.
+    pub(super) fn twin(&self, cast: &Cast) -> Option<&'a Scene> {
+        let situation = self.situation;
+        let same = |scene: &&Scene| {
+            cast.members.iter().enumerate().all(|(role, members)| {
+                let theirs = scene.members_of(situation.role_name(role));
+                theirs.len() == members.len() && members.iter().all(|member| theirs.contains(member))
+            })
+        };
+        match cast.members.iter().flatten().next() {
+            Some(first) => self
+                .scenes
+                .running
+                .with_member(*first)
+                .filter(|scene| scene.situation.name == situation.name)
+                .find(same),
+            None => self.scenes.running.of_situation(&situation.name).find(same),
+        }
+    }
+}
+
+impl Scenes {
+    /// Whether a cast that was chosen a moment ago may still start, now that others have. The solver has kept them
+    /// apart by entity, but knows of no cap that several tickets or situations share.
+    pub(crate) fn still_admits(&self, world: &World, situation: &Situation) -> bool {
+        self.room(world, situation, |_| ()) > 0
+    }
+
+    /// How many more scenes of a situation may start now, whatever their casts. `closed` is told each reason for none.
+    pub(super) fn room<'a>(
+        &'a self,
+        world: &World,
+        situation: &'a Situation,
+        mut closed: impl FnMut(Closure<'a>),
+    ) -> usize {
+        let mut room = usize::MAX;
+        let mut narrow = |left: usize, closure| {
+            room = room.min(left);
+            if left == 0 {
+                closed(closure);
+            }
+        };
+        for condition in situation.when.iter().filter(|condition| !Eval::new(world, &[]).holds(condition)) {
+            narrow(0, Closure::When(condition));
+        }
+        for rule in situation.rules.iter().filter(|rule| rule.counted == Counted::All || rule.times == 0) {
+            let used = match rule.span {
+                Span::Running => self.running.count(&situation.name),
+                Span::Within(_) => self.ledger.starts(&Account(rule.id, Default::default())).len(),
+            };
+            narrow(rule.times.saturating_sub(used), Closure::Rule(rule));
+        }
+        for (name, control) in self.controls.iter().filter(|(_, control)| control.select.matches(situation)) {
+            if !control.enabled {
+                narrow(0, Closure::Disabled(name));
+            }
+            if let Some(most) = control.max_running {
+                let selected = self.running.samples().filter(|scene| control.select.matches(&scene.situation));
+                let used = selected.map(|scene| self.running.count(&scene.situation.name)).sum();
+                narrow(most.saturating_sub(used), Closure::Capped(name));
+            }
+        }
+        room
+    }
+}
+
+impl Rules for Live<'_> {
+    fn pool(&self, role: usize) -> Option<&EntitySet> {
+        self.situation.pattern.roles()[role].reserve.then_some(&self.available)
+    }
+
+    fn access(&self, role: usize, entity: EntityId) -> Access {
+        if self.objection(role, entity).is_some() {
+            Access::Barred
+        } else if !self.situation.roles[role].claims || !self.world.claimed().contains(entity) {
+            Access::Free
+        } else if self.may_take() {
+            Access::Taken
+        } else {
+            Access::Barred
+        }
+    }
+
+    fn may_take(&self) -> bool {
+        self.may_take
+    }
+
+    fn cooldowns(&self) -> &[Cooldown] {
+        &self.cooldowns
+    }
+
+    fn cooling(&self, index: usize, members: &[EntityId]) -> bool {
+        let rule = self.cooldown_rules[index];
+        self.is_full(rule, &Account(rule.id, members.into()))
+    }
+
+    fn refuses(&self, cast: &Cast) -> bool {
+        // A reserved member cannot be in a scene of the same priority already.
+        let reserves = |(role, members): (&solver::Role, &Vec<_>)| role.reserve && !members.is_empty();
+        matches!(self.purpose, Purpose::Auto)
+            && !self.situation.pattern.roles().iter().zip(&cast.members).any(reserves)
+            && self.twin(cast).is_some()
+    }
+
+    fn last_cast(&self, entity: EntityId) -> Option<Time> {
+        self.scenes.last_cast(entity)
+    }
+
+    fn closed(&self) -> Vec<Blocker> {
+        let mut blockers = Vec::new();
+        if self.scene().is_none() {
+            self.scenes.room(self.world, self.situation, |closure| blockers.push(self.explain_closure(&closure)));
+        }
+        blockers
+    }
+
+    fn blocker(&self, obstacle: Obstacle<'_>) -> Option<Blocker> {
+        self.explain(obstacle)
+    }
+}

@@ -1,0 +1,92 @@
+//! Finds more members for a scene that is running.
+
+use solver::{Entry, Mode, Problem};
+use world_model::{EntityId, World};
+
+use super::{Live, Purpose, Refusal, Supply, problem, request_budget};
+use crate::spec::{Pins, Situation};
+use crate::state::{Members, Scene, Scenes};
+
+/// The given members, whose own conditions are not tested again. Only the `open` roles can get more.
+fn beside<'a>(mut problem: Problem<'a>, members: &Members, open: impl Fn(usize) -> bool) -> Problem<'a> {
+    for (role, members) in members.iter().enumerate() {
+        let mut kept: Vec<_> = members.iter().copied().filter(|member| *member != EntityId::NOBODY).collect();
+        kept.sort_unstable();
+        problem = if open(role) { problem.keep(role, &kept) } else { problem.close(role, &kept) };
+    }
+    problem.trust_kept()
+}
+
+impl Scenes {
+    /// Puts someone in each place that holds `NOBODY`, or says why not. `explain` pays for the reason.
+    pub(crate) fn understudies(
+        &self,
+        world: &World,
+        scene: &Scene,
+        mut members: Members,
+        pins: &Pins,
+        explain: bool,
+    ) -> Result<Members, Option<Refusal>> {
+        let (situation, priority) = (&*scene.situation, scene.progress.priority);
+        let live = Live::new(self, world, situation, priority, Purpose::Recast(scene), &Supply::new(world, priority));
+        let open = |role: usize| members[role].contains(&EntityId::NOBODY);
+        let mut problem = beside(problem(situation, world, pins, Some(&live)), &members, open);
+        for role in (0..members.len()).filter(|role| open(*role)) {
+            problem = problem.resize(role, members[role].len(), members[role].len());
+        }
+        let budget = if explain { request_budget(world) } else { world.schema().settings.casting_budget };
+        let entry = [Entry { problem, priority, weight: 1.0, most: 1 }];
+        let found =
+            solver::joint(&entry, self.casting_seed(world), budget).pop().and_then(|mut outcome| outcome.casts.pop());
+        let cast = found.ok_or_else(|| explain.then(|| Refusal::not_cast(&entry[0].problem, world)))?;
+        for (places, mut newcomers) in members.iter_mut().zip(cast.members) {
+            newcomers.retain(|member| !places.contains(member));
+            let vacant = places.iter_mut().filter(|place| **place == EntityId::NOBODY);
+            vacant.zip(newcomers).for_each(|(place, newcomer)| *place = newcomer);
+        }
+        Ok(members)
+    }
+
+    /// The scene's members with all who can join it now, if anybody can.
+    pub(crate) fn newcomers(&self, world: &World, scene: &Scene) -> Option<Members> {
+        let (situation, priority) = (&*scene.situation, scene.progress.priority);
+        let live = Live::new(self, world, situation, priority, Purpose::Join(scene), &Supply::new(world, priority));
+        let open = |role: usize| scene.has_vacancy(situation.roles[role].holder.unwrap_or(role));
+        let problem = beside(problem(situation, world, &Pins::new(), Some(&live)), &scene.members, open);
+        let budget = world.schema().settings.casting_budget;
+        let cast =
+            solver::solve(&problem.seed(self.casting_seed(world) ^ scene.number), Mode::Any, budget).casts.pop()?;
+        let mut members = scene.members.clone();
+        for (members, mut newcomers) in members.iter_mut().zip(cast.members) {
+            newcomers.retain(|member| !members.contains(member));
+            members.extend(newcomers);
+        }
+        situation.pair_props(world, &mut members, |role| scene.members[role].len());
+        (members != scene.members).then_some(members)
+    }
+}
+
+impl Scene {
+    /// Whether a role takes newcomers in this phase, and has room for one.
+    pub(crate) fn has_vacancy(&self, role: usize) -> bool {
+        self.situation.roles[role].join.as_ref().is_some_and(|during| during.includes(self.progress.phase))
+            && self.members[role].len() < self.situation.pattern.roles()[role].max
+    }
+}
+
+impl Situation {
+    /// Gives each holder after the first `paired` the nearest prop that is left, and drops the spare ones.
+    pub(crate) fn pair_props(&self, world: &World, members: &mut Members, paired: impl Fn(usize) -> usize) {
+        for (prop, holder) in self.roles.iter().enumerate().filter_map(|(prop, role)| Some((prop, role.holder?))) {
+            let holders = members[holder].clone();
+            let props = &mut members[prop];
+            for (index, holder) in holders.iter().enumerate().skip(paired(holder)) {
+                let distance = |at: &usize| world.dist(*holder, props[*at]);
+                if let Some(nearest) = (index..props.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                    props.swap(index, nearest);
+                }
+            }
+            props.truncate(holders.len());
+        }
+    }
+}

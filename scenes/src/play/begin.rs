@@ -1,0 +1,76 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use world_model::world::{Board, Field};
+use world_model::{Cause, Eval, Event, Name, Time, Value, World};
+
+use super::Crew;
+use crate::spec::{Situation, Span};
+use crate::state::{Members, Progress, Scene};
+
+impl Situation {
+    /// The roles and then the variables of a scene that is about to start. `given` overrides initial values.
+    pub(crate) fn values(&self, world: &World, members: &Members, given: &BTreeMap<Name, Value>) -> Vec<Value> {
+        let mut values: Vec<_> =
+            members.iter().enumerate().map(|(role, members)| self.role_value(role, members)).collect();
+        for variable in &self.variables {
+            let given = given.get(&variable.name).and_then(|value| world.coerce(value, &variable.ty));
+            let initial = || Eval::new(world, &values).evaluate(variable.initial.as_ref()?).ok();
+            values.push(given.or_else(initial).unwrap_or_else(|| variable.ty.zero()));
+        }
+        values
+    }
+}
+
+impl Scene {
+    /// For an event.
+    pub(super) fn roles_field(&self) -> Field {
+        let lists = self.members.iter().map(|members| Value::entities(members.iter().copied()));
+        Field::Map(self.situation.board_names.iter().cloned().zip(lists).collect())
+    }
+}
+
+impl Crew<'_> {
+    /// Starts a scene with a cast that the solver has checked, and returns its number.
+    pub(crate) fn begin(
+        &mut self,
+        situation: &Arc<Situation>,
+        mut members: Members,
+        priority: i64,
+        given: &BTreeMap<Name, Value>,
+        cause: Cause,
+    ) -> u64 {
+        let now = self.world.now();
+        self.scenes.counters.scenes += 1;
+        let number = self.scenes.counters.scenes;
+        situation.pair_props(self.world, &mut members, |_| 0);
+        let values = situation.values(self.world, &members, given);
+        self.world.open_board(number, Board { names: situation.board_names.clone(), values });
+
+        // `each` rules are charged as each member enters.
+        let charged = situation.rules.iter().filter(|rule| rule.span != Span::Running && !rule.counts_each());
+        for account in charged.flat_map(|rule| rule.accounts(|role| &members[role])) {
+            self.scenes.ledger.charge(account, now, &self.scenes.playbook.windows);
+        }
+        self.scenes.rota.count(&situation.name, |tally| &mut tally.started);
+        if !situation.quiet {
+            self.world.record(&situation.name);
+        }
+
+        let next_join = now.next_multiple(situation.every);
+        let progress =
+            Progress { priority, started: now, phase_began: now, next_join, due: Time::NEVER, ..Progress::default() };
+        let mut scene =
+            Scene { number, situation: situation.clone(), members: vec![Vec::new(); members.len()], progress };
+        self.seat(&mut scene, members);
+        if situation.roles.iter().any(|role| role.order.is_some()) {
+            // A variable may start from a group, which is only now in order.
+            let values = situation.values(self.world, &scene.members, given).into_iter().enumerate();
+            values.for_each(|(place, value)| _ = self.world.set_on_board(number, place, value));
+        }
+        self.announce(&scene, "scene_started", |event| Event { cause, ..event }.with("roles", scene.roles_field()));
+        self.scenes.running.put(scene);
+        self.scenes.inbox.to(number);
+        number
+    }
+}

@@ -1,0 +1,176 @@
+//! Where tickets come from, and how they end without a scene.
+
+use world_model::expr::Actor;
+use world_model::world::Field;
+use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Type, Value, World};
+
+use super::Crew;
+use crate::spec::{OnLoss, Situation, Trigger};
+use crate::state::{Fate, Heard, Scenes, Ticket};
+use crate::view::ticket_id;
+
+/// The most tickets that may wait at once.
+pub(crate) const MOST_PENDING: usize = 100_000;
+
+impl Ticket {
+    pub(crate) fn new(situation: &Name, (from, deadline): (Time, Time)) -> Self {
+        let (pins, variables) = Default::default();
+        Self {
+            situation: situation.clone(),
+            pins,
+            variables,
+            priority: None,
+            from,
+            deadline,
+            next_try: from,
+            handed_over: false,
+        }
+    }
+
+    /// What its situation's `if` and `on_expiry` see.
+    fn frame(&self, situation: &Situation, world: &World) -> Vec<Value> {
+        let members =
+            situation.pattern.roles().iter().map(|role| self.pins.get(&role.name).cloned().unwrap_or_default());
+        situation.values(world, &members.collect(), &self.variables)
+    }
+
+    /// Whether the scene can do without some of those pinned to this role.
+    pub(super) fn can_spare(&self, situation: &Situation, role: &Name) -> bool {
+        self.handed_over
+            && situation.pattern.role(role).is_some_and(|role| situation.roles[role].on_loss != OnLoss::Abort)
+    }
+}
+
+impl Scenes {
+    pub(crate) fn file(&mut self, mut ticket: Ticket, cause: Cause) -> u64 {
+        for pinned in ticket.pins.values_mut() {
+            pinned.sort_unstable();
+            pinned.dedup();
+        }
+        self.counters.tickets += 1;
+        self.tickets.put(self.counters.tickets, ticket);
+        self.tickets.causes.insert(self.counters.tickets, cause);
+        self.counters.tickets
+    }
+}
+
+impl Crew<'_> {
+    /// Files a ticket that content has set off, unless that makes a chain too long. Returns its number if it waits.
+    pub(super) fn book(&mut self, ticket: Ticket, cause: Cause) -> Option<u64> {
+        if ticket.from <= self.world.now() && !self.may_link(&ticket.situation) {
+            return None;
+        }
+        let number = self.scenes.file(ticket, cause);
+        if self.scenes.tickets.pending.len() > MOST_PENDING {
+            self.expire(number, Fate::expired("too_many", format!("{MOST_PENDING} tickets are waiting already")));
+        }
+        self.drop_pins(number, |world, entity| !world.exists(entity));
+        self.scenes.tickets.pending.contains_key(&number).then_some(number)
+    }
+
+    pub(super) fn follow_triggers(&mut self, heard: &Heard) {
+        for situation in self.scenes.playbook.clone().triggered_by(heard.name.digest()) {
+            for trigger in situation.triggers.iter().filter(|trigger| trigger.event.as_ref() == Some(&heard.name)) {
+                if let Some(ticket) = self.bind(situation, trigger, heard) {
+                    self.fire(situation, trigger, &ticket, &heard.cause);
+                }
+            }
+        }
+    }
+
+    pub(super) fn follow_daily_triggers(&mut self, situation: &Situation) {
+        let now = self.world.now();
+        for trigger in situation.triggers.iter().filter(|trigger| trigger.daily.contains(&now.of_day())) {
+            self.fire(situation, trigger, &Ticket::new(&situation.name, trigger.timing.window(now)), &Cause::Clock);
+        }
+    }
+
+    /// A ticket with the event's arguments in it, if the event has them all.
+    fn bind(&self, situation: &Situation, trigger: &Trigger, heard: &Heard) -> Option<Ticket> {
+        let mut ticket = Ticket::new(&situation.name, trigger.timing.window(self.world.now()));
+        for binding in &trigger.bindings {
+            let (name, argument) = (situation.board_names[binding.place].clone(), heard.arg(&binding.argument)?);
+            match binding.place.checked_sub(situation.roles.len()) {
+                Some(variable) => {
+                    _ = ticket.variables.insert(name, self.world.coerce(argument, &situation.variables[variable].ty)?)
+                }
+                None => {
+                    let named = self.world.coerce(argument, &Type::list(Type::Entity))?;
+                    ticket.pins.insert(name, named.items().iter().map(Value::entity).collect());
+                }
+            }
+        }
+        Some(ticket)
+    }
+
+    fn fire(&mut self, situation: &Situation, trigger: &Trigger, ticket: &Ticket, cause: &Cause) {
+        let tickets = match trigger.for_each.map(|role| &situation.pattern.roles()[role]) {
+            None => vec![ticket.clone()],
+            Some(role) => {
+                let everyone = role.tags.first().map_or(self.world.everyone(), |tag| self.world.tagged(tag)).iter();
+                let pinning = |entity| {
+                    let mut ticket = ticket.clone();
+                    ticket.pins.entry(role.name.clone()).or_default().push(entity);
+                    ticket
+                };
+                everyone.filter(|entity| role.takes(self.world, *entity)).map(pinning).collect()
+            }
+        };
+        // The count tells apart the draws for events that come at one instant.
+        self.scenes.counters.triggers = self.scenes.counters.triggers.wrapping_add(1);
+        let mut rng = Rng::keyed(self.world.seed(), "trigger", self.scenes.counters.triggers, self.world.now());
+        for ticket in tickets {
+            let holds = |condition: &_| Eval::new(self.world, &ticket.frame(situation, self.world)).holds(condition);
+            if trigger.condition.as_deref().is_none_or(holds) && rng.chance(situation.chance) {
+                self.book(ticket, cause.clone());
+            }
+        }
+    }
+
+    pub(super) fn unpin_removed(&mut self, removed: EntityId) {
+        for number in self.scenes.tickets.pinning(removed).collect::<Vec<_>>() {
+            self.drop_pins(number, |_, entity| entity == removed);
+        }
+    }
+
+    /// Takes removed entities off a ticket, or ends it if it cannot do without them.
+    fn drop_pins(&mut self, number: u64, is_removed: impl Fn(&World, EntityId) -> bool) {
+        let Some(mut ticket) = self.scenes.tickets.pending.get(&number).cloned() else { return };
+        let situation = self.scenes.playbook.situation(&ticket.situation).cloned();
+        let mut needed = None;
+        for (role, pinned) in ticket.pins.clone() {
+            let (removed, mut rest): (Vec<_>, Vec<_>) =
+                pinned.into_iter().partition(|entity| is_removed(self.world, *entity));
+            if let Some(first) = removed
+                .first()
+                .filter(|_| !situation.as_ref().is_some_and(|situation| ticket.can_spare(situation, &role)))
+            {
+                needed.get_or_insert(format!("the {role}, {:?}, was removed", self.world.id(*first)));
+                rest.extend(removed.iter().filter(|entity| **entity != EntityId::NOBODY));
+            }
+            ticket.pins.insert(role, rest);
+        }
+        self.scenes.tickets.put(number, ticket);
+        if let Some(detail) = needed {
+            self.expire(number, Fate::expired("removed", detail));
+        }
+    }
+
+    pub(super) fn expire(&mut self, number: u64, fate: Fate) {
+        let (reason, detail) = (fate.reason.clone().unwrap_or_default(), fate.detail.clone().unwrap_or_default());
+        let Some((ticket, cause)) = self.scenes.tickets.finish(number, fate) else { return };
+        let pins = ticket.pins.iter().map(|(role, pinned)| (role.clone(), Value::entities(pinned.iter().copied())));
+        let depth = self.scenes.chain.depth();
+        let event = Event::new("ticket_expired", cause).at_depth(depth).text("ticket", ticket_id(number));
+        let event = event.text("situation", ticket.situation.clone()).text("reason", reason).text("detail", detail);
+        let cursor = self.world.emit(event.with("pin", Field::Map(pins.collect())));
+        let Some(situation) = self.scenes.playbook.situation(&ticket.situation).cloned() else { return };
+        if !situation.on_expiry.is_empty() {
+            let (mut frame, actor) =
+                (ticket.frame(&situation, self.world), Actor { board: None, cause: Cause::Event(cursor), depth });
+            if let Err(failure) = Statement::run_all(&situation.on_expiry, self.world, &mut frame, &actor) {
+                self.report_failed_effects(&situation.name, &failure.to_string(), actor.cause);
+            }
+        }
+    }
+}

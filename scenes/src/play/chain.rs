@@ -1,0 +1,66 @@
+//! Bounds on what can set each other off while no time passes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use world_model::{Cause, Event, Name, Time};
+
+use super::Crew;
+
+/// The most bookings and exits that scenes may set off in one chain, for one that doubles at each link.
+const WIDEST: u32 = 2000;
+
+/// What has happened since the world was last quiet. It is not stored, since a stored world is quiet.
+#[derive(Clone, Default)]
+pub(crate) struct Chain {
+    instant: Time,
+    /// How many rounds of `advance` have set something off.
+    depth: u32,
+    linked: bool,
+    links: u32,
+    /// How often each scene has gone back to an earlier phase.
+    laps: BTreeMap<u64, u32>,
+    cut: BTreeSet<Name>,
+    /// Hand-overs that are to be tried before the round ends.
+    pub(super) handed_over: Vec<u64>,
+}
+
+impl Chain {
+    pub(super) fn at(&mut self, now: Time) {
+        if self.instant != now {
+            *self = Self { instant: now, ..Self::default() };
+        }
+    }
+
+    pub(super) fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    pub(super) fn end_round(&mut self) {
+        self.depth += u32::from(std::mem::take(&mut self.linked));
+    }
+
+    /// Counts a lap, and returns how many there have been.
+    pub(super) fn lap(&mut self, scene: u64) -> u32 {
+        let laps = self.laps.entry(scene).or_default();
+        *laps += 1;
+        *laps
+    }
+}
+
+impl Crew<'_> {
+    /// Whether one more thing may be set off in this situation now. The first refusal is reported.
+    pub(super) fn may_link(&mut self, situation: &Name) -> bool {
+        let chain = &mut self.scenes.chain;
+        // The first two rounds follow from outside: from the game's events, and from the scenes that those end.
+        if chain.depth < self.world.schema().settings.chain_limit && chain.links < WIDEST {
+            chain.linked = true;
+            chain.links += u32::from(chain.depth > 1);
+            return true;
+        }
+        if chain.cut.insert(situation.clone()) {
+            self.world
+                .emit(Event::new("chain_cut", Cause::Clock).at_depth(chain.depth).text("situation", situation.clone()));
+        }
+        false
+    }
+}

@@ -1,0 +1,105 @@
+//! The end of a scene: effects, release, the record of it, and hand-overs.
+
+use std::sync::Arc;
+
+use world_model::{Cause, Eval, Event, Name, Type, Value};
+
+use super::Crew;
+use crate::spec::{HandOver, Outcome};
+use crate::state::{End, Scene, Summary, Ticket};
+
+/// How many past scenes are kept.
+const PAST: usize = 1000;
+
+impl Crew<'_> {
+    pub(super) fn end(&mut self, mut scene: Scene, mut end: End) {
+        let situation = scene.situation.clone();
+        let (none, mut outcomes) = (Outcome::default(), Vec::new());
+        let named = |name: &Name| situation.outcomes.get(name).unwrap_or(&none);
+        if end.completed {
+            outcomes = vec![named(&end.ending.clone().unwrap_or_else(|| "completed".into())), &situation.completion];
+            if let Err(abort) = self.require(&scene, &[&outcomes[0].effects, &outcomes[1].effects]) {
+                end = abort;
+            }
+        }
+        if !end.completed {
+            outcomes = vec![named(&"aborted".into())];
+            self.hide_removed(&scene);
+            if let Err(failure) = self.apply(&scene, &[&outcomes[0].effects]) {
+                self.report_failed_effects(&situation.name, &failure.to_string(), Cause::Scene(scene.number));
+            }
+        }
+        for (role, member) in scene.cast().collect::<Vec<_>>() {
+            self.let_go(&mut scene, role, member);
+        }
+        self.scenes.running.remove(scene.number);
+        self.scenes.cache.revise();
+        self.record_end(&scene, end);
+        outcomes.iter().flat_map(|outcome| &outcome.then).for_each(|hand_over| self.hand_over(&scene, hand_over));
+        self.close_board_if_unused(scene.number);
+    }
+
+    /// Takes removed entities out of the groups on the board, so that a loop over the others can still apply.
+    fn hide_removed(&mut self, scene: &Scene) {
+        for (role, members) in
+            scene.members.iter().enumerate().filter(|(role, _)| scene.situation.pattern.roles()[*role].group)
+        {
+            let present = Value::entities(members.iter().copied().filter(|member| self.world.exists(*member)));
+            self.world.set_on_board(scene.number, role, present);
+        }
+    }
+
+    pub(super) fn report_failed_effects(&mut self, situation: &Name, detail: &str, cause: Cause) {
+        self.world
+            .emit(Event::new("effects_failed", cause).text("situation", situation.clone()).text("detail", detail));
+    }
+
+    fn record_end(&mut self, scene: &Scene, end: End) {
+        let name = &scene.situation.name;
+        self.scenes.rota.count(name, |tally| if end.completed { &mut tally.completed } else { &mut tally.aborted });
+        self.announce(scene, "scene_ended", |event| {
+            let text = |text: Option<Name>| text.map(Value::Text).unwrap_or_default();
+            let event = event.text("outcome", end.outcome()).value("ending", text(end.ending.clone()));
+            let event =
+                event.text("reason", end.reason.clone()).value("detail", text(end.detail.as_deref().map(Name::new)));
+            event.with("roles", scene.roles_field())
+        });
+        if scene.situation.quiet {
+            return;
+        }
+        let everyone: Vec<_> = scene.cast().map(|(_, member)| member).collect();
+        for (outcome, partners) in
+            [(end.outcome(), &[][..])].into_iter().chain(end.ending.as_deref().map(|ending| (ending, &everyone[..])))
+        {
+            let label = format!("{name}:{outcome}").into();
+            self.world.record(&label);
+            everyone.iter().for_each(|member| self.world.record_for(*member, &label, partners));
+        }
+        let summary = Summary { ended: Some((self.world.now(), end)), ..scene.summary(self.world) };
+        let position = self.scenes.past.get_max().map_or(0, |(last, _)| last.saturating_add(1));
+        self.scenes.past.insert_bounded(position, Arc::new(summary), PAST);
+    }
+
+    fn hand_over(&mut self, scene: &Scene, hand_over: &HandOver) {
+        let world = &*self.world;
+        let mut eval = Eval::new(world, &[]).on(scene.number);
+        if hand_over.condition.as_ref().is_some_and(|condition| !eval.holds(condition)) {
+            return;
+        }
+        let mut ticket = Ticket::new(&hand_over.situation, hand_over.timing.window(world.now()));
+        ticket.handed_over = true;
+        for (key, formula) in &hand_over.pins {
+            // A pin that reads a missing entity is a missing member, which the ticket then deals with.
+            let named = eval.evaluate(formula).ok().and_then(|value| world.coerce(&value, &Type::list(Type::Entity)));
+            let pinned = named.unwrap_or_else(|| Value::list([Value::default()]));
+            ticket.pins.insert(key.key(), pinned.items().iter().map(Value::entity).collect());
+        }
+        let values =
+            hand_over.variables.iter().filter_map(|(key, formula)| Some((key.key(), eval.evaluate(formula).ok()?)));
+        ticket.variables = values.collect();
+        let at_once = ticket.from == world.now();
+        if let Some(number) = self.book(ticket, Cause::Scene(scene.number)).filter(|_| at_once) {
+            self.scenes.chain.handed_over.push(number);
+        }
+    }
+}

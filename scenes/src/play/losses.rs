@@ -1,0 +1,82 @@
+//! What a scene does when it loses members.
+
+use world_model::{EntityId, Eval, Reads, Value};
+
+use super::{Crew, Flow};
+use crate::spec::{OnLoss, Pins};
+use crate::state::{End, Loss, Scene};
+
+/// A member, why it is lost, and what more is known of that.
+type Lost = (EntityId, Loss, Option<String>);
+
+impl Crew<'_> {
+    /// Goes on without these members or with others in their places, as their roles say; or else aborts.
+    pub(super) fn lose(&mut self, scene: &mut Scene, lost: &[Lost]) -> Flow {
+        let situation = scene.situation.clone();
+        // Each with its role and its index there, and the report that it follows from.
+        let mut losses: Vec<(usize, usize, Loss, &Lost)> = Vec::new();
+        for report in lost {
+            let Some((role, index)) = scene.position(report.0) else { continue };
+            let holder = situation.roles[role].holder.filter(|_| situation.roles[role].on_loss == OnLoss::Continue);
+            for (role, loss) in [(role, report.1)].into_iter().chain(holder.map(|holder| (holder, Loss::Left))) {
+                if !losses.iter().any(|known| (known.0, known.1) == (role, index)) {
+                    losses.push((role, index, loss, report));
+                }
+            }
+        }
+        let Some(first) = losses.first() else { return Ok(()) };
+
+        let mut members = scene.members.clone();
+        let mut dropped = Vec::new();
+        for &(role, index, _, report) in &losses {
+            let spec = &situation.roles[role];
+            match spec.on_loss {
+                OnLoss::Abort => return Err(self.abort_for(scene, report, "")),
+                OnLoss::Continue if spec.holder.is_none() => {
+                    dropped.extend(spec.props.iter().chain([&role]).map(|list| (index, *list)));
+                }
+                // A prop is replaced unless its holder is dropped, and it with him.
+                OnLoss::Continue | OnLoss::Recast => members[role][index] = EntityId::NOBODY,
+            }
+        }
+        dropped.sort_unstable();
+        dropped.into_iter().rev().for_each(|(index, list)| _ = members[list].remove(index));
+        if let Some(short) =
+            losses.iter().find(|(role, ..)| members[*role].len() < situation.pattern.roles()[*role].min)
+        {
+            return Err(self.abort_for(scene, short.3, ", which leaves too few"));
+        }
+
+        let reasons: Vec<_> = losses.iter().map(|&(role, index, loss, _)| (scene.members[role][index], loss)).collect();
+        if members.iter().flatten().any(|member| *member == EntityId::NOBODY) {
+            let mut without = scene.clone();
+            without.progress.gone.extend(reasons.iter().map(|(member, _)| *member));
+            let vacant = losses.iter().find(|(role, ..)| members[*role].contains(&EntityId::NOBODY)).unwrap_or(first);
+            let found = self.scenes.understudies(self.world, &without, members, &Pins::new(), false);
+            members = found.map_err(|_| self.abort_for(scene, vacant.3, ", and nobody can take over"))?;
+        }
+        self.change_members(scene, members, &reasons);
+        scene.progress.next_join = self.world.now();
+        Ok(())
+    }
+
+    fn abort_for(&self, scene: &Scene, (member, loss, more): &Lost, consequence: &str) -> End {
+        let role = scene.position(*member).map_or("", |(role, _)| scene.situation.role_name(role));
+        let more = more.as_ref().map(|more| format!(" ({more})")).unwrap_or_default();
+        End::abort("lost", format!("{}, the {role}, {}{more}{consequence}", self.world.id(*member), loss.wording().1))
+    }
+
+    /// The members for whom their role's `leave` holds.
+    pub(super) fn leavers(&self, scene: &Scene, reads: &mut Reads) -> Vec<Lost> {
+        let mut leaves = |(role, member): &(usize, EntityId)| {
+            scene.situation.roles[*role].leave.as_ref().is_some_and(|(condition, during)| {
+                during.includes(scene.progress.phase)
+                    && Eval::new(self.world, &[Value::Entity(*member)])
+                        .on(scene.number)
+                        .recording(reads)
+                        .holds(condition)
+            })
+        };
+        scene.cast().filter(&mut leaves).map(|(_, member)| (member, Loss::Left, None)).collect()
+    }
+}

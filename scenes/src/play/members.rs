@@ -1,0 +1,183 @@
+//! Entering and leaving a scene: claims, parts, history and the board.
+
+use std::sync::Arc;
+
+use npc_runtime::{Part, Tree};
+use world_model::world::{Claim, Holder};
+use world_model::{EntityId, Eval, Kind, Value};
+
+use super::Crew;
+use crate::spec::{Counted, Span};
+use crate::state::{Account, Loss, Members, Scene};
+
+impl Scene {
+    /// The tree that a role plays in this phase.
+    pub(super) fn tree(&self, role: usize) -> Option<&Arc<Tree>> {
+        self.phase()?.trees[role].as_ref()
+    }
+
+    /// A member's own props.
+    fn props(&self, role: usize, index: usize) -> Vec<Value> {
+        let props = self.situation.roles[role].props.iter();
+        props.map(|prop| self.members[*prop].get(index).copied().map(Value::Entity).unwrap_or_default()).collect()
+    }
+}
+
+impl Crew<'_> {
+    /// Gives a running scene other members. `losses` says why those who are no longer among them have gone.
+    pub(crate) fn change_members(&mut self, scene: &mut Scene, members: Members, losses: &[(EntityId, Loss)]) {
+        let before = scene.clone();
+        for (role, member) in before.cast().filter(|(role, member)| !members[*role].contains(member)) {
+            self.let_go(scene, role, member);
+            // A prop that is only put down may serve the next newcomer.
+            let Some((_, loss)) = losses.iter().find(|(lost, _)| *lost == member) else { continue };
+            scene.progress.gone.push(member);
+            self.announce_member(scene, "scene_left", role, member, Some(*loss));
+        }
+        self.seat(scene, members);
+        for (role, member) in scene.cast().filter(|(role, member)| !before.members[*role].contains(member)) {
+            self.announce_member(scene, "scene_joined", role, member, None);
+        }
+        // Whoever is cast next in this round must see the change.
+        self.scenes.running.put(scene.clone());
+    }
+
+    fn announce_member(
+        &mut self,
+        scene: &Scene,
+        kind: &'static str,
+        role: usize,
+        member: EntityId,
+        loss: Option<Loss>,
+    ) {
+        self.announce(scene, kind, |event| {
+            let event =
+                event.text("role", scene.situation.role_name(role).clone()).value("entity", Value::Entity(member));
+            loss.into_iter().fold(event, |event, loss| event.text("reason", loss.wording().0))
+        });
+    }
+
+    /// Puts the members in order and on the board, takes in the new ones, and restarts those who have a new prop.
+    pub(super) fn seat(&mut self, scene: &mut Scene, members: Members) {
+        let before = Scene { members: std::mem::replace(&mut scene.members, members), ..scene.clone() };
+        self.show_members(scene);
+        if self.sort(scene) {
+            self.show_members(scene);
+        }
+        let everyone: Vec<_> = scene.cast().map(|(_, member)| member).collect();
+        for role in 0..scene.members.len() {
+            for (index, member) in scene.members[role].clone().into_iter().enumerate() {
+                match before.members[role].iter().position(|other| *other == member) {
+                    None => self.take_in(scene, role, index, &everyone),
+                    Some(was) if before.props(role, was) != scene.props(role, index) => self.direct(scene, role, index),
+                    Some(_) => {}
+                }
+            }
+        }
+        self.scenes.cache.revise();
+    }
+
+    pub(super) fn show_members(&mut self, scene: &Scene) {
+        for (role, members) in scene.members.iter().enumerate() {
+            self.world.set_on_board(scene.number, role, scene.situation.role_value(role, members));
+        }
+    }
+
+    /// Sorts the groups that have an `order`, and their props with them. Returns whether there are any.
+    fn sort(&self, scene: &mut Scene) -> bool {
+        let mut any = false;
+        for (role, spec) in scene.situation.roles.iter().enumerate() {
+            let Some(order) = &spec.order else { continue };
+            let key =
+                |member: &EntityId| Eval::new(self.world, &[Value::Entity(*member)]).on(scene.number).score(order);
+            let mut ranked: Vec<_> = scene.members[role].iter().map(key).enumerate().collect();
+            ranked.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+            for list in spec.props.iter().copied().chain([role]) {
+                scene.members[list] =
+                    ranked.iter().filter_map(|(was, _)| scene.members[list].get(*was).copied()).collect();
+            }
+            any = true;
+        }
+        any
+    }
+
+    fn take_in(&mut self, scene: &mut Scene, role: usize, index: usize, everyone: &[EntityId]) {
+        let (situation, member, now) = (scene.situation.clone(), scene.members[role][index], self.world.now());
+        let (spec, priority) = (&situation.roles[role], scene.progress.priority);
+        if spec.claims
+            && let Some(Claim { holder: Holder::Scene(other), .. }) =
+                self.world.claim(member, Claim { holder: Holder::Scene(scene.number), priority })
+        {
+            self.scenes.inbox.to(other).lost.push((member, Loss::Taken, Some(situation.name.to_string())));
+        }
+        if self.acts(scene, role, member) {
+            let part = Part {
+                scene: scene.number,
+                situation: situation.name.clone(),
+                role: situation.role_name(role).clone(),
+                depth: self.scenes.chain.depth(),
+                tree: scene.tree(role).cloned(),
+                cleanup: spec.cleanup.clone(),
+                args: scene.props(role, index),
+                overlay: spec.overlay,
+            };
+            scene.progress.playing.extend(part.tree.is_some().then_some(member));
+            self.brains.assign(self.world, member, part);
+            let parts = self.scenes.parts.get(&scene.number).copied().unwrap_or(0);
+            self.scenes.parts.insert(scene.number, parts.saturating_add(1));
+        }
+        for rule in situation.rules.iter().filter(|rule| rule.span != Span::Running) {
+            if matches!(&rule.counted, Counted::Each(roles) if roles.contains(&role)) {
+                self.scenes.ledger.charge(Account(rule.id, [member][..].into()), now, &self.scenes.playbook.windows);
+            }
+        }
+        self.scenes.mark_cast(member, now);
+        if !situation.quiet {
+            self.world.record_for(member, &situation.name, everyone);
+            self.world.record_for(member, &situation.role_labels[role], &[]);
+        }
+    }
+
+    fn acts(&self, scene: &Scene, role: usize, member: EntityId) -> bool {
+        scene.situation.roles[role].acts && self.world.kind(member) == Kind::Npc
+    }
+
+    /// Has a member start the present phase's tree, in place of any that it still plays.
+    pub(super) fn direct(&mut self, scene: &mut Scene, role: usize, index: usize) {
+        let member = scene.members[role][index];
+        if self.acts(scene, role, member) {
+            let tree = scene.tree(role).cloned();
+            scene.progress.playing.retain(|other| *other != member);
+            scene.progress.playing.extend(tree.is_some().then_some(member));
+            self.brains.play(self.world, member, scene.number, tree, scene.props(role, index));
+        }
+    }
+
+    pub(super) fn let_go(&mut self, scene: &mut Scene, role: usize, member: EntityId) {
+        let spec = &scene.situation.roles[role];
+        if spec.claims {
+            self.world.release(member, Holder::Scene(scene.number));
+        }
+        if spec.acts {
+            self.brains.dismiss(self.world, member, scene.number);
+        }
+        scene.progress.playing.retain(|other| *other != member);
+    }
+
+    /// An NPC has finished its cleanup.
+    pub(super) fn part_ended(&mut self, scene: u64) {
+        match self.scenes.parts.edit(&scene) {
+            Some(parts @ 2..) => *parts -= 1,
+            _ => {
+                self.scenes.parts.remove(&scene);
+                self.close_board_if_unused(scene);
+            }
+        }
+    }
+
+    pub(super) fn close_board_if_unused(&mut self, scene: u64) {
+        if !self.scenes.running.contains_key(&scene) && !self.scenes.parts.contains_key(&scene) {
+            self.world.close_board(scene);
+        }
+    }
+}

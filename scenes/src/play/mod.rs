@@ -1,0 +1,125 @@
+//! Runs scenes: from a cast, through phases and losses, to an ending.
+
+mod begin;
+mod booking;
+mod chain;
+mod cues;
+mod ending;
+mod exits;
+mod losses;
+mod members;
+mod phases;
+mod tries;
+
+pub(crate) use booking::MOST_PENDING;
+pub(crate) use chain::Chain;
+use npc_runtime::{Brains, PartNews};
+use world_model::expr::{Actor, Failure};
+use world_model::world::scene_id;
+use world_model::{Cause, Event, Statement, World};
+
+use crate::state::{End, Loss, Scene, Scenes};
+
+/// The scene goes on, or ends so.
+pub(crate) type Flow<T = ()> = Result<T, End>;
+
+/// All that running a scene changes. A scene is worked on as a copy, and then put back or ended.
+pub(crate) struct Crew<'a> {
+    pub scenes: &'a mut Scenes,
+    pub world: &'a mut World,
+    pub brains: &'a mut Brains,
+}
+
+impl Scenes {
+    pub(crate) fn crew<'a>(&'a mut self, world: &'a mut World, brains: &'a mut Brains) -> Crew<'a> {
+        self.chain.at(world.now());
+        Crew { scenes: self, world, brains }
+    }
+
+    /// Moves on the scenes that are due or woken, and follows triggers. Returns whether there was anything to do.
+    pub fn advance(&mut self, world: &mut World, brains: &mut Brains) -> bool {
+        let now = world.now();
+        if self.ledger.expire(now, &self.playbook.windows) {
+            self.cache.revise();
+        }
+        while let Some(scene) = self.running.agenda.pop(now) {
+            self.inbox.to(scene);
+        }
+        let mut crew = self.crew(world, brains);
+        crew.hear_from_brains();
+        if crew.scenes.inbox.is_empty() {
+            return false;
+        }
+        let inbox = std::mem::take(&mut crew.scenes.inbox);
+        inbox.removed.into_iter().for_each(|entity| crew.unpin_removed(entity));
+        inbox.scenes.into_iter().for_each(|(number, post)| crew.work_on(number, |crew, scene| crew.run(scene, post)));
+        inbox.heard.iter().for_each(|heard| crew.follow_triggers(heard));
+        crew.cast_handed_over();
+        crew.scenes.chain.end_round();
+        true
+    }
+
+    /// Says that the world is quiet, so that whatever happens next begins a new chain.
+    pub fn rest(&mut self) {
+        self.chain = Chain::default();
+    }
+}
+
+impl Crew<'_> {
+    fn hear_from_brains(&mut self) {
+        for notice in self.brains.take_notices() {
+            let (npc, scene) = (notice.npc, notice.scene);
+            if matches!(notice.news, PartNews::Left) {
+                self.part_ended(scene);
+            } else if self.scenes.running.contains_key(&scene) {
+                let post = self.scenes.inbox.to(scene);
+                match notice.news {
+                    PartNews::Succeeded => post.succeeded.push(npc),
+                    PartNews::Failed(reason) => post.lost.push((npc, Loss::Failed, Some(reason))),
+                    PartNews::Taken(_) if !self.world.exists(npc) => post.lost.push((npc, Loss::Removed, None)),
+                    PartNews::Taken(_) if self.world.is_held(npc) => post.lost.push((npc, Loss::Held, None)),
+                    PartNews::Taken(reason) => post.lost.push((npc, Loss::Taken, Some(reason.to_string()))),
+                    PartNews::Cue | PartNews::Left => {}
+                }
+            }
+        }
+    }
+
+    /// Does some work on a running scene, and then puts it back or ends it.
+    pub(crate) fn work_on(&mut self, number: u64, work: impl FnOnce(&mut Self, &mut Scene) -> Flow) {
+        let Some(mut scene) = self.scenes.running.get(&number).map(|scene| Scene::clone(scene)) else { return };
+        match work(self, &mut scene) {
+            Ok(()) => self.scenes.running.put(scene),
+            Err(end) => self.end(scene, end),
+        }
+    }
+
+    fn actor(&self, scene: &Scene) -> Actor {
+        Actor { board: Some(scene.number), cause: Cause::Scene(scene.number), depth: self.scenes.chain.depth() }
+    }
+
+    /// Runs lists of statements as one batch.
+    fn apply(&mut self, scene: &Scene, lists: &[&[Statement]]) -> Result<(), Failure> {
+        if lists.iter().all(|list| list.is_empty()) {
+            return Ok(());
+        }
+        let actor = self.actor(scene);
+        self.world
+            .atomically(|world| lists.iter().try_for_each(|list| Statement::run_all(list, world, &mut [], &actor)))
+    }
+
+    /// As `apply`, but the scene aborts if they cannot.
+    fn require(&mut self, scene: &Scene, lists: &[&[Statement]]) -> Flow {
+        self.apply(scene, lists).map_err(|failure| End::abort("effects_failed", failure.to_string()))
+    }
+
+    /// Emits an event about a scene, unless that is a quiet one.
+    fn announce(&mut self, scene: &Scene, kind: &'static str, describe: impl FnOnce(Event) -> Event) {
+        if !scene.situation.quiet || self.scenes.announce_quiet {
+            let event = Event::new(kind, Cause::Scene(scene.number)).at_depth(self.scenes.chain.depth());
+            self.world.emit(describe(
+                event.text("scene", scene_id(scene.number)).text("situation", scene.situation.name.clone()),
+            ));
+        }
+    }
+}

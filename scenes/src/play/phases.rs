@@ -1,0 +1,141 @@
+//! One scene's step: everything that can happen to it at this instant.
+
+use world_model::{Eval, Reads, Rng, Time};
+
+use super::{Crew, Flow};
+use crate::spec::{Destination, Phase, Way};
+use crate::state::{End, Post, Scene};
+
+/// What a scene waits for.
+pub(super) struct Watch {
+    pub reads: Reads,
+    pub due: Time,
+}
+
+impl Crew<'_> {
+    pub(super) fn run(&mut self, scene: &mut Scene, post: Post) -> Flow {
+        let now = self.world.now();
+        scene.progress.playing.retain(|member| !post.succeeded.contains(member));
+        self.lose(scene, &post.lost)?;
+        let mut heard = post.heard.iter();
+        let watch = loop {
+            let mut watch = Watch { reads: Reads::default(), due: scene.deadline() };
+            self.test_keep(scene, &mut watch)?;
+            if let Some(heard) = heard.next() {
+                self.hear(scene, heard)?;
+            } else if !(self.admit_and_release(scene, &mut watch)?
+                || self.test_exits(scene, &mut watch)?
+                || self.finish_phase(scene)?)
+            {
+                break watch;
+            }
+        };
+        if now >= scene.deadline() {
+            return Err(End::abort("timeout", format!("it ran for {}", scene.situation.timeout)));
+        }
+        self.give_cues(scene);
+        let recheck =
+            if watch.reads.clock { now.next_multiple(self.world.schema().settings.recheck) } else { Time::NEVER };
+        (scene.progress.reads, scene.progress.due) = (watch.reads, watch.due.min(recheck));
+        Ok(())
+    }
+
+    /// Lets newcomers join and members leave. Returns whether anybody did.
+    fn admit_and_release(&mut self, scene: &mut Scene, watch: &mut Watch) -> Flow<bool> {
+        if (0..scene.members.len()).any(|role| scene.has_vacancy(role)) {
+            if scene.progress.next_join <= self.world.now() {
+                scene.progress.next_join = self.world.now().next_multiple(scene.situation.every);
+                if let Some(members) = self.scenes.newcomers(self.world, scene) {
+                    self.change_members(scene, members, &[]);
+                    return Ok(true);
+                }
+            }
+            watch.due = watch.due.min(scene.progress.next_join);
+        }
+        let leavers = self.leavers(scene, &mut watch.reads);
+        self.lose(scene, &leavers).map(|()| !leavers.is_empty())
+    }
+
+    /// Ends the phase if its trees have all succeeded. Returns whether it did.
+    fn finish_phase(&mut self, scene: &mut Scene) -> Flow<bool> {
+        if scene.progress.done || !scene.progress.playing.is_empty() {
+            return Ok(false);
+        }
+        scene.progress.done = true;
+        let (situation, index) = (scene.situation.clone(), scene.progress.phase);
+        if let Some(phase) = situation.phases.get(index) {
+            self.require(scene, &[&phase.effects])?;
+            if phase.stay {
+                return Ok(true);
+            }
+            if let Some(way) = self.choose_branch(scene, phase) {
+                return self.follow(scene, way, "finished").map(|()| true);
+            }
+        }
+        let next = if index + 1 < situation.phases.len() {
+            Destination::Phase(index + 1)
+        } else {
+            Destination::Completed(None)
+        };
+        self.go(scene, &next, "finished").map(|()| true)
+    }
+
+    fn choose_branch<'p>(&self, scene: &Scene, phase: &'p Phase) -> Option<&'p Way> {
+        let mut eval = Eval::new(self.world, &[]).on(scene.number);
+        let open = phase.next.iter().filter_map(|branch| {
+            let holds = branch.way.condition.as_ref().is_none_or(|condition| eval.holds(condition));
+            let weight = branch.weight.as_ref().map(|weight| eval.score(weight));
+            (holds && weight.is_none_or(|weight| weight > 0.0)).then_some((&branch.way, weight))
+        });
+        let open: Vec<_> = open.collect();
+        let (first, weight) = open.first()?;
+        if weight.is_none() {
+            return Some(first);
+        }
+        let weights: Vec<_> = open.iter().map(|(_, weight)| weight.unwrap_or(0.0)).collect();
+        let mut rng =
+            Rng::keyed(self.world.seed(), "branch", scene.number, self.world.now()).and(scene.progress.entered);
+        rng.weighted(&weights).map(|drawn| open[drawn].0)
+    }
+
+    /// Runs a branch's or an exit's effects and goes where it leads. `reason` is given if that ends the scene.
+    pub(super) fn follow(&mut self, scene: &mut Scene, way: &Way, reason: &str) -> Flow {
+        self.require(scene, &[&way.effects])?;
+        way.to.as_ref().map_or(Ok(()), |to| self.go(scene, to, reason))
+    }
+
+    fn go(&mut self, scene: &mut Scene, to: &Destination, reason: &str) -> Flow {
+        match to {
+            Destination::Phase(index) => self.enter(scene, *index),
+            Destination::Completed(ending) => {
+                Err(End { completed: true, ending: ending.clone(), reason: reason.into(), detail: None })
+            }
+            Destination::Aborted => Err(End::abort(
+                "exit",
+                format!("it was given up in `{}`", scene.phase().map_or("", |phase| &phase.name)),
+            )),
+        }
+    }
+
+    fn enter(&mut self, scene: &mut Scene, index: usize) -> Flow {
+        let (now, limit, name) =
+            (self.world.now(), self.world.schema().settings.chain_limit, scene.situation.phases[index].name.clone());
+        if index <= scene.progress.phase && self.scenes.chain.lap(scene.number) > limit {
+            return Err(End::abort(
+                "chain_limit",
+                format!("it went back to `{name}` {limit} times with no time passing"),
+            ));
+        }
+        let progress = &mut scene.progress;
+        (progress.phase, progress.phase_began, progress.next_join, progress.done) = (index, now, now, false);
+        progress.entered = progress.entered.wrapping_add(1);
+        progress.since.retain(|path, _| !path.starts_with("/phases/"));
+        progress.floors.clear();
+        progress.playing.clear();
+        for role in 0..scene.members.len() {
+            (0..scene.members[role].len()).for_each(|index| self.direct(scene, role, index));
+        }
+        self.announce(scene, "scene_phase", |event| event.text("phase", name));
+        Ok(())
+    }
+}

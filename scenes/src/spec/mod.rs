@@ -1,0 +1,21 @@
+//! Situations as written and as compiled.
+
+mod booking;
+mod exit;
+mod names;
+mod pacing;
+mod phase;
+mod playbook;
+mod props;
+mod role;
+mod situation;
+mod trigger;
+
+pub(crate) use booking::{HandOver, Outcome};
+pub(crate) use exit::{Binding, Destination, Exit, Keep, Way};
+pub(crate) use pacing::{Counted, Rule, Span};
+pub(crate) use phase::Phase;
+pub use playbook::{Playbook, SECTIONS};
+pub(crate) use role::{OnLoss, Role};
+pub use situation::{MAX_PRIORITY, Pins, Situation};
+pub(crate) use trigger::Trigger;

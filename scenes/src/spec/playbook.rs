@@ -1,0 +1,82 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use npc_runtime::{Library, Tree};
+use world_model::{Diagnostics, Name, Node, Schema, Time};
+
+use super::{Situation, Span};
+
+/// The content sections that this crate gives meaning to.
+pub const SECTIONS: [&str; 1] = ["situations"];
+
+/// The situations of one edition of a world's content.
+#[derive(Clone, Default)]
+pub struct Playbook {
+    schema: Arc<Schema>,
+    library: Arc<Library>,
+    /// In order of name.
+    pub(crate) situations: Vec<Arc<Situation>>,
+    /// The situations that an event may book, by the digest of its name.
+    triggered: BTreeMap<u64, Vec<Arc<Situation>>>,
+    /// How many starts each rule allows and how long one counts, by the rule's id.
+    pub(crate) windows: BTreeMap<u64, (usize, Time)>,
+}
+
+impl Playbook {
+    pub fn compile(schema: &Arc<Schema>, library: &Arc<Library>, diags: &mut Diagnostics) -> Self {
+        let mut playbook = Self { schema: schema.clone(), library: library.clone(), ..Self::default() };
+        for (name, node) in schema.definitions.section("situations") {
+            let situation = Arc::new(Situation::read(name, node, schema, library, diags));
+            for event in situation.trigger_events() {
+                let booked = playbook.triggered.entry(event.digest()).or_default();
+                if booked.last().is_none_or(|last| last.name != *name) {
+                    booked.push(situation.clone());
+                }
+            }
+            for rule in &situation.rules {
+                if let Span::Within(window) = rule.span {
+                    playbook.windows.insert(rule.id, (rule.times, window));
+                }
+            }
+            playbook.situations.push(situation);
+        }
+        playbook.situations().for_each(|situation| playbook.check_hand_overs(situation, diags));
+        playbook
+    }
+
+    /// Compiles a spec that is not stored, for a preview.
+    pub fn inline(&self, spec: &Node, diags: &mut Diagnostics) -> Situation {
+        let situation = Situation::read(&Name::default(), spec, &self.schema, &self.library, diags);
+        self.check_hand_overs(&situation, diags);
+        situation
+    }
+
+    fn check_hand_overs(&self, situation: &Situation, diags: &mut Diagnostics) {
+        for hand_over in situation.outcomes.values().chain([&situation.completion]).flat_map(|outcome| &outcome.then) {
+            if let Some(next) = self.situation(&hand_over.situation) {
+                hand_over.check(next, diags);
+            }
+        }
+    }
+
+    pub fn situation(&self, name: &Name) -> Option<&Arc<Situation>> {
+        self.situations
+            .binary_search_by(|situation| situation.name.cmp(name))
+            .ok()
+            .map(|position| &self.situations[position])
+    }
+
+    /// In order of name.
+    pub fn situations(&self) -> impl Iterator<Item = &Arc<Situation>> {
+        self.situations.iter()
+    }
+
+    /// Every tree in it, for restoring the NPCs who run them.
+    pub fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
+        self.situations().flat_map(|situation| situation.trees())
+    }
+
+    pub(crate) fn triggered_by(&self, event: u64) -> &[Arc<Situation>] {
+        self.triggered.get(&event).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,156 @@
+//! What a role means once a scene runs. The solver reads the part that says who can fill it.
+
+use std::sync::Arc;
+
+use npc_runtime::{Library, Tree, TreeKind};
+use world_model::{Diagnostics, Fields, Formula, Kind, Node, Type};
+
+use super::names::Names;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OnLoss {
+    Abort,
+    Continue,
+    Recast,
+}
+
+/// Some phases, or all of them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct During(Option<Vec<usize>>);
+
+impl During {
+    fn read(node: Option<&Node>, names: &Names, diags: &mut Diagnostics) -> Self {
+        Self(node.map(|node| node.items().iter().filter_map(|phase| names.phase(phase, diags)).collect()))
+    }
+
+    pub fn includes(&self, phase: usize) -> bool {
+        self.0.as_ref().is_none_or(|phases| phases.contains(&phase))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Role {
+    pub on_loss: OnLoss,
+    pub join: Option<During>,
+    /// The condition has the member in its frame, as has `order`.
+    pub leave: Option<(Formula, During)>,
+    pub order: Option<Formula>,
+    /// For a prop: the group whose members each have one.
+    pub holder: Option<usize>,
+    /// For such a group: its props.
+    pub props: Vec<usize>,
+    pub overlay: bool,
+    /// Whether its members are claimed in the world's table.
+    pub claims: bool,
+    /// Whether its members, if they are NPCs, get orders.
+    pub acts: bool,
+    pub cleanup: Option<Arc<Tree>>,
+}
+
+/// A role's keys, set aside until every name that they may use is known.
+pub(super) struct RoleKeys([Option<Node>; 6]);
+
+impl RoleKeys {
+    pub fn take(fields: &mut Fields) -> Self {
+        Self(["on_loss", "join", "leave", "order", "one_per", "overlay"].map(|key| fields.get(key).cloned()))
+    }
+}
+
+impl Role {
+    pub(super) fn read_all(keys: &[RoleKeys], names: &Names, diags: &mut Diagnostics) -> Vec<Self> {
+        let mut roles: Vec<_> =
+            keys.iter().enumerate().map(|(role, keys)| Self::read(role, keys, names, diags)).collect();
+        for (prop, RoleKeys([.., one_per, _])) in keys.iter().enumerate() {
+            let (Some(holder), Some(node)) = (roles[prop].holder, one_per) else { continue };
+            if !names.pattern.roles()[holder].group || roles[holder].holder.is_some() {
+                diags
+                    .error(node, "contradiction", "`one_per` needs a group that is not itself a prop")
+                    .hint("name a role with `count`");
+            }
+            roles[holder].props.push(prop);
+        }
+        roles
+    }
+
+    fn read(index: usize, keys: &RoleKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+        let RoleKeys([on_loss, join, leave, order, one_per, overlay]) = keys;
+        let cast = &names.pattern.roles()[index];
+        for node in [join, order].into_iter().flatten().filter(|_| !cast.group || one_per.is_some()) {
+            let message = format!("`{}` needs a group that is not a prop", node.key());
+            diags.key_error(node, "contradiction", message).hint("give the role a `count`, or remove this");
+        }
+        let acts = cast.reserve && cast.kinds.contains(&Kind::Npc);
+        let overlay = overlay.as_ref().filter(|node| node.bool(diags) == Some(true));
+        if let Some(node) = overlay.filter(|_| !acts) {
+            diags
+                .key_error(node, "contradiction", "only an `npc` role that gets orders can be an overlay")
+                .hint("remove `reserve` and `kind`");
+        }
+        let choices = [("abort", OnLoss::Abort), ("continue", OnLoss::Continue), ("recast", OnLoss::Recast)];
+        let on_loss = on_loss.as_ref().and_then(|node| node.choice("way to meet a loss", &choices, diags));
+        Self {
+            on_loss: on_loss.unwrap_or(if cast.group { OnLoss::Continue } else { OnLoss::Abort }),
+            join: join.as_ref().and_then(|node| read_join(node, names, diags)),
+            leave: leave.as_ref().and_then(|node| read_leave(node, index, names, diags)),
+            order: order.as_ref().map(|node| names.member_scope(index).number(node, diags)),
+            holder: one_per.as_ref().and_then(|node| names.role(node, diags)),
+            props: Vec::new(),
+            overlay: overlay.is_some(),
+            claims: cast.reserve && overlay.is_none(),
+            acts,
+            cleanup: None,
+        }
+    }
+}
+
+fn read_join(node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<During> {
+    if !node.is_map() {
+        return node.bool(diags)?.then(During::default);
+    }
+    let mut fields = node.fields(diags);
+    let during = During::read(fields.get("in"), names, diags);
+    fields.finish(diags);
+    Some(during)
+}
+
+fn read_leave(node: &Node, role: usize, names: &Names, diags: &mut Diagnostics) -> Option<(Formula, During)> {
+    let scope = names.member_scope(role);
+    if !node.is_map() {
+        return Some((scope.conjunction(node, diags), During::default()));
+    }
+    let mut fields = node.fields(diags);
+    let condition = fields.require("if").map(|node| scope.conjunction(node, diags));
+    let during = During::read(fields.get("in"), names, diags);
+    fields.finish(diags);
+    Some((condition?, during))
+}
+
+/// Compiles the trees of one situation.
+pub(super) struct TreeReader<'a> {
+    pub library: &'a Library,
+    pub names: &'a Names<'a>,
+    pub roles: &'a [Role],
+}
+
+impl TreeReader<'_> {
+    /// Reads `{role: tree}` as a tree, or none, for each role.
+    pub fn read(&self, entries: &[Node], kind: TreeKind, diags: &mut Diagnostics) -> Vec<Option<Arc<Tree>>> {
+        let mut trees = vec![None; self.roles.len()];
+        for node in entries {
+            let Some(role) = self.names.role(&node.key_node(), diags) else { continue };
+            if !self.roles[role].acts {
+                let message = format!("`{}` gets no orders, so it cannot have a tree", node.key());
+                diags
+                    .key_error(node, "contradiction", message)
+                    .hint("only an `npc` role that reserves its members can");
+            }
+            let props = self.roles[role]
+                .props
+                .iter()
+                .map(|prop| (self.names.pattern.roles()[*prop].name.clone(), Type::Entity));
+            let params: Vec<_> = props.collect();
+            trees[role] = Some(self.library.tree(&node.path(), node, &self.names.board, &params, kind, diags));
+        }
+        trees
+    }
+}

@@ -1,0 +1,182 @@
+//! All that this crate knows of one world, and how it is stored.
+
+mod controls;
+mod inbox;
+mod ledger;
+mod rota;
+mod running;
+mod scene;
+mod store;
+mod table;
+mod tickets;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use controls::{Control, Guard, Selector};
+pub(crate) use inbox::{Heard, Inbox, Loss, Post};
+pub(crate) use ledger::Account;
+pub use rota::Tally;
+pub(crate) use scene::{Members, Progress, Scene};
+use serde::{Deserialize, Serialize};
+use table::{Rows, Table};
+pub use tickets::TicketState;
+pub(crate) use tickets::{Fate, Ticket};
+use world_model::world::Journal;
+use world_model::{Column, EntityId, EntitySet, Life, Name, Time, Value, World};
+
+use crate::casting::Cache;
+use crate::play::Chain;
+use crate::spec::Playbook;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Counters {
+    pub scenes: u64,
+    pub tickets: u64,
+    pub triggers: u64,
+    /// The last instant at which a situation was due.
+    pub tried: Time,
+}
+
+/// A scene as it ended, or as it stands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    pub number: u64,
+    pub situation: Name,
+    pub tags: Vec<Name>,
+    pub place: Option<EntityId>,
+    pub priority: i64,
+    pub phase: Option<Name>,
+    pub roles: Vec<(Name, Vec<EntityId>)>,
+    pub variables: Vec<(Name, Value)>,
+    pub started: Time,
+    pub ended: Option<(Time, End)>,
+}
+
+/// How a scene ends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct End {
+    pub completed: bool,
+    /// The named outcome.
+    pub ending: Option<Name>,
+    pub reason: Name,
+    pub detail: Option<String>,
+}
+
+impl End {
+    pub fn abort(reason: &str, detail: impl Into<String>) -> Self {
+        Self { completed: false, ending: None, reason: reason.into(), detail: Some(detail.into()) }
+    }
+
+    pub fn outcome(&self) -> &'static str {
+        if self.completed { "completed" } else { "aborted" }
+    }
+}
+
+/// The scenes of one world: those running, those wished for, and what holds new ones back. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Scenes {
+    pub(crate) playbook: Arc<Playbook>,
+    pub(crate) counters: Counters,
+    pub(crate) inbox: Inbox,
+    pub(crate) running: running::Running,
+    /// How many NPCs have yet to leave each scene. Its board stays open for their cleanups.
+    pub(crate) parts: Table<u64, u32>,
+    /// In the order in which they ended.
+    pub(crate) past: Table<u64, Arc<Summary>>,
+    pub(crate) rota: rota::Rota,
+    pub(crate) tickets: tickets::Tickets,
+    pub(crate) ledger: ledger::Ledger,
+    pub(crate) controls: Table<Name, Control>,
+    pub(crate) guards: controls::Guards,
+    last_cast: Column<Option<Time>>,
+    /// Whose `last_cast` has changed since the last flush.
+    newly_cast: EntitySet,
+    /// The counters and the inbox as they were last flushed.
+    flushed: (Counters, Inbox),
+    pub(crate) chain: Chain,
+    pub(crate) cache: Cache,
+    pub(crate) announce_quiet: bool,
+}
+
+impl Scenes {
+    /// Makes an edition current. Running scenes keep the one that they began with.
+    pub fn install(&mut self, world: &World, playbook: Arc<Playbook>) {
+        if playbook.windows != self.playbook.windows {
+            self.ledger.review(world.now(), &playbook.windows);
+        }
+        self.rota.install(&playbook, world.now());
+        self.rota.plan(&playbook, self.counters.tried);
+        self.cache.invalidate();
+        self.playbook = playbook;
+    }
+
+    pub fn playbook(&self) -> &Arc<Playbook> {
+        &self.playbook
+    }
+
+    /// The editions of the running scenes.
+    pub fn editions(&self) -> BTreeSet<Name> {
+        self.running.values().map(|scene| scene.situation.edition.clone()).collect()
+    }
+
+    /// When `advance` or `cast` next has something to do, unless the world changes first.
+    pub fn next_due(&self) -> Time {
+        self.running
+            .agenda
+            .next()
+            .min(self.ledger.next_due())
+            .min(self.rota.agenda.next())
+            .min(self.tickets.agenda.next())
+    }
+
+    /// Takes in what has changed in the world, for the next `advance`.
+    pub fn notice(&mut self, _world: &World, journal: &Journal) {
+        self.running.watchers.wake(&journal.topics, |scene| _ = self.inbox.to(*scene));
+        for &(entity, life) in &journal.lives {
+            let loss = match life {
+                Life::Removed => Loss::Removed,
+                Life::Held => Loss::Held,
+                _ => continue,
+            };
+            for scene in self.running.with_member(entity) {
+                let reserved =
+                    scene.position(entity).is_some_and(|(role, _)| scene.situation.pattern.roles()[role].reserve);
+                if reserved || loss == Loss::Removed {
+                    self.inbox.to(scene.number).lost.push((entity, loss, None));
+                }
+            }
+            if loss == Loss::Removed && self.tickets.pinning(entity).next().is_some() {
+                self.inbox.removed.push(entity);
+            }
+        }
+        for event in &journal.events {
+            let (name, mut heard) = (Name::digest_of(event.name()), None);
+            let mut heard = || Arc::clone(heard.get_or_insert_with(|| Arc::new(Heard::of(event))));
+            self.running.waiting_for(name).for_each(|scene| self.inbox.to(scene).heard.push(heard()));
+            if !self.playbook.triggered_by(name).is_empty() {
+                self.inbox.heard.push(heard());
+            }
+        }
+    }
+
+    /// Makes `quiet` scenes emit their events like any other, for a rehearsal that counts them. It is not stored.
+    pub fn announce_quiet(&mut self) {
+        self.announce_quiet = true;
+    }
+
+    /// How each situation has fared.
+    pub fn tallies(&self) -> BTreeMap<Name, Tally> {
+        self.rota.standings.iter().map(|(name, standing)| (name.clone(), standing.tally)).collect()
+    }
+
+    /// When an entity last entered a scene.
+    pub fn last_cast(&self, entity: EntityId) -> Option<Time> {
+        *self.last_cast.get(entity)
+    }
+
+    pub(crate) fn mark_cast(&mut self, entity: EntityId, now: Time) {
+        self.last_cast.set(entity, Some(now));
+        self.newly_cast.insert(entity);
+    }
+}

@@ -1,0 +1,110 @@
+use std::ops::{Bound, Deref};
+use std::sync::Arc;
+
+use world_model::{Agenda, EntityId, EntitySet, Name, Reads, Time, Watchers};
+
+use super::{Scene, Table};
+
+/// The running scenes, and the indexes that lead to them.
+#[derive(Clone, Default)]
+pub(crate) struct Running {
+    pub(super) scenes: Table<u64, Arc<Scene>>,
+    pub agenda: Agenda<u64>,
+    pub watchers: Watchers<u64>,
+    /// The NPCs who play an overlay.
+    pub overlaid: EntitySet,
+    by_situation: imbl::OrdMap<Name, imbl::OrdSet<u64>>,
+    by_member: imbl::OrdSet<(EntityId, u64)>,
+    /// By the digest of an event's name.
+    by_event: imbl::OrdSet<(u64, u64)>,
+}
+
+impl Deref for Running {
+    type Target = imbl::OrdMap<u64, Arc<Scene>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.scenes
+    }
+}
+
+impl Running {
+    /// Adds a scene, or replaces its earlier state.
+    pub fn put(&mut self, scene: Scene) {
+        let (number, before) = (scene.number, self.get(&scene.number).cloned());
+        self.agenda.shift(
+            number,
+            before.as_ref().map_or(Time::NEVER, |before| before.progress.due),
+            scene.progress.due,
+        );
+        match before {
+            Some(before) if before.members == scene.members && before.progress == scene.progress => return,
+            Some(before) => {
+                self.watchers.shift(&number, &before.progress.reads, &scene.progress.reads);
+                if before.members != scene.members {
+                    self.index_members(&before, false);
+                    self.index_members(&scene, true);
+                }
+            }
+            None => {
+                self.watchers.shift(&number, &Reads::default(), &scene.progress.reads);
+                self.by_situation.entry(scene.situation.name.clone()).or_default().insert(number);
+                self.by_event.extend(scene.situation.exit_events().map(|event| (event.digest(), number)));
+                self.index_members(&scene, true);
+            }
+        }
+        self.scenes.insert(number, Arc::new(scene));
+    }
+
+    pub fn remove(&mut self, number: u64) {
+        let Some(scene) = self.scenes.remove(&number) else { return };
+        self.agenda.shift(number, scene.progress.due, Time::NEVER);
+        self.watchers.shift(&number, &scene.progress.reads, &Reads::default());
+        let name = &scene.situation.name;
+        if self.by_situation.get_mut(name).is_some_and(|others| others.remove(&number).is_some() && others.is_empty()) {
+            self.by_situation.remove(name);
+        }
+        for event in scene.situation.exit_events() {
+            self.by_event.remove(&(event.digest(), number));
+        }
+        self.index_members(&scene, false);
+    }
+
+    fn index_members(&mut self, scene: &Scene, present: bool) {
+        for (role, member) in scene.cast() {
+            let key = (member, scene.number);
+            if present {
+                self.by_member.insert(key);
+            } else {
+                self.by_member.remove(&key);
+            }
+            if scene.situation.roles[role].overlay {
+                self.overlaid.set(member, present);
+            }
+        }
+    }
+
+    pub fn after(&self, number: u64) -> impl Iterator<Item = &Scene> {
+        self.range((Bound::Excluded(number), Bound::Unbounded)).map(|(_, scene)| &**scene)
+    }
+
+    pub fn count(&self, situation: &Name) -> usize {
+        self.by_situation.get(situation).map_or(0, imbl::OrdSet::len)
+    }
+
+    /// The oldest running scene of each situation that has any.
+    pub fn samples(&self) -> impl Iterator<Item = &Scene> {
+        self.by_situation.values().filter_map(|numbers| Some(&**self.get(numbers.get_min()?)?))
+    }
+
+    pub fn of_situation(&self, situation: &Name) -> impl Iterator<Item = &Scene> + use<'_> {
+        self.by_situation.get(situation).into_iter().flatten().filter_map(|number| Some(&**self.get(number)?))
+    }
+
+    pub fn with_member(&self, entity: EntityId) -> impl Iterator<Item = &Scene> {
+        self.by_member.range((entity, 0)..=(entity, u64::MAX)).filter_map(|(_, number)| Some(&**self.get(number)?))
+    }
+
+    pub fn waiting_for(&self, event: u64) -> impl Iterator<Item = u64> + '_ {
+        self.by_event.range((event, 0)..=(event, u64::MAX)).map(|(_, number)| *number)
+    }
+}

@@ -1,0 +1,74 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use world_model::{EntityId, Name, Reads, Time};
+
+use crate::spec::{Phase, Situation};
+
+/// Members by role. A prop stands at the same index as its holder.
+pub(crate) type Members = Vec<Vec<EntityId>>;
+
+/// A situation being played. Its variables are on the world's board of the same number.
+#[derive(Clone)]
+pub(crate) struct Scene {
+    pub number: u64,
+    pub situation: Arc<Situation>,
+    pub members: Members,
+    pub progress: Progress,
+}
+
+/// The part of a scene that is stored as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub priority: i64,
+    pub started: Time,
+    /// A position in the spec of the scene's own edition.
+    pub phase: usize,
+    pub phase_began: Time,
+    /// How many phases it has entered, which keys its draws.
+    pub entered: u64,
+    /// Those whose trees have yet to succeed.
+    pub playing: Vec<EntityId>,
+    /// Whether the phase's effects have run.
+    pub done: bool,
+    /// Those who were lost, and are not taken in again.
+    pub gone: Vec<EntityId>,
+    /// Since when an exit's condition has held or a `keep` has not, by its path.
+    pub since: BTreeMap<Name, Time>,
+    /// The paths of the situation's exits that have fired.
+    pub fired: Vec<Name>,
+    /// Who last had the floor, by the name of the turn.
+    pub floors: BTreeMap<Name, EntityId>,
+    pub next_join: Time,
+    pub reads: Reads,
+    pub due: Time,
+}
+
+impl Scene {
+    /// `None` only for a situation without phases.
+    pub fn phase(&self) -> Option<&Phase> {
+        self.situation.phases.get(self.progress.phase)
+    }
+
+    pub fn deadline(&self) -> Time {
+        self.progress.started + self.situation.timeout
+    }
+
+    /// Every member with its role.
+    pub fn cast(&self) -> impl Iterator<Item = (usize, EntityId)> + '_ {
+        self.members.iter().enumerate().flat_map(|(role, members)| members.iter().map(move |member| (role, *member)))
+    }
+
+    /// An entity's role and its index there.
+    pub fn position(&self, entity: EntityId) -> Option<(usize, usize)> {
+        let find =
+            |(role, members): (usize, &Vec<_>)| Some((role, members.iter().position(|member| *member == entity)?));
+        self.members.iter().enumerate().find_map(find)
+    }
+
+    /// The members of the role of this name; none if this scene's edition lacks it.
+    pub fn members_of(&self, role: &str) -> &[EntityId] {
+        self.situation.pattern.role(role).map_or(&[], |role| &self.members[role])
+    }
+}

@@ -1,0 +1,233 @@
+//! What a request can do to scenes. A refused one changes nothing; after any other the world must settle.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use npc_runtime::Brains;
+use solver::Entry;
+use world_model::{Cause, EntityId, Event, Name, Time, Value, World};
+
+use crate::casting::{Live, Refusal, problem, request_budget};
+use crate::play::MOST_PENDING;
+use crate::spec::{MAX_PRIORITY, Pins, Situation};
+use crate::state::{Control, End, Fate, Guard, Heard, Loss, Scenes, Selector, Ticket, TicketState};
+use crate::view::{SceneView, ticket_id};
+
+/// A wish for one scene, which is tried in steps until it is cast or its deadline has passed.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub situation: Name,
+    pub pins: Pins,
+    /// Values for some of the scene's variables.
+    pub variables: BTreeMap<Name, Value>,
+    /// In place of the situation's.
+    pub priority: Option<i64>,
+    /// The first try is now if this is past.
+    pub from: Time,
+    /// It is tried at least once.
+    pub deadline: Time,
+}
+
+impl Scenes {
+    /// The situation, if it has the pinned roles.
+    fn pinned_situation(&self, name: &Name, pins: &Pins) -> Result<Arc<Situation>, Refusal> {
+        let situation = self.playbook.situation(name).ok_or_else(|| Refusal::UnknownSituation(name.clone()))?;
+        match pins.keys().find(|role| situation.pattern.role(role).is_none()) {
+            Some(role) => Err(Refusal::Invalid(format!("`{name}` has no role called `{role}`"))),
+            None => Ok(situation.clone()),
+        }
+    }
+
+    /// Starts one scene now, with these entities among its cast.
+    pub fn start(
+        &mut self,
+        world: &mut World,
+        brains: &mut Brains,
+        name: &Name,
+        pins: &Pins,
+        cause: Cause,
+    ) -> Result<SceneView, Refusal> {
+        self.start_now(world, brains, name, pins, false, cause)
+    }
+
+    /// Starts one scene now with exactly this cast, such as a previewed one, if it is still a good one.
+    pub fn commit(
+        &mut self,
+        world: &mut World,
+        brains: &mut Brains,
+        name: &Name,
+        cast: &Pins,
+        cause: Cause,
+    ) -> Result<SceneView, Refusal> {
+        self.start_now(world, brains, name, cast, true, cause)
+    }
+
+    fn start_now(
+        &mut self,
+        world: &mut World,
+        brains: &mut Brains,
+        name: &Name,
+        pins: &Pins,
+        exact: bool,
+        cause: Cause,
+    ) -> Result<SceneView, Refusal> {
+        let situation = self.pinned_situation(name, pins)?;
+        let live = Live::on_request(self, world, &situation, situation.priority);
+        let mut problem = problem(&situation, world, pins, Some(&live));
+        for (index, role) in situation.pattern.roles().iter().enumerate().filter(|_| exact) {
+            let size = pins.get(&role.name).map_or(0, Vec::len);
+            if !(role.min..=role.max).contains(&size) {
+                return Err(Refusal::Invalid(format!(
+                    "`{}` takes {} to {} members, not {size}",
+                    role.name, role.min, role.max
+                )));
+            }
+            problem = problem.resize(index, size, size);
+        }
+        let entry = [Entry { problem, priority: situation.priority, weight: 1.0, most: 1 }];
+        let found = solver::joint(&entry, self.casting_seed(world), request_budget(world))
+            .pop()
+            .and_then(|mut outcome| outcome.casts.pop());
+        let cast = found.ok_or_else(|| Refusal::not_cast(&entry[0].problem, world))?;
+        let number =
+            self.crew(world, brains).begin(&situation, cast.members, situation.priority, &BTreeMap::new(), cause);
+        self.scene(world, number).ok_or(Refusal::UnknownScene)
+    }
+
+    /// Makes a ticket, and returns its number.
+    pub fn request(&mut self, world: &World, request: Request, cause: Cause) -> Result<u64, Refusal> {
+        let situation = self.pinned_situation(&request.situation, &request.pins)?;
+        require_present(world, &request.pins)?;
+        if self.tickets.pending.len() >= MOST_PENDING {
+            return Err(Refusal::Invalid(format!("{MOST_PENDING} tickets are waiting already")));
+        }
+        let from = request.from.max(world.now());
+        let mut ticket = Ticket::new(&situation.name, (from, request.deadline.max(from)));
+        for (name, value) in request.variables {
+            let variable = situation.variables.iter().find(|variable| variable.name == name);
+            let variable = variable
+                .ok_or_else(|| Refusal::Invalid(format!("`{}` has no variable called `{name}`", situation.name)))?;
+            let value = world
+                .coerce(&value, &variable.ty)
+                .ok_or_else(|| Refusal::Invalid(format!("`{name}` must be {}", variable.ty)))?;
+            ticket.variables.insert(name, value);
+        }
+        (ticket.pins, ticket.priority) =
+            (request.pins, request.priority.map(|priority| priority.clamp(-MAX_PRIORITY, MAX_PRIORITY)));
+        Ok(self.file(ticket, cause))
+    }
+
+    /// Replaces what a pending ticket pins to the roles that are given. An empty list leaves a role to casting.
+    pub fn repin(&mut self, world: &World, number: u64, pins: Pins) -> Result<(), Refusal> {
+        let mut ticket = self.tickets.pending.get(&number).ok_or(Refusal::UnknownTicket)?.clone();
+        self.pinned_situation(&ticket.situation, &pins)?;
+        require_present(world, &pins)?;
+        ticket.pins.extend(pins);
+        ticket.pins.retain(|_, pinned| !pinned.is_empty());
+        ticket.next_try = ticket.from.max(world.now());
+        self.tickets.put(number, ticket);
+        Ok(())
+    }
+
+    /// Ends a pending ticket. Its situation's `on_expiry` does not run.
+    pub fn withdraw(&mut self, world: &mut World, number: u64, cause: Cause) -> Result<(), Refusal> {
+        let (ticket, _) =
+            self.tickets.finish(number, Fate::new(TicketState::Withdrawn)).ok_or(Refusal::UnknownTicket)?;
+        world.emit(
+            Event::new("ticket_withdrawn", cause).text("ticket", ticket_id(number)).text("situation", ticket.situation),
+        );
+        Ok(())
+    }
+
+    /// Aborts a running scene, with the reason `cancelled`.
+    pub fn cancel(&mut self, world: &mut World, brains: &mut Brains, scene: u64, detail: &str) -> Result<(), Refusal> {
+        self.running.get(&scene).ok_or(Refusal::UnknownScene)?;
+        let mut crew = self.crew(world, brains);
+        crew.work_on(scene, |_, _| Err(End::abort("cancelled", detail)));
+        crew.cast_handed_over();
+        Ok(())
+    }
+
+    /// Cancels every running scene of the selected situations, and returns their numbers.
+    pub fn stop(&mut self, world: &mut World, brains: &mut Brains, select: &Selector, detail: &str) -> Vec<u64> {
+        let mut selected: Vec<_> =
+            self.running.values().filter(|scene| select.matches(&scene.situation)).map(|scene| scene.number).collect();
+        selected.retain(|scene| self.cancel(world, brains, *scene, detail).is_ok());
+        selected
+    }
+
+    /// Sends an event to the exits of one scene alone. It is refused if none of them has that name.
+    pub fn signal(&mut self, scene: u64, name: Name, args: Vec<(Name, Value)>, cause: Cause) -> Result<(), Refusal> {
+        let situation = &self.running.get(&scene).ok_or(Refusal::UnknownScene)?.situation;
+        if !situation.exit_events().any(|event| *event == name) {
+            let hint = world_model::document::suggest(&name, situation.exit_events()).map(|hint| format!("; {hint}"));
+            return Err(Refusal::Invalid(format!(
+                "no exit of `{}` waits for `{name}`{}",
+                situation.name,
+                hint.unwrap_or_default()
+            )));
+        }
+        self.inbox.to(scene).heard.push(Arc::new(Heard { name, args, cause }));
+        Ok(())
+    }
+
+    /// Replaces a member of a running scene with the given entity, or with whoever fits, whatever its `on_loss`.
+    pub fn recast(
+        &mut self,
+        world: &mut World,
+        brains: &mut Brains,
+        scene: u64,
+        out: EntityId,
+        by: Option<EntityId>,
+    ) -> Result<(), Refusal> {
+        let mut without = crate::state::Scene::clone(self.running.get(&scene).ok_or(Refusal::UnknownScene)?);
+        let (role, index) =
+            without.position(out).ok_or_else(|| Refusal::Invalid(format!("{} is not in this scene", world.id(out))))?;
+        if let Some(member) = by.filter(|by| without.position(*by).is_some()) {
+            return Err(Refusal::Invalid(format!("{} is in this scene already", world.id(member))));
+        }
+        let mut members = without.members.clone();
+        members[role][index] = EntityId::NOBODY;
+        without.progress.gone.push(out);
+        let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
+        let members = self
+            .understudies(world, &without, members, &pins, true)
+            .map_err(|refusal| refusal.unwrap_or(Refusal::UnknownScene))?;
+        self.crew(world, brains).work_on(scene, |crew, scene| {
+            crew.change_members(scene, members, &[(out, Loss::Replaced)]);
+            Ok(())
+        });
+        self.inbox.to(scene);
+        Ok(())
+    }
+
+    /// Sets or clears a control, and returns the one before it.
+    pub fn set_control(&mut self, name: &Name, control: Option<Control>) -> Option<Control> {
+        match control {
+            Some(control) => self.controls.insert(name.clone(), control),
+            None => self.controls.remove(name),
+        }
+    }
+
+    /// In order of name, as are the guards.
+    pub fn controls(&self) -> impl Iterator<Item = (&Name, &Control)> {
+        self.controls.iter()
+    }
+
+    /// Sets or clears a guard, and returns the one before it.
+    pub fn set_guard(&mut self, name: &Name, guard: Option<Guard>) -> Option<Guard> {
+        self.cache.revise();
+        self.guards.set(name, guard)
+    }
+
+    pub fn guards(&self) -> impl Iterator<Item = (&Name, &Guard)> {
+        self.guards.all()
+    }
+}
+
+fn require_present(world: &World, pins: &Pins) -> Result<(), Refusal> {
+    match pins.values().flatten().find(|entity| !world.exists(**entity)) {
+        Some(missing) => Err(Refusal::Invalid(format!("there is no entity called `{}`", world.id(*missing)))),
+        None => Ok(()),
+    }
+}

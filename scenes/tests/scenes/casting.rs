@@ -1,0 +1,157 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::json;
+
+use crate::theatre::{Theatre, content, people};
+
+const REST: &str = "phases: [{play: {a: {wait: 5}}}]";
+
+#[test]
+fn tries_fall_at_once_and_then_on_multiples_of_every() {
+    let mut theatre = Theatre::new(&people(1), "");
+    theatre.step(7);
+    theatre.post("  s: {roles: {a: {}}, cooldown: 0, every: 20}");
+    theatre.step(35);
+    assert_eq!(theatre.events("scene_started", "time"), json!([7, 20, 40]));
+}
+
+#[test]
+fn only_a_changed_situation_is_tried_again_at_once() {
+    let spec = |weight| {
+        format!(
+            "  s: {{roles: {{a: {{}}}}, cooldown: 0, every: 1h}}\n  t: {{roles: {{}}, every: 1h, weight: {weight}}}"
+        )
+    };
+    let mut theatre = Theatre::new(&people(1), &spec(1));
+    theatre.step(7);
+    theatre.post(&spec(2));
+    theatre.step(0);
+    assert_eq!(theatre.events("scene_started", "situation"), json!(["s", "t", "t"]));
+}
+
+#[test]
+fn a_situation_that_reserves_nobody_starts_one_a_try_and_never_a_twin() {
+    let spec = "  s: {roles: {a: {reserve: false}}, cooldown: 0, phases: [{stay: true}]}";
+    let mut theatre = Theatre::new(&people(3), spec);
+    theatre.step(100);
+    assert_eq!(theatre.events("scene_started", "time"), json!([0, 10, 20]));
+}
+
+#[test]
+fn a_cooldown_binds_scenes_that_would_start_together() {
+    let places = format!("{}, {{id: p, kind: place}}, {{id: q, kind: place}}", people(6));
+    for (cooldown, starts) in
+        [("1h", 1), ("{for: 1h, per: [at]}", 2), ("{for: 1h, per: [a, at]}", 12), ("{for: 1h, each: [a]}", 6)]
+    {
+        let mut theatre = Theatre::new(
+            &places,
+            &format!("  s: {{roles: {{a: {{}}, at: {{kind: place}}}}, cooldown: {cooldown}, {REST}}}"),
+        );
+        theatre.step(3599);
+        assert_eq!(theatre.count("scene_started"), starts, "{cooldown}");
+        assert_eq!(theatre.blockers("s", "{}")[0]["reason"], "cooldown");
+        theatre.step(1);
+        assert!(theatre.count("scene_started") > starts, "{cooldown}");
+    }
+}
+
+#[test]
+fn a_cooldown_outlives_a_change_to_its_length() {
+    let spec = |length| format!("  s: {{roles: {{a: {{}}}}, cooldown: {length}}}");
+    let mut theatre = Theatre::new(&people(1), &spec(100));
+    theatre.step(50);
+    theatre.post(&spec(200));
+    assert_eq!(theatre.blockers("s", "{}")[0]["until"], 200.0);
+    theatre.step(200);
+    assert_eq!(theatre.events("scene_started", "time"), json!([0, 200]));
+}
+
+#[test]
+fn limits_count_starts_in_a_sliding_span_or_for_ever() {
+    let mut theatre =
+        Theatre::new(&people(1), "  s: {roles: {a: {}}, cooldown: 0, limit: [{times: 2, within: 100}, 5]}");
+    theatre.step(1000);
+    assert_eq!(theatre.events("scene_started", "time"), json!([0, 10, 100, 110, 200]));
+}
+
+#[test]
+fn max_running_can_count_by_place() {
+    let places = format!("{}, {{id: p, kind: place}}, {{id: q, kind: place}}", people(9));
+    let spec = "  s: {roles: {a: {}, at: {kind: place}}, max_running: {times: 2, per: [at]}, phases: [{stay: true}]}";
+    let mut theatre = Theatre::new(&places, spec);
+    theatre.step(100);
+    let mut places: Vec<_> = theatre.running("place").as_array().unwrap().iter().map(ToString::to_string).collect();
+    places.sort();
+    assert_eq!(places, ["\"p\"", "\"p\"", "\"q\"", "\"q\""]);
+}
+
+#[test]
+fn chance_is_the_share_of_tries_that_go_ahead() {
+    let mut theatre = Theatre::new(&people(1), "  s: {roles: {a: {}}, cooldown: 0, chance: 0.25}");
+    theatre.step(10_000);
+    assert!((200..300).contains(&theatre.count("scene_started")), "{}", theatre.count("scene_started"));
+}
+
+#[test]
+fn a_preview_says_who_is_busy_with_what() {
+    let spec =
+        format!("  s: {{start: manual, roles: {{a: {{}}}}, {REST}}}\n  late: {{roles: {{a: {{}}}}, when: hour > 3}}");
+    let mut theatre = Theatre::new("{id: ann}, {id: ben, held: true}", &spec);
+    theatre.start("s", "{a: ann}");
+    let busy = &theatre.blockers("s", "{a: ann}")[0];
+    assert_eq!([&busy["reason"], &busy["entity"], &busy["scene"], &busy["situation"]], ["reserved", "ann", "s1", "s"]);
+    assert_eq!(theatre.blockers("s", "{a: ben}")[0]["reason"], "held");
+    assert_eq!(theatre.blockers("late", "{}")[0]["reason"], "when");
+}
+
+#[test]
+fn an_impossible_try_is_made_again_once_the_world_allows_it() {
+    let spec = "  rich: {roles: {a: {where: a.coin > 9}}}\n  glum: {roles: {a: {where: a.mood < -1}}}\n  tagged: {roles: {a: {tags: [t]}}}";
+    let mut theatre = Theatre::new(&people(1), spec);
+    theatre.step(95);
+    theatre.change("{kind: update, id: n0, attrs: {coin: 10}}");
+    theatre.step(100);
+    theatre.change("{kind: update, id: n0, add_tags: [t]}");
+    theatre.step(3420);
+    assert_eq!(theatre.events("scene_started", "time"), json!([100, 200, 3600 + 10]));
+}
+
+#[test]
+fn a_large_world_is_tried_in_districts_that_casts_may_cross() {
+    let links: String = (0..1500).map(|n| format!("  - {{from: n{n}, type: knows, to: n{}}}\n", 2999 - n)).collect();
+    let spec = "
+  s:
+    every: 40
+    roles: {a: {count: 2}}
+    where: all(linked(x, 'knows', y) for x in a for y in a if x != y)
+    phases: [{stay: true}]";
+    let mut theatre = Theatre::of(&format!("{}\nlinks:\n{links}", content(&people(3000), spec)), 1);
+    theatre.step(39);
+    let mut by_time = BTreeMap::new();
+    for time in theatre.events("scene_started", "time").as_array().unwrap() {
+        *by_time.entry(time.as_i64().unwrap()).or_insert(0) += 1;
+    }
+    assert_eq!(by_time.values().sum::<i32>(), 1500);
+    assert!(by_time.keys().all(|time| time % 10 == 0) && by_time.values().all(|starts| *starts < 800), "{by_time:?}");
+}
+
+#[test]
+fn a_hard_situation_starves_nobody_and_is_reported() {
+    let hard = "  hard: {priority: 9, roles: {g: {count: 12}}, where: 'sum(x.coin * x.coin for x in g) % 7 == 3.5'}";
+    let content = content(&people(40), &format!("{hard}\n  easy: {{roles: {{a: {{}}}}, max_running: 1}}"));
+    let mut theatre = Theatre::of(&format!("{content}\nsettings: {{casting_budget: 5000}}"), 1);
+    theatre.step(25);
+    assert_eq!(theatre.events("scene_started", "situation"), json!(["easy", "easy", "easy"]));
+    assert_eq!(theatre.events("casting_out_of_budget", "situation"), json!(["hard"]));
+    assert_eq!(theatre.scenes.tallies()[&"hard".into()].out_of_budget, 3);
+}
+
+#[test]
+fn parts_go_round() {
+    let mut theatre =
+        Theatre::new(&people(7), &format!("  s: {{roles: {{a: {{}}}}, cooldown: 0, max_running: 1, {REST}}}"));
+    theatre.step(65);
+    let cast: BTreeSet<_> =
+        theatre.events("scene_started", "roles").as_array().unwrap().iter().map(ToString::to_string).collect();
+    assert_eq!(cast.len(), 7);
+}
