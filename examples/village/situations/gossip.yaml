@@ -1,0 +1,34 @@
+# Shows: a fact as a role. It passes on only when the line has been said, and only from someone who believes it.
+entities:
+  - {id: watered_ale, kind: fact, tags: [rumour]}
+
+situations:
+  gossip:
+    every: 1m
+    cooldown: {for: 20m, each: [teller]}
+    roles:
+      news: {kind: fact, tags: [rumour]}
+      teller:
+        where: confidence(teller, news) > 0.3
+      listener:
+        where:
+          - linked(listener, "trusts", teller)
+          - dist(teller, listener) < 8
+          - not believes(listener, news)
+    phases:
+      - name: whisper
+        play:
+          teller: {do: say(listener, news.id)}
+    # The listener's source is the teller, and his confidence is 0.8 of the teller's.
+    effects: tell(teller, listener, news, 0.8)
+
+  # Somebody has to see it first.
+  notice_the_ale:
+    every: 10m
+    limit: 1
+    roles:
+      news: {kind: fact, where: news.id == "watered_ale"}
+      witness:
+        tags: [drinker]
+        where: any(has_tag(x, "pub") for x in near(witness, 10))
+    effects: learn(witness, news)
