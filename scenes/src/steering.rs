@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::Brains;
-use solver::Entry;
 use world_model::{Cause, EntityId, Event, Name, Time, Value, World};
 
 use crate::casting::{Live, Refusal, problem, request_budget};
@@ -84,13 +83,10 @@ impl Scenes {
             }
             problem = problem.resize(index, size, size);
         }
-        let entry = [Entry { problem, priority: situation.priority, weight: 1.0, most: 1 }];
-        let found = solver::joint(&entry, self.casting_seed(world), request_budget(world))
-            .pop()
-            .and_then(|mut outcome| outcome.casts.pop());
-        let cast = found.ok_or_else(|| Refusal::not_cast(&entry[0].problem, world))?;
-        let number =
-            self.crew(world, brains).begin(&situation, cast.members, situation.priority, &BTreeMap::new(), cause);
+        let cast = self
+            .choose_one(world, &problem, request_budget(world))
+            .ok_or_else(|| Refusal::not_cast(&problem, world))?;
+        let number = self.crew(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), cause);
         self.scene(world, number).ok_or(Refusal::UnknownScene)
     }
 
@@ -180,7 +176,7 @@ impl Scenes {
         out: EntityId,
         by: Option<EntityId>,
     ) -> Result<(), Refusal> {
-        let mut without = crate::state::Scene::clone(self.running.get(&scene).ok_or(Refusal::UnknownScene)?);
+        let without = self.running.get(&scene).ok_or(Refusal::UnknownScene)?.barring([out].into_iter());
         let (role, index) =
             without.position(out).ok_or_else(|| Refusal::Invalid(format!("{} is not in this scene", world.id(out))))?;
         if let Some(member) = by.filter(|by| without.position(*by).is_some()) {
@@ -188,7 +184,6 @@ impl Scenes {
         }
         let mut members = without.members.clone();
         members[role][index] = EntityId::NOBODY;
-        without.progress.gone.push(out);
         let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
         let members = self
             .understudies(world, &without, members, &pins, true)

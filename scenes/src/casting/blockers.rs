@@ -4,7 +4,8 @@ use solver::{Blocker, Obstacle};
 use world_model::world::{Holder, scene_id};
 use world_model::{EntityId, Time};
 
-use super::live::{Closure, Live, Objection};
+use super::live::{Live, Objection};
+use super::room::Closure;
 use crate::spec::{Rule, Span};
 use crate::state::{Account, Scene};
 

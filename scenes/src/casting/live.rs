@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use solver::{Access, Blocker, Cast, Cooldown, Obstacle, Rules};
-use world_model::{EntityId, EntitySet, Eval, Formula, Name, Time, World};
+use world_model::{EntityId, EntitySet, Name, Time, World};
 
 use crate::spec::{Counted, Rule, Situation, Span};
 use crate::state::{Account, Scene, Scenes};
@@ -28,14 +28,6 @@ pub(super) enum Objection<'a> {
     Gone,
     Guard(&'a Name),
     Rule(&'a Rule),
-}
-
-/// Why a situation cannot start with any cast.
-pub(super) enum Closure<'a> {
-    When(&'a Formula),
-    Rule(&'a Rule),
-    Disabled(&'a Name),
-    Capped(&'a Name),
 }
 
 /// Whom a scene of some priority may reserve. The tries of one instant share it.
@@ -180,7 +172,8 @@ impl<'a> Live<'a> {
         if self.situation.roles[role].overlay && self.scenes.running.overlaid.contains(entity) {
             return Some(Objection::Overlaid);
         }
-        if self.scene().is_some_and(|scene| scene.progress.gone.contains(&entity)) {
+        let is_gone = |(gone, until): &(EntityId, Time)| *gone == entity && *until >= self.world.now();
+        if self.scene().is_some_and(|scene| scene.progress.gone.iter().any(is_gone)) {
             return Some(Objection::Gone);
         }
         if self.scenes.guards.is_empty() {
@@ -207,51 +200,6 @@ impl<'a> Live<'a> {
                 .find(same),
             None => self.scenes.running.of_situation(&situation.name).find(same),
         }
-    }
-}
-
-impl Scenes {
-    /// Whether a cast that was chosen a moment ago may still start, now that others have. The solver has kept them
-    /// apart by entity, but knows of no cap that several tickets or situations share.
-    pub(crate) fn still_admits(&self, world: &World, situation: &Situation) -> bool {
-        self.room(world, situation, |_| ()) > 0
-    }
-
-    /// How many more scenes of a situation may start now, whatever their casts. `closed` is told each reason for none.
-    pub(super) fn room<'a>(
-        &'a self,
-        world: &World,
-        situation: &'a Situation,
-        mut closed: impl FnMut(Closure<'a>),
-    ) -> usize {
-        let mut room = usize::MAX;
-        let mut narrow = |left: usize, closure| {
-            room = room.min(left);
-            if left == 0 {
-                closed(closure);
-            }
-        };
-        for condition in situation.when.iter().filter(|condition| !Eval::new(world, &[]).holds(condition)) {
-            narrow(0, Closure::When(condition));
-        }
-        for rule in situation.rules.iter().filter(|rule| rule.counted == Counted::All || rule.times == 0) {
-            let used = match rule.span {
-                Span::Running => self.running.count(&situation.name),
-                Span::Within(_) => self.ledger.starts(&Account(rule.id, Default::default())).len(),
-            };
-            narrow(rule.times.saturating_sub(used), Closure::Rule(rule));
-        }
-        for (name, control) in self.controls.iter().filter(|(_, control)| control.select.matches(situation)) {
-            if !control.enabled {
-                narrow(0, Closure::Disabled(name));
-            }
-            if let Some(most) = control.max_running {
-                let selected = self.running.samples().filter(|scene| control.select.matches(&scene.situation));
-                let used = selected.map(|scene| self.running.count(&scene.situation.name)).sum();
-                narrow(most.saturating_sub(used), Closure::Capped(name));
-            }
-        }
-        room
     }
 }
 
@@ -285,10 +233,15 @@ impl Rules for Live<'_> {
         self.is_full(rule, &Account(rule.id, members.into()))
     }
 
+    fn may_refuse(&self) -> bool {
+        let always_reserves = self.situation.pattern.roles().iter().any(|role| role.reserve && role.min > 0);
+        matches!(self.purpose, Purpose::Auto) && !always_reserves
+    }
+
     fn refuses(&self, cast: &Cast) -> bool {
         // A reserved member cannot be in a scene of the same priority already.
         let reserves = |(role, members): (&solver::Role, &Vec<_>)| role.reserve && !members.is_empty();
-        matches!(self.purpose, Purpose::Auto)
+        self.may_refuse()
             && !self.situation.pattern.roles().iter().zip(&cast.members).any(reserves)
             && self.twin(cast).is_some()
     }

@@ -3,17 +3,18 @@
 mod blockers;
 mod cache;
 mod live;
+mod room;
 mod round;
 mod understudy;
 
 pub(crate) use cache::{Cache, most_districts};
 pub(crate) use live::{Live, Purpose, Supply};
 pub(crate) use round::{Demand, Supplies};
-use solver::{Mode, Preview, Problem, Rules};
+use solver::{Entry, Mode, Preview, Problem, Rules};
 use world_model::{Name, Rng, World};
 
 use crate::spec::{Pins, Situation};
-use crate::state::Scenes;
+use crate::state::{Members, Scenes};
 
 /// How a preview is to be answered.
 #[derive(Clone, Copy, Debug)]
@@ -79,8 +80,14 @@ impl Scenes {
         answer(&problem.seed(ask.seed), ask.mode, ask.budget)
     }
 
+    /// The one cast that joint casting would choose: free members first, then by score, then the least recently cast.
+    pub(crate) fn choose_one(&self, world: &World, problem: &Problem, budget: u64) -> Option<Members> {
+        let entry = Entry { problem: problem.clone(), priority: 0, weight: 1.0, most: 1 };
+        Some(solver::joint(&[entry], self.casting_seed(world), budget).pop()?.casts.pop()?.members)
+    }
+
     /// The seed of the next choice among equal casts.
-    pub(crate) fn casting_seed(&self, world: &World) -> u64 {
+    fn casting_seed(&self, world: &World) -> u64 {
         Rng::keyed(world.seed(), "cast", self.counters.scenes, world.now()).bits()
     }
 }

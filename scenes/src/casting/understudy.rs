@@ -1,6 +1,6 @@
 //! Finds more members for a scene that is running.
 
-use solver::{Entry, Mode, Problem};
+use solver::Problem;
 use world_model::{EntityId, World};
 
 use super::{Live, Purpose, Refusal, Supply, problem, request_budget};
@@ -35,11 +35,9 @@ impl Scenes {
             problem = problem.resize(role, members[role].len(), members[role].len());
         }
         let budget = if explain { request_budget(world) } else { world.schema().settings.casting_budget };
-        let entry = [Entry { problem, priority, weight: 1.0, most: 1 }];
-        let found =
-            solver::joint(&entry, self.casting_seed(world), budget).pop().and_then(|mut outcome| outcome.casts.pop());
-        let cast = found.ok_or_else(|| explain.then(|| Refusal::not_cast(&entry[0].problem, world)))?;
-        for (places, mut newcomers) in members.iter_mut().zip(cast.members) {
+        let found = self.choose_one(world, &problem, budget);
+        let cast = found.ok_or_else(|| explain.then(|| Refusal::not_cast(&problem, world)))?;
+        for (places, mut newcomers) in members.iter_mut().zip(cast) {
             newcomers.retain(|member| !places.contains(member));
             let vacant = places.iter_mut().filter(|place| **place == EntityId::NOBODY);
             vacant.zip(newcomers).for_each(|(place, newcomer)| *place = newcomer);
@@ -53,11 +51,9 @@ impl Scenes {
         let live = Live::new(self, world, situation, priority, Purpose::Join(scene), &Supply::new(world, priority));
         let open = |role: usize| scene.has_vacancy(situation.roles[role].holder.unwrap_or(role));
         let problem = beside(problem(situation, world, &Pins::new(), Some(&live)), &scene.members, open);
-        let budget = world.schema().settings.casting_budget;
-        let cast =
-            solver::solve(&problem.seed(self.casting_seed(world) ^ scene.number), Mode::Any, budget).casts.pop()?;
+        let cast = self.choose_one(world, &problem, world.schema().settings.casting_budget)?;
         let mut members = scene.members.clone();
-        for (members, mut newcomers) in members.iter_mut().zip(cast.members) {
+        for (members, mut newcomers) in members.iter_mut().zip(cast) {
             newcomers.retain(|member| !members.contains(member));
             members.extend(newcomers);
         }

@@ -6,8 +6,8 @@ use world_model::{Cause, Event, Name, Time};
 
 use super::Crew;
 
-/// The most bookings and exits that scenes may set off in one chain, for one that doubles at each link.
-const WIDEST: u32 = 2000;
+/// How many bookings and exits a chain may have beyond one for each entity. It stops one that doubles at each link.
+const WIDEST: usize = 2000;
 
 /// What has happened since the world was last quiet. It is not stored, since a stored world is quiet.
 #[derive(Clone, Default)]
@@ -16,7 +16,7 @@ pub(crate) struct Chain {
     /// How many rounds of `advance` have set something off.
     depth: u32,
     linked: bool,
-    links: u32,
+    links: usize,
     /// How often each scene has gone back to an earlier phase.
     laps: BTreeMap<u64, u32>,
     cut: BTreeSet<Name>,
@@ -52,9 +52,10 @@ impl Crew<'_> {
     pub(super) fn may_link(&mut self, situation: &Name) -> bool {
         let chain = &mut self.scenes.chain;
         // The first two rounds follow from outside: from the game's events, and from the scenes that those end.
-        if chain.depth < self.world.schema().settings.chain_limit && chain.links < WIDEST {
+        if chain.depth < self.world.schema().settings.chain_limit && chain.links < WIDEST + self.world.everyone().len()
+        {
             chain.linked = true;
-            chain.links += u32::from(chain.depth > 1);
+            chain.links += usize::from(chain.depth > 1);
             return true;
         }
         if chain.cut.insert(situation.clone()) {

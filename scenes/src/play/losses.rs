@@ -49,8 +49,7 @@ impl Crew<'_> {
 
         let reasons: Vec<_> = losses.iter().map(|&(role, index, loss, _)| (scene.members[role][index], loss)).collect();
         if members.iter().flatten().any(|member| *member == EntityId::NOBODY) {
-            let mut without = scene.clone();
-            without.progress.gone.extend(reasons.iter().map(|(member, _)| *member));
+            let without = scene.barring(reasons.iter().map(|(member, _)| *member));
             let vacant = losses.iter().find(|(role, ..)| members[*role].contains(&EntityId::NOBODY)).unwrap_or(first);
             let found = self.scenes.understudies(self.world, &without, members, &Pins::new(), false);
             members = found.map_err(|_| self.abort_for(scene, vacant.3, ", and nobody can take over"))?;

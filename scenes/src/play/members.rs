@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use npc_runtime::{Part, Tree};
 use world_model::world::{Claim, Holder};
-use world_model::{EntityId, Eval, Kind, Value};
+use world_model::{EntityId, Eval, Kind, Time, Value};
 
 use super::Crew;
 use crate::spec::{Counted, Span};
@@ -26,12 +26,17 @@ impl Scene {
 impl Crew<'_> {
     /// Gives a running scene other members. `losses` says why those who are no longer among them have gone.
     pub(crate) fn change_members(&mut self, scene: &mut Scene, members: Members, losses: &[(EntityId, Loss)]) {
-        let before = scene.clone();
+        let (before, now) = (scene.clone(), self.world.now());
+        scene.progress.gone.retain(|(_, until)| *until >= now);
         for (role, member) in before.cast().filter(|(role, member)| !members[*role].contains(member)) {
             self.let_go(scene, role, member);
             // A prop that is only put down may serve the next newcomer.
             let Some((_, loss)) = losses.iter().find(|(lost, _)| *lost == member) else { continue };
-            scene.progress.gone.push(member);
+            match loss {
+                Loss::Failed | Loss::Replaced => scene.progress.gone.push((member, Time::NEVER)),
+                Loss::Left => scene.progress.gone.push((member, now)),
+                Loss::Removed | Loss::Held | Loss::Taken => {}
+            }
             self.announce_member(scene, "scene_left", role, member, Some(*loss));
         }
         self.seat(scene, members);

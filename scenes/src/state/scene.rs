@@ -32,8 +32,8 @@ pub(crate) struct Progress {
     pub playing: Vec<EntityId>,
     /// Whether the phase's effects have run.
     pub done: bool,
-    /// Those who were lost, and are not taken in again.
-    pub gone: Vec<EntityId>,
+    /// Those who were lost and may not come back, each with the last instant at which that is so.
+    pub gone: Vec<(EntityId, Time)>,
     /// Since when an exit's condition has held or a `keep` has not, by its path.
     pub since: BTreeMap<Name, Time>,
     /// The paths of the situation's exits that have fired.
@@ -53,6 +53,13 @@ impl Scene {
 
     pub fn deadline(&self) -> Time {
         self.progress.started + self.situation.timeout
+    }
+
+    /// A copy of the scene that would not take these in as understudies.
+    pub fn barring(&self, entities: impl Iterator<Item = EntityId>) -> Self {
+        let mut scene = self.clone();
+        scene.progress.gone.extend(entities.map(|entity| (entity, Time::NEVER)));
+        scene
     }
 
     /// Every member with its role.

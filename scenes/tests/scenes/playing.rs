@@ -162,7 +162,7 @@ fn props_come_and_go_with_their_holders() {
         (theatre.running("roles"), theatre.value("log")),
         (json!([{"g": ["n2"], "thing": ["p2"]}]), json!("p1"))
     );
-    theatre.change("{kind: update, id: n3, attrs: {coin: 1}}");
+    theatre.run("transfer(entity('n0').coin, entity('n3').coin, 5)");
     theatre.step(10);
     assert_eq!(theatre.running("roles"), json!([{"g": ["n2", "n3"], "thing": ["p2", "p1"]}]));
     assert_eq!(theatre.actions("n3")[0]["args"], json!({"thing": "p1"}));
@@ -185,6 +185,17 @@ fn an_understudy_is_judged_only_by_the_conditions_that_name_his_role() {
     theatre.run("[entity('n0').coin = 7, entity('n3').coin = 8]");
     theatre.change("{kind: update, id: n1, held: true}");
     assert_eq!(theatre.running("roles"), json!([{"a": ["n0"], "b": ["n3"]}]));
+}
+
+#[test]
+fn a_member_who_was_held_may_come_back_as_an_understudy() {
+    let mut theatre =
+        play("\nroles: {a: {on_loss: recast, where: \"dist(a, entity('n0')) < 2\"}}\nphases: [{stay: true}]");
+    theatre.start("s", "{a: n0}");
+    theatre.change("[{kind: update, id: n0, held: true}, {kind: update, id: n0, held: false}]");
+    assert_eq!(theatre.running("roles"), json!([{"a": ["n1"]}]));
+    theatre.change("{kind: remove, id: n1}");
+    assert_eq!(theatre.running("roles"), json!([{"a": ["n0"]}]));
 }
 
 #[test]

@@ -86,6 +86,14 @@ fn chains_that_take_no_time_are_cut() {
 }
 
 #[test]
+fn a_chain_that_doubles_is_cut_long_before_its_depth() {
+    let mut theatre = Theatre::new("", "  s: {roles: {}, trigger: {event: e}, effects: [emit('e'), emit('e')]}");
+    theatre.run("emit('e')");
+    theatre.step(0);
+    assert!(theatre.count("chain_cut") == 1 && theatre.count("scene_started") < 2100);
+}
+
+#[test]
 fn separate_events_at_one_instant_are_no_chain() {
     let mut theatre = Theatre::new("", "  s: {roles: {}, trigger: {event: e}}");
     for _ in 0..40 {
