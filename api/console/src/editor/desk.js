@@ -1,0 +1,146 @@
+// One situation: its text, and publishing, reverting, deleting and starting it.
+
+import { to } from "../base/address.js";
+import { h, patch } from "../base/dom.js";
+import { number } from "../base/format.js";
+import { onMap } from "../parts/scenes.js";
+import { attempt, toast } from "../parts/toast.js";
+import { badge, button, section, swatch } from "../parts/widgets.js";
+import { Refusal } from "../server/client.js";
+import { CodeBox } from "./code.js";
+import { isStale } from "./drafts.js";
+import { trialPanel } from "./trial.js";
+
+/** @import { Session } from "../parts/session.js" */
+/** @import { Scene } from "../server/types.js" */
+/** @import { Drafts } from "./drafts.js" */
+
+/**
+ * @param {Session} session @param {Drafts} drafts @param {string} name
+ * @param {Record<string, unknown> | undefined} spec As the server has it.
+ * @param {AbortSignal} closed
+ */
+export function openDesk(session, drafts, name, spec, closed) {
+  const { world } = session;
+  const path = ["situations", name];
+  let draft = drafts.open(name, spec);
+  /** When this desk last changed the stored spec. What was asked for before then is out of date. */
+  let wrote = 0;
+  const isEdited = () => draft.text !== draft.published;
+
+  const code = new CodeBox(() => {
+    draft.text = code.text;
+    drafts.set(name, draft);
+    showToolbar();
+    trial.afterTyping();
+  });
+  code.text = draft.text;
+  const trial = trialPanel(session, { name, code, start: (pin) => attempt(() => start(pin)) }, closed);
+  const [toolbar, playing] = [h("div", { class: "toolbar" }), h("div")];
+
+  /** @param {KeyboardEvent} event */
+  const onkeydown = (event) => {
+    if (!(event.ctrlKey || event.metaKey) || !["Enter", "s"].includes(event.key)) return;
+    event.preventDefault();
+    attempt(publish);
+  };
+
+  function reopen() {
+    draft = drafts.open(name, spec);
+    code.text = draft.text;
+    trial.again();
+    showToolbar();
+  }
+
+  async function publish() {
+    const { text } = draft;
+    wrote = Infinity;
+    try {
+      await world.send("PUT", path, { yaml: text });
+      spec = await world.get(path);
+    } finally {
+      wrote = performance.now();
+    }
+    Object.assign(draft, { published: text, spec: JSON.stringify(spec) });
+    drafts.set(name, draft);
+    toast(`Published \`${name}\`.`);
+    showToolbar();
+    session.refresh();
+  }
+
+  /** @param {Record<string, string[]>} pin */
+  async function start(pin) {
+    if (isEdited()) await publish();
+    const scene = await world.send("POST", ["scenes"], { json: { situation: name, pin } }).catch(async (error) => {
+      if (!(error instanceof Refusal) || error.code !== "not_cast") throw error;
+      trial.again();
+      // Once published, it may have started by itself.
+      const { scenes } = await world.get(["scenes"], { situation: name });
+      const isThatCast = (/** @type {Scene} */ { roles }) =>
+        Object.entries(pin).every(([role, ids]) => ids.every((id) => roles[role]?.includes(id)));
+      return (
+        scenes.find(isThatCast) ?? Promise.reject(new Error("The world has moved on, and that cast cannot start now."))
+      );
+    });
+    location.assign(onMap(scene.id));
+  }
+
+  function revert() {
+    if (!confirm(`Throw away what you have typed for “${name}”?`)) return;
+    drafts.set(name, null);
+    if (spec) reopen();
+    else location.assign(to("situations"));
+  }
+
+  async function remove() {
+    if (!confirm(`Delete “${name}” from this world? Its running scenes play on.`)) return;
+    await world.send("DELETE", path);
+    drafts.set(name, null);
+    location.assign(to("situations"));
+  }
+
+  function showToolbar() {
+    const disabled = !session.may("designer");
+    const state = isEdited() ? badge(spec ? "edited" : "not published", "warn") : badge("published", "good");
+    const title = disabled ? "This needs a token with the scope designer" : "Ctrl+Enter";
+    patch(
+      toolbar,
+      h(
+        "div",
+        { class: "row grow" },
+        h("h1", {}, name),
+        state,
+        isStale(draft, spec) && badge("changed on the server since", "bad"),
+      ),
+      isEdited() ? button(spec ? "Revert" : "Discard", revert) : button("Delete", () => attempt(remove), { disabled }),
+      button("Publish", () => attempt(publish), { class: "primary", title, disabled: disabled || !isEdited() }),
+    );
+  }
+
+  showToolbar();
+  const [settings, ...results] = trial.elements;
+  return {
+    elements: [
+      h("div", { class: "stack", onkeydown }, toolbar, code.element),
+      h("aside", { class: "panel", "aria-label": "Preview" }, settings, playing, results),
+    ],
+    /**
+     * @param {Record<string, unknown> | undefined} stored @param {Scene[]} scenes Its running ones.
+     * @param {number} asked When these were asked for.
+     */
+    update(stored, scenes, asked) {
+      if (asked > wrote) spec = stored;
+      if (isStale(draft, spec) && !isEdited()) reopen();
+      showToolbar();
+      const links = scenes
+        .slice(-6)
+        .map(({ id, phase }) =>
+          h("a", { class: "button", href: onMap(id) }, swatch("scene"), `Watch ${id}`, h("small", {}, phase)),
+        );
+      patch(
+        playing,
+        scenes.length > 0 && section("Playing now", number(scenes.length), h("div", { class: "row wrap" }, links)),
+      );
+    },
+  };
+}

@@ -1,0 +1,173 @@
+// One frame of the map, from the ground up.
+
+import { number } from "../base/format.js";
+import { hull } from "./hull.js";
+import { Labels } from "./labels.js";
+import { CLAIMS, claimOf } from "./town.js";
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Marker, Town } from "./town.js" */
+
+/**
+ * @typedef {object} Frame
+ * @property {CanvasRenderingContext2D} pen
+ * @property {Camera} camera
+ * @property {Town} town
+ * @property {(name: string) => string} colour
+ * @property {string} font
+ * @property {number} dot A person's radius in pixels.
+ * @property {Set<string>} hidden Sources whose NPCs are not drawn.
+ * @property {{entity?: string, scene?: string}} selected
+ * @property {Marker} [hovered]
+ */
+
+const TURN = 2 * Math.PI;
+/** With more people than this in sight they lose their outlines, and with fewer than the other they get names. */
+const [CROWD, COMPANY] = [1500, 70];
+
+/** @param {Frame} frame */
+export function paint(frame) {
+  const { pen, camera, town, hidden } = frame;
+  /** @param {Marker} marker */
+  const isInSight = (marker) => camera.sees(marker.screenX, marker.screenY, marker.radius * camera.scale + 10);
+  const places = town.places.filter(isInSight);
+  const people = town.people.filter((marker) => isInSight(marker) && !hidden.has(claimOf(marker.entity)));
+  pen.fillStyle = frame.colour("ground");
+  pen.fillRect(0, 0, camera.width, camera.height);
+  const spacing = paintGrid(frame);
+  paintPlaces(frame, places);
+  if (camera.scale > 1.5) paintObjects(frame, town.objects.filter(isInSight));
+  const scenes = paintScenes(frame, people.length > CROWD);
+  paintPeople(frame, people);
+  paintLabels(frame, scenes, places, people);
+  paintRuler(frame, spacing);
+}
+
+/** Returns the units between its lines. @param {Frame} frame */
+function paintGrid({ pen, camera, colour }) {
+  const power = 10 ** Math.floor(Math.log10(60 / camera.scale));
+  const spacing = power * ([1, 2, 5].find((factor) => factor * power * camera.scale >= 60) ?? 10);
+  const step = spacing * camera.scale;
+  pen.beginPath();
+  for (let x = camera.screenX(0) % step; x < camera.width; x += step) pen.rect(Math.round(x), 0, 1, camera.height);
+  for (let y = camera.screenY(0) % step; y < camera.height; y += step) pen.rect(0, Math.round(y), camera.width, 1);
+  pen.fillStyle = colour("grid");
+  pen.fill();
+  return spacing;
+}
+
+/** @param {Frame} frame @param {Marker[]} places */
+function paintPlaces({ pen, camera, colour }, places) {
+  Object.assign(pen, { fillStyle: colour("place"), strokeStyle: colour("place-edge"), lineWidth: 1 });
+  for (const { screenX, screenY, radius } of places) {
+    const reach = Math.max(radius * camera.scale, 2);
+    pen.beginPath();
+    pen.arc(screenX, screenY, reach, 0, TURN);
+    // A district would tint all that is in it.
+    if (reach < Math.min(camera.width, camera.height) / 3) pen.fill();
+    if (reach > 4) pen.stroke();
+  }
+}
+
+/** @param {Frame} frame @param {Marker[]} objects */
+function paintObjects({ pen, colour, dot }, objects) {
+  pen.fillStyle = colour("object");
+  for (const { screenX, screenY } of objects) pen.fillRect(screenX - dot / 2, screenY - dot / 2, dot, dot);
+}
+
+/** Returns where each scene in sight can be labelled. @param {Frame} frame @param {boolean} isCrowded */
+function paintScenes({ pen, camera, town, colour, dot, selected }, isCrowded) {
+  const margin = dot + (isCrowded ? 2 : 8);
+  Object.assign(pen, { fillStyle: colour("scene"), strokeStyle: colour("scene") });
+  const shown = town.scenes.flatMap((scene) => {
+    const cast = town.castOf(scene);
+    if (!cast.some((marker) => camera.sees(marker.screenX, marker.screenY, margin))) return [];
+    const corners = hull(cast.map((marker) => [marker.screenX, marker.screenY]));
+    const isSelected = scene.id === selected.scene;
+    // Round each corner from the normal of the edge that arrives to that of the edge that leaves.
+    const normals = corners.map(([x, y], index) => {
+      const [nextX, nextY] = corners[(index + 1) % corners.length];
+      return Math.atan2(x - nextX, nextY - y);
+    });
+    const isPoint = corners.every(([x, y]) => x === corners[0][0] && y === corners[0][1]);
+    pen.beginPath();
+    if (isPoint) pen.arc(corners[0][0], corners[0][1], margin, 0, TURN);
+    else corners.forEach(([x, y], index) => pen.arc(x, y, margin, normals.at(index - 1) ?? 0, normals[index]));
+    pen.closePath();
+    pen.globalAlpha = isSelected ? 0.22 : 0.12;
+    pen.fill();
+    Object.assign(pen, { globalAlpha: isSelected ? 1 : 0.6, lineWidth: isSelected ? 2 : 1.25 });
+    if (isSelected || !isCrowded) pen.stroke();
+    const [x, top] = corners.reduce((highest, corner) => (corner[1] < highest[1] ? corner : highest));
+    return { scene, isSelected, x, y: Math.max(top - margin - 12, 12) };
+  });
+  pen.globalAlpha = 1;
+  return shown;
+}
+
+/** @param {Frame} frame @param {Marker[]} people */
+function paintPeople({ pen, colour, dot }, people) {
+  const isCrowded = people.length > CROWD;
+  const groups = Map.groupBy(people, ({ entity }) => claimOf(entity));
+  Object.assign(pen, { strokeStyle: colour("ground"), lineWidth: 1.25 });
+  for (const tone of CLAIMS.toReversed()) {
+    pen.fillStyle = colour(tone);
+    for (const { screenX: x, screenY: y } of groups.get(tone) ?? []) {
+      if (isCrowded && tone !== "player") {
+        pen.fillRect(x - dot, y - dot, 2 * dot, 2 * dot);
+        continue;
+      }
+      pen.beginPath();
+      const reach = Math.max(1.6 * dot, 6);
+      if (tone !== "player") pen.arc(x, y, dot, 0, TURN);
+      else
+        for (const quarter of [0, 1, 2, 3, 4])
+          pen.lineTo(x + reach * Math.sin((quarter * TURN) / 4), y + reach * Math.cos((quarter * TURN) / 4));
+      pen.fill();
+      pen.stroke();
+    }
+  }
+}
+
+/**
+ * The most wanted come first, since they take the room.
+ * @param {Frame} frame @param {ReturnType<typeof paintScenes>} scenes @param {Marker[]} places @param {Marker[]} people
+ */
+function paintLabels({ pen, camera, town, colour, font, dot, selected, hovered }, scenes, places, people) {
+  const labels = new Labels(pen, font);
+  const ground = colour("ground");
+  const singled = new Set([hovered, town.markers.get(selected.entity ?? "")].filter((marker) => marker !== undefined));
+  for (const { entity, screenX, screenY, radius } of singled) {
+    const reach = Math.max(radius * camera.scale, dot + 4);
+    Object.assign(pen, { strokeStyle: colour("text"), lineWidth: entity.id === selected.entity ? 2 : 1 });
+    pen.beginPath();
+    pen.arc(screenX, screenY, reach, 0, TURN);
+    pen.stroke();
+
+    labels.put(entity.id, screenX, [screenY + reach + 13], { colour: ground, ground: colour("text"), isPill: true });
+  }
+  const named = scenes.length > 40 ? scenes.filter(({ isSelected }) => isSelected) : scenes;
+  for (const { scene, x, y } of named.toSorted((a, b) => Number(b.isSelected) - Number(a.isSelected))) {
+    const text = [scene.situation, scene.phase].filter(Boolean).join(" · ");
+    labels.put(text, x, [y, y - 20], { colour: colour("on-tone"), ground: colour("scene"), isPill: true });
+  }
+  for (const place of places) {
+    const [reach, look] = [place.radius * camera.scale, { colour: colour("muted"), ground }];
+    const heights = [place.screenY - reach - 9, place.screenY + reach + 9];
+    if (!singled.has(place) && (reach > 9 || places.length < 30))
+      labels.put(place.entity.id, place.screenX, heights, look);
+  }
+  for (const person of people.length < COMPANY && camera.scale > 5 ? people : []) {
+    const heights = [person.screenY + dot + 9, person.screenY - dot - 9];
+    if (!singled.has(person)) labels.put(person.entity.id, person.screenX, heights, { colour: colour("text"), ground });
+  }
+}
+
+/** @param {Frame} frame @param {number} spacing */
+function paintRuler({ pen, camera, colour, font }, spacing) {
+  const [length, right, y] = [spacing * camera.scale, camera.width - 60, camera.height - 18];
+  Object.assign(pen, { fillStyle: colour("muted"), font: `11px ${font}`, textAlign: "center" });
+  pen.fillRect(right - length, y, length, 1);
+  for (const x of [right - length, right]) pen.fillRect(x, y - 4, 1, 5);
+  pen.fillText(number(spacing), right - length / 2, y - 9);
+}

@@ -1,0 +1,124 @@
+// The latest map reply, arranged for drawing.
+
+/** @import { MapEntity, MapReply, Scene } from "../server/types.js" */
+/** @import { Camera } from "./camera.js" */
+
+/**
+ * @typedef {object} Marker
+ * @property {MapEntity} entity
+ * @property {number} x
+ * @property {number} y
+ * @property {number} radius
+ * @property {number} fromX Where it was drawn when the reply came; it glides from there.
+ * @property {number} fromY
+ * @property {number} seat Its number among the people who stand on one point, who are fanned out round it.
+ * @property {number} screenX Where `project` last put it.
+ * @property {number} screenY
+ */
+
+/** What a dot's colour stands for, the topmost first. Each is also a colour's name in the theme. */
+export const CLAIMS = ["player", "scene", "held", "brain", "schedule", "idle", "dormant"];
+
+/** @param {MapEntity} person @returns {string} */
+export function claimOf(person) {
+  return person.source ?? "player";
+}
+
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+const LONGEST_GLIDE = 1000;
+
+export class Town {
+  /** @type {Map<string, Marker>} */
+  markers = new Map();
+  /** Largest first, so that inner ones are drawn on top. @type {Marker[]} */
+  places = [];
+  /** @type {Marker[]} */
+  objects = [];
+  /** NPCs and players. @type {Marker[]} */
+  people = [];
+  /** @type {Scene[]} */
+  scenes = [];
+  #arrived = 0;
+  #glide = 0;
+
+  /** @param {MapReply} reply @param {number} now In milliseconds. @param {boolean} glides */
+  update(reply, now, glides) {
+    const [earlier, progress] = [this.markers, this.#progress(now)];
+    /** @type {Map<number, number>} */
+    const crowds = new Map();
+    let hasMoved = false;
+    [this.markers, this.places, this.objects, this.people, this.scenes] = [new Map(), [], [], [], reply.scenes];
+    for (const entity of reply.entities) {
+      if (!entity.pos) continue;
+      const [x, y] = entity.pos;
+      const marker = { entity, x, y, radius: entity.radius ?? 0, fromX: x, fromY: y, seat: 0, screenX: 0, screenY: 0 };
+      const old = earlier.get(entity.id);
+      if (old) {
+        marker.fromX = old.fromX + (old.x - old.fromX) * progress;
+        marker.fromY = old.fromY + (old.y - old.fromY) * progress;
+        hasMoved ||= marker.fromX !== x || marker.fromY !== y;
+      }
+      if (entity.kind === "place") this.places.push(marker);
+      else if (entity.kind !== "npc" && entity.kind !== "player") this.objects.push(marker);
+      else {
+        // A number makes a far quicker key than text, and a clash only nudges a dot.
+        const spot = x * 1e7 + y;
+        marker.seat = crowds.get(spot) ?? 0;
+        crowds.set(spot, marker.seat + 1);
+        this.people.push(marker);
+      }
+      this.markers.set(entity.id, marker);
+    }
+    this.places.sort((a, b) => b.radius - a.radius);
+    this.#glide = glides && hasMoved ? Math.min(now - this.#arrived, LONGEST_GLIDE) : 0;
+    this.#arrived = now;
+  }
+
+  /** @param {number} now */
+  #progress(now) {
+    return this.#glide > 0 ? Math.min(Math.max((now - this.#arrived) / this.#glide, 0), 1) : 1;
+  }
+
+  /**
+   * Puts every marker on the screen, and says whether any is still gliding.
+   * @param {Camera} camera @param {number} now @param {number} dot A person's radius in pixels.
+   */
+  project(camera, now, dot) {
+    const progress = this.#progress(now);
+    for (const marker of this.markers.values()) {
+      marker.screenX = camera.screenX(marker.fromX + (marker.x - marker.fromX) * progress);
+      marker.screenY = camera.screenY(marker.fromY + (marker.y - marker.fromY) * progress);
+      if (marker.seat) {
+        const reach = 1.4 * dot * Math.sqrt(marker.seat + 1.2);
+        marker.screenX += reach * Math.cos(marker.seat * GOLDEN_ANGLE);
+        marker.screenY += reach * Math.sin(marker.seat * GOLDEN_ANGLE);
+      }
+    }
+    return progress < 1;
+  }
+
+  /** Those whom a scene is drawn round: its people, or if it has none, whatever it has. @param {Scene} scene */
+  castOf(scene) {
+    const members = Object.values(scene.roles).flatMap((ids) => ids.flatMap((id) => this.markers.get(id) ?? []));
+    const players = members.filter(({ entity }) => entity.scene === scene.id || entity.kind === "player");
+    const people = players.length ? players : members.filter(({ entity }) => entity.kind === "npc");
+    return people.length ? people : members;
+  }
+
+  /**
+   * What is under a point of the screen: a person, or else an object, or else the middle or the rim of a place.
+   * @param {number} x @param {number} y @param {number} scale @param {Set<string>} hidden
+   */
+  pick(x, y, scale, hidden) {
+    /** @param {Marker} marker */
+    const distance = (marker) => Math.hypot(marker.screenX - x, marker.screenY - y);
+    /** @param {Marker[]} markers @param {number} reach */
+    const within = (markers, reach) =>
+      markers.filter((marker) => distance(marker) < reach).sort((a, b) => distance(a) - distance(b));
+    /** @param {Marker} place */
+    const touches = (place) =>
+      distance(place) < Math.min(place.radius * scale + 4, 60) || Math.abs(distance(place) - place.radius * scale) < 5;
+    const person = within(this.people, 11).find(({ entity }) => !hidden.has(claimOf(entity)));
+    return person ?? within(this.objects, 6)[0] ?? this.places.findLast(touches);
+  }
+}

@@ -1,0 +1,92 @@
+// Scenes and events, as several views show them.
+
+import { to } from "../base/address.js";
+import { h } from "../base/dom.js";
+import { duration, moment, timeOfDay, value, words } from "../base/format.js";
+import { badge, castList, entityLink, facts, prose, situationLink, swatch } from "./widgets.js";
+
+/** @import { Child } from "../base/dom.js" */
+/** @import { GameEvent, Scene } from "../server/types.js" */
+
+/** @param {Record<string, any>} scene Or the event of its end. */
+export function outcomeTone({ outcome }) {
+  return outcome === "completed" ? "good" : outcome ? "warn" : "scene";
+}
+
+/** @param {string} id */
+export function onMap(id) {
+  return to("map", "", { scene: id });
+}
+
+/** All about one scene. @param {Scene} scene @param {number} now */
+export function sceneDetails(scene, now) {
+  /** @type {[string, Child][]} */
+  const rows = [
+    ["started", moment(scene.started)],
+    [scene.outcome ? "lasted" : "so far", duration((scene.ended ?? now) - scene.started)],
+    ["phase", scene.phase],
+    ["place", scene.place && entityLink(scene.place)],
+    ["ending", scene.ending],
+    ["reason", scene.outcome === "aborted" && prose(scene.detail ?? words(scene.reason ?? ""))],
+  ];
+  const variables = Object.entries(scene.variables);
+  return [
+    h(
+      "div",
+      { class: "row" },
+      h("h3", {}, situationLink(scene.situation)),
+      badge(scene.outcome ?? "running", outcomeTone(scene)),
+    ),
+    facts(rows.filter(([, shown]) => shown)),
+    h("h4", {}, "Cast"),
+    castList(scene.roles),
+    variables.length > 0 && [h("h4", {}, "Variables"), facts(variables.map(([name, held]) => [name, value(held)]))],
+  ];
+}
+
+/** The fields that a row shows in places of their own. */
+const PLACED = new Set(["cursor", "time", "kind", "cause", "name", "situation", "scene", "outcome"]);
+
+/** @param {GameEvent} event */
+function eventTone(event) {
+  if (event.kind === "scene_started" || event.kind === "scene_ended") return outcomeTone(event);
+  if (/failed|expired|budget|cut/.test(event.kind)) return "warn";
+  return event.kind === "emitted" ? "brain" : event.kind.startsWith("plot") ? "accent" : "idle";
+}
+
+/** @param {GameEvent} event */
+function eventTitle(event) {
+  if (event.kind === "emitted") return event.name;
+  return event.kind === "scene_ended" ? event.outcome : words(event.kind.replace(/^scene_/, ""));
+}
+
+/** @param {GameEvent} event */
+function eventFields(event) {
+  const fields = Object.entries(event).filter(
+    ([key]) => !PLACED.has(key) || (key === "name" && event.kind !== "emitted"),
+  );
+  const flat = fields.flatMap(([key, held]) =>
+    ["roles", "args", "pin"].includes(key) ? Object.entries(held ?? {}) : [[key, held]],
+  );
+  const told = flat.filter(
+    ([key, held]) => held !== null && held?.length !== 0 && !(key === "reason" && event.outcome === "completed"),
+  );
+  return told.map(([key, held]) => h("span", { class: "field" }, h("i", {}, key), " ", prose(value(held))));
+}
+
+/** Events, the latest first. @param {GameEvent[]} events Oldest first. */
+export function eventList(events) {
+  const rows = events.toReversed().map((event) => {
+    const subject = event.scene
+      ? h("a", { href: to("timeline", event.scene) }, event.situation ?? event.scene)
+      : event.situation;
+    return h(
+      "li",
+      { "data-key": event.cursor },
+      h("time", { title: moment(event.time) }, timeOfDay(event.time, true)),
+      h("span", { class: "what" }, swatch(eventTone(event)), subject, h("span", {}, eventTitle(event))),
+      h("span", { class: "fields" }, eventFields(event)),
+    );
+  });
+  return h("ol", { class: "events" }, rows);
+}

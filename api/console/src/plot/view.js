@@ -1,0 +1,113 @@
+// The plots, and one's graph with its present plan.
+
+import { to } from "../base/address.js";
+import { h, patch } from "../base/dom.js";
+import { number, plural } from "../base/format.js";
+import { blank, itemList, listItem, prose, segments, walkWithArrows } from "../parts/widgets.js";
+import { nullIfMissing } from "../server/client.js";
+import { drawGraph } from "./graph.js";
+import { layOut } from "./layout.js";
+import { plotPanel, statusBadge } from "./panel.js";
+
+/** @import { MakeView } from "../parts/session.js" */
+/** @import { Plot, PlotEdge } from "../server/types.js" */
+
+const MOST_STATES = 60;
+const KEY = [
+  ["plan", "the plan"],
+  ["own", "what it would do instead"],
+  ["other", "others and chance"],
+];
+
+/** @type {MakeView} */
+export function plotView({ world }) {
+  let [name, showsAll] = ["", false];
+  /** States are numbered afresh as the plot moves, so the selected one is known by its atoms. */
+  let selectedAtoms = "";
+  /** @type {Plot | null} */
+  let plot = null;
+
+  const [list, toolbar, panel] = [itemList("Plots"), h("div", { class: "toolbar" }), h("aside", { class: "panel" })];
+  const sheet = walkWithArrows(h("div", { class: "graph", role: "group", "aria-label": "States" }), ".state");
+  const key = h("div", { class: "toolbar key" });
+  const side = h("div", { class: "side" }, list);
+  const element = h("div", { class: "view plot" }, side, h("div", { class: "stack" }, toolbar, sheet, key), panel);
+
+  /** @param {number} state */
+  function select(state) {
+    selectedAtoms = JSON.stringify(plot?.graph?.states[state].atoms);
+    render();
+  }
+
+  /** @param {boolean} all */
+  function widen(all) {
+    showsAll = all;
+    render();
+  }
+
+  function render() {
+    panel.hidden = toolbar.hidden = !plot;
+    key.hidden = !plot?.graph;
+    if (!plot)
+      return patch(
+        sheet,
+        blank(
+          "plot",
+          name ? "No such plot" : "No plots",
+          "A plot steers the world towards an ending. Add one to the content, under ",
+          h("code", {}, "plots"),
+          ".",
+        ),
+      );
+    const { graph, refusal } = plot;
+    const selected = Math.max(graph?.states.findIndex(({ atoms }) => JSON.stringify(atoms) === selectedAtoms) ?? 0, 0);
+    const choices = segments(
+      "Which rules",
+      [
+        [false, "Likely"],
+        [true, "All rules"],
+      ],
+      showsAll,
+      widen,
+    );
+    patch(toolbar, h("div", { class: "row grow" }, h("h1", {}, plot.name), statusBadge(plot)), choices);
+    patch(panel, plotPanel(plot, selected, select));
+    if (!graph) return patch(sheet, blank("warning", "It cannot be planned", prose(refusal ?? "")));
+    /** @param {PlotEdge} edge */
+    const follows = (edge) => showsAll || edge.chosen;
+    const cells = layOut(graph, follows, MOST_STATES);
+    patch(sheet, drawGraph(graph, cells, follows, selected, select));
+    const lines = KEY.map(([kind, meaning]) => h("span", { class: "row" }, h("i", { class: kind }), meaning));
+    patch(
+      key,
+      h("div", { class: "row grow" }, lines),
+      `${number(cells.size)} of ${plural(graph.states.length, "state")}, each as it differs from now`,
+    );
+  }
+
+  return {
+    element,
+    open({ item }) {
+      [name, selectedAtoms] = [item, ""];
+    },
+    async refresh() {
+      /** @type {{plots: Plot[]}} */
+      const { plots } = await world.get(["plots"]);
+      const shown = name || plots[0]?.name;
+      side.hidden = !plots.length;
+      patch(
+        list,
+        plots.map((other) =>
+          listItem(
+            to("plots", other.name),
+            other.name === shown,
+            h("span", { class: "grow" }, other.name),
+            statusBadge({ ...other, ending: null }),
+          ),
+        ),
+      );
+      plot = shown ? await world.get(["plots", shown]).catch(nullIfMissing) : null;
+      render();
+    },
+  };
+}

@@ -1,0 +1,94 @@
+// Requests to the public API.
+
+import { stored } from "../base/storage.js";
+
+/** @import { Diagnostic, Problem } from "./types.js" */
+
+/** Kept for this tab only. */
+export const token = stored("sessionStorage", "token");
+
+/** A request that was refused, or got no answer (status 0). */
+export class Refusal extends Error {
+  /** @param {Problem} problem */
+  constructor(problem) {
+    super(problem.detail);
+    this.status = problem.status;
+    this.code = problem.code;
+    /** @type {Diagnostic[]} */
+    this.diagnostics = problem.diagnostics ?? [];
+  }
+}
+
+/** For a `catch`: null if the thing asked for is not there. @param {unknown} error */
+export function nullIfMissing(error) {
+  if (error instanceof Refusal && error.status === 404 && error.code !== "unknown_world") return null;
+  throw error;
+}
+
+/**
+ * @typedef {object} Options
+ * @property {Record<string, string | number | boolean | string[] | null | undefined>} [query]
+ * @property {unknown} [json]
+ * @property {string} [yaml] Sent as typed, so that diagnostics have its lines and columns.
+ */
+
+/**
+ * @param {string} method
+ * @param {string[]} path The segments after /v1.
+ * @param {Options} options
+ * @returns {Promise<any>}
+ */
+export async function request(method, path, { query = {}, json, yaml } = {}) {
+  const url = new URL(["v1", ...path].map(encodeURIComponent).join("/"), location.href);
+  for (const [key, values] of Object.entries(query)) {
+    for (const value of [values ?? []].flat()) url.searchParams.append(key, String(value));
+  }
+  const body = yaml ?? JSON.stringify(json);
+  /** @type {Record<string, string>} */
+  const headers = {};
+  if (body !== undefined) headers["content-type"] = yaml === undefined ? "application/json" : "application/yaml";
+  if (token.get()) headers.authorization = `Bearer ${token.get()}`;
+
+  const response = await fetch(url, { method, headers, body, redirect: "manual", cache: "no-store" }).catch(() => {
+    throw new Refusal({ status: 0, code: "unreachable", detail: "The server does not answer." });
+  });
+  if (response.type === "opaqueredirect") return followOwner(path[1]);
+  const reply = await response.json().catch(() => undefined);
+  if (response.ok && reply !== undefined) return reply;
+  const detail = `The server answered ${response.status} with something other than JSON.`;
+  throw new Refusal(reply?.code ? reply : { status: response.status, code: "bad_reply", detail });
+}
+
+/**
+ * In a fleet, a 307 leads to the node that owns the world. This page may only call its own origin, and a browser hides
+ * the redirect's target from it, so it asks who the owner is and moves to that node's console.
+ * @param {string} world
+ * @returns {Promise<never>}
+ */
+async function followOwner(world) {
+  const { url } = await request("GET", ["worlds", world, "owner"]);
+  if (/^https?:\/\//.test(url)) location.replace(`${url}/${location.hash}`);
+  throw new Refusal({
+    status: 307,
+    code: "wrong_node",
+    detail: `Another node owns this world: ${url ?? "asking again"}`,
+  });
+}
+
+/** The routes of one world. */
+export class World {
+  /** @param {string} id */
+  constructor(id) {
+    this.id = id;
+  }
+
+  /** @param {string[]} path @param {Options["query"]} [query] */
+  get(path, query) {
+    return request("GET", ["worlds", this.id, ...path], { query });
+  }
+
+  /** @param {"POST" | "PUT" | "DELETE"} method @param {string[]} path @param {Options} [options] */
+  send(method, path, options) {
+    return request(method, ["worlds", this.id, ...path], options);
+  }
+}

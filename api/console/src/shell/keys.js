@@ -1,0 +1,45 @@
+// Keyboard shortcuts, and the dialog that lists them.
+
+import { h } from "../base/dom.js";
+import { facts, iconButton } from "../parts/widgets.js";
+
+/** @type {[string[], string][]} */
+const HELP = [
+  [["1", "…", "5"], "Go to a view"],
+  [["/"], "Search or filter in this view"],
+  [["P"], "Pause or resume the clock"],
+  [["[", "]"], "Slower, faster"],
+  [["T"], "Light or dark"],
+  [["↑", "↓"], "Move through a list"],
+  [["←", "↑", "→", "↓"], "Map: pan"],
+  [["+", "−", "0"], "Map: zoom in, zoom out, show all"],
+  [["N"], "Map: select the next NPC in sight"],
+  [["Enter"], "Map: open the selected NPC's page"],
+  [["Ctrl", "Enter"], "Editor: publish"],
+  [["Tab"], "Editor: indent; after Esc, leave the text"],
+];
+
+export function helpDialog() {
+  const close = iconButton("cross", "Close", () => dialog.close());
+  const rows = facts(
+    HELP.map(([keys, meaning]) => [keys.map((key) => (key === "…" ? " … " : h("kbd", {}, key))), meaning]),
+  );
+  const dialog = h("dialog", { "aria-label": "Keyboard" }, h("header", {}, h("h2", {}, "Keyboard"), close), rows);
+  return dialog;
+}
+
+/** Binds single keys, which do nothing while the reader types. @param {Record<string, () => void>} actions @param {AbortSignal} signal */
+export function bindKeys(actions, signal) {
+  /** @param {KeyboardEvent} event */
+  const listener = (event) => {
+    const isTyping =
+      event.target instanceof Element && event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
+    // Many layouts type a bracket with AltGr, which Windows reports as Ctrl and Alt.
+    const isChord = event.metaKey || event.ctrlKey !== event.altKey;
+    const key = event.key.toLowerCase();
+    if (isTyping || isChord || !Object.hasOwn(actions, key)) return;
+    event.preventDefault();
+    actions[key]();
+  };
+  document.addEventListener("keydown", listener, { signal });
+}
