@@ -1,1 +1,90 @@
-//! One world as a whole: requests and replies, content, the step, save and load.
+//! One world as a whole: content, the step, requests and replies, save and load. It does no I/O.
+//!
+//! Every request is a method of [`Stage`] that reads a [`Node`] and gives a reply or a [`Problem`]. A refused request
+//! changes nothing. [`Stage::call`] reaches them all by name.
+
+mod calls;
+mod content;
+#[cfg(test)]
+mod hostile;
+mod instant;
+mod ledger;
+mod problem;
+mod requests;
+mod steering;
+mod store;
+mod telling;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use director::Director;
+use npc_runtime::Brains;
+use scenes::Scenes;
+use world_model::{Name, World};
+
+pub use calls::{Call, Handler};
+pub use content::{ContentReply, SECTIONS};
+pub use problem::{Outcome, Problem};
+pub use requests::*;
+pub use store::FORMAT;
+pub use world_model::{Damaged, Diagnostic, Diagnostics, Fields, Json, Node, Records, Severity, Time, document};
+
+use content::Edition;
+use ledger::Ledger;
+use telling::Telling;
+
+/// A world. A clone is cheap and independent: make one for whatever must not hold up the next step.
+#[derive(Clone)]
+pub struct Stage {
+    id: Name,
+    world: World,
+    brains: Brains,
+    scenes: Scenes,
+    director: Director,
+    edition: Arc<Edition>,
+    /// Earlier editions on which some scene or task may still be running.
+    earlier: Arc<BTreeMap<Name, Arc<Edition>>>,
+    ledger: Ledger,
+    telling: Telling,
+    /// The edition that the stored records name, and so have.
+    stored_edition: Option<Name>,
+}
+
+impl Stage {
+    /// An empty world at time 0. `nonce` should be random: the epoch is made from it.
+    pub fn new(id: &str, seed: u64, nonce: u64) -> Self {
+        let mut stage = Self {
+            id: id.into(),
+            world: World::new(seed),
+            brains: Brains::default(),
+            scenes: Scenes::default(),
+            director: Director::default(),
+            edition: Edition::empty(),
+            earlier: Arc::default(),
+            ledger: Ledger::default(),
+            telling: Telling::new(nonce),
+            stored_edition: None,
+        };
+        stage.install(stage.edition.clone(), &mut Diagnostics::default());
+        stage
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn now(&self) -> Time {
+        self.world.now()
+    }
+
+    /// Changes with every load. Action ids and cursors hold only within one epoch.
+    pub fn epoch(&self) -> &str {
+        &self.telling.head.epoch
+    }
+
+    /// How many steps the world has taken.
+    pub fn seq(&self) -> u64 {
+        self.telling.head.seq
+    }
+}

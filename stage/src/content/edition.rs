@@ -1,0 +1,70 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use director::Plots;
+use npc_runtime::Library;
+use scenes::Playbook;
+use world_model::expr::check_conditions;
+use world_model::{Definitions, Diagnostic, Diagnostics, Json, Name, Schema, Severity};
+
+/// All of a world's definitions at one time, compiled.
+pub(crate) struct Edition {
+    pub(crate) source: Json,
+    pub(crate) schema: Arc<Schema>,
+    pub(crate) library: Arc<Library>,
+    pub(crate) playbook: Arc<Playbook>,
+    pub(crate) plots: Arc<Plots>,
+    /// What was said about it when it was compiled.
+    said: HashSet<(String, String)>,
+}
+
+fn key(diagnostic: &Diagnostic) -> (String, String) {
+    (diagnostic.path.clone(), diagnostic.message.clone())
+}
+
+impl Edition {
+    pub(crate) fn empty() -> Arc<Self> {
+        Self::compile(None, Definitions::default(), &Schema::default()).0
+    }
+
+    /// Compiles stored content. It was accepted once, so whatever a later release finds in it does not refuse it.
+    pub(crate) fn stored(name: &Name, source: &Json, previous: &Schema) -> Arc<Self> {
+        Self::compile(Some(name), Definitions::from_json(source), previous).0
+    }
+
+    fn compile(name: Option<&Name>, definitions: Definitions, previous: &Schema) -> (Arc<Self>, Vec<Diagnostic>) {
+        let (source, mut diags) = (definitions.to_json(), Diagnostics::default());
+        let mut schema = Schema::read(Arc::new(definitions), previous, &mut diags);
+        // Records know a stored edition by the name that it was given then.
+        schema.edition = name.cloned().unwrap_or(schema.edition);
+        let schema = Arc::new(schema);
+        check_conditions(&schema, &mut diags);
+        let library = Arc::new(Library::compile(&schema, &mut diags));
+        let playbook = Arc::new(Playbook::compile(&schema, &library, &mut diags));
+        let plots = Arc::new(Plots::compile(&schema, &library, &mut diags));
+        let found = diags.into_vec();
+        (Arc::new(Self { source, schema, library, playbook, plots, said: found.iter().map(key).collect() }), found)
+    }
+
+    pub(crate) fn name(&self) -> &Name {
+        &self.schema.edition
+    }
+
+    /// Its definitions without lines and columns, which belong to documents that the next caller has not seen.
+    pub(crate) fn definitions(&self) -> Definitions {
+        Definitions::from_json(&self.source)
+    }
+
+    /// The edition that follows this one. Old findings in stored content are not repeated, except errors, as warnings.
+    pub(crate) fn revise(&self, definitions: Definitions, diags: &mut Diagnostics) -> Arc<Self> {
+        let (edition, found) = Self::compile(None, definitions, &self.schema);
+        for diagnostic in found {
+            if diagnostic.line.is_some() || !self.said.contains(&key(&diagnostic)) {
+                diags.push(diagnostic);
+            } else if diagnostic.severity == Severity::Error {
+                diags.push(Diagnostic { severity: Severity::Warning, ..diagnostic });
+            }
+        }
+        edition
+    }
+}

@@ -1,0 +1,168 @@
+//! Posting and deleting content, whole or not at all.
+
+mod edition;
+mod population;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node};
+
+pub(crate) use edition::Edition;
+
+use crate::instant::Depth;
+use crate::{FORMAT, Outcome, Problem, Stage};
+
+/// The sections of content that hold definitions: all but `format`, `entities` and `links`.
+pub static SECTIONS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
+    [&world_model::schema::SECTIONS[..], &npc_runtime::SECTIONS[..], &scenes::SECTIONS[..], &director::SECTIONS[..]]
+        .concat()
+});
+
+/// What a post of content left.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ContentReply {
+    /// How many entities the world now has.
+    pub entities: usize,
+    pub links: usize,
+    /// Warnings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What some documents hold.
+#[derive(Default)]
+struct Posting<'n> {
+    definitions: BTreeMap<(&'static str, Name), &'n Node>,
+    entities: Vec<&'n Node>,
+    links: Vec<&'n Node>,
+}
+
+impl<'n> Posting<'n> {
+    fn read(documents: &'n [Node], diags: &mut Diagnostics) -> Self {
+        let mut posting = Self::default();
+        for document in documents {
+            let mut fields = document.fields(diags);
+            if let Some(node) = fields.get("format")
+                && let Some(format) = node.whole(1, i64::MAX, diags).filter(|format| *format > i64::from(FORMAT))
+            {
+                let message = format!("this is format {format}, and this release reads up to format {FORMAT}");
+                diags.error(node, "newer_format", message).hint("use a newer release of Callboard");
+            }
+            for section in SECTIONS.iter().copied() {
+                for entry in fields.entries(section, diags) {
+                    if let Some(first) = posting.definitions.insert((section, entry.key()), entry) {
+                        let message =
+                            format!("`{}` is defined twice; the other is at {}", entry.key(), first.whereabouts());
+                        diags.key_error(entry, "duplicate", message).hint("keep one, or rename one");
+                    }
+                }
+            }
+            for (section, nodes) in [("entities", &mut posting.entities), ("links", &mut posting.links)] {
+                match fields.get(section) {
+                    Some(list) if list.is_list() => nodes.extend(list.items()),
+                    Some(other) => _ = other.expected::<()>("a list", "one `- {...}` on each line", diags),
+                    None => {}
+                }
+            }
+            fields.finish(diags);
+        }
+        posting
+    }
+}
+
+impl Stage {
+    /// Merges content documents, as one. With `reset`, their entities and links are put back as written.
+    pub fn content(&mut self, documents: &[Node], reset: bool) -> Outcome<ContentReply> {
+        self.revise(documents, &[], reset)
+    }
+
+    /// As `content`, and deletes the definitions that `earlier` documents had and these have not.
+    pub fn content_replacing(&mut self, documents: &[Node], earlier: &[Node]) -> Outcome<ContentReply> {
+        let [now, before] =
+            [documents, earlier].map(|documents| Posting::read(documents, &mut Diagnostics::default()).definitions);
+        self.revise(documents, &before.into_keys().filter(|key| !now.contains_key(key)).collect::<Vec<_>>(), false)
+    }
+
+    pub(crate) fn revise(
+        &mut self,
+        documents: &[Node],
+        deleted: &[(&str, Name)],
+        reset: bool,
+    ) -> Outcome<ContentReply> {
+        let (mut draft, mut diags) = (self.clone(), Diagnostics::default());
+        let posting = Posting::read(documents, &mut diags);
+        if !posting.definitions.is_empty() || !deleted.is_empty() {
+            let mut definitions = self.edition.definitions();
+            deleted.iter().for_each(|(section, name)| _ = definitions.remove(section, name));
+            for ((section, name), node) in &posting.definitions {
+                definitions.insert(section, name.clone(), (*node).clone());
+            }
+            let edition = self.edition.revise(definitions, &mut diags);
+            if diags.has_errors() {
+                // Only to find the mistakes in the entities and links too.
+                draft.world.install(edition.schema.clone(), &mut Diagnostics::default());
+            } else if edition.name() != self.edition.name() {
+                draft.install(edition, &mut diags);
+            }
+        }
+        draft.populate(&posting.entities, &posting.links, reset, &mut diags);
+        deleted.iter().for_each(|(section, name)| self.check_unused(section, name, &draft, &mut diags));
+        if !diags.has_errors() {
+            let posted =
+                |section: &str, name: &Name| posting.definitions.keys().any(|key| (key.0, &key.1) == (section, name));
+            draft.edition.plots.check(&draft.world, posted, &mut diags);
+        }
+        if diags.has_errors() {
+            return Err(Problem::invalid(diags));
+        }
+        draft.finish(Depth::React);
+        *self = draft;
+        Ok(ContentReply {
+            entities: self.world.everyone().len(),
+            links: self.world.link_count(),
+            diagnostics: diags.into_vec(),
+        })
+    }
+
+    pub(crate) fn install(&mut self, edition: Arc<Edition>, diags: &mut Diagnostics) {
+        self.earlier =
+            Arc::new(self.editions_in_use().map(|edition| (edition.name().clone(), edition.clone())).collect());
+        self.world.install(edition.schema.clone(), diags);
+        self.brains.install(&mut self.world, edition.library.clone());
+        self.scenes.install(&self.world, edition.playbook.clone());
+        self.director.install(&self.world, edition.plots.clone());
+        self.edition = edition;
+    }
+
+    /// The present edition, and those on which something still runs.
+    pub(crate) fn editions_in_use(&self) -> impl Iterator<Item = &Arc<Edition>> {
+        let mut names = self.brains.editions();
+        names.extend(self.scenes.editions());
+        names.remove(self.edition.name());
+        names.into_iter().filter_map(|name| self.earlier.get(&name)).chain([&self.edition])
+    }
+
+    /// Reports what still needs a definition that `draft` has deleted.
+    fn check_unused(&self, section: &str, name: &Name, draft: &Self, diags: &mut Diagnostics) {
+        let is_declaration = ["attributes", "variables", "link_types"].contains(&section);
+        let runs_on_it = |edition: &Arc<Edition>| {
+            let (mut definitions, mut found): (Definitions, _) = (edition.definitions(), Diagnostics::default());
+            definitions.remove(section, name);
+            edition.revise(definitions, &mut found);
+            found.has_errors()
+        };
+        let reason = if is_declaration { self } else { draft }.world.depends_on(section, name).or_else(|| {
+            let mut earlier = draft.editions_in_use().filter(|edition| edition.name() != draft.edition.name());
+            (is_declaration && earlier.any(runs_on_it))
+                .then(|| "a running scene or task began on content that uses it".into())
+        });
+        if let Some(reason) = reason {
+            let node = Node::from_json_at(&crate::Json::Null, &[section, name]);
+            diags
+                .error(&node, "strands_data", format!("`{name}` cannot be deleted: {reason}"))
+                .hint("take it out of use first");
+        }
+    }
+}

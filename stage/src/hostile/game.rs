@@ -1,0 +1,145 @@
+//! A game that does everything that a game may do, at the worst moments.
+
+use serde_json::json;
+use world_model::{Change, EntityId, Json, Kind, Rng, Time, World};
+
+use super::client::Client;
+use crate::Stage;
+
+/// An NPC, the place of an action in its assignment, and a status.
+pub(super) type Verdict = (String, usize, &'static str);
+
+/// What the game does between two steps.
+#[derive(Default)]
+pub(super) struct Turn {
+    pub(super) calls: Vec<(&'static str, Json)>,
+    pub(super) changes: Vec<Json>,
+    pub(super) reports: Vec<Verdict>,
+    pub(super) span: Time,
+    pub(super) skip: bool,
+    /// The coin that its changes bring into the world, or take out.
+    pub(super) coin: f64,
+}
+
+pub(super) struct Game {
+    rng: Rng,
+    situations: Vec<(String, Json)>,
+    /// Changes that undo its mischief some steps later, with the coin that they bring.
+    later: Vec<(Vec<Json>, f64)>,
+}
+
+impl Game {
+    pub(super) fn new(seed: u64, stage: &Stage) -> Self {
+        let situations = stage.edition.source["situations"].as_object().unwrap().clone().into_iter().collect();
+        Self { rng: Rng::new(seed), situations, later: Vec::new() }
+    }
+
+    pub(super) fn turn(&mut self, client: &Client) -> Turn {
+        let mut turn = Turn { skip: self.rng.chance(0.002), ..Turn::default() };
+        let seconds = if turn.skip { 8 * 3600 } else { *self.rng.pick(&[1, 20, 100, 600]) };
+        turn.span = Time::from_millis(self.rng.below(seconds * 1000) as i64);
+        self.answer(client, &mut turn);
+        if !self.later.is_empty() && self.rng.chance(0.2) {
+            let (changes, coin) = self.later.remove(0);
+            turn.changes.extend(changes);
+            turn.coin += coin;
+        } else if self.rng.chance(0.3) {
+            self.meddle(&client.stage, &mut turn);
+        }
+        turn
+    }
+
+    fn answer(&mut self, client: &Client, turn: &mut Turn) {
+        let world = &client.stage.world;
+        for (npc, assignment) in client
+            .told
+            .iter()
+            .filter(|(npc, _)| world.find(&npc.as_str().into()).is_some_and(|npc| world.is_embodied(npc)))
+        {
+            for (place, action) in assignment["actions"].as_array().unwrap().iter().enumerate() {
+                let honest = if action["state"] == "cancel" { "cancelled" } else { "succeeded" };
+                let statuses: &[_] = match self.rng.below(20) {
+                    0..4 => &[],
+                    4 => &["failed"],
+                    5 => &["cancelled"],
+                    6 => &[honest, "failed", honest],
+                    _ => &[honest],
+                };
+                turn.reports.extend(statuses.iter().map(|status| (npc.clone(), place, *status)));
+                let goal = action["args"]["target"].as_str().and_then(|id| world.pos(world.find(&id.into())?));
+                if let Some(pos) = goal.filter(|_| action["name"] == "go_to" && statuses.first() == Some(&"succeeded"))
+                {
+                    turn.changes.push(json!({"kind": "update", "id": npc, "pos": pos}));
+                }
+            }
+        }
+    }
+
+    /// Someone who is in a scene, if possible.
+    fn victim(&mut self, world: &World, kind: Kind) -> EntityId {
+        let busy = world.of_kind(kind).intersection(world.claimed());
+        let among = if busy.is_empty() || self.rng.chance(0.3) { world.of_kind(kind) } else { &busy };
+        *self.rng.pick(&among.iter().collect::<Vec<_>>())
+    }
+
+    fn meddle(&mut self, stage: &Stage, turn: &mut Turn) {
+        let world = &stage.world;
+        let [npc, object, place] = [Kind::Npc, Kind::Object, Kind::Place].map(|kind| self.victim(world, kind));
+        let update = |key: &str, value: Json| json!({"kind": "update", "id": world.id(npc), key: value});
+        let emit = |name: &str, args: Json| json!({"kind": "emit", "name": name, "args": args});
+        let name = self.rng.pick(&self.situations).0.clone();
+        let (now, undo) = match self.rng.below(40) {
+            0..14 => (update("embodied", true.into()), Some(update("embodied", false.into()))),
+            14..20 => (update("held", true.into()), Some(update("held", world.is_held(npc).into()))),
+            20..22 => (update("detail", "low".into()), Some(update("detail", "full".into()))),
+            22..24 => return self.remove(world, npc, turn),
+            24 => return self.remove(world, object, turn),
+            25..28 => (json!({"kind": "update", "id": "player", "pos": world.pos(place)}), None),
+            28..31 => (update("attrs", json!({"drunk": 1})), None),
+            31 => {
+                (emit("fire", json!({"at": world.id(place)})), Some(emit("fire_out", json!({"at": world.id(place)}))))
+            }
+            32 => (
+                emit(*self.rng.pick(&["died", "festival", "player_pays"]), json!({"who": world.id(npc), "to": "bram"})),
+                None,
+            ),
+            33..36 => return turn.calls.push(("start_scene", json!({"situation": name}))),
+            36 => return turn.calls.push(("delete_situation", json!({"name": name}))),
+            _ => return self.replace(stage, turn),
+        };
+        turn.changes.push(now);
+        self.later.extend(undo.map(|change| (vec![change], 0.0)));
+    }
+
+    /// Removes an entity, and brings it back later with its links.
+    fn remove(&mut self, world: &World, entity: EntityId, turn: &mut Turn) {
+        let spec = world.describe(entity);
+        let coin = spec.attrs[&"coin".into()].as_f64().unwrap();
+        turn.changes.push(json!({"kind": "remove", "id": spec.id}));
+        turn.coin -= coin;
+        let mut changes = vec![json!({"kind": "put", "entity": spec})];
+        for (id, _) in world.schema().link_types() {
+            let sources = world
+                .backlinks(entity, id)
+                .iter()
+                .filter_map(|edge| Some((edge.other, world.edge(edge.other, id, entity)?)));
+            let links = world.links(entity, id).iter().map(|edge| (entity, edge)).chain(sources);
+            changes.extend(links.map(|(from, edge)| json!(Change::Link(world.describe_link(from, id, edge)))));
+        }
+        self.later.push((changes, coin));
+    }
+
+    /// Posts another version of a situation that is being played, and those that it has deleted.
+    fn replace(&mut self, stage: &Stage, turn: &mut Turn) {
+        let playing: Vec<_> = stage.scenes.running(&stage.world, 0).map(|scene| scene.situation).collect();
+        let wanted = |name: &str| {
+            playing.iter().any(|other| other.as_str() == name) || stage.edition.source["situations"].get(name).is_none()
+        };
+        let mut situations: serde_json::Map<_, _> =
+            self.situations.iter().filter(|(name, _)| wanted(name)).cloned().collect();
+        for spec in situations.values_mut() {
+            spec["timeout"] = (60 + self.rng.below(7200)).into();
+        }
+        turn.calls.push(("post_content", json!({"situations": situations})));
+    }
+}

@@ -1,0 +1,151 @@
+//! The village against a hostile game. Two worlds get the same logical inputs: one plainly, and one with its steps
+//! repeated and cut up, restarted from its records, and saved and loaded. Both must stay sound, and stay the same.
+
+mod client;
+mod game;
+#[path = "../../tests/stage/village.rs"]
+mod village;
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use world_model::{Json, Rng, Time};
+
+use crate::Stage;
+use client::Client;
+use game::Game;
+
+/// All the coin that there is: in purses, in pots and in the poor box.
+fn coin(stage: &Stage) -> f64 {
+    let (world, schema) = (&stage.world, stage.world.schema());
+    let purses =
+        world.everyone().iter().map(|entity| world.attr_number(entity, schema.attribute_id(&"coin".into()).unwrap()));
+    let pots = stage.scenes.running(world, 0).filter_map(|scene| scene.variables.get("pot")?.as_f64());
+    purses.chain(pots).sum::<f64>() + world.variable(schema.variable_id(&"poor_box".into()).unwrap()).number()
+}
+
+/// Whether exactly the cast of a `scene_started` event meets its situation's conditions now.
+fn fits(client: &mut Client, started: &Json) -> bool {
+    let spec = client.call("get_situation", json!({"name": started["situation"]})).unwrap();
+    let mut roles = spec["roles"].clone();
+    for (name, role) in roles.as_object_mut().unwrap().iter_mut().filter(|(_, role)| role.get("count").is_some()) {
+        let size = started["roles"][name].as_array().unwrap().len();
+        role["count"] = json!([size, size.max(1)]);
+    }
+    let question = json!({"situation": {"roles": roles, "where": spec["where"]}, "pin": started["roles"], "live": false, "mode": "all", "limit": 200});
+    let sizes = |roles: &Json| {
+        roles
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(name, ids)| (name.clone(), ids.as_array().unwrap().len()))
+            .collect::<BTreeMap<_, _>>()
+    };
+    let reply = client.call("preview_cast", question).unwrap();
+    reply["casts"].as_array().unwrap().iter().any(|cast| sizes(&cast["roles"]) == sizes(&started["roles"]))
+        || reply["complete"] == false
+}
+
+/// Brings the rough world to `end`, stopping around each start that the plain one has told of, to check its cast.
+fn follow(rough: &mut Client, events: &[Json], end: Time, skip: bool, rng: &mut Rng) {
+    let mut starts = BTreeMap::<Time, Vec<&Json>>::new();
+    for event in events.iter().filter(|event| event["kind"] == "scene_started") {
+        starts.entry(Time::from_seconds(event["time"].as_f64().unwrap())).or_default().push(event);
+    }
+    for (time, mut unproved) in starts {
+        // Casting happens within the instant, so the cast fits the world on one side of it or the other.
+        if time > rough.stage.now() {
+            rough.step(json!({"time": (time - Time::TICK).seconds(), "skip": skip}), rng);
+        }
+        unproved.retain(|started| !fits(rough, started));
+        rough.step(json!({"time": time.seconds(), "skip": skip}), rng);
+        unproved.retain(|started| !fits(rough, started));
+        assert!(unproved.is_empty(), "an invalid cast was started: {unproved:?}");
+    }
+    rough.step(json!({"time": end.seconds(), "skip": skip}), rng);
+}
+
+/// Plays one seed, and counts what happened.
+fn play(seed: u64, days: i64, counts: &mut BTreeMap<String, u64>) {
+    let (mut plain, mut rough) = (Client::new(village::stage(seed), false), Client::new(village::stage(seed), true));
+    let (mut game, mut rng) = (Game::new(seed, &plain.stage), Rng::new(seed).and(1));
+    let mut expected = coin(&plain.stage);
+    while plain.stage.now() < Time::DAY.times(days) {
+        let turn = game.turn(&plain);
+        let at = format!("seed {seed}, {}", plain.stage.now().clock());
+        for (name, request) in &turn.calls {
+            let outcomes = [&mut plain, &mut rough].map(|client| client.call(name, request.clone()).is_ok());
+            assert_eq!(outcomes[0], outcomes[1], "{at}: {name}");
+        }
+        let end = plain.stage.now() + turn.span;
+        let body = |client: &Client| json!({"changes": turn.changes, "reports": client.reports(&turn.reports), "skip": turn.skip});
+        let (mut whole, first) = (body(&plain), body(&rough));
+        whole["time"] = end.seconds().into();
+        let before = plain.stage.now();
+        let events = plain.step(whole, &mut rng);
+        rough.step(first, &mut rng);
+        // A start at the step's first instant came after its changes, so there is no world from just before it.
+        let later: Vec<_> =
+            events.iter().filter(|event| event["time"].as_f64() > Some(before.seconds())).cloned().collect();
+        follow(&mut rough, &later, end, turn.skip, &mut rng);
+        expected += turn.coin;
+        for client in [&plain, &rough] {
+            client.check(&at);
+            assert!(
+                (coin(&client.stage) - expected).abs() < 1e-6,
+                "{at}: {} coin, not {expected}",
+                coin(&client.stage)
+            );
+        }
+        if rng.chance(0.04) {
+            *counts.entry(rough.upset(&mut rng, &at).into()).or_default() += 1;
+            assert_same(&plain.stage, &rough.stage, &at);
+        }
+        *counts.entry("steps".into()).or_default() += 1;
+        for event in events.iter().filter(|event| event["kind"] == "scene_ended") {
+            *counts
+                .entry(format!("{} {}", event["situation"].as_str().unwrap(), event["outcome"].as_str().unwrap()))
+                .or_default() += 1;
+        }
+        assert!(!events.iter().any(|event| event["kind"] == "restless"), "{at}");
+    }
+    assert_same(&plain.stage, &rough.stage, &format!("seed {seed}, at the end"));
+}
+
+fn assert_same(plain: &Stage, rough: &Stage, at: &str) {
+    if plain.hash() != rough.hash() {
+        let [plain, rough] = [plain, rough].map(|stage| stage.snapshot().0);
+        let differing = plain
+            .keys()
+            .chain(rough.keys())
+            .filter(|key| !key.starts_with("log-") && plain.get(*key) != rough.get(*key));
+        let shown: Vec<_> = differing
+            .take(3)
+            .map(|key| format!("{key}:\n  {:.900?}\n  {:.900?}", plain.get(key), rough.get(key)))
+            .collect();
+        panic!("{at}: the worlds differ\n{}", shown.join("\n"));
+    }
+}
+
+fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {
+    let mut counts = BTreeMap::new();
+    seeds.for_each(|seed| play(seed, days, &mut counts));
+    println!("{counts:#?}");
+    let total =
+        |ending: &str| counts.iter().filter(|(what, _)| what.ends_with(ending)).map(|(_, count)| count).sum::<u64>();
+    assert!(
+        ["completed", "aborted", "restarts", "loads"].iter().all(|what| total(what) > 2),
+        "the game was too gentle"
+    );
+}
+
+#[test]
+fn two_days_against_a_hostile_game() {
+    play_all(1..=2, 2);
+}
+
+#[test]
+#[ignore = "takes minutes: cargo test --release -p callboard-stage --lib -- --ignored --nocapture"]
+fn a_month_against_a_hostile_game_on_twenty_seeds() {
+    play_all(1..=20, 30);
+}

@@ -1,0 +1,97 @@
+//! The passing of time: one instant after another, each played until nothing more happens in it.
+
+use world_model::{Cause, Event, Time};
+
+use crate::Stage;
+use crate::steering::Desk;
+
+/// Far more rounds than sound content needs: scenes and trees bound their own loops, so only two floors that keep
+/// waking each other get here.
+const MOST_ROUNDS: usize = 10_000;
+
+/// How far through an instant a write goes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    /// Running work reacts and schedules switch. Nobody takes up a task, since the next step may cast them first.
+    React,
+    /// Those who need a task also choose one.
+    Choose,
+    /// Situations that are due are also cast. Only time's keeper goes this far.
+    Cast,
+}
+
+impl Stage {
+    /// When something next happens by itself.
+    pub(crate) fn next_due(&self) -> Time {
+        self.world.next_due().min(self.brains.next_due()).min(self.scenes.next_due()).min(self.director.next_due())
+    }
+
+    /// Plays the present instant, and every later one up to and at `end`.
+    pub(crate) fn play_until(&mut self, end: Time) {
+        loop {
+            let quiet = self.settle(Depth::Cast);
+            // After a restless instant, a pause keeps the step from crawling a millisecond at a time.
+            let earliest = if quiet {
+                self.now() + Time::TICK
+            } else {
+                self.now().next_multiple(self.world.schema().settings.recheck)
+            };
+            let next = self.next_due().max(earliest);
+            if next > end {
+                return self.world.advance_to(end);
+            }
+            self.world.advance_to(next);
+        }
+    }
+
+    /// Plays the present instant. Returns false if it would not come to rest.
+    pub(crate) fn settle(&mut self, depth: Depth) -> bool {
+        for _ in 0..MOST_ROUNDS {
+            // Each part waits until those before it have nothing left to do.
+            let busy = self.react()
+                || self.brains.switch_schedules(&mut self.world)
+                || (depth >= Depth::Cast && self.scenes.cast(&mut self.world, &mut self.brains))
+                || self.world.has_news()
+                || (depth >= Depth::Choose && self.brains.choose(&mut self.world, &*self.edition.plots));
+            if !busy && !self.world.has_news() {
+                self.scenes.rest();
+                return true;
+            }
+        }
+        self.world.emit(Event::new("restless", Cause::Clock));
+        self.notice();
+        false
+    }
+
+    fn react(&mut self) -> bool {
+        self.notice();
+        let acted = self.brains.advance(&mut self.world, &*self.edition.plots);
+        self.notice();
+        let advanced = self.scenes.advance(&mut self.world, &mut self.brains);
+        acted
+            || advanced
+            || self.world.has_news()
+            || self.director.advance(&mut self.world, &mut Desk::new(&mut self.scenes))
+    }
+
+    /// Passes on what has changed in the world.
+    pub(crate) fn notice(&mut self) {
+        while self.world.has_news() {
+            let journal = self.world.take_journal();
+            self.brains.notice(&mut self.world, &journal);
+            self.scenes.notice(&self.world, &journal);
+            self.director.notice(&mut self.world, &journal);
+        }
+    }
+
+    /// Ends a write that is not a step.
+    pub(crate) fn finish(&mut self, depth: Depth) {
+        self.brains.set_skip(&mut self.world, false);
+        self.settle(depth);
+        self.gather_changes();
+    }
+
+    pub(crate) fn gather_changes(&mut self) {
+        self.telling.assignments_changed(self.brains.take_changed(), &self.world);
+    }
+}

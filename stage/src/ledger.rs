@@ -1,0 +1,90 @@
+//! Entities and links as they were last posted, so that posting them again does not undo play.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use world_model::world::EntitySpec;
+use world_model::{Column, Damaged, EntityId, EntitySet, Name, Records, World};
+
+pub(crate) const KIND: &str = "posted";
+
+/// The terms of a posted link: its weight, and the seconds that it lasts.
+pub(crate) type Terms = (f64, Option<f64>);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Posted {
+    /// As JSON, which takes a third of the room.
+    entity: Option<Box<RawValue>>,
+    /// Sorted by target and type.
+    links: Vec<(EntityId, Name, Terms)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Ledger {
+    posted: Column<Option<Arc<Posted>>>,
+    dirty: EntitySet,
+}
+
+impl Posted {
+    fn find(&self, link_type: &Name, to: EntityId) -> Result<usize, usize> {
+        self.links.binary_search_by(|(other, name, _)| (*other, name).cmp(&(to, link_type)))
+    }
+}
+
+impl Ledger {
+    pub(crate) fn entity(&self, entity: EntityId) -> Option<EntitySpec> {
+        serde_json::from_str(self.posted.get(entity).as_ref()?.entity.as_ref()?.get()).ok()
+    }
+
+    pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<Terms> {
+        let posted = self.posted.get(from).as_ref()?;
+        posted.find(link_type, to).ok().map(|at| posted.links[at].2)
+    }
+
+    pub(crate) fn post_entity(&mut self, entity: EntityId, spec: &EntitySpec) {
+        self.edit(entity).entity = serde_json::value::to_raw_value(spec).ok();
+    }
+
+    pub(crate) fn post_link(&mut self, from: EntityId, link_type: &Name, to: EntityId, terms: Terms) {
+        let posted = self.edit(from);
+        match posted.find(link_type, to) {
+            Ok(at) => posted.links[at].2 = terms,
+            Err(at) => {
+                posted.links.reserve_exact(1);
+                posted.links.insert(at, (to, link_type.clone(), terms));
+            }
+        }
+    }
+
+    fn edit(&mut self, entity: EntityId) -> &mut Posted {
+        self.dirty.insert(entity);
+        Arc::make_mut(self.posted.get_mut(entity).get_or_insert_default())
+    }
+
+    pub(crate) fn store(&self, records: &mut Records) {
+        self.posted
+            .iter()
+            .filter_map(|(entity, posted)| Some((entity, posted.as_ref()?)))
+            .for_each(|(e, posted)| records.put(KIND, e, posted));
+    }
+
+    pub(crate) fn flush(&mut self, records: &mut Records) {
+        std::mem::take(&mut self.dirty)
+            .iter()
+            .for_each(|entity| records.set(KIND, entity, self.posted.get(entity).as_ref()));
+    }
+
+    pub(crate) fn restore(records: &Records, world: &World) -> Result<Self, Damaged> {
+        let mut ledger = Self::default();
+        for (name, mut posted) in records.all::<Posted>(KIND)? {
+            // The schema's copy of a name is shared.
+            for (_, name, _) in &mut posted.links {
+                *name =
+                    world.schema().link_type_id(name).map_or(&*name, |id| &world.schema().link_type(id).name).clone();
+            }
+            ledger.posted.set(world.stored_entity(name)?, Some(Arc::new(posted)));
+        }
+        Ok(ledger)
+    }
+}

@@ -1,0 +1,3 @@
+mod desk;
+
+pub(crate) use desk::Desk;

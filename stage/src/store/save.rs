@@ -1,0 +1,90 @@
+//! Saves: the magic, the format, the deflated records, and a BLAKE3 checksum of all that.
+//!
+//! The records are JSON, one to a line: `["kind/name",record]`.
+
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
+use serde_json::value::RawValue;
+use world_model::{Damaged, Records};
+
+use super::{FORMAT, LOGS, newer};
+use crate::{Outcome, Problem, Stage};
+
+const MAGIC: &[u8] = b"CALLBOARD SAVE\n";
+/// The most that a save may unpack to.
+const MAX_UNPACKED: usize = 1 << 30;
+/// The quickest level. Records are so alike that the others gain little.
+const LEVEL: u8 = 1;
+
+fn pack(records: &Records) -> Vec<u8> {
+    let mut lines = Vec::new();
+    for (key, text) in records.0.iter().filter_map(|(key, text)| Some((key, text.as_ref()?))) {
+        lines.push(b'[');
+        serde_json::to_writer(&mut lines, key).expect("text can be written to memory");
+        lines.extend([b",", text.as_bytes(), b"]\n"].concat());
+    }
+    let mut save = [MAGIC, &FORMAT.to_le_bytes(), &compress_to_vec(&lines, LEVEL)].concat();
+    save.extend(blake3::hash(&save).as_bytes());
+    save
+}
+
+fn unpack(save: &[u8]) -> Outcome<Records> {
+    let damaged = |why: &str| refusal(Damaged(why.into()));
+    if !save.starts_with(MAGIC) {
+        return Err(damaged("it does not start as a Callboard save does"));
+    }
+    let (checked, checksum) = save.split_last_chunk::<32>().ok_or_else(|| damaged("it is cut short"))?;
+    if blake3::hash(checked) != *checksum {
+        return Err(damaged("it is cut short or altered, for its checksum is wrong"));
+    }
+    let (format, packed) =
+        checked.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(|| damaged("it is cut short"))?;
+    if u32::from_le_bytes(*format) > FORMAT {
+        return Err(Problem::new(422, "newer_format", refusal(newer(u32::from_le_bytes(*format))).detail));
+    }
+    let lines = decompress_to_vec_with_limit(packed, MAX_UNPACKED).map_err(|error| match error.status {
+        TINFLStatus::HasMoreOutput => damaged("it unpacks to more than 1 GiB"),
+        _ => damaged("it cannot be unpacked"),
+    })?;
+    let pairs = serde_json::Deserializer::from_slice(&lines).into_iter::<(String, &RawValue)>();
+    let records =
+        pairs.map(|pair| pair.map(|(key, record)| (key, Some(record.get().to_owned())))).collect::<Result<_, _>>();
+    records.map(Records).map_err(|error| damaged(&format!("its records cannot be read: {error}")))
+}
+
+fn refusal(damaged: Damaged) -> Problem {
+    Problem::new(422, "damaged_save", format!("this save cannot be loaded: {damaged}"))
+}
+
+impl Stage {
+    /// The whole world, content and seed included, but not its logs.
+    pub fn save(&self) -> Vec<u8> {
+        let mut records = self.simulated();
+        self.ledger.store(&mut records);
+        records.0.retain(|key, _| !key.starts_with(LOGS));
+        pack(&records)
+    }
+
+    /// Replaces the world with a saved one, under a new epoch. Batches do not cover this: store a whole snapshot.
+    pub fn load(&mut self, save: &[u8], nonce: u64) -> Outcome<()> {
+        let mut records = unpack(save)?;
+        records.0.retain(|key, _| !key.starts_with(LOGS));
+        let mut loaded = Self::restore(&self.id, &records).map_err(refusal)?;
+        // One cursor is passed over, so that even the latest from before the load is known for what it is.
+        let floor = self.world.log().head() + 1;
+        loaded.world.restart_log(floor);
+        loaded.world.mark_clean();
+        loaded.telling = self.telling.anew(nonce, &loaded.world);
+        loaded.telling.head.loaded = floor;
+        *self = loaded;
+        Ok(())
+    }
+
+    /// A new world in the same state, with the same log. It has taken no steps.
+    #[must_use]
+    pub fn fork(&self, id: &str, nonce: u64) -> Self {
+        let mut telling = self.telling.anew(nonce, &self.world);
+        telling.head.seq = 0;
+        Self { id: id.into(), telling, ..self.clone() }
+    }
+}

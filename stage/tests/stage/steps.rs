@@ -1,0 +1,110 @@
+use serde_json::json;
+use stage::{Stage, Time};
+
+use crate::{call, each, node, refused, world};
+
+const TOWN: &str = r#"
+actions: {work: {duration: 10s}}
+tasks: {work: {run: [{do: work()}, {set: emit("worked", who=self)}]}}
+schedules: {day: {entries: [{from: "00:00", to: "24:00", tasks: [work]}]}}
+entities: [{id: ada, embodied: true, schedules: [day]}, {id: bo, schedules: [day]}]
+"#;
+
+#[test]
+fn a_step_can_be_repeated_however_its_body_is_spelt_and_after_a_restart() {
+    let mut stage = world(TOWN);
+    let reply = call(&mut stage, "step", "{seq: 1, time: 25}");
+    stage.advance(Time::MINUTE, false);
+    let mut stage = Stage::restore("test", &stage.snapshot()).unwrap();
+    assert_eq!(call(&mut stage, "step", "{time: 25.0, seq: 1.0}"), reply);
+    for (body, code) in [
+        ("{seq: 1, time: 26}", "wrong_seq"),
+        ("{seq: 3}", "wrong_seq"),
+        ("{seq: 0}", "wrong_seq"),
+        ("{epoch: x}", "wrong_epoch"),
+    ] {
+        assert_eq!(refused(&mut stage, "step", body).code, code);
+    }
+    let next = call(&mut stage, "step", "{}");
+    assert_eq!(json!([next["seq"], each(&next["events"], "time")]), json!([2, [30, 40, 50, 60, 70, 80]]));
+    assert_eq!(refused(&mut stage, "step", "{seq: 1, time: 25}").code, "wrong_seq");
+}
+
+#[test]
+fn a_malformed_step_is_refused_whole() {
+    let mut stage = world(TOWN);
+    call(&mut stage, "step", "dt: 5");
+    let good = "{kind: remove, id: bo}";
+    for bad in [
+        "time: 4",
+        "dt: 1, time: 9",
+        "dt: 367d",
+        "dt: soon",
+        "seq: 2.5",
+        "skip: 1",
+        "reports: [{action: x, status: done}]",
+        "reports: x",
+        "tim: 9",
+    ] {
+        assert_eq!(refused(&mut stage, "step", &format!("{{changes: [{good}], {bad}}}")).status, 422, "{bad}");
+    }
+    for bad in [
+        "{kind: updat}",
+        "{id: bo}",
+        "3",
+        "{kind: link, from: ada, type: x, to: bo}",
+        "{kind: put, entity: {}}",
+        "{kind: update, id: bo, pos: [1]}",
+    ] {
+        assert_eq!(refused(&mut stage, "step", &format!("changes: [{good}, {bad}]")).diagnostics.len(), 1, "{bad}");
+    }
+}
+
+#[test]
+fn races_are_notices_that_point_into_the_request() {
+    let mut stage = world(TOWN);
+    let action = call(&mut stage, "step", "{}")["assignments"][0]["actions"][0]["id"].clone();
+    let [done, late] = ["succeeded", "failed"].map(|status| json!({"action": action, "status": status}));
+    let remove = json!({"kind": "remove", "id": "bo"});
+    let reply = stage.call("step", &node(json!({"changes": [remove, remove], "reports": [done, late]}))).unwrap();
+    assert_eq!(
+        json!([each(&reply["notices"], "path"), each(&reply["events"], "name")]),
+        json!([["/changes/1", "/reports/1"], ["worked"]])
+    );
+}
+
+#[test]
+fn a_long_step_gives_a_cursor_for_the_events_past_a_thousand() {
+    let mut stage = world(TOWN);
+    let reply = call(&mut stage, "step", "{dt: 6000, skip: true}");
+    let rest = call(&mut stage, "list_events", &format!("after: {}", reply["next"]));
+    assert_eq!([&reply, &rest].map(|page| page["events"].as_array().unwrap().len()), [1000, 200]);
+    assert_eq!(call(&mut stage, "step", "{}")["events"], json!([]));
+}
+
+#[test]
+fn after_a_load_or_a_fork_the_game_is_told_everything_under_new_ids() {
+    let mut stage = world(TOWN);
+    let old = call(&mut stage, "step", "dt: 5")["assignments"][0]["actions"][0]["id"].clone();
+    let mut loaded = stage.clone();
+    loaded.load(&stage.save(), 1).unwrap();
+    for mut other in [loaded, stage.fork("fork", 1)] {
+        assert_eq!(other.hash(), stage.hash());
+        let reply = other.call("step", &node(json!({"reports": [{"action": old, "status": "succeeded"}]}))).unwrap();
+        assert_eq!(
+            json!([each(&reply["assignments"], "npc"), each(&reply["notices"], "path")]),
+            json!([["ada"], ["/reports/0"]])
+        );
+        assert_ne!(reply["epoch"], stage.epoch());
+    }
+}
+
+#[test]
+fn a_save_of_a_newer_format_is_refused_as_such() {
+    let mut stage = world(TOWN);
+    let mut save = stage.save();
+    save.truncate(save.len() - 32);
+    save["CALLBOARD SAVE\n".len()] = 2;
+    save.extend(blake3::hash(&save).as_bytes());
+    assert_eq!(stage.load(&save, 1).unwrap_err().code, "newer_format");
+}
