@@ -1,0 +1,86 @@
+//! The safe half of the library.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde_json::json;
+use stage::document::{Format, parse};
+use stage::{Handler, Node, Outcome, Problem, Stage};
+
+/// One world. It always holds the state after the last write that ended well.
+pub struct World(Mutex<Stage>);
+
+/// The standard library seeds its hashers from the system's random source.
+fn nonce() -> u64 {
+    RandomState::new().hash_one(0)
+}
+
+fn format_of(name: &str) -> Format {
+    match name.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
+        Some("json") => Format::Json,
+        Some("csv" | "tsv") => Format::Csv,
+        _ => Format::Yaml,
+    }
+}
+
+impl World {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(Mutex::new(Stage::new("game", seed, nonce())))
+    }
+
+    fn stage(&self) -> MutexGuard<'_, Stage> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A read works on a copy, so that a slow one on another thread does not hold up a step.
+    fn copy(&self) -> Stage {
+        self.stage().clone()
+    }
+
+    /// So does a write, so that a panic halfway leaves the world as it was.
+    pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Stage) -> Outcome<T>) -> Outcome<T> {
+        let mut stage = self.stage();
+        let mut draft = stage.clone();
+        let reply = work(&mut draft)?;
+        draft.discard_batch();
+        *stage = draft;
+        Ok(reply)
+    }
+
+    pub(crate) fn call(&self, name: &str, json: &[u8]) -> Outcome<Vec<u8>> {
+        let handler = Stage::handler(name)?;
+        let request = if json.is_empty() { Node::from_json(&json!({})) } else { parse(json, Format::Json, None)? };
+        match handler {
+            Handler::Read(read) => read(&self.copy(), &request),
+            Handler::Write(write) => self.write(|stage| write(stage, &request)),
+        }
+        .map(String::into_bytes)
+    }
+
+    pub(crate) fn content(&self, files: &[(&str, &[u8])], reset: bool) -> Outcome<Vec<u8>> {
+        let (mut documents, mut unparsable) = (Vec::new(), Vec::new());
+        for (name, bytes) in files {
+            parse(bytes, format_of(name), Some(name))
+                .map_or_else(|error| unparsable.push(*error), |document| documents.push(document));
+        }
+        if let Some(first) = unparsable.first() {
+            let mut problem = Problem::unparsable(first.clone());
+            problem.diagnostics = unparsable;
+            return Err(problem);
+        }
+        self.write(|stage| stage.content(&documents, reset)).map(|reply| json!(reply).to_string().into_bytes())
+    }
+
+    pub(crate) fn save(&self) -> Vec<u8> {
+        self.copy().save()
+    }
+
+    pub(crate) fn load(&self, save: &[u8]) -> Outcome<Vec<u8>> {
+        self.write(|stage| {
+            stage.load(save, nonce())?;
+            Ok(json!({"epoch": stage.epoch(), "seq": stage.seq(), "time": stage.now().seconds()})
+                .to_string()
+                .into_bytes())
+        })
+    }
+}
