@@ -98,7 +98,7 @@ impl Routes {
     }
 
     /// The shortest way through the doors that are `open`: to the nearest waypoint, along edges, and off again. It is a
-    /// straight line if there are no routes or both ends are nearest to the same waypoint.
+    /// straight line if there are no routes, or if no door is on the way and just getting on and off is further.
     pub fn way(&self, from: Pos, to: Pos, open: impl Fn(&Name) -> bool) -> Option<Vec<Leg>> {
         let straight = |from: Pos, to| Leg { to, length: from.dist(to), door: None };
         let Some((first, last)) = self.nearest(from).zip(self.nearest(to)).filter(|(first, last)| first != last) else {
@@ -117,6 +117,8 @@ impl Routes {
             legs.push(Leg { to: self.graph[pair[1]], length: edge.length, door: edge.door.clone() });
         }
         legs.push(straight(self.graph[last], to));
-        Some(legs)
+        let off_road = legs[0].length + legs[legs.len() - 1].length;
+        let cuts_across = from.dist(to) < off_road && legs.iter().all(|leg| leg.door.is_none());
+        Some(if cuts_across { vec![straight(from, to)] } else { legs })
     }
 }

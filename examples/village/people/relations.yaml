@@ -1,0 +1,143 @@
+# Who is what to whom.
+links:
+  # Families.
+  - {from: ada, type: spouse, to: bo}
+  - {from: di, type: spouse, to: edwin}
+  - {from: gil, type: spouse, to: hana}
+  - {from: jory, type: spouse, to: kat}
+  - {from: osric, type: spouse, to: pia}
+  - {from: tilda, type: spouse, to: ulf}
+  - {from: vera, type: spouse, to: wat}
+  - {from: yara, type: spouse, to: zed}
+  - {from: lord_eric, type: spouse, to: lady_fen}
+  - {from: greta, type: spouse, to: hob}
+  - {from: old_ike, type: spouse, to: old_jen}
+  - {from: ada, type: kin, to: cy}
+  - {from: bo, type: kin, to: cy}
+  - {from: di, type: kin, to: fay}
+  - {from: edwin, type: kin, to: fay}
+  - {from: gil, type: kin, to: ivo}
+  - {from: hana, type: kin, to: ivo}
+  - {from: jory, type: kin, to: lem}
+  - {from: jory, type: kin, to: mina}
+  - {from: kat, type: kin, to: lem}
+  - {from: kat, type: kin, to: ned}
+  - {from: osric, type: kin, to: quin}
+  - {from: osric, type: kin, to: rosa}
+  - {from: pia, type: kin, to: rosa}
+  - {from: pia, type: kin, to: sim}
+  - {from: old_ike, type: kin, to: jory}
+  - {from: old_ike, type: kin, to: osric}
+  - {from: old_jen, type: kin, to: di}
+  - {from: old_jen, type: kin, to: tilda}
+  - {from: alys, type: kin, to: yara}
+  - {from: karl, type: kin, to: bo}
+
+  # Affairs, open and secret.
+  - {from: vera, type: lover, to: quin}
+  - {from: mina, type: lover, to: ivo}
+  - {from: alys, type: lover, to: edwin}
+
+  # Friends.
+  - {from: ada, type: friend, to: gil}
+  - {from: bo, type: friend, to: edwin}
+  - {from: bo, type: friend, to: ivo}
+  - {from: ivo, type: friend, to: lem}
+  - {from: lem, type: friend, to: quin}
+  - {from: ivo, type: friend, to: quin}
+  - {from: jory, type: friend, to: hob}
+  - {from: osric, type: friend, to: ulf}
+  - {from: wat, type: friend, to: zed}
+  - {from: di, type: friend, to: hana}
+  - {from: kat, type: friend, to: pia}
+  - {from: mina, type: friend, to: rosa}
+  - {from: tilda, type: friend, to: sister_dot}
+  - {from: yara, type: friend, to: alys}
+  - {from: karl, type: friend, to: lotte}
+  - {from: mark, type: friend, to: sten}
+  - {from: cy, type: friend, to: fay}
+  - {from: ned, type: friend, to: sim}
+
+  # Grudges.
+  - {from: zed, type: enemy, to: bram}
+  - {from: quin, type: enemy, to: wat}
+  - {from: bo, type: dislikes, to: quin, weight: 0.8}
+  - {from: quin, type: dislikes, to: bo, weight: 0.8}
+  - {from: jory, type: dislikes, to: gil, weight: 0.8}
+  - {from: ulf, type: dislikes, to: lem, weight: 0.8}
+  - {from: lem, type: dislikes, to: mark, weight: 0.8}
+  - {from: osric, type: dislikes, to: lord_eric, weight: 0.8}
+  - {from: hob, type: dislikes, to: zed, weight: 0.8}
+  - {from: ada, type: dislikes, to: bram, weight: 0.8}
+  - {from: ivo, type: dislikes, to: ulf, weight: 0.8}
+  - {from: gil, type: dislikes, to: osric, weight: 0.8}
+
+  # Who believes whom.
+  - {from: ivo, type: trusts, to: lem}
+  - {from: lem, type: trusts, to: ivo}
+  - {from: lem, type: trusts, to: quin}
+  - {from: quin, type: trusts, to: lem}
+  - {from: ivo, type: trusts, to: quin}
+  - {from: quin, type: trusts, to: ivo}
+  - {from: jory, type: trusts, to: lem}
+  - {from: lem, type: trusts, to: jory}
+  - {from: jory, type: trusts, to: ivo}
+  - {from: ivo, type: trusts, to: jory}
+  - {from: jory, type: trusts, to: quin}
+  - {from: quin, type: trusts, to: jory}
+  - {from: di, type: trusts, to: hana}
+  - {from: hana, type: trusts, to: di}
+  - {from: kat, type: trusts, to: pia}
+  - {from: pia, type: trusts, to: kat}
+  - {from: mina, type: trusts, to: rosa}
+  - {from: rosa, type: trusts, to: mina}
+  - {from: ada, type: trusts, to: bo}
+  - {from: bo, type: trusts, to: ada}
+  - {from: yara, type: trusts, to: alys}
+  - {from: alys, type: trusts, to: yara}
+  - {from: old_jen, type: trusts, to: di}
+  - {from: di, type: trusts, to: old_jen}
+  - {from: greta, type: trusts, to: hob}
+  - {from: hob, type: trusts, to: greta}
+  - {from: tilda, type: trusts, to: vera}
+  - {from: vera, type: trusts, to: tilda}
+  - {from: hana, type: trusts, to: kat}
+  - {from: kat, type: trusts, to: hana}
+  - {from: bo, type: trusts, to: greta}
+  - {from: gil, type: trusts, to: greta}
+  - {from: ulf, type: trusts, to: greta}
+  - {from: pia, type: trusts, to: father_col}
+  - {from: old_ike, type: trusts, to: father_col}
+  - {from: vera, type: trusts, to: yara}
+
+  # Acquaintances.
+  - {from: ada, type: knows, to: di}
+  - {from: ada, type: knows, to: zed}
+  - {from: ada, type: knows, to: greta}
+  - {from: bo, type: knows, to: gil}
+  - {from: bo, type: knows, to: jory}
+  - {from: di, type: knows, to: yara}
+  - {from: di, type: knows, to: father_col}
+  - {from: edwin, type: knows, to: gil}
+  - {from: edwin, type: knows, to: alys}
+  - {from: hana, type: knows, to: alys}
+  - {from: ivo, type: knows, to: wat}
+  - {from: jory, type: knows, to: osric}
+  - {from: kat, type: knows, to: tilda}
+  - {from: lem, type: knows, to: rosa}
+  - {from: osric, type: knows, to: hob}
+  - {from: pia, type: knows, to: alys}
+  - {from: tilda, type: knows, to: yara}
+  - {from: ulf, type: knows, to: zed}
+  - {from: vera, type: knows, to: alys}
+  - {from: bram, type: knows, to: lord_eric}
+  - {from: bram, type: knows, to: mark}
+  - {from: father_col, type: knows, to: lady_fen}
+  - {from: greta, type: knows, to: zed}
+  - {from: tova, type: knows, to: yara}
+  - {from: tova, type: knows, to: lord_eric}
+  - {from: nora, type: knows, to: rosa}
+  - {from: otto, type: knows, to: ivo}
+  - {from: petra, type: knows, to: mina}
+  - {from: rolf, type: knows, to: hob}
+  - {from: old_jen, type: knows, to: sister_dot}
