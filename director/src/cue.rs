@@ -3,7 +3,7 @@ use std::sync::Arc;
 use world_model::world::read_literal;
 use world_model::{Diagnostics, Eval, Event, Fields, Formula, Json, Name, Node, Schema, Type, Value, World};
 
-use crate::frame::Params;
+use crate::frame::{Params, items};
 
 /// The most ways in which one event may fit one cue; two crowds would otherwise multiply.
 const MAX_FITS: usize = 1_000;
@@ -65,7 +65,7 @@ impl Cue {
     /// Whether the event is of the right sort, whoever is in it.
     pub(crate) fn hears(&self, event: &Event, world: &World) -> bool {
         let allows = |(argument, allowed): &(Name, Vec<Json>)| {
-            event.arg(argument).is_some_and(|value| members(value).iter().any(|one| allowed.contains(&world.json(one))))
+            event.arg(argument).is_some_and(|value| items(value).iter().any(|one| allowed.contains(&world.json(one))))
         };
         self.events.iter().any(|name| name.as_str() == event.name()) && self.with.iter().all(allows)
     }
@@ -81,7 +81,7 @@ impl Cue {
             let (ty, given) = (&self.params.0[*slot].1, event.arg(argument));
             let offered = given.map_or(&[][..], |value| match ty {
                 Type::List(_) => std::slice::from_ref(value),
-                _ => members(value),
+                _ => items(value),
             });
             let values: Vec<Value> = offered.iter().filter_map(|value| world.coerce(value, ty)).collect();
             let extended = fits.iter().flat_map(|fit| {
@@ -104,8 +104,4 @@ impl Cue {
 /// With the zero of its type for whatever is not bound.
 pub(crate) fn frame(bound: &Bound, params: &Params) -> Vec<Value> {
     bound.iter().zip(&params.0).map(|(value, (_, ty))| value.clone().unwrap_or_else(|| ty.zero())).collect()
-}
-
-fn members(value: &Value) -> &[Value] {
-    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
 }

@@ -57,3 +57,8 @@ impl Params {
 pub(crate) fn to_json(named: &[(Name, Value)], world: &World) -> Json {
     Json::Object(named.iter().map(|(name, value)| (name.to_string(), world.json(value))).collect())
 }
+
+/// A list's items, or else the value itself.
+pub(crate) fn items(value: &Value) -> &[Value] {
+    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
+}

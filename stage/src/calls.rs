@@ -61,7 +61,7 @@ const CALLS: &[Call] = &[
 
 impl Stage {
     pub fn calls() -> impl Iterator<Item = &'static Call> {
-        CALLS.iter()
+        CALLS.iter().chain(crate::steering::CALLS)
     }
 
     pub fn handler(name: &str) -> Outcome<Handler> {

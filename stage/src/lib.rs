@@ -27,6 +27,7 @@ pub use calls::{Call, Handler};
 pub use content::{ContentReply, SECTIONS};
 pub use problem::{Outcome, Problem};
 pub use requests::*;
+pub use steering::*;
 pub use store::FORMAT;
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Fields, Json, Node, Records, Severity, Time, document};
 
@@ -47,6 +48,7 @@ pub struct Stage {
     earlier: Arc<BTreeMap<Name, Arc<Edition>>>,
     ledger: Ledger,
     telling: Telling,
+    receipts: Receipts,
     /// The edition that the stored records name, and so have.
     stored_edition: Option<Name>,
 }
@@ -64,6 +66,7 @@ impl Stage {
             earlier: Arc::default(),
             ledger: Ledger::default(),
             telling: Telling::new(nonce),
+            receipts: Receipts::default(),
             stored_edition: None,
         };
         stage.install(stage.edition.clone(), &mut Diagnostics::default());

@@ -1,12 +1,12 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use world_model::world::Field;
-use world_model::{Cause, Damaged, Event, Json, Name, Records, Time, World};
+use world_model::{Cause, Damaged, EntityId, Event, Json, Name, Records, Time, Value, World};
 
 use super::spec::{MAX_MATCHES, Watch};
-use crate::frame::{Named, to_json};
+use crate::frame::{Named, items, to_json};
 use crate::ledger::{Entry, Ledger};
 use crate::quota::Quota;
 
@@ -113,12 +113,14 @@ impl Standing {
     /// this instant and must wait.
     fn test(&mut self, name: &Name, watch: &Watch, world: &mut World) -> Option<bool> {
         let (found, settled) = watch.search(world);
-        let among = |list: &[Named], one: &Named| if watch.each { list.contains(one) } else { !list.is_empty() };
+        // Without `each`, one match is as good as another.
+        let key = |roles: &Named| if watch.each { members(roles) } else { Vec::new() };
+        let [before, now] = [&self.matches, &found].map(|list| list.iter().map(key).collect::<BTreeSet<_>>());
         // A match that a search did not reach is not known to be gone.
-        let (kept, gone): (Vec<_>, Vec<_>) =
-            self.matches.iter().cloned().partition(|old| !settled || among(&found, old));
+        let stands = |old: &Named| !settled || now.contains(&key(old));
+        let (kept, gone): (Vec<_>, Vec<_>) = self.matches.iter().cloned().partition(stands);
         let room = MAX_MATCHES.saturating_sub(kept.len());
-        let come: Vec<Named> = found.into_iter().filter(|new| !among(&kept, new)).take(room).collect();
+        let come: Vec<Named> = found.into_iter().filter(|new| !before.contains(&key(new))).take(room).collect();
         self.unsure = !settled;
         if come.is_empty() && gone.is_empty() {
             return Some(false);
@@ -136,4 +138,8 @@ impl Standing {
         (self.matches, self.changed) = ([kept, come].concat(), world.now());
         Some(true)
     }
+}
+
+fn members(roles: &Named) -> Vec<Vec<EntityId>> {
+    roles.iter().map(|(_, value)| items(value).iter().map(Value::entity).collect()).collect()
 }

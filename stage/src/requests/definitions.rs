@@ -36,8 +36,12 @@ impl Stage {
 
     /// Diagnostics have paths within `spec`.
     pub fn put_situation(&mut self, name: &str, spec: &Node) -> Outcome<ContentReply> {
-        let situations = spec.with(Content::Map([spec.keyed(name)].into())).keyed("situations");
-        let mut outcome = self.content(&[spec.with(Content::Map([situations].into()))], false);
+        self.put_definition("situations", name, spec)
+    }
+
+    pub(crate) fn put_definition(&mut self, section: &str, name: &str, spec: &Node) -> Outcome<ContentReply> {
+        let section = spec.with(Content::Map([spec.keyed(name)].into())).keyed(section);
+        let mut outcome = self.content(&[spec.with(Content::Map([section].into()))], false);
         let own = Node::from_json_at(&Json::Null, &[name]).path();
         let diagnostics = match &mut outcome {
             Ok(reply) => &mut reply.diagnostics,
@@ -65,7 +69,7 @@ impl Stage {
         self.delete(section, name)
     }
 
-    fn delete(&mut self, section: &str, name: Name) -> Outcome<ContentReply> {
+    pub(crate) fn delete(&mut self, section: &str, name: Name) -> Outcome<ContentReply> {
         self.definition(section, &name)?;
         self.revise(&[], &[(section, name)], false)
     }

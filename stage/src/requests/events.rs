@@ -130,7 +130,7 @@ impl Stage {
         Ok(EventsPage { events, next, cursor: next.unwrap_or(log.head()) })
     }
 
-    fn check_cursor(&self, cursor: u64) -> Outcome<u64> {
+    pub(crate) fn check_cursor(&self, cursor: u64) -> Outcome<u64> {
         let log = self.world.log();
         let (code, why) = match cursor {
             _ if cursor < self.telling.head.loaded => ("cursor_before_load", "is from before a load"),

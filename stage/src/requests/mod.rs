@@ -23,6 +23,7 @@ pub use step::{ChangesReply, ChangesRequest, MAX_STEP, StepReply, StepRequest};
 pub use world::{Variables, WorldSummary};
 
 pub(crate) use paging::Page;
+pub(crate) use step::digest;
 
 use crate::{Outcome, Problem, Stage};
 

@@ -83,7 +83,7 @@ pub struct ChangesReply {
 }
 
 /// Equal for bodies that say the same, however they are spaced, ordered or spelt.
-fn digest(node: &Node) -> u64 {
+pub(crate) fn digest(node: &Node) -> u64 {
     match &node.content {
         Content::Null => 0,
         Content::Number(number, _) => mix(1, number.to_bits()),
@@ -156,11 +156,7 @@ impl Stage {
         // These come first: a step that is sent again may no longer be valid, as when its `time` has passed.
         let mut ignored = Diagnostics::default();
         let named = |key| request.get(key).filter(|node| !node.is_null());
-        if let Some(epoch) = named("epoch").and_then(Node::spelling).filter(|epoch| epoch.as_str() != self.epoch()) {
-            let detail =
-                format!("the world's epoch is `{}`, not `{epoch}`: a save has been loaded since", self.epoch());
-            return Err(Problem::new(409, "wrong_epoch", detail));
-        }
+        self.check_epoch(named("epoch").and_then(Node::spelling))?;
         let seq =
             named("seq").and_then(|n| n.whole(0, i64::MAX, &mut ignored)).map(|seq| (seq as u64, digest(request)));
         if let Some((seq, digest)) = seq.filter(|(seq, _)| *seq != self.seq() + 1) {
@@ -186,6 +182,12 @@ impl Stage {
         let reply = self.tell(notices);
         self.telling.last_step = seq.map(|(_, digest)| Arc::new(LastStep { digest, reply: reply.clone() }));
         Ok(reply)
+    }
+
+    pub(crate) fn check_epoch(&self, named: Option<&Name>) -> Outcome<()> {
+        let Some(epoch) = named.filter(|epoch| epoch.as_str() != self.epoch()) else { return Ok(()) };
+        let detail = format!("the world's epoch is `{}`, not `{epoch}`: a save has been loaded since", self.epoch());
+        Err(Problem::new(409, "wrong_epoch", detail))
     }
 
     fn repeat(&self, seq: u64, digest: u64) -> Outcome<StepReply> {

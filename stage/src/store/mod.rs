@@ -13,6 +13,7 @@ use world_model::{Damaged, Json, Name, Records, Schema, World};
 
 use crate::content::Edition;
 use crate::ledger::{self, Ledger};
+use crate::steering::Receipts;
 use crate::{Stage, Telling};
 
 /// The version of content, records and saves that this release writes.
@@ -40,6 +41,7 @@ impl Stage {
         self.world.store_log(&mut records);
         self.ledger.store(&mut records);
         self.telling.store(&mut records);
+        self.receipts.store(&mut records);
         records.0.retain(|_, text| text.is_some());
         records
     }
@@ -57,6 +59,7 @@ impl Stage {
         self.director.flush(&mut records);
         self.ledger.flush(&mut records);
         self.telling.flush(&mut records);
+        self.receipts.flush(&mut records);
         records
     }
 
@@ -132,6 +135,7 @@ impl Stage {
             director: Director::restore(records, edition.plots.clone())?,
             ledger: Ledger::restore(records, &world)?,
             telling: Telling::restore(records)?,
+            receipts: Receipts::restore(records)?,
             stored_edition: Some(head.edition.clone()),
             earlier: Arc::new(editions),
             edition,

@@ -1,8 +1,10 @@
 mod content;
 mod docs;
 mod lists;
+mod steering;
 mod steps;
 mod village;
+mod village_plot;
 
 use stage::{Json, Node, Problem, Stage};
 use world_model::testing::yaml;

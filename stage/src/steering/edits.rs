@@ -1,0 +1,80 @@
+//! Changing the world and injecting events, all together or not at all.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use world_model::expr::Actor;
+use world_model::{Cause, Change, Diagnostics, Eval, Name, Node, Scope, Statement};
+
+use super::Written;
+use crate::requests::read;
+use crate::{Outcome, Problem, Stage};
+
+#[derive(ToSchema)]
+pub struct EditRequest {
+    /// Conditions that must all hold beforehand.
+    #[schema(rename = "if", required = false)]
+    pub conditions: Vec<String>,
+    /// As in a step, except that one which cannot apply refuses the whole edit.
+    #[schema(required = false)]
+    pub changes: Vec<Change>,
+    /// Statements, run after the changes.
+    #[schema(required = false)]
+    pub effects: Vec<String>,
+    /// Refuses the edit if the world has another. Every director's write takes it.
+    pub epoch: Option<Name>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct EditReply {
+    pub time: f64,
+    /// The `after` from which the event log shows what the edit did and set off.
+    pub cursor: u64,
+}
+
+/// A refusal that points at the parts of the request which are to blame.
+fn blame<'n>(status: u16, code: &'static str, faults: impl IntoIterator<Item = (&'n Node, String)>) -> Problem {
+    let mut diags = Diagnostics::default();
+    faults.into_iter().for_each(|(node, message)| _ = diags.error(node, code, message));
+    let diagnostics = diags.into_vec();
+    let detail: Vec<&str> = diagnostics.iter().take(3).map(|diagnostic| diagnostic.message.as_str()).collect();
+    let mut problem = Problem::new(status, code, format!("nothing was changed: {}", detail.join("; ")));
+    problem.diagnostics = diagnostics;
+    problem
+}
+
+impl Stage {
+    pub fn edit(&mut self, request: &Node) -> Outcome<Written<EditReply>> {
+        self.once("edit", request, |stage, request| {
+            let (world, scope) = (&mut stage.world, Scope::new(&stage.edition.schema));
+            let (conditions, changes, effects) = read(request, |fields, diags| {
+                let conditions: Vec<_> = fields.items("if").iter().map(|n| (n, scope.condition(n, diags))).collect();
+                let changes = fields.items("changes").iter();
+                let changes: Vec<_> =
+                    changes.filter_map(|n| Some((n, Change::read(n, scope.schema(), diags)?))).collect();
+                Some((conditions, changes, fields.get("effects").map(|n| (n, scope.statements(n, diags)))))
+            })?;
+            let unmet = conditions.iter().filter(|(_, condition)| !Eval::new(world, &[]).holds(condition));
+            let unmet: Vec<_> = unmet.map(|(node, unmet)| (*node, format!("`{}` does not hold", unmet.text))).collect();
+            if !unmet.is_empty() {
+                return Err(blame(412, "precondition_failed", unmet));
+            }
+            let cursor = world.log().head();
+            for (node, change) in changes {
+                change
+                    .apply(world, &Cause::Request)
+                    .map_err(|why| blame(409, "cannot_apply", [(node, why.message)]))?;
+            }
+            if let Some((node, statements)) = effects {
+                let ran = Statement::run_all(
+                    &statements,
+                    world,
+                    &mut [],
+                    &Actor { cause: Cause::Request, ..Actor::default() },
+                );
+                ran.map_err(|failure| blame(409, "cannot_apply", [(node, failure.to_string())]))?;
+            }
+            stage.steered();
+            Ok(EditReply { time: stage.now().seconds(), cursor })
+        })
+    }
+}
