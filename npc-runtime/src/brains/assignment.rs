@@ -136,7 +136,8 @@ impl Brains {
         claim(world, npc, self.brain(npc)).0
     }
 
-    /// The NPCs whose assignment has changed, or that were added, embodied or released, since the last call.
+    /// The NPCs whose assignment has changed, or that were added, embodied or released, since the last call, and the
+    /// entities of any kind that were removed.
     pub fn take_changed(&mut self) -> EntitySet {
         std::mem::take(&mut self.changed)
     }

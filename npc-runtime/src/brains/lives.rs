@@ -74,7 +74,9 @@ impl Brains {
             match life {
                 Life::Added | Life::Held | Life::Released | Life::Embodied => {
                     self.wake(world, entity, Concern::Turn);
-                    self.changed.set(entity, world.kind(entity) == Kind::Npc && world.exists(entity));
+                    if world.kind(entity) == Kind::Npc {
+                        self.changed.insert(entity);
+                    }
                 }
                 Life::Placed | Life::Changed if walks() => self.wake(world, entity, Concern::Turn),
                 _ => {}
@@ -111,7 +113,7 @@ impl Brains {
             open.protect(world);
             open.note_assignment(world);
         }
-        self.changed.remove(entity);
+        self.changed.insert(entity);
     }
 
     /// Looks again at an entity's schedules, sub-brains and detail. `may_move` is for one that is back from low detail.

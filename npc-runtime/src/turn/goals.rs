@@ -91,10 +91,7 @@ impl Tick<'_, '_> {
                 {
                     return Status::Running;
                 }
-                (_, Some(_)) if self.turn.is_exhausted() => {
-                    self.turn.again();
-                    return Status::Running;
-                }
+                (_, Some(_)) if self.turn.is_exhausted() => return Status::Running,
                 (_, Some(_)) => self.frame(id).phase = Phase::Stopping,
                 (Pursuit::Run { tree, args }, None) => {
                     self.set_rule(id, Some(Run::new(&tree, self.turn.me, args)));

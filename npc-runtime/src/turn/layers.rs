@@ -60,17 +60,22 @@ impl Turn<'_> {
         if !self.world.exists(self.me) || self.world.is_held(self.me) {
             return self.drop_everything(layers, self.world.exists(self.me));
         }
-        let could_go_on = !self.is_exhausted();
+        let was_exhausted = self.is_exhausted();
         self.spend(TURN_WORK);
+        if !self.is_exhausted() {
+            self.run_layers(layers);
+        }
         if self.is_exhausted() {
-            if could_go_on {
+            self.wake.due = self.now + Time::MINUTE;
+            if !was_exhausted {
                 let tree = layers.runs().next().map(|run| run.tree.key().clone()).unwrap_or_default();
-                let reason = "it is woken again and again without time passing, so it backs off".into();
+                let reason = "it has done too much at one instant, and goes on in a minute".into();
                 self.report_stall(Failure { time: self.now, tree, node: Name::default(), reason });
             }
-            self.waits_for(self.now + Time::MINUTE);
-            return;
         }
+    }
+
+    fn run_layers(&mut self, layers: &mut Layers) {
         if layers.dormant {
             self.take_from_scenes(layers, || "it went to low detail".into());
         }

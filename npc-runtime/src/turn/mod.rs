@@ -32,7 +32,7 @@ use crate::state::{Body, Commons, Cue, Failure, Wake};
 
 /// The work at one instant after which an NPC's loops pause. Each node visited counts 1.
 const TIRED: u32 = 20_000;
-/// The work after which no node starts and no turn is taken.
+/// The work after which the NPC's trees stand still, wherever they are.
 const EXHAUSTED: u32 = 100_000;
 /// What a turn counts, so that trees which wake each other without end are stopped too.
 const TURN_WORK: u32 = 50;

@@ -58,6 +58,9 @@ impl Tick<'_, '_> {
                 continue;
             }
             let verdict = self.test(child, order);
+            if self.turn.is_exhausted() {
+                break;
+            }
             if order == Order::Sequence && verdict == Status::Failure {
                 return Some(GIVE_UP);
             }

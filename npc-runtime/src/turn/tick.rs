@@ -80,7 +80,7 @@ impl<'a, 't> Tick<'a, 't> {
         let frame = &mut self.state.frames[node.frame];
         if frame.node != id {
             if self.turn.is_exhausted() {
-                return self.fail(id, "came after too much work at one instant");
+                return Status::Running;
             }
             *frame = Frame::new(id);
         }

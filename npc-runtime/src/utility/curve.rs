@@ -1,6 +1,6 @@
 //! Response curves: from a value to how much it matters.
 
-use world_model::{Diagnostics, Fields, Node};
+use world_model::{Diagnostics, Fields, Node, Time};
 
 /// How a value from 0 to 1 bends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,9 +49,14 @@ impl Points {
     }
 }
 
+/// Either may be written as a duration.
 fn pair(node: &Node, diags: &mut Diagnostics) -> Option<[f64; 2]> {
     let [first, second] = node.items() else { return node.expected("two numbers", "[0, 1]", diags) };
-    let [first, second] = [first, second].map(|item| item.number_in(-LIMIT, LIMIT, diags));
+    let [first, second] = [first, second].map(|item| {
+        let seconds =
+            item.spelling().and_then(|text| Time::parse_seconds(text)).filter(|seconds| seconds.abs() <= LIMIT);
+        seconds.or_else(|| item.number_in(-LIMIT, LIMIT, diags))
+    });
     Some([first?, second?])
 }
 

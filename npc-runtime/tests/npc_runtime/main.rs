@@ -1,0 +1,9 @@
+mod content;
+mod interruptions;
+mod layers;
+mod objects;
+mod schedules;
+mod town;
+mod travel;
+mod trees;
+mod utility;

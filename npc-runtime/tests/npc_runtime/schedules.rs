@@ -1,0 +1,108 @@
+//! Which entries count, and what follows from them.
+
+use npc_runtime::Source;
+use world_model::Time;
+
+use crate::town::Town;
+
+fn town(schedules: &str, more: &str) -> Town {
+    Town::new(&format!(
+        "variables: {{rain: {{type: bool}}}}
+tasks: {{a: {{run: {{wait: 1d}}}}, b: {{run: {{wait: 1d}}}}, c: {{run: {{wait: 1d}}}}}}
+schedules: {schedules}
+entities:
+- {{id: ada, tags: [folk], pos: [0, 0]}}
+- {{id: mill, kind: place, pos: [140, 0], radius: 5}}
+{more}"
+    ))
+}
+
+fn tasks_at(town: &mut Town, hours: &[f64]) -> String {
+    let task = |hour: &f64| {
+        town.until_hour(*hour);
+        format!("{:1}", town.task("ada"))
+    };
+    hours.iter().map(task).collect()
+}
+
+#[test]
+fn entries_wrap_midnight_and_free_time_fills_the_gaps() {
+    let mut town = town(
+        "{usual: {granted_by: folk, priority: 5, free_time: {tasks: c}},
+          shift: {granted_by: folk, entries: [{from: '22:00', to: '02:00', days: [sun, mon], tasks: a}]}}",
+        "",
+    );
+    assert_eq!(tasks_at(&mut town, &[0.0, 2.0, 22.0, 25.9, 26.0, 46.0, 6.0 * 24.0 + 22.0]), "acaacca");
+}
+
+#[test]
+fn conditions_and_tags_switch_at_once() {
+    let mut town = town(
+        "{s: {granted_by: folk, entries: [{from: '00:00', to: '24:00', tasks: a, when: not self.alarm},
+                                         {from: '00:00', to: '24:00', tasks: b, when: self.alarm, interruptible: 7}]}}",
+        "",
+    );
+    town.update("ada", "attrs: {alarm: true}");
+    assert_eq!((town.task("ada"), town.world.protection(town.id("ada"))), ("b".into(), 7));
+    town.update("ada", "remove_tags: [folk]");
+    assert_eq!((town.assignment("ada").source, town.world.protection(town.id("ada"))), (Source::Idle, i64::MIN));
+}
+
+#[test]
+fn events_switch_schedules_on_for_all_or_for_those_they_name() {
+    let mut town = town(
+        "{feast: {granted_by: folk, on: {event: feast, for: 2h, until: fire}, free_time: {tasks: a}},
+          grief: {priority: 1, on: {event: death, who: kin, for: 1h}, free_time: {tasks: b}}}",
+        "- {id: bo}",
+    );
+    town.change("{kind: emit, name: feast}");
+    assert_eq!([town.task("ada"), town.task("bo")], ["a", ""]);
+    town.change("{kind: emit, name: death, args: {kin: [bo]}}");
+    assert_eq!([town.task("ada"), town.task("bo")], ["a", "b"]);
+    assert_eq!((tasks_at(&mut town, &[1.9, 2.0]), town.task("bo")), ("a ".into(), String::new()));
+    town.change("{kind: emit, name: feast}");
+    town.change("{kind: emit, name: fire}");
+    assert_eq!(town.task("ada"), "");
+}
+
+#[test]
+fn an_entry_sends_the_npc_to_its_place() {
+    let mut town = town("{s: {granted_by: folk, entries: [{from: '08:00', to: '09:00', tasks: a, place: mill}]}}", "");
+    let place_at = |hours| town.brains.place_at(&town.world, town.id("ada"), Time::HOUR.times(hours));
+    assert_eq!([place_at(7), place_at(32)], [None, Some(town.id("mill"))]);
+    town.until_hour(8.0);
+    assert_eq!(town.doing("ada"), "go_to mill");
+    town.pass(100.0);
+    assert_eq!((town.pos("ada"), town.doing("ada")), (vec![140.0, 0.0], String::new()));
+}
+
+#[test]
+fn free_for_looks_ahead_to_protected_entries() {
+    let mut town = town(
+        "{s: {granted_by: folk, when: free_for(self, 1h), entries: [{from: '01:00', to: '02:00', tasks: a},
+             {from: '03:00', to: '04:00', tasks: a, interruptible: 10}]}}",
+        "",
+    );
+    assert_eq!(
+        town.value("[free_for(ada, 3h), free_for(ada, 3h + 1), free_for(ada, 1e300)]").to_string(),
+        "[true,false,false]"
+    );
+    town.until_hour(4.0);
+    assert_eq!(town.value("free_for(ada, 23h)"), true);
+}
+
+#[test]
+fn an_npc_at_low_detail_costs_nothing_and_comes_back_in_its_place() {
+    let mut town = town(
+        "{s: {granted_by: folk, needs: {hunger: {'22:00': 0.2, '02:00': 0.6}},
+              entries: [{from: '00:00', to: '00:30', tasks: a}, {from: '23:00', to: '24:00', tasks: b, place: mill}]}}",
+        "",
+    );
+    town.update("ada", "detail: low");
+    assert_eq!((town.assignment("ada").source, town.brains.next_due()), (Source::Dormant, Time::NEVER));
+    assert!(!town.world.is_available(town.id("ada"), 1000));
+    town.until_hour(47.0);
+    town.update("ada", "detail: full");
+    assert_eq!((town.task("ada"), town.pos("ada")), ("b".into(), vec![140.0, 0.0]));
+    assert!((town.value("ada.hunger").as_f64().unwrap() - 0.3).abs() < 1e-9);
+}

@@ -1,0 +1,109 @@
+//! Walks, routes and doors, and actions that change hands.
+
+use crate::town::Town;
+
+const ROUTES: &str = "
+- {id: well, kind: place, pos: [40, 0]}
+- {id: gate, kind: object, type: gate, pos: [20, 0]}
+types:
+  gate: {capacity: 1, offers: {pass: {when: not object.alarm, run: {do: a}}}}
+routes:
+  town:
+    waypoints: {home: [0, 0], near: [18, 0], far: [22, 0], well: [40, 0], hill: [0, 30], ridge: [40, 30]}
+    edges: [[home, near], {from: near, to: far, door: gate}, [far, well], [home, hill, ridge, well]]
+";
+
+fn walker(keys: &str, more: &str) -> Town {
+    Town::with_task(
+        "{run: [{do: go_to(entity('well'))}, {do: say('here')}, {wait: 1d}]}",
+        &format!("pos: [0, 0], speed: 2, {keys}"),
+        more,
+    )
+}
+
+const WELL: &str = "- {id: well, kind: place, pos: [40, 0]}";
+
+#[test]
+fn a_walk_stops_at_a_door_to_run_its_tree() {
+    let mut town = walker("", ROUTES);
+    assert_eq!((town.doing("ada"), town.value("travel_time(ada, entity('well'))")), ("go_to gate".into(), 20.into()));
+    town.pass(9.0);
+    assert_eq!((town.doing("ada"), town.pos("ada")), ("a".into(), vec![18.0, 0.0]));
+    town.pass(12.0);
+    assert_eq!((town.doing("ada"), town.pos("ada")), ("go_to well".into(), vec![22.0, 0.0]));
+    town.pass(9.0);
+    assert_eq!((town.doing("ada"), town.pos("ada")), ("say here".into(), vec![40.0, 0.0]));
+    let mut town = walker("embodied: true", ROUTES);
+    assert_eq!([town.succeed("go_to"), town.succeed("a"), town.succeed("go_to")], ["a", "go_to well", "say here"]);
+}
+
+#[test]
+fn a_door_that_shuts_sends_the_walker_round() {
+    let mut town = walker("", ROUTES);
+    town.update("gate", "attrs: {alarm: true}");
+    assert_eq!(town.value("travel_time(ada, entity('well'))"), 50);
+    town.pass(9.0 + 9.0 + 15.0);
+    assert_eq!(town.pos("ada"), [0.0, 30.0]);
+    town.pass(35.0);
+    assert_eq!(town.doing("ada"), "say here");
+}
+
+#[test]
+fn a_walk_with_no_way_fails() {
+    for (keys, more) in [("", "- {id: well}"), ("", &ROUTES.replace(", [far, well], [home, hill, ridge, well]", ""))] {
+        assert_eq!(walker(keys, more).failure("ada"), "`do: go_to(entity('well'))` found no way there");
+    }
+}
+
+#[test]
+fn an_interrupted_walk_ends_at_the_point_reached() {
+    let mut town = walker("", WELL);
+    town.pass(5.0);
+    assert_eq!(
+        (town.pos("ada"), town.brains.whereabouts(&town.world, town.id("ada")).unwrap().0[0]),
+        (vec![0.0, 0.0], 10.0)
+    );
+    town.update("ada", "held: true");
+    assert_eq!(town.pos("ada"), [10.0, 0.0]);
+}
+
+#[test]
+fn a_walk_follows_its_target_and_starts_again_from_where_it_is_put() {
+    let mut town = walker("", WELL);
+    town.update("well", "pos: [40, 20]");
+    town.pass(30.0);
+    assert_eq!((town.doing("ada"), town.pos("ada")), ("say here".into(), vec![40.0, 20.0]));
+    let mut town = walker("", WELL);
+    town.update("ada", "pos: [38, 0]");
+    town.pass(1.0);
+    assert_eq!(town.doing("ada"), "say here");
+}
+
+#[test]
+fn an_action_changes_hands_and_keeps_its_id() {
+    let mut town = walker("", WELL);
+    let order = town.assignment("ada").actions;
+    town.pass(5.0);
+    town.update("ada", "embodied: true");
+    town.pass(100.0);
+    assert_eq!((town.pos("ada"), town.assignment("ada").actions), (vec![10.0, 0.0], order));
+    town.update("ada", "pos: [30, 0], embodied: false");
+    town.pass(5.0);
+    assert_eq!(town.doing("ada"), "say here");
+}
+
+#[test]
+fn a_skip_plays_embodied_npcs_the_same_however_it_is_cut() {
+    let skipped = |steps: u32| {
+        let mut town = walker("embodied: true", ROUTES);
+        for _ in 0..steps {
+            town.brains.set_skip(&mut town.world, true);
+            town.pass(f64::from(25 / steps));
+        }
+        town.brains.set_skip(&mut town.world, false);
+        town.pass(100.0);
+        (town.records(), town.pos("ada"), town.doing("ada"))
+    };
+    assert_eq!(skipped(1), skipped(25));
+    assert_eq!((skipped(1).1, skipped(1).2), (vec![30.0, 0.0], "go_to well".into()));
+}
