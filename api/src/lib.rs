@@ -1,1 +1,16 @@
-//! A service that casts designers' situations onto a game's NPCs.
+//! The `callboard` program: the HTTP server, its storage, the command line and the console.
+//!
+//! Imports point down: `cli`, then `routes`, `authoring` and `console`, then `http`, `worlds` and `store`.
+
+mod access;
+mod authoring;
+mod cli;
+mod http;
+mod metrics;
+mod random;
+mod refusal;
+mod routes;
+mod store;
+mod worlds;
+
+pub use cli::main;

@@ -1,0 +1,72 @@
+//! The command line.
+
+mod lifetime;
+mod load;
+mod logs;
+mod options;
+mod serve;
+mod token;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+
+/// Documents, expressions and trees are read by recursion, to a bounded depth that the default stack might not hold.
+const STACK: usize = 64 << 20;
+
+/// Casts designers' situations onto a game's NPCs.
+#[derive(Parser)]
+#[command(name = "callboard", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server: the HTTP API and the console
+    Serve(Box<options::Serve>),
+    #[command(flatten)]
+    Authoring(crate::authoring::Command),
+    /// Create, list and revoke the tokens that a server accepts
+    Token(token::Token),
+    /// Print the OpenAPI document
+    Openapi,
+}
+
+/// What ends a command with status 1.
+type Failure = Box<dyn std::error::Error>;
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let thread = std::thread::Builder::new().name("main".into()).stack_size(STACK).spawn(|| run(command));
+    thread.expect("a thread can be started").join().unwrap_or(ExitCode::from(101))
+}
+
+fn run(command: Command) -> ExitCode {
+    let outcome = match command {
+        Command::Authoring(command) => return command.run(),
+        Command::Serve(options) => block_on(serve::run(*options)),
+        Command::Token(token) => block_on(token.run()),
+        Command::Openapi => crate::routes::openapi().to_pretty_json().map(|text| say(&text)).map_err(Failure::from),
+    };
+    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|failure| {
+        let _ = writeln!(std::io::stderr(), "error: {failure}");
+        ExitCode::FAILURE
+    })
+}
+
+fn block_on(work: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK).build()?;
+    let outcome = runtime.block_on(work);
+    // A rehearsal that nobody waits for must not keep the process alive.
+    runtime.shutdown_timeout(Duration::from_millis(200));
+    outcome
+}
+
+/// Prints a line. Unlike `println!` it does not panic when the reader has gone.
+fn say(line: &str) {
+    let _ = writeln!(std::io::stdout(), "{line}");
+}

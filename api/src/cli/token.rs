@@ -1,0 +1,76 @@
+//! `callboard token`. It works on the database, so it needs no token itself, and a running server follows.
+
+use clap::{Args, Subcommand};
+
+use super::options::{Database, world_id};
+use super::{Failure, say};
+use crate::access::{self, Scope};
+use crate::store::{Durability, Error, Store};
+
+#[derive(Args)]
+pub(super) struct Token {
+    #[command(flatten)]
+    database: Database,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Print a new token. It is shown only this once, and from now on every caller needs one
+    Create {
+        /// What to call it, such as `build-server`
+        #[arg(value_parser = name)]
+        name: String,
+        /// What it may change; may be repeated
+        #[arg(long, required = true, value_enum, value_delimiter = ',')]
+        scope: Vec<Scope>,
+        /// The one world that it is for [default: all]
+        #[arg(long, value_name = "ID", value_parser = world_id)]
+        world: Option<String>,
+    },
+    /// Print each token's name, scopes and world, separated by tabs
+    List,
+    /// Delete a token
+    Revoke { name: String },
+}
+
+fn name(text: &str) -> Result<String, &'static str> {
+    world_id(text).map_err(|_| "expected 1 to 128 characters, and no control characters")
+}
+
+impl Token {
+    pub(super) async fn run(self) -> Result<(), Failure> {
+        let store = Store::open(&self.database.db, Durability::Full, None).await;
+        let store = store.map_err(|error| format!("cannot open the database: {error}"))?;
+        let outcome = self.action.run(&store).await;
+        store.close().await;
+        outcome
+    }
+}
+
+impl Action {
+    async fn run(self, store: &Store) -> Result<(), Failure> {
+        match self {
+            Self::Create { name, scope, world } => {
+                let (secret, row) = access::mint(name, &scope, world);
+                match store.add_token(&row).await {
+                    Err(Error::Exists) => Err(format!("a token called `{}` exists; revoke it first", row.name))?,
+                    added => added?,
+                }
+                say(&secret);
+            }
+            Self::List => {
+                for row in store.tokens().await? {
+                    say(&format!("{}\t{}\t{}", row.name, row.scopes, row.world.as_deref().unwrap_or("(every world)")));
+                }
+            }
+            Self::Revoke { name } => {
+                if !store.remove_token(&name).await? {
+                    Err(format!("there is no token called `{name}`; `callboard token list` shows them"))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

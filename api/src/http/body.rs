@@ -1,0 +1,85 @@
+//! Reading request bodies within limits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::http::HeaderMap;
+use axum::http::header::EXPECT;
+use futures_util::StreamExt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::timeout;
+
+use crate::refusal::{Refusal, Result};
+
+/// How long a body may pause.
+const SILENCE: Duration = Duration::from_secs(30);
+/// How long a refused body is read for, at most.
+const DISCARD: Duration = Duration::from_secs(2);
+/// How many bodies of the greatest size may be in memory together.
+const LARGEST_AT_ONCE: usize = 8;
+/// The unit of the shared room. Smaller bodies take none, so uploads cannot crowd out steps.
+const BLOCK: usize = 256 << 10;
+
+pub struct Bodies {
+    largest: usize,
+    room: Arc<Semaphore>,
+}
+
+/// A body, and the room that it takes.
+#[derive(Default)]
+pub(super) struct Received {
+    pub(super) bytes: Vec<u8>,
+    room: Vec<OwnedSemaphorePermit>,
+}
+
+impl Bodies {
+    pub fn new(largest: usize) -> Self {
+        Self { largest, room: Arc::new(Semaphore::new(LARGEST_AT_ONCE * largest.div_ceil(BLOCK))) }
+    }
+
+    pub(super) async fn read(&self, headers: &HeaderMap, body: Body) -> Result<Received> {
+        if body.size_hint().lower() > self.largest as u64 {
+            discard(headers, body).await;
+            return Err(self.too_large());
+        }
+        let (mut chunks, mut received) = (body.into_data_stream(), Received::default());
+        let stalled = |_| Refusal::new(408, "body_stalled", "the body stopped arriving");
+        while let Some(chunk) = timeout(SILENCE, chunks.next()).await.map_err(stalled)? {
+            let chunk =
+                chunk.map_err(|error| Refusal::new(400, "body_broken", format!("the body broke off: {error}")))?;
+            if let Err(refusal) = self.add(&mut received, &chunk) {
+                discard(&HeaderMap::new(), Body::from_stream(chunks)).await;
+                return Err(refusal);
+            }
+        }
+        Ok(received)
+    }
+
+    fn add(&self, received: &mut Received, chunk: &[u8]) -> Result<()> {
+        let size = received.bytes.len() + chunk.len();
+        if size > self.largest {
+            return Err(self.too_large());
+        }
+        while received.room.len() < size / BLOCK {
+            let block = self.room.clone().try_acquire_owned();
+            received.room.push(block.map_err(|_| Refusal::busy("large bodies are being sent"))?);
+        }
+        received.bytes.extend_from_slice(chunk);
+        Ok(())
+    }
+
+    fn too_large(&self) -> Refusal {
+        let detail = format!("the body is over {} MiB; send it in pieces, or raise --max-body", self.largest >> 20);
+        Refusal::new(413, "too_large", detail)
+    }
+}
+
+/// Reads a refused body to its end. Otherwise most clients would see a broken connection and never the reply.
+pub(super) async fn discard(headers: &HeaderMap, body: Body) {
+    // This client sends nothing until it is asked to.
+    if !headers.contains_key(EXPECT) {
+        let mut chunks = body.into_data_stream();
+        let _ = timeout(DISCARD, async { while let Some(Ok(_)) = chunks.next().await {} }).await;
+    }
+}

@@ -1,0 +1,189 @@
+//! One request on its way to a route: who sent it, with which parameters and body.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::{FromRequestParts, Query, RawPathParams, Request};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::http::request::Parts;
+use axum::http::{HeaderName, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use serde_json::{Map, Value};
+use stage::document::{self, Content, Format};
+use stage::{Node, Problem, Stage};
+
+use super::body::{self, Received};
+use super::route::{Access, Route};
+use super::{Lane, Scope, Server};
+use crate::access::Grant;
+use crate::refusal::{Refusal, Result};
+use crate::worlds::Slot;
+
+pub(super) const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+pub(super) const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
+/// The path parameter that names the world.
+pub(super) const WORLD: &str = "w";
+
+pub struct Call {
+    pub server: Arc<Server>,
+    /// None on a route that is open to all.
+    pub grant: Option<Arc<Grant>>,
+    pub(super) route: Arc<Route>,
+    pub(super) head: Parts,
+    world: Option<String>,
+    /// From the query and the path, but for the world.
+    pub(super) params: Map<String, Value>,
+    body: Received,
+}
+
+pub(super) async fn answer(server: Arc<Server>, route: Arc<Route>, request: Request) -> Response {
+    let (began, uri) = (Instant::now(), request.uri().clone());
+    let replied = match Call::admit(server.clone(), route.clone(), request).await {
+        Ok(call) => (route.handler)(call).await,
+        Err(refusal) => Err(refusal),
+    };
+    let target = uri.path_and_query().map_or("/", |target| target.as_str());
+    let response = replied.unwrap_or_else(|refusal| refusal.for_path(target).into_response());
+    let (route, status, seconds) = (route.draft.name, response.status().as_u16(), began.elapsed().as_secs_f64());
+    server.metrics.replied(route, status, seconds);
+    tracing::debug!(route, path = uri.path(), status, seconds, "replied");
+    response
+}
+
+impl Call {
+    /// No body is kept before its sender is known.
+    async fn admit(server: Arc<Server>, route: Arc<Route>, request: Request) -> Result<Self> {
+        let (head, body) = request.into_parts();
+        let mut call = Self { server, grant: None, route, head, world: None, params: Map::new(), body: <_>::default() };
+        if let Err(refusal) = async { call.read_params().await.and(call.authorize().await) }.await {
+            body::discard(&call.head.headers, body).await;
+            return Err(refusal);
+        }
+        call.body = call.server.bodies.read(&call.head.headers, body).await?;
+        Ok(call)
+    }
+
+    async fn read_params(&mut self) -> Result<()> {
+        let bad = |why: String| Refusal::new(400, "bad_url", why);
+        let query = Query::<Vec<(String, String)>>::try_from_uri(&self.head.uri);
+        for (key, value) in query.map_err(|error| bad(error.body_text()))?.0 {
+            match self.params.entry(key).or_insert(Value::Null) {
+                first @ Value::Null => *first = value.into(),
+                Value::Array(values) => values.push(value.into()),
+                second => *second = vec![second.take(), value.into()].into(),
+            }
+        }
+        let path = RawPathParams::from_request_parts(&mut self.head, &()).await;
+        for (key, value) in &path.map_err(|error| bad(error.body_text()))? {
+            if key == WORLD {
+                self.world = Some(value.into());
+            } else {
+                self.params.insert(key.into(), value.into());
+            }
+        }
+        if let Some(key) = self.header(IDEMPOTENCY_KEY).filter(|_| self.route.draft.idempotent) {
+            self.params.insert("idempotency_key".into(), key.into());
+        }
+        Ok(())
+    }
+
+    pub(super) async fn authorize(&mut self) -> Result<()> {
+        let needed = match self.route.access {
+            Access::Open => return Ok(()),
+            Access::Read => &[],
+            Access::Write(scopes) => scopes,
+        };
+        let header = self.header(AUTHORIZATION).unwrap_or_default();
+        let secret = header.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let Some(grant) = self.server.tokens.grant(secret.map(|(_, secret)| secret.trim())).await? else {
+            return Err(match secret {
+                Some(_) => Refusal::new(401, "bad_token", "this token is unknown, or has been revoked"),
+                None => Refusal::new(401, "token_required", "send a token, as `Authorization: Bearer TOKEN`"),
+            });
+        };
+        if !needed.is_empty() && !needed.iter().any(|scope| grant.scopes.contains(scope)) {
+            let detail = format!("this needs a token with the scope {}", Scope::list(needed, " or "));
+            return Err(Refusal::new(403, "wrong_scope", detail));
+        }
+        self.grant = Some(grant);
+        self.world.as_ref().map_or(Ok(()), |world| self.may_reach(world))
+    }
+
+    /// Refuses a token that is for another world.
+    pub fn may_reach(&self, world: &str) -> Result<()> {
+        match &self.grant {
+            Some(grant) if grant.covers(world) => Ok(()),
+            _ => Err(Refusal::new(403, "wrong_world", "this token is for another world")),
+        }
+    }
+
+    pub(super) fn header(&self, name: HeaderName) -> Option<String> {
+        self.head.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
+    }
+
+    /// The world that the path names.
+    pub fn slot(&self) -> Result<Arc<Slot>> {
+        self.server.worlds.slot(self.world.as_deref().unwrap_or_default())
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.body.bytes
+    }
+
+    pub fn params(&self) -> Node {
+        Node::from_json(&Value::Object(self.params.clone()))
+    }
+
+    /// The body, parsed. Any type but YAML or CSV is read as JSON, since `curl -d` calls it a form.
+    pub fn document(&self) -> Result<Node> {
+        let declared = self.header(CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
+        let format = match declared.split(';').next().unwrap_or_default().trim() {
+            media if media.ends_with("yaml") => Format::Yaml,
+            "text/csv" | "text/tab-separated-values" => Format::Csv,
+            _ => Format::Json,
+        };
+        Ok(document::parse(self.bytes(), format, None).map_err(Problem::from)?)
+    }
+
+    /// The body's keys and the parameters as one map. A parameter wins over a key of the same name.
+    pub fn request(&self) -> Result<Node> {
+        if self.bytes().is_empty() {
+            return Ok(self.params());
+        }
+        let (body, params) = (self.document()?, self.params());
+        Ok(match (&body.content, &params.content) {
+            (Content::Null, _) => params,
+            (Content::Map(keys), Content::Map(more)) if !more.is_empty() => {
+                let kept = keys.iter().filter(|entry| !self.params.contains_key(entry.key().as_str()));
+                body.with(Content::Map(kept.chain(more.iter()).cloned().collect()))
+            }
+            _ => body,
+        })
+    }
+
+    /// The route's reply to a success.
+    pub fn json(&self, reply: &impl Serialize) -> Result<Response> {
+        Ok(match self.route.draft.status {
+            StatusCode::NO_CONTENT => StatusCode::NO_CONTENT.into_response(),
+            status => (status, axum::Json(reply)).into_response(),
+        })
+    }
+
+    /// Answers from a clone of the world, in one of the pools.
+    pub async fn read(
+        self,
+        lane: Lane,
+        work: impl FnOnce(&Stage, &Self) -> Result<Response> + Send + 'static,
+    ) -> Result<Response> {
+        self.slot()?.read(lane, move |stage| work(stage, &self)).await
+    }
+
+    /// Answers from the world's writer, once what changed is committed.
+    pub async fn write(
+        self,
+        work: impl FnOnce(&mut Stage, &Self) -> Result<Response> + Send + 'static,
+    ) -> Result<Response> {
+        self.slot()?.write(move |stage| work(stage, &self)).await
+    }
+}

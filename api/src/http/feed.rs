@@ -1,0 +1,156 @@
+//! Long polls and server-sent events: the same read, made again after each commit.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use stage::{Diagnostics, Node, Outcome, Problem, Stage};
+use tokio::sync::{OwnedSemaphorePermit, watch};
+use tokio::time::{Instant, timeout_at};
+use utoipa::IntoParams;
+
+use super::call::LAST_EVENT_ID;
+use super::route::{Draft, Reply};
+use super::{Access, Call, Lane, Route};
+use crate::metrics::Counted;
+use crate::refusal::{Refusal, Result};
+use crate::worlds::Slot;
+
+/// The most long polls and streams that may be open at once.
+pub const MAX_LISTENERS: usize = 10_000;
+/// A longer wait is cut to this, which a client cannot tell from a quiet world.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+/// A reply that a client may wait for.
+pub trait Feed: Reply + Send {
+    /// The parameter that takes a cursor.
+    const CURSOR: &'static str;
+    /// A parameter that says where to begin, which a cursor replaces.
+    const START: &'static str;
+
+    /// Where to go on from after this reply.
+    fn cursor(&self) -> String;
+
+    /// Whether there is nothing in it to tell.
+    fn is_empty(&self) -> bool;
+
+    /// As server-sent events, each with a cursor for its id.
+    fn messages(&self) -> Vec<Event>;
+}
+
+#[derive(IntoParams)]
+struct Wait {
+    /// Holds an empty reply for up to this many seconds, until there is something to tell. Above 120 counts as 120.
+    #[param(rename = "wait", minimum = 0, nullable = false)]
+    _wait: Option<f64>,
+}
+
+type Read<F> = fn(&Stage, &Node) -> Outcome<F>;
+
+impl Draft {
+    /// As `read`, with the parameter `wait`.
+    pub fn poll<F: Feed>(self, read: Read<F>) -> Route {
+        self.query::<Wait>().reply::<F>().serve(Access::Read, move |call| poll(call, read))
+    }
+
+    /// Sends what `read` finds as server-sent events, for as long as the client listens.
+    pub fn stream<F: Feed>(self, read: Read<F>) -> Route {
+        self.gives("text/event-stream").serve(Access::Read, move |call| open_stream(call, read))
+    }
+}
+
+/// A request that is made again and again, each time from where the last one ended.
+struct Listener<F> {
+    call: Call,
+    read: Read<F>,
+    slot: Arc<Slot>,
+    /// Subscribed before the first read, so that no commit falls between a read and the wait after it.
+    changes: watch::Receiver<()>,
+    _place: (OwnedSemaphorePermit, Counted),
+}
+
+impl<F: Feed> Listener<F> {
+    fn new(call: Call, read: Read<F>) -> Result<Self> {
+        let place = call.server.listeners.clone().try_acquire_owned();
+        let place = place.map_err(|_| Refusal::busy("long polls and streams are open"))?;
+        let (slot, counted) = (call.slot()?, Counted::new(&call.server.metrics.listeners));
+        Ok(Self { call, read, changes: slot.listen(), slot, _place: (place, counted) })
+    }
+
+    /// The next page. `finish` runs off the executor too.
+    async fn read<T: Send + 'static>(&mut self, finish: fn(F) -> T) -> Result<T> {
+        let (read, request) = (self.read, self.call.params());
+        let found = self.slot.read(Lane::Quick, move |stage| {
+            let page = read(stage, &request)?;
+            Ok((page.cursor(), finish(page)))
+        });
+        let (cursor, page) = found.await?;
+        go_on_from::<F>(&mut self.call, cursor);
+        Ok(page)
+    }
+
+    /// Waits for something to tell. None when the server stops.
+    async fn next_messages(&mut self) -> Option<Result<Vec<Event>>> {
+        while !self.call.server.worlds.is_stopping() {
+            // The token may have been revoked since the stream began.
+            if let Err(refusal) = self.call.authorize().await {
+                return Some(Err(refusal));
+            }
+            match self.read(|page| page.messages()).await {
+                Ok(messages) if messages.is_empty() => self.changes.changed().await.ok()?,
+                outcome => return Some(outcome),
+            }
+        }
+        None
+    }
+}
+
+fn go_on_from<F: Feed>(call: &mut Call, cursor: String) {
+    call.params.remove(F::START);
+    call.params.insert(F::CURSOR.into(), cursor.into());
+}
+
+async fn poll<F: Feed>(mut call: Call, read: Read<F>) -> Result<Response> {
+    let wait = take_wait(&mut call)?;
+    if wait.is_zero() {
+        return call.read(Lane::Quick, move |stage, call| call.json(&read(stage, &call.params())?)).await;
+    }
+    let (deadline, mut listener) = (Instant::now() + wait, Listener::new(call, read)?);
+    loop {
+        let page = listener.read(|page| page).await?;
+        let is_last = !page.is_empty() || Instant::now() >= deadline || listener.call.server.worlds.is_stopping();
+        if is_last || timeout_at(deadline, listener.changes.changed()).await.is_err() {
+            return listener.call.json(&page);
+        }
+    }
+}
+
+fn take_wait(call: &mut Call) -> Result<Duration> {
+    let Some(wait) = call.params.remove("wait") else { return Ok(Duration::ZERO) };
+    let mut diags = Diagnostics::default();
+    let seconds = Node::from_json_at(&wait, &["wait"]).number_in(0.0, f64::MAX, &mut diags);
+    let seconds = seconds.ok_or_else(|| Problem::invalid(diags))?;
+    Ok(Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64())))
+}
+
+async fn open_stream<F: Feed>(mut call: Call, read: Read<F>) -> Result<Response> {
+    if let Some(cursor) = call.header(LAST_EVENT_ID) {
+        go_on_from::<F>(&mut call, cursor);
+    }
+    let mut listener = Listener::new(call, read)?;
+    // A bad request is refused in the usual way. Some clients see no headers until an event or comment follows.
+    let mut first = listener.read(|page| page.messages()).await?;
+    first.insert(0, Event::default().comment("open"));
+    let later = stream::unfold(Some(listener), async |listener| {
+        let mut listener = listener?;
+        Some(match listener.next_messages().await? {
+            Ok(messages) => (messages, Some(listener)),
+            Err(refusal) => (vec![Event::default().event("problem").data(refusal.to_json())], None),
+        })
+    });
+    let events = stream::iter(first).chain(later.flat_map(stream::iter)).map(Ok::<_, Infallible>);
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+}

@@ -1,0 +1,71 @@
+//! What every route shares: how one is declared, how a request reaches it, and how a refusal is told.
+
+mod body;
+mod call;
+mod document;
+mod feed;
+mod guard;
+mod reply;
+mod route;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::HeaderValue;
+use axum::response::IntoResponse;
+use axum::routing::on;
+pub use body::Bodies;
+pub use call::Call;
+pub use document::document;
+pub use feed::{Feed, MAX_LISTENERS};
+pub use route::{Access, Route};
+use tokio::sync::Semaphore;
+use tower_http::catch_panic::CatchPanicLayer;
+
+pub use crate::access::Scope;
+use crate::access::Tokens;
+use crate::metrics::Metrics;
+use crate::refusal::Refusal;
+use crate::store::Store;
+pub use crate::worlds::Lane;
+use crate::worlds::Worlds;
+
+/// All that a request can reach.
+pub struct Server {
+    pub store: Arc<Store>,
+    pub worlds: Arc<Worlds>,
+    pub tokens: Arc<Tokens>,
+    pub metrics: Arc<Metrics>,
+    pub bodies: Bodies,
+    /// Places for long polls and streams.
+    pub listeners: Arc<Semaphore>,
+    /// The web pages, other than this server's own, that may call it.
+    pub origins: Vec<HeaderValue>,
+}
+
+/// Serves `routes`, and `pages`, which need no token.
+pub fn router(server: &Arc<Server>, routes: Vec<Route>, pages: Router) -> Router {
+    let add = |router: Router, route: Route| {
+        let (server, route) = (server.clone(), Arc::new(route));
+        let (path, method) = (route.draft.path, route.draft.method.clone().try_into().expect("a standard method"));
+        router.route(path, on(method, move |request: Request| call::answer(server, route, request)))
+    };
+    let metrics = server.metrics.clone();
+    routes
+        .into_iter()
+        .fold(pages, add)
+        .fallback(async |request| refuse(request, 404, "unknown_route", "there is no such route; see /docs").await)
+        .method_not_allowed_fallback(async |request| {
+            refuse(request, 405, "wrong_method", "this route takes other methods; see the Allow header").await
+        })
+        .layer(CatchPanicLayer::custom(move |_| Refusal::panicked(&metrics).into_response()))
+        .layer(axum::middleware::from_fn_with_state(server.clone(), guard::refuse_foreign))
+        .layer(guard::cors(&server.origins))
+}
+
+async fn refuse(request: Request, status: u16, code: &'static str, detail: &str) -> axum::response::Response {
+    let (head, body) = request.into_parts();
+    body::discard(&head.headers, body).await;
+    Refusal::new(status, code, detail).into_response()
+}

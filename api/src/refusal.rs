@@ -1,0 +1,79 @@
+//! Why a request was not carried out.
+
+use std::sync::Arc;
+
+use stage::Problem;
+
+use crate::metrics::Metrics;
+use crate::store;
+
+pub type Result<T> = std::result::Result<T, Refusal>;
+
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    Problem(Arc<Problem>),
+    /// The node at this URL owns the world.
+    Elsewhere(String),
+}
+
+impl Refusal {
+    pub fn new(status: u16, code: &'static str, detail: impl Into<String>) -> Self {
+        Problem::new(status, code, detail).into()
+    }
+
+    /// Too many of `what` are here already.
+    pub fn busy(what: &str) -> Self {
+        Self::new(429, "busy", format!("too many {what}; try again shortly"))
+    }
+
+    pub fn unknown_world() -> Self {
+        Self::new(404, "unknown_world", "there is no such world; GET /v1/worlds lists them")
+    }
+
+    pub fn panicked(metrics: &Metrics) -> Self {
+        metrics.panics.inc();
+        Self::new(500, "internal", "this request met a bug in Callboard, which the log shows; nothing was changed")
+    }
+
+    pub fn status(&self) -> u16 {
+        match self {
+            Self::Problem(problem) => problem.status,
+            Self::Elsewhere(_) => 307,
+        }
+    }
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Problem(problem) => f.write_str(&problem.detail),
+            Self::Elsewhere(url) => write!(f, "the node at {url} owns this world"),
+        }
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(Arc::new(problem))
+    }
+}
+
+impl From<store::Error> for Refusal {
+    fn from(error: store::Error) -> Self {
+        use store::Error;
+        match error {
+            Error::Missing => Self::unknown_world(),
+            Error::Exists => Self::new(409, "world_exists", "a world with this id exists; delete it or choose another"),
+            Error::Elsewhere(url) => Self::Elsewhere(url),
+            Error::Newer(_) => Self::new(409, "newer_format", error.to_string()),
+            Error::Damaged(_) => {
+                tracing::error!(%error, "cannot load a world");
+                Self::new(500, "damaged_world", error.to_string())
+            }
+            Error::Fenced | Error::NoSession | Error::Setup(_) | Error::Database(_) | Error::TimedOut => {
+                tracing::warn!(%error, "the database is unavailable");
+                Self::new(503, "storage_unavailable", format!("the database is unavailable ({error}); try again"))
+            }
+        }
+    }
+}

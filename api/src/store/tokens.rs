@@ -1,0 +1,30 @@
+//! The table of tokens. It never holds a token itself, only its hash.
+
+use super::database::Arg::{MaybeText, Text};
+use super::{Error, Result, Store};
+
+pub struct TokenRow {
+    pub name: String,
+    pub hash: String,
+    /// Separated by commas.
+    pub scopes: String,
+    pub world: Option<String>,
+}
+
+impl Store {
+    pub async fn tokens(&self) -> Result<Vec<TokenRow>> {
+        let rows = self.db.rows("SELECT name, hash, scopes, world FROM tokens ORDER BY name", &[]).await?;
+        Ok(rows.into_iter().map(|(name, hash, scopes, world)| TokenRow { name, hash, scopes, world }).collect())
+    }
+
+    pub async fn add_token(&self, token: &TokenRow) -> Result<()> {
+        const SQL: &str = "INSERT INTO tokens (name, hash, scopes, world) VALUES ($1, $2, $3, $4)";
+        let row = [Text(&token.name), Text(&token.hash), Text(&token.scopes), MaybeText(token.world.as_deref())];
+        self.db.change(SQL, &row).await.map(drop).map_err(Error::or_exists)
+    }
+
+    /// False if there was none of that name.
+    pub async fn remove_token(&self, name: &str) -> Result<bool> {
+        Ok(self.db.change("DELETE FROM tokens WHERE name = $1", &[Text(name)]).await? > 0)
+    }
+}

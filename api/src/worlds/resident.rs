@@ -1,0 +1,93 @@
+//! A world in memory, and how far its journal has got.
+
+use std::sync::Arc;
+
+use stage::Stage;
+use tokio::task::JoinHandle;
+
+use super::Services;
+use super::lanes::{Lane, blocking};
+use crate::metrics::Counted;
+use crate::refusal::Result;
+use crate::store::{self, Batch, ClockSetting, Lease, Snapshot};
+
+/// A journal is replaced when it outgrows both this and twice the last snapshot. That bounds the time that a load
+/// takes, and the share of all writing that goes to snapshots.
+const MIN_JOURNAL: usize = 4 << 20;
+/// What reading a row costs beside its bytes, as bytes.
+const ROW_COST: usize = 512;
+
+pub(super) struct Resident {
+    pub(super) stage: Stage,
+    pub(super) lease: Lease,
+    pub(super) clock: ClockSetting,
+    pub(super) journal: Journal,
+    _counted: Counted,
+}
+
+pub(super) struct Journal {
+    /// The number of the last committed batch.
+    pub(super) head: i64,
+    size: usize,
+    snapshot_size: usize,
+    /// Gives the size of the snapshot that it is writing.
+    compaction: Option<JoinHandle<Option<usize>>>,
+}
+
+impl Journal {
+    pub(super) fn after_snapshot(head: i64, snapshot_size: usize) -> Self {
+        Self { head, size: 0, snapshot_size, compaction: None }
+    }
+
+    pub(super) fn add(&mut self, batch: &Batch) {
+        self.head += 1;
+        self.size += batch.size() + ROW_COST;
+    }
+}
+
+impl Resident {
+    pub(super) fn new(stage: Stage, lease: Lease, clock: ClockSetting, journal: Journal, services: &Services) -> Self {
+        Self { stage, lease, clock, journal, _counted: Counted::new(&services.metrics.loaded_worlds) }
+    }
+
+    /// Takes the world and rebuilds it from its records. No game logic runs.
+    pub(super) async fn load(id: &str, services: &Services) -> Result<Self> {
+        let lease = services.store.acquire(id).await?;
+        let stored = services.store.read(&lease).await?;
+        let size = stored.batches.iter().map(|batch| batch.size() + ROW_COST).sum();
+        let journal = Journal { size, ..Journal::after_snapshot(stored.head, stored.snapshot.size()) };
+        let (clock, name) = (stored.clock, id.to_owned());
+        let restore =
+            move || Stage::restore(&name, &stored.into_records()?).map_err(|damaged| store::Error::Damaged(damaged.0));
+        let stage = blocking(&services.metrics, restore).await??;
+        services.metrics.loads.inc();
+        tracing::info!(world = id, "loaded");
+        Ok(Self::new(stage, lease, clock, journal, services))
+    }
+
+    /// If the journal has grown long, starts a snapshot from a clone. Writes go on meanwhile.
+    pub(super) async fn compact_if_due(&mut self, id: &str, services: &Arc<Services>) {
+        let journal = &mut self.journal;
+        if let Some(finished) = journal.compaction.take_if(|task| task.is_finished()) {
+            journal.snapshot_size = finished.await.ok().flatten().unwrap_or(journal.snapshot_size);
+        }
+        if journal.compaction.is_some() || journal.size < MIN_JOURNAL.max(2 * journal.snapshot_size) {
+            return;
+        }
+        journal.size = 0;
+        let (stage, lease, base) = (self.stage.clone(), self.lease.clone(), journal.head);
+        let (id, services) = (id.to_owned(), services.clone());
+        journal.compaction = Some(tokio::spawn(async move {
+            let compacted = compact(stage, &lease, base, &services).await;
+            compacted.inspect_err(|error| tracing::warn!(world = id, %error, "a snapshot was given up")).ok()
+        }));
+    }
+}
+
+async fn compact(stage: Stage, lease: &Lease, base: i64, services: &Services) -> Result<usize> {
+    let snapshot = services.lanes.enter(Lane::Bulk).await?.run(move || Ok(Snapshot::of(&stage.snapshot()))).await?;
+    services.store.put_snapshot(lease, base, &snapshot).await?;
+    services.store.prune(lease).await?;
+    services.metrics.snapshots.inc();
+    Ok(snapshot.size())
+}

@@ -1,0 +1,75 @@
+//! What no request can bring about on purpose: a panic, and a pool that stays full.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use stage::{Stage, Time};
+use tokio::sync::RwLock;
+
+use super::{Lane, Settings, Slot, Worlds};
+use crate::refusal::Result;
+use crate::store::{ClockSetting, Durability, Node, Store};
+
+async fn world(folder: &tempfile::TempDir) -> Arc<Slot> {
+    let (path, node) = (folder.path().join("test.db"), Node { url: String::new(), lease: Duration::ZERO });
+    let store = Store::open(path.to_str().unwrap(), Durability::Relaxed, Some(node)).await.unwrap();
+    let settings = Settings { clock_rate: 0.0, unload_after: Duration::MAX, max_worlds: 1 };
+    let worlds = Worlds::start(Arc::new(store), Arc::default(), settings);
+    worlds.create("w", Stage::new("w", 1, 1), ClockSetting::default()).await.unwrap();
+    worlds.slot("w").unwrap()
+}
+
+fn pass_a_minute(stage: &mut Stage) -> Result<()> {
+    stage.advance(Time::MINUTE, false);
+    Ok(())
+}
+
+async fn now(slot: &Arc<Slot>, lane: Lane) -> Result<Time> {
+    slot.read(lane, |stage| Ok(stage.now())).await
+}
+
+#[tokio::test]
+async fn a_panic_costs_one_request_and_what_it_had_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let slot = world(&folder).await;
+    slot.write(pass_a_minute).await.unwrap();
+    let failed = slot.write::<()>(|stage| pass_a_minute(stage).map(|()| panic!("a bug"))).await;
+    assert_eq!(failed.unwrap_err().status(), 500);
+    assert_eq!(slot.read::<()>(Lane::Search, |_| panic!("a bug")).await.unwrap_err().status(), 500);
+    assert_eq!(now(&slot, Lane::Search).await.unwrap(), Time::MINUTE);
+    slot.write(pass_a_minute).await.unwrap();
+    assert_eq!(now(&slot, Lane::Quick).await.unwrap(), Time::MINUTE.times(2));
+}
+
+#[tokio::test]
+async fn endless_previews_hold_up_nothing_but_previews() {
+    let folder = tempfile::tempdir().unwrap();
+    let slot = world(&folder).await;
+    now(&slot, Lane::Quick).await.unwrap();
+    let gate = Arc::new(RwLock::new(()));
+    let closed = gate.write().await;
+    let mut previews = Vec::new();
+    let refusal = loop {
+        let gate = gate.clone();
+        let mut preview = slot
+            .read(Lane::Search, move |stage| {
+                drop(gate.blocking_read());
+                Ok(stage.now())
+            })
+            .boxed();
+        match tokio::task::unconstrained(&mut preview).now_or_never() {
+            Some(outcome) => break outcome.unwrap_err(),
+            None => previews.push(preview),
+        }
+    };
+    assert_eq!((refusal.status(), previews.len() > 256), (429, true));
+    slot.write(pass_a_minute).await.unwrap();
+    for lane in [Lane::Quick, Lane::Bulk] {
+        assert_eq!(now(&slot, lane).await.unwrap(), Time::MINUTE);
+    }
+    drop(closed);
+    for preview in previews {
+        assert_eq!(preview.await.unwrap(), Time::ZERO);
+    }
+}

@@ -1,0 +1,166 @@
+//! Two nodes on one PostgreSQL database. Run these through `api/tests/with-postgres`, one at a time.
+
+use std::process::Command;
+use std::thread;
+
+use serde_json::json;
+
+use crate::game::{Game, rounds};
+use crate::support::{Database, Server, eventually};
+
+/// Longer than any test waits, so a takeover can only be due to the closed connection.
+const LONG_LEASE: &[&str] = &["--lease", "1h"];
+
+fn fleet(args: &[&str]) -> (Server, Server) {
+    let database = Database::postgres();
+    let (owner, other) = (Server::on(&database, args), Server::on(&database, args));
+    owner.town("town");
+    (owner, other)
+}
+
+fn takes_over(node: &Server) {
+    eventually("the node takes over", || node.world("town").get("/clock").status == 200);
+}
+
+fn pg_ctl(args: &[&str]) {
+    assert!(Command::new(std::env::var("CALLBOARD_TEST_PG_CTL").unwrap()).args(args).status().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn another_node_redirects_reads_and_writes_to_the_owner() {
+    let (owner, other) = fleet(&[]);
+    let world = other.world("town");
+    for (reply, path) in
+        [(world.get("/assignments?npc=a%20b"), "/assignments?npc=a%20b"), (world.post("/step", json!({})), "/step")]
+    {
+        reply.refused(307, "wrong_node");
+        assert_eq!(reply.header("location"), Some(&*format!("{}/v1/worlds/town{path}", owner.url)));
+    }
+    world.delete("").refused(307, "wrong_node");
+    other.post("/v1/worlds", json!({"id": "town"})).refused(409, "world_exists");
+    assert_eq!(owner.world("town").get("").ok()["seq"], 0);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_idle_world_moves_to_whoever_asks_and_the_redirect_names_the_advertised_url() {
+    let database = Database::postgres();
+    let first = Server::on(&database, &["--unload-after", "0.2s"]);
+    let second = Server::on(&database, &["--advertise", "http://localhost:9/second/"]);
+    first.town("town");
+    takes_over(&second);
+    assert_eq!(first.world("town").get("").header("location"), Some("http://localhost:9/second/v1/worlds/town"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_node_never_redirects_to_its_own_url() {
+    let (_owner, other) = fleet(&["--advertise", "http://localhost:9"]);
+    other.world("town").get("").refused(503, "storage_unavailable");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_killed_owner_is_replaced_at_once() {
+    let ((mut owner, mut other), mut game, mut kills) = (fleet(LONG_LEASE), Game::default(), 0);
+    for delay in rounds() {
+        let node = owner.clone();
+        thread::scope(|scope| {
+            scope.spawn(|| while game.step(&node).is_ok() {});
+            thread::sleep(delay);
+            owner.kill();
+        });
+        takes_over(&other);
+        game.resume(&other);
+        owner.restart(LONG_LEASE);
+        std::mem::swap(&mut owner, &mut other);
+        kills += 1;
+    }
+    game.compare(&owner);
+    println!("{kills} takeovers, {} steps, none lost or applied twice", game.seq);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_frozen_owner_is_replaced_and_changes_nothing_when_it_wakes() {
+    let ((mut owner, mut other), mut game) = (fleet(&["--lease", "2s"]), Game::default());
+    for delay in rounds().take(20) {
+        let (frozen, first) = (owner.world("town"), game.seq + 1);
+        let (acknowledged, steps) = std::sync::mpsc::channel();
+        // Its last step is under way during the freeze, or sent during it.
+        let stepper = thread::spawn(move || {
+            for seq in first.. {
+                let reply = frozen.post("/step", json!({"seq": seq, "dt": 7}));
+                if reply.status != 200 || acknowledged.send(seq).is_err() {
+                    return reply;
+                }
+            }
+            unreachable!()
+        });
+        thread::sleep(delay);
+        owner.signal("STOP");
+        takes_over(&other);
+        let acknowledged = steps.try_iter().last().unwrap_or(game.seq);
+        let stored = other.world("town").get("").ok()["seq"].as_u64().unwrap();
+        assert!([acknowledged, acknowledged + 1].contains(&stored), "{acknowledged} acknowledged, {stored} stored");
+        game.seq = stored;
+        (0..3).for_each(|_| game.step(&other).unwrap());
+
+        owner.signal("CONT");
+        let last = stepper.join().unwrap();
+        assert!(matches!(last.status, 307 | 503), "{}", last.text());
+        assert!(steps.try_iter().all(|seq| seq <= stored), "the old owner acknowledged a step of its own");
+        owner.world("town").get("").refused(307, "wrong_node");
+        game.resume(&other);
+        std::mem::swap(&mut owner, &mut other);
+    }
+    game.compare(&owner);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_fence_stops_an_owner_that_still_believes_in_its_lease() {
+    let (owner, other) = fleet(LONG_LEASE);
+    owner.world("town").post("/step", json!({"dt": 1})).ok();
+    owner.database.execute("UPDATE nodes SET expires = now() WHERE id = (SELECT owner FROM worlds)");
+    let before = other.world("town").get("").ok();
+    owner.world("town").post("/step", json!({"dt": 100})).refused(307, "wrong_node");
+    assert_eq!(owner.database.execute("SELECT 1 FROM batches WHERE number > 2"), 0);
+    assert_eq!(other.world("town").get("").ok(), before);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn service_resumes_when_the_database_comes_back() {
+    let ((mut owner, mut other), mut game) = (fleet(LONG_LEASE), Game::default());
+    for (delay, mode) in rounds().take(20).zip(["immediate", "fast"].into_iter().cycle()) {
+        let node = owner.clone();
+        thread::scope(|scope| {
+            scope.spawn(|| while game.step(&node).is_ok() {});
+            thread::sleep(delay);
+            pg_ctl(&["stop", "-m", mode]);
+        });
+        let (refused, ready, alive) = (game.step(&owner), owner.get("/readyz"), owner.get("/healthz"));
+        pg_ctl(&["start"]);
+        refused.unwrap_err().unwrap().refused(503, "storage_unavailable");
+        assert_eq!((ready.status, alive.status), (503, 200));
+        if mode == "fast" {
+            std::mem::swap(&mut owner, &mut other);
+        }
+        takes_over(&owner);
+        eventually("both nodes are ready", || [&owner, &other].iter().all(|node| node.get("/readyz").status == 200));
+        game.resume(&owner);
+    }
+    game.compare(&owner);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_running_clock_goes_on_elsewhere_without_a_request() {
+    let (mut owner, other) = fleet(LONG_LEASE);
+    owner.world("town").put("/clock", json!({"rate": 60})).ok();
+    owner.signal("TERM");
+    assert!(owner.process.wait().unwrap().success());
+    eventually("the other node ticks", || other.metric("commit_seconds_count") > 0.0);
+}

@@ -1,0 +1,63 @@
+//! What earlier releases wrote opens. What later ones wrote is left alone.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Client, Database, FIXTURES, Server};
+
+/// The state that `fixtures/make-format` left: the guard is mid-scene, and the town at five past midnight.
+fn goes_on(world: &Client) {
+    let summary = world.get("").ok();
+    assert_eq!(
+        (summary["time"].as_f64(), &summary["entities"], &summary["links"]),
+        (Some(305.0), &json!(5), &json!(3))
+    );
+    assert_eq!(world.get("/entities/guard").ok()["attrs"]["coin"].as_f64(), Some(41.0));
+    let assignment = world.get("/assignments?npc=guard").ok()["assignments"][0].clone();
+    let report = json!({"action": assignment["actions"][0]["id"], "status": "succeeded"});
+    let events = world.post("/step", json!({"dt": 600, "reports": [report]})).ok()["events"].clone();
+    for situation in ["watch", "chat"] {
+        let mut events = events.as_array().unwrap().iter();
+        assert!(events.any(|event| event["situation"] == situation && event["outcome"] == "completed"), "{situation}");
+    }
+}
+
+#[test]
+fn a_database_of_format_1_opens() {
+    let database = Database::sqlite();
+    fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1.db")).unwrap()).unwrap();
+    goes_on(&Server::on(&database, &[]).world("town"));
+}
+
+#[test]
+fn a_save_of_format_1_loads() {
+    let server = Server::start(&[]);
+    server.post("/v1/worlds", json!({"id": "empty"})).ok();
+    server.world("empty").send("PUT", "/save", &fs::read(format!("{FIXTURES}/format-1.save")).unwrap()).ok();
+    goes_on(&server.world("empty"));
+}
+
+#[test]
+fn a_newer_database_is_refused_untouched() {
+    let database = Database::sqlite();
+    Server::on(&database, &[]).town("town");
+    database.execute("UPDATE _sqlx_migrations SET version = version + 1000");
+    let before = fs::read(&database.location).unwrap();
+    assert!(database.fails(&["serve", "--listen", "127.0.0.1:0"]).contains("a newer release"));
+    assert!(fs::read(&database.location).unwrap() == before);
+}
+
+#[test]
+fn a_newer_world_is_refused_untouched() {
+    let mut server = Server::start(&[]);
+    let before = server.town("town").get("").ok();
+    server.database.execute("UPDATE worlds SET format = format + 1");
+    server.restart(&[]);
+    let world = server.world("town");
+    for reply in [world.get(""), world.post("/step", json!({"dt": 1})), world.delete("")] {
+        reply.refused(409, "newer_format");
+    }
+    server.database.execute("UPDATE worlds SET format = format - 1");
+    assert_eq!(world.get("").ok(), before);
+}

@@ -1,0 +1,66 @@
+//! Bad and outsize requests get a clear refusal, and change nothing.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use serde_json::json;
+
+use crate::support::Server;
+
+#[test]
+fn a_large_body_is_refused_whether_or_not_it_says_its_size() {
+    let server = Server::start(&["--max-body", "1"]);
+    let world = server.town("town");
+    let padded = |size: usize| format!("{{{}}}", " ".repeat(size - 2));
+    world.send("POST", "/content", padded(1 << 20).as_bytes()).ok();
+    world.send("POST", "/content", padded((1 << 20) + 1).as_bytes()).refused(413, "too_large");
+    let body = padded(8 << 20);
+    world.send("POST", "/content", body.as_bytes()).refused(413, "too_large");
+
+    let mut socket = TcpStream::connect(&server.url["http://".len()..]).unwrap();
+    let head = "POST /v1/worlds/town/content HTTP/1.1\r\nHost: localhost\r\nConnection: close";
+    write!(socket, "{head}\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{body}\r\n0\r\n\r\n", body.len()).unwrap();
+    let mut reply = String::new();
+    socket.read_to_string(&mut reply).unwrap();
+    assert!(reply.starts_with("HTTP/1.1 413") && reply.contains("--max-body"), "{reply}");
+}
+
+#[test]
+fn the_number_of_worlds_is_limited() {
+    let server = Server::start(&["--max-worlds", "1"]);
+    let world = server.town("town");
+    server.post("/v1/worlds", json!({"id": "second"})).refused(409, "too_many_worlds");
+    world.post("/forks", json!({"id": "second"})).refused(409, "too_many_worlds");
+    world.delete("").ok();
+    server.post("/v1/worlds", json!({"id": "second"})).ok();
+}
+
+#[test]
+fn nonsense_to_any_route_is_a_problem_document() {
+    let server = Server::start(&[]);
+    let world = server.town("town");
+    let (before, deep) = (world.get("").ok(), "[".repeat(100_000));
+    for (path, methods) in server.get("/openapi.json").ok()["paths"].as_object().unwrap() {
+        let url = path.replace("{w}", "town").replace(['{', '}'], "");
+        for (method, _) in methods.as_object().unwrap().iter().filter(|(_, entry)| entry.get("requestBody").is_some()) {
+            for body in [deep.as_bytes(), b"{", b"\xff\xfe\x00", b"7", br#"{"no_such_key": 1}"#] {
+                let reply = server.send(&method.to_uppercase(), &url, body);
+                assert!(matches!(reply.status, 400 | 404 | 422), "{method} {path}: {}", reply.text());
+                assert!(reply.json()["code"].is_string());
+            }
+        }
+    }
+    assert_eq!(world.get("").ok(), before);
+}
+
+#[test]
+fn a_wrong_url_is_a_problem_document() {
+    let server = Server::start(&[]);
+    server.get("/v2/worlds").refused(404, "unknown_route");
+    server.get("/v1/worlds/%00").refused(404, "unknown_world");
+    server.get("/v1/worlds/%ff").refused(400, "bad_url");
+    let reply = server.get("/v1/worlds/town/step");
+    reply.refused(405, "wrong_method");
+    assert_eq!(reply.header("allow"), Some("POST"));
+    assert!(server.get("/v1/worlds?limt=5").text().contains("did you mean `limit`"));
+}

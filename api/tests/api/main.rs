@@ -1,0 +1,16 @@
+//! The program from outside. With `CALLBOARD_TEST_DB` set, the same tests run on PostgreSQL.
+
+mod access;
+mod clock;
+mod crashes;
+mod document;
+mod feeds;
+#[cfg(unix)]
+mod fleet;
+mod formats;
+mod game;
+mod limits;
+mod process;
+mod storage;
+mod support;
+mod worlds;
