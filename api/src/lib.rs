@@ -5,6 +5,7 @@
 mod access;
 mod authoring;
 mod cli;
+mod console;
 mod http;
 mod metrics;
 mod random;

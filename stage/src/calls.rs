@@ -57,6 +57,8 @@ const CALLS: &[Call] = &[
     call!("get_scene", Read, scene),
     call!("list_assignments", Read, assignments),
     call!("list_events", Read, events),
+    call!("get_map", Read, map),
+    call!("try_situation", Read, try_situation_call),
 ];
 
 impl Stage {

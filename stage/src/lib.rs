@@ -13,6 +13,7 @@ mod problem;
 mod requests;
 mod steering;
 mod store;
+mod survey;
 mod telling;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub use problem::{Outcome, Problem};
 pub use requests::*;
 pub use steering::*;
 pub use store::FORMAT;
+pub use survey::{ConditionPlace, MapEntity, MapReply, Trial, TrialRequest};
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Fields, Json, Node, Records, Severity, Time, document};
 
 use content::Edition;

@@ -34,7 +34,10 @@ export function scratch(test) {
 /** Starts a server. @param {TestContext} test @param {string[]} args */
 export async function serve(test, args, database = join(scratch(test), "test.db")) {
   const flags = ["--listen", "127.0.0.1:0", "--db", database, "--exit-with-parent"];
-  const server = spawn(BINARY, ["serve", ...flags, ...args], { stdio: ["pipe", "pipe", "inherit"], env: { ...process.env, CALLBOARD_LOG: "warn" } });
+  const server = spawn(BINARY, ["serve", ...flags, ...args], {
+    stdio: ["pipe", "pipe", "inherit"],
+    env: { ...process.env, CALLBOARD_LOG: "warn" },
+  });
   const exited = once(server, "exit");
   const stop = () => (server.kill(), exited);
   test.after(stop);
@@ -55,7 +58,8 @@ export async function serve(test, args, database = join(scratch(test), "test.db"
 /** Opens a tab. The test fails if a script throws, the policy is broken, or an alert opens. @param {TestContext} test */
 export async function browse(test) {
   const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("install chromium, or set CHROMIUM");
+  const executablePath =
+    process.env.CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("install chromium, or set CHROMIUM");
   const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
   page.setDefaultTimeout(PATIENCE);
@@ -63,8 +67,14 @@ export async function browse(test) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(String(error.stack)));
   // A refusal by the API is logged as an error too, and is no fault.
-  page.on("console", (message) => message.type() === "error" && !message.location().url.includes("/v1/") && faults.push(message.text()));
-  page.on("dialog", (dialog) => (dialog.type() === "confirm" || faults.push(`alert: ${dialog.message()}`), dialog.accept()));
+  page.on(
+    "console",
+    (message) => message.type() === "error" && !message.location().url.includes("/v1/") && faults.push(message.text()),
+  );
+  page.on(
+    "dialog",
+    (dialog) => (dialog.type() === "confirm" || faults.push(`alert: ${dialog.message()}`), dialog.accept()),
+  );
   test.after(async () => {
     await browser.close();
     assert.deepEqual(faults, []);
@@ -79,14 +89,15 @@ export function pixelsOf(page, name) {
     const wanted = getComputedStyle(canvas).color.match(/\d+/g)?.map(Number) ?? [];
     const data = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
     let count = 0;
-    for (let at = 0; at < data.length; at += 4) count += Number(wanted.every((part, index) => data[at + index] === part));
+    for (let at = 0; at < data.length; at += 4)
+      count += Number(wanted.every((part, index) => data[at + index] === part));
     return count;
   }, name);
 }
 
 /** Waits for something that happens in its own time. @param {string} what @param {() => Promise<boolean>} holds */
 export async function eventually(what, holds) {
-  for (const deadline = Date.now() + PATIENCE; !(await holds()); ) {
+  for (const deadline = Date.now() + PATIENCE; !(await holds());) {
     assert.ok(Date.now() < deadline, `waited in vain until ${what}`);
     await new Promise((resolve) => setTimeout(resolve, 50));
   }

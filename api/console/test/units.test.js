@@ -34,7 +34,17 @@ phases:
 });
 
 test("whatever a spec holds, its YAML reads back the same", () => {
-  const pieces = [..."\"'\\#:-?,[]{}&*!|>%@`~ \t\n\r\0\u0085\u2028\ufeffé😀a0.", "no", "null", "1e3", "0x1f", "08:00", "<<", "---", "..."];
+  const pieces = [
+    ..."\"'\\#:-?,[]{}&*!|>%@`~ \t\n\r\0\u0085\u2028\ufeffé😀a0.",
+    "no",
+    "null",
+    "1e3",
+    "0x1f",
+    "08:00",
+    "<<",
+    "---",
+    "...",
+  ];
   let seed = 1;
   /** @param {number} count */
   const below = (count) => (seed = (seed * 48271) % 0x7fffffff) % count;
@@ -42,7 +52,13 @@ test("whatever a spec holds, its YAML reads back the same", () => {
   /** @param {number} depth @returns {unknown} */
   const any = (depth) => {
     const items = () => Array.from({ length: below(4) }, () => any(depth - 1));
-    const makers = [text, text, () => [null, true, -1.5, 1e21][below(4)], items, () => Object.fromEntries(items().map((item) => [text(), item]))];
+    const makers = [
+      text,
+      text,
+      () => [null, true, -1.5, 1e21][below(4)],
+      items,
+      () => Object.fromEntries(items().map((item) => [text(), item])),
+    ];
     return makers[below(depth > 0 ? 5 : 3)]();
   };
   for (let round = 0; round < 3000; round++) {
@@ -65,9 +81,24 @@ test("an entry that wraps midnight shows on the day after the one that it names"
 });
 
 test("a hull keeps only the corners", () => {
-  const corners = [[0, 0], [2, 0], [2, 2], [0, 2]];
+  const corners = [
+    [0, 0],
+    [2, 0],
+    [2, 2],
+    [0, 2],
+  ];
   assert.deepEqual(hull([[1, 1], [1, 0], ...corners, [2, 2]]), corners);
-  assert.deepEqual(hull([[0, 0], [2, 2], [1, 1]]), [[0, 0], [2, 2]]);
+  assert.deepEqual(
+    hull([
+      [0, 0],
+      [2, 2],
+      [1, 1],
+    ]),
+    [
+      [0, 0],
+      [2, 2],
+    ],
+  );
 });
 
 test("zooming keeps the point under the pointer where it is", () => {

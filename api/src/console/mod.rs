@@ -29,7 +29,9 @@ pub fn routes() -> Vec<Route> {
             .body_as::<Document>("application/yaml")
             .reply::<Trial>()
             .serve(Access::Read, |call| {
-                call.read(Lane::Search, |stage, call| call.json(&stage.try_situation(&call.params(), &call.document()?)?))
+                call.read(Lane::Search, |stage, call| {
+                    call.json(&stage.try_situation(&call.params(), &call.document()?)?)
+                })
             }),
         Route::get("/v1/worlds/{w}/owner", "get_owner", "The node that owns a world")
             .about("It never redirects. It is for web pages, which cannot read the `Location` of a 307.")

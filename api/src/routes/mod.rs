@@ -27,6 +27,7 @@ fn all() -> Vec<Route> {
         ("Entities", entities::routes()),
         ("Clock", clock::routes()),
         ("Rehearsal", crate::authoring::routes()),
+        ("Console", crate::console::routes()),
         ("Service", service::routes()),
     ];
     groups.into_iter().flat_map(|(tag, routes)| routes.into_iter().map(move |route| route.tag(tag))).collect()
@@ -39,7 +40,7 @@ pub fn openapi() -> OpenApi {
 pub fn router(server: &Arc<Server>) -> Router {
     // The validator is a service on the internet.
     let config = Config::from("/openapi.json").validator_url("none").default_models_expand_depth(0);
-    let pages = Router::from(SwaggerUi::new("/docs").config(config));
+    let pages = Router::from(SwaggerUi::new("/docs").config(config)).merge(crate::console::pages());
     http::router(server, all(), pages)
 }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod clock;
+mod console;
 mod crashes;
 mod document;
 mod feeds;

@@ -3,6 +3,7 @@ mod docs;
 mod lists;
 mod steering;
 mod steps;
+mod survey;
 mod village;
 mod village_plot;
 
