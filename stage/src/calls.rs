@@ -59,6 +59,7 @@ const CALLS: &[Call] = &[
     call!("list_events", Read, events),
     call!("get_map", Read, map),
     call!("try_situation", Read, try_situation_call),
+    call!("rehearse", Read, rehearse),
 ];
 
 impl Stage {

@@ -1,6 +1,8 @@
 mod content;
 mod docs;
 mod lists;
+mod rehearsals;
+mod scenarios;
 mod steering;
 mod steps;
 mod survey;

@@ -1,0 +1,137 @@
+//! From counts to findings: who is overused, what never fired and why, and what hangs on one NPC.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use scenes::{Ask, Pins, Situation};
+use solver::{Mode, Problem, Status};
+use world_model::{Diagnostics, EntityId, Json, Kind, Name, Time, World};
+
+use super::run::{Counts, Standing};
+use super::{NeverFired, NpcReport, RehearsalReport, SituationReport, Start, reasons};
+use crate::Stage;
+
+/// An NPC is overused in over this many times the mean number of scenes, if that is also this many a seed.
+const OVERUSE: u64 = 3;
+/// The work for each question about each moment.
+const BUDGET: u64 = 500_000;
+
+impl Counts {
+    pub(super) fn report(mut self, stage: &Stage) -> RehearsalReport {
+        let (world, definitions) = (&stage.world, &stage.world.schema().definitions);
+        let written =
+            |situation: &Name, key| definitions.get("situations", situation)?.get(key).filter(|node| !node.is_null());
+        let is_quiet = |situation: &Name| {
+            written(situation, "quiet").and_then(|node| node.bool(&mut Diagnostics::default())) == Some(true)
+        };
+        let mut situations = Vec::new();
+        for (name, mut standing) in std::mem::take(&mut self.situations) {
+            let Some(situation) = stage.edition.playbook.situation(&name) else { continue };
+            standing.report.start = match written(&name, "trigger") {
+                _ if situation.auto => Start::Auto,
+                Some(_) => Start::Trigger,
+                None => Start::Manual,
+            };
+            situations.push(self.conclude(situation, standing, world));
+        }
+        let report = |(npc, situations): (&EntityId, &BTreeMap<Name, u64>)| NpcReport {
+            id: world.id(*npc).clone(),
+            scenes: situations.iter().filter(|(name, _)| !is_quiet(name)).map(|(_, count)| count).sum(),
+            situations: situations.clone(),
+        };
+        let mut npcs: Vec<_> = self.parts.iter().map(report).collect();
+        npcs.sort_by_key(|npc| Reverse(npc.scenes));
+        let (everyone, total) = (world.of_kind(Kind::Npc), npcs.iter().map(|npc| npc.scenes).sum::<u64>());
+        let is_overused = |npc: &&NpcReport| {
+            npc.scenes * everyone.len() as u64 > OVERUSE * total && npc.scenes >= OVERUSE * self.runs.len() as u64
+        };
+        RehearsalReport {
+            from: stage.now().seconds(),
+            duration: self.duration.seconds(),
+            overused: npcs.iter().filter(is_overused).map(|npc| npc.id.clone()).collect(),
+            never_cast: everyone
+                .iter()
+                .filter(|npc| !self.parts.contains_key(npc))
+                .map(|npc| world.id(npc).clone())
+                .collect(),
+            runs: self.runs,
+            situations,
+            npcs,
+            breaches: Vec::new(),
+        }
+    }
+
+    fn conclude(&self, situation: &Situation, standing: Standing, world: &World) -> SituationReport {
+        let Standing { mut report, durations: (total, ended), regulars, premiere, expiry } = standing;
+        report.mean_duration = (ended > 0).then(|| Time::from_millis(total.millis() / i64::from(ended)).seconds());
+        report.aborts.sort_by_key(|abort| Reverse(abort.count));
+        let is_needed = |npc: &EntityId| {
+            premiere.iter().chain(&self.moments).all(|moment| has_no_cast_without(situation, *npc, moment))
+        };
+        report.hangs_on =
+            regulars.unwrap_or_default().into_iter().filter(is_needed).map(|npc| world.id(npc).clone()).collect();
+        if report.fired == 0 {
+            report.never_fired = self.why_never(situation, report.start);
+            if let Some((never, (seed, time, detail))) = report.never_fired.as_mut().zip(expiry) {
+                let expired = format!("A booking expired at {} on seed {seed}. {detail}", time.clock());
+                never.reasons = vec![expired.trim_end().into()];
+            }
+        }
+        report
+    }
+
+    /// Asks at the moment when it came nearest to being cast.
+    fn why_never(&self, situation: &Situation, start: Start) -> Option<NeverFired> {
+        let preview = |moment: &Stage, budget| {
+            moment.scenes.preview(
+                &moment.world,
+                situation,
+                &Pins::new(),
+                &Ask { mode: Mode::Any, live: true, seed: 0, budget, explain: true },
+            )
+        };
+        let castable = self.moments.iter().filter(|moment| status(situation, &moment.world) == Status::Cast);
+        let mut nearest = castable.map(|moment| (moment, preview(moment, BUDGET))).collect::<Vec<_>>();
+        if nearest.is_empty() {
+            // A few are enough, since each explanation is dear.
+            nearest = self.moments.iter().take(8).map(|moment| (moment, preview(moment, 4 * BUDGET))).collect();
+        }
+        let (moment, preview) = nearest.into_iter().min_by_key(|(_, preview)| {
+            let Some(why_not) = &preview.why_not else { return (0, 0, 0) };
+            // That it is the wrong time says little of a situation that never fired at the right time either.
+            let untimely = why_not.blockers.iter().any(|blocker| blocker.reason == "when");
+            let failed = why_not.nearest_miss.as_ref().map_or(usize::MAX, |miss| miss.fails.len());
+            (
+                1 + usize::from(untimely),
+                failed,
+                why_not.blockers.iter().map(|blocker| &blocker.reason).collect::<BTreeSet<_>>().len(),
+            )
+        })?;
+        let why_not: Json = serde_json::json!(preview.why_not);
+        let unstarted = match start {
+            Start::Auto => {
+                "It had a cast, but no try took it: see its `every` and `chance`, and who competes for the same people."
+            }
+            Start::Trigger => "Its trigger never booked it.",
+            Start::Manual => "Nothing asked for it.",
+        };
+        let mut lines = reasons(&why_not);
+        if start != Start::Auto || why_not.is_null() {
+            lines.insert(0, unstarted.into());
+        }
+        Some(NeverFired { seed: moment.world.seed(), time: moment.now().seconds(), reasons: lines, why_not })
+    }
+}
+
+/// Of the pattern alone.
+fn status(situation: &Situation, world: &World) -> Status {
+    solver::solve(&Problem::new(&situation.pattern, world), Mode::Any, BUDGET).status()
+}
+
+fn has_no_cast_without(situation: &Situation, npc: EntityId, moment: &Stage) -> bool {
+    let mut world = moment.world.clone();
+    if world.exists(npc) {
+        world.remove(npc);
+    }
+    status(situation, &world) == Status::Impossible
+}

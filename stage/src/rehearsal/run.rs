@@ -1,0 +1,168 @@
+//! Playing one seed after another, and counting what happens.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use world_model::{EntityId, Event, Kind, Name, Time, Value, World};
+
+use super::{Abort, RehearsalRequest, RunReport, SituationReport};
+use crate::Stage;
+
+/// How many copies of the world are kept, over all seeds, for asking afterwards what could have been cast.
+const MOMENTS: usize = 48;
+
+/// What is known of one situation so far.
+#[derive(Default)]
+pub(super) struct Standing {
+    pub(super) report: SituationReport,
+    pub(super) durations: (Time, u32),
+    /// The NPCs who have been in every cast.
+    pub(super) regulars: Option<BTreeSet<EntityId>>,
+    /// The world as its first scene started.
+    pub(super) premiere: Option<Stage>,
+    /// The seed, time and `detail` of the first booking that expired.
+    pub(super) expiry: Option<(u64, Time, String)>,
+}
+
+pub(super) struct Counts {
+    pub(super) duration: Time,
+    seeds: usize,
+    pub(super) runs: Vec<RunReport>,
+    pub(super) situations: BTreeMap<Name, Standing>,
+    /// By NPC and situation.
+    pub(super) parts: BTreeMap<EntityId, BTreeMap<Name, u64>>,
+    pub(super) moments: Vec<Stage>,
+    /// When each running scene started.
+    started: HashMap<Name, Time>,
+}
+
+fn text<'e>(event: &'e Event, key: &str) -> Option<&'e Name> {
+    event.get(key).and_then(Value::text)
+}
+
+/// The NPCs in a `scene_started` or `scene_joined`.
+fn npcs(event: &Event, world: &World) -> BTreeSet<EntityId> {
+    let values = event.values().flat_map(|(_, value)| std::iter::once(value).chain(value.items())).map(Value::entity);
+    values.filter(|entity| world.of_kind(Kind::Npc).contains(*entity)).collect()
+}
+
+impl Counts {
+    pub(super) fn new(stage: &Stage, request: &RehearsalRequest) -> Self {
+        let standing = |name: &Name| {
+            let (fired_by_seed, fired_by_hour) = (Vec::new(), vec![0; 24]);
+            Standing {
+                report: SituationReport { name: name.clone(), fired_by_seed, fired_by_hour, ..Default::default() },
+                ..Default::default()
+            }
+        };
+        let situations = stage
+            .edition
+            .playbook
+            .situations()
+            .map(|situation| (situation.name.clone(), standing(&situation.name)))
+            .collect();
+        let (runs, parts, moments, started) = Default::default();
+        Self { duration: request.duration, seeds: request.seeds.len(), runs, situations, parts, moments, started }
+    }
+
+    pub(super) fn run(&mut self, original: &Stage, seed: u64, progress: &mut dyn FnMut(f64)) {
+        let mut stage = original.clone();
+        stage.world.reseed(seed);
+        stage.scenes.announce_quiet();
+        self.started.clear();
+        let (from, mut cursor) = (stage.now(), stage.world.log().head());
+        let mut moments = self.moments_of_run().map(|offset| from + offset).collect::<BTreeSet<_>>();
+        let (mut next, end) = (from, from + self.duration);
+        loop {
+            // One instant at a time, so that the log drops no event before it is counted.
+            stage.advance(next - stage.now(), true);
+            stage.world.log().after(cursor).for_each(|event| self.count(event, &stage));
+            cursor = stage.world.log().head();
+            if moments.remove(&next) {
+                self.moments.push(stage.clone());
+            }
+            if next >= end {
+                break;
+            }
+            progress((next - from).seconds() / self.duration.seconds());
+            next = stage.next_instant().min(moments.first().copied().unwrap_or(end));
+        }
+        progress(1.0);
+        let scenes = self.add_tallies(original, &stage);
+        self.runs.push(RunReport { seed, scenes, hash: stage.hash() });
+    }
+
+    /// This run's share of the moments. The golden ratio spreads them over the hours of the day, whatever the duration.
+    fn moments_of_run(&self) -> impl Iterator<Item = Time> {
+        let offset = |moment: usize| {
+            Time::from_seconds((self.duration.seconds() * (moment as f64 * 0.618_033_988_75).fract()).floor())
+        };
+        (self.runs.len()..MOMENTS).step_by(self.seeds).map(offset)
+    }
+
+    /// Returns how many scenes started.
+    fn add_tallies(&mut self, original: &Stage, played: &Stage) -> u64 {
+        let (before, after, mut scenes) = (original.scenes.tallies(), played.scenes.tallies(), 0);
+        for (name, Standing { report, .. }) in &mut self.situations {
+            let [before, after] = [&before, &after].map(|tallies| tallies.get(name).copied().unwrap_or_default());
+            report.fired_by_seed.push(after.started - before.started);
+            report.fired += after.started - before.started;
+            report.completed += after.completed - before.completed;
+            report.aborted += after.aborted - before.aborted;
+            report.out_of_budget += after.out_of_budget - before.out_of_budget;
+            scenes += after.started - before.started;
+        }
+        scenes
+    }
+
+    fn count(&mut self, event: &Event, stage: &Stage) {
+        let Some((name, standing)) =
+            text(event, "situation").and_then(|name| Some((name, self.situations.get_mut(name)?)))
+        else {
+            return;
+        };
+        let (report, detail) =
+            (&mut standing.report, || text(event, "detail").map(Name::to_string).filter(|detail| !detail.is_empty()));
+        match &*event.kind {
+            "scene_started" | "scene_joined" => {
+                let npcs = npcs(event, &stage.world);
+                npcs.iter().for_each(|npc| *self.parts.entry(*npc).or_default().entry(name.clone()).or_default() += 1);
+                if event.kind == "scene_started" {
+                    report.fired_by_hour[(event.time.of_day().millis() / Time::HOUR.millis()) as usize] += 1;
+                    self.started.extend(text(event, "scene").map(|scene| (scene.clone(), event.time)));
+                    standing.regulars.get_or_insert_with(|| npcs.clone()).retain(|npc| npcs.contains(npc));
+                    standing.premiere.get_or_insert_with(|| stage.clone());
+                }
+            }
+            "scene_ended" => {
+                if let Some(started) = text(event, "scene").and_then(|scene| self.started.remove(scene)) {
+                    standing.durations = (standing.durations.0 + (event.time - started), standing.durations.1 + 1);
+                }
+                if let Some(ending) = text(event, "ending") {
+                    *report.endings.entry(ending.to_string()).or_default() += 1;
+                }
+                if let Some(reason) = text(event, "reason")
+                    .filter(|_| text(event, "outcome").is_some_and(|outcome| &**outcome == "aborted"))
+                {
+                    match report.aborts.iter_mut().find(|abort| abort.reason == **reason) {
+                        Some(abort) => abort.count += 1,
+                        None => report.aborts.push(Abort { reason: reason.to_string(), count: 1, example: detail() }),
+                    }
+                }
+            }
+            "ticket_expired" => {
+                report.expired += 1;
+                standing.expiry.get_or_insert_with(|| (stage.world.seed(), event.time, detail().unwrap_or_default()));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Stage {
+    /// The next instant to play when going one at a time. It pauses after one that would not come to rest.
+    pub(crate) fn next_instant(&self) -> Time {
+        Some(self.next_due())
+            .filter(|due| *due > self.now())
+            .unwrap_or(self.now().next_multiple(self.world.schema().settings.recheck))
+    }
+}

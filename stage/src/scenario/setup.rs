@@ -1,0 +1,120 @@
+//! The world in which a scenario begins.
+
+use std::collections::HashSet;
+
+use world_model::document::Content;
+use world_model::{Diagnostic, Diagnostics, Fields, Name, Node, Time};
+
+use super::expectation::Expectation;
+use super::step::Moment;
+use crate::{SECTIONS, Stage, rehearsal};
+
+#[derive(Clone)]
+pub(super) struct Setup {
+    at: Time,
+    pub(super) seeds: Vec<u64>,
+    empty: bool,
+    only: Option<Node>,
+    given: Vec<Node>,
+    pub(super) always: Vec<Expectation>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self { at: Time::ZERO, seeds: vec![1], empty: false, only: None, given: Vec::new(), always: Vec::new() }
+    }
+}
+
+impl Setup {
+    /// With what `fields` says: `given` and `always` add to this, and the other keys replace it.
+    pub(super) fn amended(&self, fields: &mut Fields, diags: &mut Diagnostics) -> Self {
+        let mut setup = self.clone();
+        setup.at = match fields.get("at").and_then(|node| Moment::read(node, diags)) {
+            Some(Moment::After(time) | Moment::Clock(time)) => time,
+            None => self.at,
+        };
+        setup.seeds = fields.get("seeds").map_or(setup.seeds, |node| rehearsal::read_seeds(node, 1, diags));
+        setup.empty = fields.get("empty").and_then(|node| node.bool(diags)).unwrap_or(self.empty);
+        setup.only = fields.get("only").cloned().or(setup.only);
+        setup.given.extend(fields.get("given").cloned());
+        setup.always.extend(fields.get("always").map(|node| Expectation::read_all(node, diags)).unwrap_or_default());
+        setup
+    }
+
+    pub(super) fn stage(&self, content: &[Node]) -> Result<Stage, Vec<Diagnostic>> {
+        let unpeopled = |document: &Node| retain(document, |section| !["entities", "links"].contains(&&*section.key()));
+        let mut documents: Vec<Node> =
+            content.iter().map(|document| if self.empty { unpeopled(document) } else { document.clone() }).collect();
+        for given in &self.given {
+            documents = documents.iter().map(|document| without_namesakes(document, given)).collect();
+            documents.push(given.clone());
+        }
+        let mut diags = Diagnostics::default();
+        if let Some(only) = &self.only {
+            let sections = documents.iter().filter_map(|document| document.get("situations"));
+            let known: Vec<Name> = sections.flat_map(|section| children(section).iter().map(Node::key)).collect();
+            for node in only.items() {
+                if let Some(name) = node.name(&mut diags).filter(|name| !known.contains(name)) {
+                    diags.unknown(node, "situation", &name, &known);
+                }
+            }
+            let only = only.names(&mut diags);
+            documents = documents.iter().map(|document| starting_only(document, &only)).collect();
+        }
+        let mut stage = Stage::new("scenario", 1, 0);
+        stage.world.advance_to(self.at);
+        if let Err(problem) = stage.content(&documents, false) {
+            problem.diagnostics.into_iter().for_each(|diagnostic| _ = diags.push(diagnostic));
+        }
+        if diags.has_errors() { Err(diags.into_vec()) } else { Ok(stage) }
+    }
+}
+
+pub(super) fn children(node: &Node) -> &[Node] {
+    if let Content::Map(children) | Content::List(children) = &node.content { children } else { &[] }
+}
+
+/// A list or map with some children changed and some dropped.
+fn rebuilt(node: &Node, change: impl FnMut(&Node) -> Option<Node>) -> Node {
+    let changed = children(node).iter().filter_map(change).collect();
+    match node.content {
+        Content::Map(_) => node.with(Content::Map(changed)),
+        Content::List(_) => node.with(Content::List(changed)),
+        _ => node.clone(),
+    }
+}
+
+fn retain(node: &Node, keep: impl Fn(&Node) -> bool) -> Node {
+    rebuilt(node, |child| keep(child).then(|| child.clone()))
+}
+
+/// `document` less the definitions and entities that `given` replaces.
+fn without_namesakes(document: &Node, given: &Node) -> Node {
+    rebuilt(document, |section| {
+        let name = |child: &Node| match section.key().as_str() {
+            "entities" => child.get("id")?.spelling().cloned(),
+            key => SECTIONS.contains(&key).then(|| child.key()),
+        };
+        let replaced: HashSet<Name> =
+            given.get(&section.key()).map_or(&[][..], children).iter().filter_map(name).collect();
+        Some(retain(section, |child| name(child).is_none_or(|name| !replaced.contains(&name))))
+    })
+}
+
+/// `document` with every situation but these made manual, and its triggers taken away.
+fn starting_only(document: &Node, only: &[Name]) -> Node {
+    let manual = |situation: &Node| {
+        let kept =
+            children(situation).iter().filter(|entry| !["start", "trigger", "on_expiry"].contains(&&*entry.key()));
+        let start = situation.with(Content::Text("manual".into())).keyed("start");
+        situation.with(Content::Map(kept.cloned().chain([start]).collect()))
+    };
+    let situations = |section: &Node| {
+        rebuilt(section, |situation| {
+            Some(if only.contains(&situation.key()) { situation.clone() } else { manual(situation) })
+        })
+    };
+    rebuilt(document, |section| {
+        Some(if &*section.key() == "situations" { situations(section) } else { section.clone() })
+    })
+}
