@@ -1,0 +1,107 @@
+//! Finds and parses the files of a project.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use stage::document::{self, Diagnostic, Format, Node};
+use walkdir::{DirEntry, WalkDir};
+
+use super::{snippet, terminal};
+
+/// The content and scenarios under some paths.
+#[derive(Default)]
+pub(super) struct Project {
+    pub(super) content: Vec<Node>,
+    pub(super) scenarios: Vec<Node>,
+    /// Why some files could not be read or parsed.
+    pub(super) unread: Vec<Diagnostic>,
+    /// Each file's text, by the name that diagnostics give it.
+    pub(super) texts: BTreeMap<String, String>,
+}
+
+impl Project {
+    pub(super) fn read(paths: &[PathBuf]) -> Self {
+        let mut project = Self::default();
+        for found in find(paths) {
+            if let Err(diagnostic) = found.and_then(|path| project.add(&path)) {
+                project.unread.push(*diagnostic);
+            }
+        }
+        project
+    }
+
+    /// Diagnostics with their source lines, in colour if they are for a terminal.
+    pub(super) fn render(&self, diagnostics: &[Diagnostic], stream: &impl IsTerminal) -> String {
+        snippet::render(diagnostics, &self.texts, terminal::has_colour(stream))
+    }
+
+    fn add(&mut self, path: &Path) -> Result<(), Box<Diagnostic>> {
+        let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+        let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
+        let parsed = document::parse(&bytes, format(path).unwrap_or(Format::Yaml), Some(&name));
+        self.texts.extend(document::text(&bytes).map(|text| (name, text)));
+        let node = parsed?;
+        if stage::scenario::is_suite(&node) { &mut self.scenarios } else { &mut self.content }.push(node);
+        Ok(())
+    }
+}
+
+/// The files that `load` would read, for watching them.
+pub(crate) fn list(paths: &[PathBuf]) -> Vec<PathBuf> {
+    find(paths).into_iter().flatten().collect()
+}
+
+/// Each file once, in an order that is the same on every machine, since it numbers the entities.
+fn find(paths: &[PathBuf]) -> Vec<Result<PathBuf, Box<Diagnostic>>> {
+    let mut found = Vec::new();
+    for path in paths {
+        let before = found.len();
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => found.push(Ok(entry.into_path())),
+                // An editor's lock file may be a link to nowhere.
+                Err(error) if error.depth() > 0 && error.path().is_some_and(is_ignored) => {}
+                Err(error) => {
+                    let cause =
+                        error.io_error().map_or("it links to a folder that holds it".into(), ToString::to_string);
+                    found.push(Err(unreadable(error.path().unwrap_or(path), cause)));
+                }
+            }
+        }
+        if found.len() == before {
+            found.push(Err(unreadable(path, "it holds no .yaml, .yml, .json, .csv or .tsv file")));
+        }
+    }
+    let mut seen = HashSet::new();
+    found.retain(|found| found.as_ref().map_or(true, |path| seen.insert(path.canonicalize().unwrap_or(path.clone()))));
+    found
+}
+
+fn is_wanted(entry: &DirEntry) -> bool {
+    let is_content = entry.file_type().is_file() && format(entry.path()).is_some();
+    entry.depth() == 0 || (!is_ignored(entry.path()) && (entry.file_type().is_dir() || is_content))
+}
+
+/// Hidden files, a spreadsheet's lock files, and JSON Schemas.
+fn is_ignored(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || name.starts_with("~$") || name.ends_with(".schema.json")
+}
+
+fn format(path: &Path) -> Option<Format> {
+    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "yaml" | "yml" => Some(Format::Yaml),
+        "json" => Some(Format::Json),
+        "csv" | "tsv" => Some(Format::Csv),
+        _ => None,
+    }
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Box<Diagnostic> {
+    let mut diagnostic = Diagnostic::at("unreadable", format!("cannot read {}: {cause}", path.display()), (0, 0));
+    diagnostic.hint("a path is a content file or a folder of them").file = Some(path.display().to_string());
+    diagnostic
+}
