@@ -51,7 +51,7 @@ situations:
           - transfer(pot, (winner if winner in players else players[0]).coin, pot)
           - hands += 1
         next:
-          - {if: hands < 5, to: between_hands}
+          - {if: hands < 5 and sum(p.coin >= stake for p in players) >= 3, to: between_hands}
     outcomes:
       aborted:
         effects:

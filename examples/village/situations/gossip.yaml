@@ -29,6 +29,7 @@ situations:
     roles:
       news: {kind: fact, where: news.id == "watered_ale"}
       witness:
-        tags: [drinker]
-        where: any(has_tag(x, "pub") for x in near(witness, 10))
+        where:
+          - any(has_tag(x, "pub") for x in near(witness, 10))
+          - len(backlinks(witness, "trusts")) > 2
     effects: learn(witness, news)

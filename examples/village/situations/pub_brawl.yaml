@@ -7,8 +7,8 @@ situations:
   pub_brawl:
     tags: [violent]
     when: 18 <= hour < 23
-    every: 1m
-    chance: 0.2
+    every: 20s
+    chance: 0.1
     priority: 5
     cooldown: {for: 2d, per: [pub]}
     roles:
