@@ -75,9 +75,12 @@ pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: Aim, budget: &Budget
     for (seats, members) in seated.seats.iter_mut().zip(&cast.members) {
         (seats.kept, seats.pins) = (members[..].into(), Default::default());
     }
-    let mut search = Search::new(&seated, aim, budget);
-    if !budget.is_spent() && search.grow() {
-        *cast = search.cast();
+    for careful in [false, true] {
+        let mut search = Search::new(&seated, aim, budget);
+        if !budget.is_spent() && search.grow(careful) {
+            *cast = search.cast();
+            break;
+        }
     }
     !budget.is_spent()
 }

@@ -35,7 +35,10 @@ pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Bud
             |obstacle| !matches!(*obstacle, Obstacle::Entity { role, entity } if !asked.insert((role, entity))),
         );
         for blocker in obstacles.into_iter().map(|obstacle| describe(problem, obstacle)) {
-            let same = |known: &Blocker| (&known.message, &known.entity) == (&blocker.message, &blocker.entity);
+            // A cooldown on one role is met both as its member's and as the cast's.
+            let same = |known: &Blocker| {
+                known.message == blocker.message && (blocker.entity.is_none() || known.entity == blocker.entity)
+            };
             if blockers.len() < MOST_BLOCKERS && !blockers.iter().any(same) {
                 blockers.push(blocker);
             }

@@ -26,7 +26,11 @@ impl Miss {
 
 /// Some cast, within a share of what is left of the budget.
 pub(super) fn attempt(problem: &Problem, budget: &Budget) -> Option<Cast> {
-    match (!budget.is_spent()).then(|| budget.portion(budget.left() / 8, |budget| engine::find(problem, budget)))? {
+    attempt_within(problem, budget.left() / 8, budget)
+}
+
+pub(super) fn attempt_within(problem: &Problem, most: u64, budget: &Budget) -> Option<Cast> {
+    match (!budget.is_spent()).then(|| budget.portion(most, |budget| engine::find(problem, budget)))? {
         Answer::Found(cast) => Some(cast),
         _ => None,
     }

@@ -2,12 +2,13 @@
 //!
 //! Casts that almost work suggest changes, and each suggestion is tried on a copy of the world.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::{Cause, Change, EntityId, Rng, World};
 
 use super::edits::Edit;
-use super::misses::{attempt, without};
+use super::misses::{attempt, attempt_within, without};
 use super::wishes;
 use crate::budget::Budget;
 use crate::{Cast, CastReply, Problem, verify};
@@ -18,6 +19,9 @@ const ROUNDS: u64 = 6;
 const OUTSIDERS: usize = 100;
 /// What copying a world and changing it costs, in units of work.
 const TRIAL: u64 = 200;
+/// In a world this small, so much work is spent on looking for any cast after a change.
+const SMALL_WORLD: usize = 300;
+const SEARCH: u64 = 3_000;
 
 /// One change that would make a situation castable.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -34,6 +38,8 @@ struct Workshop<'a> {
     problem: &'a Problem<'a>,
     budget: &'a Budget,
     repairs: Vec<Repair>,
+    /// The changes after which the world was searched in vain.
+    searched: FxHashSet<String>,
 }
 
 /// Those whose casts are available now are looked for first.
@@ -45,7 +51,7 @@ pub(super) fn find(
     budget: &Budget,
 ) -> Vec<Repair> {
     let search = |problem: &Problem, budget: &Budget| {
-        let mut workshop = Workshop { problem, budget, repairs: Vec::new() };
+        let mut workshop = Workshop { problem, budget, repairs: Vec::new(), searched: FxHashSet::default() };
         workshop.search(conflict, nearest);
         workshop.repairs
     };
@@ -68,12 +74,23 @@ impl Workshop<'_> {
         let mut conditions = conflict.to_vec();
         for round in 0..ROUNDS {
             let varied = problem.clone().seed(problem.seed.wrapping_add(round + 1));
-            conditions.retain(|&dropped| {
-                !self.is_done()
-                    && attempt(&without(&varied, dropped), self.budget).map(|cast| self.mend(&cast)).is_some()
-            });
+            conditions.retain(|&dropped| !self.is_done() && self.drop_a_condition(&varied, dropped));
             roles.retain(|&role| !self.is_done() && self.leave_a_seat(&varied, role));
         }
+    }
+
+    /// False if there is no cast even without it.
+    fn drop_a_condition(&mut self, problem: &Problem, dropped: usize) -> bool {
+        let relaxed = without(problem, dropped);
+        let Some(cast) = attempt(&relaxed, self.budget) else { return false };
+        self.mend(&cast);
+        // The smallest cast may lack the very member whom a change would concern.
+        for &role in &problem.pattern.conditions()[dropped].roles {
+            let (members, max) = (cast.members[role].len(), problem.seats[role].max);
+            let larger = (members < max).then(|| relaxed.clone().resize(role, members + 1, max));
+            larger.and_then(|larger| attempt(&larger, self.budget)).into_iter().for_each(|cast| _ = self.mend(&cast));
+        }
+        true
     }
 
     /// Casts all but one seat of a role, and offers that to outsiders. False if even so there is no cast.
@@ -82,7 +99,8 @@ impl Workshop<'_> {
         let unfit = seats.pins.iter().copied().find(|&pin| !spec.takes(problem.world, pin));
         let mut short = problem.clone().resize(role, seats.min.saturating_sub(1), seats.max.saturating_sub(1));
         short.seats[role].pins.retain(|pin| Some(*pin) != unfit);
-        let Some(cast) = attempt(&short, self.budget) else { return false };
+        let any_at_all = || (!spec.tags.is_empty()).then(|| attempt(&short.only(&[]), self.budget)).flatten();
+        let Some(cast) = attempt(&short, self.budget).or_else(any_at_all) else { return false };
         let everyone = spec.kinds.iter().flat_map(|&kind| problem.world.of_kind(kind).iter());
         let mut outsiders: Vec<EntityId> = unfit.map_or_else(|| everyone.collect(), |pin| vec![pin]);
         self.budget.spend(outsiders.len() as u64 / 4);
@@ -112,20 +130,28 @@ impl Workshop<'_> {
         }
         let mut edits = wishes::for_cast(problem, cast, self.budget);
         edits.retain(|edit| self.repairs.iter().all(|repair| repair.changes[0] != edit.change));
-        let repair =
-            edits.into_iter().take_while(|_| !self.budget.is_spent()).find_map(|edit| self.try_out(edit, cast));
+        let budget = self.budget;
+        let repair = edits.into_iter().take_while(|_| !budget.is_spent()).find_map(|edit| self.try_out(edit, cast));
         repair.map(|repair| self.repairs.push(repair)).is_some()
     }
 
-    fn try_out(&self, edit: Edit, cast: &Cast) -> Option<Repair> {
+    fn try_out(&mut self, edit: Edit, cast: &Cast) -> Option<Repair> {
         let mut copy: World = self.problem.world.clone();
         self.budget.spend(TRIAL + copy.numbered() as u64 / 64);
         edit.change.apply(&mut copy, &Cause::default()).ok()?;
         let changed = Problem { world: &copy, ..self.problem.clone() };
-        if !verify::is_well_formed(&changed, cast) || !verify::failures(&changed, cast, self.budget).is_empty() {
-            return None;
-        }
-        let cast = Cast { score: verify::score(&changed, cast, self.budget), ..cast.clone() };
+        let budget = self.budget;
+        let is_valid =
+            |cast: &Cast| verify::is_well_formed(&changed, cast) && verify::failures(&changed, cast, budget).is_empty();
+        let cast = match is_valid(cast) {
+            true => cast.clone(),
+            // The change may suit another cast than the one that suggested it.
+            false if self.searched.insert(edit.message.clone()) && copy.numbered() <= SMALL_WORLD => {
+                attempt_within(&changed, SEARCH, self.budget).filter(is_valid)?
+            }
+            false => return None,
+        };
+        let cast = Cast { score: verify::score(&changed, &cast, self.budget), ..cast };
         Some(Repair { message: edit.message, changes: vec![edit.change], cast: CastReply::new(&changed, &cast) })
     }
 }

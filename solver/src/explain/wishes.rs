@@ -17,6 +17,8 @@ struct Wisher<'w> {
     eval: Eval<'w>,
     budget: &'w Budget,
     edits: Vec<Edit>,
+    /// Within a `len`, where an item that is left out matters as much as one that is let in.
+    counting: bool,
 }
 
 /// Changes that might make the cast valid.
@@ -34,7 +36,8 @@ pub(super) fn for_cast(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<E
         verify::failures(problem, cast, budget).into_iter().take(2).map(|index| &problem.pattern.conditions()[index])
     {
         verify::for_owner(condition.owner, &mut frame, |frame, _| {
-            let mut wisher = Wisher { world, eval: Eval::new(world, frame), budget, edits: Vec::new() };
+            let mut wisher =
+                Wisher { world, eval: Eval::new(world, frame), budget, edits: Vec::new(), counting: false };
             wisher.wish(&condition.formula, true);
             let found = !wisher.edits.is_empty();
             edits.append(&mut wisher.edits);
@@ -140,9 +143,10 @@ impl Wisher<'_> {
         match (&list.op, &list.args[..]) {
             (Op::List, items) => items.iter().for_each(|item| unwelcome |= visit(self, item)),
             (Op::If, [test, body, otherwise]) if is_empty_list(otherwise) => {
-                unwelcome = self.value(test) == Value::Bool(true) && self.items(body, visit);
-                if unwelcome {
-                    self.wish(test, false);
+                let passes = self.value(test) == Value::Bool(true);
+                unwelcome = passes && self.items(body, visit);
+                if unwelcome || !passes && self.counting {
+                    self.wish(test, !passes);
                 }
             }
             (&Op::For(local), [over, body]) => {
@@ -266,7 +270,9 @@ impl Wisher<'_> {
                 self.lengthen(&args[0]);
                 let first = self.value(&args[0]).items().first().map(Value::entity);
                 first.into_iter().for_each(|first| self.enlist(first, &args[0], false));
+                let outer = std::mem::replace(&mut self.counting, true);
                 self.items(&args[0], &mut |_, _| true);
+                self.counting = outer;
             }
             Op::Sum | Op::Min | Op::Max => {
                 self.items(&args[0], &mut |wisher, item| {

@@ -28,12 +28,8 @@ impl Table<'_> {
         let mut problem = if self.gone.is_empty() { original.clone() } else { narrowed.problem() };
         problem.seed = rng.bits() ^ original.seed;
         let most = self.entries[entry].most;
-        let limit = match problem.required_reservations() {
-            _ if most <= handful::SCENES => FEW,
-            0..=2 => PAIRS,
-            _ => MANY,
-        };
-        let (mut casts, complete) = budget.portion(budget.left() / 2, |budget| list(&problem, limit, budget));
+        let alone = self.entries.len() == 1;
+        let (mut casts, complete) = budget.portion(budget.left() / 2, |budget| list(&problem, most, alone, budget));
         if !complete && casts.is_empty() {
             match engine::find(&problem, budget) {
                 Answer::Found(cast) => casts.push(cast),
@@ -62,9 +58,13 @@ impl Table<'_> {
     }
 }
 
-/// Up to `limit` casts of required members, and whether there are no others.
-fn list(problem: &Problem, limit: usize, budget: &Budget) -> (Vec<Cast>, bool) {
+/// As many casts of required members as are worth listing for `most` scenes, and whether there are no others.
+fn list(problem: &Problem, most: usize, alone: bool, budget: &Budget) -> (Vec<Cast>, bool) {
     let (mut search, mut casts) = (Search::new(problem, Aim::Required, budget), Vec::new());
+    let (limit, scarce) = if problem.required_reservations() <= 2 { (PAIRS, 128) } else { (MANY, 24) };
+    // Where people are scarce, what a few scenes take decides what the others can have.
+    let contested = !alone && search.widest_pool() <= scarce;
+    let limit = if most <= handful::SCENES && !contested { FEW } else { limit };
     while casts.len() <= limit && search.advance() {
         casts.push(search.cast());
     }
@@ -84,7 +84,9 @@ pub(super) fn sweep(problem: &Problem, aim: Aim, most: usize, budget: &Budget) -
         for claim in &claims {
             claim.each_barred(problem, |role, entity| spent.push((role, entity)));
         }
-        search.retire(&spent);
+        if !spent.is_empty() {
+            search.retire(&spent);
+        }
         claimed.extend(claims);
         casts.push(cast);
     }

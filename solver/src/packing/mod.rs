@@ -7,6 +7,7 @@ mod anneal;
 mod exact;
 mod pairs;
 mod state;
+mod subsets;
 mod swaps;
 mod windows;
 mod worth;
@@ -102,9 +103,13 @@ fn solve(packing: &mut Packing, part: &[usize], effort: u64, rng: &mut Rng) -> b
         packing.fill(thrifty);
         matched &= pairs::augment(packing, level);
     }
-    // Exact search is hopeless once many scenes interlock, so there it only gets to see whether the bound is met.
+    let glance = (effort / 50).min(LEAST_EFFORT);
+    if exact::improve(packing, part, glance) || subsets::solve(packing, part, effort).is_some() {
+        return true;
+    }
+    // Branch and bound is hopeless once many scenes interlock.
     let handful = part.iter().filter(|&&item| packing.has(item)).count() <= exact::HANDFUL;
-    if exact::improve(packing, part, if handful { effort / 2 } else { (effort / 50).min(LEAST_EFFORT) }) {
+    if handful && exact::improve(packing, part, effort / 2) {
         return true;
     }
     let effort = effort.min(EFFORT_PER_ITEM * part.len() as u64);

@@ -41,6 +41,9 @@ fn small_packings_equal_brute_force() {
         let packed = pack(&items, &limits, 1_000_000, rng);
         assert!(packed.exact, "seed {seed}");
         assert_eq!(Some(worth_of(&items, &limits, &packed)), best, "seed {seed}");
+        let mut packing = Packing::new(items, &limits.map(Some));
+        subsets::solve(&mut packing, &Vec::from_iter(0..11), 1_000_000).unwrap();
+        assert_eq!(Some(packing.total), best, "seed {seed}");
     }
 }
 
@@ -70,5 +73,31 @@ fn large_packings_come_close_to_a_planted_best() {
         let packed = pack(&items, &[usize::MAX], 1_000_000, rng);
         let scenes = worth_of(&items, &[usize::MAX], &packed).weight / Worth::GRAIN;
         assert!(scenes >= 297, "seed {seed}: {scenes} of 300");
+    }
+}
+
+#[test]
+fn a_dozen_people_are_packed_exactly_however_many_casts_they_have() {
+    for seed in 0..40 {
+        let rng = &mut Rng::new(seed);
+        let mut items = Vec::new();
+        for owner in 0..3 {
+            let (size, weight, tastes) = (1 + rng.below(4), 1 + rng.below(4) as i128, *rng.pick(&[1, 20]));
+            let casts = *rng.pick(&[5, 40, 400]);
+            items.extend((0..casts).map(|_| item(&some_of(13, size, rng), owner, weight, rng.below(tastes) as i128)));
+        }
+        // For each set of people, the best that they can be worth.
+        let masks: Vec<usize> = items.iter().map(|item| item.needs.iter().map(|need| 1 << need).sum()).collect();
+        let mut best = vec![Worth::default(); 1 << 13];
+        for people in 1..best.len() {
+            let first = people & people.wrapping_neg();
+            let with_first = items.iter().zip(&masks).filter(|(_, mask)| *mask & first != 0 && *mask & !people == 0);
+            best[people] =
+                with_first.map(|(item, mask)| item.worth + best[people & !mask]).fold(best[people ^ first], Worth::max);
+        }
+        let limits = [usize::MAX; 3];
+        let packed = pack(&items, &limits, crate::JOINT_BUDGET, rng);
+        assert!(packed.exact, "seed {seed}");
+        assert_eq!(worth_of(&items, &limits, &packed), best[best.len() - 1], "seed {seed}");
     }
 }

@@ -39,13 +39,11 @@ impl Search<'_> {
 
     /// The most merit that the role's further members can bring.
     fn gain(&mut self, role: usize) -> Merit {
-        let (need, mut room) = (self.need(role), self.room(role).min(self.breadth(role)));
-        // A cast of required members grows past its minimum only to satisfy a condition or a rule.
-        if self.aim == Aim::Favourite && self.plan.roles[role].whole.is_empty() && !self.problem.live {
-            room = need;
-        }
+        let (need, room) = self.seats_left(role);
         if self.listed(role).is_none() {
-            return Merit::of_score(f64::INFINITY);
+            // Only a score can add to merit.
+            let unbounded = room > 0 && !self.plan.roles[role].scores.is_empty();
+            return Merit::of_score(if unbounded { f64::INFINITY } else { 0.0 });
         }
         if self.parts[role].domain.list == role || self.breadth(role) <= LONG && room > 1 {
             // Without its order, roles that all want the same few would each be promised the best of them.

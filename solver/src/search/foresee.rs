@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Search;
 use super::tally::Tally;
+use super::{Aim, Search};
 use crate::term::{Range, Term, UNBOUND, Var};
 
 #[derive(Default)]
@@ -91,7 +91,9 @@ impl Search<'_> {
     /// The fewest and the most members that the role will yet get.
     pub(super) fn seats_left(&self, role: usize) -> (usize, usize) {
         let need = self.need(role);
-        (need, self.room(role).min(self.breadth(role)).max(need))
+        // Optional members are not part of a favourite, unless a condition needs them.
+        let grows = self.aim != Aim::Favourite || !self.plan.roles[role].whole.is_empty();
+        (need, if grows { self.room(role).min(self.breadth(role)).max(need) } else { need })
     }
 
     fn combine(&mut self, terms: &[Term], join: fn(Range, Range) -> Range, settles: fn(Range) -> bool) -> Range {

@@ -5,8 +5,9 @@ use super::judge::Ruling;
 use super::{Next, Search};
 
 impl Search<'_> {
-    /// For a new search whose given members are a cast. The members are still one when it ends, even for want of budget.
-    pub fn grow(&mut self) -> bool {
+    /// For a new search whose given members are a cast. Returns whether they still are, as they will be if it is
+    /// `careful` to put each step to the rules, which takes quadratic time.
+    pub fn grow(&mut self, careful: bool) -> bool {
         if self.next == Next::Resume {
             return false;
         }
@@ -16,15 +17,15 @@ impl Search<'_> {
             let (mut grew, mut refused) = (false, false);
             for role in 0..self.parts.len() {
                 if self.room(role) > 0 {
-                    self.grow_role(role, &mut grew, &mut refused);
+                    self.grow_role(role, careful, &mut grew, &mut refused);
                 }
             }
             unsettled = grew && refused;
         }
-        true
+        careful || matches!(self.judge_rules(), Ruling::Valid)
     }
 
-    fn grow_role(&mut self, role: usize, grew: &mut bool, refused: &mut bool) {
+    fn grow_role(&mut self, role: usize, careful: bool, grew: &mut bool, refused: &mut bool) {
         let before = self.parts[role].domain;
         self.parts[role].domain.exact = false;
         self.ready(role);
@@ -38,7 +39,8 @@ impl Search<'_> {
             };
             let mark = self.mark();
             self.seat(role, entry);
-            if matches!(self.judge(), Ruling::Valid) && !self.budget.is_spent() {
+            let ruling = if careful { self.judge() } else { self.judge_wholes() };
+            if matches!(ruling, Ruling::Valid) && !self.budget.is_spent() {
                 self.parts[role].domain.exact = false;
                 *grew = true;
             } else {

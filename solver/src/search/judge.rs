@@ -18,13 +18,25 @@ pub(super) enum Ruling {
 impl Search<'_> {
     /// Whether the present members, with nobody more, are a cast. Each is known to go with the others.
     pub(super) fn judge(&mut self) -> Ruling {
-        let (plan, rules) = (self.plan, self.problem.rules);
+        match self.judge_wholes() {
+            Ruling::Valid => self.judge_rules(),
+            invalid => invalid,
+        }
+    }
+
+    pub(super) fn judge_wholes(&mut self) -> Ruling {
+        let plan = self.plan;
         for clause in plan.whole.iter().map(|&clause| &plan.clauses[clause]) {
             let holds = |search: &mut Self| Range::point(f64::from(search.reader.holds(&clause.test)));
             if self.active[clause.condition] && self.for_every_member(clause, 0, &holds).is_false() {
                 return Ruling::Invalid(clause.lists.iter().copied().collect());
             }
         }
+        Ruling::Valid
+    }
+
+    pub(super) fn judge_rules(&self) -> Ruling {
+        let rules = self.problem.rules;
         if let Some(index) = (0..rules.cooldowns().len()).find(|&index| self.is_cooling(index)) {
             return Ruling::Invalid(rules.cooldowns()[index].roles.iter().copied().collect());
         }

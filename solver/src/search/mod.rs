@@ -149,7 +149,9 @@ impl Search<'_> {
     }
 
     fn unscored(&self) -> Cast {
-        Cast::of(self.reader.members.clone())
+        let cast = Cast::of(self.reader.members.clone());
+        self.budget.spend((cast.members.len() + cast.entities().count()) as u64 / 2);
+        cast
     }
 
     pub fn counted(&self) -> u64 {

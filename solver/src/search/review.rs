@@ -57,7 +57,9 @@ impl<'a> Search<'a> {
     pub(super) fn review(&mut self) -> bool {
         let progress = &mut self.progress;
         let (work, stuck) = (self.budget.spent() - progress.began, progress.dead_ends > progress.patience);
-        if !stuck && (work < progress.next_review || self.frames.len() > 1) {
+        let between_first_choices = self.frames.len() == 1;
+        // An optimum needs the other roles' lists for its bounds, wherever the search stands.
+        if !stuck && (work < progress.next_review || !between_first_choices && !self.aim.optimises()) {
             return false;
         }
         if stuck {
@@ -67,8 +69,9 @@ impl<'a> Search<'a> {
         // Starting over would yield the same casts again, unless only better ones count.
         let may_restart = !progress.has_yielded || self.aim.optimises();
         if may_restart || stuck {
-            self.sift_some(if stuck { work.saturating_mul(8) } else { work });
+            self.sift_some(if stuck || self.aim.optimises() { work.saturating_mul(8) } else { work });
         }
+        let may_restart = may_restart && (stuck || between_first_choices);
         self.progress.next_review = 2 * (self.budget.spent() - self.progress.began);
         if may_restart {
             self.progress.restarts += 1;
@@ -80,7 +83,9 @@ impl<'a> Search<'a> {
 
     /// Lists the roles that promise to have the fewest candidates, as far as the allowance goes.
     fn sift_some(&mut self, allowance: u64) {
-        let gains = |role: usize| self.progress.stuck || !self.plan.roles[role].cheap.is_empty();
+        let bounds =
+            |role: usize| self.aim == Aim::Favourite || self.aim == Aim::Best && self.plan.roles[role].is_scored;
+        let gains = |role: usize| self.progress.stuck || bounds(role) || !self.plan.roles[role].cheap.is_empty();
         let mut roles: Vec<_> = (0..self.parts.len()).filter(|&role| !self.parts[role].sifted && gains(role)).collect();
         roles.sort_by_key(|&role| {
             let part = &self.parts[role];

@@ -47,6 +47,11 @@ impl<'a> Search<'a> {
         search
     }
 
+    /// At least as many entities as any required role has to choose from.
+    pub fn widest_pool(&self) -> usize {
+        self.parts.iter().filter(|part| part.min > 0).map(|part| part.pool.most()).max().unwrap_or(0)
+    }
+
     /// Seats those who are given. False if there is no cast.
     fn prepare(&mut self) -> bool {
         let (problem, plan) = (self.problem, self.plan);
@@ -63,9 +68,7 @@ impl<'a> Search<'a> {
                 return false;
             }
             let open = seats.kept.len() + seats.pins.len() < seats.max;
-            let bounded = self.aim.optimises() && (plan.roles[role].is_scored || self.aim == Aim::Favourite);
-            // A role that only an index can reach may never need its own list, unless its merit must be bounded.
-            if open && (self.parts[role].pool.most() <= SMALL_POOL || bounded) {
+            if open && self.parts[role].pool.most() <= SMALL_POOL {
                 self.sift(role, u64::MAX);
                 if self.breadth(role) + seats.kept.len() < seats.min {
                     return false;

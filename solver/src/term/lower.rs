@@ -6,6 +6,9 @@ use world_model::{Expr, Type, Value};
 
 use super::{Plain, Term, Var};
 
+/// Only so many named entities and fixed values are recognised when they come again, which keeps compiling linear.
+const MOST_SHARED: usize = 64;
+
 /// The variables and fixed values of one pattern.
 #[derive(Debug, Default)]
 pub(crate) struct Variables {
@@ -72,7 +75,7 @@ impl Lowering<'_> {
             Term::Compare(_, sides) => sides.iter().for_each(|side| vars.extend(side.own_vars())),
             _ => {}
         }
-        vars.retain(|var| self.variables.named.iter().any(|(named, _)| named == var));
+        vars.retain(|var| self.variables.named.binary_search_by_key(var, |(named, _)| *named).is_ok());
         vars.into_iter()
             .fold(term, |term, var| Term::Present(var, Box::new([term, Term::Plain(Box::new(self.plain(expr)))])))
     }
@@ -138,7 +141,8 @@ impl Lowering<'_> {
             Op::Slot(role) if role < self.roles => Some(role),
             Op::Local(local) => self.locals.iter().rfind(|(bound, _)| *bound == local).map(|(_, var)| *var),
             _ if self.is_fixed(expr) => {
-                let known = self.variables.named.iter().find(|(_, named)| named == expr).map(|(var, _)| *var);
+                let known =
+                    self.variables.named.iter().take(MOST_SHARED).find(|(_, named)| named == expr).map(|(var, _)| *var);
                 Some(known.unwrap_or_else(|| {
                     let var = self.variables.add(None);
                     self.variables.named.push((var, expr.clone()));
@@ -200,7 +204,7 @@ impl Lowering<'_> {
 }
 
 fn place_in(exprs: &mut Vec<Expr>, expr: &Expr) -> usize {
-    exprs.iter().position(|known| known == expr).unwrap_or_else(|| {
+    exprs.iter().take(MOST_SHARED).position(|known| known == expr).unwrap_or_else(|| {
         exprs.push(expr.clone());
         exprs.len() - 1
     })

@@ -59,9 +59,40 @@ fn a_missing_tag_or_link_is_repaired_and_a_missing_person_is_not() {
     assert_eq!((why.repairs.len(), why.summary.as_str()), (0, summary));
 }
 
+/// Some of the generated world's neighbours.
+fn worlds_one_change_from(world: &World) -> impl Iterator<Item = World> {
+    let updates = [
+        "attrs: {coin: 0}",
+        "attrs: {coin: 5}",
+        "attrs: {coin: 9}",
+        "attrs: {brave: true}",
+        "attrs: {brave: false}",
+        "attrs: {job: smith}",
+        "add_tags: [old]",
+        "remove_tags: [guard]",
+        "pos: [0, 0]",
+    ];
+    let mut changes = Vec::new();
+    for a in 0..6 {
+        changes.extend(updates.map(|update| format!("{{kind: update, id: n{a}, {update}}}")));
+        for (kind, link) in [("link", "knows"), ("unlink", "knows"), ("link", "likes"), ("unlink", "likes")] {
+            changes.extend(
+                (0..6).filter(|&b| b != a).map(|b| format!("{{kind: {kind}, from: n{a}, type: {link}, to: n{b}}}")),
+            );
+        }
+    }
+    changes.into_iter().map(|change| changed(world, &yaml(&change)))
+}
+
+fn changed(world: &World, change: &Node) -> World {
+    let mut world = world.clone();
+    sound(|diags| Change::read(change, world.schema(), diags)).unwrap().apply(&mut world, &Cause::Game).unwrap();
+    world
+}
+
 #[test]
 fn conflicts_are_real_and_minimal_and_every_repair_casts() {
-    let (mut impossible, mut repaired) = (0, 0);
+    let (mut repairable, mut repaired) = (0, 0);
     for seed in seeds(400) {
         let rng = &mut Rng::new(seed);
         let (world, spec) = (generate::world(rng, 6), generate::spec(rng, 4));
@@ -82,22 +113,22 @@ fn conflicts_are_real_and_minimal_and_every_repair_casts() {
         for repair in &why.repairs {
             // By way of JSON, as a client would send it.
             let sent = Node::from_json(&serde_json::to_value(&repair.changes[0]).unwrap());
-            let mut changed = world.clone();
-            sound(|diags| Change::read(&sent, world.schema(), diags))
-                .unwrap()
-                .apply(&mut changed, &Cause::Game)
-                .unwrap();
+            let changed = changed(&world, &sent);
             assert_eq!(
                 solve(&Problem::new(&pattern, &changed), Mode::Any, DEFAULT_BUDGET).status(),
                 Status::Cast,
                 "seed {seed}: {spec}"
             );
         }
-        impossible += 1;
-        repaired += usize::from(!why.repairs.is_empty());
+        if worlds_one_change_from(&world)
+            .any(|changed| solve(&Problem::new(&pattern, &changed), Mode::Any, DEFAULT_BUDGET).count > 0)
+        {
+            repairable += 1;
+            repaired += usize::from(!why.repairs.is_empty());
+        }
     }
-    println!("{repaired} of {impossible} repaired");
-    assert!(impossible > 50 && 2 * repaired > impossible, "{repaired} of {impossible}");
+    println!("{repaired} of {repairable} repaired");
+    assert!(repairable > 40 && 10 * repaired >= 9 * repairable, "{repaired} of {repairable}");
 }
 
 #[test]
