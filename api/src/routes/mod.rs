@@ -2,6 +2,7 @@
 
 mod clock;
 mod content;
+mod director;
 mod entities;
 mod feeds;
 mod play;
@@ -25,6 +26,7 @@ fn all() -> Vec<Route> {
         ("Play", play::routes()),
         ("Assignments and events", feeds::routes()),
         ("Entities", entities::routes()),
+        ("Director", director::routes()),
         ("Clock", clock::routes()),
         ("Rehearsal", crate::authoring::routes()),
         ("Console", crate::console::routes()),

@@ -4,6 +4,7 @@ mod access;
 mod clock;
 mod console;
 mod crashes;
+mod director;
 mod document;
 mod feeds;
 #[cfg(unix)]
