@@ -26,13 +26,12 @@ fn coin(stage: &Stage) -> f64 {
 
 /// Whether exactly the cast of a `scene_started` event meets its situation's conditions now.
 fn fits(client: &mut Client, started: &Json) -> bool {
-    let spec = client.call("get_situation", json!({"name": started["situation"]})).unwrap();
-    let mut roles = spec["roles"].clone();
-    for (name, role) in roles.as_object_mut().unwrap().iter_mut().filter(|(_, role)| role.get("count").is_some()) {
+    let mut spec = client.call("get_situation", json!({"name": started["situation"]})).unwrap();
+    for (name, role) in spec["roles"].as_object_mut().unwrap().iter_mut().filter(|(_, role)| role.get("count").is_some()) {
         let size = started["roles"][name].as_array().unwrap().len();
         role["count"] = json!([size, size.max(1)]);
     }
-    let question = json!({"situation": {"roles": roles, "where": spec["where"]}, "pin": started["roles"], "live": false, "mode": "all", "limit": 200});
+    let question = json!({"situation": spec, "pin": started["roles"], "live": false, "mode": "all", "limit": 200, "explain": false});
     let sizes = |roles: &Json| {
         roles
             .as_object()
