@@ -40,7 +40,8 @@ pub(super) async fn run(options: Serve) -> Result<(), Failure> {
     let serving = axum::serve(listener, routes::router(&server)).with_graceful_shutdown(async { drop(stopped.await) });
     let serving = tokio::spawn(serving.into_future());
 
-    tracing::info!(reason = stop_requests.recv().await, "stopping");
+    let reason = stop_requests.recv().await;
+    tracing::info!(reason, "stopping");
     server.worlds.stop();
     drop(stop);
     if timeout(GRACE, serving).await.is_err() {

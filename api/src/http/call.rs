@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use stage::document::{self, Content, Format};
-use stage::{Node, Problem, Stage};
+use stage::{Diagnostics, Node, Problem, Stage};
 
 use super::body::{self, Received};
 use super::route::{Access, Route};
@@ -73,6 +73,11 @@ impl Call {
                 Value::Array(values) => values.push(value.into()),
                 second => *second = vec![second.take(), value.into()].into(),
             }
+        }
+        if !self.params.is_empty() && self.route.reads_no_query() {
+            let mut diags = Diagnostics::default();
+            self.params().fields(&mut diags).finish(&mut diags);
+            return Err(Problem::invalid(diags).into());
         }
         let path = RawPathParams::from_request_parts(&mut self.head, &()).await;
         for (key, value) in &path.map_err(|error| bad(error.body_text()))? {

@@ -72,6 +72,12 @@ impl Route {
         Draft { method: Method::DELETE, ..Self::get(path, name, summary) }
     }
 
+    /// Whether a query must be a mistake. With a JSON body, a query parameter counts as one of its keys.
+    pub(super) fn reads_no_query(&self) -> bool {
+        let Draft { path, parameters, takes, .. } = &self.draft;
+        path.starts_with("/v1/worlds") && parameters.is_empty() && takes.iter().all(|(media, _)| *media != JSON)
+    }
+
     /// The heading that it stands under on the API page.
     pub fn tag(mut self, tag: &'static str) -> Self {
         self.draft.tag = tag;

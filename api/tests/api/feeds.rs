@@ -43,6 +43,7 @@ fn a_long_poll_outlasts_writes_that_do_not_concern_it() {
 fn a_polling_client_gets_only_the_assignments_that_changed() {
     let server = Server::start(&[]);
     let world = server.town("town");
+    world.post("/step", json!({})).ok();
     let all = world.get("/assignments?wait=80").ok();
     assert_eq!(all["assignments"].as_array().unwrap().len(), 5);
     let path = format!("/assignments?since={}", all["cursor"].as_str().unwrap());
@@ -77,6 +78,8 @@ fn a_stream_gives_each_event_once_resumes_by_id_and_is_told_of_a_load() {
 fn a_stream_of_assignments_gives_all_and_then_what_changes() {
     let server = Server::start(&[]);
     let world = server.town("town");
+    // Everyone takes up a task, and no scene starts.
+    world.post("/changes", json!({})).ok();
     let mut stream = world.stream("/assignments/stream");
     let mut npcs = || {
         let page = stream.next().unwrap().1;

@@ -62,5 +62,6 @@ fn a_wrong_url_is_a_problem_document() {
     let reply = server.get("/v1/worlds/town/step");
     reply.refused(405, "wrong_method");
     assert_eq!(reply.header("allow"), Some("POST"));
+    server.town("town").delete("?dry_run=true").refused(422, "invalid");
     assert!(server.get("/v1/worlds?limt=5").text().contains("did you mean `limit`"));
 }

@@ -72,7 +72,7 @@ fn it_exits_with_a_parent_that_is_killed() {
     use std::process::{Command, Stdio};
 
     let database = Database::new();
-    let script = r#""$0" serve --listen 127.0.0.1:0 --db "$1" --exit-with-parent < /dev/null & wait"#;
+    let script = r#"CALLBOARD_LOG=off "$0" serve --listen 127.0.0.1:0 --db "$1" --exit-with-parent < /dev/null & wait"#;
     let mut parent = Command::new("sh");
     parent
         .args(["-c", script, crate::support::BINARY, &database.location])
@@ -81,7 +81,7 @@ fn it_exits_with_a_parent_that_is_killed() {
     let mut parent = parent.spawn().unwrap();
     let (mut output, mut ready) = (BufReader::new(parent.stdout.take().unwrap()), String::new());
     output.read_line(&mut ready).unwrap();
-    crate::support::Client::new(ready.split_whitespace().last().unwrap()).get("/readyz").ok();
+    crate::support::Client::new(ready.split_whitespace().last().unwrap()).town("town");
     parent.kill().unwrap();
     parent.wait().unwrap();
     let rest = thread::spawn(move || output.read_to_string(&mut ready));
