@@ -7,6 +7,7 @@ mod steering;
 mod steps;
 mod survey;
 mod village;
+mod village_life;
 mod village_plot;
 
 use stage::{Json, Node, Problem, Stage};
