@@ -38,9 +38,8 @@ pub struct Game<'t> {
 impl<'t> Game<'t> {
     pub fn new(town: &'t Town, world: &mut Local) -> Result<Self> {
         let content = world.ask("get_content", &json!({}))?;
-        let duration = |(name, action): (&String, &Json)| {
-            Some((name.clone(), Time::parse_seconds(action["duration"].as_str()?)?))
-        };
+        let duration =
+            |(name, action): (&String, &Json)| Some((name.clone(), Time::parse_seconds(action["duration"].as_str()?)?));
         Ok(Self {
             town,
             durations: content["actions"].as_object().into_iter().flatten().filter_map(duration).collect(),
@@ -57,7 +56,9 @@ impl<'t> Game<'t> {
         for (number, (spot, actions)) in self.npcs.iter_mut().enumerate() {
             for action in actions.extract_if(.., |action| action.cancelled || action.ends <= self.now) {
                 *spot = action.destination.filter(|_| !action.cancelled).unwrap_or(*spot);
-                reports.push(json!({"action": action.id, "status": if action.cancelled { "cancelled" } else { "succeeded" }}));
+                reports.push(
+                    json!({"action": action.id, "status": if action.cancelled { "cancelled" } else { "succeeded" }}),
+                );
             }
             let pos = spot.map(|middle| (middle * 100 - 200 + self.rng.below(401) as i64) as f64 / 100.0);
             changes.push(json!({"kind": "update", "id": format!("n{number}"), "pos": pos}));

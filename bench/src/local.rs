@@ -1,11 +1,11 @@
-//! A world in this process, reached by JSON text as the C library reaches it.
+//! A world in this process, given requests and giving replies as JSON text.
 
 use std::fs;
 
 use anyhow::Result;
 use serde_json::json;
 use stage::document::{self, Format};
-use stage::{Json, Node, Problem, Stage, Time};
+use stage::{Handler, Json, Node, Problem, Stage, Time};
 
 use crate::options::Options;
 use crate::timing::timed;
@@ -34,7 +34,11 @@ impl Local {
 
     /// Parses the request, makes it, and writes the reply.
     pub fn call(&mut self, name: &str, request: &str) -> Result<String> {
-        Ok(self.0.call_raw(name, &parse(request)?)?)
+        let request = parse(request)?;
+        Ok(match Stage::handler(name)? {
+            Handler::Read(read) => read(&self.0, &request)?,
+            Handler::Write(write) => write(&mut self.0, &request)?,
+        })
     }
 
     pub fn ask(&mut self, name: &str, request: &Json) -> Result<Json> {

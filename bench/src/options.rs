@@ -45,7 +45,7 @@ pub struct Options {
     /// Time work in process by the thread's CPU clock, which a busy machine disturbs less
     #[arg(long)]
     pub cpu_time: bool,
-    /// For a profiler: run only the cast cases whose names have this text, and not CP-SAT
+    /// For a profiler: only the casting cases whose names have this text, for longer, and without CP-SAT
     #[arg(long)]
     pub case: Option<String>,
     /// Write each world's content into this folder too

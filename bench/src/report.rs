@@ -25,7 +25,8 @@ impl Table {
     }
 
     pub fn print(&self, title: &str) {
-        let width = |column: usize| self.0.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let width =
+            |column: usize| self.0.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0);
         println!("\n### {title}\n");
         for (index, row) in self.0.iter().enumerate() {
             let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column)));

@@ -35,7 +35,9 @@ impl Server {
     pub fn callboard(options: &Options, folder: &Path) -> Result<Self> {
         let beside = std::env::current_exe()?.with_file_name("callboard");
         let mut command = Command::new(options.server.as_ref().unwrap_or(&beside));
-        command.args(["serve", "--listen", "127.0.0.1:0", "--exit-with-parent", "--db"]).arg(folder.join("callboard.db"));
+        command
+            .args(["serve", "--listen", "127.0.0.1:0", "--exit-with-parent", "--db"])
+            .arg(folder.join("callboard.db"));
         Self::start(command.env("CALLBOARD_LOG", "warn"))
     }
 
@@ -102,7 +104,8 @@ impl Client {
     /// A figure from `/metrics`.
     pub fn metric(&self, name: &str) -> Result<f64> {
         let text = String::from_utf8(self.get("/metrics")?)?;
-        let value = text.lines().find_map(|line| line.strip_prefix("callboard_")?.strip_prefix(name)?.strip_prefix(' '));
+        let value =
+            text.lines().find_map(|line| line.strip_prefix("callboard_")?.strip_prefix(name)?.strip_prefix(' '));
         Ok(value.with_context(|| format!("there is no metric {name}"))?.parse()?)
     }
 }

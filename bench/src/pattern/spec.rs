@@ -18,7 +18,8 @@ impl Pattern {
 
     fn role_spec(&self, number: usize, scored: bool) -> Json {
         let (role, name) = (&self.roles[number], role_name(number));
-        let filters = role.filters.iter().map(|f| format!("{name}.{} {} {}", ATTRIBUTES[f.attribute], f.sign(), f.bound));
+        let filters =
+            role.filters.iter().map(|f| format!("{name}.{} {} {}", ATTRIBUTES[f.attribute], f.sign(), f.bound));
         let relations = self.relations.iter().filter(|relation| relation.a.max(relation.b) == number).map(condition);
         let mut spec = json!({
             "kind": if role.is_place { "place" } else { "npc" },

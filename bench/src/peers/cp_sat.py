@@ -10,12 +10,14 @@ from ortools.sat.python import cp_model
 Json = dict[str, Any]
 Choices = list[dict[int, cp_model.IntVar]]
 
-# Each cast is solved with each of these, and the fastest counts.
+# Each problem is solved with each of its settings, and the best result counts.
+LEAN: Json = {"num_workers": 1, "cp_model_probing_level": 0, "symmetry_level": 0, "linearization_level": 0}
 CAST_SETTINGS: list[Json] = [
-    {"num_workers": 1, "cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0, "linearization_level": 0},
-    {"num_workers": 1, "cp_model_probing_level": 0, "symmetry_level": 0},
+    {**LEAN, "cp_model_presolve": False},
+    {**LEAN, "max_presolve_iterations": 1},
+    {"num_workers": 1},
 ]
-PACK_SETTINGS: Json = {"num_workers": 8}
+PACK_SETTINGS: list[Json] = [{"num_workers": 1, "linearization_level": 2}, {"num_workers": 8}]
 
 
 def solver(settings: Json, limit: float) -> cp_model.CpSolver:
@@ -100,9 +102,10 @@ def pack(candidates: list[tuple[int, list[int]]], limit: float) -> Json:
     for rivals in wanting.values():
         model.add_at_most_one(rivals)
     model.maximize(total(started, [weight for weight, _ in candidates]))
-    run, progress = solver(PACK_SETTINGS, limit), Progress()
-    run.solve(model, progress)
-    return {"bound": run.best_objective_bound, "progress": progress.points}
+    runs, progress = [solver(settings, limit) for settings in PACK_SETTINGS], Progress()
+    for run in runs:
+        run.solve(model, progress)
+    return {"bound": min(run.best_objective_bound for run in runs), "progress": sorted(progress.points)}
 
 
 def main() -> None:

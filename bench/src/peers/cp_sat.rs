@@ -1,5 +1,6 @@
 //! Hands problems to `cp_sat.py`. Candidates and the pairs that fit are listed here, at no cost to CP-SAT.
 
+use std::collections::BTreeSet;
 use std::io::{Seek, Write};
 use std::process::{Command, Stdio};
 
@@ -25,7 +26,7 @@ pub struct Solved {
 pub struct Packed {
     /// The best value that it proved possible.
     pub bound: f64,
-    /// The time and the value of each solution on the way.
+    /// The time and the value of each solution of each run, earliest first.
     pub progress: Vec<(f64, f64)>,
 }
 
@@ -54,14 +55,21 @@ fn model(town: &Town, pattern: &Pattern, best: bool) -> Json {
     let domains: Vec<_> = pattern.roles.iter().map(|role| role.candidates(town)).collect();
     let values = |role: usize, value: &dyn Fn(usize) -> i64| domains[role].iter().map(|&e| value(e)).collect::<Json>();
     let relations = pattern.relations.iter().map(|&Relation { a, test, b }| {
-        let pairs = |wanted: bool| {
+        let near = || {
             let all = domains[a].iter().flat_map(|&x| domains[b].iter().map(move |&y| [x, y]));
-            all.filter(|&[x, y]| test.holds(town, x, y) == wanted).collect::<Vec<_>>()
+            all.filter(|&[x, y]| test.holds(town, x, y)).collect::<Vec<_>>()
         };
-        let ranks = |rank: &dyn Fn(usize) -> i64| json!({"a": a, "b": b, "greater": [values(a, rank), values(b, rank)]});
+        let linked = |link_type| {
+            let ends = town.links.iter().filter(|link| link.1 == link_type).flat_map(|&(x, _, y)| [[x, y], [y, x]]);
+            let fit = |[x, y]: [usize; 2]| pattern.roles[a].admits(town, x) && pattern.roles[b].admits(town, y);
+            ends.filter(|&[x, y]| fit([x, y]) && town.linked(x, link_type, y)).collect::<BTreeSet<_>>()
+        };
+        let ranks =
+            |rank: &dyn Fn(usize) -> i64| json!({"a": a, "b": b, "greater": [values(a, rank), values(b, rank)]});
         match test {
-            Test::Linked(_) | Test::Near(_) | Test::Inside => json!({"a": a, "b": b, "allowed": pairs(true)}),
-            Test::NotLinked(_) => json!({"a": a, "b": b, "forbidden": pairs(false)}),
+            Test::Near(_) | Test::Inside => json!({"a": a, "b": b, "allowed": near()}),
+            Test::Linked(link_type) => json!({"a": a, "b": b, "allowed": linked(link_type)}),
+            Test::NotLinked(link_type) => json!({"a": a, "b": b, "forbidden": linked(link_type)}),
             Test::Exceeds(attribute) => ranks(&|npc| town.npcs[npc].attributes[attribute]),
             Test::Precedes => ranks(&|npc| -(npc as i64)),
         }

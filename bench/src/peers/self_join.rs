@@ -15,7 +15,9 @@ use crate::town::{ATTRIBUTES, LINK_TYPES, TAGS, Town, VENUES};
 /// The height of a strip of the map.
 const STRIP: i64 = 16;
 /// A query is given up after so many instructions of SQLite's virtual machine: about a second.
-const MOST_STEPS: i32 = 50_000_000;
+const MOST_STEPS: i32 = 20_000_000;
+/// The ways to write a query are all given this many at first, and more until one finishes.
+const FIRST_STEPS: i32 = 1_000;
 
 pub struct Database(Connection);
 
@@ -79,7 +81,8 @@ impl Database {
     /// Whether the pattern has a cast, unless SQLite cannot tell soon.
     pub fn can_cast(&self, pattern: &Pattern) -> Result<Option<bool>> {
         let sql = Join::new(&pattern.spelt_out(), Some(0), false).sql(false);
-        Ok(self.0.prepare(&sql)?.first_row_within(MOST_STEPS)?.map(|(row, _)| row.is_some()))
+        let mut statement = self.0.prepare(&sql)?;
+        statement.finishes_within(MOST_STEPS)?.then(|| Ok(statement.first_row()?.is_some())).transpose()
     }
 
     /// The fastest way to ask for any cast or for the best, unless all are given up.
@@ -89,12 +92,18 @@ impl Database {
         let mut ways: Vec<_> =
             starts.flat_map(|start| [false, true].map(|boxes| Join::new(&flat, start, boxes).sql(best))).collect();
         ways.dedup();
-        let (mut most, mut finished) = (MOST_STEPS, Vec::new());
-        for sql in ways {
-            let mut statement = self.0.prepare(&sql)?;
-            if let Some((_, steps)) = statement.first_row_within(most)? {
-                // Instructions differ in cost, but not by so much that a way with many more could win.
-                most = most.min(steps.saturating_mul(5).max(1000));
+        let mut statements = ways.iter().map(|sql| self.0.prepare(sql)).collect::<Result<Vec<_>>>()?;
+        let mut most = FIRST_STEPS;
+        while !statements.iter_mut().map(|way| way.finishes_within(most)).collect::<Result<Vec<_>>>()?.contains(&true) {
+            most *= 4;
+            if most > MOST_STEPS {
+                return Ok(None);
+            }
+        }
+        let mut finished = Vec::new();
+        for mut statement in statements {
+            // Instructions differ in cost, but not by so much that a way with many more could win.
+            if statement.finishes_within(most * 4)? {
                 finished.push((mean_over(0.002, || statement.first_row())?, statement));
             }
         }
@@ -184,7 +193,11 @@ impl<'p> Join<'p> {
             if self.boxes && ahead == Some(to) {
                 let alias = format!("t{}", self.tables.len());
                 self.tables.push(format!("{}_box {alias}", self.table(to)));
-                self.terms.push(format!("{alias}.x0 {} AND {alias}.y0 {} AND {alias}.id = r{to}.id", span('x'), span('y')));
+                self.terms.push(format!(
+                    "{alias}.x0 {} AND {alias}.y0 {} AND {alias}.id = r{to}.id",
+                    span('x'),
+                    span('y')
+                ));
             } else if !self.boxes && (ahead == Some(to) || !self.forced) {
                 let reach = (radius + STRIP - 1) / STRIP;
                 let strips: Vec<_> = (-reach..=reach).map(|offset| format!("r{from}.strip + {offset}")).collect();

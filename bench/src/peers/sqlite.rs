@@ -72,21 +72,21 @@ impl Statement<'_> {
         }
     }
 
-    /// The first row and the instructions that SQLite's virtual machine spent on it, unless it needs over `most`.
-    pub fn first_row_within(&mut self, most: i32) -> Result<Option<(Option<Vec<i64>>, i32)>> {
+    /// Whether `first_row` needs no more than so many instructions of SQLite's virtual machine.
+    pub fn finishes_within(&mut self, most: i32) -> Result<bool> {
         extern "C" fn interrupt(_: *mut c_void) -> c_int {
             1
         }
-        let (raw, connection) = (self.raw, self.connection.0);
+        let connection = self.connection.0;
         // SAFETY: the statement and the connection are live, and the handler touches nothing.
         unsafe {
-            let spent = || ffi::sqlite3_stmt_status(raw, ffi::SQLITE_STMTSTATUS_VM_STEP, 1);
-            spent();
+            // The handler counts on from the statement's earlier runs, unless they are forgotten.
+            ffi::sqlite3_stmt_status(self.raw, ffi::SQLITE_STMTSTATUS_VM_STEP, 1);
             ffi::sqlite3_progress_handler(connection, most, Some(interrupt), ptr::null_mut());
             let row = self.first_row();
             let interrupted = ffi::sqlite3_errcode(connection) == ffi::SQLITE_INTERRUPT;
             ffi::sqlite3_progress_handler(connection, 0, None, ptr::null_mut());
-            Ok(if interrupted { None } else { Some((row?, spent())) })
+            if interrupted { Ok(false) } else { row.map(|_| true) }
         }
     }
 

@@ -44,8 +44,10 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
     let (mut world, _) = Local::new(options, "casts", Time::ZERO, content)?;
 
     let problems: Vec<_> = cases.iter().map(|case| (&case.pattern, case.kind == "best")).collect();
-    let solved = if options.case.is_some() { Vec::new() } else { cp_sat::cast(options, &town, &problems, CP_SAT_LIMIT)? };
-    let mut table = Table::new(&["case", "Callboard", "with `why_not`", "SQLite", "Callboard is", "CP-SAT", "Callboard is"]);
+    let solved =
+        if options.case.is_some() { Vec::new() } else { cp_sat::cast(options, &town, &problems, CP_SAT_LIMIT)? };
+    let mut table =
+        Table::new(&["case", "Callboard", "with `why_not`", "SQLite", "Callboard is", "CP-SAT", "Callboard is"]);
     let (mut over_sqlite, mut over_cp_sat) = (Vec::new(), Vec::new());
     for (index, case) in cases.iter_mut().enumerate() {
         let solved = solved.get(index);
@@ -59,7 +61,9 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
             explained.map(time).unwrap_or_default(),
             time(sqlite),
             speed(sqlite / callboard),
-            solved.map(|solved| format!("{}{}", if solved.proved { "" } else { "over " }, time(solved.seconds))).unwrap_or_default(),
+            solved
+                .map(|solved| format!("{}{}", if solved.proved { "" } else { "over " }, time(solved.seconds)))
+                .unwrap_or_default(),
             solved.map(|solved| speed(solved.seconds / callboard)).unwrap_or_default(),
         ]);
     }
@@ -105,7 +109,13 @@ fn draw_cases<'d>(options: &Options, town: &Town, database: &'d Database) -> Res
 
 /// The first pattern drawn that is of this kind. SQLite is the judge of that, and one that it gives up on is passed
 /// over, as is one with a role that nobody fits. Callboard has no say.
-fn draw_case<'d>(town: &Town, database: &'d Database, kind: &str, seats: usize, rng: &mut Rng) -> Result<(Pattern, Query<'d>)> {
+fn draw_case<'d>(
+    town: &Town,
+    database: &'d Database,
+    kind: &str,
+    seats: usize,
+    rng: &mut Rng,
+) -> Result<(Pattern, Query<'d>)> {
     loop {
         let pattern = Pattern::draw(seats, rng);
         if database.can_cast(&pattern)? == Some(kind != "impossible")
@@ -149,9 +159,12 @@ impl Case<'_> {
     fn measure(&mut self, options: &Options, world: &Local) -> Result<Times> {
         let (turns, seconds) = options.either((5, if options.case.is_some() { 0.1 } else { 0.02 }), (1, 0.001));
         let requests: Vec<_> = (0..SEEDS).map(|seed| Node::from_json(&self.request(seed, false))).collect();
-        let (mut requests, mut callboard, mut sqlite) = (requests.iter().cycle(), Samples::default(), Samples::default());
+        let (mut requests, mut callboard, mut sqlite) =
+            (requests.iter().cycle(), Samples::default(), Samples::default());
         for _ in 0..turns {
-            callboard.0.push(mean_over(seconds, || Ok(requests.next().map(|request| world.0.cast(request)).transpose()?))?);
+            callboard
+                .0
+                .push(mean_over(seconds, || Ok(requests.next().map(|request| world.0.cast(request)).transpose()?))?);
             sqlite.0.push(mean_over(seconds, || self.query.cast())?);
         }
         let explain = Node::from_json(&self.request(0, true));

@@ -60,7 +60,8 @@ fn measure(options: &Options, town: &Town, table: &mut Table, report: &mut Repor
     play.until(to, &mut game, &mut world)?;
     let heap = || heap_bytes().zip(heap_before).map(|(now, before)| now - before);
     let (cost, morning) = (Cost { npcs, seconds: play.steps.total(), bytes: heap() }, play.steps.clone());
-    let in_scenes = world.list("list_assignments", "assignments")?.iter().filter(|npc| npc["source"] == "scene").count();
+    let in_scenes =
+        world.list("list_assignments", "assignments")?.iter().filter(|npc| npc["source"] == "scene").count();
     ensure!(game.scenes_started > 0, "no scene started");
 
     let (save, saving) = timed(|| Ok(world.0.save()))?;

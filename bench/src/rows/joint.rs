@@ -31,19 +31,35 @@ struct Played {
 }
 
 pub fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let (size, limit, problems) = options.either((1000, 10.0, 3), (120, 2.0, 1));
-    let heading = ["problem", "value", "step", "finding alone", "CP-SAT's value", "its bound", "to the aim", "to Callboard's value"];
+    let (size, limit, problems) = options.either((1000, 10.0, 2), (120, 1.0, 1));
+    let heading = [
+        "problem",
+        "value",
+        "step",
+        "finding alone",
+        "CP-SAT's value",
+        "its bound",
+        "to the aim",
+        "to Callboard's value",
+    ];
     let mut table = Table::new(&heading);
     for (crowd, npcs, share) in CROWDS {
         let (npcs, mut shares, mut ratios) = (npcs * size / 10, Samples::default(), Samples::default());
         for problem in 1..=problems {
             let name = format!("{crowd}-{problem}");
+            if options.case.as_ref().is_some_and(|wanted| !name.contains(wanted)) {
+                continue;
+            }
             let candidates = draw(size, npcs, &mut Rng::new(options.seed).and(npcs as u64).and(problem));
             let (world, _) = Local::new(options, &name, Time::ZERO, content(&candidates, npcs))?;
             let Played { value, step, finding } = play(options, &world, &candidates)?;
+            if options.case.is_some() {
+                table.row([name, count(value as usize), time(step), time(finding)]);
+                continue;
+            }
             let packed = cp_sat::pack(options, &candidates, limit)?;
             ensure!(value <= packed.bound + 1e-6, "Callboard's {value} is above CP-SAT's bound of {}", packed.bound);
-            let best = packed.progress.last().context("CP-SAT found nothing")?.1;
+            let best = packed.progress.iter().map(|point| point.1).reduce(f64::max).context("CP-SAT found nothing")?;
             let reaches = |value: f64| packed.progress.iter().find(|point| point.1 >= value).map(|point| point.0);
             let to_aim = reaches(share * best).unwrap_or(limit);
             shares.0.push(value / best);
@@ -51,6 +67,9 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
             let matched = reaches(value).map_or("never".into(), time);
             let [value, best, bound] = [value, best, packed.bound].map(|value| count(value as usize));
             table.row([name, value, time(step), time(finding), best, bound, time(to_aim), matched]);
+        }
+        if shares.0.is_empty() {
+            continue;
         }
         report.aim(
             &format!("joint casting, {} candidates, {crowd}", count(size)),
@@ -104,7 +123,8 @@ fn play(options: &Options, start: &Local, candidates: &Candidates) -> Result<Pla
     let (mut steps, mut findings, mut value) = (Samples::default(), Samples::default(), 0);
     for _ in 0..options.either(5, 1) {
         let mut world = start.clone();
-        let list = |n| world.call("preview_cast", &format!(r#"{{"situation": "s{n}", "mode": "all", "explain": false}}"#));
+        let list =
+            |n| world.call("preview_cast", &format!(r#"{{"situation": "s{n}", "mode": "all", "explain": false}}"#));
         let (lists, seconds) = timed(|| (0..SITUATIONS).map(list).collect::<Result<Vec<_>>>())?;
         let found = lists.iter().map(|list| Ok(items(&serde_json::from_str::<Json>(list)?["casts"]).len()));
         ensure!(found.sum::<Result<usize>>()? == candidates.len(), "Callboard has other candidates than CP-SAT");

@@ -90,7 +90,12 @@ fn play(client: &Client, game: &mut Game, steps: u32) -> Result<Samples> {
 }
 
 /// Does `work` while each client, on a connection of its own, asks once a second what one NPC should be doing.
-fn with_pollers<T>(server: &Server, town: &Town, pollers: usize, work: impl FnOnce() -> Result<T>) -> Result<(T, Samples)> {
+fn with_pollers<T>(
+    server: &Server,
+    town: &Town,
+    pollers: usize,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<(T, Samples)> {
     let (done, began) = (AtomicBool::new(false), Instant::now());
     let poll = |poller: usize| {
         let (client, npc) = (server.client(), format!("n{}", poller * town.npcs.len() / pollers));
@@ -99,7 +104,10 @@ fn with_pollers<T>(server: &Server, town: &Town, pollers: usize, work: impl FnOn
         while !done.load(Ordering::Relaxed) {
             sleep_until(due);
             let (page, seconds) = wall(|| client.get_json(&format!("{WORLD}/assignments?npc={npc}")))?;
-            ensure!(items(&page["assignments"]).first().context("no assignment")?["npc"] == npc, "another's assignment");
+            ensure!(
+                items(&page["assignments"]).first().context("no assignment")?["npc"] == npc,
+                "another's assignment"
+            );
             times.push(seconds);
             due = Instant::now().max(due + Duration::from_secs(1));
         }

@@ -2,15 +2,15 @@
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use stage::{Json, Time};
+use stage::{Json, Node, Time};
 use world_model::Rng;
 
 use crate::game::STEP;
-use crate::local::{Local, items, yaml};
+use crate::local::{Local, yaml};
 use crate::options::Options;
 use crate::peers::bonsai::{Agent, Crowd};
 use crate::report::{Report, Table, count, speed, time};
-use crate::timing::{Samples, timed};
+use crate::timing::timed;
 use crate::town::number;
 
 /// One agent in so many is threatened at each step.
@@ -33,32 +33,27 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
     content["entities"] = agents.iter().enumerate().map(entity).collect();
     let start = || anyhow::Ok((Local::new(options, "trees", Time::ZERO, content.clone())?.0, Crowd::new(&agents)));
 
-    let (mut callboard, mut bonsai, mut actions) = (Samples::default(), Samples::default(), 0);
-    for _ in 0..options.either(3, 1) {
-        let ((mut world, mut crowd), mut ours, mut theirs) = (start()?, 0.0, 0.0);
-        for turn in steps.chunks(TURN) {
-            ours += timed(|| turn.iter().try_for_each(|step| world.call("step", &step.request).map(drop)))?.1;
-            let tick = || {
-                turn.iter().for_each(|step| crowd.step(&step.threatened, STEP));
-                Ok(())
-            };
-            theirs += timed(tick)?.1;
-        }
-        compare_attributes(&mut world, &crowd)?;
-        callboard.0.push(ours);
-        bonsai.0.push(theirs);
-        actions = crowd.agents().map(|agent| agent.actions_begun).sum();
+    let ((mut world, mut crowd), mut callboard, mut bonsai) = (start()?, 0.0, 0.0);
+    for turn in steps.chunks(TURN) {
+        callboard += timed(|| turn.iter().try_for_each(|step| world.call("step", &step.request).map(drop)))?.1;
+        let tick = || {
+            turn.iter().for_each(|step| crowd.step(&step.threatened, STEP));
+            Ok(())
+        };
+        bonsai += timed(tick)?.1;
     }
+    compare_attributes(&mut world, &crowd)?;
+    let actions = crowd.agents().map(|agent| agent.actions_begun).sum();
     let (world, crowd) = start()?;
     compare_traces(world, crowd, &steps)?;
 
     let mut table = Table::new(&["", "in all", "for each action"]);
-    for (name, seconds) in [("Callboard", callboard.median()), ("bonsai-bt", bonsai.median())] {
+    for (name, seconds) in [("Callboard", callboard), ("bonsai-bt", bonsai)] {
         table.row([name.into(), time(seconds), time(seconds / actions as f64)]);
     }
     let mean = STEP * (steps.len() * agents.len()) as f64 / actions as f64;
     table.print(&format!("Trees: {} actions, of {mean:.1} s on average", count(actions)));
-    let (work, ratio) = (format!("{} agents with one tree", count(agents.len())), bonsai.median() / callboard.median());
+    let (work, ratio) = (format!("{} agents with one tree", count(agents.len())), bonsai / callboard);
     report.aim(&work, "bonsai-bt", "5× faster", &speed(ratio), ratio >= 5.0);
     Ok(())
 }
@@ -72,7 +67,8 @@ fn draw_agent(rng: &mut Rng) -> Agent {
 fn draw_step(step: usize, agents: usize, rng: &mut Rng) -> Step {
     let threats = if step == 0 { 0 } else { agents.div_ceil(THREATS) };
     let threatened: Vec<_> = (0..threats).map(|_| rng.below(agents)).collect();
-    let changes = threatened.iter().map(|n| json!({"kind": "update", "id": format!("n{n}"), "attrs": {"threatened": true}}));
+    let changes =
+        threatened.iter().map(|n| json!({"kind": "update", "id": format!("n{n}"), "attrs": {"threatened": true}}));
     Step { request: json!({"dt": STEP, "changes": changes.collect::<Json>()}).to_string(), threatened }
 }
 
@@ -90,24 +86,24 @@ fn compare_attributes(world: &mut Local, crowd: &Crowd) -> Result<()> {
 
 /// After every step, every agent must be in the same action on both sides. No action is shorter than a step.
 fn compare_traces(mut world: Local, mut crowd: Crowd, steps: &[Step]) -> Result<()> {
-    let (mut doing, mut poll) = (vec![Json::Null; crowd.agents().count()], json!({"limit": 1000}));
+    let (mut doing, mut poll) = (vec![None; crowd.agents().count()], json!({"limit": 1000}));
     for (index, step) in steps.iter().enumerate() {
         world.call("step", &step.request)?;
         crowd.step(&step.threatened, STEP);
         loop {
-            let page = world.ask("list_assignments", &poll)?;
-            for assignment in items(&page["assignments"]) {
-                let npc = assignment["npc"].as_str().and_then(number).context("an assignment names no NPC")?;
-                doing[npc] = assignment["actions"][0]["name"].clone();
+            let page = world.0.assignments(&Node::from_json(&poll))?;
+            for assignment in &page.assignments {
+                let npc = number(&assignment.npc).context("an assignment names no NPC")?;
+                doing[npc] = assignment.actions.first().map(|action| action.name.clone());
             }
-            poll["since"] = page["cursor"].clone();
-            if page["next"].is_null() {
+            poll["since"] = json!(page.cursor);
+            if page.next.is_none() {
                 break;
             }
         }
         for (n, (ours, agent)) in doing.iter().zip(crowd.agents()).enumerate() {
-            let agrees = ours.as_str() == agent.doing.map(|(name, _)| name);
-            ensure!(agrees, "after step {index}, n{n} does {ours} in Callboard, and is {agent:?} in bonsai-bt");
+            let agrees = ours.as_ref().map(|name| name.as_str()) == agent.doing.map(|(name, _)| name);
+            ensure!(agrees, "after step {index}, n{n} does {ours:?} in Callboard, and is {agent:?} in bonsai-bt");
         }
     }
     Ok(())
