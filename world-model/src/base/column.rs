@@ -22,7 +22,13 @@ impl<T: Clone> Column<T> {
     /// The default value for an entity that has none.
     #[inline]
     pub fn get(&self, entity: EntityId) -> &T {
-        &self.chunks.get(entity.index() / CHUNK).unwrap_or(&self.blank)[entity.index() % CHUNK]
+        &self.chunk(entity.index() / CHUNK)[entity.index() % CHUNK]
+    }
+
+    /// The values of the entities in word `n` of an `EntitySet`.
+    #[inline]
+    pub fn chunk(&self, n: usize) -> &[T; CHUNK] {
+        self.chunks.get(n).unwrap_or(&self.blank)
     }
 
     pub fn get_mut(&mut self, entity: EntityId) -> &mut T {

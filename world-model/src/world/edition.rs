@@ -41,7 +41,7 @@ impl World {
             if before == Some(new) {
                 continue;
             }
-            let cells = self.attributes.tables[id.0].cells.clone();
+            let cells = self.attributes.tables[id.0].clone();
             if let Some(before) = before.filter(|before| before.ty != new.ty)
                 && let Some(holder) = everyone.iter().find(|entity| cells.get(*entity).is_some())
             {
@@ -56,8 +56,6 @@ impl World {
             }
             for entity in everyone.iter() {
                 let cell = carried(cells.get(entity).as_ref(), before, new, *self.entities.born.get(entity), self.now);
-                // Through `None`, so that the index is rebuilt even where the cell stays the same.
-                self.set_cell(entity, id, None);
                 self.set_cell(entity, id, cell);
                 self.touch(entity, Aspect::attribute(&new.name));
             }
@@ -124,7 +122,7 @@ impl World {
         };
         match section {
             "attributes" => {
-                let cells = &self.attributes.tables[schema.attribute_id(name)?.0].cells;
+                let cells = &self.attributes.tables[schema.attribute_id(name)?.0];
                 user(&|entity| cells.get(entity).is_some()).map(|id| format!("`{id}` has a value stored in it"))
             }
             "variables" => self.attributes.variables[schema.variable_id(name)?.0]

@@ -1,4 +1,6 @@
-//! How often and how lately things happened, by label. Its size is bounded by the content, not by time.
+//! How often and how lately things happened, by label. Its size is bounded, however long the game runs.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,8 @@ use crate::base::{Column, EntityId, Name, Time};
 
 /// How many of the latest partners an entity keeps under one label.
 const PARTNERS: usize = 16;
+/// The fewest labels that an entity keeps beside those that content names, however large the world.
+const SPARE_LABELS: usize = 6;
 /// How many labels the world keeps. Only events with ever new names come near it.
 const LABELS: usize = 20_000;
 
@@ -31,8 +35,8 @@ pub(super) struct Memory {
 #[derive(Clone, Default)]
 pub(super) struct History {
     pub(super) world: imbl::OrdMap<Name, Tally>,
-    /// In the order in which the labels first came.
-    pub(super) entities: Column<Vec<Memory>>,
+    /// The latest last.
+    pub(super) entities: Column<Option<Arc<Vec<Memory>>>>,
 }
 
 impl Tally {
@@ -58,13 +62,20 @@ impl World {
         if !self.exists(entity) {
             return;
         }
-        let memories = self.history.entities.get_mut(entity);
-        let at = memories.iter().position(|memory| memory.label == *label).unwrap_or_else(|| {
-            memories.reserve_exact(1);
-            memories.push(Memory { label: label.clone(), ..Memory::default() });
-            memories.len() - 1
-        });
-        let memory = &mut memories[at];
+        let spare = (self.schema.settings.history / self.everyone().len()).max(SPARE_LABELS);
+        let memories = Arc::make_mut(self.history.entities.get_mut(entity).get_or_insert_default());
+        let known = memories.iter().position(|memory| memory.label == *label).map(|at| memories.remove(at));
+        if known.is_none() && memories.len() >= spare {
+            let is_spare = |memory: &Memory| !self.schema.labels.contains(&memory.label);
+            let mut excess = (memories.iter().filter(|memory| is_spare(memory)).count() + 1).saturating_sub(spare);
+            memories.retain(|memory| {
+                let dropped = excess > 0 && is_spare(memory);
+                excess -= usize::from(dropped);
+                !dropped
+            });
+        }
+        memories.reserve_exact(1);
+        let memory = memories.push_mut(known.unwrap_or_else(|| Memory { label: label.clone(), ..Memory::default() }));
         memory.tally = memory.tally.again(self.now);
         for &partner in partners.iter().filter(|partner| **partner != entity).take(PARTNERS) {
             let known = memory.partners.iter().position(|(other, _)| *other == partner);
@@ -94,15 +105,19 @@ impl World {
 
     /// Every label of an entity.
     pub fn history(&self, entity: EntityId) -> impl Iterator<Item = (&Name, Tally)> {
-        self.history.entities.get(entity).iter().map(|memory| (&memory.label, memory.tally))
+        self.memories(entity).iter().map(|memory| (&memory.label, memory.tally))
+    }
+
+    pub(super) fn memories(&self, entity: EntityId) -> &[Memory] {
+        self.history.entities.get(entity).as_ref().map_or(&[], |memories| memories)
     }
 
     fn memory(&self, entity: EntityId, label: &Name) -> Option<&Memory> {
-        self.history.entities.get(entity).iter().find(|memory| memory.label == *label)
+        self.memories(entity).iter().find(|memory| memory.label == *label)
     }
 
     pub(super) fn clear_history(&mut self, entity: EntityId) {
-        self.history.entities.set(entity, Vec::new());
+        self.history.entities.set(entity, None);
         self.dirty.mark(entity, Part::History);
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::store::Part;
 use super::undo::Undo;
 use super::{Aspect, Expiry, World};
-use crate::base::{Column, EntityId, Time};
+use crate::base::{Column, EntityId, EntitySet, Time};
 use crate::schema::LinkTypeId;
 
 /// A link as one of its ends sees it.
@@ -23,6 +23,9 @@ pub(super) struct LinkTable {
     out: Column<Vec<Edge>>,
     back: Column<Vec<Edge>>,
     count: usize,
+    /// Those with anything in `out`, and in `back`.
+    sources: EntitySet,
+    targets: EntitySet,
 }
 
 fn write(edges: &mut Vec<Edge>, other: EntityId, edge: Option<Edge>) {
@@ -64,6 +67,12 @@ impl World {
     pub fn own_links(&self, from: EntityId, link_type: LinkTypeId) -> &[Edge] {
         let (edges, symmetric) = (self.links(from, link_type), self.schema.link_type(link_type).symmetric);
         &edges[edges.partition_point(|edge| symmetric && edge.other < from)..]
+    }
+
+    /// The entities that have links of a type, or with `backwards`, backlinks.
+    pub fn linked(&self, link_type: LinkTypeId, backwards: bool) -> &EntitySet {
+        let table = &self.links[link_type.0];
+        if backwards && !self.schema.link_type(link_type).symmetric { &table.targets } else { &table.sources }
     }
 
     pub fn links_of_type(&self, link_type: LinkTypeId) -> usize {
@@ -154,6 +163,10 @@ impl World {
         let (traits, table) = (self.schema.link_type(link_type), &mut self.links[link_type.0]);
         write(table.out.get_mut(from), to, edge);
         write(if traits.symmetric { table.out.get_mut(to) } else { table.back.get_mut(to) }, from, edge);
+        for end in [from, to] {
+            table.sources.set(end, !table.out.get(end).is_empty());
+            table.targets.set(end, !table.back.get(end).is_empty());
+        }
         table.count = table.count + usize::from(edge.is_some()) - usize::from(before.is_some());
         let (owner, other) = if traits.symmetric && to < from { (to, from) } else { (from, to) };
         let [was, is] = [before, edge].map(|edge| edge.map_or(Time::NEVER, |edge| edge.expires));

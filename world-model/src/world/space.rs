@@ -1,6 +1,6 @@
 //! Positions, and the grids that answer "who is near this point" and "which places hold it".
 
-use std::hash::Hash;
+use std::sync::Arc;
 
 use super::store::Part;
 use super::undo::Undo;
@@ -13,11 +13,18 @@ const REGION: f64 = 64.0;
 /// A watcher of more regions than this hears of every move instead.
 const MOST_REGIONS: f64 = 64.0;
 
+/// How many cells a tile has along x, and along y.
+const SIDE: i64 = 4;
+
+/// Who is where in each cell, in creation order.
+type Tile = [Vec<(EntityId, Pos)>; (SIDE * SIDE) as usize];
+
 #[derive(Clone, Default)]
 pub(super) struct Space {
     positions: Column<Option<Pos>>,
     placed: EntitySet,
-    cells: SharedMap<[i64; 3], Vec<EntityId>>,
+    /// Cells come in flat tiles, so that one lookup serves a neighbourhood.
+    tiles: SharedMap<[i64; 3], Arc<Tile>>,
     /// The corners of a box around every cell ever used. It spares a flat world the lookups above and below it.
     bounds: Option<([i64; 3], [i64; 3])>,
     /// Entities with a radius, each in the few cells that it touches at the level that suits its size.
@@ -25,15 +32,25 @@ pub(super) struct Space {
     levels: i32,
 }
 
-fn enrol<K: Hash + Eq + Clone>(grid: &mut SharedMap<K, Vec<EntityId>>, key: K, entity: EntityId, present: bool) {
-    let members = grid.entry(key.clone()).or_default();
-    match (members.binary_search(&entity), present) {
-        (Err(at), true) => members.insert(at, entity),
-        (Ok(at), false) => drop(members.remove(at)),
-        _ => {}
-    }
-    if members.is_empty() {
-        grid.remove(&key);
+/// A cell's tile, and its place there.
+fn tile_of([x, y, z]: [i64; 3]) -> ([i64; 3], usize) {
+    ([x.div_euclid(SIDE), y.div_euclid(SIDE), z], (x.rem_euclid(SIDE) * SIDE + y.rem_euclid(SIDE)) as usize)
+}
+
+impl Space {
+    /// Notes where in a cell an entity is, or that it is no longer there.
+    fn enrol(&mut self, cell: [i64; 3], entity: EntityId, pos: Option<Pos>) {
+        let (key, place) = tile_of(cell);
+        let tile = Arc::make_mut(self.tiles.entry(key).or_default());
+        match (tile[place].binary_search_by_key(&entity, |(member, _)| *member), pos) {
+            (Ok(at), Some(pos)) => tile[place][at].1 = pos,
+            (Err(at), Some(pos)) => tile[place].insert(at, (entity, pos)),
+            (Ok(at), None) => _ = tile[place].remove(at),
+            (Err(_), None) => {}
+        }
+        if pos.is_none() && tile.iter().all(Vec::is_empty) {
+            self.tiles.remove(&key);
+        }
     }
 }
 
@@ -89,10 +106,10 @@ impl World {
         self.index_area(entity, true);
         let [left, entered] = [before, pos].map(|pos| pos.map(|pos| pos.cell(CELL, 0.0)));
         if let Some(cell) = left.filter(|_| left != entered) {
-            enrol(&mut self.space.cells, cell, entity, false);
+            self.space.enrol(cell, entity, None);
         }
-        if let Some(cell) = entered.filter(|_| left != entered) {
-            enrol(&mut self.space.cells, cell, entity, true);
+        if let Some(cell) = entered {
+            self.space.enrol(cell, entity, pos);
             let (low, high) = self.space.bounds.unwrap_or((cell, cell));
             self.space.bounds = Some(([0, 1, 2].map(|i| low[i].min(cell[i])), [0, 1, 2].map(|i| high[i].max(cell[i]))));
         }
@@ -110,7 +127,12 @@ impl World {
         let level = (0..32).find(|level| 2.0 * radius <= area_cell_size(*level)).unwrap_or(32);
         self.space.levels = self.space.levels.max(level + 1);
         for cell in cells(cover(pos, radius, area_cell_size(level))) {
-            enrol(&mut self.space.areas, (level, cell), entity, present);
+            let areas = self.space.areas.entry((level, cell)).or_default();
+            areas.retain(|area| *area != entity);
+            areas.extend(present.then_some(entity));
+            if areas.is_empty() {
+                self.space.areas.remove(&(level, cell));
+            }
         }
     }
 
@@ -118,20 +140,21 @@ impl World {
     pub fn each_within(&self, centre: Pos, radius: f64, mut visit: impl FnMut(EntityId)) {
         let Some((least, most)) = self.space.bounds.filter(|_| radius >= 0.0) else { return };
         let (low, high) = cover(centre, radius, CELL);
-        let corners = ([0, 1, 2].map(|i| low[i].max(least[i])), [0, 1, 2].map(|i| high[i].min(most[i])));
-        let mut offer = |entity| {
-            if self.pos(entity).is_some_and(|pos| pos.dist(centre) <= radius) {
-                visit(entity);
+        let (low, high) = ([0, 1, 2].map(|i| low[i].max(least[i])), [0, 1, 2].map(|i| high[i].min(most[i])));
+        let mut search = |key: [i64; 3], tile: &Tile| {
+            let span =
+                |axis: usize| (low[axis] - key[axis] * SIDE).max(0)..=(high[axis] - key[axis] * SIDE).min(SIDE - 1);
+            for (x, y) in span(0).flat_map(|x| span(1).map(move |y| (x, y))) {
+                let members = tile[(x * SIDE + y) as usize].iter();
+                members.filter(|(_, pos)| pos.dist(centre) <= radius).for_each(|(entity, _)| visit(*entity));
             }
         };
+        let (tiles, corners) = (&self.space.tiles, (tile_of(low).0, tile_of(high).0));
         match volume(corners) {
             0.0 => {}
-            // A lookup costs about as much as four distances.
-            lookups if lookups * 4.0 > self.space.placed.len() as f64 => self.space.placed.iter().for_each(offer),
+            lookups if lookups > tiles.len() as f64 => tiles.iter().for_each(|(key, tile)| search(*key, tile)),
             _ => {
-                for members in cells(corners).filter_map(|cell| self.space.cells.get(&cell)) {
-                    members.iter().for_each(|entity| offer(*entity));
-                }
+                cells(corners).filter_map(|key| Some((key, tiles.get(&key)?))).for_each(|(key, tile)| search(key, tile))
             }
         }
     }

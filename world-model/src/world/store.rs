@@ -171,7 +171,7 @@ impl World {
             Part::Attrs => {
                 let cells = schema
                     .attributes()
-                    .filter_map(|(id, a)| Some((&a.name, self.attributes.tables[id.0].cells.get(entity).as_ref()?)));
+                    .filter_map(|(id, a)| Some((&a.name, self.attributes.tables[id.0].get(entity)?)));
                 records.set(kind, entity, unless_empty(cells.collect(), BTreeMap::is_empty));
             }
             Part::Links => {
@@ -186,9 +186,7 @@ impl World {
             Part::Beliefs => {
                 records.set(kind, entity, unless_empty(self.beliefs(entity), |beliefs| beliefs.is_empty()))
             }
-            Part::History => {
-                records.set(kind, entity, unless_empty(self.history.entities.get(entity), |all| all.is_empty()))
-            }
+            Part::History => records.set(kind, entity, unless_empty(self.memories(entity), |all| all.is_empty())),
             Part::Standing => {
                 records.set(kind, entity, unless_empty(*self.claims.standings.get(entity), is_default::<Standing>))
             }
@@ -254,7 +252,7 @@ impl World {
             }
         }
         for (entity, memories) in world.parts(records, Part::History)? {
-            world.history.entities.set(entity, memories);
+            world.history.entities.set(entity, Some(memories));
         }
         for (entity, standing) in world.parts(records, Part::Standing)? {
             world.set_standing(entity, standing);

@@ -47,8 +47,14 @@ fn check_indexes(world: &World, rng: &mut Rng) {
         those(&|e| world.profile(e).radius > 0.0 && dist(e) <= world.profile(e).radius)
     );
     let coin = world.schema().attribute_id(&"coin".into()).unwrap();
-    let poor = world.having(coin, &Value::Number(-3.0), &Value::Number(1.0), 99);
-    assert_eq!(poor, Some(those(&|entity| (-3.0..=1.0).contains(&world.attr_number(entity, coin)))));
+    let [drunk, home] = ["drunk", "home"].map(|name| world.schema().attribute_id(&name.into()).unwrap());
+    for (id, low, high) in [(coin, -3.0, 1.0), (coin, 4.0, 4.0), (drunk, 0.0, 0.25)] {
+        let by_word =
+            those(&|entity| world.number_word(id, entity.index() / 64, low, high) >> (entity.index() % 64) & 1 == 1);
+        assert_eq!(by_word, those(&|entity| (low..=high).contains(&world.attr(entity, id).number())));
+    }
+    let owner = Value::Entity(EntityId::from_index(rng.below(world.numbered())));
+    assert_eq!(world.having(home, &owner, &owner, 99), Some(those(&|entity| world.attr(entity, home) == owner)));
     let free =
         |e| !world.is_held(e) && world.protection(e) <= 1 && world.claim_on(e).is_none_or(|claim| claim.priority < 1);
     assert_eq!(world.available(1).iter().collect::<Vec<_>>(), those(&free));
@@ -57,6 +63,7 @@ fn check_indexes(world: &World, rng: &mut Rng) {
             world.everyone().iter().map(|from| world.own_links(from, id).len()).sum::<usize>(),
             world.links_of_type(id)
         );
+        assert_eq!(Vec::from_iter(world.linked(id, true).iter()), those(&|to| !world.backlinks(to, id).is_empty()));
         for to in world.everyone().iter() {
             let sources: Vec<_> = world.backlinks(to, id).iter().map(|edge| edge.other).collect();
             assert_eq!(sources, those(&|from| world.edge(from, id, to).is_some()));
@@ -131,4 +138,17 @@ fn values_go_on_from_where_they_stand_when_a_declaration_changes() {
         redeclare(&mut fresh(), "likes: {}", "likes: {symmetric: true, exclusive: true}")[0]
             .contains("`bo` has several")
     );
+}
+
+#[test]
+fn history_keeps_the_labels_that_content_names_and_the_latest_others() {
+    let content =
+        VILLAGE.replace("memory: 2", "history: 40").replace("hour >= 18", "since(entity('ada'), 'chat.host') > 1");
+    let mut world = testing::world(&content);
+    let ada = testing::entity(&world, "ada");
+    for label in ["chat.host".into()].into_iter().chain((0..20).chain([12, 20]).map(|n| format!("other{n}"))) {
+        world.record_for(ada, &label.into(), &[]);
+    }
+    let kept: Vec<_> = world.history(ada).map(|(label, tally)| format!("{label} {}", tally.times)).collect();
+    assert_eq!((kept.len(), &kept[0][..], &kept[1][..], &kept[7][..]), (9, "chat.host 1", "other14 1", "other12 2"));
 }
