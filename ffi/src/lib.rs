@@ -12,6 +12,10 @@ use stage::{Outcome, Problem};
 
 pub use world::World;
 
+/// For the library's own memory only. The game's allocator is left alone.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[repr(C)]
 pub struct Buffer {
     data: *mut u8,
