@@ -80,6 +80,7 @@ impl Brains {
                         i64::MAX => false.into(),
                         priority => priority.into(),
                     },
+                    switched_on: is_on,
                     active: is_on && entry.window.holds(world.now()) && holds(world, &frame, &entry.when),
                     counts: brain.active.iter().any(is_this),
                 });

@@ -12,6 +12,7 @@ mod restore;
 mod store;
 mod stored;
 mod views;
+mod warm;
 
 use std::sync::Arc;
 
@@ -69,13 +70,16 @@ impl Brains {
     fn each_due(&mut self, world: &mut World, concern: Concern, mut attend: impl FnMut(&mut Open, &mut World)) -> bool {
         let mut any = false;
         while let Some(due) = self.alarms.take_due(concern, world.now()) {
-            for npc in due {
-                let mut open = self.open(npc);
-                // It may have been set again since it rang.
-                if open.brain.wakes[concern as usize].due <= world.now() {
-                    open.brain.wakes[concern as usize].due = Time::NEVER;
-                    attend(&mut open, world);
-                    any = true;
+            for batch in due.chunks(warm::BATCH) {
+                self.warm(batch);
+                for &npc in batch {
+                    let mut open = self.open(npc);
+                    // It may have been set again since it rang.
+                    if open.brain.wakes[concern as usize].due <= world.now() {
+                        open.brain.wakes[concern as usize].due = Time::NEVER;
+                        attend(&mut open, world);
+                        any = true;
+                    }
                 }
             }
         }

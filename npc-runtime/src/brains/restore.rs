@@ -12,7 +12,9 @@ use super::stored::{
 };
 use super::{Brains, Concern, assignment, lives};
 use crate::library::Library;
-use crate::state::{Action, Active, Body, Bookmark, Brain, Call, Frame, Layers, Message, Part, Playing, Run, Work};
+use crate::state::{
+    Action, Active, Body, Bookmark, Brain, Call, Frame, Layers, Message, Part, Playing, Run, Setback, Work,
+};
 use crate::tree::Tree;
 
 /// All that stored names can refer to.
@@ -102,7 +104,8 @@ impl Known<'_> {
             let memo = (!call.memo.is_null()).then(|| Box::new(call.memo));
             run.state.calls.push(Call { node: node(&call.node)?, run: inner, seat: call.seat, memo });
         }
-        run.state.failed = stored.failed.map(|(path, reason)| Ok::<_, Damaged>((node(&path)?, reason))).transpose()?;
+        run.state.failed =
+            stored.failed.map(|(path, reason)| node(&path).map(|node| Setback::new(node, reason))).transpose()?;
         Ok(run)
     }
 

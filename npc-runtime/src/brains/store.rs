@@ -121,7 +121,7 @@ fn run(running: &Run) -> StoredRun {
         frames: frames.collect(),
         variables: variables.map(|(name, value)| (name.clone(), value.clone())).collect(),
         calls: calls.collect(),
-        failed: state.failed.clone().map(|(id, reason)| (path(id), reason)),
+        failed: state.failed.as_ref().map(|setback| (path(setback.node), setback.whole_reason())),
     }
 }
 

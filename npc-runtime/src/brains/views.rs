@@ -86,7 +86,9 @@ pub struct EntryView {
     pub place: Option<Name>,
     /// True, false or a scene priority.
     pub interruptible: Json,
-    /// Whether the clock is within it, its schedule is switched on, and its conditions hold.
+    /// Whether its schedule's `when` holds and any event that the schedule waits for has come.
+    pub switched_on: bool,
+    /// Whether it is switched on, the clock is within it, and its own `when` holds.
     pub active: bool,
     /// Whether it is also of the highest priority among those that are.
     pub counts: bool,

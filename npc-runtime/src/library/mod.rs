@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use object_type::{ObjectType, Offer};
-pub(crate) use routes::{Leg, Routes};
+pub(crate) use routes::{Leg, Legs, Routes};
 use rustc_hash::FxHashMap;
 pub(crate) use schedule::{Entry, Schedule};
 pub(crate) use sub_brain::SubBrain;
@@ -118,6 +118,19 @@ impl Library {
         diags: &mut Diagnostics,
     ) -> Arc<Tree> {
         Arc::new(Reader::new(key, scope, params, &self.vocabulary, diags).of_kind(kind).read(Some(node)))
+    }
+
+    /// Warns of each place and door that is named in what was just posted, and is not in the world.
+    pub fn check(&self, world: &World, diags: &mut Diagnostics) {
+        let entries = self.schedules.items.iter().flat_map(|schedule| &schedule.entries);
+        for node in entries.filter_map(|entry| entry.place_id.as_ref()).chain(&self.routes.doors) {
+            if let Some(id) = node.spelling().filter(|id| node.has_place() && world.number(id).is_none()) {
+                let known = world.everyone().iter().take(10_000).map(|entity| world.id(entity));
+                let message =
+                    format!("there is no entity called `{id}`, so this `{}` counts for nothing yet", node.key());
+                diags.warning(node, "unknown_entity", message).hint("add the entity").suggest(id, known);
+            }
+        }
     }
 
     pub fn edition(&self) -> &Name {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeFiltered;
+use smallvec::{SmallVec, smallvec};
 use world_model::{Diagnostics, Name, Node, Pos, Schema};
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub(crate) struct Routes {
     graph: DiGraph<Pos, Edge>,
     /// In order of x, for finding the nearest.
     by_x: Vec<NodeIndex>,
+    /// Where each door is named.
+    pub(super) doors: Vec<Node>,
 }
 
 /// One straight stretch of a way.
@@ -27,6 +30,8 @@ pub(crate) struct Leg {
     pub length: f64,
     pub door: Option<Name>,
 }
+
+pub(crate) type Legs = SmallVec<[Leg; 2]>;
 
 impl Routes {
     pub fn read(schema: &Schema, diags: &mut Diagnostics) -> Self {
@@ -56,7 +61,7 @@ impl Routes {
         if node.is_map() {
             let mut fields = node.fields(diags);
             stops = ["from", "to"].into_iter().filter_map(|key| fields.require(key)).collect();
-            door = fields.get("door").and_then(|n| n.name(diags));
+            door = fields.get("door").inspect(|n| self.doors.push((*n).clone())).and_then(|n| n.name(diags));
             one_way = fields.get("one_way").and_then(|n| n.bool(diags)).unwrap_or(false);
             length = fields.get("length").and_then(|n| n.number_in(0.0, Pos::LIMIT, diags)).unwrap_or(0.0);
             fields.finish(diags);
@@ -71,6 +76,11 @@ impl Routes {
             waypoints.get(&name).copied()
         };
         let stops: Vec<_> = stops.into_iter().filter_map(&mut find).collect();
+        if door.is_some() && matches!(stops[..], [from, to] if self.graph[from] == self.graph[to]) {
+            diags
+                .error(node, "contradiction", "both sides of this door are at one point")
+                .hint("move one of its waypoints");
+        }
         for pair in stops.windows(2) {
             // A* needs no edge to be shorter than the straight line.
             let edge = Edge { length: self.graph[pair[0]].dist(self.graph[pair[1]]).max(length), door: door.clone() };
@@ -99,17 +109,17 @@ impl Routes {
 
     /// The shortest way through the doors that are `open`: to the nearest waypoint, along edges, and off again. It is a
     /// straight line if there are no routes, or if no door is on the way and just getting on and off is further.
-    pub fn way(&self, from: Pos, to: Pos, open: impl Fn(&Name) -> bool) -> Option<Vec<Leg>> {
+    pub fn way(&self, from: Pos, to: Pos, open: impl Fn(&Name) -> bool) -> Option<Legs> {
         let straight = |from: Pos, to| Leg { to, length: from.dist(to), door: None };
         let Some((first, last)) = self.nearest(from).zip(self.nearest(to)).filter(|(first, last)| first != last) else {
-            return Some(vec![straight(from, to)]);
+            return Some(smallvec![straight(from, to)]);
         };
         let passable = |edge: &Edge| edge.door.as_ref().is_none_or(&open);
         let graph = EdgeFiltered::from_fn(&self.graph, |edge| passable(edge.weight()));
         let estimate = |waypoint: NodeIndex| self.graph[waypoint].dist(self.graph[last]);
         let (_, stops) =
             petgraph::algo::astar(&graph, first, |stop| stop == last, |edge| edge.weight().length, estimate)?;
-        let mut legs = vec![straight(from, self.graph[first])];
+        let mut legs: Legs = smallvec![straight(from, self.graph[first])];
         for pair in stops.windows(2) {
             let edges =
                 self.graph.edges_connecting(pair[0], pair[1]).map(|edge| edge.weight()).filter(|edge| passable(edge));
@@ -119,6 +129,6 @@ impl Routes {
         legs.push(straight(self.graph[last], to));
         let off_road = legs[0].length + legs[legs.len() - 1].length;
         let cuts_across = from.dist(to) < off_road && legs.iter().all(|leg| leg.door.is_none());
-        Some(if cuts_across { vec![straight(from, to)] } else { legs })
+        Some(if cuts_across { smallvec![straight(from, to)] } else { legs })
     }
 }

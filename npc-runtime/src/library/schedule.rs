@@ -71,6 +71,8 @@ pub(crate) struct Entry {
     pub when: Option<Formula>,
     pub tasks: Vec<usize>,
     pub place: Option<Formula>,
+    /// Where the place is written, if it is a plain id.
+    pub(super) place_id: Option<Node>,
     /// As `World::protection`.
     pub protection: i64,
     pub cutoff: f64,
@@ -87,6 +89,7 @@ impl Entry {
             tasks: names.filter_map(|name| tasks.number(&name)).collect(),
             when: fields.get("when").map(|n| scope.conjunction(n, diags)),
             place: fields.get("place").map(|n| read_place(n, scope, diags)),
+            place_id: fields.get("place").filter(|n| plain_id(n, scope).is_some()).cloned(),
             protection: fields.get("interruptible").and_then(|n| read_protection(n, diags)).unwrap_or(i64::MIN),
             cutoff: fields.get("cutoff").and_then(|n| n.number_in(0.0, 1.0, diags)).unwrap_or(0.0),
         };
@@ -95,10 +98,13 @@ impl Entry {
     }
 }
 
-/// An entity's id, or an expression if it has a dot or a bracket or names a world variable.
+/// A place is an entity's id, unless it has a dot or a bracket or names a world variable.
+fn plain_id<'n>(node: &'n Node, scope: &Scope) -> Option<&'n Name> {
+    node.spelling().filter(|text| !text.contains(['.', '(']) && scope.schema().variable_id(text).is_none())
+}
+
 fn read_place(node: &Node, scope: &Scope, diags: &mut Diagnostics) -> Formula {
-    let is_id = |text: &&Name| !text.contains(['.', '(']) && scope.schema().variable_id(text).is_none();
-    let Some(id) = node.spelling().filter(is_id) else { return scope.expression(node, &Type::Entity, diags) };
+    let Some(id) = plain_id(node, scope) else { return scope.expression(node, &Type::Entity, diags) };
     Formula {
         expr: Expr::new(Op::Entity, vec![Expr::constant(Value::Text(id.clone()))], Type::Entity),
         text: id.clone(),

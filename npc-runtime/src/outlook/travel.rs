@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use world_model::{Aspect, EntityId, Name, Pos, Reads, Topic, World};
 
 use super::Outlook;
-use crate::library::{Leg, Offer};
+use crate::library::{Legs, Offer};
 
 impl Outlook {
-    pub fn way(&self, world: &World, walker: EntityId, from: Pos, to: Pos, reads: &mut Reads) -> Option<Vec<Leg>> {
+    pub fn way(&self, world: &World, walker: EntityId, from: Pos, to: Pos, reads: &mut Reads) -> Option<Legs> {
         let reads = RefCell::new(reads);
         self.library.routes.way(from, to, |id| {
             let reads = &mut **reads.borrow_mut();

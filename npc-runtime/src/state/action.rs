@@ -49,7 +49,7 @@ pub(crate) struct Walk {
     pub since: Time,
     pub speed: f64,
     /// The points still to reach, each with its time; the next is last.
-    pub ahead: Vec<(Pos, Time)>,
+    pub ahead: SmallVec<[(Pos, Time); 1]>,
     /// How often it has gone on after a target that had moved.
     pub chases: u8,
 }

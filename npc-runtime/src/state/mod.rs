@@ -5,6 +5,7 @@ mod brain;
 mod commons;
 mod part;
 mod run;
+mod setback;
 
 pub(crate) use action::{Action, Outcome, Progress, Walk};
 pub(crate) use brain::{Active, Body, Bookmark, Brain, Claimant, Failure, Layers, Pursued, Rest, Stage, Wake, Work};
@@ -12,3 +13,4 @@ pub(crate) use commons::{Commons, Message};
 pub use part::{Cue, Part, PartNews, PartNotice};
 pub(crate) use part::{Playing, Presence};
 pub(crate) use run::{Call, Frame, Phase, Run, Seat, State};
+pub(crate) use setback::Setback;

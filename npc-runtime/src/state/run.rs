@@ -1,11 +1,11 @@
 //! Where one NPC is in one tree.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use world_model::{EntityId, Json, Name, Time, Value};
 
+use super::Setback;
 use crate::tree::{NodeId, Tree};
 
 /// How far a node has got. Each kind of node uses a few of these.
@@ -82,7 +82,7 @@ pub(crate) struct State {
     pub variables: Box<[Value]>,
     pub calls: Vec<Call>,
     /// The latest node to fail, and why.
-    pub failed: Option<(NodeId, Cow<'static, str>)>,
+    pub failed: Option<Setback>,
 }
 
 #[derive(Clone, Debug)]
@@ -115,6 +115,10 @@ impl State {
 
     pub fn call(&self, id: NodeId) -> Option<&Call> {
         self.calls.iter().find(|call| call.node == id)
+    }
+
+    pub fn call_mut(&mut self, id: NodeId) -> Option<&mut Call> {
+        self.calls.iter_mut().find(|call| call.node == id)
     }
 
     pub fn take_call(&mut self, id: NodeId) -> Option<Call> {

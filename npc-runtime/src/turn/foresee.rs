@@ -54,7 +54,7 @@ impl Tick<'_, '_> {
                     Err(fault) => return self.fault(id, fault),
                 };
                 match self.turn.enter(&mut run, self.setting).foresee(Tree::ROOT, sight) {
-                    Status::Failure => self.fail(id, "would fail"),
+                    Status::Failure => self.fail_with(id, "would fail", run),
                     status => status,
                 }
             }

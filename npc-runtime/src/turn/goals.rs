@@ -120,7 +120,7 @@ impl Tick<'_, '_> {
     }
 
     fn set_rule(&mut self, id: NodeId, run: Option<Run>) {
-        if let Some(call) = self.state.calls.iter_mut().find(|call| call.node == id) {
+        if let Some(call) = self.state.call_mut(id) {
             call.run = run;
         }
     }

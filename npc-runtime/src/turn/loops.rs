@@ -3,7 +3,7 @@
 use world_model::{Formula, Value};
 
 use super::{Status, Tick, back_off};
-use crate::state::Phase;
+use crate::state::{Phase, Setback};
 use crate::tree::{NodeId, Repeat};
 
 impl Tick<'_, '_> {
@@ -89,7 +89,7 @@ impl Tick<'_, '_> {
         let frame = self.frame(id);
         (frame.phase, frame.count, frame.until) = (Phase::Waiting, streak, now + back_off(streak));
         if streak == 1 {
-            let failure = self.describe(id, "goes round without taking time, so it backs off");
+            let failure = self.describe(&Setback::new(id, "goes round without taking time, so it backs off"));
             self.turn.report_stall(failure);
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use world_model::{EntityId, Eval, Fault, Formula, Time, Value};
 
 use super::Turn;
-use crate::state::{Call, Failure, Frame, Phase, Run, State};
+use crate::state::{Call, Failure, Frame, Phase, Run, Setback, State};
 use crate::tree::{NodeId, Op, Tree};
 
 /// How deep trees within trees may go, in nodes. It bounds the stack, and the nesting of a stored record.
@@ -202,10 +202,9 @@ impl<'a, 't> Tick<'a, 't> {
         Status::Running
     }
 
-    /// `reason` follows the node's own words, as in "`check: self.alarm` does not hold".
     #[inline]
     pub fn fail(&mut self, id: NodeId, reason: impl Into<Cow<'static, str>>) -> Status {
-        self.state.failed = Some((id, reason.into()));
+        self.state.failed = Some(Setback::new(id, reason));
         Status::Failure
     }
 
@@ -222,17 +221,19 @@ impl<'a, 't> Tick<'a, 't> {
 
     /// The latest failure in this tree.
     pub fn failure(&self) -> Failure {
-        let (id, reason) = self.state.failed.as_ref().map_or((Tree::ROOT, "failed"), |(id, reason)| (*id, reason));
-        self.describe(id, reason)
+        self.describe(self.state.failed.as_ref().unwrap_or(&Setback::default()))
     }
 
-    pub fn describe(&self, id: NodeId, reason: &str) -> Failure {
-        let label = &self.tree.node(id).label;
-        let reason = match &label.text {
-            Some(text) => format!("`{}: {text}` {reason}", label.kind),
-            None => format!("`{}` {reason}", label.kind),
-        };
-        Failure { time: self.turn.now, tree: self.tree.key().clone(), node: label.path.clone(), reason }
+    pub fn describe(&self, setback: &Setback) -> Failure {
+        let (node, reason) = (self.tree.node(setback.node).label.path.clone(), setback.describe(self.tree));
+        Failure { time: self.turn.now, tree: self.tree.key().clone(), node, reason }
+    }
+
+    /// Fails because another tree has, which is over.
+    pub fn fail_with(&mut self, id: NodeId, reason: &'static str, inner: Run) -> Status {
+        let within = Some(Box::new((inner.tree, inner.state.failed.unwrap_or_default())));
+        self.state.failed = Some(Setback { within, ..Setback::new(id, reason) });
+        Status::Failure
     }
 
     pub fn start_call(&mut self, id: NodeId, run: Run) -> &mut Call {
@@ -241,21 +242,19 @@ impl<'a, 't> Tick<'a, 't> {
 
     /// Does something with the tree that this node is running, if there is one.
     pub fn in_call<T>(&mut self, id: NodeId, work: impl FnOnce(&mut Tick<'_, 't>) -> T) -> Option<T> {
-        let call = self.state.calls.iter_mut().find(|call| call.node == id)?;
+        let call = self.state.call_mut(id)?;
         let here = call.seat.as_ref().map_or(self.setting.here, |seat| seat.object);
         Some(work(&mut self.turn.enter(call.run.as_mut()?, Setting { here, ..self.setting })))
     }
 
     /// Goes on with the tree that this node is running, and takes its failure as its own.
     pub fn tick_call(&mut self, id: NodeId) -> Status {
-        let outcome = self.in_call(id, |inner| match inner.run() {
-            Status::Failure => Err(inner.failure().reason),
-            status => Ok(status),
-        });
-        match outcome {
-            Some(Ok(status)) => status,
-            Some(Err(reason)) => self.fail(id, format!("failed: {reason}")),
-            None => self.fail(id, "lost its tree"),
+        match self.in_call(id, |inner| inner.run()).unwrap_or(Status::Failure) {
+            Status::Failure => match self.state.call_mut(id).and_then(|call| call.run.take()) {
+                Some(inner) => self.fail_with(id, "failed", inner),
+                None => self.fail(id, "lost its tree"),
+            },
+            status => status,
         }
     }
 

@@ -1,11 +1,11 @@
 //! `go_to`: walking along the routes, and stopping at each door to run the tree that it offers.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 use world_model::{EntityId, Kind, Pos, Reads, Time, Value};
 
 use super::objects::Answer;
 use super::{Status, Tick, Turn};
-use crate::library::{Leg, Offer};
+use crate::library::{Leg, Legs, Offer};
 use crate::state::{Outcome, Phase, Walk};
 use crate::tree::{Go, NodeId};
 
@@ -15,7 +15,7 @@ const MOST_CHASES: u8 = 3;
 const MOST_DOORS: u32 = 256;
 
 impl Turn<'_> {
-    fn way(&self, from: Pos, to: Pos) -> Option<Vec<Leg>> {
+    fn way(&self, from: Pos, to: Pos) -> Option<Legs> {
         self.outlook.way(self.world, self.me, from, to, &mut Reads::default())
     }
 
@@ -41,7 +41,7 @@ impl Turn<'_> {
             length += leg.length;
             (leg.to, self.now + self.walking_time(length))
         };
-        let mut ahead: Vec<_> = legs.iter().map(&mut reach).collect();
+        let mut ahead: SmallVec<_> = legs.iter().map(&mut reach).collect();
         let Some(&(end, _)) = ahead.last().filter(|(_, arrival)| *arrival != Time::NEVER) else {
             return self.body.actions[index].end(Outcome::NoWay);
         };
@@ -62,8 +62,9 @@ impl Turn<'_> {
             self.halt_walk(index);
             return self.plan_walk(index, chases);
         }
-        while let Some((point, time)) = walk.ahead.pop_if(|(_, time)| *time <= self.now) {
+        while let Some(&(point, time)) = walk.ahead.last().filter(|(_, time)| *time <= self.now) {
             (walk.from, walk.since) = (point, time);
+            walk.ahead.pop();
         }
         let (reached, next) = (walk.from, walk.ahead.last().map(|(_, time)| *time));
         self.world.set_pos(self.me, Some(reached));
@@ -186,7 +187,7 @@ impl Tick<'_, '_> {
     /// Starts the walk as far as the next door, or to the end. Returns false if there is no way.
     fn next_stretch(&mut self, id: NodeId, go: &Go, passed: Option<Crossing>) -> bool {
         let (turn, target) = (&mut *self.turn, self.state.variables[go.destination].entity());
-        let mut legs: Vec<_> =
+        let mut legs: Legs =
             passed.iter().map(|passed| Leg { to: passed.beyond, length: passed.length, door: None }).collect();
         let through = legs.len();
         match (passed.map(|passed| passed.beyond).or(turn.world.pos(turn.me)), turn.world.pos(target)) {

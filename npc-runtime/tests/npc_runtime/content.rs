@@ -75,6 +75,23 @@ fn other_bad_sections_are_too() {
 }
 
 #[test]
+fn a_place_or_door_that_is_not_there_is_warned_of() {
+    let world = world_model::testing::world(
+        "entities: [{id: field}]
+schedules: {s: {free_time: {place: feild}}, t: {free_time: {place: field}}}
+routes: {r: {waypoints: {a: [0, 0], b: [1, 0]}, edges: [{from: a, to: b, door: gate}]}}",
+    );
+    let mut diags = Diagnostics::default();
+    Library::compile(world.schema(), &mut diags).check(&world, &mut diags);
+    let found = diags.into_vec();
+    assert_eq!(
+        found.iter().map(|found| &found.path).collect::<Vec<_>>(),
+        ["/schedules/s/free_time/place", "/routes/r/edges/0/door"]
+    );
+    assert_eq!(found[0].hint.as_deref(), Some("did you mean `field`?"));
+}
+
+#[test]
 fn subtrees_cannot_nest_or_multiply_without_bound() {
     let chain = |length: usize, body: &str| -> String {
         let trees = (0..length).map(|n| format!("  t{n}: {{run: {}}}\n", body.replace("NEXT", &format!("t{}", n + 1))));
