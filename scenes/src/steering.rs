@@ -176,7 +176,7 @@ impl Scenes {
         out: EntityId,
         by: Option<EntityId>,
     ) -> Result<(), Refusal> {
-        let without = self.running.get(&scene).ok_or(Refusal::UnknownScene)?.barring([out].into_iter());
+        let mut without = self.running.get(&scene).ok_or(Refusal::UnknownScene)?.barring([out].into_iter());
         let (role, index) =
             without.position(out).ok_or_else(|| Refusal::Invalid(format!("{} is not in this scene", world.id(out))))?;
         if let Some(member) = by.filter(|by| without.position(*by).is_some()) {
@@ -184,6 +184,8 @@ impl Scenes {
         }
         let mut members = without.members.clone();
         members[role][index] = EntityId::NOBODY;
+        // Asked for by name, someone who failed or was replaced may come back.
+        without.progress.gone.retain(|(gone, _)| Some(*gone) != by);
         let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
         let members = self
             .understudies(world, &without, members, &pins, true)

@@ -144,10 +144,6 @@ impl Ticket {
 }
 
 impl Scenes {
-    pub fn running_count(&self) -> usize {
-        self.running.len()
-    }
-
     /// The running scenes whose numbers are above `after`, in order. The first scene of a world has number 1.
     pub fn running<'a>(&'a self, world: &'a World, after: u64) -> impl Iterator<Item = SceneView> + 'a {
         self.running.after(after).map(|scene| scene.summary(world).view(world))

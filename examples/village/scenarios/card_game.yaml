@@ -43,11 +43,12 @@ scenarios:
       - expect: {scene: {phase: hand, roles: {players: [ann, ben, cal]}}}
       - wait_for: {scene: {phase: hand, roles: {players: [ann, ben, cal, dee]}}}
       - expect: dist(dee, west) == 0
-      - update: {id: cal, attrs: {coin: -99}}
+      - update: {id: cal, attrs: {coin: 0}}
       - advance: 90s
       - expect: {scene: {roles: {players: {includes: [cal]}}}}
       - wait_for: {event: {kind: scene_phase, phase: between_hands, count: 2}}
-      - expect: cal.coin == 8 or not busy(cal)    # he stays only if he took that pot
+      - update: {id: cal, attrs: {coin: 0}}       # in case he took that pot
+      - expect: {scene: {roles: {players: [ann, ben, dee]}}}
 
   An abort refunds the pot:
     steps:

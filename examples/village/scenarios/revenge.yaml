@@ -39,7 +39,18 @@ scenarios:
       - wait_for: {scene: {situation: revenge_scout, roles: {plotters: [p2, p3]}}}
         within: 2d
 
-  The plot dies with its ringleader:
+  A director puts someone else in place of a ringleader who is killed:
+    steps:
+      - *all_trust
+      - *recruit
+      - advance: 1h
+      - update: [{id: avenger, add_tags: [dead], held: true}, {id: p3, held: false}]
+      - call: repin_ticket
+        with: {id: t1, pin: {ringleader: [p3]}}
+      - wait_for: {event: {name: revenge_taken, args: {by: p3}}}
+        within: 3d
+
+  The plot dies with a ringleader who is removed:
     steps:
       - *all_trust
       - *recruit

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use npc_runtime::{Library, Tree, TreeKind};
 use solver::Pattern;
 use world_model::expr::Depends;
-use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time, Value, World};
+use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time, Value};
 
-use super::names::{Names, Variable, find};
+use super::names::{Names, Variable};
 use super::role::{RoleKeys, TreeReader};
 use super::{Exit, Keep, Outcome, Phase, Role, Rule, Trigger, props};
 
@@ -124,38 +124,8 @@ impl Situation {
         situation
     }
 
-    /// Reads a request's `{role: [ids]}`.
-    pub fn read_pins(&self, node: &Node, world: &World, diags: &mut Diagnostics) -> Pins {
-        let mut pins = Pins::new();
-        for entry in node.entries(diags) {
-            find(&entry.key_node(), "role", self.pattern.roles().iter().map(|role| &role.name), diags);
-            let pinned = pins.entry(entry.key()).or_default();
-            for item in entry.items() {
-                let Some(id) = item.name(diags) else { continue };
-                match world.find(&id) {
-                    Some(entity) => pinned.push(entity),
-                    None => {
-                        _ = diags.unknown(item, "entity", &id, world.everyone().iter().map(|entity| world.id(entity)))
-                    }
-                }
-            }
-            pinned.sort_unstable();
-            pinned.dedup();
-        }
-        pins
-    }
-
-    pub fn phase_names(&self) -> impl Iterator<Item = &Name> {
-        self.phases.iter().map(|phase| &phase.name)
-    }
-
-    /// Its named outcomes.
-    pub fn endings(&self) -> impl Iterator<Item = &Name> {
-        self.outcomes.keys().filter(|name| !["completed", "aborted"].contains(&name.as_str()))
-    }
-
     /// The events that book it.
-    pub fn trigger_events(&self) -> impl Iterator<Item = &Name> {
+    pub(crate) fn trigger_events(&self) -> impl Iterator<Item = &Name> {
         self.triggers.iter().filter_map(|trigger| trigger.event.as_ref())
     }
 

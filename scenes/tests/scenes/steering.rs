@@ -30,13 +30,13 @@ fn a_waiting_ticket_can_be_repinned_or_withdrawn() {
     let mut theatre = Theatre::new(&people(4), SPECS);
     let request = Request {
         situation: "duel".into(),
-        pins: theatre.pins("duel", "{a: n0, b: n1}"),
+        pins: theatre.pins("{a: n0, b: n1}"),
         from: Time::MINUTE,
         ..Request::default()
     };
     let [kept, dropped] =
         [(); 2].map(|()| theatre.scenes.request(&theatre.world, request.clone(), Cause::Request).unwrap());
-    let pins = theatre.pins("duel", "{b: n3}");
+    let pins = theatre.pins("{b: n3}");
     theatre.scenes.repin(&theatre.world, kept, pins).unwrap();
     theatre.scenes.withdraw(&mut theatre.world, dropped, Cause::Request).unwrap();
     theatre.step(60);
@@ -51,7 +51,7 @@ fn a_committed_cast_is_rechecked_and_gets_nobody_more() {
         "  s: {start: manual, roles: {g: {count: [1, 4], where: g.coin > 0}}, phases: [{stay: true}]}",
     );
     theatre.run("entity('n0').coin = 0");
-    let [stale, good] = ["{g: [n0, n1]}", "{g: [n1, n2]}"].map(|cast| theatre.pins("s", cast));
+    let [stale, good] = ["{g: [n0, n1]}", "{g: [n1, n2]}"].map(|cast| theatre.pins(cast));
     let Theatre { world, brains, scenes, .. } = &mut theatre;
     assert!(matches!(scenes.commit(world, brains, &"s".into(), &stale, Cause::Request), Err(Refusal::NotCast(_))));
     assert_eq!(
@@ -70,6 +70,8 @@ fn a_signal_reaches_one_scene_and_a_recast_one_member() {
     assert!(matches!(theatre.scenes.signal(first, "yeild".into(), vec![], Cause::Request), Err(Refusal::Invalid(_))));
     let refusal = theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(unfit));
     assert!(matches!(refusal, Err(Refusal::NotCast(_))) && theatre.records() == before);
+    theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(fit)).unwrap();
+    theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, fit, Some(out)).unwrap();
     theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(fit)).unwrap();
     theatre.scenes.signal(first, "yield".into(), vec![], Cause::Request).unwrap();
     theatre.settle(false);

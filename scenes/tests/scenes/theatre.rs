@@ -122,14 +122,19 @@ impl Theatre {
         testing::entity(&self.world, id)
     }
 
-    pub fn pins(&self, situation: &str, pins: &str) -> Pins {
+    /// Reads `{role: ids}`.
+    pub fn pins(&self, pins: &str) -> Pins {
         sound(|diags| {
-            self.scenes.playbook().situation(&situation.into()).unwrap().read_pins(&yaml(pins), &self.world, diags)
+            let entries = yaml(pins).entries(diags).to_vec();
+            entries
+                .iter()
+                .map(|entry| (entry.key(), entry.names(diags).iter().map(|id| self.entity(id)).collect()))
+                .collect()
         })
     }
 
     pub fn try_start(&mut self, situation: &str, pins: &str) -> Result<u64, Refusal> {
-        let pins = self.pins(situation, pins);
+        let pins = self.pins(pins);
         let scene = self.scenes.start(&mut self.world, &mut self.brains, &situation.into(), &pins, Cause::Request)?;
         self.settle(false);
         Ok(scenes::scene_number(&scene.id).unwrap())
@@ -143,7 +148,7 @@ impl Theatre {
     pub fn blockers(&self, situation: &str, pins: &str) -> Vec<Json> {
         let ask = Ask { mode: Mode::Any, live: true, seed: 0, budget: 1_000_000, explain: true };
         let spec = self.scenes.playbook().situation(&situation.into()).unwrap();
-        let preview = json!(self.scenes.preview(&self.world, spec, &self.pins(situation, pins), &ask));
+        let preview = json!(self.scenes.preview(&self.world, spec, &self.pins(pins), &ask));
         assert_eq!(preview["status"], "blocked", "{preview}");
         preview["why_not"]["blockers"].as_array().unwrap().clone()
     }

@@ -3,6 +3,7 @@ mod docs;
 mod lists;
 mod rehearsals;
 mod scenarios;
+mod situations;
 mod steering;
 mod steps;
 mod survey;
