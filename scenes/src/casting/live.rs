@@ -41,7 +41,9 @@ pub(crate) struct Supply {
 impl Supply {
     pub fn new(world: &World, priority: i64) -> Self {
         let available = world.available(priority);
-        Self { has_claimed: !available.intersection(world.claimed()).is_empty(), available }
+        let has_claimed =
+            (0..available.word_count()).any(|word| available.word(word) & world.claimed().word(word) != 0);
+        Self { available, has_claimed }
     }
 }
 

@@ -91,7 +91,11 @@ impl Scenes {
         let room = self.room(world, situation, |_| ());
         let lucky =
             || Rng::keyed(world.seed(), "chance", situation.name.digest(), world.now()).chance(situation.chance);
-        if room == 0 || (situation.chance < 1.0 && !lucky()) || self.cache.is_impossible(situation, district, world) {
+        if room == 0 || (situation.chance < 1.0 && !lucky()) {
+            return None;
+        }
+        let doubtful = !situation.depends.volatile && self.rota.is_barren(&situation.name);
+        if doubtful && self.cache.is_impossible(situation, district, world) {
             return None;
         }
         let demand = Demand {
@@ -102,7 +106,11 @@ impl Scenes {
             most: if situation.reserves_anybody() { room } else { 1 },
             district: (district.1 > 1).then(|| self.cache.district(district, world)),
         };
-        // Only this search, whose seed and budget are fixed, may be skipped later: so skipping it changes nothing.
+        if !doubtful {
+            return Some(demand);
+        }
+        // The cache stands in for this search alone. With its fixed seed and budget it would only repeat itself, whereas
+        // leaving an entry out of a joint cast could change what the others get.
         let (live, budget) = (demand.rules(self, world, supplies), world.schema().settings.casting_budget / 4);
         if solver::solve(&demand.problem(world, &live), Mode::Any, budget).status() == Status::Impossible {
             self.cache.note_impossible(situation, district, world);
@@ -118,24 +126,24 @@ impl Scenes {
         situation: &Situation,
         supplies: &mut Supplies,
     ) -> Option<(u32, u32)> {
-        let (now, every) = (world.now(), situation.every);
+        let now = world.now();
         let mut standing = self.rota.standings.get(&situation.name)?.clone();
         let fresh = standing.posted.is_some();
-        if !fresh && standing.next_slot(every, self.counters.tried) > now {
+        if !fresh && standing.next_slot(situation, self.counters.tried) > now {
             return None;
         }
-        if fresh || standing.slot(every, now) == 0 {
+        if fresh || standing.slot(situation, now) == 0 {
             let districts = supplies.districts(situation, world);
             if districts != standing.districts {
                 standing.districts = districts;
                 self.rota.standings.insert(situation.name.clone(), standing.clone());
             }
         }
-        let (slot, of) = (standing.slot(every, now), standing.districts.max(1));
+        let (slot, of) = (standing.slot(situation, now), standing.districts.max(1));
         // Under a cap on the whole situation, the same district would always be first in line.
         let capped = of > 1 && situation.rules.iter().any(|rule| rule.counted == Counted::All);
         let shift = if capped {
-            Rng::keyed(world.seed(), "district", 0, now.next_multiple(every)).below(of as usize)
+            Rng::keyed(world.seed(), "district", 0, standing.round(situation, now)).below(of as usize)
         } else {
             0
         };

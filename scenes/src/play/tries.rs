@@ -92,6 +92,9 @@ impl Crew<'_> {
         outcomes.sort_by_key(|(demand, _)| std::cmp::Reverse((demand.priority, demand.ticket.is_some())));
         let mut uncast = Vec::new();
         for (demand, outcome) in outcomes {
+            if demand.ticket.is_none() && !demand.situation.depends.volatile {
+                self.scenes.rota.set_barren(&demand.situation.name, outcome.verdict == Verdict::Impossible);
+            }
             if outcome.verdict == Verdict::OutOfBudget {
                 self.report_out_of_budget(demand);
             }

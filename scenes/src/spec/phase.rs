@@ -50,7 +50,7 @@ impl Phase {
         }
         let phase = Self {
             name: names.phases[index].clone(),
-            trees: reader.read(fields.entries("play", diags), TreeKind::Scene, diags),
+            trees: reader.read(&format!("/phases/{index}/play"), fields.entries("play", diags), TreeKind::Scene, diags),
             effects: fields.get("effects").map(|node| names.board.statements(node, diags)).unwrap_or_default(),
             next: fields.items("next").iter().map(|node| Branch::read(node, names, diags)).collect(),
             stay,

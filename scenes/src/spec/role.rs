@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use npc_runtime::{Library, Tree, TreeKind};
-use world_model::{Diagnostics, Fields, Formula, Kind, Node, Type};
+use world_model::{Diagnostics, Fields, Formula, Kind, Name, Node, Type};
 
 use super::names::Names;
 
@@ -127,14 +127,21 @@ fn read_leave(node: &Node, role: usize, names: &Names, diags: &mut Diagnostics) 
 
 /// Compiles the trees of one situation.
 pub(super) struct TreeReader<'a> {
+    pub situation: &'a Name,
     pub library: &'a Library,
     pub names: &'a Names<'a>,
     pub roles: &'a [Role],
 }
 
 impl TreeReader<'_> {
-    /// Reads `{role: tree}` as a tree, or none, for each role.
-    pub fn read(&self, entries: &[Node], kind: TreeKind, diags: &mut Diagnostics) -> Vec<Option<Arc<Tree>>> {
+    /// Reads `{role: tree}` as a tree, or none, for each role. `within` is the map's path in the spec.
+    pub fn read(
+        &self,
+        within: &str,
+        entries: &[Node],
+        kind: TreeKind,
+        diags: &mut Diagnostics,
+    ) -> Vec<Option<Arc<Tree>>> {
         let mut trees = vec![None; self.roles.len()];
         for node in entries {
             let Some(role) = self.names.role(&node.key_node(), diags) else { continue };
@@ -149,7 +156,9 @@ impl TreeReader<'_> {
                 .iter()
                 .map(|prop| (self.names.pattern.roles()[*prop].name.clone(), Type::Entity));
             let params: Vec<_> = props.collect();
-            trees[role] = Some(self.library.tree(&node.path(), node, &self.names.board, &params, kind, diags));
+            // Stored trees go by this key, so it must not depend on the document that the spec arrived in.
+            let key = format!("/situations/{}{within}/{}", self.situation, node.key());
+            trees[role] = Some(self.library.tree(&key, node, &self.names.board, &params, kind, diags));
         }
         trees
     }

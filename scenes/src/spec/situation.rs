@@ -76,10 +76,10 @@ impl Situation {
         names.outcomes = outcome_nodes.iter().map(Node::key).collect();
 
         let mut roles = Role::read_all(&role_keys, &names, diags);
-        let reader = TreeReader { library, names: &names, roles: &roles };
+        let reader = TreeReader { situation: name, library, names: &names, roles: &roles };
         let phases =
             phase_nodes.iter().enumerate().map(|(index, node)| Phase::read(index, node, &reader, diags)).collect();
-        let cleanups = reader.read(spec.entries("cleanup", diags), TreeKind::Plain, diags);
+        let cleanups = reader.read("/cleanup", spec.entries("cleanup", diags), TreeKind::Plain, diags);
         roles.iter_mut().zip(cleanups).for_each(|(role, cleanup)| role.cleanup = cleanup);
 
         let triggers: Vec<_> = spec.items("trigger").iter().map(|node| Trigger::read(node, &names, diags)).collect();

@@ -11,9 +11,12 @@ use super::Table;
 /// How many starts each rule allows and how long one counts, by the rule's id.
 type Windows = BTreeMap<u64, (usize, Time)>;
 
+/// Oldest first. A cooldown has one.
+pub(super) type Starts = SmallVec<[Time; 2]>;
+
 /// A rule, and the entities for whom it counts, in creation order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Account(pub u64, pub SmallVec<[EntityId; 2]>);
+pub(crate) struct Account(pub u64, pub SmallVec<[EntityId; 4]>);
 
 impl fmt::Display for Account {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -24,8 +27,7 @@ impl fmt::Display for Account {
 
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
-    /// Oldest first.
-    pub(super) starts: Table<Account, Vec<Time>>,
+    pub(super) starts: Table<Account, Starts>,
     expiries: Agenda<Account>,
     /// By rule: the entities whose accounts of their own are full, which is what casting asks most.
     spent: imbl::OrdMap<u64, EntitySet>,
@@ -33,7 +35,7 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub fn starts(&self, account: &Account) -> &[Time] {
-        self.starts.get(account).map_or(&[], Vec::as_slice)
+        self.starts.get(account).map_or(&[], Starts::as_slice)
     }
 
     pub fn spent(&self, rule: u64) -> Option<&EntitySet> {
@@ -45,7 +47,7 @@ impl Ledger {
     }
 
     pub fn charge(&mut self, account: Account, now: Time, windows: &Windows) {
-        let mut starts = self.starts(&account).to_vec();
+        let mut starts = Starts::from_slice(self.starts(&account));
         starts.push(now);
         self.put(account, starts, now, windows);
     }
@@ -54,7 +56,7 @@ impl Ledger {
     pub fn expire(&mut self, now: Time, windows: &Windows) -> bool {
         let any = self.next_due() <= now;
         while let Some(account) = self.expiries.pop(now) {
-            let starts = self.starts(&account).to_vec();
+            let starts = Starts::from_slice(self.starts(&account));
             self.put(account, starts, now, windows);
         }
         any
@@ -68,12 +70,12 @@ impl Ledger {
         }
     }
 
-    pub(super) fn put(&mut self, account: Account, mut starts: Vec<Time>, now: Time, windows: &Windows) {
+    pub(super) fn put(&mut self, account: Account, mut starts: Starts, now: Time, windows: &Windows) {
         let (times, window) = windows.get(&account.0).copied().unwrap_or_default();
         starts.retain(|start| *start + window > now);
         let expiry = |starts: &[Time]| starts.first().map_or(Time::NEVER, |start| *start + window);
         let before = self.starts(&account);
-        let (changed, expired) = (before != starts, expiry(before));
+        let (changed, expired) = (*before != *starts, expiry(before));
         self.expiries.shift(account.clone(), expired, expiry(&starts));
         if let [entity] = account.1[..] {
             let spent = self.spent.entry(account.0).or_default();

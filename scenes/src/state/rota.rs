@@ -7,6 +7,9 @@ use world_model::{Agenda, Name, Time};
 use super::Table;
 use crate::spec::{Playbook, Situation};
 
+/// Coarse, so that tries which are frequent anyway still meet, and are cast jointly.
+const STAGGER: Time = Time::SECOND.times(5);
+
 /// How a situation has fared in this world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Tally {
@@ -25,29 +28,40 @@ pub(crate) struct Standing {
     pub posted: Option<Time>,
     /// How many districts this round of tries has.
     pub districts: u32,
+    /// Whether its last automatic try had no cast at all.
+    pub barren: bool,
     /// When a spent budget was last reported.
     pub warned: Option<Time>,
     pub tally: Tally,
 }
 
 impl Standing {
-    /// Which of the round's tries this instant belongs to.
-    pub fn slot(&self, every: Time, now: Time) -> u32 {
-        let into = i128::from(now.millis().rem_euclid(every.millis()));
-        (((into + 1) * i128::from(self.districts.max(1)) - 1) / i128::from(every.millis())) as u32
+    /// When the round of tries that this instant belongs to began. Those of a large world begin at different times for
+    /// different situations, so that no step gets them all.
+    pub fn round(&self, situation: &Situation, time: Time) -> Time {
+        let (every, mut shift) = (situation.every.millis(), 0);
+        if self.districts > 1 {
+            let steps = (every / STAGGER.millis()).max(1).unsigned_abs();
+            shift = (situation.name.digest() % steps) as i64 * STAGGER.millis();
+        }
+        time - Time::from_millis(time.millis().saturating_sub(shift).rem_euclid(every))
+    }
+
+    /// Which of its round's tries this instant belongs to.
+    pub fn slot(&self, situation: &Situation, time: Time) -> u32 {
+        let into = i128::from((time - self.round(situation, time)).millis());
+        (((into + 1) * i128::from(self.districts.max(1)) - 1) / i128::from(situation.every.millis())) as u32
     }
 
     /// The first automatic try after this instant.
-    pub fn next_slot(&self, every: Time, after: Time) -> Time {
-        let round = after - Time::from_millis(after.millis().rem_euclid(every.millis()));
-        let offset =
-            i128::from(every.millis()) * i128::from(self.slot(every, after) + 1) / i128::from(self.districts.max(1));
-        round + Time::from_millis(offset as i64)
+    pub fn next_slot(&self, situation: &Situation, after: Time) -> Time {
+        let (every, next) = (i128::from(situation.every.millis()), i128::from(self.slot(situation, after) + 1));
+        self.round(situation, after) + Time::from_millis((every * next / i128::from(self.districts.max(1))) as i64)
     }
 
     fn next_try(&self, situation: &Situation, after: Time) -> Time {
         let daily = situation.triggers.iter().map(|trigger| trigger.next_after(after));
-        let next = daily.chain(situation.auto.then(|| self.next_slot(situation.every, after))).min();
+        let next = daily.chain(situation.auto.then(|| self.next_slot(situation, after))).min();
         next.map_or(Time::NEVER, |next| self.posted.unwrap_or(next))
     }
 }
@@ -69,8 +83,13 @@ impl Rota {
             let before = self.standings.get(&situation.name);
             if before.is_none_or(|before| before.source != situation.source) {
                 let tally = before.map(|before| before.tally).unwrap_or_default();
-                let standing =
-                    Standing { source: situation.source, posted: Some(now), districts: 1, warned: None, tally };
+                let standing = Standing {
+                    source: situation.source,
+                    posted: Some(now),
+                    districts: 1,
+                    tally,
+                    ..Standing::default()
+                };
                 self.standings.insert(situation.name.clone(), standing);
             }
         }
@@ -86,6 +105,16 @@ impl Rota {
         let next =
             self.standings.get(&situation.name).map_or(Time::NEVER, |standing| standing.next_try(situation, after));
         self.agenda.shift(position, Time::NEVER, next);
+    }
+
+    pub fn is_barren(&self, situation: &Name) -> bool {
+        self.standings.get(situation).is_some_and(|standing| standing.barren)
+    }
+
+    pub fn set_barren(&mut self, situation: &Name, barren: bool) {
+        if self.is_barren(situation) != barren {
+            self.standings.edit(situation).into_iter().for_each(|standing| standing.barren = barren);
+        }
     }
 
     /// A situation that has been deleted is not counted.

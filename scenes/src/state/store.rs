@@ -145,7 +145,7 @@ impl Scenes {
             }
             scenes.tickets.put(number, ticket);
         }
-        for (name, starts) in records.all::<Vec<Time>>(LEDGER)? {
+        for (name, starts) in records.all(LEDGER)? {
             let mut parts = name.split('-');
             let rule = parts.next().and_then(|rule| rule.parse().ok()).ok_or_else(|| damaged(LEDGER, name))?;
             let members = parts.map(|member| world.stored_entity(member)).collect::<Result<_, _>>()?;

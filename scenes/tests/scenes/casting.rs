@@ -132,7 +132,7 @@ fn a_large_world_is_tried_in_districts_that_casts_may_cross() {
         *by_time.entry(time.as_i64().unwrap()).or_insert(0) += 1;
     }
     assert_eq!(by_time.values().sum::<i32>(), 1500);
-    assert!(by_time.keys().all(|time| time % 10 == 0) && by_time.values().all(|starts| *starts < 800), "{by_time:?}");
+    assert!(by_time.keys().all(|time| time % 5 == 0) && by_time.values().all(|starts| *starts < 800), "{by_time:?}");
 }
 
 #[test]

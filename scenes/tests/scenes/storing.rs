@@ -75,7 +75,7 @@ fn state_stays_bounded() {
 fn an_idle_step_writes_one_record_at_most() {
     let mut theatre =
         Theatre::new(&people(4), "  s: {roles: {a: {tags: [rare]}}}\n  t: {roles: {a: {}}, phases: [{stay: true}]}");
-    theatre.step(5);
+    theatre.step(15);
     theatre.scenes.mark_clean();
     theatre.step(100);
     let mut batch = Records::default();
@@ -109,4 +109,27 @@ fn the_audit_finds_a_stolen_and_a_leaked_claim() {
     theatre.world.claim(theatre.entity("n0"), Claim { holder: Holder::Scene(9), priority: 0 });
     let faults = ["s1 (s): n0 is in it without being reserved by it", "n0 is reserved by s9, which does not have it"];
     assert_eq!(theatre.scenes.audit(&theatre.world), faults);
+}
+
+#[test]
+fn a_restored_large_world_keeps_its_rota() {
+    let specs = "
+  s: {every: 1m, cooldown: 50, roles: {a: {where: a.coin > 5}}}
+  t: {every: 45, roles: {a: {where: a.coin > 6}}, phases: [{play: {a: {wait: 20}}}]}";
+    let mut plain = Theatre::new(&people(2100), specs);
+    let (mut restored, mut rng) = (plain.clone(), Rng::new(1));
+    for _ in 0..20 {
+        let change = format!("{{kind: update, id: n{}, attrs: {{coin: 7}}}}", rng.below(2100));
+        for theatre in [&mut plain, &mut restored] {
+            theatre.change(&change);
+        }
+        plain.step(34);
+        for _ in 0..2 {
+            restored.scenes = restored.restore(&restored.records()).unwrap();
+            restored.step(17);
+        }
+        assert_eq!(plain.records(), restored.records());
+    }
+    plain.step(45);
+    assert_eq!(plain.value("times('t')"), 20);
 }

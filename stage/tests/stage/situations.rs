@@ -43,3 +43,18 @@ fn each_step_of_the_guide_plays_and_its_scenarios_pass() {
     // What the reader has by the end: the last greeting and the last brawl.
     assert_eq!(play(&suites[0], &[town.clone(), steps[1].clone(), steps[steps.len() - 1].clone()]), 2);
 }
+
+#[test]
+fn a_scene_of_a_situation_that_was_put_alone_is_restored() {
+    let mut stage = crate::world("entities: [{id: ann}]");
+    for (name, seconds) in [("long", 50), ("short", 5)] {
+        let spec = format!(
+            "{{start: manual, roles: {{a: {{}}}}, phases: [play: {{a: {{wait: {seconds}}}}}], cleanup: {{a: {{wait: 1}}}}}}"
+        );
+        stage.put_situation(name, &yaml(&spec)).unwrap();
+    }
+    crate::call(&mut stage, "start_scene", "{situation: short}");
+    let mut restored = stage::Stage::restore("test", &stage.snapshot()).unwrap();
+    let events = crate::call(&mut restored, "step", "{dt: 5}")["events"].clone();
+    assert_eq!(crate::each(&events, "kind"), serde_json::json!(["scene_started", "scene_ended"]));
+}
