@@ -41,8 +41,8 @@ pub(crate) struct Supply {
 impl Supply {
     pub fn new(world: &World, priority: i64) -> Self {
         let available = world.available(priority);
-        let has_claimed =
-            (0..available.word_count()).any(|word| available.word(word) & world.claimed().word(word) != 0);
+        let claimed = world.claimed();
+        let has_claimed = (0..claimed.word_count()).any(|word| available.word(word) & claimed.word(word) != 0);
         Self { available, has_claimed }
     }
 }
