@@ -93,18 +93,23 @@ impl Stage {
     ) -> Outcome<ContentReply> {
         let (mut draft, mut diags) = (self.clone(), Diagnostics::default());
         let posting = Posting::read(documents, &mut diags);
+        // The edition as posted, whose nodes know their lines.
+        let mut placed = self.edition.clone();
         if !posting.definitions.is_empty() || !deleted.is_empty() {
             let mut definitions = self.edition.definitions();
             deleted.iter().for_each(|(section, name)| _ = definitions.remove(section, name));
             for ((section, name), node) in &posting.definitions {
                 definitions.insert(section, name.clone(), (*node).clone());
             }
-            let edition = self.edition.revise(definitions, &mut diags);
-            if diags.has_errors() {
-                // Only to find the mistakes in the entities and links too.
-                draft.world.install(edition.schema.clone(), &mut Diagnostics::default());
-            } else if edition.name() != self.edition.name() {
-                draft.install(edition, &mut diags);
+            placed = self.edition.revise(definitions, &mut diags);
+            // After mistakes it is installed only to find those in the entities and links too.
+            let (sound, mut ignored) = (!diags.has_errors(), Diagnostics::default());
+            draft.world.install(placed.schema.clone(), if sound { &mut diags } else { &mut ignored });
+            if sound && placed.name() == self.edition.name() {
+                draft.world = self.world.clone();
+            } else if sound {
+                // What runs is compiled from what is stored, so that a restart cannot tell the difference.
+                draft.install(Edition::stored(placed.name(), &placed.source, &placed.schema), &mut diags);
             }
         }
         draft.populate(&posting.entities, &posting.links, reset, &mut diags);
@@ -112,7 +117,7 @@ impl Stage {
         if !diags.has_errors() {
             let posted =
                 |section: &str, name: &Name| posting.definitions.keys().any(|key| (key.0, &key.1) == (section, name));
-            draft.edition.plots.check(&draft.world, posted, &mut diags);
+            placed.plots.check(&draft.world, posted, &mut diags);
         }
         if diags.has_errors() {
             return Err(Problem::invalid(diags));

@@ -27,7 +27,9 @@ fn coin(stage: &Stage) -> f64 {
 /// Whether exactly the cast of a `scene_started` event meets its situation's conditions now.
 fn fits(client: &mut Client, started: &Json) -> bool {
     let mut spec = client.call("get_situation", json!({"name": started["situation"]})).unwrap();
-    for (name, role) in spec["roles"].as_object_mut().unwrap().iter_mut().filter(|(_, role)| role.get("count").is_some()) {
+    for (name, role) in
+        spec["roles"].as_object_mut().unwrap().iter_mut().filter(|(_, role)| role.get("count").is_some())
+    {
         let size = started["roles"][name].as_array().unwrap().len();
         role["count"] = json!([size, size.max(1)]);
     }

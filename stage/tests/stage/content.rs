@@ -149,3 +149,19 @@ fn a_situation_s_mistakes_have_paths_within_its_spec() {
     let problem = refused(&mut world(TOWN), "put_situation", "name: s\nroles: {a: {where: a.coim > 1}}");
     assert_eq!((problem.diagnostics[0].path.as_str(), problem.diagnostics[0].line), ("/roles/a/where", Some(2)));
 }
+
+#[test]
+fn a_scene_survives_a_restart_however_its_situation_was_posted() {
+    let spec = "{start: manual, roles: {a: {}, b: {}}, phases: [{name: p, play: {a: {do: nod(b)}}}], cleanup: {b: {wait: 1.50}}}";
+    let (mut put, mut posted) = (world(TOWN), world(TOWN));
+    put.put_situation("s", &yaml(spec)).unwrap();
+    call(&mut posted, "post_content", &format!("situations: {{s: {spec}}}"));
+    let hashes = [put, posted].map(|mut stage| {
+        call(&mut stage, "start_scene", "situation: s");
+        let mut restarted = Stage::restore("test", &stage.snapshot()).unwrap();
+        let hash = restarted.hash();
+        assert_eq!(each(&call(&mut restarted, "step", "dt: 20")["events"], "outcome"), json!([null, "completed"]));
+        hash
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}

@@ -29,7 +29,8 @@ fn the_keeper_serves_the_rich_differently_from_the_poor() {
     let mut stage = village::stage(1);
     stage.advance(Time::HOUR.times(15), false);
     let (mut drinks, mut waited_on) = (BTreeMap::<String, BTreeSet<String>>::new(), BTreeSet::new());
-    let purses = "{changes: [{kind: update, id: lord_eric, attrs: {coin: 300}}, {kind: update, id: old_ike, attrs: {coin: 9}}]}";
+    let purses =
+        "{changes: [{kind: update, id: lord_eric, attrs: {coin: 300}}, {kind: update, id: old_ike, attrs: {coin: 9}}]}";
     call(&mut stage, "post_changes", purses);
     watch(&mut stage, Time::HOUR.times(22), Time::SECOND.times(5), |_, npc, assignment| {
         for action in &assignment.actions {
