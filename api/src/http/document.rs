@@ -18,7 +18,7 @@ use super::{Access, Route, Scope};
 const TOKEN: &str = "token";
 
 /// Each refusal's status, name and meaning, and which routes may give it.
-type Refusals = [(u16, &'static str, &'static str, fn(&Route) -> bool); 13];
+type Refusals = [(u16, &'static str, &'static str, fn(&Route) -> bool); 14];
 const REFUSALS: Refusals = [
     (307, "WrongNode", "Another node owns the world. Send the same request to `Location`.", is_for_worlds),
     (400, "Unparsed", "The body or the URL does not parse.", |_| true),
@@ -28,6 +28,7 @@ const REFUSALS: Refusals = [
     (408, "Stalled", "The body stopped arriving.", |route| !route.draft.takes.is_empty()),
     (409, "Conflict", "The world's state does not allow this; `code` says why.", is_for_worlds),
     (410, "CursorGone", "The cursor is too old, or from before a load.", |route| route.draft.path.contains("/events")),
+    (412, "Unmet", "A condition in `if` does not hold.", |route| route.draft.path.ends_with("/edits")),
     (413, "TooLarge", "The body is over the limit.", |route| !route.draft.takes.is_empty()),
     (422, "Invalid", "The request has mistakes; `diagnostics` lists them all.", is_for_worlds),
     (429, "Busy", "Too many such requests are waiting. Try again after `Retry-After`.", is_for_worlds),

@@ -95,9 +95,12 @@ async fn drive(slot: Arc<Slot>) {
     let mut ticks = tokio::time::interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut last, mut owed_millis) = (Instant::now(), 0.0);
-    while !*slot.services.stopping.borrow() {
+    loop {
         ticks.tick().await;
         let mut desk = Desk::wait_for(slot.clone()).await;
+        if *slot.services.stopping.borrow() {
+            return;
+        }
         let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed();
         match desk.tick(elapsed, &mut owed_millis).await {
             Ok(true) => {}
