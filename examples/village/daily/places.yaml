@@ -9,7 +9,7 @@ types:
         run:
           repeat:
             - do: sleep()
-            - set: self.fatigue -= 0.07
+            - set: self.fatigue -= 0.08
 
   church:
     offers:

@@ -7,7 +7,7 @@ actions:
   call_out: {params: [line], duration: 2s}
 
 messages:
-  order:  {fields: {drink: text, at_table: bool}, capacity: 16, when_full: refuse, expires: 10m}
+  order:  {fields: {drink: text, at_table: bool}, capacity: 16, when_full: refuse, expires: 20m}
   served: {capacity: 1, expires: 1m}
 
 trees:
@@ -16,7 +16,7 @@ trees:
     run:
       - find: {each: keeper, in: backlinks(pub, "keeps"), where: inside(keeper, pub)}
       - send: {message: order, to: keeper, with: {drink: drink, at_table: at_table}}
-      - receive: {message: served, timeout: 10m}
+      - receive: {message: served, timeout: 20m}
       - set: transfer(self.coin, pub.coin, price)
       - with_cleanup:
           run:
@@ -55,10 +55,12 @@ types:
           run: {subtree: order_and_drink(object, "wine", 3, true)}
         - when: self.coin >= 1
           run: {subtree: order_and_drink(object, "ale", 1, false)}
-    # Once the last guest has gone, the takings go to the village.
+    # Once the last guest has gone, the keeper is paid and the rest of the takings go to the village.
     brain:
       - wait_until: {condition: [self.guests == 0, self.coin > 10], timeout: 1d}
-      - set: transfer(self.coin, entity("village").coin, self.coin - 10)
+      - set:
+          - for keeper in backlinks(self, "keeps"): transfer(self.coin, keeper.coin, min(4, self.coin))
+          - transfer(self.coin, entity("village").coin, max(0, self.coin - 10))
       - wait: 1h
 
   seat:

@@ -35,7 +35,7 @@ tasks:
     resume: true        # back from a scene, he does only the hours that are left
     run:
       - repeat: {times: 2, run: {do: work(self.job)}}
-      - subtree: draw_wage(2)
+      - subtree: draw_wage(15 if self.job == "squire" else 2)
 
   mend_tools:
     run:
