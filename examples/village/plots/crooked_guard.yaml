@@ -49,7 +49,7 @@ plots:
         needs: [proven, crook_at_large]
         gives: disgraced
         effort: 1
-        request: {situation: dismissal, pin: {crook: crook, captain: captain}, priority: 5, after: 30m}
+        request: {situation: dismissal, pin: {crook: crook, captain: captain}, priority: 20, after: 30m}
         within: 12h
       # A forecast: once he is suspected, it pays him to lean on the witness.
       frighten:

@@ -1,4 +1,4 @@
-# The situations that the plot `crooked_guard` asks for, and their props.
+# The situations that the plot `crooked_guard` asks for, and their props. Priority 10 takes the captain from her watch.
 entities:
   - {id: strongroom_door, kind: object, tags: [locked], pos: [74, -75]}
   - {id: strongroom_window, kind: object, pos: [76, -79]}
@@ -14,6 +14,7 @@ situations:
     start: manual
     tags: [plot]
     when: 8 <= hour < 20
+    priority: 10
     roles:
       plaintiff: {}
       captain: {}
@@ -28,6 +29,7 @@ situations:
     start: manual
     tags: [plot]
     when: 8 <= hour < 20
+    priority: 10
     roles:
       witness: {}
       captain: {}
@@ -63,6 +65,7 @@ situations:
     start: manual
     tags: [plot]
     when: 8 <= hour < 20
+    priority: 10
     roles:
       captain: {}
       finder:
@@ -81,6 +84,7 @@ situations:
     start: manual
     tags: [plot]
     when: 8 <= hour < 20
+    priority: 10
     roles:
       captain: {}
       crook: {}
