@@ -35,15 +35,19 @@ class World:
         self.worlds = f"{server.rstrip('/')}/v1/worlds"
         self.name = name
 
-    def send(self, method: str, url: str, body: bytes | None, media: str = "application/json") -> Json:
+    def send(
+        self, method: str, url: str, body: bytes | None, media: str = "application/json"
+    ) -> Json:
         """Tries again if the connection fails. The key makes that safe for a director's writes."""
         headers = {"Content-Type": media, "Idempotency-Key": str(uuid.uuid4())}
         if token := os.environ.get("CALLBOARD_TOKEN"):
             headers["Authorization"] = f"Bearer {token}"
         for pause in (0.2, 1, 5):
             try:
-                with urllib.request.urlopen(urllib.request.Request(url, body, headers, method=method)) as reply:
-                    return json.loads(reply.read() or "{}")
+                with urllib.request.urlopen(
+                    urllib.request.Request(url, body, headers, method=method)
+                ) as reply:
+                    return dict(json.load(reply))
             except urllib.error.HTTPError as refusal:
                 sys.exit(f"{method} {url}: {refusal.read().decode()}")
             except OSError:
@@ -60,7 +64,9 @@ class World:
         return self.send(method, self.url(path), json.dumps(body).encode())
 
     def create(self, content: Path) -> None:
-        self.send("POST", self.worlds, json.dumps({"id": self.name, "seed": 1}).encode())
+        self.send(
+            "POST", self.worlds, json.dumps({"id": self.name, "seed": 1}).encode()
+        )
         self.send("POST", self.url("content"), content.read_bytes(), "application/yaml")
 
 
@@ -75,17 +81,28 @@ class Pacer:
         self.ticket: str | None = None
         self.climax: str | None = None
         self.beat = ""
-        world.write(f"guards/spare_{PROTECTED}", {"entity": PROTECTED, "never": {"tags": ["lethal"]}}, "PUT")
+        world.write(
+            f"guards/spare_{PROTECTED}",
+            {"entity": PROTECTED, "never": {"tags": ["lethal"]}},
+            "PUT",
+        )
         self.build()
 
     def clock(self) -> float:
-        return self.world.write("queries", {"select": {"now": "time"}})["rows"][0]["values"]["now"]
+        answer = self.world.write("queries", {"select": {"now": "time"}})
+        return float(answer["rows"][0]["values"]["now"])
 
     def enter(self, beat: str, tense: Json) -> None:
         self.beat = beat
         self.world.write("controls/pace", {"tags": ["tense"], **tense}, "PUT")
-        self.world.write("edits", {"changes": [{"kind": "emit", "name": "beat", "args": {"beat": beat}}]})
-        print(f"{self.now / 3600:5.1f} h  {beat:5}  tension {self.tension:.1f}", flush=True)
+        self.world.write(
+            "edits",
+            {"changes": [{"kind": "emit", "name": "beat", "args": {"beat": beat}}]},
+        )
+        print(
+            f"{self.now / 3600:5.1f} h  {beat:5}  tension {self.tension:.1f}",
+            flush=True,
+        )
 
     def build(self) -> None:
         self.enter("build", {"weight": 3})
@@ -93,9 +110,19 @@ class Pacer:
     def peak(self) -> None:
         """No more quarrels begin, and the angriest miner is sent to a showdown."""
         self.enter("peak", {"enabled": False})
-        angriest = {"roles": {"x": {"where": f"x.id != '{PROTECTED}'", "score": "x.temper"}}, "mode": "best"}
-        hotheads = [row["roles"]["x"] for row in self.world.write("queries", angriest)["rows"]]
-        wish = {"situation": "showdown", "pin": {"hothead": hotheads}, "priority": 10, "within": "30m"}
+        angriest = {
+            "roles": {"x": {"where": f"x.id != '{PROTECTED}'", "score": "x.temper"}},
+            "mode": "best",
+        }
+        hotheads = [
+            row["roles"]["x"] for row in self.world.write("queries", angriest)["rows"]
+        ]
+        wish = {
+            "situation": "showdown",
+            "pin": {"hothead": hotheads},
+            "priority": 10,
+            "within": "30m",
+        }
         self.ticket = self.world.write("tickets", wish)["id"]
 
     def rest(self) -> None:
@@ -111,7 +138,9 @@ class Pacer:
         if event["kind"] == "scene_ended" and event["scene"] == self.climax:
             self.rest()
         elif event["kind"] == "scene_ended":
-            self.tension += "tense" in self.world.get(f"scenes/{event['scene']}")["tags"]
+            self.tension += (
+                "tense" in self.world.get(f"scenes/{event['scene']}")["tags"]
+            )
         elif event["ticket"] == self.ticket and event["kind"] == "ticket_cast":
             self.climax = event["scene"]
         elif event["ticket"] == self.ticket:
@@ -132,10 +161,17 @@ class Pacer:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("server")
     parser.add_argument("world")
-    parser.add_argument("--play", type=int, metavar="HOURS", help="make the world, and play it for so many game hours")
+    parser.add_argument(
+        "--play",
+        type=int,
+        metavar="HOURS",
+        help="make the world, and play it for so many game hours",
+    )
     args = parser.parse_args()
     world = World(args.server, args.world)
     if args.play is not None:

@@ -52,7 +52,7 @@ const CALLS: &[Call] = &[
     call!("list_links", Read, links),
     call!("explain_entity", Read, explain),
     call!("preview_cast", Read, cast),
-    call!("start_scene", Write, start),
+    call!("start_scene", Write, start_once),
     call!("list_scenes", Read, scenes),
     call!("get_scene", Read, scene),
     call!("list_assignments", Read, assignments),

@@ -24,7 +24,8 @@ pub(super) fn routes() -> Vec<Route> {
             .about("If it cannot be cast, the reply is 409 with the code `not_cast` and `why_not`.")
             .status(201)
             .body::<StartRequest>()
-            .write(WRITERS, Stage::start),
+            .idempotent()
+            .write(WRITERS, Stage::start_once),
         Route::get(SCENES, "list_scenes", "Scenes; by default, the running ones")
             .query::<ScenesRequest>()
             .query::<PageRequest>()

@@ -41,6 +41,11 @@ pub struct RecastRequest {
 }
 
 impl Stage {
+    /// As `start`, for a caller who may send it again.
+    pub fn start_once(&mut self, request: &Node) -> Outcome<Written<SceneView>> {
+        self.once("start_scene", request, Self::start)
+    }
+
     /// Starts a scene with exactly this cast, if every condition and rule still allows it.
     pub fn commit_cast(&mut self, request: &Node) -> Outcome<Written<SceneView>> {
         self.once("commit_cast", request, |stage, request| {

@@ -81,6 +81,14 @@ fn keys_outlive_a_restart_but_not_a_load_or_ten_thousand_later_ones() {
 }
 
 #[test]
+fn a_scene_asked_for_twice_with_one_key_starts_once() {
+    let mut camp = world(CAMP);
+    let [first, again] = [(); 2].map(|()| call(&mut camp, "start_scene", "{situation: nap, idempotency_key: k}"));
+    assert_eq!(first, again);
+    assert_eq!(call(&mut camp, "list_scenes", "{}")["scenes"], json!([first]));
+}
+
+#[test]
 fn a_ticket_ends_as_cast_expired_or_withdrawn() {
     let mut camp = world(CAMP);
     call(&mut camp, "request_ticket", r#"{situation: nap, pin: {sleeper: ada}, from: "00:10"}"#);
