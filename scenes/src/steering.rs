@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::Brains;
+use solver::Problem;
 use world_model::{Cause, EntityId, Event, Name, Time, Value, World};
 
 use crate::casting::{Live, Refusal, problem, request_budget};
@@ -187,9 +188,8 @@ impl Scenes {
         // Asked for by name, someone who failed or was replaced may come back.
         without.progress.gone.retain(|(gone, _)| Some(*gone) != by);
         let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
-        let members = self
-            .understudies(world, &without, members, &pins, true)
-            .map_err(|refusal| refusal.unwrap_or(Refusal::UnknownScene))?;
+        let refuse = |problem: &Problem| Refusal::not_cast(problem, world);
+        let members = self.understudies(world, &without, members, &pins, request_budget(world), refuse)?;
         self.crew(world, brains).work_on(scene, |crew, scene| {
             crew.change_members(scene, members, &[(out, Loss::Replaced)]);
             Ok(())

@@ -3,7 +3,7 @@
 use solver::Problem;
 use world_model::{EntityId, World};
 
-use super::{Live, Purpose, Refusal, Supply, problem, request_budget};
+use super::{Live, Purpose, Supply, problem};
 use crate::spec::{Pins, Situation};
 use crate::state::{Members, Scene, Scenes};
 
@@ -18,15 +18,16 @@ fn beside<'a>(mut problem: Problem<'a>, members: &Members, open: impl Fn(usize) 
 }
 
 impl Scenes {
-    /// Puts someone in each place that holds `NOBODY`, or says why not. `explain` pays for the reason.
-    pub(crate) fn understudies(
+    /// Puts someone in each place that holds `NOBODY`, or else asks `refuse` for the error.
+    pub(crate) fn understudies<E>(
         &self,
         world: &World,
         scene: &Scene,
         mut members: Members,
         pins: &Pins,
-        explain: bool,
-    ) -> Result<Members, Option<Refusal>> {
+        budget: u64,
+        refuse: impl FnOnce(&Problem) -> E,
+    ) -> Result<Members, E> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
         let live = Live::new(self, world, situation, priority, Purpose::Recast(scene), &Supply::new(world, priority));
         let open = |role: usize| members[role].contains(&EntityId::NOBODY);
@@ -34,9 +35,7 @@ impl Scenes {
         for role in (0..members.len()).filter(|role| open(*role)) {
             problem = problem.resize(role, members[role].len(), members[role].len());
         }
-        let budget = if explain { request_budget(world) } else { world.schema().settings.casting_budget };
-        let found = self.choose_one(world, &problem, budget);
-        let cast = found.ok_or_else(|| explain.then(|| Refusal::not_cast(&problem, world)))?;
+        let cast = self.choose_one(world, &problem, budget).ok_or_else(|| refuse(&problem))?;
         for (places, mut newcomers) in members.iter_mut().zip(cast) {
             newcomers.retain(|member| !places.contains(member));
             let vacant = places.iter_mut().filter(|place| **place == EntityId::NOBODY);

@@ -51,8 +51,10 @@ impl Crew<'_> {
         if members.iter().flatten().any(|member| *member == EntityId::NOBODY) {
             let without = scene.barring(reasons.iter().map(|(member, _)| *member));
             let vacant = losses.iter().find(|(role, ..)| members[*role].contains(&EntityId::NOBODY)).unwrap_or(first);
-            let found = self.scenes.understudies(self.world, &without, members, &Pins::new(), false);
-            members = found.map_err(|_| self.abort_for(scene, vacant.3, ", and nobody can take over"))?;
+            let budget = self.world.schema().settings.casting_budget;
+            members = self.scenes.understudies(self.world, &without, members, &Pins::new(), budget, |_| {
+                self.abort_for(scene, vacant.3, ", and nobody can take over")
+            })?;
         }
         self.change_members(scene, members, &reasons);
         scene.progress.next_join = self.world.now();

@@ -43,7 +43,11 @@ impl Scenes {
         if !due.is_empty() {
             crew.scenes.counters.tried = now;
         }
-        crew.cast_together(&demands, &mut supplies);
+        // A scene of overlays takes nobody, so it must not win anybody from one that does.
+        let (overlays, others): (Vec<_>, Vec<_>) =
+            demands.into_iter().partition(|demand| demand.situation.is_overlay());
+        crew.cast_together(&others, &mut supplies);
+        crew.cast_together(&overlays, &mut if others.is_empty() { supplies } else { Supplies::default() });
         before != (self.counters.scenes, world.log().head())
     }
 }

@@ -87,7 +87,14 @@ impl Role {
                 .hint("remove `reserve` and `kind`");
         }
         let choices = [("abort", OnLoss::Abort), ("continue", OnLoss::Continue), ("recast", OnLoss::Recast)];
-        let on_loss = on_loss.as_ref().and_then(|node| node.choice("way to meet a loss", &choices, diags));
+        let on_loss = on_loss.as_ref().and_then(|node| {
+            let chosen = node.choice("way to meet a loss", &choices, diags)?;
+            if chosen == OnLoss::Continue && !cast.group {
+                let hint = "make it optional with `count: [0, 1]`, or use `recast`";
+                diags.warning(node, "contradiction", "the scene cannot go on without a single role").hint(hint);
+            }
+            Some(chosen)
+        });
         Self {
             on_loss: on_loss.unwrap_or(if cast.group { OnLoss::Continue } else { OnLoss::Abort }),
             join: join.as_ref().and_then(|node| read_join(node, names, diags)),

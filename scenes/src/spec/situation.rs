@@ -142,6 +142,11 @@ impl Situation {
             .filter_map(|exit| exit.event.as_ref())
     }
 
+    /// Whether its scenes only ever lie over other work.
+    pub(crate) fn is_overlay(&self) -> bool {
+        self.roles.iter().any(|role| role.overlay) && !self.roles.iter().any(|role| role.claims)
+    }
+
     /// A role as expressions see it.
     pub(crate) fn role_value(&self, role: usize, members: &[EntityId]) -> Value {
         if self.pattern.roles()[role].group {

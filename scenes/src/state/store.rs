@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use world_model::{Damaged, EntityId, Name, Records, Time, World};
 
-use super::{Account, Progress, Rows, Scene, Scenes, Ticket};
+use super::{Account, Counters, Inbox, Progress, Rows, Scene, Scenes, Ticket};
 use crate::spec::Playbook;
 
 const STATE: &str = "scenes";
@@ -79,12 +79,13 @@ impl Scenes {
 
     fn write(&self, rows: Rows, records: &mut Records) {
         // These two have no record while they are as in a new world.
-        let (counters, inbox) = (Some(self.counters).filter(|counters| *counters != Default::default()), &self.inbox);
-        if if rows == Rows::All { counters.is_some() } else { self.counters != self.flushed.0 } {
-            records.set(STATE, "counters", counters);
+        let blank = (Counters::default(), Inbox::default());
+        let (counters, inbox) = if rows == Rows::All { &blank } else { &self.flushed };
+        if self.counters != *counters {
+            records.put(STATE, "counters", &self.counters);
         }
-        if if rows == Rows::All { !inbox.is_empty() } else { *inbox != self.flushed.1 } {
-            records.set(STATE, "inbox", Some(inbox).filter(|inbox| !inbox.is_empty()));
+        if self.inbox != *inbox {
+            records.set(STATE, "inbox", Some(&self.inbox).filter(|inbox| !inbox.is_empty()));
         }
         self.running.scenes.write(rows, SCENE, records, |scene| StoredScene::of(scene));
         self.parts.write(rows, PARTS, records, |row| row);

@@ -147,6 +147,16 @@ fn a_hard_situation_starves_nobody_and_is_reported() {
 }
 
 #[test]
+fn an_overlay_never_outbids_a_scene_that_reserves() {
+    let specs = format!(
+        "  job: {{roles: {{a: {{}}}}, {REST}}}\n  wave: {{priority: 1, weight: 9, roles: {{a: {{overlay: true}}}}, {REST}}}"
+    );
+    let mut theatre = Theatre::new(&people(1), &specs);
+    theatre.step(0);
+    assert_eq!(theatre.running("situation"), json!(["job", "wave"]));
+}
+
+#[test]
 fn parts_go_round() {
     let mut theatre =
         Theatre::new(&people(7), &format!("  s: {{roles: {{a: {{}}}}, cooldown: 0, max_running: 1, {REST}}}"));
