@@ -67,16 +67,20 @@ impl<'t> Game<'t> {
         json!({"time": self.now, "changes": changes, "reports": reports}).to_string()
     }
 
-    /// Takes up the orders in a step's reply.
-    pub fn hear(&mut self, reply: &[u8]) -> Result<()> {
-        let reply: Json = serde_json::from_slice(reply)?;
-        self.scenes_started += items(&reply["events"]).iter().filter(|event| event["kind"] == "scene_started").count();
+    /// Takes up the orders in a step's reply. Gives the cursor of the events that it had no room for, or null.
+    pub fn hear(&mut self, reply: &[u8]) -> Result<Json> {
+        let mut reply: Json = serde_json::from_slice(reply)?;
+        self.count_scenes(&reply);
         for assignment in items(&reply["assignments"]) {
             let npc = assignment["npc"].as_str().and_then(number).context("an assignment names no NPC")?;
             let actions = items(&assignment["actions"]).iter().map(|action| self.take_up(npc, action));
             self.npcs[npc].1 = actions.collect::<Option<_>>().context("an action lacks its id or its name")?;
         }
-        Ok(())
+        Ok(reply["next"].take())
+    }
+
+    fn count_scenes(&mut self, page: &Json) {
+        self.scenes_started += items(&page["events"]).iter().filter(|event| event["kind"] == "scene_started").count();
     }
 
     fn take_up(&self, npc: usize, action: &Json) -> Option<Playing> {
@@ -95,7 +99,13 @@ impl<'t> Game<'t> {
     pub fn step(&mut self, world: &mut Local, dt: f64) -> Result<f64> {
         let request = self.request(dt);
         let (reply, seconds) = timed(|| world.call("step", &request))?;
-        self.hear(reply.as_bytes())?;
+        let mut after = self.hear(reply.as_bytes())?;
+        while !after.is_null() {
+            let mut page =
+                world.ask("list_events", &json!({"after": after, "kind": "scene_started", "limit": 1000}))?;
+            self.count_scenes(&page);
+            after = page["next"].take();
+        }
         Ok(seconds)
     }
 

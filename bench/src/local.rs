@@ -37,7 +37,12 @@ impl Local {
         let request = parse(request)?;
         Ok(match Stage::handler(name)? {
             Handler::Read(read) => read(&self.0, &request)?,
-            Handler::Write(write) => write(&mut self.0, &request)?,
+            Handler::Write(write) => {
+                let reply = write(&mut self.0, &request)?;
+                // Nothing here keeps a database.
+                self.0.discard_batch();
+                reply
+            }
         })
     }
 

@@ -21,20 +21,6 @@ pub fn resident_bytes(process: u32) -> Option<f64> {
     Some(kibibytes * 1024.0)
 }
 
-/// The bytes that the allocator has handed out and not got back, its own headers and padding included.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[allow(unsafe_code)]
-pub fn heap_bytes() -> Option<f64> {
-    // SAFETY: it takes nothing and returns plain numbers.
-    let heap = unsafe { libc::mallinfo2() };
-    Some((heap.uordblks + heap.hblkhd) as f64)
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub fn heap_bytes() -> Option<f64> {
-    None
-}
-
 #[cfg(unix)]
 #[allow(unsafe_code)]
 pub fn thread_time() -> Option<Duration> {

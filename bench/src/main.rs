@@ -4,6 +4,7 @@
 //! slow one never does.
 
 mod game;
+mod heap;
 mod local;
 mod machine;
 mod options;

@@ -79,11 +79,10 @@ pub fn time(seconds: f64) -> String {
     }
 }
 
-pub fn size(bytes: Option<f64>) -> String {
-    match bytes.map(|bytes| bytes / 1024.0) {
-        Some(kibibytes @ 1024.0..) => format!("{} MiB", figure(kibibytes / 1024.0)),
-        Some(kibibytes) => format!("{} KiB", figure(kibibytes)),
-        None => "unknown".into(),
+pub fn size(bytes: f64) -> String {
+    match bytes / 1024.0 {
+        kibibytes @ 1024.0.. => format!("{} MiB", figure(kibibytes / 1024.0)),
+        kibibytes => format!("{} KiB", figure(kibibytes)),
     }
 }
 

@@ -11,13 +11,21 @@ Json = dict[str, Any]
 Choices = list[dict[int, cp_model.IntVar]]
 
 # Each problem is solved with each of its settings, and the best result counts.
-LEAN: Json = {"num_workers": 1, "cp_model_probing_level": 0, "symmetry_level": 0, "linearization_level": 0}
+LEAN: Json = {
+    "num_workers": 1,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "linearization_level": 0,
+}
 CAST_SETTINGS: list[Json] = [
     {**LEAN, "cp_model_presolve": False},
     {**LEAN, "max_presolve_iterations": 1},
     {"num_workers": 1},
 ]
-PACK_SETTINGS: list[Json] = [{"num_workers": 1, "linearization_level": 2}, {"num_workers": 8}]
+PACK_SETTINGS: list[Json] = [
+    {"num_workers": 1, "linearization_level": 2},
+    {"num_workers": 8},
+]
 
 
 def solver(settings: Json, limit: float) -> cp_model.CpSolver:
@@ -50,7 +58,10 @@ def add_relation(model: cp_model.CpModel, choices: Choices, relation: Json) -> N
 def cast_model(case: Json) -> tuple[cp_model.CpModel, Choices]:
     """One Boolean for each candidate of each role."""
     model = cp_model.CpModel()
-    choices = [{entity: model.new_bool_var("") for entity in domain} for domain in case["domains"]]
+    choices = [
+        {entity: model.new_bool_var("") for entity in domain}
+        for domain in case["domains"]
+    ]
     for choice in choices:
         model.add_exactly_one(choice.values())
     roles_of = defaultdict(list)
@@ -63,7 +74,12 @@ def cast_model(case: Json) -> tuple[cp_model.CpModel, Choices]:
     for relation in case["relations"]:
         add_relation(model, choices, relation)
     if case["scores"]:
-        model.maximize(sum(total(choice, scores) for choice, scores in zip(choices, case["scores"], strict=True)))
+        model.maximize(
+            sum(
+                total(choice, scores)
+                for choice, scores in zip(choices, case["scores"], strict=True)
+            )
+        )
     return model, choices
 
 
@@ -75,10 +91,18 @@ def cast(case: Json, limit: float) -> Json:
         status = run.solve(model)
         if status == cp_model.MODEL_INVALID:
             sys.exit(model.validate())
-        if status in (cp_model.OPTIMAL, cp_model.INFEASIBLE) and run.wall_time < fastest["seconds"]:
+        if (
+            status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+            and run.wall_time < fastest["seconds"]
+        ):
             found = None
             if status == cp_model.OPTIMAL:
-                found = [entity for choice in choices for entity, chosen in choice.items() if run.value(chosen)]
+                found = [
+                    entity
+                    for choice in choices
+                    for entity, chosen in choice.items()
+                    if run.value(chosen)
+                ]
             fastest = {"proved": True, "cast": found, "seconds": run.wall_time}
     return fastest
 
@@ -105,13 +129,18 @@ def pack(candidates: list[tuple[int, list[int]]], limit: float) -> Json:
     runs, progress = [solver(settings, limit) for settings in PACK_SETTINGS], Progress()
     for run in runs:
         run.solve(model, progress)
-    return {"bound": min(run.best_objective_bound for run in runs), "progress": sorted(progress.points)}
+    return {
+        "bound": min(run.best_objective_bound for run in runs),
+        "progress": sorted(progress.points),
+    }
 
 
 def main() -> None:
     request = json.load(sys.stdin)
     if "casts" in request:
-        json.dump([cast(case, request["limit"]) for case in request["casts"]], sys.stdout)
+        json.dump(
+            [cast(case, request["limit"]) for case in request["casts"]], sys.stdout
+        )
     else:
         json.dump(pack(request["candidates"], request["limit"]), sys.stdout)
 

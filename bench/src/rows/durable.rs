@@ -48,7 +48,7 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
     for (name, samples) in [("Callboard", &ours), ("bare axum", &theirs)] {
         table.row([name.into(), time(samples.median()), time(samples.mean()), time(samples.percentile(99))]);
     }
-    table.print(&format!("A durable step: Callboard commits {} in {} on average", size(Some(committed)), time(waited)));
+    table.print(&format!("A durable step: Callboard commits {} in {} on average", size(committed), time(waited)));
     let (median, mean) = (ours.median() / theirs.median(), ours.mean() / theirs.mean());
     report.aim(
         &format!("a durable step over HTTP, 200 of {} NPCs moved", count(town.npcs.len())),

@@ -67,7 +67,7 @@ fn measure(options: &Options, town: &Town, table: &mut Table) -> Result<()> {
             ("with pollers: poll p50", time(polls.median())),
             ("with pollers: poll p99", time(polls.percentile(99))),
             ("snapshots on the way", count(snapshots as usize)),
-            ("the server's resident memory", size(resident)),
+            ("the server's resident memory", resident.map(size).unwrap_or_default()),
             ("restart after a kill, to the first reply", time(restart)),
         ],
     );
@@ -84,7 +84,7 @@ fn play(client: &Client, game: &mut Game, steps: u32) -> Result<Samples> {
         let request = game.request(STEP);
         sleep_until(began + PACE * number);
         let (reply, seconds) = wall(|| client.step(&request))?;
-        game.hear(&reply).map(|()| seconds)
+        game.hear(&reply).map(|_| seconds)
     };
     (1..=steps).map(step).collect()
 }
