@@ -104,7 +104,7 @@ fn describe(preview: &Json) -> String {
         return format!("found {count}{cut}\n{}", casts.collect::<String>());
     }
     let mut said = format!("{}\n\n{}\n", text(&preview["status"]).replace('_', " "), reasons(why_not).join("\n"));
-    for funnel in items(&why_not["funnel"]) {
+    for funnel in items(&why_not["funnel"]).iter().filter(|funnel| funnel["needs"] != 0) {
         let mut rows = vec![[format!("  {}", text(&funnel["candidates"])), "have its kind and tags".into()]];
         rows.extend(items(&funnel["steps"]).iter().map(|step| [text(&step["left"]), text(&step["text"])]));
         rows.extend(funnel["available"].as_u64().map(|available| [available.to_string(), "are available now".into()]));

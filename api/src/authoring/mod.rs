@@ -3,7 +3,9 @@
 mod cast;
 mod check;
 mod files;
+mod new;
 mod report;
+mod schema;
 mod simulate;
 mod snippet;
 mod source;
@@ -21,6 +23,8 @@ use crate::http::{Lane, Route};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Write a small starter project
+    New(new::New),
     /// Find the mistakes in content and scenario files
     Check(check::Check),
     /// Preview who could play a situation, or why nobody can
@@ -29,6 +33,8 @@ pub(crate) enum Command {
     Simulate(Box<simulate::Simulate>),
     /// Run scenario files
     Test(test::Test),
+    /// Print the JSON Schema of content and scenario files, for editors
+    Schema,
 }
 
 /// Whether all was well, or else why the command could not do its work.
@@ -37,10 +43,15 @@ type Outcome = Result<bool, String>;
 impl Command {
     pub(crate) fn run(self) -> ExitCode {
         let outcome = match self {
+            Self::New(command) => command.run(),
             Self::Check(command) => Ok(command.run()),
             Self::Cast(command) => command.run(),
             Self::Simulate(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Schema => {
+                terminal::print_json(&schema::document());
+                Ok(true)
+            }
         };
         if let Err(message) = &outcome {
             terminal::warn(&format!("error: {}\n", terminal::printable(message)));

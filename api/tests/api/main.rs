@@ -1,6 +1,7 @@
 //! The program from outside. With `CALLBOARD_TEST_DB` set, the same tests run on PostgreSQL.
 
 mod access;
+mod authoring;
 mod clock;
 mod console;
 mod crashes;

@@ -13,6 +13,8 @@ use crate::Stage;
 
 /// An NPC is overused in over this many times the mean number of scenes, if that is also this many a seed.
 const OVERUSE: u64 = 3;
+/// Too many scenes for one NPC to be in them all by luck.
+const MANY: u64 = 5;
 /// The work for each question about each moment.
 const BUDGET: u64 = 500_000;
 
@@ -34,10 +36,10 @@ impl Counts {
             };
             situations.push(self.conclude(situation, standing, world));
         }
-        let report = |(npc, situations): (&EntityId, &BTreeMap<Name, u64>)| NpcReport {
-            id: world.id(*npc).clone(),
-            scenes: situations.iter().filter(|(name, _)| !is_quiet(name)).map(|(_, count)| count).sum(),
-            situations: situations.clone(),
+        let report = |(npc, situations): (&EntityId, &BTreeMap<Name, u64>)| {
+            let mut situations = situations.clone();
+            situations.retain(|name, _| !is_quiet(name));
+            NpcReport { id: world.id(*npc).clone(), scenes: situations.values().sum(), situations }
         };
         let mut npcs: Vec<_> = self.parts.iter().map(report).collect();
         npcs.sort_by_key(|npc| Reverse(npc.scenes));
@@ -65,9 +67,12 @@ impl Counts {
         let Standing { mut report, durations: (total, ended), regulars, premiere, expiry } = standing;
         report.mean_duration = (ended > 0).then(|| Time::from_millis(total.millis() / i64::from(ended)).seconds());
         report.aborts.sort_by_key(|abort| Reverse(abort.count));
-        let is_needed = |npc: &EntityId| {
-            premiere.iter().chain(&self.moments).all(|moment| has_no_cast_without(situation, *npc, moment))
-        };
+        let moments = || premiere.iter().chain(&self.moments);
+        // Where no moment has a cast even with him, they say nothing, and only the number of scenes does.
+        let is_shown =
+            || report.fired >= MANY || moments().any(|moment| status(situation, &moment.world) == Status::Cast);
+        let is_needed =
+            |npc: &EntityId| moments().all(|moment| has_no_cast_without(situation, *npc, moment)) && is_shown();
         report.hangs_on =
             regulars.unwrap_or_default().into_iter().filter(is_needed).map(|npc| world.id(npc).clone()).collect();
         if report.fired == 0 {

@@ -102,6 +102,6 @@ pub struct NpcReport {
     pub id: Name,
     /// The scenes that it was in, but for quiet ones.
     pub scenes: u64,
-    /// By situation, quiet ones too.
+    /// The same, by situation.
     pub situations: BTreeMap<Name, u64>,
 }

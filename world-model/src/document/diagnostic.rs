@@ -97,7 +97,7 @@ impl fmt::Display for Diagnostic {
 
 /// "did you mean ...?" for a near match among `known`, or else a list of the first few.
 pub fn suggest<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
-    const LISTED: usize = 24;
+    const LISTED: usize = 40;
     let (lower, length) = (wrong.to_lowercase(), wrong.chars().count());
     let (mut listed, mut nearest, mut count) = (Vec::new(), None::<(usize, String)>, 0);
     for name in known {

@@ -51,7 +51,7 @@ fn figures(report: &RehearsalReport) -> Markup {
     let figures = [
         (sum(|situation| situation.completed), "scenes completed", false),
         (sum(|situation| situation.aborted), "scenes aborted", true),
-        (never_fired(report).len(), "situations never fired", true),
+        (never_fired(report).len(), "never fired", true),
         (sum(|situation| u64::from(!situation.hangs_on.is_empty())), "hang on one NPC", true),
         (report.overused.len(), "NPCs overused", true),
         (report.never_cast.len(), "NPCs never cast", true),
@@ -65,7 +65,7 @@ fn situations(report: &RehearsalReport) -> Markup {
         p.note.legend { i.completed {} "completed" i.aborted {} "aborted" i.running {} "still running" }
         table {
             tr { th { "Situation" } th.n { "Fired" } th.n { "Per seed" } th { "How they ended" } th.n { "Mean length" } th { "Notes" } }
-            @for situation in &report.situations {
+            @for situation in report.situations.iter().filter(|situation| situation.fired + situation.completed + situation.aborted > 0) {
                 @let (completed, aborted) = (situation.completed, situation.aborted);
                 @let all = situation.fired.max(completed + aborted);
                 tr {
@@ -75,7 +75,6 @@ fn situations(report: &RehearsalReport) -> Markup {
                     td { .bar { (bar("completed", completed, all)) (bar("aborted", aborted, all)) (bar("running", all - completed - aborted, all)) } }
                     td.n { (length(situation.mean_duration)) }
                     td.notes {
-                        @if situation.fired == 0 { .bad { "Never fired" } }
                         @if !situation.endings.is_empty() { div { (endings(situation)) } }
                         @for (what, example) in troubles(situation) {
                             div { (what) @if let Some(example) = example { span.note { " (" (prose(example)) ")" } } }
@@ -112,13 +111,13 @@ fn unfired(report: &RehearsalReport) -> Markup {
     let unfired = never_fired(report);
     html! { @if !unfired.is_empty() { section {
         h2 { "Never fired" }
-        @for (situation, never) in unfired {
-            article {
-                h3 { (situation.name) @if !never.why_not.is_null() { " " span.note { (asked_at(never)) } } }
-                @for reason in &never.reasons { p { (prose(reason)) } }
+        table.unfired { @for (situation, never) in unfired { tr {
+            th { (situation.name) }
+            td {
+                @for reason in &never.reasons { div { (prose(reason)) } }
                 (funnels(never))
             }
-        }
+        } } }
     } } }
 }
 
@@ -131,8 +130,8 @@ fn funnels(never: &NeverFired) -> Markup {
     };
     let funnels = never.why_not["funnel"].as_array().map_or(&[][..], Vec::as_slice);
     html! { @if !funnels.is_empty() { details {
-        summary { "Who is left for each role" }
-        table.funnel { @for funnel in funnels {
+        summary { "Who is left for each role, " (asked_at(never)) }
+        table.funnel { @for funnel in funnels.iter().filter(|funnel| funnel["needs"] != 0) {
             @let most = funnel["candidates"].as_u64().unwrap_or(0);
             @let role = html! { b { (funnel["role"].as_str().unwrap_or_default()) } span.note { " needs " (funnel["needs"]) } };
             (row(role, &funnel["candidates"], most))
