@@ -48,7 +48,7 @@ async function start() {
   if (signal.aborted) return;
   // A notice that has not changed stays, and so does the focus in it.
   if (!nodes[0].isEqualNode(document.body.firstChild) || document.forms.length) document.body.replaceChildren(...nodes);
-  document.forms[0]?.querySelector("input")?.focus();
+  document.querySelector(".gate")?.querySelector("input")?.focus();
 }
 
 applyTheme();

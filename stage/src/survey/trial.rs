@@ -33,6 +33,8 @@ pub struct Trial {
     pub diagnostics: Vec<Diagnostic>,
     /// Where each `where` condition stands in the text that was sent.
     pub conditions: Vec<ConditionPlace>,
+    /// Whether it would be tried without being asked for.
+    pub auto: bool,
     pub preview: Preview,
 }
 
@@ -75,7 +77,8 @@ impl Stage {
             _ => &[],
         };
         let conditions = roles.iter().chain([spec]).flat_map(conditions_of).collect();
-        Ok(Trial { diagnostics, conditions, preview: copy.cast(&question)?.preview })
+        let auto = copy.edition.playbook.situation(&name).is_some_and(|situation| situation.auto);
+        Ok(Trial { diagnostics, conditions, auto, preview: copy.cast(&question)?.preview })
     }
 
     /// The spec itself, with `name` and the options beside its keys.

@@ -46,6 +46,8 @@ fn a_trial_places_the_conditions_that_why_not_names_and_changes_nothing() {
         {"path": "/where/1", "line": 7, "column": 5, "length": 13},
     ]);
     assert_eq!(trial["conditions"], places);
+    assert_eq!(trial["auto"], true);
+    assert_eq!(call(&mut stage, "try_situation", &format!("{spec}start: manual"))["auto"], false);
     assert!(stage.snapshot() == before);
 
     let mistake = refused(&mut stage, "try_situation", &spec.replace("coin >", "con >")).diagnostics.remove(0);

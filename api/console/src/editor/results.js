@@ -58,18 +58,20 @@ export function marksOf({ diagnostics, preview, conditions = [] }) {
   ];
 }
 
-/** @param {Preview} preview */
-export function previewVerdict({ status, why_not: whyNot }) {
-  // The conflict, the repairs and the blockers have sections of their own, which say all that the summary does.
-  const isSpeltOut = whyNot && whyNot.conflict.length + whyNot.blockers.length > 0;
-  const gist =
-    status === "blocked"
-      ? "The world has a cast for it, but something is in the way."
-      : "No choice of entities meets its conditions.";
-  return verdict(
-    ...VERDICTS[status],
-    !whyNot ? "The world has somebody for every role." : isSpeltOut ? gist : prose(whyNot.summary),
-  );
+/** @param {Trial} trial */
+function gist({ auto, preview: { why_not: whyNot } }) {
+  if (!whyNot)
+    return auto
+      ? "Once published, it is tried by itself while the clock runs."
+      : "It does not start by itself: it waits for a request or a trigger.";
+  // Where these have sections of their own, the summary would only repeat them.
+  if (whyNot.blockers.length) return "The world has a cast for it, but something is in the way.";
+  return whyNot.conflict.length ? "No choice of entities meets its conditions." : prose(whyNot.summary);
+}
+
+/** @param {Trial} trial */
+export function previewVerdict(trial) {
+  return verdict(...VERDICTS[trial.preview.status], gist(trial));
 }
 
 /** @param {Preview} preview @param {Child} actions What can be done with a cast. @param {Tools} tools */

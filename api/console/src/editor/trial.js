@@ -72,7 +72,8 @@ export function trialPanel(session, { name, code, start }, closed) {
     });
 
   /** @param {Trial} trial */
-  function show({ diagnostics, conditions, preview }) {
+  function show(trial) {
+    const { diagnostics, conditions, preview } = trial;
     /** @param {{path: string}} condition */
     const reveal = ({ path }) => code.goTo(conditions.find((place) => place.path === path) ?? { line: 1, column: 1 });
     const actions = [
@@ -80,7 +81,7 @@ export function trialPanel(session, { name, code, start }, closed) {
       options.mode === "any" && button("Another cast", () => choose({ seed: options.seed + 1 })),
     ];
     const tools = { reveal, apply: mayChange ? apply : null, now: session.clock.time };
-    patch(head, previewVerdict(preview));
+    patch(head, previewVerdict(trial));
     patch(
       body,
       diagnosticList(diagnostics, (place) => code.goTo(place)),

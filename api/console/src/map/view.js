@@ -61,7 +61,7 @@ export function mapView(session, closed) {
     "aside",
     { class: "panel" },
     selection,
-    section("Playing now", count, scenes),
+    section("Playing now", count, scenes, h("a", { href: to("situations") }, "Why is a scene not happening?")),
     section("Latest events", null, events),
   );
   const element = h(
@@ -130,7 +130,7 @@ export function mapView(session, closed) {
           ? sceneItems(reply.scenes, canvas.selected.scene, reply.time)
           : note("No scene is running."),
       );
-      patch(events, latest.events.length ? eventList(latest.events) : note("Nothing has happened yet."));
+      patch(events, latest.events.length ? eventList(latest.events, reply.time) : note("Nothing has happened yet."));
       patch(selection, await selectionCard(reply.time));
     },
   };

@@ -50,17 +50,13 @@ function band(entries, now) {
       );
     });
   const free = entries.find((entry) => entry.free_time);
-  const { schedule, priority } = entries[0];
+  if (!free && !blocks.length) return null;
+  const { schedule, priority, switched_on: isOn } = entries[0];
+  const remarks = [!isOn && "switched off", priority !== 0 && `priority ${priority}`].filter(Boolean).join(" · ");
   return [
-    h(
-      "div",
-      { class: "row wrap" },
-      h("b", {}, schedule),
-      priority !== 0 && h("small", {}, `priority ${priority}`),
-      free && h("small", {}, `free time${free.counts ? " (now)" : ""}: ${free.tasks.join(", ")}`),
-      !free && !blocks.length && h("small", {}, "nothing today"),
-    ),
-    blocks.length > 0 && h("div", { class: "band", style: { "--tracks": ends.length } }, blocks),
+    h("div", { class: "schedule" }, h("b", {}, schedule), h("small", {}, remarks)),
+    h("div", { class: ["band", !isOn && "off"], style: { "--tracks": Math.max(ends.length, 1) } }, blocks),
+    free && h("small", { class: ["free", free.counts && "counts"] }, `In free time: ${free.tasks.join(", ")}`),
   ];
 }
 

@@ -95,7 +95,7 @@ export function page({ entity, mind, links, events }, content, now) {
     isNpc && utilitySection(mind.options),
     listed("Sub-brains", mind.sub_brains.map(subBrainRow)),
     listed("Inbox", mind.inbox.map(messageRow)),
-    section("Latest events", null, events.length ? eventList(events) : note("None.")),
+    section("Latest events", null, events.length ? eventList(events, now) : note("None.")),
   ];
   const being = [
     linksSection(id, links, symmetric),

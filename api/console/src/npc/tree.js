@@ -9,9 +9,9 @@ import { badge, note, prose, section } from "../parts/widgets.js";
 /** @param {TreeNode} node @returns {HTMLElement} */
 function branch({ kind, text, active, variables, children }) {
   const isTip = active && !children.some((child) => child.active);
-  const held = Object.entries(variables ?? {}).map(([name, item]) =>
-    h("span", { class: "field" }, h("i", {}, name), " ", value(item)),
-  );
+  const held = Object.entries(variables ?? {})
+    .filter(([, item]) => item !== null)
+    .map(([name, item]) => h("span", { class: "field" }, h("i", {}, name), " ", value(item)));
   const row = h(
     "div",
     { class: "node" },
@@ -48,4 +48,17 @@ export function treeSection({ layers, last_failure: failure }) {
       prose(failure.reason),
     );
   return section("Live tree", null, layers.length ? layers.map(layerOf) : note("No tree is running."), failed);
+}
+
+/** The running leaf that each tree was last scrolled to. @type {WeakMap<Element, string | null>} */
+const followed = new WeakMap();
+
+/** Scrolls each tall tree to its running leaf, whenever that changes. @param {Element} page */
+export function followTips(page) {
+  for (const tree of page.querySelectorAll(".tree > ul")) {
+    const tip = tree.querySelector(".tip > .node");
+    if (!tip || followed.get(tree) === tip.textContent) continue;
+    followed.set(tree, tip.textContent);
+    tree.scrollTop += tip.getBoundingClientRect().top - tree.getBoundingClientRect().top - 0.7 * tree.clientHeight;
+  }
 }

@@ -1,7 +1,7 @@
 // The tasks that an NPC would choose among, and the curves behind their scores.
 
 import { h, svg } from "../base/dom.js";
-import { number, percent, timeOfDay, value } from "../base/format.js";
+import { number, percent, plural, timeOfDay, value } from "../base/format.js";
 import { badge, bar, note, section } from "../parts/widgets.js";
 
 /** @import { Consideration, TaskOption } from "../server/types.js" */
@@ -50,19 +50,17 @@ function curve({ name, value: expression, input, output, affects, points }) {
   );
 }
 
-/** @param {TaskOption} option */
-function optionRow({
-  task,
-  target,
-  when,
-  allowed,
-  resting_until: resting,
-  rank,
-  weight,
-  chance,
-  running,
-  considerations,
-}) {
+/** Why an option has no chance. @param {TaskOption} option @param {number} topRank */
+function exclusion({ when, allowed, resting_until: resting, rank, weight }, topRank) {
+  if (!allowed) return ["needs ", h("code", {}, when)];
+  if (resting !== null) return `backs off until ${timeOfDay(resting, true)}`;
+  if (weight <= 0) return "has no weight";
+  return rank < topRank ? `rank ${number(rank)} is outranked` : `weight ${number(weight)} is far below the best`;
+}
+
+/** @param {TaskOption} option @param {number} topRank */
+function optionRow(option, topRank) {
+  const { task, target, rank, weight, chance, running, considerations } = option;
   const name = h(
     "span",
     { class: "grow" },
@@ -71,20 +69,37 @@ function optionRow({
     " ",
     running && badge("running", "schedule"),
   );
-  const score = allowed ? `rank ${number(rank)} · weight ${number(weight)}` : ["needs ", h("code", {}, when)];
-  return h(
-    "li",
-    { class: chance === 0 && "out" },
-    h("div", { class: "row" }, name, bar(chance, "schedule"), h("b", { class: "chance" }, percent(chance))),
-    h("small", {}, score, resting !== null && ` · backs off until ${timeOfDay(resting, true)}`),
-    considerations.length > 0 && h("div", { class: "row wrap" }, considerations.map(curve)),
+  const score = h(
+    "small",
+    {},
+    chance > 0 ? `rank ${number(rank)} · weight ${number(weight)}` : exclusion(option, topRank),
   );
+  const odds = chance > 0 && [bar(chance, "schedule"), h("b", { class: "chance" }, percent(chance))];
+  const curves = considerations.length > 0 && h("div", { class: "row wrap" }, considerations.map(curve));
+  return h("li", {}, h("div", { class: "row" }, name, score, odds), curves);
 }
 
-/** In the order that the server gives, so that rows stay put while their scores move. @param {TaskOption[]} options */
+/** @param {TaskOption[]} options */
 export function utilitySection(options) {
-  const rows = options.length
-    ? h("ul", { class: "options" }, options.map(optionRow))
-    : note("No schedule offers a task now.");
-  return section("Utility", "each task's chance in a draw made now", rows);
+  const inDraw = options.filter(({ chance, running }) => chance > 0 || running).sort((a, b) => b.chance - a.chance);
+  const others = options.filter((option) => !inDraw.includes(option));
+  /** @param {TaskOption[]} some */
+  const list = (some) =>
+    h(
+      "ul",
+      { class: "options" },
+      some.map((option) => optionRow(option, inDraw[0]?.rank ?? 0)),
+    );
+  return section(
+    "Utility",
+    "each task's chance in a draw made now",
+    inDraw.length ? list(inDraw) : note("There is no task to draw now."),
+    others.length > 0 &&
+      h(
+        "details",
+        { "data-key": "others" },
+        h("summary", {}, `${plural(others.length, "task")} with no chance`),
+        list(others),
+      ),
+  );
 }

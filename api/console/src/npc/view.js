@@ -5,11 +5,13 @@ import { h, patch } from "../base/dom.js";
 import { blank, itemList, listItem, note, searchBox, segments, swatch } from "../parts/widgets.js";
 import { nullIfMissing } from "../server/client.js";
 import { page } from "./page.js";
+import { followTips } from "./tree.js";
 
 /** @import { MakeView } from "../parts/session.js" */
 /** @import { Kind, MapEntity } from "../server/types.js" */
 
 const MOST_LISTED = 200;
+const ORDER = new Intl.Collator("en", { numeric: true });
 /** How long the list and the definitions are taken to stand, in milliseconds. They are large, and change little. */
 const SHELF_LIFE = 3000;
 
@@ -89,7 +91,9 @@ export function npcView(session) {
       world.get(["links"], { entity: wanted }),
       world.get(["events"], { entity: wanted, last: 8 }),
     ]);
-    if (wanted === id) patch(sheet, page({ entity, mind, links, events }, content, session.clock.time));
+    if (wanted !== id) return;
+    patch(sheet, page({ entity, mind, links, events }, content, session.clock.time));
+    followTips(sheet);
   }
 
   return {
@@ -101,6 +105,7 @@ export function npcView(session) {
     async refresh() {
       if (performance.now() - stocked > SHELF_LIFE) {
         [{ entities: everyone }, content] = await Promise.all([world.get(["map"]), world.get(["content"])]);
+        everyone.sort((a, b) => ORDER.compare(a.id, b.id));
         stocked = performance.now();
       }
       id ||= everyone.find((entity) => entity.kind === "npc")?.id ?? "";

@@ -2,7 +2,7 @@
 
 import { to } from "../base/address.js";
 import { h } from "../base/dom.js";
-import { duration, moment, timeOfDay, value, words } from "../base/format.js";
+import { date, duration, moment, timeOfDay, value, words } from "../base/format.js";
 import { badge, castList, entityLink, facts, prose, situationLink, swatch } from "./widgets.js";
 
 /** @import { Child } from "../base/dom.js" */
@@ -45,7 +45,7 @@ export function sceneDetails(scene, now) {
 }
 
 /** The fields that a row shows in places of their own. */
-const PLACED = new Set(["cursor", "time", "kind", "cause", "name", "situation", "scene", "outcome"]);
+const PLACED = new Set(["cursor", "time", "kind", "cause", "name", "situation", "scene", "outcome", "phase"]);
 
 /** @param {GameEvent} event */
 function eventTone(event) {
@@ -57,6 +57,7 @@ function eventTone(event) {
 /** @param {GameEvent} event */
 function eventTitle(event) {
   if (event.kind === "emitted") return event.name;
+  if (event.kind === "scene_phase") return `→ ${event.phase}`;
   return event.kind === "scene_ended" ? event.outcome : words(event.kind.replace(/^scene_/, ""));
 }
 
@@ -74,19 +75,25 @@ function eventFields(event) {
   return told.map(([key, held]) => h("span", { class: "field" }, h("i", {}, key), " ", prose(value(held))));
 }
 
-/** Events, the latest first. @param {GameEvent[]} events Oldest first. */
-export function eventList(events) {
-  const rows = events.toReversed().map((event) => {
-    const subject = event.scene
-      ? h("a", { href: to("timeline", event.scene) }, event.situation ?? event.scene)
-      : event.situation;
-    return h(
-      "li",
-      { "data-key": event.cursor },
-      h("time", { title: moment(event.time) }, timeOfDay(event.time, true)),
-      h("span", { class: "what" }, swatch(eventTone(event)), subject, h("span", {}, eventTitle(event))),
-      h("span", { class: "fields" }, eventFields(event)),
-    );
-  });
-  return h("ol", { class: "events" }, rows);
+/** @param {GameEvent} event */
+function eventRow(event) {
+  const subject = event.scene
+    ? h("a", { href: to("timeline", event.scene) }, event.situation ?? event.scene)
+    : event.situation;
+  return h(
+    "li",
+    { "data-key": event.cursor },
+    h("time", {}, timeOfDay(event.time, true)),
+    h("span", { class: "what" }, swatch(eventTone(event)), subject, h("span", {}, eventTitle(event))),
+    h("span", { class: "fields" }, eventFields(event)),
+  );
+}
+
+/** Events, the latest first, under a heading for each day but today. @param {GameEvent[]} events Oldest first. @param {number} now */
+export function eventList(events, now) {
+  const days = [...Map.groupBy(events.toReversed(), (event) => date(event.time))];
+  return days.map(([day, own]) => [
+    day !== date(now) && h("h4", {}, day),
+    h("ol", { class: "events", "data-key": day }, own.map(eventRow)),
+  ]);
 }

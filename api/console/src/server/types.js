@@ -59,7 +59,7 @@
  * @typedef {{roles: Roles, score: number}} Cast
  * @typedef {{message: string, changes: object[], cast: Cast}} Repair
  * @typedef {{reason: string, message: string, entity: string | null, scene: string | null, until: number | null}} Blocker
- * @typedef {{diagnostics: Diagnostic[], conditions: ConditionPlace[], preview: Preview}} Trial
+ * @typedef {{diagnostics: Diagnostic[], conditions: ConditionPlace[], auto: boolean, preview: Preview}} Trial
  */
 
 /**
@@ -115,6 +115,7 @@
  * @property {string[]} tasks
  * @property {string | null} place
  * @property {boolean | number} interruptible
+ * @property {boolean} switched_on
  * @property {boolean} counts
  */
 

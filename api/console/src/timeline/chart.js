@@ -17,12 +17,17 @@ const LEAST_SHARE = 0.005;
 /** @param {number} share */
 const across = (share) => `${(share * 100).toFixed(3)}%`;
 
+/** The seconds between ticks. @param {number} span */
+function stepOf(span) {
+  return TICKS.find((step) => span / step <= 12) ?? DAY;
+}
+
 /** @param {Window} window */
 function ticks({ from, span }) {
-  const step = TICKS.find((step) => span / step <= 12) ?? DAY;
+  const step = stepOf(span);
   const first = Math.floor(from / step) + 1;
   const times = Array.from(
-    { length: Math.ceil((from + span * 0.98) / step) - first },
+    { length: Math.ceil((from + span * 0.96) / step) - first },
     (_, index) => (first + index) * step,
   );
   return times.map((time) => {
@@ -81,5 +86,14 @@ export function chart(scenes, window, selected) {
     ticks(window),
     present <= 1 && h("span", { class: "now", style: { left: across(present) } }),
   );
-  return [axis, lanes.map(([situation, own]) => lane(situation, own, window, selected))];
+  const { from, span } = window;
+  const grid = { "--step": stepOf(span) / span, "--offset": -(from % stepOf(span)) / span };
+  return [
+    axis,
+    h(
+      "div",
+      { style: grid },
+      lanes.map(([situation, own]) => lane(situation, own, window, selected)),
+    ),
+  ];
 }

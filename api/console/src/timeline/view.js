@@ -26,6 +26,7 @@ export function timelineView(session) {
   let [selected, filter, span, cursor] = ["", "", 6 * HOUR, -1];
   /** Where the chart ends, while it does not follow the clock. @type {number | null} */
   let until = null;
+  let mustReveal = false;
   /** @type {Scene[]} */
   let scenes = [];
   /** @type {GameEvent[]} */
@@ -55,7 +56,14 @@ export function timelineView(session) {
 
   function render() {
     const now = session.clock.time;
-    const end = Math.max(until ?? now + span / 50, span);
+    const endOfChart = () => Math.max(until ?? now + span / 50, span);
+    if (mustReveal && detail?.scene?.id === selected) {
+      const { started, ended } = detail.scene;
+      const isOutside = (ended ?? now) < endOfChart() - span || started > endOfChart();
+      if (isOutside) until = started + span / 2 < now ? started + span / 2 : null;
+      mustReveal = false;
+    }
+    const end = endOfChart();
     const from = end - span;
     /** @param {number} by */
     const move = (by) => adjust(() => (until = end + by >= now ? null : Math.max(end + by, span)));
@@ -86,7 +94,11 @@ export function timelineView(session) {
     const listed = events.filter((event) => event.time <= end && mentions(event, filter)).slice(-MOST_LISTED);
     patch(
       list,
-      section("Events", "latest first", listed.length ? eventList(listed) : note("None among the latest thousand.")),
+      section(
+        "Events",
+        "latest first",
+        listed.length ? eventList(listed, now) : note("None among the latest thousand."),
+      ),
     );
     panel.hidden = detail === null;
     patch(panel, detail && details(detail, now));
@@ -103,14 +115,14 @@ export function timelineView(session) {
         scene ? sceneDetails(scene, now) : note("It is no longer among the latest scenes."),
         watch,
       ),
-      events.length > 0 && section("Its events", null, eventList(events)),
+      events.length > 0 && section("Its events", null, eventList(events, now)),
     ];
   }
 
   return {
     element,
     open({ item }) {
-      selected = item;
+      [selected, mustReveal] = [item, true];
     },
     async refresh() {
       const [head, running] = await Promise.all([world.get(["events"], { last: 0 }), world.get(["scenes"])]);
