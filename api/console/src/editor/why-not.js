@@ -65,6 +65,10 @@ function blockerRow({ reason, message, entity, scene, until }, { now }) {
 
 /** @param {Funnel} funnel @param {Tools} tools */
 function funnelOf({ role, needs, candidates, steps, available }, tools) {
+  // Once nobody is left, further zeros say nothing.
+  const emptiedAt = [candidates, ...steps.map(({ left }) => left)].indexOf(0);
+  const isEmptied = emptiedAt >= 0;
+  const telling = isEmptied ? steps.slice(0, emptiedAt) : steps;
   /** @param {Child} label @param {number | null} left */
   const row = (label, left) => {
     const isShort = left !== null && left < needs;
@@ -85,8 +89,8 @@ function funnelOf({ role, needs, candidates, steps, available }, tools) {
       "ol",
       {},
       row(h("span", { class: "muted" }, "of its kind and tags"), candidates),
-      steps.map((step) => row(conditionButton(step, tools), step.left)),
-      available !== null && row(h("span", { class: "muted" }, "free now"), available),
+      telling.map((step) => row(conditionButton(step, tools), step.left)),
+      available !== null && !isEmptied && row(h("span", { class: "muted" }, "free now"), available),
     ),
   );
 }

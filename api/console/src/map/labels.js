@@ -2,7 +2,8 @@
 
 import { shorten } from "../base/format.js";
 
-const [HEIGHT, MOST_LABELS, MOST_TRIES, MOST_LETTERS] = [17, 120, 600, 44];
+const [HEIGHT, CLEARANCE, MOST_TRIES, MOST_LETTERS] = [17, 13, 200, 44];
+const SIDES = { above: [0, -1], below: [0, 1], left: [-1, 0], right: [1, 0] };
 
 export class Labels {
   /** @type {{x: number, y: number, width: number}[]} */
@@ -16,25 +17,35 @@ export class Labels {
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
   }
 
+  /** Keeps labels off a dot. @param {number} x @param {number} y @param {number} radius */
+  avoid(x, y, radius) {
+    this.#taken.push({ x, y, width: 2 * radius });
+  }
+
   /**
    * @param {string} whole
-   * @param {number} x
-   * @param {number[]} heights The values of y to try, in order.
+   * @param {{x: number, y: number, radius: number}} disc What it names.
+   * @param {(keyof typeof SIDES)[]} sides Where to try it, in order.
    * @param {{colour: string, ground: string, isPill?: boolean}} look
    */
-  put(whole, x, heights, { colour, ground, isPill = false }) {
-    if (this.#taken.length >= MOST_LABELS || ++this.#tries > MOST_TRIES) return;
+  put(whole, disc, sides, { colour, ground, isPill = false }) {
+    if (++this.#tries > MOST_TRIES) return;
     const { pen } = this;
     const text = shorten(whole, MOST_LETTERS);
     pen.font = `${isPill ? 600 : 500} 11px ${this.family}`;
     const width = pen.measureText(text).width + (isPill ? 14 : 4);
-    const y = heights.find((y) =>
+    const boxes = sides.map((side) => {
+      const [right, down] = SIDES[side];
+      return { x: disc.x + right * (disc.radius + width / 2 + 1), y: disc.y + down * (disc.radius + 10), width };
+    });
+    const box = boxes.find(({ x, y }) =>
       this.#taken.every(
-        (other) => Math.abs(other.y - y) >= HEIGHT - 3 || 2 * Math.abs(other.x - x) >= other.width + width,
+        (other) => Math.abs(other.y - y) >= CLEARANCE || 2 * Math.abs(other.x - x) >= other.width + width,
       ),
     );
-    if (y === undefined) return;
-    this.#taken.push({ x, y, width });
+    if (!box) return;
+    this.#taken.push(box);
+    const { x, y } = box;
     if (isPill) {
       pen.fillStyle = ground;
       pen.beginPath();

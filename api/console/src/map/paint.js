@@ -24,6 +24,7 @@ import { CLAIMS, claimOf } from "./town.js";
 const TURN = 2 * Math.PI;
 /** With more people than this in sight they lose their outlines, and with fewer than the other they get names. */
 const [CROWD, COMPANY] = [1500, 70];
+const MOST_NAMED_SCENES = 30;
 
 /** @param {Frame} frame */
 export function paint(frame) {
@@ -98,8 +99,8 @@ function paintScenes({ pen, camera, town, colour, dot, selected }, isCrowded) {
     pen.fill();
     Object.assign(pen, { globalAlpha: isSelected ? 1 : 0.6, lineWidth: isSelected ? 2 : 1.25 });
     if (isSelected || !isCrowded) pen.stroke();
-    const [x, top] = corners.reduce((highest, corner) => (corner[1] < highest[1] ? corner : highest));
-    return { scene, isSelected, x, y: Math.max(top - margin - 12, 12) };
+    const [x, y] = corners.reduce((highest, corner) => (corner[1] < highest[1] ? corner : highest));
+    return { scene, isSelected, top: { x, y, radius: margin + 3 } };
   });
   pen.globalAlpha = 1;
   return shown;
@@ -136,30 +137,38 @@ function paintPeople({ pen, colour, dot }, people) {
 function paintLabels({ pen, camera, town, colour, font, dot, selected, hovered }, scenes, places, people) {
   const labels = new Labels(pen, font);
   const ground = colour("ground");
+  /** @param {Marker} marker */
+  const discOf = ({ screenX: x, screenY: y, radius }) => ({ x, y, radius: Math.max(radius * camera.scale, dot) });
   const singled = new Set([hovered, town.markers.get(selected.entity ?? "")].filter((marker) => marker !== undefined));
-  for (const { entity, screenX, screenY, radius } of singled) {
-    const reach = Math.max(radius * camera.scale, dot + 4);
-    Object.assign(pen, { strokeStyle: colour("text"), lineWidth: entity.id === selected.entity ? 2 : 1 });
+  for (const marker of singled) {
+    const disc = discOf(marker);
+    Object.assign(pen, { strokeStyle: colour("text"), lineWidth: marker.entity.id === selected.entity ? 2 : 1 });
     pen.beginPath();
-    pen.arc(screenX, screenY, reach, 0, TURN);
+    pen.arc(disc.x, disc.y, disc.radius + 3, 0, TURN);
     pen.stroke();
-
-    labels.put(entity.id, screenX, [screenY + reach + 13], { colour: ground, ground: colour("text"), isPill: true });
+    const look = { colour: ground, ground: colour("text"), isPill: true };
+    labels.put(marker.entity.id, { ...disc, radius: disc.radius + 6 }, ["below", "above"], look);
   }
-  const named = scenes.length > 40 ? scenes.filter(({ isSelected }) => isSelected) : scenes;
-  for (const { scene, x, y } of named.toSorted((a, b) => Number(b.isSelected) - Number(a.isSelected))) {
+  const named = scenes.length > MOST_NAMED_SCENES ? scenes.filter(({ isSelected }) => isSelected) : scenes;
+  for (const { scene, top } of named.toSorted((a, b) => Number(b.isSelected) - Number(a.isSelected))) {
     const text = [scene.situation, scene.phase].filter(Boolean).join(" · ");
-    labels.put(text, x, [y, y - 20], { colour: colour("on-tone"), ground: colour("scene"), isPill: true });
+    labels.put(text, top, ["above", "right", "left"], {
+      colour: colour("on-tone"),
+      ground: colour("scene"),
+      isPill: true,
+    });
   }
+  const company = people.length < COMPANY ? people : [];
+  for (const person of company) labels.avoid(person.screenX, person.screenY, dot);
   for (const place of places) {
-    const [reach, look] = [place.radius * camera.scale, { colour: colour("muted"), ground }];
-    const heights = [place.screenY - reach - 9, place.screenY + reach + 9];
-    if (!singled.has(place) && (reach > 9 || places.length < 30))
-      labels.put(place.entity.id, place.screenX, heights, look);
+    const isNamed = !singled.has(place) && (place.radius * camera.scale > 9 || places.length < 50);
+    if (isNamed) labels.put(place.entity.id, discOf(place), ["above", "below"], { colour: colour("muted"), ground });
   }
-  for (const person of people.length < COMPANY && camera.scale > 5 ? people : []) {
-    const heights = [person.screenY + dot + 9, person.screenY - dot - 9];
-    if (!singled.has(person)) labels.put(person.entity.id, person.screenX, heights, { colour: colour("text"), ground });
+  for (const person of camera.scale > 5 ? company.filter((person) => !singled.has(person)) : []) {
+    labels.put(person.entity.id, discOf(person), ["below", "above", "right", "left"], {
+      colour: colour("text"),
+      ground,
+    });
   }
 }
 

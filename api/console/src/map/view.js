@@ -15,7 +15,7 @@ import { Town } from "./town.js";
 /** @import { MapReply } from "../server/types.js" */
 
 /** How many units across the map shows when it goes to something. */
-const CLOSE_UP = 60;
+const CLOSE_UP = 40;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {MakeView} */
