@@ -4,6 +4,7 @@ import globals from "globals";
 const MARKUP = "/^(innerHTML|outerHTML|insertAdjacentHTML|srcdoc|setHTMLUnsafe|createContextualFragment)$/";
 
 export default [
+  { ignores: ["**/target/", "**/.venv/"] },
   js.configs.recommended,
   {
     rules: {

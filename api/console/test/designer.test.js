@@ -132,3 +132,33 @@ test("the clock, the views and the editor work by keyboard alone", async (t) => 
   await page.keyboard.press("Tab");
   assert.equal(await page.locator(":focus").textContent(), "Right now");
 });
+
+test("a city of 10,000 is drawn whole, and any one of them can be found", async (t) => {
+  const server = await serve(t, []);
+  const entities = Array.from({ length: 10_000 }, (_, n) => ({
+    id: `npc_${n}`,
+    pos: [10 * (n % 100), 10 * Math.floor(n / 100)],
+    held: n < 100,
+  }));
+  await server.call("POST", "", { id: "city" });
+  await server.call("POST", "/city/content", { entities });
+  const page = await browse(t);
+  await page.goto(server.url);
+  await eventually("every dot is drawn", async () => (await pixelsOf(page, "idle")) >= 9900);
+
+  await page.getByRole("button", { name: "idle 9,900" }).click();
+  await eventually("the idle are hidden", async () => (await pixelsOf(page, "idle")) < 100);
+  assert.ok((await pixelsOf(page, "held")) >= 100);
+  await page.getByRole("button", { name: "idle 9,900" }).click();
+
+  // The search brings one to the middle, so a click there finds the same.
+  await page.getByLabel("Find on the map").fill("npc_7777");
+  await page.keyboard.press("Enter");
+  const card = page.getByRole("region", { name: "NPC" });
+  await card.getByText("npc_7777").waitFor();
+  await page.keyboard.press("Escape");
+  await card.waitFor({ state: "detached" });
+  await page.locator("canvas").click();
+  await card.getByText("npc_7777").click();
+  await page.getByText("and 9,800 more").waitFor();
+});

@@ -18,12 +18,12 @@ entities:
 links:
   - { from: *name, type: knows, to: *friend }
 tasks:
-  *name : { run: { wait: 1h } }
+  "<img src=x onerror=alert(1)>": { run: { wait: 1h } }
 schedules:
-  *name :
+  "<img src=x onerror=alert(1)>":
     entries: [{ from: "00:00", to: "24:00", tasks: [*name] }]
 situations:
-  *name :
+  "<img src=x onerror=alert(1)>":
     cooldown: 0
     roles:
       speaker: { tags: [*name] }
@@ -37,7 +37,7 @@ situations:
     roles:
       rich: { tags: [*name], where: rich.coin > 5 }
 plots:
-  *name :
+  "<img src=x onerror=alert(1)>":
     params: [hero]
     args: { hero: *name }
     atoms:
@@ -45,4 +45,4 @@ plots:
     rules:
       earn: { unless: rich, gives: rich, effort: 1, request: { situation: never, pin: { rich: hero } }, within: 12h }
     endings:
-      *name : { needs: rich, desire: 5 }
+      "<img src=x onerror=alert(1)>": { needs: rich, desire: 5 }

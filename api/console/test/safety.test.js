@@ -109,7 +109,7 @@ test("an empty server says what to do, and a lost one says so", async (t) => {
   await page.getByRole("heading", { name: "No worlds yet" }).waitFor();
   await server.call("POST", "", { id: "void" });
   await page.getByText("This world is empty.").waitFor();
-  const emptiness = { 2: "No scene from", 3: "Nobody here", 5: "No plots", 4: "Write a situation" };
+  const emptiness = { 2: "No scene from", 3: "Nobody here", 5: "No plots", 4: "or write one" };
   for (const [key, words] of Object.entries(emptiness)) {
     await page.keyboard.press(key);
     await page.getByText(words).waitFor();

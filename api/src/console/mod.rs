@@ -20,7 +20,7 @@ struct Owner {
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/v1/worlds/{w}/map", "get_map", "Every entity in brief, and the running scenes")
-            .about("It is not paged, so that it shows one instant. It takes about 75 bytes for each entity.")
+            .about("It is not paged, so that it shows one instant. It takes about 80 bytes for each entity.")
             .compute(Lane::Bulk, Stage::map),
         Route::post("/v1/worlds/{w}/situations/{name}/preview", "try_situation", "Try a spec as if it were published")
             .about("It changes nothing. It is refused as a `PUT` of the spec would be, and otherwise previews a cast.")

@@ -25,8 +25,8 @@ function welcome() {
   };
   const page = blank(
     "pen",
-    "Write a situation",
-    "Say whom it needs and what they do. As you type, you see who could play it, or why nobody can.",
+    "Open a situation, or write one",
+    "Beside its text you see who could play it now, or why nobody can and what would change that.",
   );
   page.append(h("form", { class: "row", onsubmit }, input, h("button", { class: "button primary" }, "Create")));
   return page;

@@ -51,6 +51,6 @@ export class Camera {
     }
     [this.x, this.y] = [(left + right) / 2, (bottom + top) / 2];
     const scale = Math.min(this.width / Math.max(right - left, span), this.height / Math.max(top - bottom, span));
-    this.scale = Math.max(0.86 * scale, LEAST_SCALE);
+    this.scale = Math.max(0.88 * scale, LEAST_SCALE);
   }
 }

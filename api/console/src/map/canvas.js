@@ -70,14 +70,14 @@ export class MapCanvas {
     this.draw();
   }
 
-  /** A district's rim is left out, since nothing is there. */
+  /** The rim of a district that is far wider than the town is left out, since nothing is there. */
   fitAll() {
-    this.fit(
-      [...this.town.markers.values()].map((marker) => ({
-        ...marker,
-        radius: this.town.markers.size > 1 ? 0 : marker.radius,
-      })),
+    const markers = [...this.town.markers.values()];
+    const spread = markers.reduce(
+      (most, { x, y }) => Math.max(most, Math.hypot(x - markers[0].x, y - markers[0].y)),
+      0,
     );
+    this.fit(markers.map((marker) => (spread > 0 && marker.radius > spread / 2 ? { ...marker, radius: 0 } : marker)));
   }
 
   #measure() {

@@ -150,18 +150,17 @@ function paintLabels({ pen, camera, town, colour, font, dot, selected, hovered }
     labels.put(marker.entity.id, { ...disc, radius: disc.radius + 6 }, ["below", "above"], look);
   }
   const named = scenes.length > MOST_NAMED_SCENES ? scenes.filter(({ isSelected }) => isSelected) : scenes;
-  for (const { scene, top } of named.toSorted((a, b) => Number(b.isSelected) - Number(a.isSelected))) {
-    const text = [scene.situation, scene.phase].filter(Boolean).join(" · ");
-    labels.put(text, top, ["above", "right", "left"], {
-      colour: colour("on-tone"),
-      ground: colour("scene"),
-      isPill: true,
-    });
+  for (const { scene, top, isSelected } of named.toSorted((a, b) => Number(b.isSelected) - Number(a.isSelected))) {
+    const text = isSelected && scene.phase ? `${scene.situation} · ${scene.phase}` : scene.situation;
+    const look = isSelected
+      ? { colour: colour("on-tone"), ground: colour("scene"), isPill: true }
+      : { colour: colour("scene"), ground };
+    labels.put(text, top, ["above", "right", "left"], look);
   }
   const company = people.length < COMPANY ? people : [];
   for (const person of company) labels.avoid(person.screenX, person.screenY, dot);
   for (const place of places) {
-    const isNamed = !singled.has(place) && (place.radius * camera.scale > 9 || places.length < 50);
+    const isNamed = !singled.has(place) && (places.length < COMPANY || place.radius * camera.scale > 30);
     if (isNamed) labels.put(place.entity.id, discOf(place), ["above", "below"], { colour: colour("muted"), ground });
   }
   for (const person of camera.scale > 5 ? company.filter((person) => !singled.has(person)) : []) {

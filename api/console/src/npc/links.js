@@ -27,7 +27,11 @@ function spoke(id, other, links, angle, { tone, symmetric }) {
   });
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   const anchor = Math.abs(cos) < 0.1 ? "middle" : cos > 0 ? "start" : "end";
-  const place = { x: (REACH + 11) * cos, y: (REACH + 12) * sin + 8 * sin ** 21, "text-anchor": anchor };
+  const place = {
+    x: (REACH + 11) * cos,
+    y: (REACH + 12) * sin + (anchor === "middle" ? 4 * sin : 0),
+    "text-anchor": anchor,
+  };
   const title = `${other}: ${links.map(({ type }) => type).join(", ")}`;
   const dot = svg("circle", { cx: REACH * cos, cy: REACH * sin, r: 5 });
   return [
@@ -57,9 +61,11 @@ export function linksSection(id, links, symmetric) {
     svg("circle", { class: "self", r: 23 }),
     svg("text", { class: "self", "text-anchor": "middle" }, shorten(id, 6)),
   ];
+  // One or two spokes lie level.
+  const height = shown.length > 2 ? HEIGHT : 60;
   const star = svg(
     "svg",
-    { class: "star", viewBox: `${-WIDTH / 2} ${-HEIGHT / 2} ${WIDTH} ${HEIGHT}` },
+    { class: "star", viewBox: `${-WIDTH / 2} ${-height / 2} ${WIDTH} ${height}` },
     spokes,
     middle,
   );

@@ -2,6 +2,7 @@
 
 import { to } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
+import { number } from "../base/format.js";
 import { blank, itemList, listItem, note, searchBox, segments, swatch } from "../parts/widgets.js";
 import { nullIfMissing } from "../server/client.js";
 import { page } from "./page.js";
@@ -11,6 +12,8 @@ import { followTips } from "./tree.js";
 /** @import { Kind, MapEntity } from "../server/types.js" */
 
 const MOST_LISTED = 200;
+/** The tab under which each kind is listed. @type {Record<Kind, Kind>} */
+const TABS = { npc: "npc", player: "npc", place: "place", object: "object", fact: "object" };
 const ORDER = new Intl.Collator("en", { numeric: true });
 /** How long the list and the definitions are taken to stand, in milliseconds. They are large, and change little. */
 const SHELF_LIFE = 3000;
@@ -18,7 +21,7 @@ const SHELF_LIFE = 3000;
 /** @type {MakeView} */
 export function npcView(session) {
   const { world } = session;
-  let [id, filter, stocked] = ["", "", -Infinity];
+  let [id, tabbedFor, filter, stocked] = ["", "", "", -Infinity];
   /** @type {Kind} */
   let kind = "npc";
   /** @type {MapEntity[]} */
@@ -59,8 +62,7 @@ export function npcView(session) {
         choose,
       ),
     );
-    const group = kind === "npc" ? ["npc", "player"] : kind === "object" ? ["object", "fact"] : [kind];
-    const found = everyone.filter((entity) => group.includes(entity.kind) && entity.id.toLowerCase().includes(filter));
+    const found = everyone.filter((entity) => TABS[entity.kind] === kind && entity.id.toLowerCase().includes(filter));
     const items = found.slice(0, MOST_LISTED).map((entity) => {
       const claim = entity.source ?? (entity.kind === "player" ? "player" : "");
       const mark = claim !== "schedule" && h("small", {}, claim);
@@ -73,7 +75,12 @@ export function npcView(session) {
       );
     });
     const more = found.length - items.length;
-    patch(list, items, more > 0 && note(`and ${more} more: filter to find them`), !found.length && note("None."));
+    patch(
+      list,
+      items,
+      more > 0 && note(`and ${number(more)} more: filter to find them`),
+      !found.length && note("None."),
+    );
   }
 
   async function showPage() {
@@ -109,6 +116,7 @@ export function npcView(session) {
         stocked = performance.now();
       }
       id ||= everyone.find((entity) => entity.kind === "npc")?.id ?? "";
+      if (id !== tabbedFor) [tabbedFor, kind] = [id, TABS[everyone.find((entity) => entity.id === id)?.kind ?? kind]];
       showList();
       await showPage();
     },

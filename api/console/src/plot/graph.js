@@ -7,7 +7,7 @@ import { lacking, planStates } from "./layout.js";
 /** @import { PlotEdge, PlotGraph } from "../server/types.js" */
 /** @import { Cell } from "./layout.js" */
 
-const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, MOST_LINES] = [176, 92, 216, 164, 32, 4];
+const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, MOST_LINES] = [176, 94, 216, 156, 24, 4];
 const KINDS = ["plan", "own", "other", "unused"];
 
 /** @param {Cell} cell */

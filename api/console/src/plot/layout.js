@@ -21,14 +21,15 @@ export function planStates({ states, edges, plan }) {
 export function layOut(graph, follows, most) {
   const way = planStates(graph);
   const cells = new Map(way.map((state, row) => [state, { row, column: 0 }]));
-  const widths = way.map(() => 1);
+  /** How many columns each row has used. The first is the plan's alone. @type {number[]} */
+  const widths = [];
   const leaving = Map.groupBy(graph.edges.filter(follows), (edge) => edge.from);
   // A Map's iterator also visits what is added meanwhile.
   for (const [state, { row }] of cells) {
     for (const { to } of (leaving.get(state) ?? []).flatMap((edge) => edge.outcomes)) {
       if (cells.has(to) || cells.size >= way.length + most) continue;
-      cells.set(to, { row: row + 1, column: widths[row + 1] ?? 0 });
-      widths[row + 1] = (widths[row + 1] ?? 0) + 1;
+      cells.set(to, { row: row + 1, column: widths[row + 1] ?? 1 });
+      widths[row + 1] = (widths[row + 1] ?? 1) + 1;
     }
   }
   return cells;

@@ -94,7 +94,7 @@ export function plotView({ world }) {
       /** @type {{plots: Plot[]}} */
       const { plots } = await world.get(["plots"]);
       const shown = name || plots[0]?.name;
-      side.hidden = !plots.length;
+      side.hidden = plots.every((other) => other.name === shown);
       patch(
         list,
         plots.map((other) =>
