@@ -125,7 +125,8 @@ function paintPeople({ pen, colour, dot }, people) {
         for (const quarter of [0, 1, 2, 3, 4])
           pen.lineTo(x + reach * Math.sin((quarter * TURN) / 4), y + reach * Math.cos((quarter * TURN) / 4));
       pen.fill();
-      pen.stroke();
+      // An outline would leave little of a small dot.
+      if (dot >= 3) pen.stroke();
     }
   }
 }
