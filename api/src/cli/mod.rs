@@ -13,8 +13,7 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-/// Documents, expressions and trees are read by recursion, to a bounded depth that the default stack might not hold.
-const STACK: usize = 64 << 20;
+use crate::worlds::STACK;
 
 /// Casts designers' situations onto a game's NPCs.
 #[derive(Parser)]

@@ -37,7 +37,9 @@ pub(super) async fn run(options: Serve) -> Result<(), Failure> {
 
     let (stop, stopped) = oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let serving = axum::serve(listener, routes::router(&server)).with_graceful_shutdown(async { drop(stopped.await) });
+    // Given the router itself, axum would copy every route for each connection.
+    let service = routes::router(&server).into_make_service();
+    let serving = axum::serve(listener, service).with_graceful_shutdown(async { drop(stopped.await) });
     let serving = tokio::spawn(serving.into_future());
 
     let reason = stop_requests.recv().await;

@@ -1,11 +1,16 @@
 //! Bounded pools for work on a clone, so that a flood of one kind delays neither steps nor the other kinds.
 
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::oneshot;
 
 use crate::metrics::Metrics;
 use crate::refusal::{Refusal, Result};
+
+/// Documents, expressions and trees are read by recursion, to a bounded depth that the default stack might not hold.
+pub const STACK: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Lane {
@@ -20,58 +25,63 @@ pub enum Lane {
 }
 
 pub(super) struct Lanes {
-    lanes: [Pool; 4],
+    pools: [Pool; 4],
     metrics: Arc<Metrics>,
 }
 
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Threads of its own, so that a thousand polls woken by one step are one burst of work, not a thousand hand-overs.
 struct Pool {
     /// For the refusal.
     what: &'static str,
-    /// Requests that run or wait.
-    places: Arc<Semaphore>,
-    threads: Arc<Semaphore>,
+    queue: SyncSender<Job>,
 }
 
-/// A thread that is free now.
-pub(super) struct Turn {
-    permits: [OwnedSemaphorePermit; 2],
-    metrics: Arc<Metrics>,
+impl Pool {
+    /// The threads end when the pool is dropped.
+    fn new(what: &'static str, threads: usize, waiting: usize) -> Self {
+        let (queue, jobs) = sync_channel::<Job>(waiting);
+        let jobs = Arc::new(Mutex::new(jobs));
+        for _ in 0..threads.max(1) {
+            let jobs = jobs.clone();
+            let next = move || jobs.lock().expect("no holder panics").recv().ok();
+            let work = || std::iter::from_fn(next).for_each(|job| job());
+            std::thread::Builder::new().stack_size(STACK).spawn(work).expect("a thread can be started");
+        }
+        Self { what, queue }
+    }
 }
 
 impl Lanes {
     pub(super) fn new(metrics: Arc<Metrics>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let pool = |what, threads: usize, waiting: usize| Pool {
-            what,
-            places: Arc::new(Semaphore::new(threads.max(1) + waiting)),
-            threads: Arc::new(Semaphore::new(threads.max(1))),
-        };
-        let lanes = [
-            pool("reads are waiting", cores, 16_384),
-            pool("previews and queries are waiting", cores / 2, 256),
-            pool("saves, forks and hashes are waiting", cores / 4, 256),
-            pool("rehearsals are waiting", 1, 4),
+        let pools = [
+            Pool::new("reads are waiting", cores, 16_384),
+            Pool::new("previews and queries are waiting", cores / 2, 256),
+            Pool::new("saves, forks and hashes are waiting", cores / 4, 256),
+            Pool::new("rehearsals are waiting", 1, 4),
         ];
-        Self { lanes, metrics }
+        Self { pools, metrics }
     }
 
-    pub(super) async fn enter(&self, lane: Lane) -> Result<Turn> {
-        let pool = &self.lanes[lane as usize];
-        let place = pool.places.clone().try_acquire_owned().map_err(|_| Refusal::busy(pool.what))?;
-        let thread = pool.threads.clone().acquire_owned().await.expect("it is never closed");
-        Ok(Turn { permits: [place, thread], metrics: self.metrics.clone() })
-    }
-}
-
-impl Turn {
-    /// The thread stays taken until the work ends, even if the client has gone.
-    pub(super) async fn run<T: Send + 'static>(self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-        let Self { permits, metrics } = self;
-        let held = move || {
-            let _permits = permits;
-            work()
+    /// Work whose client has gone before its turn is not done.
+    pub(super) async fn run<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (pool, (done, outcome)) = (&self.pools[lane as usize], oneshot::channel());
+        let job = move || {
+            // The work has only a clone, so a panic leaves nothing half changed.
+            if !done.is_closed()
+                && let Ok(result) = catch_unwind(AssertUnwindSafe(work))
+            {
+                let _ = done.send(result);
+            }
         };
-        blocking(&metrics, held).await?
+        pool.queue.try_send(Box::new(job)).map_err(|_| Refusal::busy(pool.what))?;
+        outcome.await.map_err(|_| Refusal::panicked(&self.metrics))?
     }
 }
 

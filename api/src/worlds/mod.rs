@@ -17,8 +17,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use clock::{Clock, MAX_RATE};
-pub use lanes::Lane;
 use lanes::Lanes;
+pub use lanes::{Lane, STACK};
 use resident::{Journal, Resident};
 pub use slot::Slot;
 use stage::Stage;
@@ -88,8 +88,7 @@ impl Worlds {
             let detail = format!("there are {} worlds already; delete one, or raise --max-worlds", settings.max_worlds);
             return Err(Refusal::new(409, "too_many_worlds", detail));
         }
-        let lane = lanes.enter(Lane::Bulk).await?;
-        let copied = lane.run(move || {
+        let copied = lanes.run(Lane::Bulk, move || {
             stage.take_batch();
             Ok((Snapshot::of(&stage.snapshot()), stage))
         });
@@ -111,7 +110,7 @@ impl Worlds {
         lane: Lane,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.services.lanes.enter(lane).await?.run(work).await
+        self.services.lanes.run(lane, work).await
     }
 
     /// Stops the clocks and ends every wait. Requests under way still finish.

@@ -85,7 +85,7 @@ impl Resident {
 }
 
 async fn compact(stage: Stage, lease: &Lease, base: i64, services: &Services) -> Result<usize> {
-    let snapshot = services.lanes.enter(Lane::Bulk).await?.run(move || Ok(Snapshot::of(&stage.snapshot()))).await?;
+    let snapshot = services.lanes.run(Lane::Bulk, move || Ok(Snapshot::of(&stage.snapshot()))).await?;
     services.store.put_snapshot(lease, base, &snapshot).await?;
     services.store.prune(lease).await?;
     services.metrics.snapshots.inc();

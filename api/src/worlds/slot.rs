@@ -59,7 +59,7 @@ impl Slot {
     ) -> Result<T> {
         // The clone is taken before the turn, or a world in a long step would keep other worlds' readers waiting.
         let view = self.view().await?;
-        self.services.lanes.enter(lane).await?.run(move || work(&view.stage)).await
+        self.services.lanes.run(lane, move || work(&view.stage)).await
     }
 
     /// Runs `work` on the world itself, and commits what it changed before returning.

@@ -63,7 +63,7 @@ async fn endless_previews_hold_up_nothing_but_previews() {
             None => previews.push(preview),
         }
     };
-    assert_eq!((refusal.status(), previews.len() > 256), (429, true));
+    assert_eq!((refusal.status(), previews.len() >= 256), (429, true));
     slot.write(pass_a_minute).await.unwrap();
     for lane in [Lane::Quick, Lane::Bulk] {
         assert_eq!(now(&slot, lane).await.unwrap(), Time::MINUTE);
