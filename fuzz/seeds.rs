@@ -42,7 +42,8 @@ fn main() {
     let [_, target, content, corpus] = <[String; 4]>::try_from(Vec::from_iter(std::env::args())).unwrap();
     let mut files = files(content.as_ref());
     files.extend([SMALL_WORLD.into(), b"id;pos;tags\nada;\"1,5 2\";old".into()]);
-    let documents: Vec<_> = files.iter().filter_map(|file| Some(parse(file, Format::Yaml, None).ok()?.to_json())).collect();
+    let documents: Vec<_> =
+        files.iter().filter_map(|file| Some(parse(file, Format::Yaml, None).ok()?.to_json())).collect();
     let seeds = match target.as_str() {
         "expression" => documents.iter().flat_map(texts).collect(),
         "content" => files.into_iter().chain(documents.iter().map(|json| json.to_string().into_bytes())).collect(),

@@ -6,7 +6,8 @@
 use stage::{Stage, Time};
 
 fn packed(records: &[u8]) -> Vec<u8> {
-    let mut save = [&b"CALLBOARD SAVE\n"[..], &1u32.to_le_bytes(), &miniz_oxide::deflate::compress_to_vec(records, 0)].concat();
+    let mut save =
+        [&b"CALLBOARD SAVE\n"[..], &1u32.to_le_bytes(), &miniz_oxide::deflate::compress_to_vec(records, 0)].concat();
     save.extend(blake3::hash(&save).as_bytes());
     save
 }

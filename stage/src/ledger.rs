@@ -3,18 +3,27 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use serde_json::value::RawValue;
-use world_model::world::EntitySpec;
-use world_model::{Column, Damaged, EntityId, EntitySet, Name, Records, World};
+use world_model::base::mix;
+use world_model::world::{EntitySpec, LinkSpec};
+use world_model::{Column, Damaged, EntityId, EntitySet, Json, Name, Records, World};
 
 pub(crate) const KIND: &str = "posted";
 
-/// The terms of a posted link: its weight, and the seconds that it lasts.
-pub(crate) type Terms = (f64, Option<f64>);
+/// A digest of a posted link's weight and expiry: all that is asked of them is whether they have changed.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Terms(u32);
+
+impl Terms {
+    pub(crate) fn of(link: &LinkSpec) -> Self {
+        Self(mix(link.weight.unwrap_or(1.0).to_bits(), link.expires.unwrap_or(0.0).to_bits()) as u32)
+    }
+}
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Posted {
-    /// As JSON, which takes a third of the room.
+    /// As JSON without its defaults, which takes a third of the room.
     entity: Option<Box<RawValue>>,
     /// Sorted by target and type.
     links: Vec<(EntityId, Name, Terms)>,
@@ -43,7 +52,10 @@ impl Ledger {
     }
 
     pub(crate) fn post_entity(&mut self, entity: EntityId, spec: &EntitySpec) {
-        self.edit(entity).entity = serde_json::value::to_raw_value(spec).ok();
+        let mut json = json!(spec);
+        let is_default = |value: &Json| [json!(null), json!(false), json!([]), json!({})].contains(value);
+        json.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !is_default(value)));
+        self.edit(entity).entity = serde_json::value::to_raw_value(&json).ok();
     }
 
     pub(crate) fn post_link(&mut self, from: EntityId, link_type: &Name, to: EntityId, terms: Terms) {

@@ -118,6 +118,7 @@ impl Stage {
             let posted =
                 |section: &str, name: &Name| posting.definitions.keys().any(|key| (key.0, &key.1) == (section, name));
             placed.plots.check(&draft.world, posted, &mut diags);
+            placed.library.check(&draft.world, &mut diags);
         }
         if diags.has_errors() {
             return Err(Problem::invalid(diags));

@@ -6,6 +6,7 @@ use world_model::world::{EntitySpec, LinkSpec};
 use world_model::{Diagnostics, EntityId, LinkTypeId, Name, Node, Type};
 
 use crate::Stage;
+use crate::ledger::Terms;
 
 struct PostedLink<'n> {
     node: &'n Node,
@@ -126,7 +127,7 @@ impl Stage {
     }
 
     fn post_link(&mut self, PostedLink { node, spec, ends }: &PostedLink, reset: bool, diags: &mut Diagnostics) {
-        let ((from, id, to), terms) = (*ends, (spec.weight.unwrap_or(1.0), spec.expires));
+        let ((from, id, to), terms) = (*ends, Terms::of(spec));
         let traits = self.world.schema().link_type(id).clone();
         let reversed = || self.ledger.link(to, &traits.name, from).filter(|_| traits.symmetric);
         let last = self.ledger.link(from, &traits.name, to).or_else(reversed).filter(|_| !reset);

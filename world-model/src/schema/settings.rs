@@ -39,7 +39,7 @@ impl Default for Settings {
             history: 20_000,
             chain_limit: 16,
             casting_budget: 2_000_000,
-            event_retention: 50_000,
+            event_retention: 20_000,
         }
     }
 }
