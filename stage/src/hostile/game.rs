@@ -100,7 +100,10 @@ impl Game {
                 (emit("fire", json!({"at": world.id(place)})), Some(emit("fire_out", json!({"at": world.id(place)}))))
             }
             32 => (
-                emit(*self.rng.pick(&["died", "festival", "player_pays"]), json!({"who": world.id(npc), "to": "bram"})),
+                emit(
+                    ["died", "festival", "player_pays"][self.rng.below(3)],
+                    json!({"who": world.id(npc), "to": "bram"}),
+                ),
                 None,
             ),
             33..36 => return turn.calls.push(("start_scene", json!({"situation": name}))),
