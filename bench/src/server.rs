@@ -31,12 +31,12 @@ pub fn scratch() -> Result<TempDir> {
 }
 
 impl Server {
-    /// `callboard serve`, with its defaults.
+    /// `callboard serve`, with its defaults, but with room for the largest town's save.
     pub fn callboard(options: &Options, folder: &Path) -> Result<Self> {
         let beside = std::env::current_exe()?.with_file_name("callboard");
         let mut command = Command::new(options.server.as_ref().unwrap_or(&beside));
         command
-            .args(["serve", "--listen", "127.0.0.1:0", "--exit-with-parent", "--db"])
+            .args(["serve", "--listen", "127.0.0.1:0", "--exit-with-parent", "--max-body", "1024", "--db"])
             .arg(folder.join("callboard.db"));
         Self::start(command.env("CALLBOARD_LOG", "warn"))
     }

@@ -54,7 +54,7 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
 
 fn measure(options: &Options, town: &Town, table: &mut Table, report: &mut Report) -> Result<Cost> {
     let (npcs, heap_before) = (town.npcs.len(), heap::held());
-    let (from, to) = options.either((at(7, 30), at(8, 30)), (at(7, 55), at(8, 5)));
+    let (from, to) = options.either((at(7, 45), at(8, 15)), (at(7, 55), at(8, 5)));
     let (mut world, posting) = Local::new(options, &format!("town-{npcs}"), from - warm_up(options), town.content()?)?;
     let (mut game, mut play) = (Game::new(town, &mut world)?, Play::default());
     let first_step = game.step(&mut world, STEP)?;

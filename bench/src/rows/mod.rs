@@ -19,7 +19,7 @@ use crate::town::Town;
 
 /// How long a new town plays before it is measured. At first every situation is due and nobody is on cooldown.
 fn warm_up(options: &Options) -> Time {
-    at(0, options.either(20, 2))
+    at(0, options.either(15, 2))
 }
 
 /// A town that has warmed up and stands at `time`, and its game.

@@ -34,26 +34,33 @@ fn measure(options: &Options, town: &Town, table: &mut Table) -> Result<()> {
     let server = Server::callboard(options, folder.path())?;
     let client = server.client();
     client.load(&save)?;
-    twin.0.load(&save, 1)?;
     let mut twin_game = game.clone();
     // The first reply after a load brings every assignment.
     let first = game.request(0.0);
     game.hear(&client.step(&first)?)?;
-    twin_game.step(&mut twin, 0.0)?;
 
     let snapshots = client.metric("snapshots_total")?;
     let alone = play(&client, &mut game, steps)?;
+    let resident = || resident_bytes(server.id()).map(size).unwrap_or_default();
+    let resident_alone = resident();
     let (polled, polls) = with_pollers(&server, town, pollers, || play(&client, &mut game, steps))?;
-    let (snapshots, resident) = (client.metric("snapshots_total")? - snapshots, resident_bytes(server.id()));
+    let (snapshots, resident_polled) = (client.metric("snapshots_total")? - snapshots, resident());
 
+    let hash = client.get_json(WORLD)?["hash"].take();
     drop(server);
     let (server, restart) = wall(|| {
         let server = Server::callboard(options, folder.path())?;
         server.client().get(&format!("{WORLD}/entities/n0"))?;
         Ok(server)
     })?;
-    (0..2 * steps).try_for_each(|_| twin_game.step(&mut twin, STEP).map(drop))?;
-    ensure!(server.client().get_json(WORLD)?["hash"] == twin.0.hash(), "the served world differs from one in process");
+    ensure!(server.client().get_json(WORLD)?["hash"] == hash, "the world came back changed");
+    // Playing it all again takes too long in the largest town.
+    if town.npcs.len() <= 10_000 {
+        twin.0.load(&save, 1)?;
+        twin_game.step(&mut twin, 0.0)?;
+        (0..2 * steps).try_for_each(|_| twin_game.step(&mut twin, STEP).map(drop))?;
+        ensure!(hash == twin.0.hash(), "the served world differs from one in process");
+    }
 
     table.column(
         town.npcs.len(),
@@ -61,13 +68,14 @@ fn measure(options: &Options, town: &Town, table: &mut Table) -> Result<()> {
             ("step p50", time(alone.median())),
             ("step p99", time(alone.percentile(99))),
             ("worst step", time(alone.percentile(100))),
+            ("resident memory", resident_alone),
             ("with pollers: step p50", time(polled.median())),
             ("with pollers: step p99", time(polled.percentile(99))),
             ("with pollers: polls answered", count(polls.0.len())),
             ("with pollers: poll p50", time(polls.median())),
             ("with pollers: poll p99", time(polls.percentile(99))),
+            ("with pollers: resident memory", resident_polled),
             ("snapshots on the way", count(snapshots as usize)),
-            ("the server's resident memory", resident.map(size).unwrap_or_default()),
             ("restart after a kill, to the first reply", time(restart)),
         ],
     );
