@@ -87,7 +87,7 @@ impl Commons {
         true
     }
 
-    /// Its users, in an order on which nothing may depend.
+    /// In the creation order of their users.
     pub fn seats(&self, object: EntityId) -> &[(EntityId, Seat)] {
         self.seats.get(&object).map_or(&[], |seats| seats)
     }
@@ -97,35 +97,63 @@ impl Commons {
         self.seats.keys().copied()
     }
 
+    /// The seats that one user has at an object.
+    pub fn seats_of(&self, user: EntityId, object: EntityId) -> impl Iterator<Item = &Seat> {
+        let seats = self.seats(object);
+        let from_first = seats[seats.partition_point(|(other, _)| *other < user)..].iter();
+        from_first.take_while(move |(other, _)| *other == user).map(|(_, seat)| seat)
+    }
+
     pub fn uses(&self, user: EntityId, object: EntityId) -> bool {
-        self.seats(object).iter().any(|(other, _)| *other == user)
+        self.seats_of(user, object).next().is_some()
+    }
+
+    /// Whether fewer than `capacity` others have a seat that `counts`.
+    pub fn has_room(
+        &self,
+        user: EntityId,
+        object: EntityId,
+        capacity: Option<usize>,
+        counts: impl Fn(&Seat) -> bool,
+    ) -> bool {
+        let seats = self.seats(object);
+        capacity.is_none_or(|capacity| {
+            let others = seats.chunk_by(|a, b| a.0 == b.0).filter(|own| own[0].0 != user);
+            seats.len() < capacity || others.filter(|own| own.iter().any(|(_, seat)| counts(seat))).count() < capacity
+        })
     }
 
     pub fn index_seat(&mut self, user: EntityId, seat: &Seat) {
-        Arc::make_mut(self.seats.entry(seat.object).or_default()).push((user, seat.clone()));
+        let seats = Arc::make_mut(self.seats.entry(seat.object).or_default());
+        seats.insert(seats.partition_point(|(other, _)| *other < user), (user, seat.clone()));
     }
 
     pub fn sit(&mut self, world: &mut World, user: EntityId, seat: &Seat) {
         self.index_seat(user, seat);
-        self.settle_claim(world, seat.object);
-        world.touch(seat.object, Self::SEATS);
+        self.seats_changed(world, seat);
     }
 
     pub fn rise(&mut self, world: &mut World, user: EntityId, seat: &Seat) {
+        let first = self.seats(seat.object).partition_point(|(other, _)| *other < user);
+        let Some(offset) = self.seats_of(user, seat.object).position(|taken| taken == seat) else { return };
         let seats = Arc::make_mut(self.seats.entry(seat.object).or_default());
-        if let Some(at) = seats.iter().position(|(other, taken)| *other == user && taken == seat) {
-            seats.swap_remove(at);
-        }
+        seats.remove(first + offset);
         if seats.is_empty() {
             self.seats.remove(&seat.object);
         }
-        self.settle_claim(world, seat.object);
+        self.seats_changed(world, seat);
+    }
+
+    fn seats_changed(&self, world: &mut World, seat: &Seat) {
+        if seat.claims {
+            self.settle_claim(world, seat.object);
+        }
         world.touch(seat.object, Self::SEATS);
     }
 
     /// Keeps an object claimed in the name of its first user, unless a scene has it, so that no scene takes it from under them.
     pub fn settle_claim(&self, world: &mut World, object: EntityId) {
-        let first = self.seats(object).iter().filter(|(_, seat)| seat.claims).map(|(user, _)| *user).min();
+        let first = self.seats(object).iter().find(|(_, seat)| seat.claims).map(|(user, _)| *user);
         match (world.claim_on(object).map(|claim| claim.holder), first) {
             (Some(Holder::Scene(_)), _) | (None, None) => {}
             (_, Some(user)) => _ = world.claim(object, Claim { holder: Holder::User(user), priority: i64::MAX }),

@@ -59,7 +59,7 @@ impl Turn<'_> {
     /// Returns its place among the open actions.
     #[inline]
     pub(super) fn start(&mut self, def: &Arc<ActionDef>, args: SmallVec<[Value; 2]>, duration: Time) -> usize {
-        self.body.started += 1;
+        self.body.started = self.body.started.wrapping_add(1);
         let mut action = Action {
             number: self.body.started,
             def: def.clone(),

@@ -108,28 +108,19 @@ impl<'t> Tick<'_, 't> {
 
     pub(super) fn ask_object(&mut self, object: EntityId, name: &str) -> Answer<'t> {
         let turn = &mut *self.turn;
-        let (world, me, seats) = (&*turn.world, turn.me, turn.commons.seats(object));
+        let (world, me, commons) = (&*turn.world, turn.me, &*turn.commons);
         let outlook = turn.outlook;
         let Some(kind) = outlook.library.type_of(world, object) else { return Answer::Refused };
         // An offer that asks for its own name means something further in or further out.
-        if seats.iter().any(|(user, seat)| *user == me && seat.offer.as_str() == name) {
+        if commons.seats_of(me, object).any(|seat| seat.offer.as_str() == name) {
             return Answer::Refused;
         }
-        let has_room = |capacity: Option<usize>, counts: &dyn Fn(&Seat) -> bool| {
-            capacity.is_none_or(|capacity| {
-                let mut others: Vec<_> =
-                    seats.iter().filter(|(user, seat)| *user != me && counts(seat)).map(|(user, _)| user).collect();
-                others.sort_unstable();
-                others.dedup();
-                others.len() < capacity
-            })
-        };
         let mut answer = Answer::Refused;
         for offer in kind.offers(name).filter(|offer| offer.is_open_to(world, me, object, &mut turn.wake.reads)) {
             let reserved = world.is_held(object) || is_reserved_by_another(world, object, self.setting);
             if !reserved
-                && has_room(kind.capacity, &|_| true)
-                && has_room(offer.capacity, &|seat| seat.variant == *offer.tree.key())
+                && commons.has_room(me, object, kind.capacity, |_| true)
+                && commons.has_room(me, object, offer.capacity, |seat| seat.variant == *offer.tree.key())
             {
                 answer = Answer::Served(object, kind, offer);
                 break;
