@@ -155,7 +155,7 @@ impl<'a> Live<'a> {
     fn is_full(&self, rule: &Rule, account: &Account) -> bool {
         let used = match rule.span {
             Span::Running => self.running.get(account).copied().unwrap_or(0),
-            Span::Within(_) => self.scenes.ledger.starts(account).len(),
+            Span::Within(_) => self.scenes.ledger.count(account),
         };
         used >= rule.times
     }

@@ -40,7 +40,7 @@ impl Scenes {
         for rule in situation.rules.iter().filter(|rule| rule.counted == Counted::All || rule.times == 0) {
             let used = match rule.span {
                 Span::Running => self.running.count(&situation.name),
-                Span::Within(_) => self.ledger.starts(&Account(rule.id, Default::default())).len(),
+                Span::Within(_) => self.ledger.count(&Account(rule.id, Default::default())),
             };
             narrow(rule.times.saturating_sub(used), Closure::Rule(rule));
         }

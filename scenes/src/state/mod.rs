@@ -103,7 +103,8 @@ impl Scenes {
     /// Makes an edition current. Running scenes keep the one that they began with.
     pub fn install(&mut self, world: &World, playbook: Arc<Playbook>) {
         if playbook.windows != self.playbook.windows {
-            self.ledger.review(world.now(), &playbook.windows);
+            self.ledger.review(&playbook.windows);
+            self.ledger.expire(world.now(), &playbook.windows);
         }
         self.rota.install(&playbook, world.now());
         self.rota.plan(&playbook, self.counters.tried);

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use world_model::{Damaged, EntityId, Name, Records, Time, World};
+use world_model::{Damaged, EntityId, Name, Records, World};
 
-use super::{Account, Counters, Inbox, Progress, Rows, Scene, Scenes, Ticket};
+use super::ledger::{Page, Whom};
+use super::{Counters, Inbox, Progress, Rows, Scene, Scenes, Ticket};
 use crate::spec::Playbook;
 
 const STATE: &str = "scenes";
@@ -91,7 +92,7 @@ impl Scenes {
         self.parts.write(rows, PARTS, records, |row| row);
         self.past.write(rows, PAST, records, |row| row);
         self.rota.standings.write(rows, STANDING, records, |row| row);
-        self.ledger.starts.write(rows, LEDGER, records, |row| row);
+        self.ledger.pages.write(rows, LEDGER, records, |row| row);
         self.tickets.pending.write(rows, TICKET, records, |row| row);
         self.tickets.causes.write(rows, TICKET_CAUSE, records, |row| row);
         self.tickets.finished.write(rows, TICKET_FATE, records, |row| row);
@@ -109,7 +110,7 @@ impl Scenes {
         self.parts.mark_clean();
         self.past.mark_clean();
         self.rota.standings.mark_clean();
-        self.ledger.starts.mark_clean();
+        self.ledger.pages.mark_clean();
         self.tickets.pending.mark_clean();
         self.tickets.causes.mark_clean();
         self.tickets.finished.mark_clean();
@@ -146,13 +147,12 @@ impl Scenes {
             }
             scenes.tickets.put(number, ticket);
         }
-        for (name, starts) in records.all(LEDGER)? {
-            let mut parts = name.split('-');
-            let rule = parts.next().and_then(|rule| rule.parse().ok()).ok_or_else(|| damaged(LEDGER, name))?;
-            let members = parts.map(|member| world.stored_entity(member)).collect::<Result<_, _>>()?;
-            // Nothing expires here: that is for `advance`.
-            scenes.ledger.put(Account(rule, members), starts, Time::from_millis(i64::MIN), &current.windows);
+        for (name, starts) in records.all::<Vec<Whom>>(LEDGER)? {
+            let known = starts.iter().flatten().all(|entity| entity.index() < world.numbered());
+            let page = Page::parse(name).filter(|_| known).ok_or_else(|| damaged(LEDGER, name))?;
+            scenes.ledger.pages.insert(page, starts);
         }
+        scenes.ledger.review(&current.windows);
         for (name, time) in records.all(LAST_CAST)? {
             scenes.mark_cast(world.stored_entity(name)?, time);
         }

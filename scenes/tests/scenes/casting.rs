@@ -75,6 +75,18 @@ fn limits_count_starts_in_a_sliding_span_or_for_ever() {
 }
 
 #[test]
+fn a_limit_for_each_entity_follows_a_change_to_its_number() {
+    let spec =
+        |times| format!("  s: {{roles: {{a: {{}}}}, cooldown: 0, limit: {{times: {times}, within: 100, each: [a]}}}}");
+    let mut theatre = Theatre::new(&people(1), &spec(3));
+    theatre.step(50);
+    theatre.post(&spec(1));
+    assert_eq!(theatre.blockers("s", "{}")[0]["until"], 120.0);
+    theatre.step(200);
+    assert_eq!(theatre.events("scene_started", "time"), json!([0, 10, 20, 120, 220]));
+}
+
+#[test]
 fn max_running_can_count_by_place() {
     let places = format!("{}, {{id: p, kind: place}}, {{id: q, kind: place}}", people(9));
     let spec = "  s: {roles: {a: {}, at: {kind: place}}, max_running: {times: 2, per: [at]}, phases: [{stay: true}]}";
