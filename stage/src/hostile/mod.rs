@@ -7,6 +7,7 @@ mod game;
 mod village;
 
 use std::collections::BTreeMap;
+use std::thread::JoinHandle;
 
 use serde_json::json;
 use world_model::{Json, Rng, Time};
@@ -67,7 +68,8 @@ fn follow(rough: &mut Client, events: &[Json], end: Time, skip: bool, rng: &mut 
 }
 
 /// Plays one seed, and counts what happened.
-fn play(seed: u64, days: i64, counts: &mut BTreeMap<String, u64>) {
+fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
     let (mut plain, mut rough) = (Client::new(village::stage(seed), false), Client::new(village::stage(seed), true));
     let (mut game, mut rng) = (Game::new(seed, &plain.stage), Rng::new(seed).and(1));
     let mut expected = coin(&plain.stage);
@@ -111,6 +113,7 @@ fn play(seed: u64, days: i64, counts: &mut BTreeMap<String, u64>) {
         assert!(!events.iter().any(|event| event["kind"] == "restless"), "{at}");
     }
     assert_same(&plain.stage, &rough.stage, &format!("seed {seed}, at the end"));
+    counts
 }
 
 fn assert_same(plain: &Stage, rough: &Stage, at: &str) {
@@ -129,8 +132,13 @@ fn assert_same(plain: &Stage, rough: &Stage, at: &str) {
 }
 
 fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {
-    let mut counts = BTreeMap::new();
-    seeds.for_each(|seed| play(seed, days, &mut counts));
+    let games: Vec<_> = seeds.map(|seed| std::thread::spawn(move || play(seed, days))).collect();
+    // Every game ends before the first failure is passed on, so that one run shows them all.
+    let (outcomes, mut counts): (Vec<_>, BTreeMap<_, u64>) =
+        (games.into_iter().map(JoinHandle::join).collect(), BTreeMap::new());
+    for (what, count) in outcomes.into_iter().flat_map(Result::unwrap) {
+        *counts.entry(what).or_default() += count;
+    }
     println!("{counts:#?}");
     let total =
         |ending: &str| counts.iter().filter(|(what, _)| what.ends_with(ending)).map(|(_, count)| count).sum::<u64>();
