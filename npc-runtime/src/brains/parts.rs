@@ -52,10 +52,6 @@ impl Brains {
         }
     }
 
-    pub fn has_notices(&self) -> bool {
-        !self.commons.notices.is_empty()
-    }
-
     /// What parts have to tell their scenes, oldest first.
     pub fn take_notices(&mut self) -> Vec<PartNotice> {
         std::mem::take(&mut self.commons.notices)

@@ -14,7 +14,7 @@ pub(crate) use action::ActionDef;
 pub(crate) use message::MessageDef;
 pub(crate) use op::{Deed, Find, Go, Op, Order, Receive, Repeat, Request, Send};
 pub(crate) use read::Reader;
-use world_model::{Name, Statement, Type};
+use world_model::{Name, Type};
 
 /// The variable that holds `self`. A tree's parameters come next.
 pub(crate) const SELF: usize = 0;
@@ -92,42 +92,6 @@ impl Tree {
     /// Its barriers and turns, each once.
     pub fn cues(&self) -> &[(CueKind, Name)] {
         &self.cues
-    }
-
-    /// The actions that it and its subtrees can start.
-    pub fn action_names(&self) -> BTreeSet<Name> {
-        let mut names = BTreeSet::new();
-        self.each_op(|op| match op {
-            Op::Do(deed) => _ = names.insert(deed.action.name.clone()),
-            Op::Go(go) => _ = names.insert(go.action.name.clone()),
-            _ => {}
-        });
-        names
-    }
-
-    /// The events that it and its subtrees emit by a name that is written out.
-    pub fn emitted(&self) -> BTreeSet<Name> {
-        let mut names = BTreeSet::new();
-        self.each_op(|op| {
-            if let Op::Set(statements) = op {
-                Statement::emitted(statements, &mut |name| _ = names.insert(name.clone()));
-            }
-        });
-        names
-    }
-
-    fn each_op(&self, mut visit: impl FnMut(&Op)) {
-        let (mut waiting, mut seen) = (vec![self], BTreeSet::new());
-        while let Some(tree) = waiting.pop() {
-            for node in &tree.nodes {
-                visit(&node.op);
-                if let Op::Subtree(subtree, _) = &node.op
-                    && seen.insert(&subtree.key)
-                {
-                    waiting.push(subtree);
-                }
-            }
-        }
     }
 
     #[inline]
