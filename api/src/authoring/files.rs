@@ -5,7 +5,8 @@ use std::fs;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use stage::document::{self, Diagnostic, Format, Node};
+use stage::document::{self, Diagnostic, Format, Node, Severity};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{snippet, terminal};
@@ -30,6 +31,22 @@ impl Project {
             }
         }
         project
+    }
+
+    /// A warning for each file that spells an accented letter as two characters, as text copied on macOS may. It is not
+    /// respelt, since the game may send its ids that way too.
+    pub(super) fn loose_accents(&self) -> Vec<Diagnostic> {
+        let warn = |(file, text): (&String, &String)| {
+            let (number, line) = (1..).zip(text.lines()).find(|(_, line)| !is_nfc(line))?;
+            let column =
+                line.chars().zip(line.nfc()).take_while(|(written, usual)| written == usual).count() as u32 + 1;
+            let message =
+                "this accent is a character of its own, so the word will not equal one that is typed as usual";
+            let mut diagnostic = Diagnostic::at("loose_accent", message, (number, column));
+            diagnostic.hint("type the letter again, here and below, or convert the file to Unicode NFC");
+            Some(Diagnostic { severity: Severity::Warning, file: Some(file.clone()), ..*diagnostic })
+        };
+        self.texts.iter().filter_map(warn).collect()
     }
 
     /// Diagnostics with their source lines, in colour if they are for a terminal.

@@ -129,10 +129,9 @@ pub(super) fn post(project: &Project, stage: &mut Stage, earlier: &[Node]) -> Re
     if !project.unread.is_empty() {
         return Err(project.unread.clone());
     }
-    stage
-        .content_replacing(&project.content, earlier)
-        .map(|reply| reply.diagnostics)
-        .map_err(|problem| problem.diagnostics)
+    let with_accents = |found: Vec<Diagnostic>| [project.loose_accents(), found].concat();
+    let outcome = stage.content_replacing(&project.content, earlier);
+    outcome.map(|reply| with_accents(reply.diagnostics)).map_err(|problem| with_accents(problem.diagnostics))
 }
 
 /// Posts the content under `paths` in place of the `earlier` documents, whole or not at all. It gives the new documents

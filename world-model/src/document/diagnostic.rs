@@ -73,6 +73,14 @@ impl Diagnostic {
         self
     }
 
+    /// For a spreadsheet's heading that means nothing here.
+    pub(super) fn offer_notes(&mut self) -> &mut Self {
+        if let Some(hint) = self.hint.as_mut().filter(|hint| !hint.starts_with("did you mean")) {
+            hint.push_str("; for a column of your own notes, start its heading with #");
+        }
+        self
+    }
+
     /// Narrows the place to some bytes of the text in `node`.
     pub fn within(&mut self, node: &Node, bytes: std::ops::Range<usize>) -> &mut Self {
         if let Some(((line, column), length)) = node.spelling().and_then(|text| node.place.locate(text, bytes)) {
@@ -165,9 +173,9 @@ impl Diagnostics {
         // Suggestions cost a pass over every name, so a flood of mistakes goes without.
         let known = known.into_iter().take(if self.found.len() < 100 { usize::MAX } else { 50 });
         let code = format!("unknown_{}", what.replace([' ', '-'], "_"));
-        self.error(node, &code, format!("there is no {what} called `{name}`"))
-            .hint(format!("declare this {what} first"))
-            .suggest(name, known)
+        let diagnostic = self.error(node, &code, format!("there is no {what} called `{name}`"));
+        diagnostic.hint(format!("declare this {what} first")).suggest(name, known);
+        if node.is_in_sheet() && node.place.value == node.place.key { diagnostic.offer_notes() } else { diagnostic }
     }
 
     pub fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
@@ -191,7 +199,12 @@ impl Diagnostics {
     /// In reading order, each once.
     pub fn into_vec(mut self) -> Vec<Diagnostic> {
         let mut seen = rustc_hash::FxHashSet::default();
-        self.found.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        // A spreadsheet's heading and a YAML anchor have one place and many paths.
+        let identity = |d: &Diagnostic| Diagnostic {
+            path: if d.line.is_some() { String::new() } else { d.path.clone() },
+            ..d.clone()
+        };
+        self.found.retain(|diagnostic| seen.insert(identity(diagnostic)));
         self.found.truncate(Self::MOST);
         self.found.sort_by_cached_key(|d| (d.line.is_none(), d.file.clone(), d.line, d.column));
         self.found

@@ -61,6 +61,7 @@ impl<'n> Fields<'n> {
                 None if entry.is_null() && key.bytes().all(|byte| byte.is_ascii_digit()) => {
                     &diagnostic.hint("a comma ends a value here; write numbers like 1000.5").hint
                 }
+                None if entry.is_in_sheet() => &diagnostic.suggest(&key, &self.asked).offer_notes().hint,
                 None => &diagnostic.suggest(&key, &self.asked).hint,
             };
             // One slip is one mistake: a misspelt key is not also a missing one.

@@ -109,8 +109,13 @@ impl Node {
 
     /// The key as a text node of its own, for a key that is itself an expression or a name to look up.
     pub fn key_node(&self) -> Self {
-        let place = Place { value: self.place.key, key: self.place.key, style: Style::Plain };
+        let style = if self.is_in_sheet() { Style::Sheet } else { Style::Plain };
+        let place = Place { value: self.place.key, key: self.place.key, style };
         Self { content: Content::Text(self.key()), place, ..self.clone() }
+    }
+
+    pub(super) fn is_in_sheet(&self) -> bool {
+        self.place.style == Style::Sheet
     }
 
     /// Other content in this node's place.

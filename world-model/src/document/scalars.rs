@@ -53,7 +53,7 @@ impl Node {
     pub fn number(&self, diags: &mut Diagnostics) -> Option<f64> {
         match &self.content {
             Content::Number(number, _) => Some(*number),
-            Content::Text(text) if self.place.style == Style::Sheet && is_ambiguous(text) => {
+            Content::Text(text) if self.is_in_sheet() && is_ambiguous(text) => {
                 let (whole, decimal) = (text.replace([',', '.'], ""), format!("{text}0"));
                 let message = format!("`{text}` may have a decimal mark or a mark between thousands");
                 diags.error(self, "ambiguous_number", message).hint(format!("write {decimal} or {whole}"));

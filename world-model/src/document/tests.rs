@@ -149,6 +149,8 @@ fn nesting_and_aliases_are_bounded() {
     {
         assert_eq!(parse(opening.repeat(100_000).as_bytes(), format, None).unwrap_err().code, "too_deep");
     }
+    let unclosed = format!("a: {}'{}", "f(".repeat(50_000), "x".repeat(100_000));
+    assert_eq!(yaml(&unclosed)["a"], unclosed[3..]);
     let levels = |count: usize, width: usize| -> String {
         (1..count).map(|n| format!("k{n}: &k{n} [{}]\n", format!("*k{}, ", n - 1).repeat(width))).collect()
     };

@@ -58,6 +58,16 @@ fn check_gives_every_mistake_at_its_place_in_its_file() {
 }
 
 #[test]
+fn a_column_that_means_nothing_is_one_mistake_with_a_way_out() {
+    let studio = Studio::new();
+    studio.write("town/more.csv", "id,Remarks\nfay,new\ngus,old\n");
+    studio.write("town/ties.csv", "from,type,to,Remarks\nfay,friend,gus,new\nfay,friend,bo,old\n");
+    let ran = studio.run("check town");
+    ran.says(1, &["2 errors"]);
+    assert_eq!(ran.said.matches("start its heading with #").count(), 2, "{}", ran.said);
+}
+
+#[test]
 fn a_folder_gives_its_content_once_and_nothing_else() {
     let studio = Studio::new();
     ["town/.draft.yaml", "town/~$people.csv", "town/notes.txt"].iter().for_each(|name| studio.write(name, "{{{"));

@@ -8,7 +8,7 @@ use stage::document::{Format, parse};
 use stage::scenario::{Suite, is_suite};
 use stage::{Diagnostic, Diagnostics, Node, Severity, Stage};
 
-use super::{ROOT, examples, run};
+use super::{ROOT, Studio, examples, run};
 use crate::support::Server;
 
 struct Row {
@@ -43,6 +43,11 @@ fn diagnose(Row { door, example, .. }: &Row, content: &[Node]) -> Vec<Diagnostic
     let listed = |reply: Value| serde_json::from_value(reply["diagnostics"].clone()).unwrap();
     let node = match door.as_str() {
         "callboard" => return listed(run(Path::new(ROOT), &format!("{example} --json")).json(1)),
+        "file" => {
+            let studio = Studio::new();
+            studio.write("example.yaml", example);
+            return listed(studio.run("check example.yaml --json").json(0));
+        }
         "POST" => return listed(Server::start(&[]).send("POST", "/v1/worlds", example.as_bytes()).json()),
         _ => match parse(example.as_bytes(), if door == "CSV" { Format::Csv } else { Format::Yaml }, None) {
             Ok(node) => node,

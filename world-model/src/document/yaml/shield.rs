@@ -7,8 +7,9 @@
 const SHIELDED: &[u8] = b",:#[]{}\"'!";
 /// The first of Unicode's noncharacters, which are set aside for a program's own use.
 const FIRST_STAND_IN: u32 = 0xfdd0;
-/// The longest call that is shielded, in bytes. It keeps the search for closing brackets linear.
-const REACH: usize = 2000;
+/// How many times over the searches for closing brackets may read the text. Only one that is full of unclosed brackets
+/// comes near it.
+const READINGS: usize = 16;
 
 fn shielded(stand_in: char) -> Option<char> {
     SHIELDED.get(u32::from(stand_in).checked_sub(FIRST_STAND_IN)? as usize).map(|&byte| byte.into())
@@ -16,7 +17,8 @@ fn shielded(stand_in: char) -> Option<char> {
 
 /// The text with its expressions shielded, if any needs it.
 pub(super) fn raise(text: &str) -> Option<String> {
-    let mut scanner = Scanner { text: text.as_bytes(), at: 0, line_start: 0, flow: 0, closed: 0, swaps: Vec::new() };
+    let fuel = READINGS * (text.len() + 1000);
+    let mut scanner = Scanner { text: text.as_bytes(), at: 0, line_start: 0, flow: 0, fuel, swaps: Vec::new() };
     scanner.scan();
     if scanner.swaps.is_empty() || text.chars().any(|c| shielded(c).is_some()) {
         return None;
@@ -43,8 +45,8 @@ struct Scanner<'a> {
     line_start: usize,
     /// How many flow lists and maps are open.
     flow: usize,
-    /// Up to here a search has failed to close a bracket, so none starts again.
-    closed: usize,
+    /// The bytes that searches for closing brackets may still read.
+    fuel: usize,
     /// In order, the offsets of characters to shield, and of odd spaces to make plain.
     swaps: Vec<usize>,
 }
@@ -166,32 +168,23 @@ impl Scanner<'_> {
 
     /// Just past the bracket that closes the one at `start`. It may be on a later line only after a comma.
     fn group_end(&mut self, start: usize) -> Option<usize> {
-        if start < self.closed {
-            return None;
-        }
+        let closing = if self.text[start] == b'(' { b')' } else { b']' };
         let (mut depth, mut at, mut last) = (0, start, b'(');
-        while at < self.text.len().min(start + REACH) {
-            match self.text[at] {
+        while self.fuel > 0 {
+            let mut next = at + 1;
+            match *self.text.get(at)? {
                 b'(' | b'[' => depth += 1,
-                b')' | b']' if depth == 1 => {
-                    return (self.text[at] == if self.text[start] == b'(' { b')' } else { b']' }).then_some(at + 1);
-                }
+                byte @ (b')' | b']') if depth == 1 => return (byte == closing).then_some(next),
                 b')' | b']' => depth -= 1,
-                b'"' | b'\'' => match self.quote_end(at, false) {
-                    Some(end) => at = end - 1,
-                    None => break,
-                },
+                b'"' | b'\'' => next = self.quote_end(at, false).unwrap_or_else(|| self.skip(at, |byte| byte != b'\n')),
                 b'#' | b'{' | b'}' => break,
-                b'\n' if !matches!(last, b',' | b'(') || self.text[start] == b'[' => break,
+                b'\n' if !matches!(last, b',' | b'(') || closing == b']' => break,
                 _ => {}
             }
             if !self.is_blank(at) {
                 last = self.text[at];
             }
-            at += 1;
-        }
-        if at >= self.text.len().min(start + REACH) {
-            self.closed = at;
+            (self.fuel, at) = (self.fuel.saturating_sub(next - at), next);
         }
         None
     }
