@@ -37,8 +37,13 @@ impl Merit {
     /// A total order, in which a score that cannot be told is the highest.
     #[inline]
     pub fn rank(&self, other: &Self) -> Ordering {
-        let by = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()));
+        let by = Self::rank_scores;
         by(self.free, other.free).then_with(|| by(self.score, other.score)).then_with(|| by(self.rest, other.rest))
+    }
+
+    #[inline]
+    pub fn rank_scores(a: f64, b: f64) -> Ordering {
+        a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
     }
 
     #[inline]

@@ -43,8 +43,8 @@ impl Edit {
     pub fn link(world: &World, from: EntityId, link: LinkTypeId, to: EntityId, weight: Option<f64>) -> Self {
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
-        let weighing = weight.map_or(String::new(), |weight| format!(" of weight {weight}"));
-        let message = format!("if {from} had a {link_type} link to {to}{weighing}");
+        let weighing = weight.map_or(String::new(), |weight| format!(" with weight {weight}"));
+        let message = format!("if {from} were linked to {to} by {link_type}{weighing}");
         Self { message, change: Change::Link(LinkSpec { from, link_type, to, weight, ..LinkSpec::default() }) }
     }
 
@@ -55,7 +55,7 @@ impl Edit {
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
         Self {
-            message: format!("if {from} had no {link_type} link to {to}"),
+            message: format!("if {from} were not linked to {to} by {link_type}"),
             change: Change::Unlink { from, link_type, to },
         }
     }

@@ -129,7 +129,7 @@ impl Workshop<'_> {
             return false;
         }
         let mut edits = wishes::for_cast(problem, cast, self.budget);
-        edits.retain(|edit| self.repairs.iter().all(|repair| repair.changes[0] != edit.change));
+        edits.retain(|edit| self.repairs.iter().all(|repair| repair.message != edit.message));
         let budget = self.budget;
         let repair = edits.into_iter().take_while(|_| !budget.is_spent()).find_map(|edit| self.try_out(edit, cast));
         repair.map(|repair| self.repairs.push(repair)).is_some()

@@ -18,6 +18,8 @@ pub(super) fn improve(packing: &mut Packing, part: &[usize], level: &[usize], ef
     let mean = chosen.iter().map(|&item| packing.weights[item]).sum::<f64>() / chosen.len() as f64;
     let mut order = level.to_vec();
     rng.shuffle(&mut order);
+    // Runs of one size keep the processor's guesses right.
+    order.sort_by_key(|&item| packing.items[item].needs.len());
     packing.attempt(part, |packing| {
         let (mut best, mut chosen) = (packing.total, packing.chosen_among(part));
         for sweep in 0..sweeps {

@@ -53,7 +53,11 @@ fn unindexed(pattern: &Pattern) -> Option<(usize, usize)> {
     let plan = pattern.plan();
     let is_wide = |role: usize| {
         let (Role { kinds, tags, min, .. }, plan) = (&pattern.roles()[role], &plan.roles[role]);
-        let narrowed = !(tags.is_empty() && plan.tags.is_empty() && plan.bands.is_empty() && plan.sources.is_empty());
+        let narrowed = !(tags.is_empty()
+            && plan.tags.is_empty()
+            && plan.bands.is_empty()
+            && plan.texts.is_empty()
+            && plan.sources.is_empty());
         *min > 0 && kinds.contains(&Kind::Npc) && !narrowed
     };
     let partner = |role: usize| {

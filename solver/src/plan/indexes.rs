@@ -1,10 +1,10 @@
 //! The indexes that a clause lets a role draw on.
 
 use world_model::expr::Cmp;
-use world_model::{AttrId, Schema, Type, Value};
+use world_model::{AttrId, LinkTypeId};
 
 use super::{Bind, Binds, Clause, RolePlan};
-use crate::term::{Term, Via};
+use crate::term::{Range, Term, Via};
 
 /// A way to list a role's candidates, once each role in `needs` has a member.
 #[derive(Debug)]
@@ -12,71 +12,93 @@ pub(crate) struct Source {
     pub condition: usize,
     pub needs: Binds,
     pub via: Via,
+    /// Its clause, if that is about one member of each of two roles and holds for all whom it gives.
+    pub proves: Option<usize>,
 }
 
-/// An attribute's value must lie in one of these spans, ends included.
+/// Each member must have a link to every member of another role, or to the others of its own.
+#[derive(Debug)]
+pub(crate) struct Tie {
+    pub condition: usize,
+    pub other: usize,
+    pub link: LinkTypeId,
+    pub backwards: bool,
+}
+
+/// A number or a bool must lie in a range.
 #[derive(Debug)]
 pub(crate) struct Band {
     pub condition: usize,
     pub attr: AttrId,
-    pub spans: Vec<(Value, Value)>,
+    pub range: Range,
 }
 
-pub(super) fn add(plan: &mut RolePlan, clause: &Clause, target: Bind, schema: &Schema) {
+pub(super) fn add(plan: &mut RolePlan, index: usize, clause: &Clause, target: Bind) {
     let condition = clause.condition;
     let needs: Binds = clause.binds.iter().copied().filter(|bind| *bind != target).collect();
-    if needs.is_empty() {
-        if let Term::Tag(var, tag) = &clause.test
-            && *var == target.var
-        {
-            plan.tags.push((condition, tag.clone()));
-        }
-        if let Some((attr, spans)) = band(&clause.test, target, schema) {
-            add_band(&mut plan.bands, Band { condition, attr, spans });
-        }
-    }
-    let via = Via::find(&clause.test, target.var, &|var| needs.iter().any(|bind| bind.var == var));
-    plan.sources.extend(via.map(|via| Source { condition, needs, via }));
-}
-
-fn band(test: &Term, target: Bind, schema: &Schema) -> Option<(AttrId, Vec<(Value, Value)>)> {
-    let only = |value: Value| (value.clone(), value);
-    let (var, attr, spans) = match test {
-        Term::Attr(var, attr) => (var, attr, vec![only(Value::Bool(true))]),
-        Term::TextIn(var, attr, texts) => (var, attr, texts.iter().cloned().map(Value::Text).map(only).collect()),
-        Term::Compare(cmp, sides) => {
-            let (var, attr, low, high) = match (cmp, &**sides) {
-                (
-                    Cmp::Eq,
-                    [Term::Attr(var, attr), Term::Const(value)] | [Term::Const(value), Term::Attr(var, attr)],
-                ) => (var, attr, *value, *value),
-                (Cmp::Le, [Term::Attr(var, attr), Term::Const(high)]) => (var, attr, f64::NEG_INFINITY, *high),
-                (Cmp::Lt, [Term::Attr(var, attr), Term::Const(high)]) => {
-                    (var, attr, f64::NEG_INFINITY, high.next_down())
-                }
-                (Cmp::Le, [Term::Const(low), Term::Attr(var, attr)]) => (var, attr, *low, f64::INFINITY),
-                (Cmp::Lt, [Term::Const(low), Term::Attr(var, attr)]) => (var, attr, low.next_up(), f64::INFINITY),
-                _ => return None,
-            };
-            (schema.attribute(*attr).ty == Type::Number).then_some((
-                var,
-                attr,
-                vec![(Value::Number(low), Value::Number(high))],
-            ))?
-        }
-        _ => return None,
+    let Some(via) = Via::find(&clause.test, target.var, &|var| needs.iter().any(|bind| bind.var == var)) else {
+        return;
     };
-    (*var == target.var && !schema.attribute(*attr).drifts()).then_some((*attr, spans))
+    let mut proves = None;
+    if let [other] = needs[..] {
+        if let Via::Links { from, link, backwards } = via
+            && from == other.var
+        {
+            plan.ties.push(Tie { condition, other: other.role, link, backwards: !backwards });
+        }
+        let exact = match (&clause.test, &via) {
+            (Term::Linked(..), _) => true,
+            (Term::Compare(Cmp::Le, sides), Via::Within { .. }) => {
+                matches!(**sides, [Term::Dist(..), Term::Const(_) | Term::Radius(_)])
+            }
+            _ => false,
+        };
+        proves = (exact && other.role != target.role).then_some(index);
+    }
+    plan.sources.push(Source { condition, needs, via, proves });
 }
 
-/// The two halves of `2 < a.coin <= 8` make one band.
-fn add_band(bands: &mut Vec<Band>, band: Band) {
-    if let Some(last) = bands.last_mut().filter(|last| (last.condition, last.attr) == (band.condition, band.attr))
-        && let ([(Value::Number(low), Value::Number(high))], [(Value::Number(above), Value::Number(below))]) =
-            (&mut last.spans[..], &band.spans[..])
-    {
-        (*low, *high) = (low.max(*above), high.min(*below));
-    } else {
-        bands.push(band);
-    }
+/// Notes what a clause about one member asks of a tag or an attribute. Returns whether the role's pool can then stand
+/// for the clause.
+pub(super) fn pool(plan: &mut RolePlan, clause: &Clause) -> bool {
+    let condition = clause.condition;
+    let (attr, range) = match &clause.test {
+        Term::Tag(_, tag) => {
+            plan.tags.push((condition, tag.clone()));
+            return true;
+        }
+        Term::TextIn(_, attr, texts) => {
+            plan.texts.push((condition, *attr, texts.clone()));
+            return false;
+        }
+        test => match range(test) {
+            Some(found) => found,
+            None => return false,
+        },
+    };
+    // The two halves of `2 < a.coin <= 8` make one band.
+    let earlier = plan.bands.pop_if(|last| (last.condition, last.attr) == (condition, attr)).map(|last| last.range);
+    let range = earlier.map_or(range, |earlier| Range::new(range.low.max(earlier.low), range.high.min(earlier.high)));
+    plan.bands.push(Band { condition, attr, range });
+    true
+}
+
+/// The values of an attribute for which a test holds, if it is about nothing else and they are all in one piece.
+fn range(test: &Term) -> Option<(AttrId, Range)> {
+    let (least, most) = (f64::NEG_INFINITY, f64::INFINITY);
+    Some(match test {
+        Term::Attr(_, attr) => (*attr, Range::point(1.0)),
+        Term::Not(inner) if let Term::Attr(_, attr) = **inner => (attr, Range::point(0.0)),
+        Term::Compare(cmp, sides) => match (cmp, &**sides) {
+            (Cmp::Eq, &[Term::Attr(_, attr), Term::Const(value)] | &[Term::Const(value), Term::Attr(_, attr)]) => {
+                (attr, Range::point(value))
+            }
+            (Cmp::Le, &[Term::Attr(_, attr), Term::Const(high)]) => (attr, Range::new(least, high)),
+            (Cmp::Lt, &[Term::Attr(_, attr), Term::Const(high)]) => (attr, Range::new(least, high.next_down())),
+            (Cmp::Le, &[Term::Const(low), Term::Attr(_, attr)]) => (attr, Range::new(low, most)),
+            (Cmp::Lt, &[Term::Const(low), Term::Attr(_, attr)]) => (attr, Range::new(low.next_up(), most)),
+            _ => return None,
+        },
+        _ => return None,
+    })
 }

@@ -8,10 +8,10 @@ mod twins;
 
 use std::sync::Arc;
 
-pub(crate) use indexes::{Band, Source};
+pub(crate) use indexes::{Band, Source, Tie};
 use smallvec::SmallVec;
 pub(crate) use twins::twins;
-use world_model::{Formula, Name, Schema};
+use world_model::{AttrId, Formula, Name, Schema};
 
 use crate::term::{Digester, Lowering, Term, Var, Variables};
 use crate::{Condition, Role};
@@ -40,7 +40,8 @@ pub(crate) struct Clause {
 /// Clauses are given by their places in `Plan::clauses`.
 #[derive(Debug, Default)]
 pub(crate) struct RolePlan {
-    /// The clauses about one member alone.
+    /// The clauses about one member alone: those that `tags` and `bands` stand for, and the rest.
+    pub pooled: Vec<usize>,
     pub cheap: Vec<usize>,
     pub costly: Vec<usize>,
     /// Those about a member and others, the cheap ones first, and the roles of those others.
@@ -49,9 +50,12 @@ pub(crate) struct RolePlan {
     /// Those that read some group as a whole, and this role in any way.
     pub whole: Vec<usize>,
     pub sources: Vec<Source>,
+    pub ties: Vec<Tie>,
     /// Tags that conditions ask for, each with its condition.
     pub tags: Vec<(usize, Name)>,
     pub bands: Vec<Band>,
+    /// Texts that an attribute must be among, with their condition.
+    pub texts: Vec<(usize, AttrId, Vec<Name>)>,
     /// What each member earns alone.
     pub scores: Vec<(Var, Term)>,
     pub shares_score: bool,
@@ -117,7 +121,9 @@ impl Plan {
             [] => self.constant.push(index),
             [role] if !clause.skips_itself() => {
                 let plan = &mut self.roles[role];
-                if clause.test.is_costly() { &mut plan.costly } else { &mut plan.cheap }.push(index);
+                let pooled = indexes::pool(plan, clause);
+                let unpooled = if clause.test.is_costly() { &mut plan.costly } else { &mut plan.cheap };
+                if pooled { &mut plan.pooled } else { unpooled }.push(index);
             }
             _ => {}
         }
@@ -128,7 +134,7 @@ impl Plan {
             }
             plan.neighbours.extend(clause.binds.iter().filter(|other| other.var != bind.var).map(|other| other.role));
             if at == 0 || !clause.mirrored {
-                indexes::add(plan, clause, *bind, &self.schema);
+                indexes::add(plan, index, clause, *bind);
             }
         }
     }

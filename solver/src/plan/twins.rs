@@ -51,8 +51,11 @@ pub(crate) fn twins(plan: &Plan, roles: &[Role]) -> Vec<Vec<usize>> {
 /// Of all the clauses and scores that concern these roles, in any order.
 fn fingerprint(plan: &Plan, roles: [usize; 2], digester: &mut Digester, allowance: &mut usize) -> u64 {
     let plans = roles.map(|role| &plan.roles[role]);
-    let mut clauses: Vec<_> =
-        plans.iter().flat_map(|role| [&role.cheap, &role.costly, &role.shared, &role.whole]).flatten().collect();
+    let mut clauses: Vec<_> = plans
+        .iter()
+        .flat_map(|role| [&role.pooled, &role.cheap, &role.costly, &role.shared, &role.whole])
+        .flatten()
+        .collect();
     clauses.sort_unstable();
     clauses.dedup();
     *allowance = allowance.saturating_sub(1 + clauses.len() + plan.shared_scores.len());

@@ -4,14 +4,15 @@
 
 use world_model::EntitySet;
 
+use super::cursor::Cursor;
 use super::judge::Ruling;
-use super::pool::Cursor;
 use super::state::{Entry, Mark, Undo};
-use super::{Aim, Next, Search};
+use super::{Aim, Next, Note, Search};
+use crate::merit::Merit;
 
 /// The choice of one more member for a role.
 pub(super) struct Frame<'a> {
-    role: usize,
+    pub role: usize,
     /// The state before the choice, and that from which each of its branches starts.
     start: Mark,
     fork: Mark,
@@ -20,8 +21,8 @@ pub(super) struct Frame<'a> {
     trying: Option<Entry>,
     /// The branch that takes nobody more is yet to come.
     may_close: bool,
-    /// The most that the members can share in score.
-    shared: f64,
+    /// The most merit that the cast can have without this role's further members, once that matters.
+    others: Option<Merit>,
 }
 
 /// What came of looking for the next candidate.
@@ -41,11 +42,12 @@ impl<'a> Search<'a> {
         if self.aim == Aim::Count && self.count_in_bulk(fresh) {
             return false;
         }
-        let roles = 0..self.parts.len();
+        // While the first choice is being worked off steadily, its failures are progress rather than trouble.
+        let (roles, weighs) = (0..self.parts.len(), self.progress.stuck || !self.frames.is_empty());
         if roles.clone().any(|role| self.need(role) > 0) {
             if self.progress.stuck && !(self.can_match() && self.can_colour()) {
                 self.progress.dead_end();
-            } else if let Some(role) = self.most_pressing(roles, true) {
+            } else if let Some(role) = self.most_pressing(roles, true, weighs) {
                 self.open(role, false);
             }
             return false;
@@ -53,11 +55,11 @@ impl<'a> Search<'a> {
         let (wanted, to_grow) = match self.judge() {
             Ruling::Valid => {
                 let wanted = fresh && self.is_wanted();
-                (wanted, self.aim.takes_every_size().then(|| self.most_pressing(roles, false)).flatten())
+                (wanted, self.aim.takes_every_size().then(|| self.most_pressing(roles, false, weighs)).flatten())
             }
             Ruling::Invalid(culprits) => {
                 self.progress.dead_end();
-                (false, self.most_pressing(culprits.into_iter(), false))
+                (false, self.most_pressing(culprits.into_iter(), false, weighs))
             }
         };
         if let Some(role) = to_grow {
@@ -70,36 +72,14 @@ impl<'a> Search<'a> {
     fn unmet_focus(&self) -> Option<(usize, &'a EntitySet)> {
         let unmet =
             |(role, set): &(usize, &EntitySet)| !self.reader.members[*role].iter().any(|&member| set.contains(member));
-        self.problem.focus.filter(|focus| self.frames.is_empty() && unmet(focus))
-    }
-
-    /// The role with the fewest candidates for each time that it has been trouble.
-    fn most_pressing(&mut self, roles: impl Iterator<Item = usize>, required: bool) -> Option<usize> {
-        // While the first choice is being worked off steadily, its failures are progress rather than trouble.
-        let weighs = self.progress.stuck || !self.frames.is_empty();
-        let mut best = None::<(f64, usize)>;
-        for role in roles {
-            if (if required { self.need(role) } else { self.room(role) }) == 0 {
-                continue;
-            }
-            let (plan, expected) = (&self.plan.roles[role], self.expected(role));
-            let failures = if weighs { self.parts[role].failures } else { 0 };
-            // A role that no condition ties to another can wait: it only needs somebody to be left.
-            let ties = plan.shared.len() + plan.whole.len() + usize::from(plan.shares_score && self.aim.ranks());
-            let weight =
-                if ties == 0 && failures == 0 { 1e-6 } else { (1.0 + failures as f64) * (1.0 + 0.25 * ties as f64) };
-            let urgency = expected / weight;
-            if best.is_none_or(|(least, _)| urgency < least) {
-                best = Some((urgency, role));
-            }
-        }
-        self.budget.spend(self.parts.len() as u64 / 4);
-        best.map(|(_, role)| role)
+        // A single role has the set in its pool instead, unless its member is given.
+        let concerned = |role: usize| self.problem.pattern.roles()[role].group || self.room(role) == 0;
+        self.problem.focus.filter(|focus| self.frames.is_empty() && concerned(focus.0) && unmet(focus))
     }
 
     fn open(&mut self, role: usize, may_close: bool) {
-        let (start, shared) = (self.mark(), self.shared_bound());
-        if !self.is_promising(shared) {
+        let (start, mut others) = (self.mark(), None);
+        if !self.is_promising(role, &mut others) {
             return self.progress.dead_end();
         }
         let within = self.unmet_focus().map(|(_, set)| set);
@@ -108,15 +88,15 @@ impl<'a> Search<'a> {
         }
         self.note_order(role);
         let cursor = self.start_walk(role, within);
-        self.frames.push(Frame { role, start, fork: self.mark(), cursor, trying: None, may_close, shared });
+        self.frames.push(Frame { role, start, fork: self.mark(), cursor, trying: None, may_close, others });
     }
 
     pub(super) fn start_walk(&mut self, role: usize, within: Option<&'a EntitySet>) -> Option<Cursor<'a>> {
         // The walk moves the domain's start, which must come back afterwards.
         self.domain_mut(role);
-        let numbered = self.problem.world.numbered();
+
         (within.is_some() || self.listed(role).is_none())
-            .then(|| Cursor::new(numbered, within, self.aim.shuffles().then_some(&mut self.rng)))
+            .then(|| Cursor::new(&self.parts[role].pool, within, self.aim.shuffles().then_some(&mut self.rng)))
     }
 
     pub(super) fn resume(&mut self) {
@@ -124,7 +104,7 @@ impl<'a> Search<'a> {
             self.next = Next::Done;
             return;
         };
-        let (role, fork, shared, tried) = (frame.role, frame.fork, frame.shared, frame.trying.take());
+        let (role, fork, mut others, tried) = (frame.role, frame.fork, frame.others, frame.trying.take());
         self.undo(fork);
         if let Some(entry) = tried {
             self.rule_out(role, entry);
@@ -133,9 +113,10 @@ impl<'a> Search<'a> {
             return;
         }
         let depth = self.frames.len() - 1;
-        if self.room(role) == 0 || !self.is_promising(shared) {
+        if self.room(role) == 0 || !self.is_promising(role, &mut others) {
             return self.leave();
         }
+        self.frames[depth].others = others;
         let mut cursor = self.frames[depth].cursor.take();
         let draw = self.draw(role, cursor.as_mut());
         self.frames[depth].cursor = cursor;
@@ -145,6 +126,7 @@ impl<'a> Search<'a> {
                 self.next = Next::Visit { fresh: false };
             }
             Draw::End => self.leave(),
+            Draw::Rejected if depth == 0 => {}
             Draw::Rejected => self.progress.dead_end(),
             Draw::Candidate(entry) => self.try_candidate(entry),
         }
@@ -170,7 +152,8 @@ impl<'a> Search<'a> {
             let part = &self.parts[role];
             let exact = part.domain.exact;
             if let Some(cursor) = &mut cursor {
-                let Some(entity) = cursor.next(&part.pool, &part.shut, &mut self.rng) else { return Draw::End };
+                let rng = self.aim.shuffles().then_some(&mut self.rng);
+                let Some(entity) = cursor.next(&part.pool, rng, self.budget) else { return Draw::End };
                 if self.is_open_to(role, entity)
                     && self.suits(role, entity)
                     && (exact || self.admits(role, entity))
@@ -199,7 +182,7 @@ impl<'a> Search<'a> {
         let twins = self.twins(role);
         for &twin in twins.iter().chain([&role]) {
             let concerned = if twin == role { depth == 0 || self.parts[role].max > 1 } else { self.need(twin) > 0 };
-            if concerned && self.parts[twin].shut.set(entry.entity, true) {
+            if concerned && self.marks.set(twin, entry.entity, Note::Shut, true) {
                 match depth {
                     0 => self.parts[twin].refuted += 1,
                     _ => self.trail.push(Undo::Shut(twin, entry.entity)),
@@ -218,6 +201,12 @@ impl<'a> Search<'a> {
             self.progress.dead_end();
             self.undo(frame.start);
         }
+    }
+
+    /// Whether the first choice would now be of another role.
+    pub(super) fn would_start_otherwise(&mut self) -> bool {
+        let (first, focused) = (self.frames[0].role, self.frames[0].cursor.as_ref().is_some_and(Cursor::is_focused));
+        !focused && self.most_pressing(0..self.parts.len(), true, false).is_some_and(|role| role != first)
     }
 
     /// Abandons every choice. What the first has ruled out stays out.

@@ -12,26 +12,31 @@ const SHORT: usize = 64;
 /// The same, once the search is in trouble.
 pub(super) const LONG: usize = 4_096;
 /// A source that costs no more is asked at once, since an empty answer ends the branch.
-const LIGHT: usize = 24;
+const LIGHT: usize = 15;
 
 impl Search<'_> {
     /// Lists all who suit a role whoever else is cast, if that takes no more than `allowance`.
     pub(super) fn sift(&mut self, role: usize, allowance: u64) {
-        let most = self.parts[role].pool.most();
-        let allowance = usize::try_from(allowance).unwrap_or(usize::MAX);
+        let (most, allowance) = (self.parts[role].pool.most, usize::try_from(allowance).unwrap_or(usize::MAX));
         let mut found = Vec::new();
         let offer = self.offer(role, true).filter(|offer| offer.cost < most);
         if !offer.is_some_and(|offer| self.fetch(role, offer, &mut found)) {
+            let cost = (most as f64 * (self.parts[role].pool.share + 0.1)) as usize;
             // The index takes a few times longer over an entity than a test does.
-            match (most > SHORT).then(|| self.look_up(role, (most / 6).min(allowance / 2))).flatten() {
-                Some(indexed) => found = indexed,
-                None if most <= allowance => found = self.parts[role].pool.iter().collect(),
+            match (cost > SHORT).then(|| self.look_up(role, cost.min(allowance) / 3)).flatten() {
+                Some(indexed) => {
+                    found = indexed.into_iter().filter(|&entity| self.parts[role].pool.contains(entity)).collect()
+                }
+                None if cost <= allowance => {
+                    found.clear();
+                    self.parts[role].pool.list(&mut found, self.budget);
+                }
                 None => return,
             }
         }
         let mut list = List::default();
         for entity in found {
-            if !self.budget.is_spent() && self.parts[role].pool.contains(entity) && self.suits(role, entity) {
+            if !self.budget.is_spent() && self.suits(role, entity) {
                 let entry = self.entry(role, entity);
                 list.top = if list.entries.is_empty() { entry.merit } else { list.top.max(entry.merit) };
                 list.entries.push(entry);
@@ -90,11 +95,13 @@ impl Search<'_> {
         if told {
             let mut list = self.blank_list();
             for &entity in &found {
-                if self.parts[role].pool.contains(entity) && self.is_open_to(role, entity) && self.suits(role, entity) {
+                if self.is_open_to(role, entity) && self.suits(role, entity) {
                     list.entries.push(Entry { entity, merit: Merit::default() });
                 }
             }
-            self.filter(role, None, &mut list.entries);
+            let source = &self.plan.roles[role].sources[offer.source];
+            let proved = source.proves.filter(|_| self.reader.members[source.needs[0].role].len() == 1);
+            self.filter(role, None, proved, &mut list.entries);
             if self.aim.ranks() {
                 list.entries.iter_mut().for_each(|entry| *entry = self.entry(role, entry.entity));
             }
@@ -111,7 +118,7 @@ impl Search<'_> {
         (list.arranged, list.ranked) = (before.arranged, before.ranked);
         list.entries.extend(self.open_entries(role));
         self.budget.spend(self.breadth(role) as u64 / 8);
-        self.filter(role, latest, &mut list.entries);
+        self.filter(role, latest, None, &mut list.entries);
         self.finish_list(role, list);
     }
 
@@ -149,22 +156,12 @@ impl Search<'_> {
             self.rng.shuffle(&mut list.entries);
         }
         if self.aim.ranks() {
-            list.entries.sort_by(|a, b| b.merit.rank(&a.merit));
+            match self.aim {
+                super::Aim::Best => list.entries.sort_by(|a, b| Merit::rank_scores(b.merit.score, a.merit.score)),
+                _ => list.entries.sort_by(|a, b| b.merit.rank(&a.merit)),
+            }
             list.ranked = true;
             self.budget.spend(list.entries.len() as u64);
         }
-    }
-
-    /// How many candidates the role is expected to have.
-    pub(super) fn expected(&mut self, role: usize) -> f64 {
-        let part = &self.parts[role];
-        let share = f64::from(part.passed) / f64::from(part.tested);
-        let refuted = if part.domain.list == role { part.refuted } else { 0 };
-        let own = match self.listed(role) {
-            Some(entries) if part.domain.exact => return entries.len().saturating_sub(refuted) as f64,
-            Some(entries) => entries.len().saturating_sub(refuted) as f64,
-            None => (part.pool.most() as f64 * share - refuted as f64).max(1.0),
-        };
-        self.offer(role, false).map_or(own, |offer| own.min(offer.size as f64))
     }
 }

@@ -1,6 +1,6 @@
 //! Draws candidates from an index: a member's links, the spatial grid, an attribute's values.
 
-use world_model::{EntityId, World};
+use world_model::{EntityId, Value, World};
 
 use super::Search;
 use crate::plan::Source;
@@ -43,19 +43,22 @@ impl Search<'_> {
         best
     }
 
-    /// In creation order, some entities among whom are all the role's candidates. False if the index cannot tell.
+    /// In creation order, some of the role's pool among whom are all its candidates. False if the index cannot tell.
     pub(super) fn fetch(&mut self, role: usize, offer: Offer, found: &mut Vec<EntityId>) -> bool {
         let source = &self.plan.roles[role].sources[offer.source];
         found.clear();
         let told = self.aim_source(source) && self.follow(&source.via, found);
+        let given = found.len();
+        self.parts[role].pool.expect(given, self.budget);
+        found.retain(|&entity| self.parts[role].pool.contains(entity));
         if !matches!(source.via, Via::Links { .. }) {
             found.sort_unstable();
             found.dedup();
         }
         self.parts[role].drew_on = told.then_some(source.condition);
         let expected = &mut self.parts[role].yields[offer.source];
-        *expected = if told { (*expected + found.len()).div_ceil(2) } else { self.problem.world.numbered() };
-        self.budget.spend((source.via.overhead() + found.len()) as u64);
+        *expected = if told { (*expected + given).div_ceil(2) } else { self.problem.world.numbered() };
+        self.budget.spend((source.via.overhead() + given / 2) as u64);
         told
     }
 
@@ -84,7 +87,14 @@ impl Search<'_> {
                 if radius == f64::INFINITY {
                     return false;
                 }
-                within(world, self.reader.vars[*of], radius, found);
+                let (centre, (asked, reach, answer)) = (self.reader.vars[*of], &mut self.nearby);
+                if (*asked, *reach) != (centre, radius) {
+                    (*asked, *reach) = (centre, radius);
+                    answer.clear();
+                    answer.reserve(64);
+                    within(world, centre, radius, answer);
+                }
+                found.extend_from_slice(answer);
             }
             Via::Around { of } => {
                 let entity = self.reader.vars[*of];
@@ -116,14 +126,16 @@ impl Search<'_> {
         true
     }
 
-    /// The fewest entities that the attribute index offers for a role, if they are at most `most`.
+    /// The fewest entities that the index of texts offers for a role, if they are at most `most`.
     pub(super) fn look_up(&mut self, role: usize, mut most: usize) -> Option<Vec<EntityId>> {
         let mut fewest = None;
-        for band in self.plan.roles[role].bands.iter().filter(|band| self.active[band.condition]) {
+        for (condition, attr, texts) in
+            self.plan.roles[role].texts.iter().filter(|(condition, ..)| self.active[*condition])
+        {
             let mut found = Some(Vec::new());
-            for (low, high) in &band.spans {
+            for text in texts.iter().cloned().map(Value::Text) {
                 found = found.and_then(|mut found| {
-                    found.extend(self.problem.world.having(band.attr, low, high, most - found.len())?);
+                    found.extend(self.problem.world.having(*attr, &text, &text, most - found.len())?);
                     Some(found)
                 });
             }
@@ -133,7 +145,7 @@ impl Search<'_> {
                 found.dedup();
                 most = found.len();
                 fewest = Some(found);
-                self.parts[role].drew_on = Some(band.condition);
+                self.parts[role].drew_on = Some(*condition);
             }
         }
         fewest

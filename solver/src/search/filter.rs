@@ -1,11 +1,11 @@
-//! Tests candidates: alone, and against the members so far.
+//! Tests candidates against the members so far.
 
 use smallvec::SmallVec;
 use world_model::EntityId;
 
 use super::state::Entry;
 use super::{Aim, Search};
-use crate::Access;
+
 use crate::merit::Merit;
 use crate::plan::Clause;
 use crate::term::Var;
@@ -22,51 +22,6 @@ struct Sieve<'s> {
 }
 
 impl Search<'_> {
-    /// Whether kind, tags and rules allow it.
-    #[inline]
-    pub(super) fn is_allowed(&self, role: usize, entity: EntityId) -> bool {
-        self.parts[role].pool.contains(entity) && self.has_access(role, entity)
-    }
-
-    #[inline]
-    fn has_access(&self, role: usize, entity: EntityId) -> bool {
-        !self.problem.live || self.problem.rules.access(role, entity) != Access::Barred
-    }
-
-    /// Whether an entity passes clauses that are about it alone.
-    #[inline]
-    pub(super) fn passes(&mut self, clauses: &[usize], entity: EntityId) -> bool {
-        let plan = self.plan;
-        clauses.iter().map(|&clause| &plan.clauses[clause]).all(|clause| {
-            clause.binds.iter().for_each(|bind| self.reader.vars[bind.var] = entity);
-            !self.active[clause.condition] || self.reader.holds(&clause.test)
-        })
-    }
-
-    /// The cheap part of what a role asks of someone in its pool.
-    #[inline]
-    pub(super) fn suits(&mut self, role: usize, entity: EntityId) -> bool {
-        self.budget.spend(1);
-        let suits = self.passes(&self.plan.roles[role].cheap, entity) && self.has_access(role, entity);
-        let part = &mut self.parts[role];
-        part.tested = part.tested.saturating_add(1);
-        part.passed = part.passed.saturating_add(u32::from(suits));
-        suits
-    }
-
-    /// The costly part, which is put off until the entity is tried, and never asked twice.
-    #[inline]
-    pub(super) fn vet(&mut self, role: usize, entity: EntityId) -> bool {
-        let costly = &self.plan.roles[role].costly;
-        if costly.is_empty() || self.parts[role].vetted.has(entity) {
-            return true;
-        }
-        let passed = self.passes(costly, entity);
-        let part = &mut self.parts[role];
-        if passed { &mut part.vetted } else { &mut part.shut }.set(entity, true);
-        passed
-    }
-
     #[inline]
     pub(super) fn entry(&mut self, role: usize, entity: EntityId) -> Entry {
         let mut merit = Merit::default();
@@ -86,16 +41,27 @@ impl Search<'_> {
     pub(super) fn admits(&mut self, role: usize, entity: EntityId) -> bool {
         let mut list = self.blank_list();
         list.entries.push(Entry { entity, merit: Merit::default() });
-        self.filter(role, None, &mut list.entries);
+        self.filter(role, None, None, &mut list.entries);
         let admitted = !list.entries.is_empty();
         self.spare.push(list);
         admitted
     }
 
-    /// Keeps the candidates who go with the members so far.
-    pub(super) fn filter(&mut self, role: usize, latest: Option<(usize, EntityId)>, entries: &mut Vec<Entry>) {
+    /// Keeps the candidates who go with the members so far. They are known to pass the clause that is `proved`.
+    pub(super) fn filter(
+        &mut self,
+        role: usize,
+        latest: Option<(usize, EntityId)>,
+        proved: Option<usize>,
+        entries: &mut Vec<Entry>,
+    ) {
         let plan = self.plan;
-        for clause in plan.roles[role].shared.iter().map(|&clause| &plan.clauses[clause]) {
+        for clause in plan.roles[role]
+            .shared
+            .iter()
+            .filter(|&&clause| Some(clause) != proved)
+            .map(|&clause| &plan.clauses[clause])
+        {
             let ready = clause.binds.iter().all(|bind| bind.role == role || !self.reader.members[bind.role].is_empty());
             let touched = latest.is_none_or(|(seated, _)| clause.binds.iter().any(|bind| bind.role == seated));
             if ready && touched && self.active[clause.condition] && !entries.is_empty() {

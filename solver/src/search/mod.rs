@@ -3,27 +3,30 @@
 //! It starts lazily, with no look at the world as a whole, and takes up costlier means (`review.rs`) only in
 //! proportion to the work that it has already spent. It keeps its own stack, so it can pause after each cast.
 
-mod bits;
 mod bound;
 mod branch;
 mod candidates;
 mod colouring;
 mod counting;
+mod cursor;
+mod estimates;
 mod fetch;
 mod filter;
 mod foresee;
 mod grow;
 mod judge;
+mod marks;
 mod matching;
 mod pool;
 mod probe;
 mod review;
 mod setup;
 mod state;
+mod suiting;
 mod tally;
 
-use bits::Bits;
 use branch::Frame;
+use marks::{Marks, Note};
 use state::{List, Part, Undo};
 use world_model::{EntityId, Rng};
 
@@ -96,7 +99,9 @@ pub(crate) struct Search<'a> {
     lists: Vec<List>,
     spare: Vec<List>,
     scratch: Vec<EntityId>,
-    seated: Bits,
+    /// The latest question to the spatial index, and its answer: several roles often ask the same.
+    nearby: (EntityId, f64, Vec<EntityId>),
+    marks: Marks,
     /// Of the members so far, without the score that they share.
     merit: Merit,
     best: Option<Merit>,
@@ -149,7 +154,7 @@ impl Search<'_> {
     }
 
     fn unscored(&self) -> Cast {
-        let cast = Cast::of(self.reader.members.clone());
+        let cast = Cast::of(self.reader.members.iter().map(|members| members.to_vec()).collect());
         self.budget.spend((cast.members.len() + cast.entities().count()) as u64 / 2);
         cast
     }
@@ -166,10 +171,10 @@ impl Search<'_> {
                 // A pinned member, whom every cast would need.
                 self.next = Next::Done;
             }
-            self.parts[role].shut.set(entity, true);
+            self.marks.set(role, entity, Note::Shut, true);
             let list = &mut self.lists[role];
             while list.arranged
-                && list.entries.get(list.first).is_some_and(|entry| self.parts[role].shut.has(entry.entity))
+                && list.entries.get(list.first).is_some_and(|entry| self.marks.has(role, entry.entity, Note::Shut))
             {
                 list.first += 1;
             }

@@ -5,9 +5,9 @@ use crate::budget::Budget;
 use crate::solution::Course;
 
 /// Dead ends beneath one first choice that show the search to be in trouble. It doubles each time.
-const PATIENCE: u64 = 150;
+const PATIENCE: u64 = 1_000;
 /// The work after which the first choice is first reconsidered. It doubles each time.
-const FIRST_REVIEW: u64 = 300;
+const FIRST_REVIEW: u64 = 200;
 
 pub(super) struct Progress {
     /// Turns on the checks that cost more than they save in an easy search.
@@ -20,6 +20,7 @@ pub(super) struct Progress {
     began: u64,
     next_review: u64,
     has_yielded: bool,
+    sampled: bool,
 }
 
 impl Progress {
@@ -34,6 +35,7 @@ impl Progress {
             began,
             next_review,
             has_yielded: false,
+            sampled: false,
         }
     }
 
@@ -68,33 +70,50 @@ impl<'a> Search<'a> {
         }
         // Starting over would yield the same casts again, unless only better ones count.
         let may_restart = !progress.has_yielded || self.aim.optimises();
-        if may_restart || stuck {
-            self.sift_some(if stuck || self.aim.optimises() { work.saturating_mul(8) } else { work });
+        if !std::mem::replace(&mut progress.sampled, true) {
+            self.parts.iter_mut().for_each(|part| part.pool.sample(self.budget));
+            self.guess_backing();
         }
-        let may_restart = may_restart && (stuck || between_first_choices);
+        if may_restart || stuck {
+            self.sift_some(work);
+        }
         self.progress.next_review = 2 * (self.budget.spent() - self.progress.began);
-        if may_restart {
+        let restarts = may_restart && (stuck || between_first_choices && self.would_start_otherwise());
+        if restarts {
             self.progress.restarts += 1;
             self.progress.order.clear();
             self.restart();
         }
-        may_restart
+        restarts
     }
 
-    /// Lists the roles that promise to have the fewest candidates, as far as the allowance goes.
-    fn sift_some(&mut self, allowance: u64) {
-        let bounds =
-            |role: usize| self.aim == Aim::Favourite || self.aim == Aim::Best && self.plan.roles[role].is_scored;
-        let gains = |role: usize| self.progress.stuck || bounds(role) || !self.plan.roles[role].cheap.is_empty();
-        let mut roles: Vec<_> = (0..self.parts.len()).filter(|&role| !self.parts[role].sifted && gains(role)).collect();
-        roles.sort_by_key(|&role| {
-            let part = &self.parts[role];
-            part.pool.most() as u64 * u64::from(part.passed) / u64::from(part.tested)
-        });
-        let share = if self.progress.stuck { allowance } else { allowance / roles.len().max(1) as u64 };
-        let end = self.budget.spent().saturating_add(allowance);
-        for role in roles {
-            self.sift(role, share.min(end.saturating_sub(self.budget.spent())));
+    /// Lists the roles that promise to have the fewest candidates, as far as the work so far warrants.
+    fn sift_some(&mut self, work: u64) {
+        let first = self.frames[0].role;
+        let unsifted = (0..self.parts.len()).filter(|&role| !self.parts[role].sifted && self.parts[role].max > 0);
+        let mut roles: Vec<_> = unsifted.map(|role| (0.0, role)).collect();
+        roles.iter_mut().for_each(|(expected, role)| *expected = self.expected(*role));
+        roles.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let began = self.budget.spent();
+        for (_, role) in roles {
+            let plan = &self.plan.roles[role];
+            let bounds = self.aim == Aim::Favourite || self.aim == Aim::Best && plan.shares_score;
+            if self.aim.optimises() && self.best.is_some() && !plan.scores.is_empty() {
+                let unbounded = self.top_score(role) == f64::INFINITY;
+                self.measure_top(role, if unbounded { work } else { work / 16 });
+            }
+            let allowance = match () {
+                _ if self.progress.stuck || bounds => {
+                    work.saturating_mul(8).saturating_sub(self.budget.spent() - began)
+                }
+
+                // A role may have nobody at all, and its own tests are then the quickest way to see it.
+                _ if role != first && self.parts[role].min > 0 => {
+                    (work / 8).saturating_sub(self.budget.spent() - began)
+                }
+                _ => continue,
+            };
+            self.sift(role, allowance);
         }
     }
 

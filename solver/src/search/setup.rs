@@ -1,13 +1,13 @@
-use smallvec::SmallVec;
 use world_model::{EntityId, EntitySet, Rng};
 
 use super::pool::Pool;
 use super::review::Progress;
 use super::state::{Domain, List, Part};
-use super::{Aim, Bits, Next, Search};
+use super::{Aim, Marks, Next, Search};
 use crate::Problem;
 use crate::budget::Budget;
 use crate::merit::Merit;
+use crate::plan::Tie;
 use crate::term::Reader;
 
 /// A pool this small is listed at once.
@@ -27,10 +27,11 @@ impl<'a> Search<'a> {
             rng: Rng::new(problem.seed),
             parts: (0..roles).map(|role| part(problem, &active, role)).collect(),
             active,
-            lists: (0..roles).map(|_| List::default()).collect(),
-            spare: Vec::new(),
-            scratch: Vec::new(),
-            seated: Bits::default(),
+            lists: Vec::with_capacity(2 * roles + 4),
+            spare: Vec::with_capacity(roles),
+            scratch: Vec::with_capacity(64),
+            nearby: (EntityId::NOBODY, 0.0, Vec::new()),
+            marks: Marks::new(roles, problem.world.numbered()),
             merit: Merit::default(),
             best: None,
             trail: Vec::with_capacity(4 * roles),
@@ -41,6 +42,8 @@ impl<'a> Search<'a> {
             counted: 0,
         };
         budget.spend(8 * roles as u64);
+        search.guess_backing();
+        search.lists.resize_with(roles, List::default);
         if search.prepare() {
             search.next = Next::Visit { fresh: true };
         }
@@ -49,7 +52,7 @@ impl<'a> Search<'a> {
 
     /// At least as many entities as any required role has to choose from.
     pub fn widest_pool(&self) -> usize {
-        self.parts.iter().filter(|part| part.min > 0).map(|part| part.pool.most()).max().unwrap_or(0)
+        self.parts.iter().filter(|part| part.min > 0).map(|part| part.pool.most).max().unwrap_or(0)
     }
 
     /// Seats those who are given. False if there is no cast.
@@ -68,7 +71,7 @@ impl<'a> Search<'a> {
                 return false;
             }
             let open = seats.kept.len() + seats.pins.len() < seats.max;
-            if open && self.parts[role].pool.most() <= SMALL_POOL {
+            if open && self.parts[role].pool.most <= SMALL_POOL {
                 self.sift(role, u64::MAX);
                 if self.breadth(role) + seats.kept.len() < seats.min {
                     return false;
@@ -96,9 +99,12 @@ impl<'a> Search<'a> {
         let conditions = 0..if kept { self.active.len() } else { 0 };
         let excused: Vec<_> = conditions.filter(|&c| self.active[c] && self.problem.excuses_kept(c)).collect();
         excused.iter().for_each(|&condition| self.active[condition] = false);
-        let allowed = if kept { self.problem.world.exists(entity) } else { self.is_allowed(role, entity) };
+        let allowed = match kept {
+            true => self.problem.world.exists(entity) && self.passes(&self.plan.roles[role].pooled, entity),
+            false => self.parts[role].pool.contains(entity) && self.has_access(role, entity),
+        };
         let fits = allowed
-            && !self.seated.has(entity)
+            && !self.marks.is_seated(entity)
             && self.passes(&self.plan.roles[role].cheap, entity)
             && self.passes(&self.plan.roles[role].costly, entity)
             && self.admits(role, entity);
@@ -121,22 +127,31 @@ fn part<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> Part<'a> 
             Some(spec.kinds.iter().fold(EntitySet::default(), |all, &kind| all.union(world.of_kind(kind)))),
         ),
     };
+    let kindred = kinds.as_ref().unwrap_or(base).len().max(1) as f64;
+    let seats = &problem.seats[role];
     let tested_tags = plan.tags.iter().filter(|(condition, _)| active[*condition]).map(|(_, tag)| tag);
     let tagged = spec.tags.iter().chain(tested_tags).map(|tag| world.tagged(tag));
-    let sets: SmallVec<_> = tagged.chain(problem.rules.pool(role)).chain([base]).collect();
+    let focus = problem.focus.filter(|(focused, _)| *focused == role && !spec.group).map(|(_, set)| set);
+    let binding = |tie: &&Tie| active[tie.condition] && problem.seats[tie.other].min > usize::from(tie.other == role);
+    let linked = plan.ties.iter().filter(binding).map(|tie| world.linked(tie.link, tie.backwards));
+    let sets = tagged.chain(problem.rules.pool(role)).chain(focus).chain(linked).chain([base]).collect();
+    let bands = plan.bands.iter().filter(|band| active[band.condition]).map(|band| (band.attr, band.range)).collect();
     Part {
-        min: problem.seats[role].min,
-        max: problem.seats[role].max,
-        pool: Pool::new(sets, kinds),
+        min: seats.min,
+        max: seats.max,
+        pool: Pool::new(world, sets, kinds, bands),
         domain: Domain { list: role, from: 0, exact: true, closed: false },
         sifted: false,
-        shut: Bits::default(),
-        vetted: Bits::default(),
+        // Kept members need not be in the pool, so nothing can be told of a role that has any.
+        recruits: if seats.kept.is_empty() { seats.min } else { 0 },
+        kindred,
+        top: None,
+        measured: false,
         refuted: 0,
         failures: 0,
-        // Until some are seen, each test is taken to halve the pool.
-        tested: 1 << (plan.cheap.len() + plan.costly.len()).saturating_sub(plan.tags.len()).min(4),
-        passed: 1,
+        tested: 1.0,
+        passed: 0.0,
+        guessed: 0.0,
         yields: plan.sources.iter().map(|source| source.via.usual_yield()).collect(),
         drew_on: None,
     }

@@ -3,7 +3,7 @@
 use world_model::EntityId;
 
 use super::pool::Pool;
-use super::{Bits, Search};
+use super::{Note, Search};
 use crate::merit::Merit;
 
 /// A role as the search sees it.
@@ -14,19 +14,22 @@ pub(super) struct Part<'a> {
     pub domain: Domain,
     /// Whether the role's own list holds all who suit it. Until then there is only the pool.
     pub sifted: bool,
-    /// Who must not be tried: found wanting, or already tried by an earlier branch.
-    pub shut: Bits,
-    /// Who has passed the role's costly tests.
-    pub vetted: Bits,
+    /// How many of its members must come from its pool, and how many entities are of its kind.
+    pub recruits: usize,
+    pub kindred: f64,
+    /// The most that one member could earn in score, once that is worked out, and whether each was looked at.
+    pub top: Option<f64>,
+    pub measured: bool,
     /// How many are shut out for good because no cast has them.
     pub refuted: usize,
     /// How often the role was where a branch failed.
     pub failures: u64,
-    /// How many were put to the role's own tests, and how many passed.
-    pub tested: u32,
-    pub passed: u32,
+    /// How many of its pool were examined, and how many suited. Both start with one whose chance is `guessed`.
+    pub tested: f64,
+    pub passed: f64,
+    pub guessed: f64,
     /// How many entities each of its sources is expected to give.
-    pub yields: Vec<usize>,
+    pub yields: smallvec::SmallVec<[usize; 4]>,
     /// The condition whose index last gave it candidates.
     pub drew_on: Option<usize>,
 }
@@ -88,7 +91,7 @@ impl Search<'_> {
 
     #[inline]
     pub(super) fn is_open_to(&self, role: usize, entity: EntityId) -> bool {
-        !self.seated.has(entity) && !self.parts[role].shut.has(entity)
+        !self.marks.is_seated(entity) && !self.marks.has(role, entity, Note::Shut)
     }
 
     /// A list that holds all the role's candidates, if there is one yet.
@@ -107,7 +110,7 @@ impl Search<'_> {
     /// At least as many as the role has candidates.
     #[inline]
     pub(super) fn breadth(&self, role: usize) -> usize {
-        self.listed(role).map_or_else(|| self.parts[role].pool.most(), <[Entry]>::len)
+        self.listed(role).map_or_else(|| self.parts[role].pool.most, <[Entry]>::len)
     }
 
     pub(super) fn mark(&self) -> Mark {
@@ -120,11 +123,11 @@ impl Search<'_> {
                 Some(Undo::Domain(role, domain)) => self.parts[role].domain = domain,
                 Some(Undo::Seat(role, merit)) => {
                     if let Some(entity) = self.reader.members[role].pop() {
-                        self.seated.set(entity, false);
+                        self.marks.seat(entity, false);
                     }
                     self.merit = merit;
                 }
-                Some(Undo::Shut(role, entity)) => _ = self.parts[role].shut.set(entity, false),
+                Some(Undo::Shut(role, entity)) => _ = self.marks.set(role, entity, Note::Shut, false),
                 None => {}
             }
         }
@@ -142,12 +145,12 @@ impl Search<'_> {
     pub(super) fn seat(&mut self, role: usize, entry: Entry) {
         self.trail.push(Undo::Seat(role, self.merit));
         self.reader.members[role].push(entry.entity);
-        self.seated.set(entry.entity, true);
+        self.marks.seat(entry.entity, true);
         self.merit += entry.merit;
     }
 
     pub(super) fn blank_list(&mut self) -> List {
-        let mut entries = self.spare.pop().unwrap_or_default().entries;
+        let mut entries = self.spare.pop().map_or_else(|| Vec::with_capacity(16), |list| list.entries);
         entries.clear();
         List { entries, ..List::default() }
     }

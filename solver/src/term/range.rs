@@ -28,12 +28,14 @@ impl Range {
 
     /// What a number or a bool attribute is clamped to.
     pub fn declared(attribute: &Attribute) -> Self {
-        let unlimited = |end: f64| if end.abs() == f64::MAX { end * 2.0 } else { end };
-        if attribute.ty == Type::Bool {
-            Self::MAYBE
-        } else {
-            Self::new(unlimited(attribute.min), unlimited(attribute.max))
-        }
+        let unlimited = |end: f64, none: f64| if end == none { end * 2.0 } else { end };
+        let limits = Self::new(unlimited(attribute.min, f64::MIN), unlimited(attribute.max, f64::MAX));
+        if attribute.ty == Type::Bool { Self::MAYBE } else { limits }
+    }
+
+    #[inline]
+    pub fn contains(self, value: f64) -> bool {
+        (self.low <= value) & (value <= self.high)
     }
 
     pub fn is_true(self) -> bool {
@@ -121,7 +123,7 @@ mod tests {
         let spans = (0..values.len()).flat_map(|low| (low..values.len()).map(move |high| (low, high)));
         let spans: Vec<_> =
             spans.map(|(low, high)| (Range::new(values[low], values[high]), &values[low..=high])).collect();
-        let holds = |range: Range, value: f64| range.low <= value && value <= range.high;
+        let holds = Range::contains;
         for ((a, xs), (b, ys)) in spans.iter().flat_map(|a| spans.iter().map(move |b| (*a, *b))) {
             for (&x, &y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))) {
                 assert!(holds(a.abs(), x.abs()));

@@ -16,7 +16,7 @@ pub(crate) struct Reader<'a> {
     problem: &'a Problem<'a>,
     pub vars: Vec<EntityId>,
     /// For each role, its members in any order.
-    pub members: Vec<Vec<EntityId>>,
+    pub members: Vec<SmallVec<[EntityId; 4]>>,
     /// For the plain evaluator. Empty until it is needed.
     frame: Vec<Value>,
     /// Each is `None` until it is read, and then `Some(None)` if it reads a missing entity.
@@ -29,7 +29,7 @@ impl<'a> Reader<'a> {
     pub fn new(problem: &'a Problem<'a>, budget: &'a Budget) -> Self {
         let (world, variables) = (problem.world, &problem.pattern.plan().variables);
         let (vars, fixed) = (vec![UNBOUND; variables.roles.len()], vec![None; variables.fixed.len()]);
-        let members = vec![Vec::new(); problem.seats.len()];
+        let members = vec![SmallVec::new(); problem.seats.len()];
         let mut reader =
             Self { world, budget, problem, vars, members, frame: Vec::new(), fixed, faulted: false, steps: 0 };
         for (var, expr) in &variables.named {

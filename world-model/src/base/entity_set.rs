@@ -86,6 +86,12 @@ impl EntitySet {
         self.block(n / WORDS).map_or(0, |block| block.words[n % WORDS])
     }
 
+    /// Bit `n` says whether word `64 * block + n` has a member.
+    #[inline]
+    pub fn used_words(&self, block: usize) -> u64 {
+        self.block(block).map_or(0, |block| block.used)
+    }
+
     /// One past the last word that has a member. Equal sets give the same answer, whatever their past.
     pub fn word_count(&self) -> usize {
         let used = |number| self.block(number).filter(|block| block.used != 0).map(|block| (number, block.used));
