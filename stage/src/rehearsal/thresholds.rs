@@ -57,7 +57,7 @@ impl Thresholds {
         };
         let lists = [
             (
-                "Situations that never fired",
+                "Situations that never fired, manual ones aside",
                 self.max_never_fired,
                 &situations(|s| s.fired == 0 && s.start != Start::Manual),
             ),
