@@ -6,8 +6,8 @@ use world_model::Rng;
 use super::Packing;
 
 /// Temperatures, as shares of the mean weight of a chosen item.
-const HOT: f64 = 0.22;
-const COLD: f64 = 0.06;
+const HOT: f64 = 0.32;
+const COLD: f64 = 0.05;
 
 pub(super) fn improve(packing: &mut Packing, part: &[usize], level: &[usize], effort: u64, rng: &mut Rng) {
     let sweeps = effort / (2 * level.len() as u64);

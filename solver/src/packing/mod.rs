@@ -1,9 +1,10 @@
 //! Weighted set packing: the choice of casts that share nobody and are worth the most. It knows nothing of worlds.
 //!
 //! Each independent part starts greedily. Pairs are then matched exactly, a small part is solved exactly, and a large
-//! one is improved by annealing, swaps and linear programs on windows. No stage may leave it worse than it was.
+//! one is improved by bidding, annealing, swaps and linear programs on windows. No stage may leave it worse than it was.
 
 mod anneal;
+mod bidding;
 mod exact;
 mod pairs;
 mod state;
@@ -115,11 +116,14 @@ fn solve(packing: &mut Packing, part: &[usize], effort: u64, rng: &mut Rng) -> b
     let effort = effort.min(EFFORT_PER_ITEM * part.len() as u64);
     if !matched {
         for level in &levels {
-            anneal::improve(packing, part, level, effort / 2 * level.len() as u64 / part.len() as u64, rng);
+            let effort = effort * level.len() as u64 / part.len() as u64;
+            bidding::improve(packing, part, level, effort / 2, rng);
+            // Bidding is misled where casts overlap heavily, and annealing is not.
+            anneal::improve(packing, part, level, effort / 5, rng);
         }
     }
-    swaps::improve(packing, part, effort / 4);
-    windows::improve(packing, part, effort / 4, !matched, rng);
+    swaps::improve(packing, part, effort / 6);
+    windows::improve(packing, part, effort / 8, !matched, rng);
     packing.fill(part.iter().copied());
     false
 }

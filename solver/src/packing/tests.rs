@@ -48,7 +48,7 @@ fn small_packings_equal_brute_force() {
 }
 
 /// Every item weighs its size, so a planted partition of everyone cannot be beaten.
-fn planted(people: u32, size: usize, decoys: usize, rng: &mut Rng) -> Vec<Item> {
+pub(super) fn planted(people: u32, size: usize, decoys: usize, rng: &mut Rng) -> Vec<Item> {
     let everyone: Vec<_> = (0..people).collect();
     let mut casts: Vec<_> = everyone.chunks(size).map(<[u32]>::to_vec).collect();
     casts.extend((0..decoys).map(|_| some_of(people, size, rng)));
