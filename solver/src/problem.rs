@@ -2,7 +2,7 @@ use smallvec::SmallVec;
 use world_model::{EntityId, EntitySet, Value, World};
 
 use crate::rules::NoRules;
-use crate::{Access, Cast, Pattern, Rules};
+use crate::{Access, Cast, Pattern, Role, Rules};
 
 /// A pattern to be cast in a world.
 #[derive(Clone)]
@@ -157,6 +157,16 @@ impl<'a> Problem<'a> {
     pub(crate) fn is_plain(&self) -> bool {
         let untouched = |seats: &Seats| seats.kept.is_empty() && seats.pins.is_empty() && seats.max > 0;
         !self.live && self.focus.is_none() && self.waived.is_empty() && self.seats.iter().all(untouched)
+    }
+
+    /// Whether it has no cast in any world. A search could take very long to see that.
+    pub(crate) fn is_contradictory(&self) -> bool {
+        let as_written =
+            |(seats, role): (&Seats, &Role)| seats.kept.is_empty() && (seats.min, seats.max) == (role.min, role.max);
+        self.pattern.contradiction().is_some_and(|conditions| {
+            conditions.iter().all(|&condition| self.tests(condition))
+                && self.seats.iter().zip(self.pattern.roles()).all(as_written)
+        })
     }
 
     pub(crate) fn has_room(&self, cast: &Cast) -> bool {

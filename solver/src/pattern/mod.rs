@@ -24,6 +24,7 @@ struct Compiled {
     scores: Vec<(Option<usize>, Formula)>,
     plan: Plan,
     twins: OnceLock<Vec<Vec<usize>>>,
+    contradiction: OnceLock<Option<Vec<usize>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +107,11 @@ impl Pattern {
 
     pub(crate) fn plan(&self) -> &Plan {
         &self.0.plan
+    }
+
+    /// Some conditions that no world satisfies together, given the roles' counts and tags.
+    pub(crate) fn contradiction(&self) -> Option<&[usize]> {
+        self.0.contradiction.get_or_init(|| contradiction::contradiction(self, &self.plan().schema)).as_deref()
     }
 
     /// The other roles that are the same as this one but for their names, in order.

@@ -73,9 +73,16 @@ impl Pattern {
         if !sound {
             (conditions, scores) = Default::default();
         }
-        let pattern = Self(Arc::new(Compiled { roles, conditions, scores, plan, twins: OnceLock::new() }));
+        let pattern = Self(Arc::new(Compiled {
+            roles,
+            conditions,
+            scores,
+            plan,
+            twins: OnceLock::new(),
+            contradiction: OnceLock::new(),
+        }));
         if sound {
-            warnings::report(&pattern, scope.schema(), nodes, &places, diags);
+            warnings::report(&pattern, nodes, &places, diags);
         }
         pattern
     }

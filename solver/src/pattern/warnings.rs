@@ -1,20 +1,14 @@
 //! What can be told of a pattern without a world: that it can never be cast, or that no index serves it.
 
-use world_model::{Diagnostics, Kind, Node, Schema};
+use world_model::{Diagnostics, Kind, Node};
 
 use super::Pattern;
-use super::contradiction::contradiction;
+
 use crate::Role;
 
 /// `roles` and `conditions` are where the pattern's are written.
-pub(super) fn report(
-    pattern: &Pattern,
-    schema: &Schema,
-    roles: &[Node],
-    conditions: &[&Node],
-    diags: &mut Diagnostics,
-) {
-    if let Some(clashing) = contradiction(pattern, schema)
+pub(super) fn report(pattern: &Pattern, roles: &[Node], conditions: &[&Node], diags: &mut Diagnostics) {
+    if let Some(clashing) = pattern.contradiction()
         && let Some(&last) = clashing.last()
     {
         let texts: Vec<_> =

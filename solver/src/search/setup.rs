@@ -44,7 +44,7 @@ impl<'a> Search<'a> {
         budget.spend(8 * roles as u64);
         search.guess_backing();
         search.lists.resize_with(roles, List::default);
-        if search.prepare() {
+        if !problem.is_contradictory() && search.prepare() {
             search.next = Next::Visit { fresh: true };
         }
         search

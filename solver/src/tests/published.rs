@@ -97,6 +97,12 @@ fn an_impossible_trio_is_found_among_five_loose_roles() {
 }
 
 #[test]
+fn three_cannot_each_be_richer_than_the_next() {
+    let spec = "{roles: {a: {}, b: {}, c: {}}, where: [a.coin > b.coin, b.coin > c.coin, c.coin > a.coin]}";
+    assert_eq!(status(&graph(2_000, |_, _| false), spec), Status::Impossible);
+}
+
+#[test]
 fn twelve_cannot_all_differ_among_eleven_sorts() {
     let world = graph(110, |_, _| false);
     let group = "roles: {g: {count: 12}}\nwhere: all(a.coin % 11 != b.coin % 11 for a in g for b in g if a != b)";

@@ -203,10 +203,9 @@ fn nothing_that_has_a_cast_is_called_never_castable() {
     let mut warned = 0;
     for seed in seeds(1_000) {
         let rng = &mut Rng::new(seed);
-        let (world, spec) = (generate::world(rng, 12), generate::spec(rng, 4));
+        let (world, spec) = (generate::world(rng, 8), generate::spec(rng, 4));
         if diagnostics(&world, &spec).iter().any(|(code, _)| code == "never_castable") {
-            let solution = solve(&Problem::new(&pattern(&world, &spec), &world), Mode::Any, DEFAULT_BUDGET);
-            assert_eq!(solution.status(), Status::Impossible, "seed {seed}: {spec}");
+            assert!(brute::casts(&pattern(&world, &spec), &world, |_| true).is_empty(), "seed {seed}: {spec}");
             warned += 1;
         }
     }
