@@ -33,8 +33,8 @@ pub struct Options {
     /// Only check the answers, at small sizes
     #[arg(long)]
     pub quick: bool,
-    /// Seeds the towns, the situations and the cases
-    #[arg(long, default_value_t = 1)]
+    /// Seeds the towns, the situations and the cases. The code was tuned on seed 1
+    #[arg(long, default_value_t = 2)]
     pub seed: u64,
     /// The NPCs in each town; a row with one town takes the last [default: as each row is defined]
     #[arg(long, value_delimiter = ',', value_parser = clap::value_parser!(u32).range(200..))]

@@ -18,8 +18,9 @@ use crate::timing::{Samples, timed};
 use crate::town::number;
 
 const SITUATIONS: usize = 40;
-/// A name, the NPCs for every ten candidates, and the share of CP-SAT's value to reach.
-const CROWDS: [(&str, usize, f64); 2] = [("sparse", 15, 0.99), ("contended", 3, 0.97)];
+/// A name, the NPCs for every ten candidates, and the share of CP-SAT's value to reach. Over 1,000 NPCs would be
+/// cast district by district, and not jointly.
+const CROWDS: [(&str, usize, f64); 2] = [("sparse", 10, 0.99), ("contended", 3, 0.97)];
 
 /// Each is a weight and its members. Candidate `n` is a cast of situation `n % SITUATIONS`.
 type Candidates = [(usize, Vec<usize>)];
