@@ -36,30 +36,49 @@ class Tour:
         self.validators: dict[str, Any] = {}
         self.replies = 0
 
-    def call(self, operation: str, body: object = None, /, status: int | None = None, **params: object) -> Any:
+    def call(
+        self,
+        operation: str,
+        body: object = None,
+        /,
+        status: int | None = None,
+        **params: object,
+    ) -> Any:
         """Parameters that the path does not name go in the query. Without `status`, any success will do."""
         method, path, responses = self.operations[operation]
         for key, value in {"w": "village", **params}.items():
             if f"{{{key}}}" in path:
                 path = path.replace(f"{{{key}}}", quote(str(value), safe=""))
                 params.pop(key, None)
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        data = (
+            body
+            if body is None or isinstance(body, bytes)
+            else json.dumps(body).encode()
+        )
         try:
-            reply = urlopen(Request(f"{self.url}{path}?{urlencode(params)}", data, method=method))
+            reply = urlopen(
+                Request(f"{self.url}{path}?{urlencode(params)}", data, method=method)
+            )
         except HTTPError as refusal:
             reply = refusal
         with reply:
             media = reply.headers.get_content_type()
             raw = b"" if media == "text/event-stream" else reply.read()
-        assert reply.status == status or (status is None and reply.status < 300), f"{operation}: {raw!r}"
+        assert reply.status == status or (status is None and reply.status < 300), (
+            f"{operation}: {raw!r}"
+        )
         if status is None:
             self.unvisited.discard(operation)
         return self.check(operation, responses[str(reply.status)], media, raw)
 
-    def check(self, operation: str, response: dict[str, Any], media: str, raw: bytes) -> Any:
+    def check(
+        self, operation: str, response: dict[str, Any], media: str, raw: bytes
+    ) -> Any:
         self.replies += 1
         if "$ref" in response:
-            response = self.document["components"]["responses"][response["$ref"].split("/")[-1]]
+            response = self.document["components"]["responses"][
+                response["$ref"].split("/")[-1]
+            ]
         if "content" not in response:
             assert not raw, f"{operation} has an undescribed body"
         if not (schema := response.get("content", {media: {}})[media].get("schema")):
@@ -84,7 +103,10 @@ def look_around(tour: Tour) -> None:
     for npc in tour.call("list_entities", kind="npc")["entities"]:
         tour.call("explain_entity", id=npc["id"])
         tour.call("get_whereabouts", id=npc["id"])
-    for scene in tour.call("list_scenes")["scenes"] + tour.call("list_scenes", past="true", limit=50)["scenes"]:
+    for scene in (
+        tour.call("list_scenes")["scenes"]
+        + tour.call("list_scenes", past="true", limit=50)["scenes"]
+    ):
         tour.call("get_scene", id=scene["id"])
     for plot in tour.call("list_plots")["plots"]:
         tour.call("get_plot", name=plot["name"])
@@ -105,7 +127,9 @@ def steer(tour: Tour) -> None:
     call("cancel_scene", {}, id=scene["id"])
     call("commit_cast", {"situation": "nap", "roles": {"a": [npc]}})
     call("stop_scenes", {"situations": ["nap"]})
-    expiring, withdrawn = (call("request_ticket", {"situation": "never"})["id"] for _ in range(2))
+    expiring, withdrawn = (
+        call("request_ticket", {"situation": "never"})["id"] for _ in range(2)
+    )
     call("repin_ticket", {"pin": {"a": [npc]}}, id=expiring)
     call("withdraw_ticket", id=withdrawn)
     call("put_control", {"situations": ["nap"], "weight": 2}, name="mine")
@@ -114,7 +138,15 @@ def steer(tour: Tour) -> None:
     call("put_story", STORY, name="mine")
     call("edit", {"changes": [{"kind": "emit", "name": "omen"}]})
     call("edit", {"if": "false"}, status=412)
-    call("post_changes", {"changes": [{"kind": "update", "id": npc, "embodied": True}, {"kind": "remove", "id": "?"}]})
+    call(
+        "post_changes",
+        {
+            "changes": [
+                {"kind": "update", "id": npc, "embodied": True},
+                {"kind": "remove", "id": "?"},
+            ]
+        },
+    )
     call("step", {"dt": "20m"})
     call("get_ticket", id=expiring)
     call("get_watch", name="mine")
@@ -145,7 +177,9 @@ def main() -> None:
     tour.call("list_events", w="loaded", after=10**9, status=410)
     tour.call("delete_world", w="fork")
     assert not tour.unvisited, f"add these to the tour: {sorted(tour.unvisited)}"
-    print(f"{tour.replies} replies from {len(tour.operations)} routes agree with the document")
+    print(
+        f"{tour.replies} replies from {len(tour.operations)} routes agree with the document"
+    )
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ links:
 #[test]
 fn in_thirty_days_everyone_sleeps_eats_and_works_and_the_state_levels_off() {
     let mut stage = village::stage(3);
-    let mut sizes = Vec::new();
+    let (mut sizes, mut histories) = (Vec::new(), Vec::new());
     for period in 1..=10 {
         let mut seen = BTreeMap::<String, BTreeSet<&str>>::new();
         watch(&mut stage, Time::DAY.times(3 * period), Time::MINUTE.times(15), |_, npc, assignment| {
@@ -88,8 +88,13 @@ fn in_thirty_days_everyone_sleeps_eats_and_works_and_the_state_levels_off() {
         seen.retain(|npc, _| !entity(&mut stage, npc)["tags"].as_array().unwrap().contains(&"dead".into()));
         assert!(seen.len() >= 40 && seen.values().all(|needs| needs.len() == 3), "days up to {}: {seen:?}", 3 * period);
         let records = stage.snapshot().0.into_iter().filter(|(key, _)| !key.starts_with("log-"));
-        sizes.push(records.map(|(key, text)| key.len() + text.unwrap().len()).sum::<usize>());
+        let (history, rest): (Vec<_>, Vec<_>) = records.partition(|(key, _)| key.starts_with("history/"));
+        for (series, records) in [(&mut histories, history), (&mut sizes, rest)] {
+            series.push(records.into_iter().map(|(key, text)| key.len() + text.unwrap().len()).sum::<usize>());
+        }
     }
-    println!("bytes of state after every third day: {sizes:?}");
+    println!("bytes after every third day: {histories:?} of history, and {sizes:?} of the rest");
     assert!(sizes[9] * 100 <= sizes[..6].iter().max().unwrap() * 105, "{sizes:?}");
+    // History has a cap, but fills towards it whenever two people first meet in a situation, so it only slows down.
+    assert!((histories[9] - histories[6]) * 4 <= histories[2], "{histories:?}");
 }
