@@ -7,7 +7,6 @@ use world_model::{Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, 
 use crate::Plots;
 use crate::ledger::Ledger;
 use crate::plot::{Desk, PlotView, Run, Turn};
-use crate::query::read_entity;
 use crate::story::Stories;
 use crate::watch::{WatchView, Watches};
 
@@ -109,7 +108,7 @@ impl Director {
         let (Some(plot), mut args) = (self.content.plots.get(name), BTreeMap::new()) else { return BTreeMap::new() };
         for entry in given {
             match plot.model.params.slot(&entry.key()) {
-                Some(_) => args.extend(read_entity(entry, world, diags).map(|entity| (entry.key(), entity))),
+                Some(_) => args.extend(world.read_entity(entry, diags).map(|entity| (entry.key(), entity))),
                 None => _ = diags.unknown(&entry.key_node(), "parameter", &entry.key(), plot.model.params.names()),
             }
         }

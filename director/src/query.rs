@@ -125,15 +125,5 @@ fn read_pin(pin: &Node, roles: &Params, world: &World, diags: &mut Diagnostics) 
         diags.unknown(&pin.key_node(), "role", &pin.key(), roles.names());
         return Vec::new();
     };
-    pin.items().iter().filter_map(|id| read_entity(id, world, diags)).map(|entity| (role, entity)).collect()
-}
-
-/// Reads the id of an entity that exists.
-pub(crate) fn read_entity(node: &Node, world: &World, diags: &mut Diagnostics) -> Option<EntityId> {
-    let id = node.name(diags)?;
-    let entity = world.find(&id);
-    if entity.is_none() {
-        diags.unknown(node, "entity", &id, world.everyone().iter().map(|entity| world.id(entity)));
-    }
-    entity
+    pin.items().iter().filter_map(|id| world.read_entity(id, diags)).map(|entity| (role, entity)).collect()
 }

@@ -87,6 +87,7 @@ impl Scenes {
         let cast = self
             .choose_one(world, &problem, request_budget(world))
             .ok_or_else(|| Refusal::not_cast(&problem, world))?;
+        drop(live);
         let number = self.crew(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), cause);
         self.scene(world, number).ok_or(Refusal::UnknownScene)
     }

@@ -72,7 +72,7 @@ pub fn scene_number(id: &str) -> Option<u64> {
     id.strip_prefix('s')?.parse().ok().filter(|number| scene_id(*number).as_str() == id)
 }
 
-fn ids<'a>(world: &World, roles: impl Iterator<Item = (&'a Name, &'a Vec<EntityId>)>) -> Map<String, Json> {
+fn ids<'a>(world: &World, roles: impl Iterator<Item = (&'a Name, &'a [EntityId])>) -> Map<String, Json> {
     roles.map(|(role, members)| (role.to_string(), world.json(&Value::entities(members.iter().copied())))).collect()
 }
 
@@ -109,7 +109,7 @@ impl Summary {
             id: scene_id(self.number),
             situation: self.situation.clone(),
             phase: self.phase.clone(),
-            roles: ids(world, self.roles.iter().map(|(role, members)| (role, members))),
+            roles: ids(world, self.roles.iter().map(|(role, members)| (role, &members[..]))),
             variables: self.variables.iter().map(|(name, value)| (name.to_string(), world.json(value))).collect(),
             tags: self.tags.clone(),
             place: self.place.map(|place| world.id(place).clone()),
@@ -131,7 +131,7 @@ impl Ticket {
             id: ticket_id(number),
             situation: self.situation.clone(),
             state: fate.state,
-            pin: ids(world, self.pins.iter()),
+            pin: ids(world, self.pins.iter().map(|(role, pinned)| (role, &pinned[..]))),
             priority: self.priority,
             from: self.from.seconds(),
             deadline: self.deadline.seconds().min(f64::MAX),

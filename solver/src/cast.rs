@@ -1,17 +1,20 @@
 use smallvec::SmallVec;
 use world_model::EntityId;
 
+/// Those who have one role.
+pub type Members = SmallVec<[EntityId; 4]>;
+
 /// Entities bound to a pattern's roles.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cast {
     /// For each role, its members in creation order.
-    pub members: Vec<Vec<EntityId>>,
+    pub members: Vec<Members>,
     pub score: f64,
 }
 
 impl Cast {
     /// With no score yet.
-    pub(crate) fn of(mut members: Vec<Vec<EntityId>>) -> Self {
+    pub(crate) fn of(mut members: Vec<Members>) -> Self {
         members.iter_mut().for_each(|members| members.sort_unstable());
         Self { members, score: 0.0 }
     }
@@ -21,7 +24,7 @@ impl Cast {
     }
 
     /// All who hold one of these roles, in creation order.
-    pub(crate) fn members_of(&self, roles: &[usize]) -> SmallVec<[EntityId; 4]> {
+    pub(crate) fn members_of(&self, roles: &[usize]) -> Members {
         let mut members: SmallVec<_> = roles.iter().flat_map(|&role| &self.members[role]).copied().collect();
         members.sort_unstable();
         members

@@ -1,9 +1,11 @@
-//! Answers a problem: by search, with SAT's help if search has spent its share without a result.
+//! Answers a problem: directly if that is quick, or else by search, with SAT's help if search has spent its share without
+//! a result.
 
 use crate::budget::Budget;
+use crate::direct::{Direct, Found, Goal};
 use crate::narrowed::{Claims, Narrowed};
 use crate::search::{Aim, Search};
-use crate::{Cast, Mode, Problem, Solution, sat, verify};
+use crate::{Cast, Mode, Problem, Solution, Status, sat, verify};
 
 /// Whether there is a cast.
 pub(crate) enum Answer {
@@ -69,6 +71,15 @@ pub(crate) fn find(problem: &Problem, budget: &Budget) -> Answer {
     }
 }
 
+/// Whether `budget` is enough to prove that no entities fit the roles. `Rules::closed` is not asked.
+pub fn is_impossible(problem: &Problem, budget: u64) -> bool {
+    let budget = &Budget::new(budget);
+    let direct = Direct::new(problem, Goal::Exists, budget).map(|mut direct| direct.run());
+    let solution =
+        direct.filter(|found| !found.gave_up).map_or_else(|| search(problem, Aim::Any, 1, budget), Solution::from);
+    solution.status() == Status::Impossible
+}
+
 /// Adds optional members until no single entity can be added. False if the budget ran out first.
 pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: Aim, budget: &Budget) -> bool {
     let mut seated = problem.clone();
@@ -85,8 +96,32 @@ pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: Aim, budget: &Budget
     !budget.is_spent()
 }
 
-/// Takes up to `most` casts from a search.
+/// Takes up to `most` casts from the first engine that can give them.
 fn run(problem: &Problem, aim: Aim, most: usize, budget: &Budget) -> Solution {
+    let goal = match aim {
+        Aim::Any => Some(Goal::Any),
+        Aim::Best => Some(Goal::Best),
+        _ => None,
+    };
+    match goal.and_then(|goal| Some(Direct::new(problem, goal, budget)?.run())) {
+        Some(found) if !found.gave_up => found.into(),
+        found => {
+            let solution = search(problem, aim, most, budget);
+            // The search may have run out of budget before it did as well.
+            let beats =
+                |ours: &Cast| !solution.complete && solution.casts.iter().all(|theirs| ours.score > theirs.score);
+            found.filter(|found| found.casts.iter().any(beats)).map_or(solution, Solution::from)
+        }
+    }
+}
+
+impl From<Found> for Solution {
+    fn from(Found { casts, exhausted, course, .. }: Found) -> Self {
+        Self { count: casts.len() as u64, casts, complete: exhausted, work: 0, course }
+    }
+}
+
+fn search(problem: &Problem, aim: Aim, most: usize, budget: &Budget) -> Solution {
     let share = budget.spent() + budget.left() / 4;
     let (mut search, mut solution) = (Search::new(problem, aim, budget), Solution::default());
     let mut found = search.advance_until(share);

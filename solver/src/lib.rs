@@ -1,11 +1,14 @@
 //! Casting: binding entities to the roles of a [`Pattern`], alone or jointly, and saying why not.
 //!
-//! A pattern's conditions are lowered to `term`s and split into the clauses of a `plan`. `search` and `sat` are the two
-//! engines, `engine` chooses between them, and `verify` has the last word on every cast. `joint` and `explain` are built
+//! A pattern's conditions are lowered to `term`s and split into the clauses of a `plan`. `direct`, `search` and `sat` are
+//! the engines, `engine` chooses between them, and `verify` has the last word on every cast. `joint` and `explain` are built
 //! on those.
 
 mod budget;
 mod cast;
+mod criteria;
+mod direct;
+mod division;
 mod engine;
 mod explain;
 mod joint;
@@ -20,12 +23,14 @@ mod rules;
 mod sat;
 mod search;
 mod solution;
+mod stretch;
 mod term;
 mod verify;
 
 pub use budget::{DEFAULT_BUDGET, JOINT_BUDGET};
-pub use cast::Cast;
-pub use engine::solve;
+pub use cast::{Cast, Members};
+pub use division::Division;
+pub use engine::{is_impossible, solve};
 pub use explain::{Cited, Funnel, Miss, Repair, Sieve, WhyNot, why_not};
 pub use joint::{Entry, Outcome, Verdict, joint};
 pub use pattern::{Condition, Pattern, Role};

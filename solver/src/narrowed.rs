@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use world_model::{EntityId, EntitySet, Time};
 
-use crate::{Access, Cast, Cooldown, Problem, Rules};
+use crate::{Access, Cast, Cooldown, Members, Problem, Rules};
 
 /// Something that only one of the casts that start together may have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,7 +13,7 @@ pub(crate) enum Claim {
     /// A cooldown's id, and the members that it counts.
     Cooldown(u64, SmallVec<[EntityId; 4]>),
     /// A whole cast of one of the problems.
-    Cast(usize, Vec<Vec<EntityId>>),
+    Cast(usize, Vec<Members>),
 }
 
 pub(crate) type Claims = FxHashSet<Claim>;
@@ -75,6 +75,14 @@ impl<'a> Narrowed<'a> {
 impl Rules for Narrowed<'_> {
     fn pool(&self, role: usize) -> Option<&EntitySet> {
         self.problem.rules.pool(role)
+    }
+
+    fn barred(&self, role: usize) -> SmallVec<[&EntitySet; 2]> {
+        let mut barred = self.problem.rules.barred(role);
+        if self.free_only {
+            barred.extend(self.problem.rules.taken(role));
+        }
+        barred
     }
 
     fn access(&self, role: usize, entity: EntityId) -> Access {

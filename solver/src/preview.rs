@@ -9,7 +9,7 @@ use world_model::Name;
 use crate::budget::Budget;
 use crate::explain::{Cited, Finding};
 use crate::solution::Course;
-use crate::{Cast, Mode, Problem, Status, WhyNot, engine};
+use crate::{Cast, Members, Mode, Problem, Status, WhyNot, engine};
 
 /// What casting a situation would give.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -59,13 +59,12 @@ pub struct PlanStep {
 
 impl CastReply {
     pub(crate) fn new(problem: &Problem, cast: &Cast) -> Self {
-        let ids = |members: &Vec<_>| members.iter().map(|&member| problem.world.id(member).clone()).collect();
+        let ids = |members: &Members| members.iter().map(|&member| problem.world.id(member).clone()).collect();
         let names = problem.pattern.roles().iter().map(|role| role.name.clone());
+        let mut roles = BTreeMap::new();
+        roles.extend(names.zip(cast.members.iter().map(ids)));
         // JSON has no infinity.
-        Self {
-            roles: names.zip(cast.members.iter().map(ids)).collect(),
-            score: cast.score.clamp(f64::MIN, f64::MAX) + 0.0,
-        }
+        Self { roles, score: cast.score.clamp(f64::MIN, f64::MAX) + 0.0 }
     }
 }
 

@@ -1,7 +1,10 @@
+use std::ops::Range;
+
 use smallvec::SmallVec;
-use world_model::{EntityId, EntitySet, Value, World};
+use world_model::{EntityId, Value, World};
 
 use crate::rules::NoRules;
+use crate::stretch::Stretch;
 use crate::{Access, Cast, Pattern, Role, Rules};
 
 /// A pattern to be cast in a world.
@@ -15,7 +18,7 @@ pub struct Problem<'a> {
     pub(crate) live: bool,
     pub(crate) seed: u64,
     pub(crate) seats: Vec<Seats>,
-    pub(crate) focus: Option<(usize, &'a EntitySet)>,
+    pub(crate) focus: Option<(usize, Stretch)>,
     pub(crate) trusts_kept: bool,
     /// For each condition, whether it is left out. Empty if none is.
     pub(crate) waived: Vec<bool>,
@@ -103,10 +106,10 @@ impl<'a> Problem<'a> {
         self
     }
 
-    /// At least one of the role's members must be in this set, such as a district.
+    /// At least one of the role's members must be in this range, such as a district.
     #[must_use]
-    pub fn focus(self, role: usize, set: &'a EntitySet) -> Self {
-        Self { focus: Some((role, set)), ..self }
+    pub fn focus(self, role: usize, range: Range<EntityId>) -> Self {
+        Self { focus: Some((role, Stretch::new(range))), ..self }
     }
 
     /// Drops the conditions that are only about closed roles, and lets a group's own be about its newcomers only.
@@ -130,13 +133,18 @@ impl<'a> Problem<'a> {
         self.seats[role].kept.len() == self.seats[role].max
     }
 
+    #[inline]
+    pub(crate) fn waives(&self, condition: usize) -> bool {
+        self.waived.get(condition) == Some(&true)
+    }
+
     /// Whether a condition is in force.
     #[inline]
     pub(crate) fn tests(&self, condition: usize) -> bool {
         let roles = &self.pattern.conditions()[condition].roles;
         let vacant = |&role: &usize| self.seats[role].max == 0 && !self.pattern.roles()[role].group;
         let trusted = self.trusts_kept && roles.iter().all(|&role| self.is_closed(role));
-        !(trusted || self.waived.get(condition) == Some(&true) || roles.iter().any(vacant))
+        !(trusted || self.waives(condition) || roles.iter().any(vacant))
     }
 
     /// The conditions in force.
@@ -159,14 +167,18 @@ impl<'a> Problem<'a> {
         !self.live && self.focus.is_none() && self.waived.is_empty() && self.seats.iter().all(untouched)
     }
 
-    /// Whether it has no cast in any world. A search could take very long to see that.
-    pub(crate) fn is_contradictory(&self) -> bool {
+    /// Whether each role has the seats that the pattern gives it, and no kept members.
+    pub(crate) fn is_as_written(&self) -> bool {
         let as_written =
             |(seats, role): (&Seats, &Role)| seats.kept.is_empty() && (seats.min, seats.max) == (role.min, role.max);
-        self.pattern.contradiction().is_some_and(|conditions| {
-            conditions.iter().all(|&condition| self.tests(condition))
-                && self.seats.iter().zip(self.pattern.roles()).all(as_written)
-        })
+        !self.trusts_kept && self.seats.iter().zip(self.pattern.roles()).all(as_written)
+    }
+
+    /// Whether it has no cast in any world. A search could take very long to see that.
+    pub(crate) fn is_contradictory(&self) -> bool {
+        self.pattern
+            .contradiction()
+            .is_some_and(|conditions| conditions.iter().all(|&condition| self.tests(condition)) && self.is_as_written())
     }
 
     pub(crate) fn has_room(&self, cast: &Cast) -> bool {

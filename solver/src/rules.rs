@@ -1,6 +1,7 @@
 //! What the running world adds to a pattern: who is available, and which casts are refused.
 
 use serde::Serialize;
+use smallvec::SmallVec;
 use utoipa::ToSchema;
 use world_model::{EntityId, EntitySet, Name, Time};
 
@@ -20,7 +21,7 @@ pub enum Access {
 pub struct Cooldown {
     /// Problems that use the same id share the cooldown.
     pub id: u64,
-    pub roles: Vec<usize>,
+    pub roles: SmallVec<[usize; 8]>,
     /// One shared member is enough to clash, rather than the same set.
     pub each: bool,
 }
@@ -59,6 +60,16 @@ impl Blocker {
 pub trait Rules {
     /// A set that holds everyone who may fill the role. Nobody outside it is looked at.
     fn pool(&self, _role: usize) -> Option<&EntitySet> {
+        None
+    }
+
+    /// Sets of those whom `access` bars from the role, so that they need not be asked about one by one.
+    fn barred(&self, _role: usize) -> SmallVec<[&EntitySet; 2]> {
+        SmallVec::new()
+    }
+
+    /// A set of those for whom `access` is not `Free`, beside `barred`.
+    fn taken(&self, _role: usize) -> Option<&EntitySet> {
         None
     }
 

@@ -44,7 +44,7 @@ pub(crate) fn score(problem: &Problem, cast: &Cast, budget: &Budget) -> f64 {
 }
 
 pub(crate) fn is_well_formed(problem: &Problem, cast: &Cast) -> bool {
-    let mut everyone: Vec<_> = cast.entities().collect();
+    let mut everyone: smallvec::SmallVec<[_; 16]> = cast.entities().collect();
     everyone.sort_unstable();
     let mut roles = problem.pattern.roles().iter().zip(&problem.seats).zip(&cast.members);
     everyone.windows(2).all(|pair| pair[0] != pair[1])

@@ -65,7 +65,7 @@ impl Turn<'_> {
         }
         self.run.status = PlotStatus::Running;
         self.run.args = plot.model.params.names().cloned().zip(args.iter().map(Value::entity)).collect();
-        self.world.emit(self.event("plot_started").with("args", Field::Map(plot.model.params.named(args))));
+        self.world.emit(self.event("plot_started").with("args", Field::Map(plot.model.params.named(args).into())));
         self.world.now()
     }
 
@@ -114,7 +114,7 @@ impl Turn<'_> {
         let Some((rule, action)) = plot.model.action(&attempt.rule) else { return Time::NEVER };
         let frame = attempt.rule.frame(args);
         let step = self.event("plot_step").text("rule", rule.name.clone());
-        self.world.emit(step.with("args", Field::Map(rule.premise.params.named(&frame))));
+        self.world.emit(step.with("args", Field::Map(rule.premise.params.named(&frame).into())));
         let booked = action.request.as_ref().map(|request| {
             let booking = request.booking(self.name, &frame, action.within, self.world)?;
             let deadline = booking.deadline;

@@ -52,7 +52,7 @@ impl Stories {
                 if unfinished.quota.take(world.now(), MATCHES_IN_AN_INSTANT) {
                     let frame = frame(&telling.bound, &story.params);
                     let news = Event::new("story_matched", Cause::Event(event.cursor)).at_depth(event.depth + 1);
-                    let news = news.with("args", Field::Map(story.params.named(&frame)));
+                    let news = news.with("args", Field::Map(story.params.named(&frame).into()));
                     story.effects.announce(world, &frame, ("story", name), news);
                 }
             }

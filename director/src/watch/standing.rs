@@ -131,7 +131,7 @@ impl Standing {
         for (kind, effects, matches) in [("watch_false", &watch.on_false, &gone), ("watch_true", &watch.on_true, &come)]
         {
             for roles in matches {
-                let news = Event::new(kind, Cause::Clock).with("roles", Field::Map(roles.clone()));
+                let news = Event::new(kind, Cause::Clock).with("roles", Field::Map(roles.clone().into()));
                 effects.announce(world, &watch.roles.frame(roles), ("watch", name), news);
             }
         }

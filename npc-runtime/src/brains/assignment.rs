@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use world_model::base::mix;
 use world_model::world::scene_id;
 use world_model::{EntityId, EntitySet, Json, Kind, Name, Pos, Time, World};
 
@@ -56,6 +57,7 @@ pub struct Assignment {
 }
 
 /// Who has claimed an NPC, with the part, or the name of the task or sub-brain.
+#[inline(always)]
 fn claim<'b>(world: &World, npc: EntityId, brain: Option<&'b Brain>) -> (Source, Option<&'b Part>, Option<&'b Name>) {
     if world.is_held(npc) {
         return (Source::Held, None, None);
@@ -80,7 +82,8 @@ fn claim<'b>(world: &World, npc: EntityId, brain: Option<&'b Brain>) -> (Source,
 }
 
 /// An action only ever goes from running to cancelling to ended, so counts tell all that can change.
-pub(super) fn signature(world: &World, npc: EntityId, brain: &Brain) -> [u64; 4] {
+#[inline]
+pub(super) fn signature(world: &World, npc: EntityId, brain: &Brain) -> u64 {
     let (source, part, name) = claim(world, npc, Some(brain));
     let who = part.map(|part| part.scene ^ part.role.digest()).or(name.map(Name::digest)).unwrap_or(0);
     let stages = brain.body.actions.iter().map(|action| match action.progress {
@@ -88,7 +91,9 @@ pub(super) fn signature(world: &World, npc: EntityId, brain: &Brain) -> [u64; 4]
         Progress::Cancelling => 1,
         Progress::Ended(_) => 0,
     });
-    [source as u64, who, brain.body.started, stages.sum()]
+    // That of a new brain, which is idle, comes to 0.
+    let digest = |who, started, state| mix(mix(who, started), state);
+    digest(who, brain.body.started, stages.sum::<u64>() << 8 | source as u64) ^ digest(0, 0, Source::Idle as u64)
 }
 
 impl Open<'_> {

@@ -1,6 +1,6 @@
 //! Switching schedules and choosing tasks.
 
-use world_model::{Reads, Rng, Time, World};
+use world_model::{EntityId, Reads, Rng, Time, World};
 
 use super::{Brains, Concern, Open};
 use crate::outlook::{Options, offered};
@@ -20,7 +20,23 @@ impl Brains {
     }
 }
 
-impl Open<'_> {
+impl<'b> Open<'b> {
+    fn weigh(&mut self, world: &World, reads: &mut Reads) -> Options<'b> {
+        let (npc, appraisals) = (self.npc, &mut *self.appraisals);
+        let options = Options::weigh(self.outlook, world, npc, self.brain, reads, |task, pursued, reads| {
+            let afresh = |reads: &mut Reads| task.score(world, npc, pursued, reads);
+            if pursued.target.entity() == EntityId::NOBODY {
+                return afresh(reads);
+            }
+            let key = (task.name.digest(), pursued.place, pursued.target.entity());
+            let score = appraisals.score(world, npc, key, reads, afresh);
+            debug_assert_eq!(score, afresh(&mut Reads::default()), "an appraisal has missed a change");
+            score
+        });
+        appraisals.prune(npc);
+        options
+    }
+
     /// Finds the entries that count, and protects the NPC by them.
     pub(super) fn follow_schedules(&mut self, world: &mut World) -> Wake {
         let mut wake = Wake::default();
@@ -64,14 +80,14 @@ impl Open<'_> {
     }
 
     fn choose(&mut self, world: &mut World, goals: &dyn Goals) {
-        let (outlook, now, mut reads) = (self.outlook, world.now(), Reads::default());
+        let (now, mut reads) = (world.now(), Reads::default());
         if self.brain.layers.task().is_some() {
             return self.reconsider(world);
         }
         if !self.brain.is_free() || self.brain.layers.pause > now || world.is_held(self.npc) {
             return self.plan_choice(world);
         }
-        let mut options = Options::weigh(outlook, world, self.npc, self.brain, &mut reads);
+        let mut options = self.weigh(world, &mut reads);
         let rng = || Rng::keyed(world.seed(), "task", self.npc.index() as u64, now).and(self.brain.body.started);
         let Some(picked) = utility::pick(&options.scores, options.cutoff, rng) else {
             return self.set_wake(world, Concern::Choice, Wake { due: options.rested, reads });
@@ -85,10 +101,10 @@ impl Open<'_> {
 
     /// A running task gives way only to an option that beats it outright, its inertia included.
     fn reconsider(&mut self, world: &World) {
+        let running = self.brain.layers.task().and_then(|(name, _)| self.outlook.library.tasks.get(name));
+        let Some((task, period)) = running.and_then(|task| Some((task, task.reconsider?))) else { return };
+        let options = self.weigh(world, &mut Reads::default());
         let Some((name, pursued)) = self.brain.layers.task() else { return };
-        let Some(task) = self.outlook.library.tasks.get(name) else { return };
-        let Some(period) = task.reconsider else { return };
-        let options = Options::weigh(self.outlook, world, self.npc, self.brain, &mut Reads::default());
         let own = options.tasks.iter().position(|(other, its)| other.name == *name && its == pursued);
         let own = own.map_or(Score::OUT, |own| options.scores[own]);
         let rival = options.tasks.iter().zip(&options.scores).filter(|(_, score)| score.beats(own));

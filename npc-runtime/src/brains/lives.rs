@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
 use world_model::world::{Detail, Journal};
 use world_model::{EntityId, Event, Kind, Life, Name, Time, Type, Value, World};
 
@@ -15,7 +16,7 @@ use crate::turn::NoGoals;
 impl Brains {
     /// Makes an edition current. Running trees keep the one that they began with.
     pub fn install(&mut self, world: &mut World, library: Arc<Library>) {
-        self.outlook.library = library;
+        (self.outlook.library, self.appraisals) = (library, Default::default());
         let library = &self.outlook.library;
         let still_switched = |name| library.schedules.get(name).is_some_and(|schedule| schedule.switch.is_some());
         let kept = self.outlook.switched.iter().filter(|((_, name), _)| still_switched(name));
@@ -83,6 +84,7 @@ impl Brains {
             }
         }
         journal.events.iter().for_each(|event| self.hear(world, event));
+        self.appraisals.notice(journal);
         let mut woken = Vec::new();
         self.alarms.watchers.wake(&journal.topics, |watcher| woken.push(*watcher));
         for (npc, concern) in woken {
@@ -95,6 +97,7 @@ impl Brains {
 
     /// Only the count of its actions outlasts an entity, so that no id comes twice should it return.
     fn forget(&mut self, world: &mut World, entity: EntityId) {
+        self.appraisals.forget(entity);
         if !self.commons.inbox(entity).is_empty() {
             self.commons.change_inbox(entity, world.now(), Vec::clear);
         }
@@ -217,13 +220,13 @@ fn is_dormant(world: &World, entity: EntityId) -> bool {
 }
 
 /// Those that an entity lists or is granted, and its type's, by falling priority and then by name.
-pub(super) fn sub_brains(library: &Library, world: &World, entity: EntityId) -> Vec<Arc<SubBrain>> {
+pub(super) fn sub_brains(library: &Library, world: &World, entity: EntityId) -> ThinVec<Arc<SubBrain>> {
     let has = |brain: &&Arc<SubBrain>| {
         world.profile(entity).brains.contains(&brain.name)
             || (world.kind(entity) == Kind::Npc && brain.granted_by.iter().any(|tag| world.has_tag(entity, tag)))
     };
     let of_type = library.type_of(world, entity).and_then(|kind| kind.brain.as_ref());
-    let mut brains: Vec<_> = library.brains.items.iter().filter(has).chain(of_type).cloned().collect();
+    let mut brains: ThinVec<_> = library.brains.items.iter().filter(has).chain(of_type).cloned().collect();
     brains.sort_by_key(|brain| std::cmp::Reverse(brain.priority));
     brains.shrink_to_fit();
     brains

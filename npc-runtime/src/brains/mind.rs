@@ -8,8 +8,9 @@ use super::views::{
     SubBrainView,
 };
 use super::{Brains, Source};
+use crate::library::Task;
 use crate::outlook::Options;
-use crate::state::{Active, Brain, Phase, Run, Stage};
+use crate::state::{Active, Brain, Phase, Pursued, Run, Stage};
 use crate::tree::{NodeId, Tree};
 use crate::utility::{self, Affects};
 
@@ -90,10 +91,11 @@ impl Brains {
     }
 
     fn options(&self, world: &World, npc: EntityId, brain: &Brain) -> Vec<OptionView> {
-        let options = Options::weigh(&self.outlook, world, npc, brain, &mut Reads::default());
+        let afresh = |task: &Task, pursued: &Pursued, reads: &mut Reads| task.score(world, npc, pursued, reads);
+        let options = Options::weigh(&self.outlook, world, npc, brain, &mut Reads::default(), afresh);
         let stakes = utility::stakes(&options.scores, options.cutoff);
         let total: f64 = stakes.iter().map(|stake| stake.min(1e300)).sum();
-        let view = |(index, (task, pursued)): (usize, &(&crate::library::Task, crate::state::Pursued))| {
+        let view = |(index, (task, pursued)): (usize, &(&Task, Pursued))| {
             let (frame, score) = (pursued.frame(npc), options.scores[index]);
             let considerations = task.appeal.considerations.iter().map(|consideration| {
                 let input = Eval::new(world, &frame).score(&consideration.value);

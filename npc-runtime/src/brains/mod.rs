@@ -1,6 +1,7 @@
 //! Every NPC's brain, and the three things that can wake one. Each file adds one subject's methods to `Brains`.
 
 mod alarms;
+mod appraisals;
 mod assignment;
 mod audit;
 mod choice;
@@ -11,18 +12,19 @@ mod parts;
 mod restore;
 mod store;
 mod stored;
+mod timetable;
 mod views;
 mod warm;
 
-use std::sync::Arc;
-
 use alarms::{Alarms, Concern};
+use appraisals::Appraisals;
 pub use assignment::{ActionState, ActionView, Assignment, Source};
 pub use inputs::{Letter, Report, ReportStatus};
 pub use views::{
     BeliefView, ConsiderationView, EntryView, FailureView, LayerView, MessageView, Mind, NodeView, OptionView,
     SubBrainView,
 };
+use world_model::base::Shared;
 use world_model::{Column, EntityId, EntitySet, Name, Time, World};
 
 use crate::outlook::Outlook;
@@ -34,9 +36,10 @@ use crate::turn::{Goals, Turn};
 pub struct Brains {
     outlook: Outlook,
     /// None for an entity that has never had anything to do.
-    brains: Column<Option<Arc<Brain>>>,
+    brains: Column<Option<Shared<Brain>>>,
     commons: Commons,
     alarms: Alarms,
+    appraisals: Appraisals,
     /// Whose assignment has changed since that was last asked.
     changed: EntitySet,
     /// Whose record has changed since the last flush.
@@ -52,11 +55,12 @@ struct Open<'b> {
     outlook: &'b Outlook,
     commons: &'b mut Commons,
     alarms: &'b mut Alarms,
+    appraisals: &'b mut Appraisals,
     changed: &'b mut EntitySet,
 }
 
 impl Brains {
-    /// The earliest time at which there is something to do. It may be the present.
+    /// There is nothing to do before this time. It may be the present.
     pub fn next_due(&self) -> Time {
         self.alarms.next()
     }
@@ -69,23 +73,22 @@ impl Brains {
     /// Calls `attend` for each NPC for which this concern is due, in creation order, and again while any is.
     fn each_due(&mut self, world: &mut World, concern: Concern, mut attend: impl FnMut(&mut Open, &mut World)) -> bool {
         let mut any = false;
-        while let Some(due) = self.alarms.take_due(concern, world.now()) {
-            for batch in due.chunks(warm::BATCH) {
-                self.warm(batch);
-                for &npc in batch {
+        while let Some(due) = self.alarms.timetables[concern as usize].take_due(world.now()) {
+            for (at, &npc) in due.iter().enumerate() {
+                self.warm(world, concern, &due, at);
+                // It may have been set again since it rang.
+                if self.brain(npc).is_some_and(|brain| brain.wakes[concern as usize].due <= world.now()) {
                     let mut open = self.open(npc);
-                    // It may have been set again since it rang.
-                    if open.brain.wakes[concern as usize].due <= world.now() {
-                        open.brain.wakes[concern as usize].due = Time::NEVER;
-                        attend(&mut open, world);
-                        any = true;
-                    }
+                    open.brain.wakes[concern as usize].due = Time::NEVER;
+                    attend(&mut open, world);
+                    any = true;
                 }
             }
         }
         any
     }
 
+    #[inline]
     fn brain(&self, npc: EntityId) -> Option<&Brain> {
         self.brains.get(npc).as_deref()
     }
@@ -93,9 +96,9 @@ impl Brains {
     #[inline]
     fn open(&mut self, npc: EntityId) -> Open<'_> {
         self.dirty.insert(npc);
-        let brain = Arc::make_mut(self.brains.get_mut(npc).get_or_insert_default());
-        let Self { outlook, commons, alarms, changed, .. } = self;
-        Open { npc, brain, outlook, commons, alarms, changed }
+        let brain = Shared::make_mut(self.brains.get_mut(npc).get_or_insert_default());
+        let Self { outlook, commons, alarms, appraisals, changed, .. } = self;
+        Open { npc, brain, outlook, commons, alarms, appraisals, changed }
     }
 
     /// Makes a concern of an NPC that has a brain due now.
@@ -110,7 +113,9 @@ impl Open<'_> {
     #[inline]
     fn set_due(&mut self, world: &World, concern: Concern, due: Time) {
         let before = std::mem::replace(&mut self.brain.wakes[concern as usize].due, due);
-        self.alarms.shift(concern, self.npc, before, due, world.now());
+        if before != due {
+            self.alarms.timetables[concern as usize].shift(self.npc, before, due, world.now());
+        }
     }
 
     /// What changes with time alone is looked at again at an instant that does not depend on step sizes.

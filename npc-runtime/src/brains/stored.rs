@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
 use crate::state::{Claimant, Cue, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest, Seat, Stage, Walk};
@@ -115,14 +116,22 @@ pub(super) struct StoredPart {
     pub scene: u64,
     pub situation: Name,
     pub role: Name,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub depth: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tree: Option<StoredTree>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cleanup: Option<StoredTree>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<Value>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub overlay: bool,
     pub presence: Presence,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<StoredRun>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub stopping: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cue: Option<Cue>,
 }
 
@@ -151,8 +160,8 @@ pub(super) struct StoredBrain {
     pub spent: (Time, u32),
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub actions: Vec<StoredAction>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub cooldowns: Vec<(Name, Time)>,
+    #[serde(skip_serializing_if = "ThinVec::is_empty")]
+    pub cooldowns: ThinVec<(Name, Time)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<std::sync::Arc<Failure>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -165,8 +174,8 @@ pub(super) struct StoredBrain {
     pub dormant: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub pause: Time,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub rests: Vec<Rest>,
+    #[serde(skip_serializing_if = "ThinVec::is_empty")]
+    pub rests: ThinVec<Rest>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bookmarks: Vec<StoredBookmark>,
     #[serde(skip_serializing_if = "Option::is_none")]

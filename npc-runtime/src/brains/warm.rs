@@ -1,39 +1,35 @@
-//! Fetching brains into the processor's cache ahead of their turns.
-//!
-//! In a large world a turn spends much of its time waiting for memory, one line after another. Reading a little from
-//! each line of several brains in a row lets those waits overlap.
+//! Fetching brains into the processor's cache ahead of their turns, which in a large world would otherwise spend most of
+//! their time waiting for memory.
 
-use std::hint::black_box;
-use std::sync::Arc;
+use world_model::base::prefetch;
+use world_model::{EntityId, World};
 
-use world_model::EntityId;
+use super::{Brains, Concern};
 
-use super::Brains;
-use crate::state::{Brain, Run};
-
-/// How many brains are fetched together: few enough that they all stay in the nearest cache.
-pub(super) const BATCH: usize = 16;
+/// So many turns ahead a brain is fetched, and then what it points to.
+const FAR: usize = 4;
+const NEAR: usize = 2;
 
 impl Brains {
-    pub(super) fn warm(&self, npcs: &[EntityId]) {
-        let brains = || npcs.iter().filter_map(|npc| self.brains.get(*npc).as_ref());
-        brains().for_each(|brain| _ = black_box((Arc::strong_count(brain), sample(brain))));
-        brains().filter_map(|brain| brain.layers.work.as_ref()).for_each(|work| sample_run(&work.run));
+    /// To be called before attending to `due[at]`.
+    #[inline]
+    pub(super) fn warm(&self, world: &World, concern: Concern, due: &[EntityId], at: usize) {
+        let npc = |place: usize| match due.get(place) {
+            Some(npc) => Some(*npc),
+            None => self.alarms.timetables[concern as usize].upcoming(place - due.len()),
+        };
+        // The first few of those who are due together may not have been upcoming.
+        for place in if at == 0 && due.len() > 1 { 1 } else { at + FAR }..at + FAR + 1 {
+            npc(place).and_then(|npc| self.brain(npc)).into_iter().for_each(prefetch);
+        }
+        if let Some((npc, brain)) = npc(at + NEAR).and_then(|npc| Some((npc, self.brain(npc)?))) {
+            world.prefetch_numbers(npc);
+            brain.layers.parts.first().into_iter().for_each(prefetch);
+            if let Some(work) = &brain.layers.work {
+                let state = &work.run.state;
+                prefetch(&state.frames[..state.frames.len().min(12)]);
+                prefetch(&state.variables[..state.variables.len().min(8)]);
+            }
+        }
     }
-}
-
-/// Fields from all over a brain.
-#[inline]
-fn sample(Brain { body, layers, active, wakes, signature, .. }: &Brain) -> impl Copy {
-    (
-        (body.actions.len(), body.started, body.spent_at),
-        (layers.parts.len(), layers.sub_brains.len(), layers.claimant.is_some(), layers.work.is_some()),
-        (active.len(), wakes[0].due, wakes[1].due, wakes[2].due, signature[0], signature[3]),
-    )
-}
-
-#[inline]
-fn sample_run(run: &Run) {
-    run.state.frames.iter().step_by(2).take(6).for_each(|frame| _ = black_box(frame.node));
-    black_box(run.state.variables.first().map(std::mem::discriminant));
 }

@@ -39,8 +39,23 @@ impl Pursued {
     }
 }
 
+impl Task {
+    /// Before inertia.
+    pub fn score(&self, world: &World, npc: EntityId, pursued: &Pursued, reads: &mut Reads) -> Score {
+        self.appeal.score(&mut Eval::new(world, &pursued.frame(npc)).recording(reads))
+    }
+}
+
 impl<'o> Options<'o> {
-    pub fn weigh(outlook: &'o Outlook, world: &World, npc: EntityId, brain: &Brain, reads: &mut Reads) -> Self {
+    /// `score` gives what `Task::score` would.
+    pub fn weigh(
+        outlook: &'o Outlook,
+        world: &World,
+        npc: EntityId,
+        brain: &Brain,
+        reads: &mut Reads,
+        mut score: impl FnMut(&Task, &Pursued, &mut Reads) -> Score,
+    ) -> Self {
         let cutoff = brain.active.iter().map(|active| outlook.entry(*active).1.cutoff).fold(0.0, f64::max);
         let mut options = Self { tasks: SmallVec::new(), scores: SmallVec::new(), cutoff, rested: Time::NEVER };
         for (task, place) in offered(outlook, &brain.active) {
@@ -53,10 +68,7 @@ impl<'o> Options<'o> {
                 .map(|list| Eval::new(world, &plain.frame(npc)).recording(reads).evaluate(list).unwrap_or_default());
             for target in listed.as_ref().map_or(std::slice::from_ref(&plain.target), Value::items) {
                 let pursued = Pursued { place, target: target.clone() };
-                let mut score = match resting {
-                    Some(_) => Score::OUT,
-                    None => task.appeal.score(&mut Eval::new(world, &pursued.frame(npc)).recording(reads)),
-                };
+                let mut score = if resting.is_some() { Score::OUT } else { score(task, &pursued, reads) };
                 if brain.layers.last.as_ref().is_some_and(|last| last.0 == task.name && last.1 == *target) {
                     score.weight = (score.weight.max(0.0) * task.inertia).min(f64::MAX);
                 }

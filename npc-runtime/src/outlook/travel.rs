@@ -13,6 +13,8 @@ impl Outlook {
         self.library.routes.way(from, to, |id| {
             let reads = &mut **reads.borrow_mut();
             reads.add(Topic::global(Aspect::id(id)));
+            // Its type decides whether it has a say.
+            world.find(id).into_iter().for_each(|door| reads.add(Topic::of(door, Aspect::LIFE)));
             let Some(door) = self.door(world, id) else { return true };
             let offers = self.library.type_of(world, door).into_iter().flat_map(|kind| kind.offers(Offer::PASS));
             offers.into_iter().any(|offer| offer.is_open_to(world, walker, door, reads))

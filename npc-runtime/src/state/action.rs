@@ -16,13 +16,15 @@ pub(crate) enum Outcome {
     Cancelled,
     TimedOut,
     NoWay,
+    /// A walk that set out again has a door on its new way, which only its node can deal with. With its `chases`.
+    Rerouted(u8),
 }
 
 impl Outcome {
     /// Why its node fails, if it does.
     pub fn complaint(self) -> Option<&'static str> {
         match self {
-            Self::Succeeded => None,
+            Self::Succeeded | Self::Rerouted(_) => None,
             Self::Failed => Some("was reported as failed"),
             Self::Cancelled => Some("was cancelled by the game"),
             Self::TimedOut => Some("got no report in time"),

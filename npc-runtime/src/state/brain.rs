@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 use world_model::{EntityId, Name, Reads, Time, Value};
 
 use super::{Action, Playing, Run};
@@ -27,7 +28,7 @@ pub(crate) struct Body {
     /// The work done at the instant `spent_at`. It also tells apart the random draws of one instant.
     pub spent: u32,
     pub spent_at: Time,
-    pub cooldowns: Vec<(Name, Time)>,
+    pub cooldowns: ThinVec<(Name, Time)>,
     pub failure: Option<Arc<Failure>>,
 }
 
@@ -96,12 +97,12 @@ pub(crate) struct Layers {
     pub dormant: bool,
     /// No task is chosen before this.
     pub pause: Time,
-    pub rests: Vec<Rest>,
-    pub bookmarks: Vec<Bookmark>,
+    pub rests: ThinVec<Rest>,
+    pub bookmarks: ThinVec<Bookmark>,
     /// The latest task and its target, if that task has inertia.
     pub last: Option<(Name, Value)>,
     /// In order of falling priority. It follows from the entity and the current edition, and is not stored.
-    pub sub_brains: Vec<Arc<SubBrain>>,
+    pub sub_brains: ThinVec<Arc<SubBrain>>,
 }
 
 impl Layers {
@@ -158,7 +159,7 @@ pub(crate) struct Brain {
     /// Whether something that its trees read has changed since its last turn.
     pub nudged: bool,
     /// Differs whenever its assignment does. It is not stored.
-    pub signature: [u64; 4],
+    pub signature: u64,
 }
 
 impl Brain {

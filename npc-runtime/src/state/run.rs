@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Time, Value};
 
 use super::Setback;
@@ -80,7 +81,7 @@ pub(crate) struct Call {
 pub(crate) struct State {
     pub frames: Box<[Frame]>,
     pub variables: Box<[Value]>,
-    pub calls: Vec<Call>,
+    pub calls: ThinVec<Call>,
     /// The latest node to fail, and why.
     pub failed: Option<Setback>,
 }
@@ -97,7 +98,7 @@ impl Run {
         let mut variables: Box<[Value]> = tree.variables.iter().map(|_| Value::default()).collect();
         variables.iter_mut().zip(given).for_each(|(variable, value)| *variable = value);
         let frames = vec![Frame::VACANT; tree.frames].into();
-        Self { tree: tree.clone(), state: State { frames, variables, calls: Vec::new(), failed: None } }
+        Self { tree: tree.clone(), state: State { frames, variables, calls: ThinVec::new(), failed: None } }
     }
 
     /// Visits this run and all within it.

@@ -25,7 +25,14 @@ impl Turn<'_> {
                 self.play(index);
             }
         }
-        self.body.actions.retain(|action| action.is_open() || !action.orphan);
+        self.drop_ended_orphans();
+    }
+
+    #[inline]
+    pub(super) fn drop_ended_orphans(&mut self) {
+        if self.body.actions.iter().any(|action| action.orphan) {
+            self.body.actions.retain(|action| action.is_open() || !action.orphan);
+        }
     }
 
     #[inline]
@@ -92,7 +99,13 @@ impl Turn<'_> {
     pub(super) fn take_ended(&mut self, number: u64) -> Option<(Outcome, Option<Box<world_model::Json>>)> {
         let Some(index) = self.index_of(number) else { return Some((Outcome::Cancelled, None)) };
         let Progress::Ended(outcome) = self.body.actions[index].progress else { return None };
-        Some((outcome, self.body.actions.remove(index).result))
+        let result = self.body.actions[index].result.take();
+        if index + 1 == self.body.actions.len() {
+            self.body.actions.truncate(index);
+        } else {
+            self.body.actions.remove(index);
+        }
+        Some((outcome, result))
     }
 
     /// Asks for an action to stop, and takes it once it has.
@@ -122,6 +135,7 @@ impl Turn<'_> {
 }
 
 impl Tick<'_, '_> {
+    #[inline(never)]
     pub(super) fn deed(&mut self, id: NodeId, deed: &Deed) -> Status {
         if self.begins(id) {
             let args = match if deed.args.is_empty() { Ok(SmallVec::new()) } else { self.values(&deed.args) } {

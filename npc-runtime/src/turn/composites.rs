@@ -18,10 +18,11 @@ impl Order {
 
 impl Tick<'_, '_> {
     /// Resumes at the running child.
+    #[inline(never)]
     pub(super) fn in_order(&mut self, id: NodeId, order: Order) -> Status {
         let (children, mut step) = (self.children(id), self.frame(id).step);
         while let Some(child) = children.get(step as usize) {
-            let status = self.tick(*child);
+            let status = self.tick_inline(*child);
             if status != order.onward() {
                 self.frame(id).step = step;
                 return status;

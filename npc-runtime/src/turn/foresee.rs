@@ -107,7 +107,7 @@ impl Tick<'_, '_> {
         span.is_some_and(|span| self.eval().score(span) <= 0.0)
     }
 
-    fn foresee_in_order(&mut self, children: &[NodeId], order: Order, sight: Sight) -> Status {
+    pub(super) fn foresee_in_order(&mut self, children: &[NodeId], order: Order, sight: Sight) -> Status {
         self.foresee_each(children, order, sight, |_, child| *child)
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
 use world_model::{EntityId, Name, Time, Value};
 
 use super::bookmark::bookmark;
@@ -80,8 +81,9 @@ impl Turn<'_> {
             self.take_from_scenes(layers, || "it went to low detail".into());
         }
         while self.go_on(layers) {}
-        if !layers.parts.is_empty() {
+        if layers.parts.capacity() > 0 {
             layers.parts.retain_mut(|playing| !(playing.part.overlay && self.play_part(playing)));
+            layers.parts.shrink_to_fit();
         }
     }
 
@@ -176,7 +178,7 @@ impl Turn<'_> {
         stopped
     }
 
-    fn remember(&self, work: &Work, bookmarks: &mut Vec<Bookmark>) {
+    fn remember(&self, work: &Work, bookmarks: &mut ThinVec<Bookmark>) {
         let resume = self.outlook.library.tasks.get(&work.name).and_then(|task| task.resume);
         if let Some((task, span)) = work.task.clone().zip(resume) {
             bookmarks.drain(..bookmarks.len().saturating_sub(MOST_BOOKMARKS - 1));

@@ -62,6 +62,7 @@ pub(crate) struct Turn<'t> {
 }
 
 impl<'t> Turn<'t> {
+    #[inline]
     pub fn new(
         world: &'t mut World,
         outlook: &'t Outlook,
@@ -80,8 +81,9 @@ impl<'t> Turn<'t> {
     }
 
     /// When the next turn is wanted.
+    #[inline]
     pub fn finish(mut self) -> Wake {
-        self.body.actions.retain(|action| action.is_open() || !action.orphan);
+        self.drop_ended_orphans();
         self.wake.due = self.body.actions.iter().fold(self.wake.due, |due, action| due.min(action.due));
         self.wake
     }

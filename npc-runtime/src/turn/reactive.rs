@@ -52,8 +52,10 @@ impl Tick<'_, '_> {
     ///
     /// A child that would run again, as it already would when it was passed, has nothing new to say. Otherwise a
     /// finished step would be redone, and a failed one tried again, at every recheck.
+    #[inline(always)]
     fn retest(&mut self, id: NodeId, order: Order, passed: std::ops::Range<u32>, just_passed: bool) -> Option<u32> {
-        for (index, &child) in (0..).zip(self.children(id)).take(passed.end as usize).skip(passed.start as usize) {
+        for index in passed {
+            let &child = self.children(id).get(index as usize)?;
             if !self.tree.node(child).tests {
                 continue;
             }
@@ -78,6 +80,18 @@ impl Tick<'_, '_> {
 
     fn test(&mut self, child: NodeId, order: Order) -> Status {
         match (&self.tree.node(child).op, order) {
+            // The usual branch begins with a check, which usually fails.
+            (Op::InOrder(Order::Sequence), Order::Fallback)
+                if let [first, rest @ ..] = self.children(child)
+                    && let Op::Check(condition) = &self.tree.node(*first).op =>
+            {
+                self.turn.spend(2);
+                if self.watch().holds(condition) {
+                    self.foresee_in_order(rest, Order::Sequence, Sight::Start)
+                } else {
+                    self.fail(*first, "does not hold")
+                }
+            }
             (_, Order::Fallback) => self.foresee(child, Sight::Start),
             // Later steps are using what it found, so it holds for as long as that fits, and else must find again.
             (Op::Find(find), Order::Sequence) => {

@@ -75,6 +75,12 @@ impl<'a, 't> Tick<'a, 't> {
 
     /// Starts a node, or goes on with it. One that is over leaves no state behind.
     pub fn tick(&mut self, id: NodeId) -> Status {
+        self.tick_inline(id)
+    }
+
+    /// For `in_order`, through which most nodes are reached.
+    #[inline(always)]
+    pub fn tick_inline(&mut self, id: NodeId) -> Status {
         let node = self.tree.node(id);
         self.turn.spend(1);
         let frame = &mut self.state.frames[node.frame];
@@ -86,6 +92,21 @@ impl<'a, 't> Tick<'a, 't> {
         }
         let status = match &node.op {
             _ if frame.phase == Phase::Done => Status::of(frame.succeeded),
+            Op::InOrder(order) => self.in_order(id, *order),
+            Op::Check(condition) => self.check(id, condition),
+            Op::Do(deed) => self.deed(id, deed),
+            op => self.tick_any(id, op),
+        };
+        if status != Status::Running {
+            self.state.frames[node.frame].node = Frame::VACANT.node;
+        }
+        status
+    }
+
+    /// Apart from `tick`, so that the commonest nodes do not pay for the room that others need on the stack.
+    #[inline(never)]
+    fn tick_any(&mut self, id: NodeId, op: &Op) -> Status {
+        match op {
             Op::Do(deed) => self.deed(id, deed),
             Op::Go(go) => self.go(id, go),
             Op::Check(condition) => self.check(id, condition),
@@ -116,11 +137,7 @@ impl<'a, 't> Tick<'a, 't> {
             Op::Uninterruptible(span) => self.uninterruptible(id, span.as_ref()),
             Op::WithCleanup => self.with_cleanup(id),
             Op::Visit(place) => self.visit(id, *place),
-        };
-        if status != Status::Running {
-            self.state.frames[node.frame].node = Frame::VACANT.node;
         }
-        status
     }
 
     #[inline]
@@ -237,7 +254,9 @@ impl<'a, 't> Tick<'a, 't> {
     }
 
     pub fn start_call(&mut self, id: NodeId, run: Run) -> &mut Call {
-        self.state.calls.push_mut(Call { node: id, run: Some(run), seat: None, memo: None })
+        let place = self.state.calls.len();
+        self.state.calls.push(Call { node: id, run: Some(run), seat: None, memo: None });
+        &mut self.state.calls[place]
     }
 
     /// Does something with the tree that this node is running, if there is one.

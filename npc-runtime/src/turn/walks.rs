@@ -32,7 +32,11 @@ impl Turn<'_> {
     /// Sets out again from where the NPC is. One that is nowhere turns up at the target.
     pub(super) fn plan_walk(&mut self, index: usize, chases: u8) {
         let legs = self.aim(index).and_then(|to| self.way(self.world.pos(self.me).unwrap_or(to), to));
-        self.set_out(index, legs.as_deref().unwrap_or_default(), chases);
+        let legs = legs.as_deref().unwrap_or_default();
+        if legs.iter().filter_map(|leg| leg.door.as_ref()).any(|door| self.outlook.door(self.world, door).is_some()) {
+            return self.body.actions[index].end(Outcome::Rerouted(chases));
+        }
+        self.set_out(index, legs, chases);
     }
 
     fn set_out(&mut self, index: usize, legs: &[Leg], chases: u8) {
@@ -152,6 +156,13 @@ impl Tick<'_, '_> {
                 if let Some(complaint) = outcome.complaint() {
                     return self.mishap(id, complaint);
                 }
+                if let Outcome::Rerouted(chases) = outcome {
+                    self.frame(id).step = chases.into();
+                    if !self.go_further(id, go, None) {
+                        return self.mishap(id, "found no way there");
+                    }
+                    continue;
+                }
                 let until = self.turn.now + self.turn.world.schema().settings.action_timeout;
                 let frame = self.frame(id);
                 (frame.phase, frame.until) = (Phase::Waiting, until);
@@ -164,11 +175,17 @@ impl Tick<'_, '_> {
                 Some(status) => return status,
                 None => None,
             };
-            self.frame(id).count = frame.count.saturating_add(1);
-            if frame.count >= MOST_DOORS || !self.next_stretch(id, go, passed) {
+            if !self.go_further(id, go, passed) {
                 return self.mishap(id, "found no way there");
             }
         }
+    }
+
+    /// As `next_stretch`, for any but the first.
+    fn go_further(&mut self, id: NodeId, go: &Go, passed: Option<Crossing>) -> bool {
+        let frame = self.frame(id);
+        frame.count = frame.count.saturating_add(1);
+        frame.count <= MOST_DOORS && self.next_stretch(id, go, passed)
     }
 
     /// Queues at a door and runs its tree. `None` if it has shut or gone since the way was planned.
@@ -186,6 +203,7 @@ impl Tick<'_, '_> {
 
     /// Starts the walk as far as the next door, or to the end. Returns false if there is no way.
     fn next_stretch(&mut self, id: NodeId, go: &Go, passed: Option<Crossing>) -> bool {
+        let chases = self.frame(id).step as u8;
         let (turn, target) = (&mut *self.turn, self.state.variables[go.destination].entity());
         let mut legs: Legs =
             passed.iter().map(|passed| Leg { to: passed.beyond, length: passed.length, door: None }).collect();
@@ -214,7 +232,7 @@ impl Tick<'_, '_> {
         let index = turn.start(&go.action, smallvec![Value::Entity(bound_for)], duration.unwrap_or_default());
         turn.body.actions[index].threshold = legs.last().filter(|_| crossing.is_some()).map(|leg| Box::new(leg.to));
         if !turn.body.actions[index].by_game {
-            turn.set_out(index, &legs, 0);
+            turn.set_out(index, &legs, chases);
         }
         self.state.variables[go.crossing] = crossing.map(|crossing| crossing.to_value()).unwrap_or_default();
         let number = self.turn.body.started;

@@ -38,6 +38,28 @@ fn a_walk_stops_at_a_door_to_run_its_tree() {
 }
 
 #[test]
+fn a_walker_who_is_put_back_behind_a_door_runs_its_tree_again() {
+    let mut town = walker("", ROUTES);
+    town.pass(22.0);
+    town.update("ada", "pos: [0, 0]");
+    assert_eq!(town.doing("ada"), "go_to gate");
+    town.pass(9.0);
+    assert_eq!((town.doing("ada"), town.pos("ada")), ("a".into(), vec![18.0, 0.0]));
+    town.pass(21.0);
+    assert_eq!(town.doing("ada"), "say here");
+}
+
+#[test]
+fn an_option_that_reads_travel_time_follows_a_change_of_a_doors_type() {
+    let task = "{each: x, in: \"[entity('well')]\", when: 'travel_time(self, x) > 30', run: {do: say(x)}}";
+    let routes = ROUTES.replace("types:\n", "types:\n  wall: {offers: {pass: {when: false, run: {do: a}}}}\n");
+    let mut town = Town::with_task(task, "pos: [0, 0], speed: 2", &routes);
+    assert_eq!(town.task("ada"), "");
+    town.change("{kind: put, entity: {id: gate, kind: object, type: wall, pos: [20, 0]}}");
+    assert_eq!(town.doing("ada"), "say well");
+}
+
+#[test]
 fn a_door_that_shuts_sends_the_walker_round() {
     let mut town = walker("", ROUTES);
     town.update("gate", "attrs: {alarm: true}");

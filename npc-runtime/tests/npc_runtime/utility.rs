@@ -38,6 +38,20 @@ fn a_task_is_weighed_for_each_target_and_inertia_favours_the_last() {
 }
 
 #[test]
+fn a_choice_of_target_sees_what_another_has_just_done_to_it() {
+    let task = "each: x, in: \"[entity('n2'), entity('n3')]\", when: self.n == 0, rank: -x.n, weight: 1 if x.id == 'n2' else 1e-9, \
+                run: [{set: x.n += 1}, {do: say(x)}]";
+    let mut town = town(&[("t", task)], "", 4);
+    town.reloads = false;
+    town.update("n2", "attrs: {n: 2}");
+    town.update("n3", "attrs: {n: 2}");
+    for _ in 0..3 {
+        town.pass(10.0);
+        assert_eq!([town.doing("ada"), town.doing("n1")], ["say n2", "say n3"]);
+    }
+}
+
+#[test]
 fn an_idle_npc_waits_for_a_change_or_the_clock() {
     let mut town = town(&[("t", "when: self.alarm and self.hunger >= 0.25, run: {do: a}")], "", 1);
     assert_eq!(town.brains.next_due(), world_model::Time::NEVER);

@@ -1,7 +1,9 @@
 //! The rules of a live cast.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
 use solver::{Access, Blocker, Cast, Cooldown, Obstacle, Rules};
 use world_model::{EntityId, EntitySet, Name, Time, World};
 
@@ -30,22 +32,8 @@ pub(super) enum Objection<'a> {
     Rule(&'a Rule),
 }
 
-/// Whom a scene of some priority may reserve. The tries of one instant share it.
-#[derive(Clone)]
-pub(crate) struct Supply {
-    pub available: EntitySet,
-    /// Whether any of them would be taken from something else.
-    has_claimed: bool,
-}
-
-impl Supply {
-    pub fn new(world: &World, priority: i64) -> Self {
-        let available = world.available(priority);
-        let claimed = world.claimed();
-        let has_claimed = (0..claimed.word_count()).any(|word| available.word(word) & claimed.word(word) != 0);
-        Self { available, has_claimed }
-    }
-}
+/// Some roles, a rule, and the entities that it keeps out of those roles whoever else is cast.
+type Bar<'a> = (&'a [usize], &'a Rule, Cow<'a, EntitySet>);
 
 pub(crate) struct Live<'a> {
     pub(super) scenes: &'a Scenes,
@@ -53,13 +41,12 @@ pub(crate) struct Live<'a> {
     pub(super) situation: &'a Situation,
     pub(super) priority: i64,
     purpose: Purpose<'a>,
-    available: EntitySet,
+    available: &'a EntitySet,
     may_take: bool,
-    /// A role, a rule, and the entities that it keeps out of that role whoever else is cast.
-    barred: Vec<(usize, &'a Rule, EntitySet)>,
+    barred: SmallVec<[Bar<'a>; 1]>,
     /// The rules that count by entity, as the solver sees them and as they are.
-    cooldowns: Vec<Cooldown>,
-    cooldown_rules: Vec<&'a Rule>,
+    cooldowns: SmallVec<[Cooldown; 1]>,
+    cooldown_rules: SmallVec<[&'a Rule; 1]>,
     /// What the running scenes add up to, for the rules that count those by entity.
     running: BTreeMap<Account, usize>,
 }
@@ -82,7 +69,11 @@ impl Rule {
 
 impl<'a> Live<'a> {
     pub fn on_request(scenes: &'a Scenes, world: &'a World, situation: &'a Situation, priority: i64) -> Self {
-        Self::new(scenes, world, situation, priority, Purpose::Request, &Supply::new(world, priority))
+        Self::new(scenes, world, situation, priority, Purpose::Request)
+    }
+
+    pub fn automatic(scenes: &'a Scenes, world: &'a World, situation: &'a Situation) -> Self {
+        Self::new(scenes, world, situation, situation.priority, Purpose::Auto)
     }
 
     pub fn new(
@@ -91,11 +82,10 @@ impl<'a> Live<'a> {
         situation: &'a Situation,
         priority: i64,
         purpose: Purpose<'a>,
-        supply: &Supply,
     ) -> Self {
         let (barred, cooldowns, cooldown_rules, running) = Default::default();
-        let available = supply.available.clone();
-        let may_take = supply.has_claimed && !matches!(purpose, Purpose::Join(_));
+        let available = world.available(priority);
+        let may_take = world.any_available_is_claimed(priority) && !matches!(purpose, Purpose::Join(_));
         let mut live = Self {
             scenes,
             world,
@@ -115,14 +105,14 @@ impl<'a> Live<'a> {
 
     fn add(&mut self, rule: &'a Rule) {
         let (situation, starting) = (self.situation, self.scene().is_none());
-        let mut spent = self.scenes.ledger.spent(rule.id).cloned();
+        let mut spent = self.scenes.ledger.spent(rule.id).map(Cow::Borrowed);
         if rule.span == Span::Running && rule.counted != Counted::All {
             for scene in self.scenes.running.of_situation(&situation.name) {
                 for account in rule.accounts(|role| scene.members_of(situation.role_name(role))) {
                     let count = self.running.entry(account.clone()).or_default();
                     *count += 1;
                     if let ([entity], true) = (&account.1[..], *count >= rule.times) {
-                        spent.get_or_insert_default().insert(*entity);
+                        spent.get_or_insert_default().to_mut().insert(*entity);
                     }
                 }
             }
@@ -135,10 +125,10 @@ impl<'a> Live<'a> {
         if let Some(spent) =
             spent.filter(|_| each || matches!(roles, [role] if !situation.pattern.roles()[*role].group))
         {
-            self.barred.extend(roles.iter().map(|role| (*role, rule, spent.clone())));
+            self.barred.push((roles, rule, spent));
         }
         if starting {
-            self.cooldowns.push(Cooldown { id: rule.id, roles: roles.to_vec(), each });
+            self.cooldowns.push(Cooldown { id: rule.id, roles: roles.into(), each });
             self.cooldown_rules.push(rule);
         }
     }
@@ -167,7 +157,7 @@ impl<'a> Live<'a> {
             return Some(Objection::Unavailable);
         }
         if let Some((_, rule, _)) =
-            self.barred.iter().find(|(barred, _, spent)| *barred == role && spent.contains(entity))
+            self.barred.iter().find(|(roles, _, spent)| roles.contains(&role) && spent.contains(entity))
         {
             return Some(Objection::Rule(rule));
         }
@@ -207,7 +197,15 @@ impl<'a> Live<'a> {
 
 impl Rules for Live<'_> {
     fn pool(&self, role: usize) -> Option<&EntitySet> {
-        self.situation.pattern.roles()[role].reserve.then_some(&self.available)
+        self.situation.pattern.roles()[role].reserve.then_some(self.available)
+    }
+
+    fn barred(&self, role: usize) -> SmallVec<[&EntitySet; 2]> {
+        self.barred.iter().filter(|(roles, ..)| roles.contains(&role)).map(|(.., spent)| &**spent).collect()
+    }
+
+    fn taken(&self, role: usize) -> Option<&EntitySet> {
+        self.situation.roles[role].claims.then(|| self.world.claimed())
     }
 
     fn access(&self, role: usize, entity: EntityId) -> Access {
@@ -242,7 +240,7 @@ impl Rules for Live<'_> {
 
     fn refuses(&self, cast: &Cast) -> bool {
         // A reserved member cannot be in a scene of the same priority already.
-        let reserves = |(role, members): (&solver::Role, &Vec<_>)| role.reserve && !members.is_empty();
+        let reserves = |(role, members): (&solver::Role, &solver::Members)| role.reserve && !members.is_empty();
         self.may_refuse()
             && !self.situation.pattern.roles().iter().zip(&cast.members).any(reserves)
             && self.twin(cast).is_some()

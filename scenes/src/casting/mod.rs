@@ -2,14 +2,16 @@
 
 mod blockers;
 mod cache;
+mod districts;
 mod live;
 mod room;
 mod round;
 mod understudy;
 
-pub(crate) use cache::{Cache, most_districts};
-pub(crate) use live::{Live, Purpose, Supply};
-pub(crate) use round::{Demand, Supplies};
+pub(crate) use cache::Cache;
+pub(crate) use districts::most_districts;
+pub(crate) use live::{Live, Purpose};
+pub(crate) use round::Demand;
 use solver::{Entry, Mode, Preview, Problem, Rules};
 use world_model::{Name, Rng, World};
 

@@ -3,7 +3,7 @@
 use solver::Problem;
 use world_model::{EntityId, World};
 
-use super::{Live, Purpose, Supply, problem};
+use super::{Live, Purpose, problem};
 use crate::spec::{Pins, Situation};
 use crate::state::{Members, Scene, Scenes};
 
@@ -29,7 +29,7 @@ impl Scenes {
         refuse: impl FnOnce(&Problem) -> E,
     ) -> Result<Members, E> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
-        let live = Live::new(self, world, situation, priority, Purpose::Recast(scene), &Supply::new(world, priority));
+        let live = Live::new(self, world, situation, priority, Purpose::Recast(scene));
         let open = |role: usize| members[role].contains(&EntityId::NOBODY);
         let mut problem = beside(problem(situation, world, pins, Some(&live)), &members, open);
         for role in (0..members.len()).filter(|role| open(*role)) {
@@ -47,7 +47,7 @@ impl Scenes {
     /// The scene's members with all who can join it now, if anybody can.
     pub(crate) fn newcomers(&self, world: &World, scene: &Scene) -> Option<Members> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
-        let live = Live::new(self, world, situation, priority, Purpose::Join(scene), &Supply::new(world, priority));
+        let live = Live::new(self, world, situation, priority, Purpose::Join(scene));
         let open = |role: usize| scene.has_vacancy(situation.roles[role].holder.unwrap_or(role));
         let problem = beside(problem(situation, world, &Pins::new(), Some(&live)), &scene.members, open);
         let cast = self.choose_one(world, &problem, world.schema().settings.casting_budget)?;

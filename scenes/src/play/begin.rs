@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use world_model::world::{Board, Field};
+use world_model::world::{Board, Field, scene_id};
 use world_model::{Cause, Eval, Event, Name, Time, Value, World};
 
 use super::Crew;
 use crate::spec::{Situation, Span};
-use crate::state::{Members, Progress, Scene};
+use crate::state::{Members, Progress, Roles, Scene};
 
 impl Situation {
     /// The roles and then the variables of a scene that is about to start. `given` overrides initial values.
@@ -23,10 +23,23 @@ impl Situation {
 }
 
 impl Scene {
+    fn roles(&self) -> Roles {
+        let lists = self.members.iter().map(|members| Value::entities(members.iter().copied()));
+        Arc::new(self.situation.board_names.iter().cloned().zip(lists).collect())
+    }
+
     /// For an event.
     pub(super) fn roles_field(&self) -> Field {
-        let lists = self.members.iter().map(|members| Value::entities(members.iter().copied()));
-        Field::Map(self.situation.board_names.iter().cloned().zip(lists).collect())
+        let listed = |((_, list), members): (&(_, Value), &solver::Members)| {
+            list.items().iter().map(Value::entity).eq(members.iter().copied())
+        };
+        let told =
+            self.told.as_ref().map(|(_, roles)| roles).filter(|roles| roles.iter().zip(&self.members).all(listed));
+        Field::Map(told.map_or_else(|| self.roles(), Arc::clone))
+    }
+
+    pub(super) fn id(&self) -> Name {
+        self.told.as_ref().map_or_else(|| scene_id(self.number), |(id, _)| id.clone())
     }
 }
 
@@ -60,14 +73,15 @@ impl Crew<'_> {
         let next_join = now.next_multiple(situation.every);
         let progress =
             Progress { priority, started: now, phase_began: now, next_join, due: Time::NEVER, ..Progress::default() };
-        let mut scene =
-            Scene { number, situation: situation.clone(), members: vec![Vec::new(); members.len()], progress };
+        let nobody = vec![Default::default(); members.len()];
+        let mut scene = Scene { number, situation: situation.clone(), members: nobody, progress, told: None };
         self.seat(&mut scene, members);
         if situation.roles.iter().any(|role| role.order.is_some()) {
             // A variable may start from a group, which is only now in order.
             let values = situation.values(self.world, &scene.members, given).into_iter().enumerate();
             values.for_each(|(place, value)| _ = self.world.set_on_board(number, place, value));
         }
+        scene.told = (!situation.quiet).then(|| (scene.id(), scene.roles()));
         self.announce(&scene, "scene_started", |event| Event { cause, ..event }.with("roles", scene.roles_field()));
         self.scenes.running.put(scene);
         self.scenes.inbox.to(number);

@@ -29,8 +29,11 @@ impl Ticket {
 
     /// What its situation's `if` and `on_expiry` see.
     fn frame(&self, situation: &Situation, world: &World) -> Vec<Value> {
-        let members =
-            situation.pattern.roles().iter().map(|role| self.pins.get(&role.name).cloned().unwrap_or_default());
+        let members = situation
+            .pattern
+            .roles()
+            .iter()
+            .map(|role| self.pins.get(&role.name).into_iter().flatten().copied().collect());
         situation.values(world, &members.collect(), &self.variables)
     }
 
@@ -163,7 +166,7 @@ impl Crew<'_> {
         let depth = self.scenes.chain.depth();
         let event = Event::new("ticket_expired", cause).at_depth(depth).text("ticket", ticket_id(number));
         let event = event.text("situation", ticket.situation.clone()).text("reason", reason).text("detail", detail);
-        let cursor = self.world.emit(event.with("pin", Field::Map(pins.collect())));
+        let cursor = self.world.emit(event.with("pin", Field::Map(pins.collect::<Vec<_>>().into())));
         let Some(situation) = self.scenes.playbook.situation(&ticket.situation).cloned() else { return };
         if !situation.on_expiry.is_empty() {
             let (mut frame, actor) =

@@ -17,13 +17,14 @@ impl Crew<'_> {
         let (none, mut outcomes) = (Outcome::default(), Vec::new());
         let named = |name: &Name| situation.outcomes.get(name).unwrap_or(&none);
         if end.completed {
-            outcomes = vec![named(&end.ending.clone().unwrap_or_else(|| "completed".into())), &situation.completion];
+            outcomes =
+                vec![named(&end.ending.clone().unwrap_or_else(|| Name::fixed("completed"))), &situation.completion];
             if let Err(abort) = self.require(&scene, &[&outcomes[0].effects, &outcomes[1].effects]) {
                 end = abort;
             }
         }
         if !end.completed {
-            outcomes = vec![named(&"aborted".into())];
+            outcomes = vec![named(&Name::fixed("aborted"))];
             self.hide_removed(&scene);
             if let Err(failure) = self.apply(&scene, &[&outcomes[0].effects]) {
                 self.report_failed_effects(&situation.name, &failure.to_string(), Cause::Scene(scene.number));
@@ -59,7 +60,7 @@ impl Crew<'_> {
         self.scenes.rota.count(name, |tally| if end.completed { &mut tally.completed } else { &mut tally.aborted });
         self.announce(scene, "scene_ended", |event| {
             let text = |text: Option<Name>| text.map(Value::Text).unwrap_or_default();
-            let event = event.text("outcome", end.outcome()).value("ending", text(end.ending.clone()));
+            let event = event.text("outcome", Name::fixed(end.outcome())).value("ending", text(end.ending.clone()));
             let event =
                 event.text("reason", end.reason.clone()).value("detail", text(end.detail.as_deref().map(Name::new)));
             event.with("roles", scene.roles_field())
@@ -71,8 +72,7 @@ impl Crew<'_> {
         for (outcome, partners) in
             [(end.outcome(), &[][..])].into_iter().chain(end.ending.as_deref().map(|ending| (ending, &everyone[..])))
         {
-            let label = format!("{name}:{outcome}").into();
-            self.world.record(&label);
+            let label = self.world.record(&[name, ":", outcome].concat().into());
             everyone.iter().for_each(|member| self.world.record_for(*member, &label, partners));
         }
         let summary = Summary { ended: Some((self.world.now(), end)), ..scene.summary(self.world) };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use npc_runtime::{Part, Tree};
+use smallvec::SmallVec;
 use world_model::world::{Claim, Holder};
 use world_model::{EntityId, Eval, Kind, Time, Value};
 
@@ -69,7 +70,7 @@ impl Crew<'_> {
         if self.sort(scene) {
             self.show_members(scene);
         }
-        let everyone: Vec<_> = scene.cast().map(|(_, member)| member).collect();
+        let everyone: SmallVec<[_; 16]> = scene.cast().map(|(_, member)| member).collect();
         for role in 0..scene.members.len() {
             for (index, member) in scene.members[role].clone().into_iter().enumerate() {
                 match before.members[role].iter().position(|other| *other == member) {

@@ -15,7 +15,6 @@ pub(crate) use booking::MOST_PENDING;
 pub(crate) use chain::Chain;
 use npc_runtime::{Brains, PartNews};
 use world_model::expr::{Actor, Failure};
-use world_model::world::scene_id;
 use world_model::{Cause, Event, Statement, World};
 
 use crate::state::{End, Loss, Scene, Scenes};
@@ -117,9 +116,7 @@ impl Crew<'_> {
     fn announce(&mut self, scene: &Scene, kind: &'static str, describe: impl FnOnce(Event) -> Event) {
         if !scene.situation.quiet || self.scenes.announce_quiet {
             let event = Event::new(kind, Cause::Scene(scene.number)).at_depth(self.scenes.chain.depth());
-            self.world.emit(describe(
-                event.text("scene", scene_id(scene.number)).text("situation", scene.situation.name.clone()),
-            ));
+            self.world.emit(describe(event.text("scene", scene.id()).text("situation", scene.situation.name.clone())));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One scene's step: everything that can happen to it at this instant.
 
-use world_model::{Eval, Reads, Rng, Time};
+use world_model::{Eval, Name, Reads, Rng, Time};
 
 use super::{Crew, Flow};
 use crate::spec::{Destination, Phase, Way};
@@ -99,16 +99,16 @@ impl Crew<'_> {
     }
 
     /// Runs a branch's or an exit's effects and goes where it leads. `reason` is given if that ends the scene.
-    pub(super) fn follow(&mut self, scene: &mut Scene, way: &Way, reason: &str) -> Flow {
+    pub(super) fn follow(&mut self, scene: &mut Scene, way: &Way, reason: &'static str) -> Flow {
         self.require(scene, &[&way.effects])?;
         way.to.as_ref().map_or(Ok(()), |to| self.go(scene, to, reason))
     }
 
-    fn go(&mut self, scene: &mut Scene, to: &Destination, reason: &str) -> Flow {
+    fn go(&mut self, scene: &mut Scene, to: &Destination, reason: &'static str) -> Flow {
         match to {
             Destination::Phase(index) => self.enter(scene, *index),
             Destination::Completed(ending) => {
-                Err(End { completed: true, ending: ending.clone(), reason: reason.into(), detail: None })
+                Err(End { completed: true, ending: ending.clone(), reason: Name::fixed(reason), detail: None })
             }
             Destination::Aborted => Err(End::abort(
                 "exit",

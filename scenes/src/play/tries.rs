@@ -8,7 +8,7 @@ use world_model::world::scene_id;
 use world_model::{Cause, Event, Time, World};
 
 use super::Crew;
-use crate::casting::{Demand, Live, Supplies};
+use crate::casting::{Demand, Live};
 use crate::state::{Fate, Members, Scenes, Ticket, TicketState};
 use crate::view::ticket_id;
 
@@ -28,12 +28,11 @@ impl Scenes {
         let tickets: Vec<_> = std::iter::from_fn(|| crew.scenes.tickets.agenda.pop(now)).collect();
         let mut demands: Vec<_> = tickets.into_iter().filter_map(|number| crew.ticket_demand(number)).collect();
 
-        let mut supplies = Supplies::default();
         for &(position, situation) in &due {
             let rota = &mut crew.scenes.rota;
             let fresh = rota.standings.get(&situation.name).is_some_and(|standing| standing.posted.is_some());
             if situation.auto {
-                demands.extend(crew.scenes.auto_demand(crew.world, situation, &mut supplies));
+                demands.extend(crew.scenes.auto_demand(crew.world, situation));
             }
             if let Some(standing) = fresh.then(|| crew.scenes.rota.standings.edit(&situation.name)).flatten() {
                 standing.posted = None;
@@ -46,8 +45,8 @@ impl Scenes {
         // A scene of overlays takes nobody, so it must not win anybody from one that does.
         let (overlays, others): (Vec<_>, Vec<_>) =
             demands.into_iter().partition(|demand| demand.situation.is_overlay());
-        crew.cast_together(&others, &mut supplies);
-        crew.cast_together(&overlays, &mut if others.is_empty() { supplies } else { Supplies::default() });
+        crew.cast_together(&others);
+        crew.cast_together(&overlays);
         before != (self.counters.scenes, world.log().head())
     }
 }
@@ -57,7 +56,7 @@ impl Crew<'_> {
     pub(crate) fn cast_handed_over(&mut self) {
         let tickets = std::mem::take(&mut self.scenes.chain.handed_over);
         let demands: Vec<_> = tickets.into_iter().filter_map(|number| self.ticket_demand(number)).collect();
-        self.cast_together(&demands, &mut Supplies::default());
+        self.cast_together(&demands);
     }
 
     /// What a ticket asks for now. One that no longer fits the content expires.
@@ -86,19 +85,15 @@ impl Crew<'_> {
         Some(demand)
     }
 
-    fn cast_together(&mut self, demands: &[Demand], supplies: &mut Supplies) {
+    fn cast_together(&mut self, demands: &[Demand]) {
         if demands.is_empty() {
             return;
         }
-        let mut outcomes: Vec<_> =
-            demands.iter().zip(self.scenes.cast_jointly(self.world, demands, supplies)).collect();
+        let mut outcomes: Vec<_> = demands.iter().zip(self.scenes.cast_jointly(self.world, demands)).collect();
         // Where a cap is shared, it goes to the highest priority.
         outcomes.sort_by_key(|(demand, _)| std::cmp::Reverse((demand.priority, demand.ticket.is_some())));
         let mut uncast = Vec::new();
         for (demand, outcome) in outcomes {
-            if demand.ticket.is_none() && !demand.situation.depends.volatile {
-                self.scenes.rota.set_barren(&demand.situation.name, outcome.verdict == Verdict::Impossible);
-            }
             if outcome.verdict == Verdict::OutOfBudget {
                 self.report_out_of_budget(demand);
             }
@@ -143,6 +138,7 @@ impl Crew<'_> {
         let live = Live::on_request(self.scenes, self.world, &demand.situation, demand.priority);
         let preview =
             solver::preview(&demand.problem(self.world, &live), Mode::Any, self.world.schema().settings.casting_budget);
+        drop(live);
         let reason = match preview.status {
             Status::Impossible => "impossible",
             Status::Blocked => "blocked",

@@ -50,8 +50,6 @@ pub struct Situation {
     pub(crate) completion: Outcome,
     pub(crate) outcomes: BTreeMap<Name, Outcome>,
     pub(crate) quiet: bool,
-    /// The role that must have a member in the district being tried.
-    pub(crate) anchor: Option<usize>,
     /// All of the world that casting it can read.
     pub(crate) depends: Depends,
 }
@@ -115,7 +113,6 @@ impl Situation {
             completion: Outcome::read(&mut spec, &names, diags),
             outcomes: outcome_nodes.iter().map(|node| (node.key(), read_outcome(node, &names, diags))).collect(),
             quiet: spec.get("quiet").and_then(|node| node.bool(diags)).unwrap_or(false),
-            anchor: pattern.anchor(),
             depends: depends(&pattern, schema),
             variables: names.variables,
             pattern: pattern.clone(),

@@ -56,7 +56,7 @@ impl Heard {
 /// What one scene has to look at. With nothing in it, the scene only tests its conditions again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Post {
-    pub succeeded: Vec<EntityId>,
+    pub succeeded: solver::Members,
     /// Each with what more is known of the reason.
     pub lost: Vec<(EntityId, Loss, Option<String>)>,
     pub heard: Vec<Arc<Heard>>,

@@ -1,39 +1,34 @@
 //! The starts that still count against a cooldown or a limit. Each is forgotten as soon as it no longer does.
-//!
-//! A large world has several for every NPC, so the usual one, a cooldown on one entity, is only a list item and two bits.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use smallvec::SmallVec;
-use world_model::{Agenda, EntityId, EntitySet, Time};
+use world_model::{Agenda, EntitySet, Time};
 
 use super::Table;
+use super::page::{Page, Whom};
 
 /// How many starts each rule allows and how long one counts, by the rule's id.
 type Windows = BTreeMap<u64, (usize, Time)>;
-
-/// The entities for whom a start counts, in creation order.
-pub(super) type Whom = SmallVec<[EntityId; 4]>;
 
 /// A rule's id, and those for whom it counts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Account(pub u64, pub Whom);
 
-/// A rule's id and an instant.
+/// A rule's id, and a number that orders its pages.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Page(u64, Time);
+pub(super) struct PageId(u64, u64);
 
-impl Page {
+impl PageId {
     pub fn parse(text: &str) -> Option<Self> {
-        let (rule, millis) = text.split_once('-')?;
-        Some(Self(rule.parse().ok()?, Time::from_millis(millis.parse().ok()?)))
+        let (rule, number) = text.split_once('-')?;
+        Some(Self(rule.parse().ok()?, number.parse().ok().filter(|number| *number < 1 << 62)?))
     }
 }
 
-impl fmt::Display for Page {
+impl fmt::Display for PageId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.0, self.1.millis())
+        write!(f, "{}-{}", self.0, self.1)
     }
 }
 
@@ -61,19 +56,19 @@ impl Totals {
             self.spent.set(entity, count >= allowed.max(1));
             count = count.saturating_sub(1);
         }
-        if count == 0 {
-            self.further.remove(whom);
-        } else {
+        if count > 0 {
             self.further.insert(whom.clone(), count);
+        } else if !self.further.is_empty() {
+            self.further.remove(whom);
         }
     }
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
-    pub(super) pages: Table<Page, Vec<Whom>>,
+    pub(super) pages: Table<PageId, Page>,
     totals: imbl::OrdMap<u64, Totals>,
-    /// Each rule, for its oldest page.
+    /// Each rule, for its oldest start.
     expiries: Agenda<u64>,
 }
 
@@ -84,8 +79,8 @@ impl Ledger {
 
     /// Oldest first. It reads all of the rule's pages, so it is for explanations.
     pub fn starts(&self, account: &Account) -> Vec<Time> {
-        let starts = self.pages_of(account.0).flat_map(|(page, starts)| starts.iter().map(|whom| (page.1, whom)));
-        starts.filter(|(_, whom)| **whom == account.1).map(|(time, _)| time).collect()
+        let starts = self.pages_of(account.0).flat_map(|(_, page)| page.starts());
+        starts.filter(|(_, whom)| *whom == account.1).map(|(time, _)| time).collect()
     }
 
     pub fn spent(&self, rule: u64) -> Option<&EntitySet> {
@@ -96,8 +91,8 @@ impl Ledger {
         self.expiries.next()
     }
 
-    fn pages_of(&self, rule: u64) -> impl Iterator<Item = (&Page, &Vec<Whom>)> {
-        self.pages.range(Page(rule, Time::from_millis(i64::MIN))..=Page(rule, Time::NEVER))
+    fn pages_of(&self, rule: u64) -> impl Iterator<Item = (&PageId, &Page)> {
+        self.pages.range(PageId(rule, 0)..=PageId(rule, u64::MAX))
     }
 
     /// A rule that only an older edition has counts nothing.
@@ -107,9 +102,10 @@ impl Ledger {
             self.expiries.shift(rule, Time::NEVER, now + window);
         }
         self.totals.entry(rule).or_default().add(&whom, 1, allowed);
-        match self.pages.edit(&Page(rule, now)) {
-            Some(starts) => starts.push(whom),
-            None => _ = self.pages.insert(Page(rule, now), vec![whom]),
+        let last = self.pages.get_prev(&PageId(rule, u64::MAX)).filter(|(id, _)| id.0 == rule);
+        match last.map(|(id, page)| (*id, page.has_room_at(now))) {
+            Some((id, true)) => _ = self.pages.edit(&id).map(|page| page.add(now, &whom)),
+            last => _ = self.pages.insert(PageId(rule, last.map_or(0, |(id, _)| id.1 + 1)), Page::of(now, &whom)),
         }
     }
 
@@ -118,12 +114,13 @@ impl Ledger {
         let any = self.next_due() <= now;
         while let Some(rule) = self.expiries.pop(now) {
             let (allowed, window) = windows.get(&rule).copied().unwrap_or_default();
-            let starts = self.oldest(rule).and_then(|page| self.pages.remove(&page)).unwrap_or_default();
-            match self.oldest(rule) {
+            let starts = self.take_oldest(rule).unwrap_or_default();
+            let next = self.pages_of(rule).next().and_then(|(_, page)| page.oldest());
+            match next {
                 Some(next) => {
                     let totals = self.totals.entry(rule).or_default();
                     starts.iter().for_each(|whom| totals.add(whom, -1, allowed));
-                    self.expiries.shift(rule, Time::NEVER, next.1 + window);
+                    self.expiries.shift(rule, Time::NEVER, next + window);
                 }
                 None => _ = self.totals.remove(&rule),
             }
@@ -131,20 +128,26 @@ impl Ledger {
         any
     }
 
-    fn oldest(&self, rule: u64) -> Option<Page> {
-        self.pages_of(rule).next().map(|(page, _)| *page)
+    fn take_oldest(&mut self, rule: u64) -> Option<Vec<Whom>> {
+        let id = *self.pages_of(rule).next()?.0;
+        let page = self.pages.edit(&id)?;
+        let starts = page.take_oldest();
+        if page.oldest().is_none() {
+            self.pages.remove(&id);
+        }
+        Some(starts)
     }
 
     /// Adds up the pages again, after a load or under other rules. Those of a rule that is gone are due to expire.
     pub fn review(&mut self, windows: &Windows) {
         (self.totals, self.expiries) = Default::default();
-        for (&Page(rule, time), starts) in self.pages.iter() {
+        for (&PageId(rule, _), page) in self.pages.iter() {
             let (allowed, window) = windows.get(&rule).copied().unwrap_or_default();
             if !self.totals.contains_key(&rule) {
-                self.expiries.shift(rule, Time::NEVER, time + window);
+                self.expiries.shift(rule, Time::NEVER, page.oldest().unwrap_or_default() + window);
             }
             let totals = self.totals.entry(rule).or_default();
-            starts.iter().for_each(|whom| totals.add(whom, 1, allowed));
+            page.starts().for_each(|(_, whom)| totals.add(&whom, 1, allowed));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod controls;
 mod inbox;
 mod ledger;
+mod page;
 mod rota;
 mod running;
 mod scene;
@@ -16,8 +17,9 @@ use std::sync::Arc;
 pub use controls::{Control, Guard, Selector};
 pub(crate) use inbox::{Heard, Inbox, Loss, Post};
 pub(crate) use ledger::Account;
+pub(crate) use rota::Districts;
 pub use rota::Tally;
-pub(crate) use scene::{Members, Progress, Scene};
+pub(crate) use scene::{Members, Progress, Roles, Scene};
 use serde::{Deserialize, Serialize};
 use table::{Rows, Table};
 pub use tickets::TicketState;
@@ -47,7 +49,7 @@ pub(crate) struct Summary {
     pub place: Option<EntityId>,
     pub priority: i64,
     pub phase: Option<Name>,
-    pub roles: Vec<(Name, Vec<EntityId>)>,
+    pub roles: Vec<(Name, solver::Members)>,
     pub variables: Vec<(Name, Value)>,
     pub started: Time,
     pub ended: Option<(Time, End)>,
@@ -64,8 +66,8 @@ pub(crate) struct End {
 }
 
 impl End {
-    pub fn abort(reason: &str, detail: impl Into<String>) -> Self {
-        Self { completed: false, ending: None, reason: reason.into(), detail: Some(detail.into()) }
+    pub fn abort(reason: &'static str, detail: impl Into<String>) -> Self {
+        Self { completed: false, ending: None, reason: Name::fixed(reason), detail: Some(detail.into()) }
     }
 
     pub fn outcome(&self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{Agenda, Name, Time};
+use world_model::{Agenda, EntityId, Name, Time};
 
 use super::Table;
 use crate::spec::{Playbook, Situation};
@@ -26,21 +26,32 @@ pub(crate) struct Standing {
     pub source: u64,
     /// When it was posted, until its first try.
     pub posted: Option<Time>,
-    /// How many districts this round of tries has.
-    pub districts: u32,
-    /// Whether its last automatic try had no cast at all.
-    pub barren: bool,
+    /// Those of this round of tries, if it has several.
+    pub districts: Option<Districts>,
     /// When a spent budget was last reported.
     pub warned: Option<Time>,
     pub tally: Tally,
 }
 
+/// A division of the world by who has one role.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Districts {
+    pub role: Name,
+    /// Where each but the first begins, in creation order.
+    pub cuts: Vec<EntityId>,
+}
+
 impl Standing {
+    /// How many tries a round has.
+    pub fn slots(&self) -> u32 {
+        self.districts.as_ref().map_or(1, |districts| districts.cuts.len() as u32 + 1)
+    }
+
     /// When the round of tries that this instant belongs to began. Those of a large world begin at different times for
     /// different situations, so that no step gets them all.
     pub fn round(&self, situation: &Situation, time: Time) -> Time {
         let (every, mut shift) = (situation.every.millis(), 0);
-        if self.districts > 1 {
+        if self.districts.is_some() {
             let steps = (every / STAGGER.millis()).max(1).unsigned_abs();
             shift = (situation.name.digest() % steps) as i64 * STAGGER.millis();
         }
@@ -50,13 +61,13 @@ impl Standing {
     /// Which of its round's tries this instant belongs to.
     pub fn slot(&self, situation: &Situation, time: Time) -> u32 {
         let into = i128::from((time - self.round(situation, time)).millis());
-        (((into + 1) * i128::from(self.districts.max(1)) - 1) / i128::from(situation.every.millis())) as u32
+        (((into + 1) * i128::from(self.slots()) - 1) / i128::from(situation.every.millis())) as u32
     }
 
     /// The first automatic try after this instant.
     pub fn next_slot(&self, situation: &Situation, after: Time) -> Time {
         let (every, next) = (i128::from(situation.every.millis()), i128::from(self.slot(situation, after) + 1));
-        self.round(situation, after) + Time::from_millis((every * next / i128::from(self.districts.max(1))) as i64)
+        self.round(situation, after) + Time::from_millis((every * next / i128::from(self.slots())) as i64)
     }
 
     fn next_try(&self, situation: &Situation, after: Time) -> Time {
@@ -83,13 +94,7 @@ impl Rota {
             let before = self.standings.get(&situation.name);
             if before.is_none_or(|before| before.source != situation.source) {
                 let tally = before.map(|before| before.tally).unwrap_or_default();
-                let standing = Standing {
-                    source: situation.source,
-                    posted: Some(now),
-                    districts: 1,
-                    tally,
-                    ..Standing::default()
-                };
+                let standing = Standing { source: situation.source, posted: Some(now), tally, ..Standing::default() };
                 self.standings.insert(situation.name.clone(), standing);
             }
         }
@@ -105,16 +110,6 @@ impl Rota {
         let next =
             self.standings.get(&situation.name).map_or(Time::NEVER, |standing| standing.next_try(situation, after));
         self.agenda.shift(position, Time::NEVER, next);
-    }
-
-    pub fn is_barren(&self, situation: &Name) -> bool {
-        self.standings.get(situation).is_some_and(|standing| standing.barren)
-    }
-
-    pub fn set_barren(&mut self, situation: &Name, barren: bool) {
-        if self.is_barren(situation) != barren {
-            self.standings.edit(situation).into_iter().for_each(|standing| standing.barren = barren);
-        }
     }
 
     /// A situation that has been deleted is not counted.

@@ -2,12 +2,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use world_model::{EntityId, Name, Reads, Time};
+use world_model::{EntityId, Name, Reads, Time, Value};
 
 use crate::spec::{Phase, Situation};
 
 /// Members by role. A prop stands at the same index as its holder.
-pub(crate) type Members = Vec<Vec<EntityId>>;
+pub(crate) type Members = Vec<solver::Members>;
 
 /// A situation being played. Its variables are on the world's board of the same number.
 #[derive(Clone)]
@@ -16,7 +16,11 @@ pub(crate) struct Scene {
     pub situation: Arc<Situation>,
     pub members: Members,
     pub progress: Progress,
+    /// The id and the `roles` of its first event, for later ones to share.
+    pub told: Option<(Name, Roles)>,
 }
+
+pub(crate) type Roles = Arc<Vec<(Name, Value)>>;
 
 /// The part of a scene that is stored as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,18 +33,23 @@ pub(crate) struct Progress {
     /// How many phases it has entered, which keys its draws.
     pub entered: u64,
     /// Those whose trees have yet to succeed.
-    pub playing: Vec<EntityId>,
+    pub playing: solver::Members,
     /// Whether the phase's effects have run.
     pub done: bool,
     /// Those who were lost and may not come back, each with the last instant at which that is so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gone: Vec<(EntityId, Time)>,
     /// Since when an exit's condition has held or a `keep` has not, by its path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub since: BTreeMap<Name, Time>,
     /// The paths of the situation's exits that have fired.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fired: Vec<Name>,
     /// Who last had the floor, by the name of the turn.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub floors: BTreeMap<Name, EntityId>,
     pub next_join: Time,
+    #[serde(default, skip_serializing_if = "Reads::is_empty")]
     pub reads: Reads,
     pub due: Time,
 }
@@ -69,8 +78,9 @@ impl Scene {
 
     /// An entity's role and its index there.
     pub fn position(&self, entity: EntityId) -> Option<(usize, usize)> {
-        let find =
-            |(role, members): (usize, &Vec<_>)| Some((role, members.iter().position(|member| *member == entity)?));
+        let find = |(role, members): (usize, &solver::Members)| {
+            Some((role, members.iter().position(|member| *member == entity)?))
+        };
         self.members.iter().enumerate().find_map(find)
     }
 

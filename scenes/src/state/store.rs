@@ -8,8 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use world_model::{Damaged, EntityId, Name, Records, World};
 
-use super::ledger::{Page, Whom};
-use super::{Counters, Inbox, Progress, Rows, Scene, Scenes, Ticket};
+use super::ledger::PageId;
+use super::page::Page;
+use super::{Counters, Inbox, Members, Progress, Rows, Scene, Scenes, Ticket};
 use crate::spec::Playbook;
 
 const STATE: &str = "scenes";
@@ -39,7 +40,12 @@ impl<'a> StoredScene<'a> {
         Self {
             edition: situation.edition.clone(),
             situation: situation.name.clone(),
-            roles: situation.board_names.iter().cloned().zip(scene.members.iter().map(Cow::from)).collect(),
+            roles: situation
+                .board_names
+                .iter()
+                .cloned()
+                .zip(scene.members.iter().map(|members| members[..].into()))
+                .collect(),
             progress: Cow::Borrowed(&scene.progress),
         }
     }
@@ -48,10 +54,11 @@ impl<'a> StoredScene<'a> {
     fn into_scene(mut self, number: u64, world: &World, editions: &BTreeMap<Name, Arc<Playbook>>) -> Option<Scene> {
         let situation = editions.get(&self.edition)?.situation(&self.situation)?.clone();
         let roles = situation.pattern.roles().iter();
-        let members =
-            roles.map(|role| self.roles.remove(&role.name).map(Cow::into_owned)).collect::<Option<Vec<_>>>()?;
-        let scene = Scene { number, situation, members, progress: self.progress.into_owned() };
-        let paired = |(role, members): (&crate::spec::Role, &Vec<_>)| {
+        let members = roles
+            .map(|role| self.roles.remove(&role.name).map(|members| members[..].into()))
+            .collect::<Option<Members>>()?;
+        let scene = Scene { number, situation, members, progress: self.progress.into_owned(), told: None };
+        let paired = |(role, members): (&crate::spec::Role, &solver::Members)| {
             role.holder.is_none_or(|holder| scene.members[holder].len() == members.len())
         };
         let sound = (scene.phase().is_some() || scene.situation.phases.is_empty())
@@ -147,10 +154,11 @@ impl Scenes {
             }
             scenes.tickets.put(number, ticket);
         }
-        for (name, starts) in records.all::<Vec<Whom>>(LEDGER)? {
-            let known = starts.iter().flatten().all(|entity| entity.index() < world.numbered());
-            let page = Page::parse(name).filter(|_| known).ok_or_else(|| damaged(LEDGER, name))?;
-            scenes.ledger.pages.insert(page, starts);
+        for (name, page) in records.all::<Page>(LEDGER)? {
+            let is_known = |entity: &EntityId| entity.index() < world.numbered();
+            let known = page.starts().all(|(time, whom)| time <= world.now() && whom.iter().all(is_known));
+            let id = PageId::parse(name).filter(|_| known).ok_or_else(|| damaged(LEDGER, name))?;
+            scenes.ledger.pages.insert(id, page);
         }
         scenes.ledger.review(&current.windows);
         for (name, time) in records.all(LAST_CAST)? {
@@ -169,7 +177,7 @@ impl Scenes {
                 .rota
                 .standings
                 .get(&situation.name)
-                .filter(|standing| standing.districts <= most)
+                .filter(|standing| standing.slots() as usize <= most)
                 .ok_or_else(|| damaged(STANDING, &situation.name))?;
         }
         scenes.rota.plan(&current, scenes.counters.tried);

@@ -4,6 +4,7 @@ use world_model::Rng;
 
 use super::{Table, Verdict, handful};
 use crate::budget::Budget;
+use crate::direct::{Direct, Goal};
 use crate::engine::{self, Answer};
 use crate::narrowed::{Claim, Claims, Narrowed};
 use crate::search::{Aim, Search};
@@ -60,11 +61,15 @@ impl Table<'_> {
 
 /// As many casts of required members as are worth listing for `most` scenes, and whether there are no others.
 fn list(problem: &Problem, most: usize, alone: bool, budget: &Budget) -> (Vec<Cast>, bool) {
-    let (mut search, mut casts) = (Search::new(problem, Aim::Required, budget), Vec::new());
     let (limit, scarce) = if problem.required_reservations() <= 2 { (PAIRS, 128) } else { (MANY, 24) };
     // Where people are scarce, what a few scenes take decides what the others can have.
-    let contested = !alone && search.widest_pool() <= scarce;
-    let limit = if most <= handful::SCENES && !contested { FEW } else { limit };
+    let contested = || !alone && Search::new(problem, Aim::Required, budget).widest_pool() <= scarce;
+    let limit = if most <= handful::SCENES && !contested() { FEW } else { limit };
+    let direct = Direct::new(problem, Goal::List(limit + 1), budget).map(|mut direct| direct.run());
+    if let Some(found) = direct.filter(|found| !found.gave_up) {
+        return (found.casts, found.exhausted);
+    }
+    let (mut search, mut casts) = (Search::new(problem, Aim::Required, budget), Vec::new());
     while casts.len() <= limit && search.advance() {
         casts.push(search.cast());
     }

@@ -8,8 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use world_model::{EntityId, Formula, Kind, Name, Value, World};
 
-use crate::Cast;
-use crate::plan::{self, Plan};
+use crate::plan::{self, Outline, Plan};
+use crate::{Cast, Members};
 
 /// Compiled roles, conditions and scores. Cheap to clone.
 ///
@@ -23,6 +23,7 @@ struct Compiled {
     /// Each with the role whose members earn it.
     scores: Vec<(Option<usize>, Formula)>,
     plan: Plan,
+    outline: OnceLock<Option<Outline>>,
     twins: OnceLock<Vec<Vec<usize>>>,
     contradiction: OnceLock<Option<Vec<usize>>>,
 }
@@ -82,8 +83,8 @@ impl Pattern {
         self.conditions().iter().map(|condition| &condition.formula).chain(self.scores().iter().map(|(_, score)| score))
     }
 
-    /// The required role to divide a large world by, with `Problem::focus`: one from which indexes reach the others.
-    pub fn anchor(&self) -> Option<usize> {
+    /// A required role from which indexes reach the others.
+    pub(crate) fn anchor(&self) -> Option<usize> {
         let reach = |role: usize| self.plan().reached_from(role).iter().filter(|reached| **reached).count();
         let required = (0..self.roles().len()).filter(|&role| self.roles()[role].min > 0);
         required.min_by_key(|&role| {
@@ -94,7 +95,7 @@ impl Pattern {
 
     /// What each role's name stands for: its member, or for a group the list of them.
     pub fn values(&self, cast: &Cast) -> Vec<Value> {
-        let value = |(role, members): (&Role, &Vec<EntityId>)| match role.group {
+        let value = |(role, members): (&Role, &Members)| match role.group {
             true => Value::entities(members.iter().copied()),
             false => Value::Entity(members.first().copied().unwrap_or(EntityId::NOBODY)),
         };
@@ -107,6 +108,10 @@ impl Pattern {
 
     pub(crate) fn plan(&self) -> &Plan {
         &self.0.plan
+    }
+
+    pub(crate) fn outline(&self) -> Option<&Outline> {
+        self.0.outline.get_or_init(|| Outline::new(self.plan(), self.roles())).as_ref()
     }
 
     /// Some conditions that no world satisfies together, given the roles' counts and tags.

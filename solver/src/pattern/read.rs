@@ -78,6 +78,7 @@ impl Pattern {
             conditions,
             scores,
             plan,
+            outline: OnceLock::new(),
             twins: OnceLock::new(),
             contradiction: OnceLock::new(),
         }));

@@ -9,11 +9,12 @@ use crate::term::{Range, Term, Via};
 /// A way to list a role's candidates, once each role in `needs` has a member.
 #[derive(Debug)]
 pub(crate) struct Source {
+    pub clause: usize,
     pub condition: usize,
     pub needs: Binds,
     pub via: Via,
-    /// Its clause, if that is about one member of each of two roles and holds for all whom it gives.
-    pub proves: Option<usize>,
+    /// Whether its clause is about one member of each of two roles, and holds for all whom it gives.
+    pub proves: bool,
 }
 
 /// Each member must have a link to every member of another role, or to the others of its own.
@@ -39,7 +40,7 @@ pub(super) fn add(plan: &mut RolePlan, index: usize, clause: &Clause, target: Bi
     let Some(via) = Via::find(&clause.test, target.var, &|var| needs.iter().any(|bind| bind.var == var)) else {
         return;
     };
-    let mut proves = None;
+    let mut proves = false;
     if let [other] = needs[..] {
         if let Via::Links { from, link, backwards } = via
             && from == other.var
@@ -53,9 +54,9 @@ pub(super) fn add(plan: &mut RolePlan, index: usize, clause: &Clause, target: Bi
             }
             _ => false,
         };
-        proves = (exact && other.role != target.role).then_some(index);
+        proves = exact && other.role != target.role;
     }
-    plan.sources.push(Source { condition, needs, via, proves });
+    plan.sources.push(Source { clause: index, condition, needs, via, proves });
 }
 
 /// Notes what a clause about one member asks of a tag or an attribute. Returns whether the role's pool can then stand

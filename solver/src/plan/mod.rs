@@ -3,17 +3,19 @@
 
 mod clauses;
 mod indexes;
+mod outline;
 mod scores;
 mod twins;
 
 use std::sync::Arc;
 
 pub(crate) use indexes::{Band, Source, Tie};
+pub(crate) use outline::{Lead, MOST_SLOTS, Outline, Seating, Slots};
 use smallvec::SmallVec;
 pub(crate) use twins::twins;
-use world_model::{AttrId, Formula, Name, Schema};
+use world_model::{AttrId, EntityId, Formula, Name, Schema};
 
-use crate::term::{Digester, Lowering, Term, Var, Variables};
+use crate::term::{Digester, Lowering, Reader, Term, Var, Variables};
 use crate::{Condition, Role};
 
 /// A variable that stands for each member of a role in turn.
@@ -172,6 +174,13 @@ impl Plan {
 }
 
 impl Clause {
+    /// For one that is about a single member.
+    #[inline]
+    pub fn holds_for(&self, entity: EntityId, reader: &mut Reader) -> bool {
+        self.binds.iter().for_each(|bind| reader.vars[bind.var] = entity);
+        reader.holds(&self.test)
+    }
+
     /// Whether it begins `if x != y`, and so asks nothing of a member alone.
     fn skips_itself(&self) -> bool {
         let bound = |var: &Var| self.binds.iter().any(|bind| bind.var == *var);

@@ -2,22 +2,21 @@
 //! optional member or closes a group. A member tried for a group is shut out of it for the branches that follow, so a
 //! set is met in one order only.
 
-use world_model::EntitySet;
-
 use super::cursor::Cursor;
 use super::judge::Ruling;
 use super::state::{Entry, Mark, Undo};
 use super::{Aim, Next, Note, Search};
 use crate::merit::Merit;
+use crate::stretch::Stretch;
 
 /// The choice of one more member for a role.
-pub(super) struct Frame<'a> {
+pub(super) struct Frame {
     pub role: usize,
     /// The state before the choice, and that from which each of its branches starts.
     start: Mark,
     fork: Mark,
     /// Walks the pool, if the role has no list.
-    cursor: Option<Cursor<'a>>,
+    cursor: Option<Cursor>,
     trying: Option<Entry>,
     /// The branch that takes nobody more is yet to come.
     may_close: bool,
@@ -32,7 +31,7 @@ pub(super) enum Draw {
     End,
 }
 
-impl<'a> Search<'a> {
+impl Search<'_> {
     /// Opens the next choice, if there is one. Returns whether the present members are a cast to yield.
     pub(super) fn visit(&mut self, fresh: bool) -> bool {
         if let Some((role, _)) = self.unmet_focus() {
@@ -68,11 +67,11 @@ impl<'a> Search<'a> {
         wanted
     }
 
-    /// The role that must have a member from some set, and has none yet. That member is chosen first.
-    fn unmet_focus(&self) -> Option<(usize, &'a EntitySet)> {
+    /// The role that must have a member from some stretch, and has none yet. That member is chosen first.
+    fn unmet_focus(&self) -> Option<(usize, Stretch)> {
         let unmet =
-            |(role, set): &(usize, &EntitySet)| !self.reader.members[*role].iter().any(|&member| set.contains(member));
-        // A single role has the set in its pool instead, unless its member is given.
+            |(role, set): &(usize, Stretch)| !self.reader.members[*role].iter().any(|&member| set.contains(member));
+        // A single role has the stretch in its pool instead, unless its member is given.
         let concerned = |role: usize| self.problem.pattern.roles()[role].group || self.room(role) == 0;
         self.problem.focus.filter(|focus| self.frames.is_empty() && concerned(focus.0) && unmet(focus))
     }
@@ -91,7 +90,7 @@ impl<'a> Search<'a> {
         self.frames.push(Frame { role, start, fork: self.mark(), cursor, trying: None, may_close, others });
     }
 
-    pub(super) fn start_walk(&mut self, role: usize, within: Option<&'a EntitySet>) -> Option<Cursor<'a>> {
+    pub(super) fn start_walk(&mut self, role: usize, within: Option<Stretch>) -> Option<Cursor> {
         // The walk moves the domain's start, which must come back afterwards.
         self.domain_mut(role);
 

@@ -100,7 +100,8 @@ impl Search<'_> {
                 }
             }
             let source = &self.plan.roles[role].sources[offer.source];
-            let proved = source.proves.filter(|_| self.reader.members[source.needs[0].role].len() == 1);
+            let proved =
+                (source.proves && self.reader.members[source.needs[0].role].len() == 1).then_some(source.clause);
             self.filter(role, None, proved, &mut list.entries);
             if self.aim.ranks() {
                 list.entries.iter_mut().for_each(|entry| *entry = self.entry(role, entry.entity));

@@ -1,14 +1,15 @@
-use world_model::{EntityId, EntitySet, Rng};
+use world_model::{EntityId, Rng};
 
 use super::pool::Pool;
 use crate::budget::Budget;
+use crate::stretch::Stretch;
 
 const EVEN_DRAWS: u32 = 64;
 
 /// Walks a pool by the blocks and words of an `EntitySet`, in creation order or in a seeded one.
-pub(super) struct Cursor<'a> {
-    /// Only those in this set too.
-    within: Option<&'a EntitySet>,
+pub(super) struct Cursor {
+    /// Only those in this stretch too.
+    within: Option<Stretch>,
     block: usize,
     blocks_left: usize,
     /// The present block's words that are yet to come.
@@ -21,28 +22,28 @@ pub(super) struct Cursor<'a> {
     even_draws: u32,
 }
 
-impl<'a> Cursor<'a> {
-    pub fn new(pool: &Pool, within: Option<&'a EntitySet>, rng: Option<&mut Rng>) -> Self {
+impl Cursor {
+    pub fn new(pool: &Pool, within: Option<Stretch>, rng: Option<&mut Rng>) -> Self {
         let mut cursor = Self {
             within,
-            block: pool.blocks.saturating_sub(1),
-            blocks_left: pool.blocks,
+            block: pool.criteria.blocks.saturating_sub(1),
+            blocks_left: pool.criteria.blocks,
             words: 0,
             word: 0,
             bits: 0,
             last: 0,
             even_draws: EVEN_DRAWS,
         };
-        if let Some(rng) = rng.filter(|_| pool.blocks > 1) {
+        if let Some(rng) = rng.filter(|_| pool.criteria.blocks > 1) {
             let sizes: smallvec::SmallVec<[f64; 32]> =
-                (0..pool.blocks).map(|block| cursor.used(pool, block).count_ones().into()).collect();
-            cursor.block = (rng.weighted(&sizes).unwrap_or(0) + pool.blocks - 1) % pool.blocks;
+                (0..pool.criteria.blocks).map(|block| cursor.used(pool, block).count_ones().into()).collect();
+            cursor.block = (rng.weighted(&sizes).unwrap_or(0) + pool.criteria.blocks - 1) % pool.criteria.blocks;
         }
         cursor
     }
 
     fn used(&self, pool: &Pool, block: usize) -> u64 {
-        pool.used(block) & self.within.map_or(u64::MAX, |set| set.used_words(block))
+        pool.used(block) & self.within.map_or(u64::MAX, |stretch| stretch.used_words(block))
     }
 
     #[inline]
@@ -50,12 +51,12 @@ impl<'a> Cursor<'a> {
         while self.bits == 0 {
             while self.words == 0 {
                 self.blocks_left = self.blocks_left.checked_sub(1)?;
-                self.block = (self.block + 1) % pool.blocks;
+                self.block = (self.block + 1) % pool.criteria.blocks;
                 self.words = self.used(pool, self.block);
             }
             self.word = 64 * self.block
                 + take(&mut self.words, rng.as_deref_mut(), self.even_draws > 0).trailing_zeros() as usize;
-            self.bits = pool.word(self.word, self.within.map_or(u64::MAX, |set| set.word(self.word)), budget);
+            self.bits = pool.word(self.word, self.within.map_or(u64::MAX, |stretch| stretch.word(self.word)), budget);
         }
         self.last = take(&mut self.bits, rng, self.even_draws > 0);
         self.even_draws = self.even_draws.saturating_sub(1);
@@ -83,10 +84,4 @@ fn take(bits: &mut u64, rng: Option<&mut Rng>, evenly: bool) -> u64 {
     let taken = from & from.wrapping_neg();
     *bits ^= taken;
     taken
-}
-
-/// The places of the set bits, from the lowest up.
-#[inline]
-pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || (bits != 0).then(|| take(&mut bits, None, false).trailing_zeros() as usize))
 }

@@ -1,6 +1,6 @@
 //! Draws candidates from an index: a member's links, the spatial grid, an attribute's values.
 
-use world_model::{EntityId, Value, World};
+use world_model::EntityId;
 
 use super::Search;
 use crate::plan::Source;
@@ -31,7 +31,7 @@ impl Search<'_> {
         for (index, source) in self.plan.roles[role].sources.iter().enumerate() {
             if (!alone || source.needs.is_empty()) && self.aim_source(source) {
                 let size = match source.via {
-                    Via::Links { from, link, backwards } => self.reader.edges(from, link, backwards).len(),
+                    Via::Links { from, link, backwards } => self.reader.ends(from, link, backwards).len(),
                     _ => self.parts[role].yields[index],
                 };
                 let cost = size.saturating_add(source.via.overhead());
@@ -47,7 +47,7 @@ impl Search<'_> {
     pub(super) fn fetch(&mut self, role: usize, offer: Offer, found: &mut Vec<EntityId>) -> bool {
         let source = &self.plan.roles[role].sources[offer.source];
         found.clear();
-        let told = self.aim_source(source) && self.follow(&source.via, found);
+        let told = self.aim_source(source) && self.reader.follow(&source.via, found);
         let given = found.len();
         self.parts[role].pool.expect(given, self.budget);
         found.retain(|&entity| self.parts[role].pool.contains(entity));
@@ -62,70 +62,6 @@ impl Search<'_> {
         told
     }
 
-    fn follow(&mut self, via: &Via, found: &mut Vec<EntityId>) -> bool {
-        let world = self.problem.world;
-        match via {
-            Via::Links { from, link, backwards } => {
-                found.extend(self.reader.edges(*from, *link, *backwards).iter().map(|edge| edge.other))
-            }
-            Via::Reach { from, link, backwards, hops } => {
-                let hops = self.reader.number(hops) as usize;
-                world.spread(self.reader.vars[*from], *link, *backwards, hops, |entity| {
-                    found.push(entity);
-                    true
-                });
-            }
-            Via::Beliefs { of, backwards: false } => {
-                found.extend(world.beliefs(self.reader.vars[*of]).iter().map(|belief| belief.about))
-            }
-            Via::Beliefs { of, backwards: true } => {
-                found.extend(world.believers(self.reader.vars[*of]).iter().copied())
-            }
-            Via::Within { of, radius } => {
-                let radius = self.reader.number(radius);
-                // Even those without a position are within an infinite distance.
-                if radius == f64::INFINITY {
-                    return false;
-                }
-                let (centre, (asked, reach, answer)) = (self.reader.vars[*of], &mut self.nearby);
-                if (*asked, *reach) != (centre, radius) {
-                    (*asked, *reach) = (centre, radius);
-                    answer.clear();
-                    answer.reserve(64);
-                    within(world, centre, radius, answer);
-                }
-                found.extend_from_slice(answer);
-            }
-            Via::Around { of } => {
-                let entity = self.reader.vars[*of];
-                found.extend(world.pos(entity).into_iter().flat_map(|pos| world.enclosing(pos)));
-                within(world, entity, 0.0, found);
-            }
-            Via::Itself(var) => found.push(self.reader.vars[*var]),
-            Via::Value(plain) => {
-                let value = self.reader.plain(plain).unwrap_or_default();
-                found.extend(
-                    value
-                        .items()
-                        .iter()
-                        .chain([&value])
-                        .map(|item| item.entity())
-                        .filter(|&entity| world.exists(entity)),
-                );
-            }
-            Via::Either(ways) => return ways.iter().all(|via| self.follow(via, found)),
-            Via::Through { first, var, then } => {
-                let mut between = Vec::new();
-                return self.follow(first, &mut between)
-                    && between.into_iter().all(|entity| {
-                        self.reader.vars[*var] = entity;
-                        found.len() <= 4 * world.numbered() && self.follow(then, found)
-                    });
-            }
-        }
-        true
-    }
-
     /// The fewest entities that the index of texts offers for a role, if they are at most `most`.
     pub(super) fn look_up(&mut self, role: usize, mut most: usize) -> Option<Vec<EntityId>> {
         let mut fewest = None;
@@ -133,9 +69,9 @@ impl Search<'_> {
             self.plan.roles[role].texts.iter().filter(|(condition, ..)| self.active[*condition])
         {
             let mut found = Some(Vec::new());
-            for text in texts.iter().cloned().map(Value::Text) {
+            for text in texts {
                 found = found.and_then(|mut found| {
-                    found.extend(self.problem.world.having(*attr, &text, &text, most - found.len())?);
+                    found.extend(self.problem.world.having(*attr, text, most - found.len())?);
                     Some(found)
                 });
             }
@@ -149,11 +85,5 @@ impl Search<'_> {
             }
         }
         fewest
-    }
-}
-
-fn within(world: &World, of: EntityId, radius: f64, found: &mut Vec<EntityId>) {
-    if let Some(centre) = world.pos(of) {
-        world.each_within(centre, radius, |entity| found.push(entity));
     }
 }

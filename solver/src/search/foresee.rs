@@ -122,9 +122,9 @@ impl Search<'_> {
             }
             (Some(_), &Term::Weight(from, link, _)) => {
                 let weights = |search: &mut Self| {
-                    let edges = search.reader.edges(from, link, false);
-                    search.budget.spend(edges.len() as u64 / 4);
-                    Some(edges.iter().fold(Range::point(0.0), |range, edge| range.hull(Range::point(edge.weight))))
+                    search.budget.spend(search.reader.ends(from, link, false).len() as u64 / 4);
+                    let edges = search.problem.world.edges(search.reader.vars[from], link);
+                    Some(edges.fold(Range::point(0.0), |range, edge| range.hull(Range::point(edge.weight))))
                 };
                 if self.reader.vars[from] == UNBOUND {
                     self.hull(term, from, weights)

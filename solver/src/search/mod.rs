@@ -1,4 +1,4 @@
-//! The everyday engine: a complete backtracking search that seats one member at a time.
+//! The general engine: a complete backtracking search that seats one member at a time.
 //!
 //! It starts lazily, with no look at the world as a whole, and takes up costlier means (`review.rs`) only in
 //! proportion to the work that it has already spent. It keeps its own stack, so it can pause after each cast.
@@ -99,14 +99,12 @@ pub(crate) struct Search<'a> {
     lists: Vec<List>,
     spare: Vec<List>,
     scratch: Vec<EntityId>,
-    /// The latest question to the spatial index, and its answer: several roles often ask the same.
-    nearby: (EntityId, f64, Vec<EntityId>),
     marks: Marks,
     /// Of the members so far, without the score that they share.
     merit: Merit,
     best: Option<Merit>,
     trail: Vec<Undo>,
-    frames: Vec<Frame<'a>>,
+    frames: Vec<Frame>,
     next: Next,
     progress: review::Progress,
     foresight: foresee::Foresight,
@@ -154,7 +152,7 @@ impl Search<'_> {
     }
 
     fn unscored(&self) -> Cast {
-        let cast = Cast::of(self.reader.members.iter().map(|members| members.to_vec()).collect());
+        let cast = Cast::of(self.reader.members.clone());
         self.budget.spend((cast.members.len() + cast.entities().count()) as u64 / 2);
         cast
     }

@@ -1,4 +1,4 @@
-use world_model::{EntityId, EntitySet, Rng};
+use world_model::{EntityId, Rng};
 
 use super::pool::Pool;
 use super::review::Progress;
@@ -6,8 +6,9 @@ use super::state::{Domain, List, Part};
 use super::{Aim, Marks, Next, Search};
 use crate::Problem;
 use crate::budget::Budget;
+use crate::criteria::Criteria;
 use crate::merit::Merit;
-use crate::plan::Tie;
+use crate::stretch::Stretch;
 use crate::term::Reader;
 
 /// A pool this small is listed at once.
@@ -30,7 +31,6 @@ impl<'a> Search<'a> {
             lists: Vec::with_capacity(2 * roles + 4),
             spare: Vec::with_capacity(roles),
             scratch: Vec::with_capacity(64),
-            nearby: (EntityId::NOBODY, 0.0, Vec::new()),
             marks: Marks::new(roles, problem.world.numbered()),
             merit: Merit::default(),
             best: None,
@@ -118,28 +118,14 @@ impl<'a> Search<'a> {
 }
 
 fn part<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> Part<'a> {
-    let (world, spec, plan) = (problem.world, &problem.pattern.roles()[role], &problem.pattern.plan().roles[role]);
-    let (base, kinds) = match spec.kinds[..] {
-        [kind] => (world.of_kind(kind), None),
-        _ if spec.takes_any_kind() => (world.everyone(), None),
-        _ => (
-            world.everyone(),
-            Some(spec.kinds.iter().fold(EntitySet::default(), |all, &kind| all.union(world.of_kind(kind)))),
-        ),
-    };
-    let kindred = kinds.as_ref().unwrap_or(base).len().max(1) as f64;
-    let seats = &problem.seats[role];
-    let tested_tags = plan.tags.iter().filter(|(condition, _)| active[*condition]).map(|(_, tag)| tag);
-    let tagged = spec.tags.iter().chain(tested_tags).map(|tag| world.tagged(tag));
-    let focus = problem.focus.filter(|(focused, _)| *focused == role && !spec.group).map(|(_, set)| set);
-    let binding = |tie: &&Tie| active[tie.condition] && problem.seats[tie.other].min > usize::from(tie.other == role);
-    let linked = plan.ties.iter().filter(binding).map(|tie| world.linked(tie.link, tie.backwards));
-    let sets = tagged.chain(problem.rules.pool(role)).chain(focus).chain(linked).chain([base]).collect();
-    let bands = plan.bands.iter().filter(|band| active[band.condition]).map(|band| (band.attr, band.range)).collect();
+    let (plan, seats) = (&problem.pattern.plan().roles[role], &problem.seats[role]);
+    let criteria = Criteria::new(problem, role, |condition| active[condition]);
+    let kindred = criteria.kindred.max(1) as f64;
+    let focus = problem.focus.filter(|(focused, _)| *focused == role && !problem.pattern.roles()[role].group);
     Part {
         min: seats.min,
         max: seats.max,
-        pool: Pool::new(world, sets, kinds, bands),
+        pool: Pool::new(criteria, focus.map_or(Stretch::ALL, |(_, stretch)| stretch)),
         domain: Domain { list: role, from: 0, exact: true, closed: false },
         sifted: false,
         // Kept members need not be in the pool, so nothing can be told of a role that has any.

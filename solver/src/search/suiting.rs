@@ -20,10 +20,8 @@ impl Search<'_> {
     #[inline]
     pub(super) fn passes(&mut self, clauses: &[usize], entity: EntityId) -> bool {
         let plan = self.plan;
-        clauses.iter().map(|&clause| &plan.clauses[clause]).all(|clause| {
-            clause.binds.iter().for_each(|bind| self.reader.vars[bind.var] = entity);
-            !self.active[clause.condition] || self.reader.holds(&clause.test)
-        })
+        let mut clauses = clauses.iter().map(|&clause| &plan.clauses[clause]);
+        clauses.all(|clause| !self.active[clause.condition] || clause.holds_for(entity, &mut self.reader))
     }
 
     /// The cheap part of what a role asks of someone in its pool, which includes being linked to enough who suit
@@ -62,13 +60,12 @@ impl Search<'_> {
         if wanted == 0 {
             return true;
         }
-        let world = self.problem.world;
-        let edges = if tie.backwards { world.backlinks(entity, tie.link) } else { world.links(entity, tie.link) };
-        self.budget.spend(edges.len() as u64 / 4);
-        self.parts[tie.other].pool.expect(edges.len(), self.budget);
+        let ends = self.problem.world.neighbours(tie.link, tie.backwards).of(entity);
+        self.budget.spend(ends.len() as u64 / 4);
+        self.parts[tie.other].pool.expect(ends.len(), self.budget);
         let horizon = if tie.other == role { 0 } else { horizon - 1 };
-        edges.len() >= wanted
-            && edges.iter().map(|edge| edge.other).any(|other| {
+        ends.len() >= wanted
+            && ends.iter().any(|&other| {
                 let backs = other != entity
                     && self.parts[tie.other].pool.contains(other)
                     && (horizon == 0 || self.suits_beyond(tie.other, other, role, horizon));

@@ -5,6 +5,7 @@
 
 mod digest;
 mod folds;
+mod follow;
 mod lower;
 mod range;
 mod reader;

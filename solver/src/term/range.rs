@@ -33,11 +33,6 @@ impl Range {
         if attribute.ty == Type::Bool { Self::MAYBE } else { limits }
     }
 
-    #[inline]
-    pub fn contains(self, value: f64) -> bool {
-        (self.low <= value) & (value <= self.high)
-    }
-
     pub fn is_true(self) -> bool {
         self.low > 0.0
     }
@@ -123,7 +118,7 @@ mod tests {
         let spans = (0..values.len()).flat_map(|low| (low..values.len()).map(move |high| (low, high)));
         let spans: Vec<_> =
             spans.map(|(low, high)| (Range::new(values[low], values[high]), &values[low..=high])).collect();
-        let holds = Range::contains;
+        let holds = |range: Range, value: f64| (range.low..=range.high).contains(&value);
         for ((a, xs), (b, ys)) in spans.iter().flat_map(|a| spans.iter().map(move |b| (*a, *b))) {
             for (&x, &y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))) {
                 assert!(holds(a.abs(), x.abs()));

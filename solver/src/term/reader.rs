@@ -1,7 +1,6 @@
 //! Reads terms exactly. Whatever it gives, the plain evaluator would give.
 
 use smallvec::SmallVec;
-use world_model::world::Edge;
 use world_model::{EntityId, Eval, Expr, Fault, LinkTypeId, Value, World};
 
 use super::{Fold, Gather, Over, Plain, Term, UNBOUND, Var};
@@ -11,7 +10,7 @@ use crate::budget::Budget;
 pub(crate) type Entities = SmallVec<[EntityId; 32]>;
 
 pub(crate) struct Reader<'a> {
-    world: &'a World,
+    pub(super) world: &'a World,
     budget: &'a Budget,
     problem: &'a Problem<'a>,
     pub vars: Vec<EntityId>,
@@ -21,6 +20,8 @@ pub(crate) struct Reader<'a> {
     frame: Vec<Value>,
     /// Each is `None` until it is read, and then `Some(None)` if it reads a missing entity.
     fixed: Vec<Option<Option<f64>>>,
+    /// The latest question to the spatial index, and its answer: several roles often ask the same.
+    pub(super) nearby: (EntityId, f64, Vec<EntityId>),
     faulted: bool,
     steps: u64,
 }
@@ -30,8 +31,8 @@ impl<'a> Reader<'a> {
         let (world, variables) = (problem.world, &problem.pattern.plan().variables);
         let (vars, fixed) = (vec![UNBOUND; variables.roles.len()], vec![None; variables.fixed.len()]);
         let members = vec![SmallVec::new(); problem.seats.len()];
-        let mut reader =
-            Self { world, budget, problem, vars, members, frame: Vec::new(), fixed, faulted: false, steps: 0 };
+        let (frame, nearby) = (Vec::new(), (EntityId::NOBODY, 0.0, Vec::new()));
+        let mut reader = Self { world, budget, problem, vars, members, frame, fixed, nearby, faulted: false, steps: 0 };
         for (var, expr) in &variables.named {
             reader.vars[*var] = reader.evaluate(expr, &[]).unwrap_or_default().entity();
         }
@@ -42,7 +43,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn read(&mut self, term: &Term) -> Option<f64> {
         self.faulted = false;
-        let value = self.value(term);
+        let value = self.operand(term);
         self.budget.spend(1 + std::mem::take(&mut self.steps) / 4);
         (!self.faulted).then_some(value)
     }
@@ -58,8 +59,8 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn edges(&self, from: Var, link: LinkTypeId, backwards: bool) -> &'a [Edge] {
-        if backwards { self.world.backlinks(self.vars[from], link) } else { self.world.links(self.vars[from], link) }
+    pub fn ends(&self, from: Var, link: LinkTypeId, backwards: bool) -> &'a [EntityId] {
+        self.world.neighbours(link, backwards).of(self.vars[from])
     }
 
     /// Spares the commonest terms a call.
@@ -87,9 +88,9 @@ impl<'a> Reader<'a> {
             }
             Term::Tag(var, tag) => world.has_tag(vars[*var], tag).into(),
             Term::Same(a, b) => (vars[*a] == vars[*b]).into(),
-            Term::Linked(a, link, b) => world.edge(vars[*a], *link, vars[*b]).is_some().into(),
+            Term::Linked(a, link, b) => world.is_linked(vars[*a], *link, vars[*b]).into(),
             Term::Weight(a, link, b) => world.edge(vars[*a], *link, vars[*b]).map_or(0.0, |edge| edge.weight),
-            Term::Degree(var, link, backwards) => self.edges(*var, *link, *backwards).len() as f64,
+            Term::Degree(var, link, backwards) => self.ends(*var, *link, *backwards).len() as f64,
             Term::Dist(a, b) => world.dist(vars[*a], vars[*b]),
             Term::Radius(var) => world.profile(vars[*var]).radius,
             Term::Len(role) => self.members[*role].len() as f64,
@@ -161,9 +162,7 @@ impl<'a> Reader<'a> {
         let mut entities = Entities::new();
         match *over {
             Over::Group(role) => entities.extend_from_slice(&self.members[role]),
-            Over::Links(var, link, backwards) => {
-                entities.extend(self.edges(var, link, backwards).iter().map(|edge| edge.other))
-            }
+            Over::Links(var, link, backwards) => entities.extend_from_slice(self.ends(var, link, backwards)),
             Over::Near(var, radius) => {
                 match self.world.pos(self.vars[var]) {
                     _ if radius == f64::INFINITY => entities.extend(self.world.everyone().iter()),
@@ -199,6 +198,11 @@ impl<'a> Reader<'a> {
     }
 
     fn evaluate(&mut self, expr: &Expr, locals: &[(usize, Var)]) -> Option<Value> {
+        // One evaluation can be a great deal of work, and nothing counts that is said once the budget is spent.
+        if self.budget.is_spent() {
+            self.faulted = true;
+            return None;
+        }
         self.make_frame();
         let mut eval = Eval::new(self.world, &self.frame);
         locals.iter().for_each(|&(local, var)| eval.set_local(local, Value::Entity(self.vars[var])));

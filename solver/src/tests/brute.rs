@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use world_model::{EntityId, Eval, Expr, Value, World};
+use world_model::{Eval, Expr, Value, World};
 
 use crate::{Cast, Pattern};
 
-pub type Members = Vec<Vec<EntityId>>;
+pub type Members = Vec<crate::Members>;
 
 /// Every cast, with its score, under the conditions that `counts` accepts.
 pub fn casts(pattern: &Pattern, world: &World, counts: impl Fn(usize) -> bool) -> BTreeMap<Members, f64> {
     let mut found = BTreeMap::new();
-    extend(pattern, world, &mut vec![Vec::new()], &mut |members| {
+    extend(pattern, world, &mut vec![Default::default()], &mut |members| {
         let frame = pattern.values(&Cast { members: members.clone(), score: 0.0 });
         let frames = |owner: Option<usize>| match owner {
             None => vec![frame.clone()],
@@ -40,7 +40,7 @@ fn extend(pattern: &Pattern, world: &World, members: &mut Members, visit: &mut d
         if members.len() == pattern.roles().len() {
             visit(members);
         } else {
-            members.push(Vec::new());
+            members.push(Default::default());
             extend(pattern, world, members, visit);
             members.pop();
         }

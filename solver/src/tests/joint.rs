@@ -175,7 +175,7 @@ fn a_cooldown_binds_scenes_that_start_together() {
     let world = graph(200, |_, _| false);
     let gossip = pattern(&world, "roles: {teller: {}, listener: {}, about: {reserve: false, where: about.coin < 9}}");
     for each in [false, true] {
-        let rules = Live { cooldowns: vec![Cooldown { id: 1, roles: vec![2], each }], ..Live::default() };
+        let rules = Live { cooldowns: vec![Cooldown { id: 1, roles: [2][..].into(), each }], ..Live::default() };
         let outcomes =
             joint(&[entry(Problem::new(&gossip, &world).rules(&rules), 0, 1.0, usize::MAX)], 1, JOINT_BUDGET);
         let mut subjects: Vec<EntityId> = outcomes[0].casts.iter().map(|cast| cast.members[2][0]).collect();

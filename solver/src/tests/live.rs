@@ -78,7 +78,7 @@ fn only_cast(problem: &Problem) -> Vec<Vec<usize>> {
 fn blocked_says_what_is_in_the_way() {
     let world = graph(4, |a, b| matches!((a, b), (1, 0) | (3, 2)));
     let pair = pattern(&world, "{roles: {a: {}, b: {}}, where: \"linked(a, 'knows', b)\"}");
-    let cooldowns = vec![Cooldown { id: 1, roles: vec![0, 1], each: false }];
+    let cooldowns = vec![Cooldown { id: 1, roles: [0, 1][..].into(), each: false }];
     let mut rules = Live { held: vec![0], cooldowns, cooling: vec![vec![2, 3]], ..Live::default() };
     let reasons = |rules: &Live| {
         let reply = preview(&Problem::new(&pair, &world).rules(rules), Mode::Any, DEFAULT_BUDGET);

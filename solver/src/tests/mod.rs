@@ -2,6 +2,7 @@
 
 mod agreement;
 mod brute;
+mod direct;
 mod generate;
 mod joint;
 mod live;

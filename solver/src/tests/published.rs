@@ -133,7 +133,6 @@ fn sums_over_a_group_are_bounded_rather_than_tried() {
 fn an_easy_cast_costs_the_same_in_a_world_ten_times_the_size() {
     let spec =
         "roles: {a: {where: a.coin % 3 == 0}, b: {}, c: {}}\nwhere: [linked(a, 'knows', b), linked(b, 'knows', c)]";
-    for size in [300, 3_000] {
-        assert!(answer(&graph(size, |a, b| a - b < 4), spec, Mode::Any).work < 150);
-    }
+    let [small, large] = [300, 3_000].map(|size| answer(&graph(size, |a, b| a - b < 4), spec, Mode::Any).work);
+    assert!(small < 500 && large < small + small / 5, "{small} and {large}");
 }

@@ -9,7 +9,6 @@ use world_model::{Definitions, Diagnostic, Diagnostics, Json, Name, Schema, Seve
 
 /// All of a world's definitions at one time, compiled.
 pub(crate) struct Edition {
-    pub(crate) source: Json,
     pub(crate) schema: Arc<Schema>,
     pub(crate) library: Arc<Library>,
     pub(crate) playbook: Arc<Playbook>,
@@ -33,7 +32,7 @@ impl Edition {
     }
 
     fn compile(name: Option<&Name>, definitions: Definitions, previous: &Schema) -> (Arc<Self>, Vec<Diagnostic>) {
-        let (source, mut diags) = (definitions.to_json(), Diagnostics::default());
+        let mut diags = Diagnostics::default();
         let mut schema = Schema::read(Arc::new(definitions), previous, &mut diags);
         // Records know a stored edition by the name that it was given then.
         schema.edition = name.cloned().unwrap_or(schema.edition);
@@ -43,16 +42,20 @@ impl Edition {
         let playbook = Arc::new(Playbook::compile(&schema, &library, &mut diags));
         let plots = Arc::new(Plots::compile(&schema, &library, &mut diags));
         let found = diags.into_vec();
-        (Arc::new(Self { source, schema, library, playbook, plots, said: found.iter().map(key).collect() }), found)
+        (Arc::new(Self { schema, library, playbook, plots, said: found.iter().map(key).collect() }), found)
     }
 
     pub(crate) fn name(&self) -> &Name {
         &self.schema.edition
     }
 
+    pub(crate) fn source(&self) -> Json {
+        self.schema.definitions.to_json()
+    }
+
     /// Its definitions without lines and columns, which belong to documents that the next caller has not seen.
     pub(crate) fn definitions(&self) -> Definitions {
-        Definitions::from_json(&self.source)
+        Definitions::from_json(&self.source())
     }
 
     /// The edition that follows this one. Old findings in stored content are not repeated, except errors, as warnings.

@@ -109,7 +109,7 @@ impl Stage {
                 draft.world = self.world.clone();
             } else if sound {
                 // What runs is compiled from what is stored, so that a restart cannot tell the difference.
-                draft.install(Edition::stored(placed.name(), &placed.source, &placed.schema), &mut diags);
+                draft.install(Edition::stored(placed.name(), &placed.source(), &placed.schema), &mut diags);
             }
         }
         draft.populate(&posting.entities, &posting.links, reset, &mut diags);

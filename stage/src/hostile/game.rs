@@ -30,7 +30,7 @@ pub(super) struct Game {
 
 impl Game {
     pub(super) fn new(seed: u64, stage: &Stage) -> Self {
-        let situations = stage.edition.source["situations"].as_object().unwrap().clone().into_iter().collect();
+        let situations = stage.edition.source()["situations"].as_object().unwrap().clone().into_iter().collect();
         Self { rng: Rng::new(seed), situations, later: Vec::new() }
     }
 
@@ -125,8 +125,8 @@ impl Game {
             let sources = world
                 .backlinks(entity, id)
                 .iter()
-                .filter_map(|edge| Some((edge.other, world.edge(edge.other, id, entity)?)));
-            let links = world.links(entity, id).iter().map(|edge| (entity, edge)).chain(sources);
+                .filter_map(|&source| Some((source, world.edge(source, id, entity)?)));
+            let links = world.edges(entity, id).map(|edge| (entity, edge)).chain(sources);
             changes.extend(links.map(|(from, edge)| json!(Change::Link(world.describe_link(from, id, edge)))));
         }
         self.later.push((changes, coin));
@@ -136,7 +136,8 @@ impl Game {
     fn replace(&mut self, stage: &Stage, turn: &mut Turn) {
         let playing: Vec<_> = stage.scenes.running(&stage.world, 0).map(|scene| scene.situation).collect();
         let wanted = |name: &str| {
-            playing.iter().any(|other| other.as_str() == name) || stage.edition.source["situations"].get(name).is_none()
+            playing.iter().any(|other| other.as_str() == name)
+                || stage.edition.source()["situations"].get(name).is_none()
         };
         let mut situations: serde_json::Map<_, _> =
             self.situations.iter().filter(|(name, _)| wanted(name)).cloned().collect();

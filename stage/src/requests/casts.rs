@@ -98,8 +98,11 @@ impl Stage {
                 );
             }
             let known = |node: &Node| node.spelling().and_then(|id| self.world.number(id));
-            let mut pinned: Vec<_> =
-                entry.items().iter().filter_map(|node| known(node).or_else(|| self.read_entity(node, diags))).collect();
+            let mut pinned: Vec<_> = entry
+                .items()
+                .iter()
+                .filter_map(|node| known(node).or_else(|| self.world.read_entity(node, diags)))
+                .collect();
             pinned.sort_unstable();
             pinned.dedup();
             pins.insert(entry.key(), pinned);

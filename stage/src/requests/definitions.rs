@@ -16,7 +16,7 @@ pub struct Document(pub Json);
 impl Stage {
     /// All definitions, as one content document. Entities and links have lists of their own.
     pub fn definitions(&self, request: &Node) -> Outcome<Document> {
-        read(request, |_, _| Some(Document(self.edition.source.clone())))
+        read(request, |_, _| Some(Document(self.edition.source())))
     }
 
     fn definition(&self, section: &str, name: &Name) -> Outcome<&Node> {

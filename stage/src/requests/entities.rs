@@ -113,7 +113,8 @@ impl Stage {
                     .or_else(|| n.expected("a page's `next`", "3.0.7", diags))
             };
             let after = page.after.and_then(key);
-            let ends = ["from", "to", "entity"].map(|key| fields.get(key).and_then(|n| self.read_entity(n, diags)));
+            let ends =
+                ["from", "to", "entity"].map(|key| fields.get(key).and_then(|n| self.world.read_entity(n, diags)));
             let only: Option<Name> =
                 fields.get("type").and_then(|n| schema.reference(n, "link_types", "link type", diags));
             Some((page, after, ends, only))
@@ -126,14 +127,15 @@ impl Stage {
         let sources = match (from, to.or(either)) {
             (Some(from), _) => [from].into_iter().collect(),
             (None, Some(end)) => {
-                types.iter().flat_map(|(_, id)| world.backlinks(end, *id)).map(|edge| edge.other).chain([end]).collect()
+                types.iter().flat_map(|(_, id)| world.backlinks(end, *id)).copied().chain([end]).collect()
             }
             (None, None) => world.everyone().clone(),
         };
         let all = sources.iter_from(after.map_or(EntityId::from_index(0), |(from, ..)| from)).flat_map(|source| {
             types.iter().flat_map(move |&(place, id)| {
-                let edges = if from.or(to).is_some() { world.links(source, id) } else { world.own_links(source, id) };
-                edges.iter().map(move |edge| ((source, place, edge.other), id, edge))
+                let once = from.or(to).is_none() && schema.link_type(id).symmetric;
+                let edges = world.edges(source, id).filter(move |edge| !once || edge.other >= source);
+                edges.map(move |edge| ((source, place, edge.other), id, edge))
             })
         });
         let fits = |key: &LinkKey| {

@@ -53,13 +53,4 @@ impl Stage {
     pub(crate) fn find(&self, id: &Name) -> Outcome<EntityId> {
         self.world.find(id).ok_or_else(|| Problem::missing("unknown_entity", id, self.ids().take(10_000)))
     }
-
-    /// Reads the id of an entity that must exist.
-    pub(crate) fn read_entity(&self, node: &Node, diags: &mut Diagnostics) -> Option<EntityId> {
-        let id = node.name(diags)?;
-        self.world.find(&id).or_else(|| {
-            diags.unknown(node, "entity", &id, self.ids()).hint.take_if(|hint| !hint.starts_with("did"));
-            None
-        })
-    }
 }

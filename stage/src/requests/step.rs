@@ -226,13 +226,13 @@ impl Stage {
         let embodied = untold.iter().filter(|npc| world.is_embodied(*npc) && world.kind(*npc) == Kind::Npc);
         let assignments: Vec<_> = embodied.map(|npc| self.assignment(npc)).collect();
         let told = std::mem::replace(&mut self.telling.head.told, log.head());
-        let events: Vec<_> = log.after(told).take(MOST_EVENTS).map(|event| EventView(event.to_json(world))).collect();
+        let events: Vec<_> = log.after(told).take(MOST_EVENTS).map(|event| event.shown(world)).collect();
         StepReply {
             epoch: self.telling.head.epoch.clone(),
             seq: self.seq(),
             time: json_number(self.now().seconds()),
             assignments: raw(&assignments),
-            next: events.last().map(EventView::cursor).filter(|last| *last < log.head()),
+            next: Some(told.max(log.floor()) + events.len() as u64).filter(|last| *last < log.head()),
             events: raw(&events),
             notices,
         }

@@ -39,7 +39,7 @@ impl Vocabulary {
             return;
         }
         self.situations.extend(stage.edition.playbook.situations().map(|situation| situation.name.clone()));
-        let source = stage.edition.source.to_string();
+        let source = stage.edition.source().to_string();
         let emitted = source
             .split("emit(")
             .skip(1)

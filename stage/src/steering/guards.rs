@@ -41,7 +41,7 @@ impl Stage {
         if only.is_none() && never.is_none() {
             diags.error(fields.node(), "missing_key", "this guard forbids nothing").hint("add `only` or `never`");
         }
-        let entity = self.read_entity(fields.require("entity")?, diags)?;
+        let entity = self.world.read_entity(fields.require("entity")?, diags)?;
         Some(Guard { entity: self.world.id(entity).clone(), only, never })
     }
 

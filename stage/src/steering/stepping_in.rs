@@ -87,8 +87,8 @@ impl Stage {
     pub fn recast_scene(&mut self, request: &Node) -> Outcome<Written<SceneView>> {
         self.steer_scene("recast_scene", request, |stage, scene, body| {
             let (out, by) = read(body, |fields, diags| {
-                let by = fields.get("with").and_then(|node| stage.read_entity(node, diags));
-                Some((stage.read_entity(fields.require("replace")?, diags)?, by))
+                let by = fields.get("with").and_then(|node| stage.world.read_entity(node, diags));
+                Some((stage.world.read_entity(fields.require("replace")?, diags)?, by))
             })?;
             stage.scenes.recast(&mut stage.world, &mut stage.brains, scene, out, by).map_err(|why| stage.refusal(why))
         })

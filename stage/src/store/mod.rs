@@ -74,7 +74,8 @@ impl Stage {
     fn store_editions(&self, records: &mut Records) {
         records.put("stage", "", &Head { format: FORMAT, edition: self.edition.name().clone() });
         // One record for them all, so that a batch replaces those that are no longer in use.
-        let sources: BTreeMap<_, _> = self.editions_in_use().map(|edition| (edition.name(), &edition.source)).collect();
+        let sources: BTreeMap<_, _> =
+            self.editions_in_use().map(|edition| (edition.name(), edition.source())).collect();
         records.put("editions", "", &sources);
     }
 

@@ -1,7 +1,8 @@
 use std::fmt;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+use super::Shared;
 
 /// An entity's creation number. It is saved, and it stays with the entity's id even through removal and return.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,11 +49,13 @@ struct Block {
 /// A set of entities that iterates in creation order, costs little where it is empty, and is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct EntitySet {
-    blocks: Arc<Vec<Option<Arc<Block>>>>,
+    blocks: Shared<Vec<Option<Shared<Block>>>>,
     len: usize,
 }
 
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+/// The places of the set bits, from the lowest up.
+#[inline]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
@@ -61,6 +64,7 @@ fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 impl EntitySet {
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -86,6 +90,12 @@ impl EntitySet {
         self.block(n / WORDS).map_or(0, |block| block.words[n % WORDS])
     }
 
+    /// The 64 words from word `64 * block` on.
+    #[inline]
+    pub fn words(&self, block: usize) -> &[u64; WORDS] {
+        self.block(block).map_or(&[0; WORDS], |block| &block.words)
+    }
+
     /// Bit `n` says whether word `64 * block + n` has a member.
     #[inline]
     pub fn used_words(&self, block: usize) -> u64 {
@@ -101,31 +111,31 @@ impl EntitySet {
             .map_or(0, |(number, used)| number * WORDS + used.ilog2() as usize + 1)
     }
 
-    /// The members in every `of`th word, from word `offset` on: one of `of` parts that make up the set.
-    #[must_use]
-    pub fn stripe(&self, offset: usize, of: usize) -> Self {
-        let words = (offset..self.word_count()).step_by(of.max(1));
-        words.flat_map(|n| ones(self.word(n)).map(move |bit| EntityId::from_index(n * 64 + bit))).collect()
+    /// Returns whether the set changed.
+    #[inline]
+    pub fn set(&mut self, entity: EntityId, present: bool) -> bool {
+        let changes = self.contains(entity) != present && entity != EntityId::NOBODY;
+        if changes {
+            self.flip(entity, present);
+        }
+        changes
     }
 
-    /// Returns whether the set changed.
-    pub fn set(&mut self, entity: EntityId, present: bool) -> bool {
-        if self.contains(entity) == present || entity == EntityId::NOBODY {
-            return false;
-        }
-        let (index, blocks) = (entity.index(), Arc::make_mut(&mut self.blocks));
+    fn flip(&mut self, entity: EntityId, present: bool) {
+        let (index, blocks) = (entity.index(), Shared::make_mut(&mut self.blocks));
         if blocks.len() <= index / SPAN {
             blocks.resize(index / SPAN + 1, None);
         }
-        let block =
-            Arc::make_mut(blocks[index / SPAN].get_or_insert_with(|| Arc::new(Block { used: 0, words: [0; WORDS] })));
+        let block = Shared::make_mut(
+            blocks[index / SPAN].get_or_insert_with(|| Shared::new(Block { used: 0, words: [0; WORDS] })),
+        );
         let word = index / 64 % WORDS;
         block.words[word] ^= 1 << (index % 64);
         block.used = block.used & !(1 << word) | u64::from(block.words[word] != 0) << word;
         self.len = if present { self.len + 1 } else { self.len - 1 };
-        true
     }
 
+    #[inline]
     pub fn insert(&mut self, entity: EntityId) -> bool {
         self.set(entity, true)
     }
@@ -148,6 +158,15 @@ impl EntitySet {
         words
             .flat_map(|(base, bits)| ones(bits).map(move |bit| EntityId::from_index(base + bit)))
             .skip_while(move |e| *e < first)
+    }
+
+    /// How many are in both.
+    pub fn common(&self, other: &Self) -> usize {
+        let blocks = (0..self.blocks.len()).filter_map(|number| self.block(number).zip(other.block(number)));
+        let count = |(a, b): (&Block, &Block)| -> u32 {
+            ones(a.used & b.used).map(|word| (a.words[word] & b.words[word]).count_ones()).sum()
+        };
+        blocks.map(count).sum::<u32>() as usize
     }
 
     #[must_use]
@@ -178,9 +197,9 @@ impl EntitySet {
                 block.used |= u64::from(block.words[word] != 0) << word;
                 len += block.words[word].count_ones() as usize;
             }
-            (block.used != 0).then(|| Arc::new(block))
+            (block.used != 0).then(|| Shared::new(block))
         });
-        Self { blocks: Arc::new(blocks.collect()), len }
+        Self { blocks: Shared::new(blocks.collect()), len }
     }
 }
 

@@ -5,20 +5,26 @@ mod column;
 mod entity_set;
 mod name;
 mod pos;
+mod prefetch;
 mod records;
 mod rng;
 mod time;
 mod value;
 
 pub use agenda::Agenda;
+pub(crate) use column::Chunks;
 pub use column::Column;
-pub use entity_set::{EntityId, EntitySet};
+pub use entity_set::{EntityId, EntitySet, ones};
 pub use name::Name;
 pub use pos::Pos;
+pub use prefetch::prefetch;
 pub use records::{Damaged, Records};
 pub use rng::{Rng, mix};
 pub use time::Time;
 pub use value::{Type, Value, json_number};
+
+/// For what is copied on write. Having no weak count, it can tell that it is unshared without a locked instruction.
+pub use triomphe::Arc as Shared;
 
 /// A hash map that is cheap to clone. Nothing may depend on its order.
 pub type SharedMap<K, V> = imbl::GenericHashMap<K, V, rustc_hash::FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;

@@ -1,27 +1,39 @@
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::sync::Arc;
 
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::mix;
+use super::{Shared, mix};
 
 /// Shared text that carries its own hash, so that comparing or looking it up rarely reads it.
 #[derive(Clone)]
-pub struct Name(Arc<(u64, Box<str>)>);
+pub struct Name(Shared<(u64, CompactString)>);
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        Self(Arc::new((Self::digest_of(text), text.into())))
+        Self(Shared::new((Self::digest_of(text), text.into())))
     }
 
+    /// The same, shared with all others that this thread has made of this very text.
+    pub fn fixed(text: &'static str) -> Self {
+        thread_local! {
+            static MADE: RefCell<FxHashMap<(*const u8, usize), Name>> = RefCell::default();
+        }
+        MADE.with_borrow_mut(|made| made.entry((text.as_ptr(), text.len())).or_insert_with(|| Self::new(text)).clone())
+    }
+
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0.1
     }
 
     /// A hash that is the same in every process. Stored topics are made from it, so it is part of the format.
+    #[inline]
     pub fn digest(&self) -> u64 {
         self.0.0
     }
@@ -37,18 +49,24 @@ impl Name {
 
 impl Default for Name {
     fn default() -> Self {
-        Self::new("")
+        Self::fixed("")
     }
 }
 
 impl PartialEq for Name {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+        Shared::ptr_eq(&self.0, &other.0) || self.0 == other.0
     }
 }
 
 impl Eq for Name {}
+
+impl PartialEq<&str> for Name {
+    fn eq(&self, other: &&str) -> bool {
+        self.as_str() == *other
+    }
+}
 
 impl Hash for Name {
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -58,7 +76,7 @@ impl Hash for Name {
 
 impl Ord for Name {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.as_str().cmp(other.as_str())
+        if Shared::ptr_eq(&self.0, &other.0) { Ordering::Equal } else { self.as_str().cmp(other.as_str()) }
     }
 }
 
@@ -71,6 +89,7 @@ impl PartialOrd for Name {
 impl Deref for Name {
     type Target = str;
 
+    #[inline]
     fn deref(&self) -> &str {
         self.as_str()
     }

@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -29,7 +29,9 @@ impl Records {
     /// Stores the record, or its deletion.
     pub fn set(&mut self, kind: &str, name: impl Display, record: Option<impl Serialize>) {
         let text = record.map(|record| serde_json::to_string(&record).expect("records have text keys only"));
-        self.0.insert(format!("{kind}/{name}"), text);
+        let mut key = String::with_capacity(kind.len() + 12);
+        write!(key, "{kind}/{name}").expect("a string takes any text");
+        self.0.insert(key, text);
     }
 
     pub fn delete(&mut self, kind: &str, name: impl Display) {

@@ -32,6 +32,7 @@ impl Rng {
         Self(mix(self.0, part))
     }
 
+    #[inline]
     pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         mix(0, self.0)
@@ -43,6 +44,7 @@ impl Rng {
     }
 
     /// From 0, inclusive, to `end`, exclusive.
+    #[inline]
     pub fn below(&mut self, end: usize) -> usize {
         ((u128::from(self.bits()) * end as u128) >> 64) as usize
     }

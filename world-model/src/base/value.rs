@@ -2,8 +2,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::{EntityId, Name};
+use super::{EntityId, Name, Shared};
 use crate::Json;
 
 /// What an expression gives.
@@ -14,8 +15,11 @@ pub enum Value {
     Bool(bool),
     Text(Name),
     Entity(EntityId),
-    List(Arc<Vec<Value>>),
+    List(Shared<Items>),
 }
+
+/// Many lists are of one entity, which then needs no room of its own.
+pub type Items = SmallVec<[Value; 1]>;
 
 /// A value as records hold it. Replies use `World::json` instead.
 #[derive(Serialize, Deserialize)]
@@ -24,7 +28,7 @@ enum StoredValue {
     Number(f64),
     Bool(bool),
     Text(Name),
-    List(Arc<Vec<Value>>),
+    List(Vec<Value>),
     Entity { entity: EntityId },
     Infinite { positive: bool },
 }
@@ -37,7 +41,7 @@ impl From<Value> for StoredValue {
             Value::Bool(value) => Self::Bool(value),
             Value::Text(text) => Self::Text(text),
             Value::Entity(entity) => Self::Entity { entity },
-            Value::List(items) => Self::List(items),
+            Value::List(items) => Self::List(items.to_vec()),
         }
     }
 }
@@ -52,7 +56,7 @@ impl From<StoredValue> for Value {
             StoredValue::Bool(value) => Self::Bool(value),
             StoredValue::Text(text) => Self::Text(text),
             StoredValue::Entity { entity } => Self::Entity(entity),
-            StoredValue::List(items) => Self::List(items),
+            StoredValue::List(items) => Self::list(items),
         }
     }
 }
@@ -77,7 +81,7 @@ impl Default for Value {
 
 impl Value {
     pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
-        Self::List(Arc::new(items.into_iter().collect()))
+        Self::List(Shared::new(items.into_iter().collect()))
     }
 
     pub fn entities(entities: impl IntoIterator<Item = EntityId>) -> Self {
@@ -85,6 +89,7 @@ impl Value {
     }
 
     /// The number, with true as 1 and anything else as 0.
+    #[inline]
     pub fn number(&self) -> f64 {
         match self {
             Self::Number(number) => *number,
@@ -94,6 +99,7 @@ impl Value {
     }
 
     /// The entity, or `NOBODY`.
+    #[inline]
     pub fn entity(&self) -> EntityId {
         if let Self::Entity(entity) = self { *entity } else { EntityId::NOBODY }
     }

@@ -34,21 +34,6 @@ pub(super) struct Tally {
     pub(super) circle: Option<Name>,
 }
 
-impl Tally {
-    /// Aliases may have locals of their own, whose numbers must not be used again.
-    fn after(bindings: &[Binding]) -> Self {
-        let mut locals = 0;
-        for binding in bindings {
-            binding.value.walk(&mut |expr| {
-                if let Op::For(local) | Op::Sorted(local, _) = expr.op {
-                    locals = locals.max(local + 1);
-                }
-            });
-        }
-        Self { locals, ..Self::default() }
-    }
-}
-
 impl<'c> Compiler<'c> {
     pub(super) fn new(scope: &'c Scope, node: &Node, diags: &'c mut Diagnostics) -> Self {
         let (schema, outer) = (&*scope.schema, &scope.bindings[..]);
@@ -59,7 +44,7 @@ impl<'c> Compiler<'c> {
             node: node.clone(),
             text: Name::default(),
             diags,
-            tally: Tally::after(outer),
+            tally: Tally::default(),
         }
     }
 

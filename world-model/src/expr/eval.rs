@@ -3,6 +3,7 @@
 use std::fmt;
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::{Clock, Cmp, Expr, MAX_WORK, Op};
 use crate::base::{EntityId, Time, Type, Value};
@@ -26,7 +27,7 @@ impl fmt::Display for Fault {
     }
 }
 
-pub(super) type Locals = SmallVec<[Value; 2]>;
+pub(super) type Locals = ThinVec<Value>;
 
 /// Evaluates expressions against a world. Making one costs nothing, so make one wherever it is needed.
 pub struct Eval<'w> {
@@ -57,6 +58,7 @@ impl<'w> Eval<'w> {
     }
 
     /// Takes the values of `Place::Board`s from this board of the world, if one is given.
+    #[inline]
     #[must_use]
     pub fn on(self, board: impl Into<Option<u64>>) -> Self {
         let board_number = board.into();
@@ -74,6 +76,7 @@ impl<'w> Eval<'w> {
     }
 
     /// Adds to `reads` all that the answers depend on.
+    #[inline]
     #[must_use]
     pub fn recording(self, reads: &'w mut Reads) -> Self {
         Self { reads: Some(reads), ..self }
@@ -170,14 +173,32 @@ impl<'w> Eval<'w> {
     /// Evaluates an entity and notes that an aspect of it is read.
     #[inline]
     pub(super) fn subject(&mut self, expr: &Expr, aspect: impl FnOnce() -> Aspect) -> Result<EntityId, Fault> {
-        let entity = match expr.op {
-            Op::Slot(index) => self.frame.get(index).map_or(EntityId::NOBODY, Value::entity),
-            _ => self.value(expr)?.entity(),
-        };
+        let entity = self.entity(expr)?;
         self.existing_with(entity, aspect)
     }
 
+    /// It may be one that does not exist.
+    #[inline(always)]
+    pub(super) fn entity(&mut self, expr: &Expr) -> Result<EntityId, Fault> {
+        match expr.op {
+            Op::Slot(index) => Ok(self.frame.get(index).map_or(EntityId::NOBODY, Value::entity)),
+            _ => self.value(expr).map(|value| value.entity()),
+        }
+    }
+
+    /// Spares the commonest conditions the way through all the others.
+    #[inline]
     pub(super) fn test(&mut self, expr: &Expr) -> Result<bool, Fault> {
+        match (&expr.op, &expr.args[..]) {
+            (Op::Compare(cmp), [left, right]) if matches!((&left.ty, &right.ty), (Type::Number, Type::Number)) => {
+                Ok(cmp.holds(&self.number(left)?, &self.number(right)?))
+            }
+            (Op::Attr(_), _) => Ok(self.number(expr)? != 0.0),
+            _ => self.test_any(expr),
+        }
+    }
+
+    fn test_any(&mut self, expr: &Expr) -> Result<bool, Fault> {
         let (world, args) = (self.world, &expr.args[..]);
         Ok(match &expr.op {
             Op::Not => !self.test(&args[0])?,
@@ -230,11 +251,23 @@ impl<'w> Eval<'w> {
         })
     }
 
+    /// Spares the commonest numbers the way through all the others.
+    #[inline(always)]
     pub(super) fn number(&mut self, expr: &Expr) -> Result<f64, Fault> {
+        match &expr.op {
+            Op::Const(value) => Ok(value.number()),
+            Op::Attr(id) => self.attribute_number(&expr.args[0], *id),
+            _ => self.number_of_any(expr),
+        }
+    }
+
+    fn attribute_number(&mut self, owner: &Expr, id: crate::AttrId) -> Result<f64, Fault> {
+        Ok(self.world.attr_number(self.attribute_of(owner, id)?, id))
+    }
+
+    fn number_of_any(&mut self, expr: &Expr) -> Result<f64, Fault> {
         let (world, args) = (self.world, &expr.args[..]);
         Ok(match &expr.op {
-            Op::Const(value) => value.number(),
-            Op::Attr(id) => world.attr_number(self.attribute_of(&args[0], *id)?, *id),
             Op::Arith(operator) => operator.apply(self.number(&args[0])?, self.number(&args[1])?),
             Op::Abs => self.number(&args[0])?.abs(),
             Op::Weight(link_type) => self.edge(*link_type, args)?.map_or(0.0, |edge| edge.weight),
@@ -254,12 +287,20 @@ impl<'w> Eval<'w> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn attribute_of(&mut self, owner: &Expr, id: crate::AttrId) -> Result<EntityId, Fault> {
+        let entity = self.entity(owner)?;
+        if self.reads.is_some() {
+            self.note_attribute(entity, id);
+        }
+        if self.world.exists(entity) { Ok(entity) } else { Err(Fault::Missing) }
+    }
+
+    #[inline(never)]
+    fn note_attribute(&mut self, entity: EntityId, id: crate::AttrId) {
         let attribute = self.world.schema().attribute(id);
-        let entity = self.subject(owner, || Aspect::attribute(&attribute.name))?;
-        self.note_clock(attribute.drifts());
-        Ok(entity)
+        let exists = self.existing_with(entity, || Aspect::attribute(&attribute.name)).is_ok();
+        self.note_clock(exists && attribute.drifts());
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value, Fault> {

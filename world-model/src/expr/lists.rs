@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::ir::defined;
 use super::{Eval, Expr, Fault, Op};
-use crate::base::{EntityId, Value};
+use crate::base::{EntityId, Shared, Value};
 use crate::schema::LinkTypeId;
 use crate::world::{Aspect, Edge, Topic};
 
@@ -42,8 +42,8 @@ impl<'w> Eval<'w> {
                 eval.each(&args[1], visit)
             }),
             Op::Links(_) | Op::Backlinks(_) => {
-                let edges = self.edges(list)?;
-                self.offer(edges.iter().map(|edge| Value::Entity(edge.other)), visit)
+                let ends = self.ends(list)?;
+                self.offer(ends.iter().copied().map(Value::Entity), visit)
             }
             Op::Near => {
                 let (centre, radius) = (self.subject(&args[0], || Aspect::POS)?, self.number(&args[1])?);
@@ -97,7 +97,7 @@ impl<'w> Eval<'w> {
     }
 
     pub(super) fn collect(&mut self, list: &Expr) -> Result<Value, Fault> {
-        self.fold(list, Vec::new(), Vec::push).map(|items| Value::List(items.into()))
+        self.fold(list, Vec::new(), Vec::push).map(|items| Value::List(Shared::new(items.into())))
     }
 
     pub(super) fn entities(&mut self, entities: impl Iterator<Item = EntityId>) -> Result<Value, Fault> {
@@ -107,7 +107,7 @@ impl<'w> Eval<'w> {
 
     pub(super) fn length(&mut self, list: &Expr) -> Result<usize, Fault> {
         match list.op {
-            Op::Links(_) | Op::Backlinks(_) => Ok(self.edges(list)?.len()),
+            Op::Links(_) | Op::Backlinks(_) => Ok(self.ends(list)?.len()),
             Op::Slot(_) | Op::Board(_) => Ok(self.value(list)?.items().len()),
             _ => self.fold(list, 0, |count, _| *count += 1),
         }
@@ -150,7 +150,7 @@ impl<'w> Eval<'w> {
         self.subject(entity, || Aspect::links(&world.schema().link_type(link_type).name))
     }
 
-    fn edges(&mut self, list: &Expr) -> Result<&'w [Edge], Fault> {
+    fn ends(&mut self, list: &Expr) -> Result<&'w [EntityId], Fault> {
         Ok(match list.op {
             Op::Links(link_type) => self.world.links(self.linker(&list.args[0], link_type)?, link_type),
             Op::Backlinks(link_type) => self.world.backlinks(self.linker(&list.args[0], link_type)?, link_type),
@@ -159,7 +159,7 @@ impl<'w> Eval<'w> {
     }
 
     #[inline]
-    pub(super) fn edge(&mut self, link_type: LinkTypeId, ends: &[Expr]) -> Result<Option<&'w Edge>, Fault> {
+    pub(super) fn edge(&mut self, link_type: LinkTypeId, ends: &[Expr]) -> Result<Option<Edge>, Fault> {
         let (from, to) = (self.linker(&ends[0], link_type)?, self.subject(&ends[1], || Aspect::LIFE)?);
         Ok(self.world.edge(from, link_type, to))
     }
@@ -168,10 +168,10 @@ impl<'w> Eval<'w> {
         let (from, to) = (self.linker(&args[0], link_type)?, self.linker(&args[1], link_type)?);
         let (world, hops) = (self.world, self.number(&args[2])? as usize);
         // The last link is looked up rather than walked, which spares the widest ring.
-        let mut found = hops > 0 && world.edge(from, link_type, to).is_some();
+        let mut found = hops > 0 && world.is_linked(from, link_type, to);
         if !found {
             self.spread(from, link_type, hops.saturating_sub(1), |entity| {
-                found = world.edge(entity, link_type, to).is_some();
+                found = world.is_linked(entity, link_type, to);
                 !found
             })?;
         }

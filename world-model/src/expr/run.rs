@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::eval::Locals;
 use super::statement::Step;
 use super::{Eval, Expr, Fault, MAX_WORK, Op, Statement, Target};
-use crate::base::{EntityId, Name, Value};
-use crate::world::{Cause, Event, World};
+use crate::base::{EntityId, Name, Type, Value};
+use crate::world::{Aspect, Cause, Event, World};
 
 /// What each statement counts as, in units of work: far more than a read, since it may log an event.
 const STATEMENT_WORK: u64 = 20;
@@ -44,7 +44,7 @@ struct Runner<'r> {
     locals: Locals,
     work: u64,
     /// What the frame held before each assignment to it.
-    overwritten: SmallVec<[(usize, Value); 2]>,
+    overwritten: Vec<(usize, Value)>,
 }
 
 impl Statement {
@@ -70,9 +70,10 @@ impl Target {
 
 impl<'r> Runner<'r> {
     fn new(world: &'r mut World, frame: &'r mut [Value], actor: &'r Actor) -> Self {
-        Self { world, frame, actor, locals: Locals::new(), work: 0, overwritten: SmallVec::new() }
+        Self { world, frame, actor, locals: Locals::new(), work: 0, overwritten: Vec::new() }
     }
 
+    #[inline]
     fn eval<T>(&mut self, evaluate: impl FnOnce(&mut Eval) -> Result<T, Fault>) -> Result<T, String> {
         let mut eval = Eval::new(self.world, self.frame).on(self.actor.board);
         (eval.locals, eval.work) = (std::mem::take(&mut self.locals), self.work);
@@ -108,12 +109,19 @@ impl<'r> Runner<'r> {
                     let holds = self.eval(|eval| eval.check(condition)).map_err(failure)?;
                     self.block(if holds { then } else { otherwise })?;
                 }
+                Step::Assign(target, value) if let (Op::Attr(id), Type::Number) = (&target.op, &value.ty) => {
+                    let both =
+                        |eval: &mut Eval| Ok((eval.number(value)?, eval.subject(&target.args[0], || Aspect::LIFE)?));
+                    let (number, owner) = self.eval(both).map_err(failure)?;
+                    self.world.set_number(owner, *id, number);
+                }
                 step => self.simple(step).map_err(failure)?,
             }
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn simple(&mut self, step: &Step) -> Result<(), String> {
         match step {
             Step::Assign(target, value) => {

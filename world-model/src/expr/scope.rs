@@ -139,12 +139,6 @@ impl Scope {
         self.push(name.into(), ty, place, true)
     }
 
-    /// Adds a name that stands for an expression, which was compiled in this scope or is put together from such.
-    pub fn alias(&mut self, name: impl Into<Name>, value: Expr) -> &mut Self {
-        self.bindings.push(Binding { name: name.into(), value, writable: false });
-        self
-    }
-
     fn push(&mut self, name: Name, ty: Type, place: Place, writable: bool) -> &mut Self {
         let op = match place {
             Place::Slot(index) => Op::Slot(index),

@@ -4,7 +4,7 @@ use super::commands::{COMMANDS, Command};
 use super::compile::Compiler;
 use super::syntax::{Argument, Ast, Clause, Form, Sentence, Span};
 use super::{Expr, Op, parser};
-use crate::base::{Name, Type, Value};
+use crate::base::{Name, Type};
 use crate::document::{Content, Node};
 use crate::schema::LinkTypeId;
 
@@ -36,22 +36,6 @@ pub(super) enum Step {
     Emit(Expr, Vec<(Name, Expr)>),
     For(usize, Expr, Vec<Statement>),
     If(Expr, Vec<Statement>, Vec<Statement>),
-}
-
-impl Statement {
-    /// The names of the events that these statements emit, where they are written out.
-    pub fn emitted(statements: &[Self], found: &mut impl FnMut(&Name)) {
-        for statement in statements {
-            match &statement.step {
-                Step::Emit(name, _) => name.as_constant().and_then(Value::text).into_iter().for_each(&mut *found),
-                Step::For(_, _, body) => Self::emitted(body, found),
-                Step::If(_, then, otherwise) => {
-                    [then, otherwise].into_iter().for_each(|body| Self::emitted(body, found))
-                }
-                _ => {}
-            }
-        }
-    }
 }
 
 impl Compiler<'_> {
@@ -157,6 +141,12 @@ impl Compiler<'_> {
         match (name.as_str(), args) {
             ("emit", [first @ Argument { key: None, .. }, rest @ ..]) if rest.iter().all(|arg| arg.key.is_some()) => {
                 let name = self.typed(&first.value, &Type::Text);
+                let keys = || rest.iter().filter_map(|arg| arg.key.as_ref());
+                for (at, (key, span)) in keys().enumerate() {
+                    if keys().take(at).any(|(earlier, _)| earlier == key) {
+                        self.error(span, "duplicate", format!("`{key}` is given twice")).hint("keep one");
+                    }
+                }
                 let args = rest.iter().filter_map(|arg| Some((arg.key.clone()?.0, self.compile(&arg.value))));
                 return Some(Step::Emit(name, args.collect()));
             }

@@ -50,18 +50,37 @@ impl Attribute {
         attribute
     }
 
+    #[inline]
     pub fn drifts(&self) -> bool {
         self.per_hour != 0.0
     }
 
     pub fn clamp(&self, value: Value) -> Value {
+        if let Value::Number(number) = value { Value::Number(self.clamp_number(number)) } else { value }
+    }
+
+    #[inline]
+    pub(crate) fn clamp_number(&self, number: f64) -> f64 {
         // Adding 0 turns -0 into 0, so that equal states have equal records.
-        if let Value::Number(number) = value { Value::Number(number.clamp(self.min, self.max) + 0.0) } else { value }
+        number.clamp(self.min, self.max) + 0.0
+    }
+
+    /// How far it drifts in `elapsed`, unless it is clamped.
+    #[inline]
+    pub(crate) fn drift(&self, elapsed: Time) -> f64 {
+        self.per_hour * (elapsed.millis() as f64 / Time::HOUR.millis() as f64)
     }
 
     /// What `start` has become after `elapsed`.
     #[inline]
     pub(crate) fn drifted(&self, start: f64, elapsed: Time) -> f64 {
-        (start + self.per_hour * (elapsed.millis() as f64 / Time::HOUR.millis() as f64)).clamp(self.min, self.max)
+        let drifted = start + self.drift(elapsed);
+        if drifted < self.min {
+            self.min
+        } else if drifted > self.max {
+            self.max
+        } else {
+            drifted
+        }
     }
 }

@@ -102,6 +102,7 @@ impl Schema {
         }
     }
 
+    #[inline]
     pub fn attribute(&self, id: AttrId) -> &Attribute {
         &self.attributes.items[id.0]
     }
@@ -127,6 +128,7 @@ impl Schema {
         self.variables.iter().map(|(number, variable)| (AttrId(number), variable))
     }
 
+    #[inline]
     pub fn link_type(&self, id: LinkTypeId) -> &LinkType {
         &self.link_types.items[id.0]
     }

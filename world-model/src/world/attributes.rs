@@ -2,68 +2,55 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::numbers::Numbers;
 use super::store::Part;
 use super::undo::Undo;
 use super::{Aspect, World};
-use crate::base::{Column, EntityId, Time, Type, Value};
+use crate::base::{Column, EntityId, Name, Time, Type, Value};
 use crate::schema::{AttrId, Attribute};
 
 /// A value and, if its attribute drifts, when it was set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Cell(pub(super) Value, pub(super) Time);
 
-/// A stored number or bool, or NaN for none: the language has no NaN.
-#[derive(Clone, Copy)]
-struct Number(f64);
-
-impl Default for Number {
-    fn default() -> Self {
-        Self(f64::NAN)
-    }
-}
-
-/// The cells of one attribute. Numbers and bools lie packed, so that casting can test 64 at a time.
+/// The cells of one attribute.
 #[derive(Clone, Default)]
 pub(super) struct AttributeTable {
-    numbers: Column<Number>,
+    pub(super) numbers: Numbers,
     has_bools: bool,
-    since: Column<Time>,
-    /// Texts and entities, and the same by value.
+    /// Texts and entities, and who has each text, by its digest.
     others: Column<Option<Value>>,
     index: imbl::OrdSet<(u64, EntityId)>,
 }
 
 impl AttributeTable {
+    #[inline]
     pub(super) fn get(&self, entity: EntityId) -> Option<Cell> {
-        let value = match self.numbers.get(entity).0 {
-            none if none.is_nan() => self.others.get(entity).clone()?,
-            number if self.has_bools => Value::Bool(number != 0.0),
-            number => Value::Number(number),
+        let value = match self.numbers.get(entity) {
+            None => self.others.get(entity).clone()?,
+            Some(number) if self.has_bools => Value::Bool(number != 0.0),
+            Some(number) => Value::Number(number),
         };
-        Some(Cell(value, *self.since.get(entity)))
+        Some(Cell(value, *self.numbers.since.get(entity)))
     }
 
-    fn set(&mut self, entity: EntityId, cell: Option<Cell>) {
-        let (value, since) = cell.map_or((None, Time::ZERO), |Cell(value, since)| (Some(value), since));
-        if *self.since.get(entity) != since {
-            self.since.set(entity, since);
-        }
-        if let Some(before) = self.others.get(entity).as_ref().and_then(key) {
-            self.index.remove(&(before, entity));
+    pub(super) fn set(&mut self, entity: EntityId, cell: Option<Cell>, attribute: &Attribute) {
+        if let Some(before) = self.others.get(entity) {
+            before.text().map(|text| self.index.remove(&(text.digest(), entity)));
             self.others.set(entity, None);
         }
-        match value {
-            Some(value @ (Value::Number(_) | Value::Bool(_))) => {
+        match cell {
+            Some(Cell(value @ (Value::Number(_) | Value::Bool(_)), since)) => {
                 self.has_bools = matches!(value, Value::Bool(_));
-                self.numbers.set(entity, Number(value.number()));
+                self.numbers.set(entity, Some(value.number()), since, attribute);
             }
             other => {
-                if !self.numbers.get(entity).0.is_nan() {
-                    self.numbers.set(entity, Number::default());
+                if self.numbers.get(entity).is_some() {
+                    self.numbers.set(entity, None, Time::ZERO, attribute);
                 }
-                if let Some(key) = other.as_ref().and_then(key) {
-                    self.index.insert((key, entity));
-                    self.others.set(entity, other);
+                if let Some(Cell(value, _)) = other {
+                    self.index.extend(value.text().map(|text| (text.digest(), entity)));
+                    self.others.set(entity, Some(value));
                 }
             }
         }
@@ -74,15 +61,6 @@ impl AttributeTable {
 pub(super) struct Attributes {
     pub(super) tables: Vec<AttributeTable>,
     pub(super) variables: Vec<Option<Cell>>,
-}
-
-/// What the index knows a text or an entity by.
-fn key(value: &Value) -> Option<u64> {
-    match value {
-        Value::Text(text) => Some(text.digest()),
-        Value::Entity(entity) => Some(entity.index() as u64),
-        _ => None,
-    }
 }
 
 impl Cell {
@@ -115,46 +93,43 @@ impl World {
     /// As `attr`, for a number or a bool, and quicker.
     #[inline]
     pub fn attr_number(&self, entity: EntityId, id: AttrId) -> f64 {
-        let (attribute, table) = (self.schema.attribute(id), &self.attributes.tables[id.0]);
-        let stored = table.numbers.get(entity).0;
-        let start = if stored.is_nan() { attribute.default.number() } else { stored };
-        if !attribute.drifts() {
-            return start;
-        }
-        let since = if stored.is_nan() { &self.entities.born } else { &table.since };
-        attribute.drifted(start, self.now - *since.get(entity))
+        self.gauge(id).of(entity)
     }
 
-    /// Of the 64 entities in word `n` of an `EntitySet`, those whose `attr_number` is from `low` to `high`, inclusive.
-    /// Whether they exist is not looked at.
+    /// Says that an entity's numbers are about to be read. It does nothing if there are too many for most to be.
     #[inline]
-    pub fn number_word(&self, id: AttrId, n: usize, low: f64, high: f64) -> u64 {
-        let (attribute, table) = (self.schema.attribute(id), &self.attributes.tables[id.0]);
-        let (stored, default) = (table.numbers.chunk(n), attribute.default.number());
-        let mut values = stored.map(|Number(stored)| if stored.is_nan() { default } else { stored });
-        if attribute.drifts() {
-            let (set, born) = (table.since.chunk(n), self.entities.born.chunk(n));
-            for (bit, value) in values.iter_mut().enumerate() {
-                *value =
-                    attribute.drifted(*value, self.now - if stored[bit].0.is_nan() { born[bit] } else { set[bit] });
-            }
+    pub fn prefetch_numbers(&self, entity: EntityId) {
+        if self.attributes.tables.len() <= 16 {
+            self.attributes.tables.iter().for_each(|table| table.numbers.prefetch(entity));
         }
-        // Bytes first, which the compiler turns into vector comparisons; a multiplication then gathers eight into bits.
-        let within = values.map(|value| u8::from((low <= value) & (value <= high)));
-        let gathered = within
-            .as_chunks()
-            .0
-            .iter()
-            .map(|bytes| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56);
-        gathered.rev().fold(0, |word, bits| word << 8 | bits)
     }
 
     /// Stores a value, clamped. One of another type, which only an older edition's code can give, is ignored.
     pub fn set_attr(&mut self, entity: EntityId, id: AttrId, value: Value) {
         let attribute = self.schema.attribute(id);
-        if self.exists(entity) && value.ty() == attribute.ty {
-            self.set_cell(entity, id, Some(Cell::new(attribute, value, self.now)));
+        match value {
+            _ if !self.exists(entity) => {}
+            Value::Number(number) => self.set_number(entity, id, number),
+            _ if value.ty() == attribute.ty => self.set_cell(entity, id, Some(Cell::new(attribute, value, self.now))),
+            _ => {}
         }
+    }
+
+    /// As `set_attr`, for an entity that exists. Trees do little else, so it goes a shorter way than `set_cell`.
+    #[inline]
+    pub(crate) fn set_number(&mut self, entity: EntityId, id: AttrId, number: f64) {
+        let (attribute, table) = (self.schema.attribute(id), &mut self.attributes.tables[id.0]);
+        let (number, since) = (attribute.clamp_number(number), if attribute.drifts() { self.now } else { Time::ZERO });
+        let before = table.numbers.get(entity).map(|before| (before, *table.numbers.since.get(entity)));
+        if before == Some((number, since)) || !matches!(attribute.ty, Type::Number) {
+            return;
+        }
+        table.has_bools = false;
+        table.numbers.set(entity, Some(number), since, attribute);
+        let aspect = Aspect::attribute(&attribute.name);
+        self.dirty.mark(entity, Part::Attrs);
+        self.touch(entity, aspect);
+        self.remember(|| Undo::Cell(entity, id, before.map(|(number, since)| Cell(Value::Number(number), since))));
     }
 
     /// Gives an entity the default value again.
@@ -173,7 +148,7 @@ impl World {
         if before == cell {
             return;
         }
-        table.set(entity, cell);
+        table.set(entity, cell, attribute);
         self.dirty.mark(entity, Part::Attrs);
         self.touch(entity, aspect);
         self.remember(|| Undo::Cell(entity, id, before));
@@ -183,10 +158,10 @@ impl World {
         (0..self.attributes.tables.len()).for_each(|number| self.set_cell(entity, AttrId(number), None));
     }
 
-    /// In creation order, the entities whose value may be the text or entity given as both `low` and `high`. `None` if
-    /// there are more than `most`, or if the index cannot tell: for the default, and for numbers and bools.
-    pub fn having(&self, id: AttrId, low: &Value, high: &Value, most: usize) -> Option<Vec<EntityId>> {
-        let key = key(low).filter(|_| low == high && *low != self.schema.attribute(id).default)?;
+    /// In creation order, the entities whose value may be this text. `None` if there are more than `most`, or if it is
+    /// the default, which the index does not have.
+    pub fn having(&self, id: AttrId, text: &Name, most: usize) -> Option<Vec<EntityId>> {
+        let key = (self.schema.attribute(id).default.text() != Some(text)).then(|| text.digest())?;
         let range = self.attributes.tables[id.0].index.range((key, EntityId::from_index(0))..=(key, EntityId::NOBODY));
         let found: Vec<_> = range.take(most.saturating_add(1)).map(|(_, entity)| *entity).collect();
         (found.len() <= most).then_some(found)

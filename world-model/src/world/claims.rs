@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::store::Part;
 use super::{Aspect, World};
-use crate::base::{Column, EntityId, EntitySet};
+use crate::base::{Column, EntityId, EntitySet, Shared};
 
 /// Who has claimed an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,9 +35,55 @@ pub(super) struct Standing {
 pub(super) struct Claims {
     pub(super) standings: Column<Standing>,
     claimed: EntitySet,
-    /// Those who may be taken at all, by the lowest priority that may take them.
-    tiers: imbl::OrdMap<i64, EntitySet>,
-    thresholds: Column<Option<i64>>,
+    /// For those who may be taken at all: the lowest priority that may take them, and whether they are claimed.
+    thresholds: Column<Option<(i64, bool)>>,
+    /// One for each threshold in use, from the lowest up.
+    tiers: Shared<Vec<Tier>>,
+    nobody: Tier,
+}
+
+#[derive(Clone, Default)]
+struct Tier {
+    threshold: i64,
+    /// How many have this very threshold.
+    own: usize,
+    /// Those who have it or a lower one, and how many of them are claimed.
+    available: EntitySet,
+    claimed: usize,
+}
+
+impl Claims {
+    #[inline]
+    fn tier(&self, priority: i64) -> &Tier {
+        self.tiers[..self.tiers.partition_point(|tier| tier.threshold <= priority)].last().unwrap_or(&self.nobody)
+    }
+
+    fn enter(&mut self, entity: EntityId, (threshold, claimed): (i64, bool)) {
+        let found = self.tiers.binary_search_by_key(&threshold, |tier| tier.threshold);
+        if let Err(at) = found {
+            let tier = Tier { threshold, own: 0, ..self.tier(threshold).clone() };
+            Shared::make_mut(&mut self.tiers).insert(at, tier);
+        }
+        let tiers = &mut Shared::make_mut(&mut self.tiers)[found.unwrap_or_else(|at| at)..];
+        tiers[0].own += 1;
+        for tier in tiers {
+            tier.available.insert(entity);
+            tier.claimed += usize::from(claimed);
+        }
+    }
+
+    fn leave(&mut self, entity: EntityId, (threshold, claimed): (i64, bool)) {
+        let tiers = Shared::make_mut(&mut self.tiers);
+        let at = tiers.partition_point(|tier| tier.threshold < threshold);
+        for tier in &mut tiers[at..] {
+            tier.available.remove(entity);
+            tier.claimed -= usize::from(claimed);
+        }
+        tiers[at].own -= 1;
+        if tiers[at].own == 0 {
+            tiers.remove(at);
+        }
+    }
 }
 
 impl World {
@@ -80,14 +126,18 @@ impl World {
     /// Whether a scene of this priority may reserve the entity, given holds, claims and protection.
     #[inline]
     pub fn is_available(&self, entity: EntityId, priority: i64) -> bool {
-        self.claims.thresholds.get(entity).is_some_and(|threshold| threshold <= priority)
+        self.claims.thresholds.get(entity).is_some_and(|(threshold, _)| threshold <= priority)
     }
 
     /// All for whom `is_available` holds, of every kind. Those among them who are `claimed` would be taken from someone.
-    pub fn available(&self, priority: i64) -> EntitySet {
-        let mut tiers = self.claims.tiers.range(..=priority).map(|(_, tier)| tier);
-        let first = tiers.next().cloned().unwrap_or_default();
-        tiers.fold(first, |all, tier| all.union(tier))
+    #[inline]
+    pub fn available(&self, priority: i64) -> &EntitySet {
+        &self.claims.tier(priority).available
+    }
+
+    /// Whether any of those who are `available` are `claimed`.
+    pub fn any_available_is_claimed(&self, priority: i64) -> bool {
+        self.claims.tier(priority).claimed > 0
     }
 
     pub(super) fn set_standing(&mut self, entity: EntityId, standing: Standing) {
@@ -102,18 +152,16 @@ impl World {
 
     pub(super) fn index_availability(&mut self, entity: EntityId) {
         let above_claim = self.claim_on(entity).map_or(i64::MIN, |claim| claim.priority.saturating_add(1));
-        let threshold = Some(above_claim.max(self.protection(entity)))
-            .filter(|threshold| *threshold != i64::MAX && self.exists(entity) && !self.is_held(entity));
+        let threshold = Some((above_claim.max(self.protection(entity)), self.claim_on(entity).is_some()))
+            .filter(|(threshold, _)| *threshold != i64::MAX && self.exists(entity) && !self.is_held(entity));
         if *self.claims.thresholds.get(entity) == threshold {
             return;
         }
-        if let Some(before) = self.claims.thresholds.set(entity, threshold)
-            && self.claims.tiers.get_mut(&before).is_some_and(|tier| tier.remove(entity) && tier.is_empty())
-        {
-            self.claims.tiers.remove(&before);
+        if let Some(before) = self.claims.thresholds.set(entity, threshold) {
+            self.claims.leave(entity, before);
         }
         if let Some(threshold) = threshold {
-            self.claims.tiers.entry(threshold).or_default().insert(entity);
+            self.claims.enter(entity, threshold);
         }
         self.revise(Aspect::AVAILABILITY);
     }

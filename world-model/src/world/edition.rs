@@ -56,7 +56,9 @@ impl World {
             }
             for entity in everyone.iter() {
                 let cell = carried(cells.get(entity).as_ref(), before, new, *self.entities.born.get(entity), self.now);
-                self.set_cell(entity, id, cell);
+                self.set_cell(entity, id, cell.clone());
+                // Even a cell that stays the same may drift at another rate now.
+                self.attributes.tables[id.0].set(entity, cell, new);
                 self.touch(entity, Aspect::attribute(&new.name));
             }
         }
@@ -82,7 +84,7 @@ impl World {
                 strand("link_types", &new.name, message, "unlink all but one first");
             }
             let circles =
-                |entity: &EntityId| self.links(*entity, id).iter().any(|edge| self.leads_to(edge.other, id, *entity));
+                |entity: &EntityId| self.links(*entity, id).iter().any(|other| self.leads_to(*other, id, *entity));
             if let Some(entity) = everyone.iter().filter(|_| new.acyclic).find(circles) {
                 let message = format!(
                     "`{}` cannot become acyclic: such links lead from `{}` back to it",
@@ -105,11 +107,8 @@ impl World {
 
     /// Takes out every link of a type. A symmetric one is returned from both ends.
     fn lift_links(&mut self, link_type: LinkTypeId) -> Vec<(EntityId, Edge)> {
-        let links: Vec<_> = self
-            .everyone()
-            .iter()
-            .flat_map(|from| self.links(from, link_type).iter().map(move |e| (from, *e)))
-            .collect();
+        let links: Vec<_> =
+            self.everyone().iter().flat_map(|from| self.edges(from, link_type).map(move |edge| (from, edge))).collect();
         links.iter().for_each(|(from, edge)| self.unlink(*from, link_type, edge.other));
         links
     }

@@ -8,6 +8,7 @@ use super::store::Part;
 use super::undo::Undo;
 use super::{Aspect, Kind, Life, Profile, World};
 use crate::base::{Column, EntityId, EntitySet, Name, SharedMap, Time};
+use crate::document::{Diagnostics, Node};
 
 #[derive(Clone, Default)]
 pub(super) struct Entities {
@@ -34,12 +35,23 @@ impl World {
         self.number(id).filter(|entity| self.exists(*entity))
     }
 
+    /// Reads the id of an entity that must exist.
+    pub fn read_entity(&self, node: &Node, diags: &mut Diagnostics) -> Option<EntityId> {
+        let id = node.name(diags)?;
+        self.find(&id).or_else(|| {
+            let ids = self.everyone().iter().map(|entity| self.id(entity));
+            diags.unknown(node, "entity", &id, ids).hint.take_if(|hint| !hint.starts_with("did"));
+            None
+        })
+    }
+
     /// The number of an id, even if its entity was removed.
     pub fn number(&self, id: &Name) -> Option<EntityId> {
         self.entities.numbers.get(id).copied()
     }
 
     /// How many numbers have been given out.
+    #[inline]
     pub fn numbered(&self) -> usize {
         self.entities.numbers.len()
     }
@@ -56,6 +68,7 @@ impl World {
     }
 
     /// The id, even of a removed entity. Nobody's is empty.
+    #[inline]
     pub fn id(&self, entity: EntityId) -> &Name {
         self.entities.ids.get(entity).as_ref().unwrap_or(&self.entities.blank.0)
     }
@@ -69,12 +82,15 @@ impl World {
         &self.entities.alive
     }
 
+    #[inline]
     pub fn of_kind(&self, kind: Kind) -> &EntitySet {
         &self.entities.kinds[kind as usize]
     }
 
+    #[inline]
     pub fn kind(&self, entity: EntityId) -> Kind {
-        self.profile(entity).kind
+        // The set is far likelier to be in the cache than the profile is.
+        if self.of_kind(Kind::Npc).contains(entity) { Kind::Npc } else { self.profile(entity).kind }
     }
 
     /// The default profile for a missing entity.

@@ -1,15 +1,13 @@
 //! Events, and the bounded log that keeps them.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::World;
 use super::undo::Undo;
 use crate::Json;
-use crate::base::{EntityId, Name, Time, Value, json_number};
+use crate::base::{EntityId, Name, Time, Value};
 
 /// A scene's id, from its number.
 pub fn scene_id(number: u64) -> Name {
@@ -41,7 +39,7 @@ pub enum Cause {
 pub enum Field {
     Value(Value),
     /// Such as `roles` or `args`.
-    Map(Vec<(Name, Value)>),
+    Map(Arc<Vec<(Name, Value)>>),
     Json(Arc<Json>),
 }
 
@@ -51,27 +49,26 @@ pub struct Event {
     /// Set by `World::emit`, as is `time`.
     pub cursor: u64,
     pub time: Time,
-    pub kind: Cow<'static, str>,
+    pub kind: Name,
     pub cause: Cause,
     /// How many scenes in a row, each set off by the last, led to it.
     pub depth: u32,
-    pub fields: Vec<(Cow<'static, str>, Field)>,
+    pub fields: Vec<(Name, Field)>,
 }
 
 impl Event {
     pub fn new(kind: &'static str, cause: Cause) -> Self {
-        Self { cursor: 0, time: Time::ZERO, kind: kind.into(), cause, depth: 0, fields: Vec::new() }
+        Self { cursor: 0, time: Time::ZERO, kind: Name::fixed(kind), cause, depth: 0, fields: Vec::with_capacity(3) }
     }
 
     /// An event of kind `emitted`.
     pub fn emitted(name: Name, args: Vec<(Name, Value)>, cause: Cause) -> Self {
-        Self::new("emitted", cause).text("name", name).with("args", Field::Map(args))
+        Self::new("emitted", cause).text("name", name).with("args", Field::Map(args.into()))
     }
 
     #[must_use]
     pub fn with(mut self, key: &'static str, field: Field) -> Self {
-        self.fields.reserve_exact(1);
-        self.fields.push((key.into(), field));
+        self.fields.push((Name::fixed(key), field));
         self
     }
 
@@ -101,7 +98,7 @@ impl Event {
     /// A field that is one value.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.fields.iter().find_map(|(name, field)| match field {
-            Field::Value(value) if name == key => Some(value),
+            Field::Value(value) if *name == key => Some(value),
             _ => None,
         })
     }
@@ -111,7 +108,7 @@ impl Event {
         let maps =
             self.fields.iter().flat_map(|(_, field)| if let Field::Map(entries) = field { &entries[..] } else { &[] });
         let plain = self.fields.iter().filter_map(|(name, field)| match field {
-            Field::Value(value) => Some((&**name, value)),
+            Field::Value(value) => Some((name.as_str(), value)),
             _ => None,
         });
         maps.map(|(name, value)| (name.as_str(), value)).chain(plain)
@@ -128,31 +125,6 @@ impl Event {
         };
         self.cause == Cause::Entity(entity)
             || self.values().any(|(_, value)| names(value) || value.items().iter().any(names))
-    }
-
-    /// As replies show it.
-    pub fn to_json(&self, world: &World) -> Json {
-        let cause = match &self.cause {
-            Cause::Clock => json!({"kind": "clock"}),
-            Cause::Game => json!({"kind": "game"}),
-            Cause::Request => json!({"kind": "request"}),
-            Cause::Scene(number) => json!({"kind": "scene", "scene": scene_id(*number)}),
-            Cause::Entity(entity) => json!({"kind": "entity", "entity": world.id(*entity)}),
-            Cause::Plot(plot) => json!({"kind": "plot", "plot": plot}),
-            Cause::Event(cursor) => json!({"kind": "event", "cursor": cursor}),
-        };
-        let mut shown = json!({"cursor": self.cursor, "time": json_number(self.time.seconds()), "kind": self.kind});
-        for (key, field) in &self.fields {
-            shown[&**key] = match field {
-                Field::Value(value) => world.json(value),
-                Field::Map(entries) => {
-                    Json::Object(entries.iter().map(|(k, value)| (k.to_string(), world.json(value))).collect())
-                }
-                Field::Json(json) => (**json).clone(),
-            };
-        }
-        shown["cause"] = cause;
-        shown
     }
 }
 
@@ -189,13 +161,14 @@ impl World {
     /// Logs an event at the present time, and returns its cursor. Among statements it waits until all have applied.
     pub fn emit(&mut self, mut event: Event) -> u64 {
         if let Some(undo) = &mut self.undo {
-            undo.push(Undo::EmitOnCommit(event));
+            undo.push(Undo::EmitOnCommit(Box::new(event)));
             return 0;
         }
         (event.cursor, event.time) = (self.log.head() + 1, self.now);
         if event.kind == "emitted" {
             self.record(&format!("emitted:{}", event.name()).into());
         }
+        event.fields.shrink_to_fit();
         let event = Arc::new(event);
         self.log.events.push_back(event.clone());
         self.journal.events.push(event);

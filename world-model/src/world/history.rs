@@ -1,12 +1,12 @@
 //! How often and how lately things happened, by label. Its size is bounded, however long the game runs.
 
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::store::Part;
 use super::{Aspect, World};
-use crate::base::{Column, EntityId, Name, Time};
+use crate::base::{Column, EntityId, Name, Shared, Time};
 
 /// How many of the latest partners an entity keeps under one label.
 const PARTNERS: usize = 16;
@@ -22,21 +22,41 @@ pub struct Tally {
     pub last: Time,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// Stored as a list, since every scene rewrites all the memories of all its members.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "StoredMemory")]
 pub(super) struct Memory {
     label: Name,
-    #[serde(flatten)]
     tally: Tally,
     /// The latest last.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    partners: Vec<(EntityId, Tally)>,
+    partners: ThinVec<(EntityId, Tally)>,
+}
+
+/// The label, how often, when last, and with whom.
+type StoredMemory = (Name, u64, Time, Vec<StoredPartner>);
+type StoredPartner = (EntityId, u64, Time);
+
+impl Serialize for Memory {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let partners = self.partners.iter().map(|(partner, tally)| (*partner, tally.times, tally.last));
+        let partners: SmallVec<[StoredPartner; PARTNERS]> = partners.collect();
+        (&self.label, self.tally.times, self.tally.last, partners).serialize(serializer)
+    }
+}
+
+impl From<StoredMemory> for Memory {
+    fn from((label, times, last, stored): StoredMemory) -> Self {
+        let mut partners = ThinVec::with_capacity(stored.len());
+        partners.extend(stored.into_iter().map(|(partner, times, last)| (partner, Tally { times, last })));
+        Self { label, tally: Tally { times, last }, partners }
+    }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct History {
     pub(super) world: imbl::OrdMap<Name, Tally>,
     /// The latest last.
-    pub(super) entities: Column<Option<Arc<Vec<Memory>>>>,
+    pub(super) entities: Column<Option<Shared<Vec<Memory>>>>,
 }
 
 impl Tally {
@@ -46,15 +66,18 @@ impl Tally {
 }
 
 impl World {
-    /// Notes that something happened in the world now.
-    pub fn record(&mut self, label: &Name) {
-        let before = self.tally(label);
-        if before.is_some() || self.history.world.len() < LABELS {
-            self.history.world.insert(label.clone(), before.unwrap_or_default().again(self.now));
-            self.dirty.labels.insert(label.clone());
-            self.revise(Aspect::HISTORY);
-            self.touch_global(Aspect::label(label));
+    /// Notes that something happened in the world now. Returns the copy of the label that all may share.
+    pub fn record(&mut self, label: &Name) -> Name {
+        let known = self.history.world.get_key_value(label).map(|(label, tally)| (label.clone(), *tally));
+        if known.is_none() && self.history.world.len() >= LABELS {
+            return label.clone();
         }
+        let (label, before) = known.unwrap_or_else(|| (label.clone(), Tally::default()));
+        self.history.world.insert(label.clone(), before.again(self.now));
+        self.dirty.labels.insert(label.clone());
+        self.revise(Aspect::HISTORY);
+        self.touch_global(Aspect::label(&label));
+        label
     }
 
     /// Notes that an entity took part in something now, with these others. It is skipped among them.
@@ -63,7 +86,7 @@ impl World {
             return;
         }
         let spare = (self.schema.settings.history / self.everyone().len()).max(SPARE_LABELS);
-        let memories = Arc::make_mut(self.history.entities.get_mut(entity).get_or_insert_default());
+        let memories = Shared::make_mut(self.history.entities.get_mut(entity).get_or_insert_default());
         let known = memories.iter().position(|memory| memory.label == *label).map(|at| memories.remove(at));
         if known.is_none() && memories.len() >= spare {
             let is_spare = |memory: &Memory| !self.schema.labels.contains(&memory.label);
@@ -77,7 +100,11 @@ impl World {
         memories.reserve_exact(1);
         let memory = memories.push_mut(known.unwrap_or_else(|| Memory { label: label.clone(), ..Memory::default() }));
         memory.tally = memory.tally.again(self.now);
-        for &partner in partners.iter().filter(|partner| **partner != entity).take(PARTNERS) {
+        let others = || partners.iter().filter(|partner| **partner != entity).take(PARTNERS);
+        if memory.partners.is_empty() {
+            memory.partners.reserve_exact(others().count());
+        }
+        for &partner in others() {
             let known = memory.partners.iter().position(|(other, _)| *other == partner);
             let before = known.map(|at| memory.partners.remove(at).1).unwrap_or_default();
             if memory.partners.len() == PARTNERS {

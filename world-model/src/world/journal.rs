@@ -31,6 +31,7 @@ impl Aspect {
         Self(mix(Name::digest_of(sort), digest))
     }
 
+    #[inline]
     pub fn attribute(name: &Name) -> Self {
         Self(mix(1, name.digest()))
     }
@@ -60,13 +61,24 @@ impl Aspect {
     }
 }
 
-/// One thing that can change. It may be stored.
+/// One thing that can change. It may be stored. Its top byte is the same for all of one aspect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Topic(u64);
 
 impl Topic {
+    #[inline]
     pub fn of(entity: EntityId, aspect: Aspect) -> Self {
-        Self(mix(aspect.0, entity.index() as u64))
+        Self::under(aspect, entity.index() as u64)
+    }
+
+    #[inline]
+    fn under(aspect: Aspect, subject: u64) -> Self {
+        Self(aspect.0 >> 56 << 56 | mix(aspect.0, subject) >> 8)
+    }
+
+    #[inline]
+    pub(super) fn sort(self) -> usize {
+        (self.0 >> 56) as usize
     }
 
     /// For variables, tags, ids, labels and positions: a change anywhere.
@@ -75,11 +87,12 @@ impl Topic {
     }
 
     pub fn board(board: u64) -> Self {
-        Self(mix(Aspect::BOARDS.0, board))
+        Self::under(Aspect::BOARDS, board)
     }
 
     pub(super) fn region(cell: [i64; 3]) -> Self {
-        Self(cell.iter().fold(7, |hash, coordinate| mix(hash, *coordinate as u64)))
+        const REGIONS: Aspect = Aspect::named("regions", 0);
+        Self::under(REGIONS, cell.iter().fold(7, |hash, coordinate| mix(hash, *coordinate as u64)))
     }
 }
 
@@ -95,8 +108,11 @@ pub struct Reads {
 }
 
 impl Reads {
+    #[inline]
     pub fn add(&mut self, topic: Topic) {
-        if let Err(at) = self.topics.binary_search(&topic) {
+        if self.topics.is_empty() {
+            self.topics.push(topic);
+        } else if let Err(at) = self.topics.binary_search(&topic) {
             self.topics.insert(at, topic);
         }
     }
@@ -159,8 +175,14 @@ impl Default for Revisions {
 }
 
 impl World {
+    #[inline]
     pub fn has_news(&self) -> bool {
         !self.journal.is_empty()
+    }
+
+    /// The topics of the journal that is yet to be taken.
+    pub fn news(&self) -> &[Topic] {
+        &self.journal.topics
     }
 
     pub fn take_journal(&mut self) -> Journal {
@@ -177,6 +199,7 @@ impl World {
     }
 
     /// Notes that one entity's aspect changed.
+    #[inline]
     pub fn touch(&mut self, entity: EntityId, aspect: Aspect) {
         self.revise(aspect);
         self.journal.topics.push(Topic::of(entity, aspect));

@@ -59,7 +59,7 @@ impl LinkSpec {
 }
 
 impl World {
-    pub fn describe_link(&self, from: EntityId, link_type: LinkTypeId, edge: &Edge) -> LinkSpec {
+    pub fn describe_link(&self, from: EntityId, link_type: LinkTypeId, edge: Edge) -> LinkSpec {
         LinkSpec {
             from: self.id(from).clone(),
             link_type: self.schema.link_type(link_type).name.clone(),

@@ -1,6 +1,7 @@
 //! The link database, indexed from both ends.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::store::Part;
 use super::undo::Undo;
@@ -17,59 +18,124 @@ pub struct Edge {
     pub expires: Time,
 }
 
+/// A link's weight, and when it expires.
+type Terms = (f64, Time);
+
+const USUAL: Terms = (1.0, Time::NEVER);
+
+/// The other ends of an entity's links, in creation order. Casting reads little else, so they lie close together.
+type Ends = SmallVec<[EntityId; 4]>;
+
 /// The links of one type. A symmetric link is in `out` at both its ends.
 #[derive(Clone, Default)]
 pub(super) struct LinkTable {
-    out: Column<Vec<Edge>>,
-    back: Column<Vec<Edge>>,
+    out: Column<Ends>,
+    back: Column<Ends>,
+    /// For each of `out`, or for none while they are all `USUAL`.
+    terms: Column<Vec<Terms>>,
     count: usize,
     /// Those with anything in `out`, and in `back`.
     sources: EntitySet,
     targets: EntitySet,
 }
 
-fn write(edges: &mut Vec<Edge>, other: EntityId, edge: Option<Edge>) {
-    match (edges.binary_search_by_key(&other, |edge| edge.other), edge) {
-        (Ok(at), Some(edge)) => edges[at] = Edge { other, ..edge },
-        (Err(at), Some(edge)) => {
-            // Most entities have a link or two of a type, so doubling from four would waste most of the space.
-            if edges.len() == edges.capacity() {
-                edges.reserve_exact(edges.len() / 4 + 1);
-            }
-            edges.insert(at, Edge { other, ..edge });
+/// Adds or removes an end. Returns where it was, or else where it would have been.
+fn write(ends: &mut Ends, other: EntityId, present: bool) -> Result<usize, usize> {
+    let place = ends.binary_search(&other);
+    match (place, present) {
+        (Err(at), true) => ends.insert(at, other),
+        (Ok(at), false) => _ = ends.remove(at),
+        _ => {}
+    }
+    place
+}
+
+impl LinkTable {
+    fn write_out(&mut self, from: EntityId, to: EntityId, terms: Option<Terms>) {
+        let before = self.out.get(from).len();
+        let place = write(self.out.get_mut(from), to, terms.is_some());
+        if self.terms.get(from).is_empty() && terms.is_none_or(|terms| terms == USUAL) {
+            return;
         }
-        (Ok(at), None) => drop(edges.remove(at)),
-        (Err(_), None) => {}
+        let all = self.terms.get_mut(from);
+        all.resize(before, USUAL);
+        match (place, terms) {
+            (Ok(at), Some(terms)) => all[at] = terms,
+            (Err(at), Some(terms)) => all.insert(at, terms),
+            (Ok(at), None) => _ = all.remove(at),
+            (Err(_), None) => {}
+        }
+    }
+
+    #[inline]
+    fn edge(&self, from: EntityId, at: usize) -> Edge {
+        let (weight, expires) = self.terms.get(from).get(at).copied().unwrap_or(USUAL);
+        Edge { other: self.out.get(from)[at], weight, expires }
+    }
+}
+
+/// The far ends of every entity's links, or backlinks, of one type.
+#[derive(Clone, Copy)]
+pub struct Neighbours<'w>(&'w Column<Ends>);
+
+impl<'w> Neighbours<'w> {
+    /// In creation order.
+    #[inline]
+    pub fn of(self, entity: EntityId) -> &'w [EntityId] {
+        self.0.get(entity)
+    }
+
+    #[inline]
+    pub fn include(self, entity: EntityId, other: EntityId) -> bool {
+        match self.of(entity) {
+            few if few.len() <= 16 => few.iter().any(|end| end.index() == other.index()),
+            many => many.binary_search(&other).is_ok(),
+        }
     }
 }
 
 impl World {
-    /// The links from an entity, in their targets' creation order.
     #[inline]
-    pub fn links(&self, from: EntityId, link_type: LinkTypeId) -> &[Edge] {
-        self.links[link_type.0].out.get(from)
-    }
-
-    /// The links to an entity, in their sources' creation order.
-    #[inline]
-    pub fn backlinks(&self, to: EntityId, link_type: LinkTypeId) -> &[Edge] {
+    pub fn neighbours(&self, link_type: LinkTypeId, backwards: bool) -> Neighbours<'_> {
         let table = &self.links[link_type.0];
-        if self.schema.link_type(link_type).symmetric { table.out.get(to) } else { table.back.get(to) }
+        Neighbours(if backwards && !self.schema.link_type(link_type).symmetric { &table.back } else { &table.out })
+    }
+
+    /// The targets of an entity's links, in creation order.
+    #[inline]
+    pub fn links(&self, from: EntityId, link_type: LinkTypeId) -> &[EntityId] {
+        self.neighbours(link_type, false).of(from)
+    }
+
+    /// The sources of the links to an entity, in creation order.
+    #[inline]
+    pub fn backlinks(&self, to: EntityId, link_type: LinkTypeId) -> &[EntityId] {
+        self.neighbours(link_type, true).of(to)
     }
 
     #[inline]
-    pub fn edge(&self, from: EntityId, link_type: LinkTypeId, to: EntityId) -> Option<&Edge> {
-        let edges = self.links(from, link_type);
-        edges.binary_search_by_key(&to, |edge| edge.other).ok().map(|at| &edges[at])
+    pub fn is_linked(&self, from: EntityId, link_type: LinkTypeId, to: EntityId) -> bool {
+        self.neighbours(link_type, false).include(from, to)
+    }
+
+    #[inline]
+    pub fn edge(&self, from: EntityId, link_type: LinkTypeId, to: EntityId) -> Option<Edge> {
+        self.links(from, link_type).binary_search(&to).ok().map(|at| self.links[link_type.0].edge(from, at))
+    }
+
+    /// The links from an entity, in their targets' creation order.
+    pub fn edges(&self, from: EntityId, link_type: LinkTypeId) -> impl Iterator<Item = Edge> {
+        (0..self.links(from, link_type).len()).map(move |at| self.links[link_type.0].edge(from, at))
     }
 
     /// The links from an entity such that, over all entities, a symmetric link comes once.
-    pub fn own_links(&self, from: EntityId, link_type: LinkTypeId) -> &[Edge] {
-        let (edges, symmetric) = (self.links(from, link_type), self.schema.link_type(link_type).symmetric);
-        &edges[edges.partition_point(|edge| symmetric && edge.other < from)..]
+    pub fn own_edges(&self, from: EntityId, link_type: LinkTypeId) -> impl Iterator<Item = Edge> {
+        let symmetric = self.schema.link_type(link_type).symmetric;
+        self.edges(from, link_type).filter(move |edge| !symmetric || edge.other >= from)
     }
 
     /// The entities that have links of a type, or with `backwards`, backlinks.
+    #[inline]
     pub fn linked(&self, link_type: LinkTypeId, backwards: bool) -> &EntitySet {
         let table = &self.links[link_type.0];
         if backwards && !self.schema.link_type(link_type).symmetric { &table.targets } else { &table.sources }
@@ -96,12 +162,11 @@ impl World {
         let (mut seen, mut frontier) = (FxHashSet::default(), vec![start]);
         for _ in 0..hops {
             for entity in std::mem::take(&mut frontier) {
-                let edges = if backwards { self.backlinks(entity, link_type) } else { self.links(entity, link_type) };
-                for edge in edges.iter().filter(|edge| seen.insert(edge.other)) {
-                    if !visit(edge.other) {
+                for &other in self.neighbours(link_type, backwards).of(entity).iter().filter(|end| seen.insert(**end)) {
+                    if !visit(other) {
                         return;
                     }
-                    frontier.push(edge.other);
+                    frontier.push(other);
                 }
             }
             if frontier.is_empty() {
@@ -138,8 +203,8 @@ impl World {
         let expires = self.now + lasts.unwrap_or(traits.expires).max(Time::TICK);
         let ends = [(from, to, traits.exclusive), (to, from, traits.exclusive && traits.symmetric)];
         for (end, kept, _) in ends.into_iter().filter(|(_, _, exclusive)| *exclusive) {
-            for edge in self.links(end, link_type).to_vec().iter().filter(|edge| edge.other != kept) {
-                self.unlink(end, link_type, edge.other);
+            for other in self.links(end, link_type).to_vec().into_iter().filter(|other| *other != kept) {
+                self.unlink(end, link_type, other);
             }
         }
         self.set_edge(
@@ -156,13 +221,18 @@ impl World {
     }
 
     pub(super) fn set_edge(&mut self, from: EntityId, link_type: LinkTypeId, to: EntityId, edge: Option<Edge>) {
-        let before = self.edge(from, link_type, to).copied();
+        let before = self.edge(from, link_type, to);
         if before == edge {
             return;
         }
         let (traits, table) = (self.schema.link_type(link_type), &mut self.links[link_type.0]);
-        write(table.out.get_mut(from), to, edge);
-        write(if traits.symmetric { table.out.get_mut(to) } else { table.back.get_mut(to) }, from, edge);
+        let terms = edge.map(|edge| (edge.weight, edge.expires));
+        table.write_out(from, to, terms);
+        if traits.symmetric {
+            table.write_out(to, from, terms);
+        } else {
+            _ = write(table.back.get_mut(to), from, edge.is_some());
+        }
         for end in [from, to] {
             table.sources.set(end, !table.out.get(end).is_empty());
             table.targets.set(end, !table.back.get(end).is_empty());
@@ -183,10 +253,10 @@ impl World {
     pub(super) fn unlink_all(&mut self, entity: EntityId) {
         for link_type in (0..self.links.len()).map(LinkTypeId) {
             // From the back, so that no removal has to shift the rest.
-            while let Some(&Edge { other, .. }) = self.links(entity, link_type).last() {
+            while let Some(&other) = self.links(entity, link_type).last() {
                 self.unlink(entity, link_type, other);
             }
-            while let Some(&Edge { other, .. }) = self.backlinks(entity, link_type).last() {
+            while let Some(&other) = self.backlinks(entity, link_type).last() {
                 self.unlink(other, link_type, entity);
             }
         }

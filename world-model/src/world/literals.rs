@@ -44,18 +44,6 @@ pub(super) fn read_declared<'a, I: Iterator<Item = &'a Attribute>>(
 }
 
 impl World {
-    /// A value for a reply.
-    pub fn json(&self, value: &Value) -> Json {
-        match value {
-            Value::Number(number) => json_number(*number),
-            Value::Bool(value) => (*value).into(),
-            Value::Text(text) => text.into(),
-            Value::Entity(EntityId::NOBODY) => Json::Null,
-            Value::Entity(entity) => self.id(*entity).into(),
-            Value::List(items) => items.iter().map(|item| self.json(item)).collect(),
-        }
-    }
-
     /// JSON as a value of this type, if it can be one. `Type::Unknown` leaves text as text.
     pub fn from_json(&self, json: &Json, ty: &Type) -> Option<Value> {
         let value = match json {

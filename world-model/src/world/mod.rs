@@ -14,9 +14,12 @@ mod journal;
 mod link_spec;
 mod links;
 mod literals;
+mod numbers;
 mod profile;
+mod shown;
 mod space;
 mod store;
+mod tile;
 mod undo;
 mod watchers;
 
@@ -31,8 +34,9 @@ pub use events::{Cause, Event, Field, Log, scene_id};
 pub use history::Tally;
 pub use journal::{Aspect, Journal, Life, Reads, Topic};
 pub use link_spec::LinkSpec;
-pub use links::Edge;
+pub use links::{Edge, Neighbours};
 pub use literals::read_literal;
+pub use numbers::{Band, Gauge};
 pub use profile::{Detail, Kind, Profile};
 pub use watchers::Watchers;
 
@@ -77,6 +81,8 @@ pub struct World {
     dirty: store::Dirty,
     /// Present while statements run.
     undo: Option<Vec<undo::Undo>>,
+    /// An empty one, which spares the next statements an allocation.
+    spare_undo: Vec<undo::Undo>,
 }
 
 impl World {

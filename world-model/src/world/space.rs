@@ -1,65 +1,66 @@
 //! Positions, and the grids that answer "who is near this point" and "which places hold it".
 
-use std::sync::Arc;
-
 use super::store::Part;
+use super::tile::Tile;
 use super::undo::Undo;
 use super::{Aspect, Reads, Topic, World};
-use crate::base::{Column, EntityId, EntitySet, Pos, SharedMap};
+use crate::base::{Column, EntityId, EntitySet, Pos, Shared, SharedMap};
 
-const CELL: f64 = 16.0;
-/// The size of the cubes that can be watched for movement.
+/// The size of the cubes that have a tile each, and that can be watched for movement.
 const REGION: f64 = 64.0;
 /// A watcher of more regions than this hears of every move instead.
 const MOST_REGIONS: f64 = 64.0;
-
-/// How many cells a tile has along x, and along y.
-const SIDE: i64 = 4;
-
-/// Who is where in each cell, in creation order.
-type Tile = [Vec<(EntityId, Pos)>; (SIDE * SIDE) as usize];
 
 #[derive(Clone, Default)]
 pub(super) struct Space {
     positions: Column<Option<Pos>>,
     placed: EntitySet,
-    /// Cells come in flat tiles, so that one lookup serves a neighbourhood.
-    tiles: SharedMap<[i64; 3], Arc<Tile>>,
-    /// The corners of a box around every cell ever used. It spares a flat world the lookups above and below it.
+    tiles: SharedMap<[i64; 3], Shared<Tile>>,
+    /// Each entity's seat in its tile.
+    seats: Column<u32>,
+    /// The corners of a box around every region ever used. It spares a flat world the lookups above and below it.
     bounds: Option<([i64; 3], [i64; 3])>,
     /// Entities with a radius, each in the few cells that it touches at the level that suits its size.
     areas: SharedMap<(i32, [i64; 3]), Vec<EntityId>>,
     levels: i32,
 }
 
-/// A cell's tile, and its place there.
-fn tile_of([x, y, z]: [i64; 3]) -> ([i64; 3], usize) {
-    ([x.div_euclid(SIDE), y.div_euclid(SIDE), z], (x.rem_euclid(SIDE) * SIDE + y.rem_euclid(SIDE)) as usize)
+/// A point as seen from the middle of a region.
+#[inline]
+fn from_middle(Pos(point): Pos, region: [i64; 3]) -> Pos {
+    Pos([0, 1, 2].map(|axis| point[axis] - region[axis] as f64 * REGION))
 }
 
 impl Space {
-    /// Notes where in a cell an entity is, or that it is no longer there.
-    fn enrol(&mut self, cell: [i64; 3], entity: EntityId, pos: Option<Pos>) {
-        let (key, place) = tile_of(cell);
-        let tile = Arc::make_mut(self.tiles.entry(key).or_default());
-        match (tile[place].binary_search_by_key(&entity, |(member, _)| *member), pos) {
-            (Ok(at), Some(pos)) => tile[place][at].1 = pos,
-            (Err(at), Some(pos)) => tile[place].insert(at, (entity, pos)),
-            (Ok(at), None) => _ = tile[place].remove(at),
-            (Err(_), None) => {}
+    /// `stays` says that the entity is in this region already.
+    fn enter(&mut self, region: [i64; 3], entity: EntityId, pos: Pos, stays: bool) {
+        let tile = Shared::make_mut(self.tiles.entry(region).or_default());
+        if !stays {
+            self.seats.set(entity, tile.len() as u32);
+            let (low, high) = self.bounds.unwrap_or((region, region));
+            self.bounds = Some(([0, 1, 2].map(|i| low[i].min(region[i])), [0, 1, 2].map(|i| high[i].max(region[i]))));
         }
-        if pos.is_none() && tile.iter().all(Vec::is_empty) {
-            self.tiles.remove(&key);
+        tile.put(*self.seats.get(entity) as usize, entity, from_middle(pos, region).0.map(|axis| axis as f32));
+    }
+
+    fn leave(&mut self, region: [i64; 3], entity: EntityId) {
+        let (tile, seat) = (Shared::make_mut(self.tiles.entry(region).or_default()), *self.seats.get(entity));
+        if let Some(moved) = tile.vacate(seat as usize) {
+            self.seats.set(moved, seat);
+        } else if tile.len() == 0 {
+            self.tiles.remove(&region);
         }
     }
 }
 
 /// The corners of the cells of `size` that a ball touches, with a margin for rounding.
+#[inline]
 fn cover(centre: Pos, radius: f64, size: f64) -> ([i64; 3], [i64; 3]) {
     let reach = radius * (1.0 + 1e-9) + 1e-3;
     (centre.cell(size, -reach), centre.cell(size, reach))
 }
 
+#[inline]
 fn volume((low, high): ([i64; 3], [i64; 3])) -> f64 {
     (0..3).map(|axis| (high[axis] - low[axis] + 1).max(0) as f64).product()
 }
@@ -70,7 +71,7 @@ fn cells((low, high): ([i64; 3], [i64; 3])) -> impl Iterator<Item = [i64; 3]> {
 }
 
 fn area_cell_size(level: i32) -> f64 {
-    libm::ldexp(2.0 * CELL, 2 * level)
+    libm::ldexp(REGION / 2.0, 2 * level)
 }
 
 impl World {
@@ -104,17 +105,15 @@ impl World {
         self.space.positions.set(entity, pos);
         self.space.placed.set(entity, pos.is_some());
         self.index_area(entity, true);
-        let [left, entered] = [before, pos].map(|pos| pos.map(|pos| pos.cell(CELL, 0.0)));
-        if let Some(cell) = left.filter(|_| left != entered) {
-            self.space.enrol(cell, entity, None);
+        let [left, entered] = [before, pos].map(|pos| pos.map(|pos| pos.cell(REGION, 0.0)));
+        if let Some(region) = left.filter(|_| left != entered) {
+            self.space.leave(region, entity);
+            self.journal.topics.push(Topic::region(region));
         }
-        if let Some(cell) = entered {
-            self.space.enrol(cell, entity, pos);
-            let (low, high) = self.space.bounds.unwrap_or((cell, cell));
-            self.space.bounds = Some(([0, 1, 2].map(|i| low[i].min(cell[i])), [0, 1, 2].map(|i| high[i].max(cell[i]))));
+        if let Some((region, pos)) = entered.zip(pos) {
+            self.space.enter(region, entity, pos, left == entered);
+            self.journal.topics.push(Topic::region(region));
         }
-        let [left, entered] = [before, pos].map(|pos| pos.map(|pos| Topic::region(pos.cell(REGION, 0.0))));
-        self.journal.topics.extend(left.filter(|_| left != entered).into_iter().chain(entered));
         self.dirty.mark(entity, Part::Pos);
         self.touch(entity, Aspect::POS);
         self.touch_global(Aspect::POS);
@@ -139,24 +138,32 @@ impl World {
     /// Offers `visit` every entity within `radius` of `centre`, in an order on which nothing may depend.
     pub fn each_within(&self, centre: Pos, radius: f64, mut visit: impl FnMut(EntityId)) {
         let Some((least, most)) = self.space.bounds.filter(|_| radius >= 0.0) else { return };
-        let (low, high) = cover(centre, radius, CELL);
+        let (low, high) = cover(centre, radius, REGION);
         let (low, high) = ([0, 1, 2].map(|i| low[i].max(least[i])), [0, 1, 2].map(|i| high[i].min(most[i])));
-        let mut search = |key: [i64; 3], tile: &Tile| {
-            let span =
-                |axis: usize| (low[axis] - key[axis] * SIDE).max(0)..=(high[axis] - key[axis] * SIDE).min(SIDE - 1);
-            for (x, y) in span(0).flat_map(|x| span(1).map(move |y| (x, y))) {
-                let members = tile[(x * SIDE + y) as usize].iter();
-                members.filter(|(_, pos)| pos.dist(centre) <= radius).for_each(|(entity, _)| visit(*entity));
-            }
+        let mut search = |region: [i64; 3], tile: &Tile| {
+            tile.each_near(from_middle(centre, region), radius, |entity, sure| {
+                if sure || self.pos(entity).is_some_and(|pos| pos.dist(centre) <= radius) {
+                    visit(entity);
+                }
+            });
         };
-        let (tiles, corners) = (&self.space.tiles, (tile_of(low).0, tile_of(high).0));
-        match volume(corners) {
-            0.0 => {}
-            lookups if lookups > tiles.len() as f64 => tiles.iter().for_each(|(key, tile)| search(*key, tile)),
-            _ => {
-                cells(corners).filter_map(|key| Some((key, tiles.get(&key)?))).for_each(|(key, tile)| search(key, tile))
+        let (tiles, lookups) = (&self.space.tiles, volume((low, high)));
+        if lookups > tiles.len() as f64 {
+            return tiles.iter().for_each(|(region, tile)| search(*region, tile));
+        }
+        for x in low[0]..if lookups > 0.0 { high[0] + 1 } else { low[0] } {
+            for y in low[1]..high[1] + 1 {
+                for z in low[2]..high[2] + 1 {
+                    tiles.get(&[x, y, z]).into_iter().for_each(|tile| search([x, y, z], tile));
+                }
             }
         }
+    }
+
+    /// About how many entities are within `radius` of one, were they evenly spread over the ground that they use.
+    pub fn crowding(&self, radius: f64) -> f64 {
+        let (placed, ground) = (self.space.placed.len() as f64, REGION * REGION);
+        (placed * std::f64::consts::PI * radius * radius / (ground * self.space.tiles.len().max(1) as f64)).min(placed)
     }
 
     /// In creation order, every entity within `radius` of `centre`.
@@ -167,12 +174,21 @@ impl World {
         found
     }
 
-    /// In creation order, every entity with a radius above 0 that holds this point.
+    /// Offers `visit` every entity with a radius above 0 that holds this point, in an order on which nothing may depend.
+    pub fn each_enclosing(&self, point: Pos, mut visit: impl FnMut(EntityId)) {
+        for level in 0..self.space.levels {
+            for &area in self.space.areas.get(&(level, point.cell(area_cell_size(level), 0.0))).into_iter().flatten() {
+                if self.pos(area).is_some_and(|pos| pos.dist(point) <= self.profile(area).radius) {
+                    visit(area);
+                }
+            }
+        }
+    }
+
+    /// The same, in creation order.
     pub fn enclosing(&self, point: Pos) -> Vec<EntityId> {
-        let lists = (0..self.space.levels)
-            .filter_map(|level| self.space.areas.get(&(level, point.cell(area_cell_size(level), 0.0))));
-        let holds = |area: &EntityId| self.pos(*area).is_some_and(|pos| pos.dist(point) <= self.profile(*area).radius);
-        let mut found: Vec<_> = lists.flatten().copied().filter(holds).collect();
+        let mut found = Vec::new();
+        self.each_enclosing(point, |area| found.push(area));
         found.sort_unstable();
         found
     }

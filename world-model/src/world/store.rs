@@ -9,7 +9,7 @@ use super::attributes::Cell;
 use super::claims::Standing;
 use super::profile::is_default;
 use super::{Belief, Edge, Event, Journal, Profile, World};
-use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Time};
+use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Shared, Time};
 use crate::schema::{Attribute, Schema};
 
 /// The records of one entity. They are apart so that a step which moves it writes only its position.
@@ -45,6 +45,7 @@ pub(super) struct Dirty {
 }
 
 impl Dirty {
+    #[inline]
     pub(super) fn mark(&mut self, entity: EntityId, part: Part) {
         self.parts[part as usize].insert(entity);
     }
@@ -176,10 +177,9 @@ impl World {
             }
             Part::Links => {
                 let stored =
-                    |edge: &Edge| (edge.other, edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER));
-                let links = schema
-                    .link_types()
-                    .map(|(id, t)| (&t.name, self.own_links(entity, id).iter().map(stored).collect()));
+                    |edge: Edge| (edge.other, edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER));
+                let links =
+                    schema.link_types().map(|(id, t)| (&t.name, self.own_edges(entity, id).map(stored).collect()));
                 let links = links.filter(|(_, edges): &(_, Vec<StoredEdge>)| !edges.is_empty());
                 records.set(kind, entity, unless_empty(links.collect(), BTreeMap::is_empty));
             }
@@ -252,7 +252,7 @@ impl World {
             }
         }
         for (entity, memories) in world.parts(records, Part::History)? {
-            world.history.entities.set(entity, Some(memories));
+            world.history.entities.set(entity, Some(Shared::new(memories)));
         }
         for (entity, standing) in world.parts(records, Part::Standing)? {
             world.set_standing(entity, standing);

@@ -15,11 +15,12 @@ pub(super) enum Undo {
     Pos(EntityId, Option<Pos>),
     Belief(EntityId, EntityId, Option<Belief>),
     Board(u64, usize, Value),
-    EmitOnCommit(Event),
+    EmitOnCommit(Box<Event>),
     RemoveOnCommit(EntityId),
 }
 
 impl World {
+    #[inline]
     pub(super) fn remember(&mut self, undo: impl FnOnce() -> Undo) {
         if let Some(list) = &mut self.undo {
             list.push(undo());
@@ -29,26 +30,30 @@ impl World {
     /// Keeps all that `work` does to attributes, variables, links, tags, positions, beliefs and boards, or, if it
     /// fails, none of it. Events and removals take effect at the end. It may be nested.
     pub fn atomically<T, E>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
-        let outer = self.undo.replace(Vec::new());
+        let outer = self.undo.replace(std::mem::take(&mut self.spare_undo));
         let (topics, lives) = (self.journal.topics.len(), self.journal.lives.len());
         let result = work(self);
-        let list = self.undo.take().unwrap_or_default();
+        let mut list = self.undo.take().unwrap_or_default();
         if result.is_err() {
-            list.into_iter().rev().for_each(|undo| self.put_back(undo));
+            list.drain(..).rev().for_each(|undo| self.put_back(undo));
             self.journal.topics.truncate(topics);
             self.journal.lives.truncate(lives);
             self.undo = outer;
         } else if let Some(mut outer) = outer {
-            outer.extend(list);
+            outer.append(&mut list);
             self.undo = Some(outer);
-        } else {
-            for undo in list {
+        } else if list.iter().any(|undo| matches!(undo, Undo::EmitOnCommit(_) | Undo::RemoveOnCommit(_))) {
+            for undo in list.drain(..) {
                 match undo {
-                    Undo::EmitOnCommit(event) => drop(self.emit(event)),
+                    Undo::EmitOnCommit(event) => drop(self.emit(*event)),
                     Undo::RemoveOnCommit(entity) => self.remove(entity),
                     _ => {}
                 }
             }
+        }
+        if list.capacity() <= 64 {
+            list.clear();
+            self.spare_undo = list;
         }
         result
     }

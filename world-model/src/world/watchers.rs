@@ -5,7 +5,11 @@ use crate::base::SharedMap;
 
 /// Who waits on which topic. It is an index: owners store their `Reads` and rebuild it on load.
 #[derive(Clone)]
-pub struct Watchers<K>(SharedMap<Topic, Group<K>>);
+pub struct Watchers<K> {
+    groups: SharedMap<Topic, Group<K>>,
+    /// How many topics of each sort are watched. Most changes are of a sort that nobody waits on, and need no lookup.
+    sorts: [u32; 256],
+}
 
 /// Most topics have a watcher or two, but the weather may have everyone.
 #[derive(Clone)]
@@ -16,7 +20,7 @@ enum Group<K> {
 
 impl<K> Default for Watchers<K> {
     fn default() -> Self {
-        Self(SharedMap::default())
+        Self { groups: SharedMap::default(), sorts: [0; 256] }
     }
 }
 
@@ -33,13 +37,13 @@ impl<K: Ord + Clone> Watchers<K> {
 
     /// Calls `wake` for the watchers of each topic, in their own order. One may be woken more than once.
     pub fn wake(&self, topics: &[Topic], mut wake: impl FnMut(&K)) {
-        if self.0.is_empty() {
+        if self.groups.is_empty() {
             return;
         }
         // A busy region is named once for every move in it, and its watchers need to hear only once.
         let mut seen = rustc_hash::FxHashSet::default();
-        for topic in topics {
-            match self.0.get(topic) {
+        for topic in topics.iter().filter(|topic| self.sorts[topic.sort()] > 0) {
+            match self.groups.get(topic) {
                 Some(Group::Few(keys)) => keys.iter().for_each(&mut wake),
                 Some(Group::Many(keys)) if seen.insert(*topic) => keys.iter().for_each(&mut wake),
                 _ => {}
@@ -48,7 +52,10 @@ impl<K: Ord + Clone> Watchers<K> {
     }
 
     fn insert(&mut self, topic: Topic, key: &K) {
-        let group = self.0.entry(topic).or_insert_with(|| Group::Few(SmallVec::new()));
+        let group = self.groups.entry(topic).or_insert_with(|| {
+            self.sorts[topic.sort()] += 1;
+            Group::Few(SmallVec::new())
+        });
         match group {
             Group::Few(keys) if keys.len() >= 16 => *group = Group::Many(keys.iter().chain([key]).cloned().collect()),
             Group::Few(keys) => {
@@ -61,7 +68,7 @@ impl<K: Ord + Clone> Watchers<K> {
     }
 
     fn remove(&mut self, topic: Topic, key: &K) {
-        let emptied = match self.0.get_mut(&topic) {
+        let emptied = match self.groups.get_mut(&topic) {
             Some(Group::Few(keys)) => {
                 keys.retain(|other| other != key);
                 keys.is_empty()
@@ -70,7 +77,8 @@ impl<K: Ord + Clone> Watchers<K> {
             None => false,
         };
         if emptied {
-            self.0.remove(&topic);
+            self.groups.remove(&topic);
+            self.sorts[topic.sort()] -= 1;
         }
     }
 }

@@ -61,6 +61,7 @@ fn each_mistake_in_a_statement_is_one_diagnostic_that_teaches() {
         ("a.coin = 'x'", "wrong_type", "a number"),
         ("a.coim += 1", "unknown_attribute", "`coin`"),
         ("tga(a, 'x')", "unknown_statement", "`tag`"),
+        ("emit('x', k=1, k=2)", "duplicate", "keep one"),
         ("emit('x', 1)", "wrong_arguments", "key=value"),
         ("for x in g", "syntax", "statement"),
     ];

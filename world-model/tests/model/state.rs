@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 use world_model::{
-    Cause, Change, Claim, Diagnostics, EntityId, Holder, Json, Node, Pos, Records, Rng, Schema, Time, Value, World,
-    testing,
+    Cause, Change, Claim, Definitions, Diagnostics, EntityId, Holder, Json, Name, Node, Pos, Records, Rng, Schema,
+    Time, Value, World, testing,
 };
 
 use crate::{VILLAGE, holds};
@@ -15,7 +15,7 @@ fn random_change(rng: &mut Rng) -> Json {
     let link_type = *rng.pick(&["knows", "likes", "spouse", "parent", "grudge"]);
     match rng.below(12) {
         0..3 => {
-            json!({"kind": "put", "entity": {"id": a, "pos": pos, "radius": rng.below(9) as f64 * scale, "attrs": {"home": b}}})
+            json!({"kind": "put", "entity": {"id": a, "pos": pos, "radius": rng.below(9) as f64 * scale, "attrs": {"home": b, "job": b}}})
         }
         3 => json!({"kind": "remove", "id": a}),
         4 | 5 => json!({"kind": "link", "from": a, "type": link_type, "to": b, "weight": rng.unit()}),
@@ -47,26 +47,29 @@ fn check_indexes(world: &World, rng: &mut Rng) {
         those(&|e| world.profile(e).radius > 0.0 && dist(e) <= world.profile(e).radius)
     );
     let coin = world.schema().attribute_id(&"coin".into()).unwrap();
-    let [drunk, home] = ["drunk", "home"].map(|name| world.schema().attribute_id(&name.into()).unwrap());
+    let [drunk, job] = ["drunk", "job"].map(|name| world.schema().attribute_id(&name.into()).unwrap());
     for (id, low, high) in [(coin, -3.0, 1.0), (coin, 4.0, 4.0), (drunk, 0.0, 0.25)] {
-        let by_word =
-            those(&|entity| world.number_word(id, entity.index() / 64, low, high) >> (entity.index() % 64) & 1 == 1);
+        let by_word = those(&|entity| {
+            world.band(id, low, high).word(entity.index() / 64, u64::MAX) >> (entity.index() % 64) & 1 == 1
+        });
         assert_eq!(by_word, those(&|entity| (low..=high).contains(&world.attr(entity, id).number())));
     }
-    let owner = Value::Entity(EntityId::from_index(rng.below(world.numbered())));
-    assert_eq!(world.having(home, &owner, &owner, 99), Some(those(&|entity| world.attr(entity, home) == owner)));
-    let free =
-        |e| !world.is_held(e) && world.protection(e) <= 1 && world.claim_on(e).is_none_or(|claim| claim.priority < 1);
-    assert_eq!(world.available(1).iter().collect::<Vec<_>>(), those(&free));
+    let trade = Name::from(format!("n{}", rng.below(30)));
+    assert_eq!(world.having(job, &trade, 99), Some(those(&|entity| world.attr(entity, job).text() == Some(&trade))));
+    for priority in -1..4 {
+        let outranks = |e| world.claim_on(e).is_none_or(|claim| claim.priority < priority);
+        let free = those(&|e| !world.is_held(e) && world.protection(e) <= priority && outranks(e));
+        assert_eq!(world.available(priority).iter().collect::<Vec<_>>(), free);
+        assert_eq!(world.any_available_is_claimed(priority), free.iter().any(|e| world.claim_on(*e).is_some()));
+    }
     for (id, link_type) in world.schema().link_types() {
         assert_eq!(
-            world.everyone().iter().map(|from| world.own_links(from, id).len()).sum::<usize>(),
+            world.everyone().iter().map(|from| world.own_edges(from, id).count()).sum::<usize>(),
             world.links_of_type(id)
         );
         assert_eq!(Vec::from_iter(world.linked(id, true).iter()), those(&|to| !world.backlinks(to, id).is_empty()));
         for to in world.everyone().iter() {
-            let sources: Vec<_> = world.backlinks(to, id).iter().map(|edge| edge.other).collect();
-            assert_eq!(sources, those(&|from| world.edge(from, id, to).is_some()));
+            assert_eq!(world.backlinks(to, id), those(&|from| world.edge(from, id, to).is_some()));
             assert!(!link_type.exclusive || world.links(to, id).len() <= 1);
         }
     }
@@ -101,6 +104,62 @@ fn indexes_and_records_follow_any_run_of_changes() {
                 twin = World::restore(&disk, world.schema().clone()).unwrap();
                 check_indexes(&world, &mut rng);
                 check_indexes(&twin, &mut rng);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_band_is_exact_however_near_its_ends_a_number_lies() {
+    let numbers = [0.0, 0.1, 0.3, 1.0, 40.0, 16_777_217.0, 1e-320, 1e25, 3e38, 1e300];
+    let declared = ["", "min: 0, max: 40", "per_hour: 0.1", "per_hour: -7, min: -1, max: 1", "per_hour: 1e300"];
+    for (seed, keys) in (0..).zip(declared) {
+        let people: String = (0..100).map(|n| format!("{{id: n{n}}}, ")).collect();
+        let content =
+            |keys| format!("{{attributes: {{a: {{type: number, default: 1, {keys}}}}}, entities: [{people}]}}");
+        let (mut world, rng) = (testing::world(&content(keys)), &mut Rng::new(seed));
+        let id = world.schema().attribute_id(&"a".into()).unwrap();
+        let beside = |number: f64, rng: &mut Rng| *rng.pick(&[number, number, number.next_up(), number.next_down()]);
+        for round in 0..400 {
+            let number = beside(rng.pick(&numbers) * rng.pick(&[1.0, -1.0]), rng);
+            world.set_attr(EntityId::from_index(rng.below(90)), id, Value::Number(number));
+            if round == 200 {
+                let changed = content(declared[(seed as usize + 1) % declared.len()]);
+                let mut diags = Diagnostics::default();
+                let definitions =
+                    Definitions::from_json(&json!({"attributes": testing::yaml(&changed).to_json()["attributes"]}));
+                world.install(Arc::new(Schema::read(Arc::new(definitions), world.schema(), &mut diags)), &mut diags);
+                assert!(!diags.has_errors());
+            }
+            world.advance_to(world.now() + *rng.pick(&[Time::ZERO, Time::TICK, Time::HOUR, Time::DAY.times(9)]));
+            let [low, high] = [f64::NEG_INFINITY, f64::INFINITY].map(|open| {
+                let someones = world.attr_number(EntityId::from_index(rng.below(100)), id);
+                if rng.chance(0.3) { open } else { beside(someones, rng) }
+            });
+            for entity in world.everyone().iter() {
+                let word = world.band(id, low, high).word(entity.index() / 64, u64::MAX);
+                let value = world.attr_number(entity, id);
+                let is_in = word >> (entity.index() % 64) & 1 == 1;
+                assert_eq!(is_in, (low..=high).contains(&value), "{value} in {low}..={high}, with {keys}");
+            }
+        }
+    }
+}
+
+#[test]
+fn nearness_is_exact_at_the_very_radius() {
+    let people: String = (0..300).map(|n| format!("{{id: n{n}}}, ")).collect();
+    for (seed, (middle, spread)) in (0..).zip([(0.0, 9.0), (32.0, 1e-3), (-1e6, 200.0), (9e11, 90.0)]) {
+        let (mut world, rng) = (testing::world(&format!("entities: [{people}]")), &mut Rng::new(seed));
+        for _ in 0..900 {
+            let [a, b, c] = [(); 3].map(|()| EntityId::from_index(rng.below(300)));
+            let pos = Pos([1.0, 1.0, 0.1].map(|scale| middle + (rng.unit() - 0.5) * spread * scale));
+            world.set_pos(a, Some(pos));
+            world.set_pos(c, world.pos(c).filter(|_| c == a || rng.chance(0.8)));
+            for radius in [world.dist(a, b), world.dist(a, b).next_down()].into_iter().filter(|radius| *radius < 1e9) {
+                let expected: Vec<_> =
+                    world.everyone().iter().filter(|other| world.dist(a, *other) <= radius).collect();
+                assert_eq!(world.within(pos, radius), expected);
             }
         }
     }

@@ -1,0 +1,80 @@
+//! A large world is tried a district at a time. Each round of tries draws its own.
+
+use std::ops::Range;
+
+use solver::{Division, Problem};
+use world_model::{EntityId, Kind, Rng, Time, World};
+
+use super::Live;
+use crate::spec::{Counted, Situation};
+use crate::state::{Control, Districts, Scenes};
+
+/// How many candidates one try takes on.
+const DISTRICT: usize = 1000;
+
+/// Each district needs an instant of its own.
+pub(crate) fn most_districts(every: Time) -> usize {
+    1 << every.millis().clamp(1, 1024).ilog2()
+}
+
+/// What one try looks at.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct District {
+    pub number: u32,
+    /// A role, and among whom it must have a member. `None` for the whole world.
+    pub focus: Option<(usize, Range<EntityId>)>,
+}
+
+impl Situation {
+    pub(super) fn reserves_anybody(&self) -> bool {
+        self.pattern.roles().iter().any(|role| role.reserve && role.max > 0)
+    }
+}
+
+impl Districts {
+    fn get(&self, number: u32, situation: &Situation) -> District {
+        let first = (number as usize).checked_sub(1).map_or(EntityId::from_index(0), |before| self.cuts[before]);
+        let end = self.cuts.get(number as usize).copied().unwrap_or(EntityId::NOBODY);
+        District { number, focus: situation.pattern.role(&self.role).map(|role| (role, first..end)) }
+    }
+}
+
+impl Scenes {
+    /// The district to try now, or `None` if only a daily trigger is due. `open` says whether anything could start.
+    pub(super) fn district_in_turn(&mut self, world: &World, situation: &Situation, open: bool) -> Option<District> {
+        let (now, mut standing) = (world.now(), self.rota.standings.get(&situation.name)?);
+        let fresh = standing.posted.is_some();
+        if !fresh && standing.next_slot(situation, self.counters.tried) > now {
+            return None;
+        }
+        if fresh || standing.slot(situation, now) == 0 {
+            let districts = open.then(|| self.divide(world, situation)).flatten();
+            if districts != standing.districts {
+                self.rota.standings.edit(&situation.name)?.districts = districts;
+                standing = self.rota.standings.get(&situation.name)?;
+            }
+        }
+        let Some(districts) = &standing.districts else { return Some(District::default()) };
+        let (mut number, of) = (standing.slot(situation, now), standing.slots());
+        // Under a cap on the whole situation, the same district would always be first in line.
+        let caps = |control: &Control| control.max_running.is_some() && control.select.matches(situation);
+        if situation.rules.iter().any(|rule| rule.counted == Counted::All) || self.controls.values().any(caps) {
+            number += Rng::keyed(world.seed(), "district", 0, standing.round(situation, now)).below(of as usize) as u32;
+        }
+        Some(districts.get(number % of, situation))
+    }
+
+    fn divide(&self, world: &World, situation: &Situation) -> Option<Districts> {
+        let (npcs, most) = (world.of_kind(Kind::Npc), most_districts(situation.every));
+        let is_large = npcs.len() > DISTRICT && most > 1 && situation.reserves_anybody();
+        let available = is_large.then(|| world.available(situation.priority).common(npcs)).filter(|n| *n > DISTRICT)?;
+        let live = Live::automatic(self, world, situation);
+        let division =
+            Division::new(&Problem::new(&situation.pattern, world).rules(&live), available.div_ceil(DISTRICT))?;
+        let role = &situation.pattern.roles()[division.role];
+        let candidates = if role.reserve { division.candidates() } else { available };
+        // Powers of two, so that situations with different numbers of districts still meet at the same instants.
+        let districts = candidates.div_ceil(DISTRICT).next_power_of_two().clamp(2, most);
+        Some(Districts { role: role.name.clone(), cuts: division.cuts(districts) })
+    }
+}
