@@ -1,10 +1,12 @@
-//! Records as the bytes of a row: each key and text behind its length, then a checksum of it all.
+//! Records as the bytes of a row: each key and text behind its length, all packed with LZ4, and then a checksum.
+//!
+//! Packing takes far less time than writing the pages that it saves.
 
 use stage::Records;
 
 use super::{Error, Result};
 
-/// A snapshot is cut into parts of about this size. On SQLite, a step may have to wait for one.
+/// A snapshot is cut into parts of about this size before they are packed. On SQLite, a step may have to wait for one.
 const PART: usize = 256 << 10;
 const CHECKSUM: usize = 8;
 /// In place of a length: the record has been deleted.
@@ -22,7 +24,12 @@ impl Batch {
         encode(records, usize::MAX).pop().map(Self)
     }
 
+    /// Unpacked, which is what the time to load it goes by.
     pub fn size(&self) -> usize {
+        unpacked_size(&self.0)
+    }
+
+    pub fn stored_size(&self) -> usize {
         self.0.len()
     }
 }
@@ -32,9 +39,14 @@ impl Snapshot {
         Self(encode(records, PART))
     }
 
+    /// Unpacked.
     pub fn size(&self) -> usize {
-        self.0.iter().map(Vec::len).sum()
+        self.0.iter().map(|row| unpacked_size(row)).sum()
     }
+}
+
+fn unpacked_size(row: &[u8]) -> usize {
+    lz4_flex::block::uncompressed_size(row).map_or(0, |(size, _)| size)
 }
 
 fn encode(records: &Records, row_size: usize) -> Vec<Vec<u8>> {
@@ -45,9 +57,10 @@ fn encode(records: &Records, row_size: usize) -> Vec<Vec<u8>> {
             row.extend_from_slice(field.map_or(&[], |field| field.as_bytes()));
         }
         if row.len() >= row_size || index + 1 == records.0.len() {
-            let checksum = blake3::hash(&row);
-            row.extend_from_slice(&checksum.as_bytes()[..CHECKSUM]);
-            rows.push(std::mem::take(&mut row));
+            let mut packed = lz4_flex::compress_prepend_size(&row);
+            packed.extend_from_slice(&blake3::hash(&packed).as_bytes()[..CHECKSUM]);
+            rows.push(packed);
+            row.clear();
         }
     }
     rows
@@ -56,10 +69,11 @@ fn encode(records: &Records, row_size: usize) -> Vec<Vec<u8>> {
 /// Lays one row over `records`.
 pub(super) fn apply(row: &[u8], records: &mut Records) -> Result<()> {
     let mut read = || {
-        let (mut rest, checksum) = row.split_last_chunk::<CHECKSUM>()?;
-        if !blake3::hash(rest).as_bytes().starts_with(checksum) {
+        let (packed, checksum) = row.split_last_chunk::<CHECKSUM>()?;
+        if !blake3::hash(packed).as_bytes().starts_with(checksum) {
             return None;
         }
+        let mut rest = &lz4_flex::decompress_size_prepended(packed).ok()?[..];
         while !rest.is_empty() {
             match (field(&mut rest)??, field(&mut rest)?) {
                 (key, None) => records.0.remove(&key),

@@ -9,7 +9,6 @@ use std::time::Instant;
 use stage::Stage;
 use tokio::sync::OwnedMutexGuard;
 
-use super::lanes::blocking;
 use super::resident::{Journal, Resident};
 use super::{Services, Slot};
 use crate::refusal::{Refusal, Result};
@@ -75,7 +74,7 @@ impl Desk {
         if let Some(batch) = batch {
             let services = self.services().clone();
             self.commit(services.store.append(&resident.lease, resident.journal.head + 1, &batch)).await?;
-            services.metrics.committed_bytes.inc_by(batch.size() as u64);
+            services.metrics.committed_bytes.inc_by(batch.stored_size() as u64);
             resident.journal.add(&batch);
             resident.compact_if_due(&self.slot.id, &services).await;
         }
@@ -124,7 +123,7 @@ impl Desk {
             let outcome = work(&mut resident.stage);
             (resident, outcome)
         };
-        blocking(&self.services().metrics, worked).await
+        self.services().lanes.write(worked).await
     }
 
     async fn commit(&mut self, write: impl Future<Output = store::Result<()>>) -> Result<()> {

@@ -1,10 +1,10 @@
-//! Bounded pools for work on a clone, so that a flood of one kind delays neither steps nor the other kinds.
+//! The threads that work on worlds. Work on a clone has bounded pools, so that a flood of one kind delays neither steps nor the other kinds.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 
-use tokio::sync::oneshot;
+use tokio::sync::{Semaphore, oneshot};
 
 use crate::metrics::Metrics;
 use crate::refusal::{Refusal, Result};
@@ -26,6 +26,8 @@ pub enum Lane {
 
 pub(super) struct Lanes {
     pools: [Pool; 4],
+    /// The thread that writes go to while it is free, which keeps a world and its allocations in one core's cache.
+    writer: (Pool, Semaphore),
     metrics: Arc<Metrics>,
 }
 
@@ -62,7 +64,15 @@ impl Lanes {
             Pool::new("saves, forks and hashes are waiting", cores / 4, 256),
             Pool::new("rehearsals are waiting", 1, 4),
         ];
-        Self { pools, metrics }
+        Self { pools, writer: (Pool::new("writes are waiting", 1, 1), Semaphore::new(1)), metrics }
+    }
+
+    /// As `blocking`. It never waits for another world's write.
+    pub(super) async fn write<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        match self.writer.1.try_acquire() {
+            Ok(_free) => self.run_in(&self.writer.0, || Ok(work())).await,
+            Err(_) => blocking(&self.metrics, work).await,
+        }
     }
 
     /// Work whose client has gone before its turn is not done.
@@ -71,9 +81,17 @@ impl Lanes {
         lane: Lane,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (pool, (done, outcome)) = (&self.pools[lane as usize], oneshot::channel());
+        self.run_in(&self.pools[lane as usize], work).await
+    }
+
+    async fn run_in<T: Send + 'static>(
+        &self,
+        pool: &Pool,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (done, outcome) = oneshot::channel();
         let job = move || {
-            // The work has only a clone, so a panic leaves nothing half changed.
+            // The work owns its clone or its world, so a panic leaves nothing half changed.
             if !done.is_closed()
                 && let Ok(result) = catch_unwind(AssertUnwindSafe(work))
             {
