@@ -1,11 +1,9 @@
 //! Entities and links as they were last posted, so that posting them again does not undo play.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
-use world_model::base::mix;
+use world_model::base::{Shared, mix};
 use world_model::world::{EntitySpec, LinkSpec};
 use world_model::{Column, Damaged, EntityId, EntitySet, Json, Name, Records, World};
 
@@ -23,7 +21,7 @@ impl Terms {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Posted {
-    /// As JSON without its defaults, which takes a third of the room.
+    /// As JSON without its id and its defaults, which takes a third of the room.
     entity: Option<Box<RawValue>>,
     /// Sorted by target and type.
     links: Vec<(EntityId, Name, Terms)>,
@@ -31,7 +29,7 @@ struct Posted {
 
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
-    posted: Column<Option<Arc<Posted>>>,
+    posted: Column<Option<Shared<Posted>>>,
     dirty: EntitySet,
 }
 
@@ -42,8 +40,10 @@ impl Posted {
 }
 
 impl Ledger {
-    pub(crate) fn entity(&self, entity: EntityId) -> Option<EntitySpec> {
-        serde_json::from_str(self.posted.get(entity).as_ref()?.entity.as_ref()?.get()).ok()
+    pub(crate) fn entity(&self, world: &World, entity: EntityId) -> Option<EntitySpec> {
+        let mut json: Json = serde_json::from_str(self.posted.get(entity).as_ref()?.entity.as_ref()?.get()).ok()?;
+        json.as_object_mut()?.insert("id".into(), world.id(entity).into());
+        serde_json::from_value(json).ok()
     }
 
     pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<Terms> {
@@ -54,7 +54,9 @@ impl Ledger {
     pub(crate) fn post_entity(&mut self, entity: EntityId, spec: &EntitySpec) {
         let mut json = json!(spec);
         let is_default = |value: &Json| [json!(null), json!(false), json!([]), json!({})].contains(value);
-        json.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !is_default(value)));
+        let is_needed =
+            |key: &str, value: &Json| !(key == "id" || key == "kind" && value == "npc" || is_default(value));
+        json.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, value| is_needed(key, value)));
         self.edit(entity).entity = serde_json::value::to_raw_value(&json).ok();
     }
 
@@ -71,20 +73,20 @@ impl Ledger {
 
     fn edit(&mut self, entity: EntityId) -> &mut Posted {
         self.dirty.insert(entity);
-        Arc::make_mut(self.posted.get_mut(entity).get_or_insert_default())
+        Shared::make_mut(self.posted.get_mut(entity).get_or_insert_default())
     }
 
     pub(crate) fn store(&self, records: &mut Records) {
         self.posted
             .iter()
-            .filter_map(|(entity, posted)| Some((entity, posted.as_ref()?)))
+            .filter_map(|(entity, posted)| Some((entity, posted.as_deref()?)))
             .for_each(|(e, posted)| records.put(KIND, e, posted));
     }
 
     pub(crate) fn flush(&mut self, records: &mut Records) {
         std::mem::take(&mut self.dirty)
             .iter()
-            .for_each(|entity| records.set(KIND, entity, self.posted.get(entity).as_ref()));
+            .for_each(|entity| records.set(KIND, entity, self.posted.get(entity).as_deref()));
     }
 
     pub(crate) fn restore(records: &Records, world: &World) -> Result<Self, Damaged> {
@@ -95,7 +97,7 @@ impl Ledger {
                 *name =
                     world.schema().link_type_id(name).map_or(&*name, |id| &world.schema().link_type(id).name).clone();
             }
-            ledger.posted.set(world.stored_entity(name)?, Some(Arc::new(posted)));
+            ledger.posted.set(world.stored_entity(name)?, Some(Shared::new(posted)));
         }
         Ok(ledger)
     }

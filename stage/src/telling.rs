@@ -9,7 +9,9 @@ use world_model::{Damaged, EntityId, EntitySet, Name, Records, World};
 use crate::StepReply;
 
 /// How many writes' worth of changed assignments a poller may fall behind before it is given them all again.
-const RECENT: usize = 600;
+const RECENT: u64 = 600;
+/// Of all but the latest so many writes, ten share a set, so a poller who is that far behind may be given a few too many.
+const EXACT: usize = 100;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Head {
@@ -36,8 +38,8 @@ pub(crate) struct Telling {
     pub(crate) last_step: Option<Arc<LastStep>>,
     /// NPCs whose assignments the next step's reply must give, if they are embodied then.
     pub(crate) untold: EntitySet,
-    /// Whose assignments changed in each of the latest revisions. A restart forgets it.
-    recent: imbl::Vector<EntitySet>,
+    /// The latest revisions in runs: the first of each, and whose assignments changed in it. A restart forgets it.
+    recent: imbl::Vector<(u64, EntitySet)>,
     stored: Option<Head>,
     stored_untold: bool,
 }
@@ -63,26 +65,28 @@ impl Telling {
         }
         self.untold = self.untold.union(&changed.intersection(world.embodied()));
         self.head.revision += 1;
-        self.recent.push_back(changed);
-        if self.recent.len() > RECENT {
+        self.recent.push_back((self.head.revision, changed));
+        if let Some(run) = self.recent.len().checked_sub(EXACT + 2)
+            && self.recent[run + 1].0 - self.recent[run].0 < 10
+        {
+            let (_, next) = self.recent.remove(run + 1);
+            self.recent[run].1 = self.recent[run].1.union(&next);
+        }
+        if self.recent.get(1).is_some_and(|(first, _)| first + RECENT <= self.head.revision) {
             self.recent.pop_front();
         }
     }
 
     /// Whose assignments have changed after a revision, if that is still known.
     pub(crate) fn changed_after(&self, revision: u64) -> Option<EntitySet> {
-        let count = usize::try_from(self.head.revision.checked_sub(revision)?)
-            .ok()
-            .filter(|count| *count <= self.recent.len())?;
-        Some(
-            self.recent
-                .iter()
-                .rev()
-                .take(count)
-                .cloned()
-                .reduce(|all, changed| all.union(&changed))
-                .unwrap_or_default(),
-        )
+        let (mut all, mut known_after) = (EntitySet::default(), self.head.revision);
+        for (first, changed) in self.recent.iter().rev() {
+            if known_after <= revision {
+                break;
+            }
+            (all, known_after) = (if all.is_empty() { changed.clone() } else { all.union(changed) }, first - 1);
+        }
+        (known_after..=self.head.revision).contains(&revision).then_some(all)
     }
 
     pub(crate) fn store(&self, records: &mut Records) {
@@ -123,5 +127,22 @@ impl Telling {
             stored_untold: !untold.is_empty(),
             untold,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_poller_misses_no_change_however_far_behind_it_is() {
+        let (mut telling, world) = (Telling::new(0), World::new(0));
+        (1..=2000).for_each(|n| telling.assignments_changed([EntityId::from_index(n)].into_iter().collect(), &world));
+        for seen in 2000 - RECENT as usize..=2000 {
+            let told: Vec<_> = telling.changed_after(seen as u64).unwrap().iter().map(EntityId::index).collect();
+            let spare = if seen + EXACT >= 2000 { 0 } else { 9 };
+            assert!(told.ends_with(&Vec::from_iter(seen + 1..=2000)) && told.len() <= 2000 - seen + spare, "{seen}");
+        }
+        assert!(telling.changed_after(1000).is_none() && telling.changed_after(2001).is_none());
     }
 }

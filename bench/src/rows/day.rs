@@ -25,7 +25,6 @@ struct Cost {
 }
 
 /// The steps so far, and the game time that each reached.
-#[derive(Default)]
 struct Play {
     steps: Samples,
     reached: Vec<Time>,
@@ -53,10 +52,12 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
 }
 
 fn measure(options: &Options, town: &Town, table: &mut Table, report: &mut Report) -> Result<Cost> {
+    // Made first, so that its samples do not count as the world's memory.
+    let mut play = Play::for_a_day();
     let (npcs, heap_before) = (town.npcs.len(), heap::held());
     let (from, to) = options.either((at(7, 45), at(8, 15)), (at(7, 55), at(8, 5)));
     let (mut world, posting) = Local::new(options, &format!("town-{npcs}"), from - warm_up(options), town.content()?)?;
-    let (mut game, mut play) = (Game::new(town, &mut world)?, Play::default());
+    let mut game = Game::new(town, &mut world)?;
     let first_step = game.step(&mut world, STEP)?;
     game.play_until(&mut world, from)?;
     game.scenes_started = 0;
@@ -126,6 +127,11 @@ fn step_on_copies(mut world: Local, mut game: Game) -> Result<Samples> {
 }
 
 impl Play {
+    fn for_a_day() -> Self {
+        let steps = (Time::DAY.seconds() / STEP) as usize;
+        Self { steps: Samples(Vec::with_capacity(steps)), reached: Vec::with_capacity(steps), saving: None }
+    }
+
     /// Just before every fourth hour, 08:00 among them, it takes a snapshot as the server does: a copy of the world is
     /// saved on another thread. The step pays for the copy, and for all that it then cannot change in place.
     fn until(&mut self, end: Time, game: &mut Game, world: &mut Local) -> Result<()> {

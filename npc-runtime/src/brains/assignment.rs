@@ -101,7 +101,7 @@ impl Open<'_> {
     pub(super) fn note_assignment(&mut self, world: &World) {
         let signature = signature(world, self.npc, self.brain);
         let differs = std::mem::replace(&mut self.brain.signature, signature) != signature;
-        if differs && !self.changed.contains(self.npc) && world.kind(self.npc) == Kind::Npc && world.exists(self.npc) {
+        if differs && world.of_kind(Kind::Npc).contains(self.npc) {
             self.changed.insert(self.npc);
         }
     }

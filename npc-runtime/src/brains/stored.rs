@@ -179,7 +179,7 @@ pub(super) struct StoredBrain {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bookmarks: Vec<StoredBookmark>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub last: Option<(Name, Value)>,
+    pub last: Option<Box<(Name, Value)>>,
     /// Each is a schedule of the current edition, the index of an entry, and its place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub active: Vec<(Name, u32, EntityId)>,

@@ -19,17 +19,21 @@ impl Brains {
             None => self.alarms.timetables[concern as usize].upcoming(place - due.len()),
         };
         // The first few of those who are due together may not have been upcoming.
-        for place in if at == 0 && due.len() > 1 { 1 } else { at + FAR }..at + FAR + 1 {
-            npc(place).and_then(|npc| self.brain(npc)).into_iter().for_each(prefetch);
+        if at == 0 {
+            due.iter().take(FAR).skip(1).filter_map(|npc| self.brain(*npc)).for_each(prefetch);
         }
-        if let Some((npc, brain)) = npc(at + NEAR).and_then(|npc| Some((npc, self.brain(npc)?))) {
-            world.prefetch_numbers(npc);
-            brain.layers.parts.first().into_iter().for_each(prefetch);
-            if let Some(work) = &brain.layers.work {
-                let state = &work.run.state;
-                prefetch(&state.frames[..state.frames.len().min(12)]);
-                prefetch(&state.variables[..state.variables.len().min(8)]);
-            }
+        if let Some(brain) = npc(at + FAR).and_then(|npc| self.brain(npc)) {
+            prefetch(brain);
+        }
+        let Some((npc, brain)) = npc(at + NEAR).and_then(|npc| Some((npc, self.brain(npc)?))) else { return };
+        world.prefetch_numbers(npc);
+        if let Some(playing) = brain.layers.parts.first() {
+            prefetch(playing);
+        }
+        if let Some(work) = &brain.layers.work {
+            let state = &work.run.state;
+            state.frames.iter().step_by(2).take(5).for_each(|frame| prefetch(&frame.node));
+            state.variables.iter().take(1).for_each(prefetch);
         }
     }
 }

@@ -100,7 +100,7 @@ pub(crate) struct Layers {
     pub rests: ThinVec<Rest>,
     pub bookmarks: ThinVec<Bookmark>,
     /// The latest task and its target, if that task has inertia.
-    pub last: Option<(Name, Value)>,
+    pub last: Option<Box<(Name, Value)>>,
     /// In order of falling priority. It follows from the entity and the current edition, and is not stored.
     pub sub_brains: ThinVec<Arc<SubBrain>>,
 }

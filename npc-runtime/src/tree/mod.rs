@@ -14,7 +14,7 @@ pub(crate) use action::ActionDef;
 pub(crate) use message::MessageDef;
 pub(crate) use op::{Deed, Find, Go, Op, Order, Receive, Repeat, Request, Send};
 pub(crate) use read::Reader;
-use world_model::{Name, Type};
+use world_model::{Formula, Name, Type};
 
 /// The variable that holds `self`. A tree's parameters come next.
 pub(crate) const SELF: usize = 0;
@@ -79,6 +79,13 @@ pub struct Tree {
 
 impl Tree {
     pub(crate) const ROOT: NodeId = 0;
+
+    /// The check that a sequence begins with. Most branches have one, and most end there, so it is tested at the door.
+    #[inline]
+    pub(crate) fn guard(&self, node: &TreeNode) -> Option<(NodeId, &Formula)> {
+        let (Op::InOrder(Order::Sequence), &[first, ..]) = (&node.op, &node.children[..]) else { return None };
+        if let Op::Check(condition) = &self.node(first).op { Some((first, condition)) } else { None }
+    }
 
     /// What names it within its edition.
     pub fn key(&self) -> &Name {

@@ -116,6 +116,7 @@ impl<'r> Reader<'r> {
         tree.frames = top.frames.1;
         tree.cues.sort();
         tree.cues.dedup();
+        tree.nodes.shrink_to_fit();
         tree
     }
 

@@ -63,6 +63,7 @@ fn deed(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
         draft.text = written.spelling().cloned();
         let mut args = call.arrange(&action.params, written, reader.diags)?;
         if !action.walks {
+            args.shrink_to_fit();
             return Some(Op::Do(Box::new(Deed { action, args, duration: span, into: target, otherwise: fallback })));
         }
         if let Some(unused) = duration.or(into) {

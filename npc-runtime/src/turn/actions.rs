@@ -28,7 +28,7 @@ impl Turn<'_> {
         self.drop_ended_orphans();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn drop_ended_orphans(&mut self) {
         if self.body.actions.iter().any(|action| action.orphan) {
             self.body.actions.retain(|action| action.is_open() || !action.orphan);

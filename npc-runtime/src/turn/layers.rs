@@ -32,7 +32,7 @@ impl Layers {
             Some(at) => self.bookmarks.remove(at).run,
             None => Run::new(&task.tree, me, [Value::Entity(pursued.place), pursued.target.clone()]),
         };
-        self.last = (task.inertia != 1.0).then(|| (task.name.clone(), pursued.target.clone()));
+        self.last = (task.inertia != 1.0).then(|| Box::new((task.name.clone(), pursued.target.clone())));
         let name = task.name.clone();
         self.work = Some(Work { name, task: Some(pursued), run, stage: Stage::Running, began: now, acted: false });
     }

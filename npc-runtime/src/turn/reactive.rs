@@ -80,16 +80,12 @@ impl Tick<'_, '_> {
 
     fn test(&mut self, child: NodeId, order: Order) -> Status {
         match (&self.tree.node(child).op, order) {
-            // The usual branch begins with a check, which usually fails.
-            (Op::InOrder(Order::Sequence), Order::Fallback)
-                if let [first, rest @ ..] = self.children(child)
-                    && let Op::Check(condition) = &self.tree.node(*first).op =>
-            {
+            (_, Order::Fallback) if let Some((first, condition)) = self.tree.guard(self.tree.node(child)) => {
                 self.turn.spend(2);
                 if self.watch().holds(condition) {
-                    self.foresee_in_order(rest, Order::Sequence, Sight::Start)
+                    self.foresee_in_order(&self.children(child)[1..], Order::Sequence, Sight::Start)
                 } else {
-                    self.fail(*first, "does not hold")
+                    self.fail(first, "does not hold")
                 }
             }
             (_, Order::Fallback) => self.foresee(child, Sight::Start),

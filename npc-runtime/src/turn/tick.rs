@@ -83,13 +83,21 @@ impl<'a, 't> Tick<'a, 't> {
     pub fn tick_inline(&mut self, id: NodeId) -> Status {
         let node = self.tree.node(id);
         self.turn.spend(1);
-        let frame = &mut self.state.frames[node.frame];
-        if frame.node != id {
+        if self.state.frames[node.frame].node != id {
             if self.turn.is_exhausted() {
                 return Status::Running;
             }
-            *frame = Frame::new(id);
+            let mut frame = Frame::new(id);
+            if let Some((first, condition)) = self.tree.guard(node) {
+                self.turn.spend(1);
+                if self.check(first, condition) == Status::Failure {
+                    return Status::Failure;
+                }
+                frame.step = 1;
+            }
+            self.state.frames[node.frame] = frame;
         }
+        let frame = &self.state.frames[node.frame];
         let status = match &node.op {
             _ if frame.phase == Phase::Done => Status::of(frame.succeeded),
             Op::InOrder(order) => self.in_order(id, *order),

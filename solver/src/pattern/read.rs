@@ -73,6 +73,7 @@ impl Pattern {
         if !sound {
             (conditions, scores) = Default::default();
         }
+        conditions.shrink_to_fit();
         let pattern = Self(Arc::new(Compiled {
             roles,
             conditions,

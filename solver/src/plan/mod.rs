@@ -107,6 +107,9 @@ impl Plan {
         (0..plan.clauses.len()).for_each(|clause| plan.file(clause));
         parts.into_iter().for_each(|(binds, term)| plan.file_score(&binds, term, |role| roles[role].group));
         plan.order_neighbours();
+        // A world has hundreds of plans, and these are their bulkiest parts.
+        plan.clauses.shrink_to_fit();
+        plan.roles.iter_mut().for_each(|role| role.sources.shrink_to_fit());
         plan
     }
 

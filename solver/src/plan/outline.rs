@@ -81,6 +81,7 @@ impl Outline {
         if checks.len() > MOST_CHECKS {
             return None;
         }
+        checks.shrink_to_fit();
         let slot = |(slot, &role): (usize, &usize)| {
             let alike = |other: &usize| roles[seats[*other]].kinds.iter().any(|kind| roles[role].kinds.contains(kind));
             Some(Slot {
@@ -127,6 +128,7 @@ fn leads(plan: &Plan, slot: usize, seats: &[usize], checks: &[Check]) -> Option<
             });
         }
     }
+    leads.shrink_to_fit();
     (leads.len() <= MOST_CHECKS).then_some(leads)
 }
 

@@ -20,7 +20,7 @@ impl Stage {
         let links = self.read_links(links, diags);
         let mut beliefs = Vec::new();
         for (entity, spec) in &entities {
-            let last = self.ledger.entity(*entity).filter(|_| !reset);
+            let last = self.ledger.entity(&self.world, *entity).filter(|_| !reset);
             match &last {
                 Some(last) if last == spec => continue,
                 Some(last) if self.world.exists(*entity) => self.world.repost(*entity, last, spec),

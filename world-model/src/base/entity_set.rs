@@ -46,6 +46,13 @@ struct Block {
     words: [u64; WORDS],
 }
 
+impl Block {
+    #[cold]
+    fn empty() -> Shared<Self> {
+        Shared::new(Self { used: 0, words: [0; WORDS] })
+    }
+}
+
 /// A set of entities that iterates in creation order, costs little where it is empty, and is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct EntitySet {
@@ -126,9 +133,7 @@ impl EntitySet {
         if blocks.len() <= index / SPAN {
             blocks.resize(index / SPAN + 1, None);
         }
-        let block = Shared::make_mut(
-            blocks[index / SPAN].get_or_insert_with(|| Shared::new(Block { used: 0, words: [0; WORDS] })),
-        );
+        let block = Shared::make_mut(blocks[index / SPAN].get_or_insert_with(Block::empty));
         let word = index / 64 % WORDS;
         block.words[word] ^= 1 << (index % 64);
         block.used = block.used & !(1 << word) | u64::from(block.words[word] != 0) << word;

@@ -158,8 +158,8 @@ fn tally(eval: &mut Eval, args: &[Value]) -> Option<Tally> {
     };
     eval.note(Topic::of(entity.entity(), Aspect::HISTORY));
     let Some(partner) = partner.first() else { return eval.world.tally_for(entity.entity(), label.text()?) };
-    let partners = eval.world.partners(entity.entity(), label.text()?);
-    partners.iter().find(|(other, _)| *other == partner.entity()).map(|(_, tally)| *tally)
+    let mut partners = eval.world.partners(entity.entity(), label.text()?);
+    partners.find(|(other, _)| *other == partner.entity()).map(|(_, tally)| tally)
 }
 
 const fn since(params: &'static [&'static str]) -> Function {
@@ -187,7 +187,7 @@ static HISTORY: [Function; 7] = [
     times(LABELLED[2]),
     pure("partners", LABELLED[1], "entities", |e, v| {
         let (world, entity) = (e.world, e.existing(v[0].entity(), Aspect::HISTORY)?);
-        let partners = world.partners(entity, &text(&v[1])).iter().rev().map(|(partner, _)| *partner);
+        let partners = world.partners(entity, &text(&v[1])).rev().map(|(partner, _)| partner);
         partners.clone().for_each(|partner| e.note(Topic::of(partner, Aspect::LIFE)));
         e.entities(partners.filter(|partner| world.exists(*partner)))
     })

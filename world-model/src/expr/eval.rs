@@ -261,7 +261,19 @@ impl<'w> Eval<'w> {
         }
     }
 
+    #[inline]
     fn attribute_number(&mut self, owner: &Expr, id: crate::AttrId) -> Result<f64, Fault> {
+        if let (Op::Slot(index), None) = (&owner.op, &self.reads)
+            && let Some(&Value::Entity(entity)) = self.frame.get(*index)
+            && let Some(stored) = self.world.gauge(id).stored(entity)
+        {
+            return Ok(stored);
+        }
+        self.any_attribute_number(owner, id)
+    }
+
+    #[inline(never)]
+    fn any_attribute_number(&mut self, owner: &Expr, id: crate::AttrId) -> Result<f64, Fault> {
         Ok(self.world.attr_number(self.attribute_of(owner, id)?, id))
     }
 

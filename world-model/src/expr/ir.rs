@@ -114,7 +114,8 @@ pub struct Expr {
 }
 
 impl Expr {
-    pub fn new(op: Op, args: Vec<Expr>, ty: Type) -> Self {
+    pub fn new(op: Op, mut args: Vec<Expr>, ty: Type) -> Self {
+        args.shrink_to_fit();
         let size = args.iter().fold(1u32, |size, arg| size.saturating_add(arg.size));
         let depth = 1 + args.iter().map(|arg| arg.depth).max().unwrap_or(0);
         Self { op, args, ty, size, depth }

@@ -1,7 +1,6 @@
 //! How often and how lately things happened, by label. Its size is bounded, however long the game runs.
 
 use serde::{Deserialize, Serialize, Serializer};
-use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::store::Part;
@@ -29,25 +28,24 @@ pub(super) struct Memory {
     label: Name,
     tally: Tally,
     /// The latest last.
-    partners: ThinVec<(EntityId, Tally)>,
+    partners: ThinVec<Partner>,
 }
 
 /// The label, how often, when last, and with whom.
-type StoredMemory = (Name, u64, Time, Vec<StoredPartner>);
-type StoredPartner = (EntityId, u64, Time);
+type StoredMemory = (Name, u64, Time, Vec<Partner>);
+/// Who, how often, and when last.
+type Partner = (EntityId, u32, Time);
 
 impl Serialize for Memory {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let partners = self.partners.iter().map(|(partner, tally)| (*partner, tally.times, tally.last));
-        let partners: SmallVec<[StoredPartner; PARTNERS]> = partners.collect();
-        (&self.label, self.tally.times, self.tally.last, partners).serialize(serializer)
+        (&self.label, self.tally.times, self.tally.last, &self.partners).serialize(serializer)
     }
 }
 
 impl From<StoredMemory> for Memory {
     fn from((label, times, last, stored): StoredMemory) -> Self {
         let mut partners = ThinVec::with_capacity(stored.len());
-        partners.extend(stored.into_iter().map(|(partner, times, last)| (partner, Tally { times, last })));
+        partners.extend(stored);
         Self { label, tally: Tally { times, last }, partners }
     }
 }
@@ -105,13 +103,13 @@ impl World {
             memory.partners.reserve_exact(others().count());
         }
         for &partner in others() {
-            let known = memory.partners.iter().position(|(other, _)| *other == partner);
-            let before = known.map(|at| memory.partners.remove(at).1).unwrap_or_default();
+            let known = memory.partners.iter().position(|(other, ..)| *other == partner);
+            let before = known.map(|at| memory.partners.remove(at).1).unwrap_or(0);
             if memory.partners.len() == PARTNERS {
                 memory.partners.remove(0);
             }
             memory.partners.reserve_exact(1);
-            memory.partners.push((partner, before.again(self.now)));
+            memory.partners.push((partner, before.saturating_add(1), self.now));
         }
         self.dirty.mark(entity, Part::History);
         self.touch(entity, Aspect::HISTORY);
@@ -126,8 +124,13 @@ impl World {
     }
 
     /// The latest partners under a label, the very latest last.
-    pub fn partners(&self, entity: EntityId, label: &Name) -> &[(EntityId, Tally)] {
-        self.memory(entity, label).map_or(&[], |memory| &memory.partners)
+    pub fn partners(
+        &self,
+        entity: EntityId,
+        label: &Name,
+    ) -> impl DoubleEndedIterator<Item = (EntityId, Tally)> + Clone + use<'_> {
+        let partners = self.memory(entity, label).into_iter().flat_map(|memory| &memory.partners);
+        partners.map(|&(partner, times, last)| (partner, Tally { times: times.into(), last }))
     }
 
     /// Every label of an entity.

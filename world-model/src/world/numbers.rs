@@ -121,11 +121,14 @@ impl Gauge<'_> {
     /// The present value; the default for a missing entity.
     #[inline(always)]
     pub fn of(self, entity: EntityId) -> f64 {
-        match self.numbers.get(entity) {
-            Some(stored) if !self.attribute.drifts() => stored,
-            Some(stored) => self.attribute.drifted(stored, self.world.now - *self.numbers.since.get(entity)),
-            None => self.unset(entity),
-        }
+        self.stored(entity).unwrap_or_else(|| self.unset(entity))
+    }
+
+    /// The same, if the entity has been given one. It then exists.
+    #[inline(always)]
+    pub(crate) fn stored(self, entity: EntityId) -> Option<f64> {
+        let drifted = |start| self.attribute.drifted(start, self.world.now - *self.numbers.since.get(entity));
+        self.numbers.get(entity).map(|start| if self.attribute.drifts() { drifted(start) } else { start })
     }
 
     fn unset(self, entity: EntityId) -> f64 {
