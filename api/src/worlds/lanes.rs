@@ -1,4 +1,5 @@
-//! The threads that work on worlds. Work on a clone has bounded pools, so that a flood of one kind delays neither steps nor the other kinds.
+//! The threads that work on worlds. Work on a clone has bounded pools, so that a flood of one kind delays
+//! neither steps nor the other kinds.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{SyncSender, sync_channel};
