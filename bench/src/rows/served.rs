@@ -1,6 +1,7 @@
 //! A living town over HTTP at ten steps a second: through the 08:00 rush, and then with 1,000 clients polling.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Barrier, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -104,26 +105,32 @@ fn with_pollers<T>(
     pollers: usize,
     work: impl FnOnce() -> Result<T>,
 ) -> Result<(T, Samples)> {
-    let (done, began) = (AtomicBool::new(false), Instant::now());
+    let (done, connected, began) = (AtomicBool::new(false), Barrier::new(pollers + 1), OnceLock::<Instant>::new());
     let poll = |poller: usize| {
         let (client, npc) = (server.client(), format!("n{}", poller * town.npcs.len() / pollers));
-        let mut due = began + Duration::from_secs_f64(poller as f64 / pollers as f64);
+        let ask = || {
+            let (page, seconds) = wall(|| client.get_json(&format!("{WORLD}/assignments?npc={npc}")))?;
+            let assignment = items(&page["assignments"]).first().context("no assignment")?;
+            ensure!(assignment["npc"] == npc, "another's assignment");
+            Ok(seconds)
+        };
+        // Starting a thousand threads keeps both cores busy for seconds, which is not the server's time.
+        let first = ask();
+        connected.wait();
+        first?;
+        let mut due = *began.wait() + Duration::from_secs_f64(poller as f64 / pollers as f64);
         let mut times = Vec::new();
         while !done.load(Ordering::Relaxed) {
             sleep_until(due);
-            let (page, seconds) = wall(|| client.get_json(&format!("{WORLD}/assignments?npc={npc}")))?;
-            ensure!(
-                items(&page["assignments"]).first().context("no assignment")?["npc"] == npc,
-                "another's assignment"
-            );
-            times.push(seconds);
+            times.push(ask()?);
             due = Instant::now().max(due + Duration::from_secs(1));
         }
         Ok(times)
     };
     thread::scope(|scope| {
         let threads: Vec<_> = (0..pollers).map(|poller| scope.spawn(move || poll(poller))).collect();
-        sleep_until(began + Duration::from_secs(1));
+        connected.wait();
+        sleep_until(*began.get_or_init(|| Instant::now() + Duration::from_secs(1)));
         let result = work();
         done.store(true, Ordering::Relaxed);
         let times = threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a poller panicked"))?);
