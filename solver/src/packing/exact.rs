@@ -1,8 +1,9 @@
 //! Branch and bound over some of the items, with the rest left as they are.
+//!
+//! The items that still fit are covered with cliques, from each of which one at most can be chosen. The heads of the
+//! first few cliques cannot beat the best so far, so a better choice has an item of a later one, and only those are tried.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
+use super::clashes::{Clashes, Set, members};
 use super::{Packing, Worth};
 
 /// The most scenes for which exact search is worth a real effort.
@@ -12,129 +13,122 @@ const DEEPEST: usize = 200;
 
 /// Makes the best choice among `items` that it finds, and returns whether that is proved the best.
 pub(super) fn improve(packing: &mut Packing, items: &[usize], effort: u64) -> bool {
-    let (best, chosen) = (packing.total, packing.chosen_among(items));
+    let (best, mut chosen) = (packing.total, packing.chosen_among(items));
     chosen.iter().for_each(|&item| packing.take(item));
-    let open = items.iter().copied().filter(|&item| packing.fits(item)).collect();
-    let mut search = Exact { packing, best, chosen, path: Vec::new(), effort, demand: FxHashMap::default() };
-    let proved = search.explore(open);
-    let chosen = search.chosen;
+    let open: Vec<_> = items.iter().copied().filter(|&item| packing.fits(item)).collect();
+    let mut proved = false;
+    if let Some(clashes) = Clashes::new(packing, &open, effort) {
+        let mut search = Exact { packing, items: &open, clashes, best, chosen, path: Vec::new(), effort };
+        proved = search.explore(search.clashes.everything());
+        chosen = search.chosen;
+    }
     packing.fill(chosen.into_iter().chain(items.iter().copied()));
     proved
 }
 
 struct Exact<'p> {
     packing: &'p mut Packing,
+    /// A `Set` holds places in this list.
+    items: &'p [usize],
+    clashes: Clashes,
     best: Worth,
     chosen: Vec<usize>,
     path: Vec<usize>,
     effort: u64,
-    demand: FxHashMap<u32, Demand>,
 }
 
-/// The open items that have one need.
-struct Demand {
-    count: usize,
-    first: usize,
-    share: Worth,
-    taste: i128,
+/// Items that all clash, and the most that those of earlier cliques can add to one of them.
+struct Clique {
+    members: Set,
+    beside: Worth,
 }
 
 impl Exact<'_> {
-    /// `open` holds the items that fit, from best to worst. Returns false if the effort ran out.
-    fn explore(&mut self, mut open: Vec<usize>) -> bool {
+    fn worth(&self, place: usize) -> Worth {
+        self.packing.items[self.items[place]].worth
+    }
+
+    /// `open` holds the items that fit. Returns false if the effort ran out.
+    fn explore(&mut self, mut open: Set) -> bool {
         if self.packing.total > self.best {
             (self.best, self.chosen) = (self.packing.total, self.path.clone());
         }
-        while !open.is_empty() {
-            let cost = 4 * open.len() as u64 + 8;
-            if self.effort < cost || self.path.len() == DEEPEST {
-                return false;
-            }
-            self.effort -= cost;
-            self.survey(&open);
-            if !self.needs_leave_hope(&open) || !self.owners_leave_hope(&open) {
-                break;
-            }
-            let item = self.most_pressing(&open);
-            let alone = self.stands_alone(item);
-            open.retain(|&other| other != item);
-            self.packing.put(item);
-            self.path.push(item);
-            let finished = self.explore(open.iter().copied().filter(|&other| self.packing.fits(other)).collect());
-            self.path.pop();
-            self.packing.take(item);
-            if !finished {
-                return false;
-            }
-            if alone {
-                break;
+        let (cliques, most) = self.cover(&open);
+        if self.packing.total + most <= self.best || !self.needs_leave_hope(&open) {
+            return true;
+        }
+        for clique in cliques.iter().rev() {
+            open.iter_mut().zip(&clique.members).for_each(|(open, members)| *open &= !members);
+            for place in members(&clique.members) {
+                if self.packing.total + self.worth(place) + clique.beside <= self.best {
+                    break;
+                }
+                if self.clashes.spent() > self.effort || self.path.len() == DEEPEST || !self.choose(place, &open) {
+                    return false;
+                }
             }
         }
         true
     }
 
-    fn survey(&mut self, open: &[usize]) {
-        self.demand.clear();
-        for &item in open {
-            let share = self.packing.shares[item];
-            for &need in &self.packing.items[item].needs {
-                let demand = self.demand.entry(need).or_insert(Demand { count: 0, first: item, share, taste: 0 });
-                demand.count += 1;
-                demand.share = demand.share.max(share);
-                demand.taste = demand.taste.max(share.taste);
+    fn choose(&mut self, place: usize, open: &Set) -> bool {
+        let (item, mut open) = (self.items[place], open.clone());
+        let owner = self.packing.items[item].owner;
+        self.packing.put(item);
+        self.path.push(item);
+        self.clashes.remove_rivals(place, &mut open);
+        if self.packing.room(owner) == Some(0) {
+            let (_, owned) =
+                self.clashes.limited.iter().find(|(limited, _)| *limited == owner).expect("it has a limit");
+            open.iter_mut().zip(owned).for_each(|(open, owned)| *open &= !owned);
+        }
+        let finished = self.explore(open);
+        self.path.pop();
+        self.packing.take(item);
+        finished
+    }
+
+    /// The cliques, and the most that they can yield. An owner that has no room for all of its own is covered apart.
+    fn cover(&self, open: &Set) -> (Vec<Clique>, Worth) {
+        let (mut cliques, mut most, mut rest) = (Vec::new(), Worth::default(), open.clone());
+        let mut add = |sets: Vec<Set>, room: usize| {
+            let mut beside = most;
+            for (number, set) in sets.into_iter().enumerate() {
+                if number < room {
+                    beside = most;
+                    most += self.worth(members(&set).next().expect("a clique has a head"));
+                }
+                cliques.push(Clique { members: set, beside });
+            }
+        };
+        for (owner, owned) in &self.clashes.limited {
+            let sets = self.clashes.cliques(owned.iter().zip(open).map(|(owned, open)| owned & open).collect());
+            if let Some(room) = self.packing.room(*owner).filter(|room| *room < sets.len()) {
+                rest.iter_mut().zip(owned).for_each(|(rest, owned)| *rest &= !owned);
+                add(sets, room);
             }
         }
+        add(self.clashes.cliques(rest), usize::MAX);
+        (cliques, most)
     }
 
     /// No need can yield more than the best share that an item offers for it.
-    fn needs_leave_hope(&self, open: &[usize]) -> bool {
-        let needless = open.iter().map(|&item| &self.packing.items[item]).filter(|item| item.needs.is_empty());
-        let offers = needless.map(|item| (item.worth, item.worth.taste.max(0)));
+    fn needs_leave_hope(&self, open: &Set) -> bool {
+        let mut offers = vec![None; self.clashes.needs()];
+        for place in members(open) {
+            let share = self.packing.shares[self.items[place]];
+            for &need in self.clashes.needs_of(place) {
+                let (best, taste) = offers[need as usize].get_or_insert((share, 0));
+                (*best, *taste) = (share.max(*best), share.taste.max(*taste));
+            }
+            self.clashes.spend(2);
+        }
         let (mut bound, mut taste) = (self.packing.total, self.packing.total.taste);
-        for (share, best_taste) in offers.chain(self.demand.values().map(|demand| (demand.share, demand.taste))) {
+        for (share, best_taste) in offers.into_iter().flatten() {
             bound += share;
             taste += best_taste;
         }
         // Weights come in whole grains, so a fraction of one can only help by way of taste.
         bound > self.best && (bound.weight >= self.best.weight + Worth::GRAIN || taste > self.best.taste)
-    }
-
-    /// No owner can yield more than its best items, as many as it has room and needs for.
-    fn owners_leave_hope(&self, open: &[usize]) -> bool {
-        let smallest = open.iter().map(|&item| self.packing.items[item].needs.len()).min().unwrap_or(0);
-        let mut left = self.demand.len().checked_div(smallest).unwrap_or(usize::MAX);
-        let (mut bound, mut rooms) = (self.packing.total, SmallVec::<[(usize, usize); 8]>::new());
-        for item in open.iter().map(|&item| &self.packing.items[item]) {
-            if let Some(room) = self.packing.room(item.owner) {
-                let known = rooms.iter().position(|(owner, _)| *owner == item.owner).unwrap_or_else(|| {
-                    rooms.push((item.owner, room));
-                    rooms.len() - 1
-                });
-                let Some(room) = rooms[known].1.checked_sub(1) else { continue };
-                rooms[known].1 = room;
-            }
-            bound += item.worth;
-            left -= 1;
-            if left == 0 || bound > self.best {
-                break;
-            }
-        }
-        bound > self.best
-    }
-
-    /// The best item where limits decide, and otherwise the best user of the need that fewest contest.
-    fn most_pressing(&self, open: &[usize]) -> usize {
-        if self.packing.room(self.packing.items[open[0]].owner).is_some() {
-            return open[0];
-        }
-        let contested = self.demand.values().filter(|demand| demand.count > 1);
-        contested.map(|demand| (demand.count, demand.first)).min().map_or(open[0], |(_, item)| item)
-    }
-
-    /// Whether leaving the item out could help no other.
-    fn stands_alone(&self, item: usize) -> bool {
-        let item = &self.packing.items[item];
-        let unopposed = |need: &u32| self.demand[need].count == 1;
-        self.packing.room(item.owner).is_none() && item.needs.iter().all(unopposed)
     }
 }

@@ -5,6 +5,7 @@
 
 mod anneal;
 mod bidding;
+mod clashes;
 mod exact;
 mod pairs;
 mod state;

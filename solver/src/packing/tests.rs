@@ -101,3 +101,59 @@ fn a_dozen_people_are_packed_exactly_however_many_casts_they_have() {
         assert_eq!(worth_of(&items, &limits, &packed), best[best.len() - 1], "seed {seed}");
     }
 }
+
+#[test]
+fn a_few_scenes_are_packed_exactly_however_many_casts_they_have() {
+    for seed in 0..10 {
+        let rng = &mut Rng::new(seed);
+        // Each cast has one of three hosts and two of forty guests, so three scenes can run at most.
+        let cast = |_| {
+            let mut needs = some_of(40, 2, rng);
+            needs.push(40 + rng.below(3) as u32);
+            item(&needs, 0, 1, rng.below(1000) as i128)
+        };
+        let items: Vec<_> = (0..1500).map(cast).collect();
+        // The other two scenes take four guests, so the best choice is among casts near the top of each host's.
+        let top = |host| {
+            let mut casts: Vec<_> = items.iter().filter(|item| item.needs[2] == host).collect();
+            casts.sort_by_key(|item| std::cmp::Reverse(item.worth));
+            casts.truncate(15);
+            casts
+        };
+        let (first, second, third) = (top(40), top(41), top(42));
+        let pairs = first.iter().flat_map(|&a| second.iter().map(move |&b| (a, b)));
+        let choices = pairs.flat_map(|(a, b)| third.iter().map(move |&c| [a, b, c]));
+        let best =
+            choices.filter(|choice| allowed(choice, &[])).map(|choice| choice.iter().map(|i| i.worth).sum()).max();
+        let packed = pack(&items, &[usize::MAX], 100_000, rng);
+        assert!(packed.exact, "seed {seed}");
+        assert_eq!(Some(worth_of(&items, &[usize::MAX], &packed)), best, "seed {seed}");
+    }
+}
+
+#[test]
+fn exact_search_equals_the_table_of_subsets() {
+    for seed in 0..200 {
+        let rng = &mut Rng::new(seed);
+        let limits = [1 + rng.below(2), 1 + rng.below(4), usize::MAX];
+        let hubs = 1 + rng.below(3);
+        let cast = |_| {
+            let mut needs = some_of(10, rng.below(4), rng);
+            needs.extend((rng.below(3) > 0).then(|| 10 + rng.below(hubs) as u32));
+            needs.extend(needs.is_empty().then_some(13));
+            item(&needs, rng.below(3), 1 + rng.below(3) as i128, rng.below(9) as i128 - 4)
+        };
+        let mut items: Vec<_> = (0..150).map(cast).collect();
+        items.sort_by_key(|item| std::cmp::Reverse(item.worth));
+        let (all, rooms) = (Vec::from_iter(0..items.len()), limits.map(|limit| (limit < usize::MAX).then_some(limit)));
+        let (mut searched, mut tabled) = (Packing::new(items.clone(), &rooms), Packing::new(items.clone(), &rooms));
+        subsets::solve(&mut tabled, &all, u64::MAX).unwrap();
+        assert!(exact::improve(&mut searched, &all, u64::MAX), "seed {seed}");
+        assert_eq!(searched.total, tabled.total, "seed {seed}");
+        assert_eq!(
+            worth_of(&items, &limits, &pack(&items, &limits, crate::JOINT_BUDGET, rng)),
+            tabled.total,
+            "seed {seed}"
+        );
+    }
+}
