@@ -150,7 +150,7 @@ fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {
 
 #[test]
 fn two_days_against_a_hostile_game() {
-    play_all(1..=1, 2);
+    play_all(1..=3, 2);
 }
 
 #[test]
