@@ -1,4 +1,4 @@
-//! A large world is tried a district at a time. Each round of tries draws its own.
+//! A large world is tried a district at a time. They are drawn anew between rounds of tries.
 
 use std::ops::Range;
 
@@ -48,7 +48,11 @@ impl Scenes {
             return None;
         }
         if fresh || standing.slot(situation, now) == 0 {
-            let districts = open.then(|| self.divide(world, situation)).flatten();
+            // New ones in the middle of a short `when` would leave out the same NPCs every day.
+            let districts = match &standing.districts {
+                Some(districts) if districts.owed && open => Some(Districts { owed: false, ..districts.clone() }),
+                before => self.divide(world, situation, before.is_none() || !open),
+            };
             if districts != standing.districts {
                 self.rota.standings.edit(&situation.name)?.districts = districts;
                 standing = self.rota.standings.get(&situation.name)?;
@@ -64,7 +68,7 @@ impl Scenes {
         Some(districts.get(number % of, situation))
     }
 
-    fn divide(&self, world: &World, situation: &Situation) -> Option<Districts> {
+    fn divide(&self, world: &World, situation: &Situation, owed: bool) -> Option<Districts> {
         let (npcs, most) = (world.of_kind(Kind::Npc), most_districts(situation.every));
         let is_large = npcs.len() > DISTRICT && most > 1 && situation.reserves_anybody();
         let available = is_large.then(|| world.available(situation.priority).common(npcs)).filter(|n| *n > DISTRICT)?;
@@ -75,6 +79,6 @@ impl Scenes {
         let candidates = if role.reserve { division.candidates() } else { available };
         // Powers of two, so that situations with different numbers of districts still meet at the same instants.
         let districts = candidates.div_ceil(DISTRICT).next_power_of_two().clamp(2, most);
-        Some(Districts { role: role.name.clone(), cuts: division.cuts(districts) })
+        Some(Districts { role: role.name.clone(), cuts: division.cuts(districts), owed })
     }
 }

@@ -39,6 +39,9 @@ pub(crate) struct Districts {
     pub role: Name,
     /// Where each but the first begins, in creation order.
     pub cuts: Vec<EntityId>,
+    /// Whether some will have had no real try by the end of this round, so that they must serve for the next too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub owed: bool,
 }
 
 impl Standing {

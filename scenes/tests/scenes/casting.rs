@@ -148,6 +148,18 @@ fn a_large_world_is_tried_in_districts_that_casts_may_cross() {
 }
 
 #[test]
+fn a_when_as_long_as_every_reaches_all_of_a_large_world() {
+    for from in [0.0, 1.1, 1.5, 1.9, 2.0] {
+        let spec = format!(
+            "  s: {{every: 1h, when: {from} <= hour < {from} + 1, roles: {{a: {{}}}}, cooldown: {{each: [a], for: 2h}}, {REST}}}"
+        );
+        let mut theatre = Theatre::new(&people(2100), &spec);
+        theatre.step(4 * 3600);
+        assert_eq!(theatre.scenes.tallies()[&"s".into()].started, 2100, "from {from}");
+    }
+}
+
+#[test]
 fn a_hard_situation_starves_nobody_and_is_reported() {
     let hard = "  hard: {priority: 9, roles: {g: {count: 12}}, where: 'sum(x.coin * x.coin for x in g) % 7 == 3.5'}";
     let content = content(&people(40), &format!("{hard}\n  easy: {{roles: {{a: {{}}}}, max_running: 1}}"));
