@@ -112,16 +112,32 @@ impl Known<'_> {
     fn action(&self, stored: StoredAction) -> Result<Action, Damaged> {
         let StoredAction { number, edition, name, walks, args, progress, by_game, orphan, started, duration, .. } =
             stored;
-        let StoredAction { due, walk, threshold, result, .. } = stored;
+        let StoredAction { due, walk, threshold, doorway, result, .. } = stored;
         let vocabulary = self.libraries.get(&edition).map(|library| &library.vocabulary);
         let def =
             vocabulary.and_then(|known| if walks { Some(&known.walk) } else { known.actions.get(&name) }).cloned();
         let def = def.ok_or_else(|| Damaged(format!("the edition {edition} has no action {name:?}")))?;
         let points = walk.iter().flat_map(|walk| walk.ahead.iter().map(|(point, _)| point).chain([&walk.from]));
-        if !points.chain(threshold.as_deref()).flat_map(|point| point.0).all(|x| x.abs() <= world_model::Pos::LIMIT) {
+        let points = points.chain(threshold.as_deref()).chain(doorway.iter().flat_map(|way| [&way.from, &way.beyond]));
+        let backwards = doorway.as_ref().is_some_and(|way| way.length < 0.0);
+        if backwards || !points.flat_map(|point| point.0).all(|x| x.abs() <= world_model::Pos::LIMIT) {
             return Err(Damaged("a walk leads off the map".into()));
         }
-        Ok(Action { number, def, args, progress, by_game, orphan, started, duration, due, walk, threshold, result })
+        Ok(Action {
+            number,
+            def,
+            args,
+            progress,
+            by_game,
+            orphan,
+            started,
+            duration,
+            due,
+            walk,
+            threshold,
+            doorway,
+            result,
+        })
     }
 
     fn part(&self, npc: EntityId, stored: StoredPart) -> Result<Playing, Damaged> {

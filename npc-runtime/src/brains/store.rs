@@ -126,8 +126,21 @@ fn run(running: &Run) -> StoredRun {
 }
 
 fn action(action: &Action) -> StoredAction {
-    let Action { number, def, args, progress, by_game, orphan, started, duration, due, walk, threshold, result } =
-        action.clone();
+    let Action {
+        number,
+        def,
+        args,
+        progress,
+        by_game,
+        orphan,
+        started,
+        duration,
+        due,
+        walk,
+        threshold,
+        doorway,
+        result,
+    } = action.clone();
     let (edition, name, walks) = (def.edition.clone(), def.name.clone(), def.walks);
     StoredAction {
         number,
@@ -143,6 +156,7 @@ fn action(action: &Action) -> StoredAction {
         due,
         walk,
         threshold,
+        doorway,
         result,
     }
 }

@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
-use crate::state::{Claimant, Cue, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest, Seat, Stage, Walk};
+use crate::state::{
+    Claimant, Cue, Doorway, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest, Seat, Stage, Walk,
+};
 
 /// One for each brain, by its entity's number.
 pub(super) const BRAIN: &str = "brain";
@@ -96,6 +98,8 @@ pub(super) struct StoredAction {
     pub walk: Option<Box<Walk>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold: Option<Box<Pos>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doorway: Option<Box<Doorway>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result: Option<Box<Json>>,
 }

@@ -64,6 +64,22 @@ impl Walk {
     }
 }
 
+/// The way through a door whose tree the walker has run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Doorway {
+    pub from: Pos,
+    pub beyond: Pos,
+    pub length: f64,
+}
+
+impl Doorway {
+    /// How far it is to the far side. `None` unless the point lies between the two.
+    pub fn left_from(&self, point: Pos) -> Option<f64> {
+        let (whole, left) = (self.from.dist(self.beyond), point.dist(self.beyond));
+        (left > 0.0 && left.max(point.dist(self.from)) <= whole).then(|| self.length * (left / whole))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Action {
     pub number: u64,
@@ -81,6 +97,8 @@ pub(crate) struct Action {
     pub walk: Option<Box<Walk>>,
     /// For a walk to a door, the near end of the door's edge.
     pub threshold: Option<Box<Pos>>,
+    /// For a walk from a door, until the NPC is known to be through.
+    pub doorway: Option<Box<Doorway>>,
     /// What the game's report gave.
     pub result: Option<Box<Json>>,
 }

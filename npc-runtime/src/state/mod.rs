@@ -7,7 +7,7 @@ mod part;
 mod run;
 mod setback;
 
-pub(crate) use action::{Action, Outcome, Progress, Walk};
+pub(crate) use action::{Action, Doorway, Outcome, Progress, Walk};
 pub(crate) use brain::{Active, Body, Bookmark, Brain, Claimant, Failure, Layers, Pursued, Rest, Stage, Wake, Work};
 pub(crate) use commons::{Commons, Message};
 pub use part::{Cue, Part, PartNews, PartNotice};

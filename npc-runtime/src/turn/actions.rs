@@ -79,6 +79,7 @@ impl Turn<'_> {
             due: self.now + duration,
             walk: None,
             threshold: None,
+            doorway: None,
             result: None,
         };
         if action.by_game {

@@ -6,7 +6,7 @@ use world_model::{EntityId, Kind, Pos, Reads, Time, Value};
 use super::objects::Answer;
 use super::{Status, Tick, Turn};
 use crate::library::{Leg, Legs, Offer};
-use crate::state::{Outcome, Phase, Walk};
+use crate::state::{Doorway, Outcome, Phase, Walk};
 use crate::tree::{Go, NodeId};
 
 /// How often a walk goes on after a target that has moved, before it ends where the target last was.
@@ -31,6 +31,14 @@ impl Turn<'_> {
 
     /// Sets out again from where the NPC is. One that is nowhere turns up at the target.
     pub(super) fn plan_walk(&mut self, index: usize, chases: u8) {
+        // One who has been let through a door gets to its far side first, or the new way would stop at it again.
+        let doorway = &mut self.body.actions[index].doorway;
+        let rest =
+            |way: &Doorway| Some(Leg { to: way.beyond, length: way.left_from(self.world.pos(self.me)?)?, door: None });
+        match doorway.as_deref().and_then(rest) {
+            Some(rest) => return self.set_out(index, &[rest], chases),
+            None => *doorway = None,
+        }
         let legs = self.aim(index).and_then(|to| self.way(self.world.pos(self.me).unwrap_or(to), to));
         let legs = legs.as_deref().unwrap_or_default();
         if legs.iter().filter_map(|leg| leg.door.as_ref()).any(|door| self.outlook.door(self.world, door).is_some()) {
@@ -61,7 +69,7 @@ impl Turn<'_> {
     pub(super) fn walk_on(&mut self, index: usize) {
         let action = &mut self.body.actions[index];
         let Some(walk) = &mut action.walk else { return };
-        let chases = walk.chases;
+        let (chases, mut came_through) = (walk.chases, false);
         if self.world.pos(self.me) != Some(walk.from) || self.world.profile(self.me).speed != walk.speed {
             self.halt_walk(index);
             return self.plan_walk(index, chases);
@@ -69,12 +77,14 @@ impl Turn<'_> {
         while let Some(&(point, time)) = walk.ahead.last().filter(|(_, time)| *time <= self.now) {
             (walk.from, walk.since) = (point, time);
             walk.ahead.pop();
+            came_through |= action.doorway.take().is_some();
         }
         let (reached, next) = (walk.from, walk.ahead.last().map(|(_, time)| *time));
         self.world.set_pos(self.me, Some(reached));
         match (next, self.aim(index)) {
             (Some(time), _) => self.body.actions[index].due = time,
             (None, None) => self.body.actions[index].end(Outcome::NoWay),
+            (None, Some(aim)) if aim != reached && came_through => self.plan_walk(index, chases),
             (None, Some(aim)) if aim != reached && chases < MOST_CHASES => self.plan_walk(index, chases + 1),
             (None, Some(_)) => self.body.actions[index].end(Outcome::Succeeded),
         }
@@ -208,6 +218,9 @@ impl Tick<'_, '_> {
         let mut legs: Legs =
             passed.iter().map(|passed| Leg { to: passed.beyond, length: passed.length, door: None }).collect();
         let through = legs.len();
+        let doorway = passed.as_ref().zip(turn.world.pos(turn.me));
+        let doorway =
+            doorway.map(|(&Crossing { beyond, length, .. }, from)| Box::new(Doorway { from, beyond, length }));
         match (passed.map(|passed| passed.beyond).or(turn.world.pos(turn.me)), turn.world.pos(target)) {
             (Some(from), Some(to)) => match turn.way(from, to) {
                 Some(way) => legs.extend(way),
@@ -231,6 +244,7 @@ impl Tick<'_, '_> {
         let bound_for = crossing.as_ref().map_or(target, |crossing| crossing.door);
         let index = turn.start(&go.action, smallvec![Value::Entity(bound_for)], duration.unwrap_or_default());
         turn.body.actions[index].threshold = legs.last().filter(|_| crossing.is_some()).map(|leg| Box::new(leg.to));
+        turn.body.actions[index].doorway = doorway;
         if !turn.body.actions[index].by_game {
             turn.set_out(index, &legs, chases);
         }

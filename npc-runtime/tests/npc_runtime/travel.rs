@@ -50,6 +50,30 @@ fn a_walker_who_is_put_back_behind_a_door_runs_its_tree_again() {
 }
 
 #[test]
+fn a_walker_who_sets_out_again_in_a_doorway_goes_on_through_it() {
+    for shuts in [false, true] {
+        // The door's tree ends at 19 s, and the doorway takes two more.
+        let mut town = walker("", ROUTES);
+        town.pass(19.5);
+        town.update("gate", &format!("attrs: {{alarm: {shuts}}}"));
+        town.update("ada", "embodied: true");
+        town.update("ada", "embodied: false");
+        assert_eq!((town.doing("ada"), town.pos("ada")), ("go_to well".into(), vec![19.0, 0.0]));
+        town.pass(10.0);
+        assert_eq!(town.doing("ada"), "go_to well");
+        town.pass(0.5);
+        assert_eq!((town.doing("ada"), town.pos("ada")), ("say here".into(), vec![40.0, 0.0]));
+    }
+    // The game never says where she has got to.
+    let mut town = walker("embodied: true", ROUTES);
+    assert_eq!([town.succeed("go_to"), town.succeed("a")], ["a", "go_to well"]);
+    town.update("ada", "embodied: false");
+    assert_eq!(town.doing("ada"), "go_to well");
+    town.pass(11.0);
+    assert_eq!((town.doing("ada"), town.pos("ada")), ("say here".into(), vec![40.0, 0.0]));
+}
+
+#[test]
 fn an_option_that_reads_travel_time_follows_a_change_of_a_doors_type() {
     let task = "{each: x, in: \"[entity('well')]\", when: 'travel_time(self, x) > 30', run: {do: say(x)}}";
     let routes = ROUTES.replace("types:\n", "types:\n  wall: {offers: {pass: {when: false, run: {do: a}}}}\n");
