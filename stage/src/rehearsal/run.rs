@@ -71,7 +71,7 @@ impl Counts {
         self.started.clear();
         let (from, mut cursor) = (stage.now(), stage.world.log().head());
         let mut moments = self.moments_of_run().map(|offset| from + offset).collect::<BTreeSet<_>>();
-        let (mut next, end) = (from, from + self.duration);
+        let (mut next, end) = (from, (from + self.duration).min(Time::LAST));
         loop {
             // One instant at a time, so that the log drops no event before it is counted.
             stage.advance(next - stage.now(), true);

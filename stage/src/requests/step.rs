@@ -148,7 +148,7 @@ impl Stage {
     /// Advances the clock for a keeper of time that is not the game. `seq` stays, and the next step tells what happened.
     pub fn advance(&mut self, by: Time, skip: bool) {
         self.brains.set_skip(&mut self.world, skip);
-        self.play_until(self.now() + by.clamp(Time::ZERO, MAX_STEP));
+        self.play_until((self.now() + by.clamp(Time::ZERO, MAX_STEP)).min(Time::LAST));
         self.gather_changes();
     }
 
@@ -216,6 +216,9 @@ impl Stage {
             diags
                 .error(node, "out_of_range", format!("one step may advance by {MAX_STEP} at most"))
                 .hint("take several steps");
+        } else if self.now() + by > Time::LAST {
+            let message = format!("a world's time ends at {}", Time::LAST.seconds());
+            diags.error(node, "out_of_range", message).hint("load an earlier save");
         }
         Some(by)
     }

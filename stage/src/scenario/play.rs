@@ -149,7 +149,7 @@ impl<'s> Play<'s> {
 
     /// Plays to `end`, one instant at a time. Stops early, and returns true, once there are expectations and they hold.
     fn advance(&mut self, end: Time, skip: bool, until: &[Expectation]) -> Played<bool> {
-        let (mut next, mut scans) = (self.stage.now(), Vec::new());
+        let (mut next, end, mut scans) = (self.stage.now(), end.min(Time::LAST), Vec::new());
         loop {
             self.stage.advance(next - self.stage.now(), skip);
             self.observe()?;

@@ -1,5 +1,6 @@
 use serde_json::json;
 use stage::{Stage, Time};
+use world_model::testing::yaml;
 
 use crate::{call, each, node, refused, world};
 
@@ -107,4 +108,25 @@ fn a_save_of_a_newer_format_is_refused_as_such() {
     save["CALLBOARD SAVE\n".len()] = 2;
     save.extend(blake3::hash(&save).as_bytes());
     assert_eq!(stage.load(&save, 1).unwrap_err().code, "newer_format");
+}
+
+#[test]
+fn time_has_an_end_that_nothing_passes_and_no_stored_clock_lies_beyond() {
+    let stored_at = |now: Time| {
+        let mut records = world("entities: [{id: ada}]").snapshot();
+        records.put("world", "", &json!({"seed": 1, "now": now}));
+        Stage::restore("test", &records)
+    };
+    for now in [Time::ZERO - Time::TICK, Time::LAST + Time::TICK, Time::NEVER] {
+        let damaged = stored_at(now).err().expect("it should be refused");
+        assert!(damaged.to_string().contains("clock is out of range"), "{damaged}");
+    }
+
+    let mut stage = stored_at(Time::LAST - Time::MINUTE).unwrap();
+    stage.content(&[yaml(TOWN)], false).unwrap();
+    assert!(refused(&mut stage, "step", "{dt: 61}").to_string().contains("ends at 1000000000000"));
+    assert_eq!(call(&mut stage, "step", "{dt: 30}")["events"].as_array().unwrap().len(), 3);
+    call(&mut stage, "rehearse", "{for: 1h}");
+    stage.advance(Time::HOUR, true);
+    assert_eq!(Stage::restore("test", &stage.snapshot()).unwrap().now(), Time::LAST);
 }

@@ -16,6 +16,8 @@ impl Time {
     pub const MINUTE: Self = Self(60_000);
     pub const HOUR: Self = Self(3_600_000);
     pub const DAY: Self = Self(86_400_000);
+    /// Where a world's clock stops, far enough from `NEVER` that no sum with the present saturates.
+    pub const LAST: Self = Self::SECOND.times(1_000_000_000_000);
     pub const NEVER: Self = Self(i64::MAX);
 
     pub const fn from_millis(millis: i64) -> Self {

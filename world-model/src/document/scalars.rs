@@ -114,7 +114,7 @@ impl Node {
             _ => self.spelling().and_then(|text| Time::parse_seconds(text)),
         };
         match seconds {
-            Some(seconds) if (0.0..=1e12).contains(&seconds) => Some(Time::from_seconds(seconds)),
+            Some(seconds) if (0.0..=Time::LAST.seconds()).contains(&seconds) => Some(Time::from_seconds(seconds)),
             _ => self.expected("a duration of 0 or more", "90, 90s, 5m, 2h or 3d", diags),
         }
     }

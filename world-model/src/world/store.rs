@@ -221,6 +221,9 @@ impl World {
     pub fn restore(records: &Records, schema: Arc<Schema>) -> Result<Self, Damaged> {
         let Head { seed, now } =
             records.get("world", "")?.ok_or_else(|| Damaged("the world's clock is missing".into()))?;
+        if !(Time::ZERO..=Time::LAST).contains(&now) {
+            return Err(Damaged("the world's clock is out of range".into()));
+        }
         let mut world = Self { seed, now, ..Self::default() };
         world.adopt(schema.clone());
         world.restore_entities(records)?;
