@@ -8,6 +8,7 @@ use world_model::{EntityId, World};
 use super::Brains;
 use crate::state::{Brain, Phase, Progress, Run, Seat};
 use crate::tree::Op;
+use crate::turn::is_away;
 
 impl Brains {
     /// What is wrong, in a world where nothing is due any more. It looks at every NPC.
@@ -58,7 +59,7 @@ fn own_faults(world: &World, npc: EntityId, brain: &Brain) -> Vec<&'static str> 
     };
     brain.layers.runs().for_each(|run| run.each(&mut note));
     let owned: BTreeSet<_> = actions.iter().filter(|action| !action.orphan).map(|action| action.number).collect();
-    let is_away = world.is_held(npc) || !world.exists(npc);
+    let is_away = is_away(world, npc);
     let checks = [
         (owned != awaited, "has an action that no node waits for, or the reverse"),
         (actions.iter().any(|action| action.due <= world.now()), "has an action that is past its deadline"),

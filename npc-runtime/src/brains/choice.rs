@@ -5,7 +5,7 @@ use world_model::{EntityId, Reads, Rng, Time, World};
 use super::{Brains, Concern, Open};
 use crate::outlook::{Options, offered};
 use crate::state::Wake;
-use crate::turn::Goals;
+use crate::turn::{Goals, is_away};
 use crate::utility::{self, Score};
 
 impl Brains {
@@ -73,7 +73,7 @@ impl<'b> Open<'b> {
     pub(super) fn plan_choice(&mut self, world: &World) {
         let brain = &*self.brain;
         if brain.layers.task().is_none() {
-            let chooses = !brain.active.is_empty() && brain.is_free() && !world.is_held(self.npc);
+            let chooses = !brain.active.is_empty() && brain.is_free() && !is_away(world, self.npc);
             let due = if chooses { brain.layers.pause.max(world.now()) } else { Time::NEVER };
             self.set_wake(world, Concern::Choice, Wake { due, reads: Reads::default() });
         }
@@ -84,7 +84,7 @@ impl<'b> Open<'b> {
         if self.brain.layers.task().is_some() {
             return self.reconsider(world);
         }
-        if !self.brain.is_free() || self.brain.layers.pause > now || world.is_held(self.npc) {
+        if !self.brain.is_free() || self.brain.layers.pause > now || is_away(world, self.npc) {
             return self.plan_choice(world);
         }
         let mut options = self.weigh(world, &mut reads);

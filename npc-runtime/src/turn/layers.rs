@@ -7,7 +7,7 @@ use world_model::{EntityId, Name, Time, Value};
 
 use super::bookmark::bookmark;
 use super::stop::WHOLE;
-use super::{Setting, Status, TURN_WORK, Turn, back_off};
+use super::{Setting, Status, TURN_WORK, Turn, back_off, is_away};
 use crate::library::{SubBrain, Task};
 use crate::state::{Bookmark, Claimant, Commons, Failure, Layers, PartNews, Pursued, Rest, Run, Stage, Work};
 use crate::tree::{Op, Tree};
@@ -58,7 +58,7 @@ impl Turn<'_> {
     /// Does all that is due for this NPC, short of choosing a task.
     pub fn take(&mut self, layers: &mut Layers) {
         self.play_actions();
-        if !self.world.exists(self.me) || self.world.is_held(self.me) {
+        if is_away(self.world, self.me) {
             return self.drop_everything(layers, self.world.exists(self.me));
         }
         let was_exhausted = self.is_exhausted();

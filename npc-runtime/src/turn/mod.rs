@@ -42,6 +42,12 @@ fn back_off(streak: u32) -> Time {
     Time::SECOND.times(1 << streak.saturating_sub(1).min(6)).min(Time::MINUTE)
 }
 
+/// Whether the NPC is held or removed. Another's tree may have removed it at this instant, before its brain is told.
+#[inline]
+pub(crate) fn is_away(world: &World, npc: EntityId) -> bool {
+    world.is_held(npc) || !world.exists(npc)
+}
+
 pub(crate) struct Turn<'t> {
     world: &'t mut World,
     outlook: &'t Outlook,

@@ -60,6 +60,10 @@ impl Turn<'_> {
         ahead.reverse();
         let from = self.world.pos(self.me).unwrap_or(end);
         self.world.set_pos(self.me, Some(from));
+        // One whose own tree has just removed it cannot be put anywhere, and would set out again without end.
+        if self.world.pos(self.me) != Some(from) {
+            return self.body.actions[index].end(Outcome::NoWay);
+        }
         let walk = Walk { from, since: self.now, speed: self.world.profile(self.me).speed, ahead, chases };
         self.body.actions[index].walk = Some(Box::new(walk));
         self.walk_on(index);

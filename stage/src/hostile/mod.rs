@@ -3,6 +3,7 @@
 
 mod client;
 mod game;
+mod removals;
 #[path = "../../tests/stage/village.rs"]
 mod village;
 

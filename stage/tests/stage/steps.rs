@@ -130,3 +130,43 @@ fn time_has_an_end_that_nothing_passes_and_no_stored_clock_lies_beyond() {
     stage.advance(Time::HOUR, true);
     assert_eq!(Stage::restore("test", &stage.snapshot()).unwrap().now(), Time::LAST);
 }
+
+#[test]
+fn an_npc_that_a_task_removes_at_the_instant_of_its_choice_does_not_choose() {
+    let mut stage = world(
+        r#"
+        tasks:
+          banish: {run: [{set: remove(entity("bo"))}, {wait: 1h}]}
+          work: {run: [{set: 'emit("worked", who=self)'}, {wait: 1h}]}
+        schedules:
+          feud: {entries: [{from: "01:00", to: "02:00", tasks: [banish]}]}
+          day: {entries: [{from: "01:00", to: "02:00", tasks: [work]}]}
+        entities: [{id: ada, schedules: [feud]}, {id: bo, schedules: [day]}, {id: cy, schedules: [day]}]
+        "#,
+    );
+    let reply = call(&mut stage, "step", "{dt: 3605}");
+    let worked = reply["events"].as_array().unwrap().iter().filter(|event| event["name"] == "worked");
+    assert_eq!(worked.map(|event| &event["args"]["who"]).collect::<Vec<_>>(), ["cy"]);
+}
+
+#[test]
+fn an_npc_that_removes_itself_and_then_walks_is_simply_gone() {
+    let mut stage = world(
+        r#"
+        tasks: {leave: {run: [{set: remove(self)}, {do: go_to(entity("gate"))}]}}
+        schedules: {day: {entries: [{from: "01:00", to: "02:00", tasks: [leave]}]}}
+        entities: [{id: ada, pos: [0, 0], schedules: [day]}, {id: gate, kind: place, pos: [9, 0]}]
+        "#,
+    );
+    call(&mut stage, "step", "{dt: 3660}");
+    assert_eq!(each(&call(&mut stage, "list_entities", "{}")["entities"], "id"), json!(["gate"]));
+}
+
+#[test]
+fn a_stored_brain_whose_npc_is_gone_does_nothing() {
+    let mut records = world(TOWN).snapshot();
+    records.put("entity", 0, &json!({"id": "ada"}));
+    let mut stage = Stage::restore("test", &records).unwrap();
+    let events = &call(&mut stage, "step", "{dt: 25}")["events"];
+    assert_eq!(json!(each(events, "time")), json!([10, 20]));
+}

@@ -1,0 +1,61 @@
+//! Content that removes and moves entities. Unlike a game's changes, these fall within an instant, with work half done.
+
+use serde_json::json;
+use world_model::testing::yaml;
+use world_model::{Json, Rng, Time};
+
+use super::assert_same;
+use super::client::Client;
+use crate::Stage;
+
+const TEMPLATE: &str = include_str!("removals.yaml");
+
+fn content(ids: &[&str], rng: &mut Rng) -> String {
+    let names: Vec<_> = ids.iter().map(|id| format!("entity(\"{id}\")")).collect();
+    let mut pieces = TEMPLATE.split("'@'");
+    let start = pieces.next().unwrap().to_owned();
+    pieces.fold(start, |content, rest| {
+        let statement = match rng.below(20) {
+            0..2 => format!("remove({})", rng.pick(&names)),
+            2 => format!("move({}, {})", rng.pick(&names), rng.pick(&names)),
+            _ => "require(true)".to_owned(),
+        };
+        format!("{content}'{statement}'{rest}")
+    })
+}
+
+/// Plays one seed, and counts the removals. The game puts back whoever has gone.
+fn play(seed: u64, entities: &[Json]) -> usize {
+    let mut rng = Rng::new(seed);
+    let ids: Vec<_> = entities.iter().map(|entity| entity["id"].as_str().unwrap()).collect();
+    let mut stage = Stage::new("removals", seed, 1);
+    stage.content(&[yaml(&content(&ids, &mut rng))], false).unwrap_or_else(|problem| panic!("{problem}"));
+    let (mut plain, mut rough) = (Client::new(stage.clone(), false), Client::new(stage, true));
+    let mut removals = 0;
+    for _ in 0..12 {
+        let (world, at) = (&plain.stage.world, format!("seed {seed}, {}", plain.stage.now().clock()));
+        let gone = entities.iter().zip(&ids).filter(|(_, id)| world.find(&(**id).into()).is_none());
+        let changes: Vec<_> = gone.map(|(entity, _)| json!({"kind": "put", "entity": entity})).collect();
+        removals += changes.len();
+        let (span, skip) = (Time::SECOND.times(10 + 10 * rng.below(6) as i64), rng.chance(0.7));
+        let end = plain.stage.now() + span;
+        let events = plain.step(json!({"changes": changes, "time": end.seconds(), "skip": skip}), &mut rng);
+        assert!(!events.iter().any(|event| event["kind"] == "restless"), "{at}");
+        rough.step(json!({"changes": changes, "dt": 5, "skip": skip}), &mut rng);
+        rough.step(json!({"time": end.seconds(), "skip": skip}), &mut rng);
+        plain.check(&at);
+        rough.check(&at);
+        if rng.chance(0.2) {
+            rough.upset(&mut rng, &at);
+        }
+        assert_same(&plain.stage, &rough.stage, &at);
+    }
+    removals
+}
+
+#[test]
+fn trees_and_scenes_may_remove_anyone_at_any_point() {
+    let entities = yaml(TEMPLATE).get("entities").unwrap().to_json();
+    let removals: usize = (1..=40).map(|seed| play(seed, entities.as_array().unwrap())).sum();
+    assert!(removals > 200, "only {removals} removals");
+}
