@@ -1,6 +1,6 @@
 //! The last word on a cast, by the plain evaluator and the conditions as written.
 
-use world_model::{EntityId, Eval, Expr, Fault, Value};
+use world_model::{EntityId, Eval, Fault, Formula, Value};
 
 use crate::budget::Budget;
 use crate::{Cast, Problem};
@@ -68,7 +68,7 @@ fn check(problem: &Problem, index: usize, frame: &mut [Value], budget: &Budget) 
     let mut verdict = Ok(true);
     for_owner(condition.owner, frame, |frame, member| {
         if !excused.contains(&member) {
-            verdict = run(problem, frame, &condition.formula, budget, Eval::check);
+            verdict = run(problem, frame, &condition.formula, budget, |eval, formula| eval.check(formula));
         }
         verdict == Ok(true)
     });
@@ -78,13 +78,13 @@ fn check(problem: &Problem, index: usize, frame: &mut [Value], budget: &Budget) 
 fn run<'w, T>(
     problem: &Problem<'w>,
     frame: &'w [Value],
-    expr: &Expr,
+    formula: &Formula,
     budget: &Budget,
-    how: fn(&mut Eval<'w>, &Expr) -> T,
+    how: fn(&mut Eval<'w>, &Formula) -> T,
 ) -> T {
     let mut eval = Eval::new(problem.world, frame);
-    let result = how(&mut eval, expr);
-    budget.spend(1 + eval.work() + expr.size() as u64 / 4);
+    let result = how(&mut eval, formula);
+    budget.spend(1 + eval.work() + formula.size() as u64 / 4);
     result
 }
 

@@ -46,6 +46,9 @@ impl Stage {
 
     /// Plays the present instant. Returns false if it would not come to rest.
     pub(crate) fn settle(&mut self, depth: Depth) -> bool {
+        // A read may have left one.
+        self.world.take_too_costly();
+        let mut reported = false;
         for _ in 0..MOST_ROUNDS {
             // Each part waits until those before it have nothing left to do.
             let busy = self.react()
@@ -54,6 +57,11 @@ impl Stage {
                 || self.world.has_news()
                 || (depth >= Depth::Choose && self.brains.choose(&mut self.world, &*self.edition.plots));
             if !busy && !self.world.has_news() {
+                if let Some(expression) = self.world.take_too_costly().filter(|_| !reported) {
+                    self.world.emit(Event::new("expression_too_costly", Cause::Clock).text("expression", expression));
+                    reported = true;
+                    continue;
+                }
                 self.scenes.rest();
                 return true;
             }

@@ -55,6 +55,8 @@ pub struct Stage {
     receipts: Receipts,
     /// The edition that the stored records name, and so have.
     stored_edition: Option<Name>,
+    /// For a world that was stored in an earlier format, the records that bring it up to date. The next batch has them.
+    upgrade: Option<Arc<Records>>,
 }
 
 impl Stage {
@@ -72,6 +74,7 @@ impl Stage {
             telling: Telling::new(nonce),
             receipts: Receipts::default(),
             stored_edition: None,
+            upgrade: None,
         };
         stage.install(stage.edition.clone(), &mut Diagnostics::default());
         stage

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use world_model::base::mix;
 use world_model::world::scene_id;
-use world_model::{EntityId, EntitySet, Json, Kind, Name, Pos, Time, World};
+use world_model::{EntityId, EntitySet, Json, Kind, Name, Time, World};
 
 use super::inputs::action_id;
 use super::{Brains, Open};
@@ -67,7 +67,7 @@ fn claim<'b>(world: &World, npc: EntityId, brain: Option<&'b Brain>) -> (Source,
     // Between its last work and its next task, an NPC that has a schedule belongs to that.
     let is_finishing = || !brain.is_free() && !brain.active.is_empty();
     match (&layers.claimant, layers.scene(), layers.task()) {
-        _ if layers.dormant => (Source::Dormant, None, None),
+        _ if layers.dormant.is_some() => (Source::Dormant, None, None),
         (Some(claimant), scene, _) if claimant.above_scenes || scene.is_none() => {
             (Source::Brain, None, Some(&claimant.name))
         }
@@ -145,13 +145,6 @@ impl Brains {
     /// entities of any kind that were removed.
     pub fn take_changed(&mut self) -> EntitySet {
         std::mem::take(&mut self.changed)
-    }
-
-    /// As `World::pos`, but for an NPC that the service is walking, the point that it has reached.
-    pub fn whereabouts(&self, world: &World, npc: EntityId) -> Option<Pos> {
-        let walk =
-            self.brain(npc).and_then(|brain| brain.body.actions.iter().find_map(|action| action.walk.as_deref()));
-        walk.map(|walk| walk.point_at(world.now())).or(world.pos(npc))
     }
 
     /// The place that an NPC's schedules give it at some time, with their conditions as they are now.

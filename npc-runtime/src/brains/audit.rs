@@ -13,14 +13,17 @@ use crate::turn::is_away;
 impl Brains {
     /// What is wrong, in a world where nothing is due any more. It looks at every NPC.
     pub fn audit(&self, world: &World) -> Vec<String> {
-        let (mut faults, mut seats) = (Vec::new(), Vec::new());
+        let (mut faults, mut seats, mut waits) = (Vec::new(), Vec::new(), 0);
         for (npc, brain) in self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
             faults
                 .extend(own_faults(world, npc, brain).into_iter().map(|fault| format!("`{}` {fault}", world.id(npc))));
-            let mut note =
-                |run: &Run| seats.extend(run.state.calls.iter().filter_map(|call| Some((npc, call.seat.clone()?))));
+            let mut note = |run: &Run| {
+                seats.extend(run.state.calls.iter().filter_map(|call| Some((npc, call.seat.clone()?))));
+                waits += run.state.calls.iter().map(|call| call.waits.len()).sum::<usize>();
+            };
             brain.layers.runs().for_each(|run| run.each(&mut note));
         }
+        faults.extend((waits != self.commons.queues.len()).then(|| "a queue has someone who does not wait".into()));
         let objects: BTreeSet<_> = seats
             .iter()
             .map(|(_, seat)| seat.object)
@@ -60,7 +63,9 @@ fn own_faults(world: &World, npc: EntityId, brain: &Brain) -> Vec<&'static str> 
     brain.layers.runs().for_each(|run| run.each(&mut note));
     let owned: BTreeSet<_> = actions.iter().filter(|action| !action.orphan).map(|action| action.number).collect();
     let is_away = is_away(world, npc);
+    let walked: Vec<_> = actions.iter().filter_map(|action| action.walk.as_ref()?.stretch()).collect();
     let checks = [
+        (!walked.iter().eq(world.stretch(npc)), "moves otherwise than its walk says"),
         (owned != awaited, "has an action that no node waits for, or the reverse"),
         (actions.iter().any(|action| action.due <= world.now()), "has an action that is past its deadline"),
         (

@@ -41,7 +41,9 @@ impl<'b> Open<'b> {
     pub(super) fn follow_schedules(&mut self, world: &mut World) -> Wake {
         let mut wake = Wake::default();
         self.brain.active.clear();
-        if world.exists(self.npc) && !self.brain.layers.dormant {
+        if self.brain.layers.dormant.is_some() {
+            wake = self.follow_needs(world);
+        } else if world.exists(self.npc) {
             let counting = self.outlook.counting(world, self.npc, world.now(), &mut wake.reads);
             (self.brain.active, wake.due) = (counting.entries, counting.until);
         }
@@ -88,10 +90,12 @@ impl<'b> Open<'b> {
             return self.plan_choice(world);
         }
         let mut options = self.weigh(world, &mut reads);
+        let passed = options.pass_over_failed(self.brain, false);
         let rng = || Rng::keyed(world.seed(), "task", self.npc.index() as u64, now).and(self.brain.body.started);
         let Some(picked) = utility::pick(&options.scores, options.cutoff, rng) else {
             return self.set_wake(world, Concern::Choice, Wake { due: options.rested, reads });
         };
+        passed.into_iter().for_each(|place| self.brain.body.failed_targets.skip(place));
         let (task, pursued) = options.tasks.swap_remove(picked);
         self.brain.layers.begin_task(self.npc, now, task, pursued);
         let due = task.reconsider.map_or(Time::NEVER, |period| now + period);
@@ -103,7 +107,9 @@ impl<'b> Open<'b> {
     fn reconsider(&mut self, world: &World) {
         let running = self.brain.layers.task().and_then(|(name, _)| self.outlook.library.tasks.get(name));
         let Some((task, period)) = running.and_then(|task| Some((task, task.reconsider?))) else { return };
-        let options = self.weigh(world, &mut Reads::default());
+        let mut options = self.weigh(world, &mut Reads::default());
+        // Another try at a target that has failed is not worth an interruption.
+        options.pass_over_failed(self.brain, true);
         let Some((name, pursued)) = self.brain.layers.task() else { return };
         let own = options.tasks.iter().position(|(other, its)| other.name == *name && its == pursued);
         let own = own.map_or(Score::OUT, |own| options.scores[own]);

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use thin_vec::ThinVec;
-use world_model::world::{Detail, Journal};
-use world_model::{EntityId, Event, Kind, Life, Name, Time, Type, Value, World};
+use world_model::world::Journal;
+use world_model::{EntityId, EntitySet, Event, Kind, Life, Name, Time, Type, Value, World};
 
-use super::{Brains, Concern, Open};
+use super::low_detail::is_dormant;
+use super::{Brains, Concern};
 use crate::library::{Library, Schedule, SubBrain};
 use crate::outlook::Outlook;
 use crate::state::{Body, Layers};
@@ -23,7 +24,7 @@ impl Brains {
         self.outlook.switched = kept.map(|(key, until)| (key.clone(), *until)).collect();
         self.publish(world);
         for entity in world.everyone().clone().iter() {
-            self.refresh(world, entity, true);
+            self.refresh(world, entity, false);
             self.wake(world, entity, Concern::Turn);
         }
     }
@@ -54,6 +55,16 @@ impl Brains {
 
     /// Takes in what has changed since the last call.
     pub fn notice(&mut self, world: &mut World, journal: &Journal) {
+        let mut placed = EntitySet::default();
+        for &(entity, life) in journal.lives.iter().filter(|(_, life)| matches!(life, Life::Placed | Life::Released)) {
+            // What its schedules said before this no longer tells where it is.
+            if self.brain(entity).is_some_and(|brain| brain.layers.dormant.is_some()) {
+                self.open(entity).brain.layers.dormant.iter_mut().for_each(|dormant| dormant.since = world.now());
+                if life == Life::Placed {
+                    placed.insert(entity);
+                }
+            }
+        }
         for &(entity, life) in &journal.lives {
             match life {
                 Life::Removed => self.forget(world, entity),
@@ -62,10 +73,7 @@ impl Brains {
                     open.with_turn(world, &NoGoals, |turn, layers| turn.drop_everything(layers, true));
                 }
                 Life::Added | Life::Changed | Life::Tagged | Life::Embodied => {
-                    let placed = || journal.lives.contains(&(entity, Life::Placed));
-                    let is_back =
-                        self.brain(entity).is_some_and(|brain| brain.layers.dormant) && !is_dormant(world, entity);
-                    self.refresh(world, entity, !is_back || !placed());
+                    self.refresh(world, entity, placed.contains(entity));
                 }
                 Life::Held | Life::Released | Life::Placed => {}
             }
@@ -109,6 +117,7 @@ impl Brains {
         if self.brain(entity).is_some() {
             let mut open = self.open(entity);
             open.with_turn(world, &NoGoals, |turn, layers| turn.drop_everything(layers, false));
+            open.come_back(world, true);
             open.brain.body = Body { started: open.brain.body.started, ..Body::default() };
             open.brain.layers = Layers::default();
             open.brain.active.clear();
@@ -119,8 +128,8 @@ impl Brains {
         self.changed.insert(entity);
     }
 
-    /// Looks again at an entity's schedules, sub-brains and detail. `may_move` is for one that is back from low detail.
-    fn refresh(&mut self, world: &mut World, entity: EntityId, may_move: bool) {
+    /// Looks again at an entity's schedules, sub-brains and detail. `placed` is for one that is back from low detail.
+    fn refresh(&mut self, world: &mut World, entity: EntityId, placed: bool) {
         let (sub_brains, dormant) = (sub_brains(&self.outlook.library, world, entity), is_dormant(world, entity));
         let has_a_life = || dormant || !sub_brains.is_empty() || !self.outlook.followed(world, entity).is_empty();
         if !world.exists(entity) || (self.brain(entity).is_none() && !has_a_life()) {
@@ -128,16 +137,18 @@ impl Brains {
         }
         let mut open = self.open(entity);
         let layers = &mut open.brain.layers;
-        let was_dormant = std::mem::replace(&mut layers.dormant, dormant);
+        let was_dormant = layers.dormant.is_some();
         let same = sub_brains.iter().map(Arc::as_ptr).eq(layers.sub_brains.iter().map(Arc::as_ptr));
         layers.sub_brains = sub_brains;
         if !same || was_dormant != dormant {
             open.set_due(world, Concern::Turn, world.now());
         }
-        open.follow_schedules(world);
-        if was_dormant && !dormant {
-            open.come_back(world, may_move);
+        match (was_dormant, dormant) {
+            (false, true) => open.go_dormant(world),
+            (true, false) => open.come_back(world, placed),
+            _ => {}
         }
+        open.follow_schedules(world);
         open.set_due(world, Concern::Schedule, world.now());
         open.note_assignment(world);
     }
@@ -188,35 +199,8 @@ impl Brains {
         } else {
             world.of_kind(Kind::Npc).iter().filter(follows).collect()
         };
-        concerned.into_iter().for_each(|npc| self.refresh(world, npc, true));
+        concerned.into_iter().for_each(|npc| self.refresh(world, npc, false));
     }
-}
-
-impl Open<'_> {
-    /// Puts an NPC where its schedule has it, with the needs that it would have by now.
-    fn come_back(&mut self, world: &mut World, may_move: bool) {
-        let place = self.brain.active.iter().map(|active| active.place).find(|place| world.pos(*place).is_some());
-        if let Some(place) = place.filter(|place| may_move && !world.inside(self.npc, *place)) {
-            world.set_pos(self.npc, world.pos(place));
-        }
-        let followed = self
-            .outlook
-            .followed(world, self.npc)
-            .into_iter()
-            .map(|number| &self.outlook.library.schedules.items[number]);
-        let mut schedules: Vec<_> =
-            followed.filter(|schedule| self.outlook.on_until(schedule, self.npc) > world.now()).collect();
-        schedules.sort_by_key(|schedule| schedule.priority);
-        for (attribute, points) in schedules.into_iter().flat_map(|schedule| &schedule.needs) {
-            world.set_attr(self.npc, *attribute, Value::Number(points.at(world.now().of_day().seconds())));
-        }
-    }
-}
-
-/// An NPC that the game plays is never at low detail.
-fn is_dormant(world: &World, entity: EntityId) -> bool {
-    let profile = world.profile(entity);
-    profile.detail == Detail::Low && profile.kind == Kind::Npc && !world.is_embodied(entity)
 }
 
 /// Those that an entity lists or is granted, and its type's, by falling priority and then by name.

@@ -10,7 +10,7 @@ use super::views::{
 use super::{Brains, Source};
 use crate::library::Task;
 use crate::outlook::Options;
-use crate::state::{Active, Brain, Phase, Pursued, Run, Stage};
+use crate::state::{Active, Brain, Phase, Purpose, Pursued, Run, Stage};
 use crate::tree::{NodeId, Tree};
 use crate::utility::{self, Affects};
 
@@ -67,6 +67,7 @@ impl Brains {
             for (index, entry) in (0..).zip(&schedule.entries) {
                 let place = entry.place.as_ref().and_then(|place| Eval::new(world, &frame).evaluate(place).ok());
                 let is_this = |active: &Active| (active.schedule, active.entry) == (number as u32, index);
+                let tasks = entry.tasks.iter().map(|task| &library.tasks.items[*task]).filter(|task| !task.only_goes());
                 views.push(EntryView {
                     schedule: schedule.name.clone(),
                     priority: schedule.priority,
@@ -74,7 +75,7 @@ impl Brains {
                     to: (entry.window.from + entry.window.length).seconds(),
                     days: entry.window.days(),
                     free_time: entry.fills_gaps,
-                    tasks: entry.tasks.iter().map(|task| library.tasks.items[*task].name.clone()).collect(),
+                    tasks: tasks.map(|task| task.name.clone()).collect(),
                     place: place.and_then(|place| id(world, place.entity())),
                     interruptible: match entry.protection {
                         i64::MIN => true.into(),
@@ -92,11 +93,13 @@ impl Brains {
 
     fn options(&self, world: &World, npc: EntityId, brain: &Brain) -> Vec<OptionView> {
         let afresh = |task: &Task, pursued: &Pursued, reads: &mut Reads| task.score(world, npc, pursued, reads);
-        let options = Options::weigh(&self.outlook, world, npc, brain, &mut Reads::default(), afresh);
+        let mut options = Options::weigh(&self.outlook, world, npc, brain, &mut Reads::default(), afresh);
+        let weighed = options.scores.clone();
+        options.pass_over_failed(brain, false);
         let stakes = utility::stakes(&options.scores, options.cutoff);
         let total: f64 = stakes.iter().map(|stake| stake.min(1e300)).sum();
         let view = |(index, (task, pursued)): (usize, &(&Task, Pursued))| {
-            let (frame, score) = (pursued.frame(npc), options.scores[index]);
+            let (frame, score) = (pursued.frame(npc), weighed[index]);
             let considerations = task.appeal.considerations.iter().map(|consideration| {
                 let input = Eval::new(world, &frame).score(&consideration.value);
                 ConsiderationView {
@@ -115,6 +118,11 @@ impl Brains {
                 when: task.appeal.when.as_ref().map(|when| when.text.clone()),
                 allowed: holds(world, &frame, &task.appeal.when),
                 resting_until: brain.layers.resting(task.tree.key(), world.now()).map(|until| until.seconds()),
+                failures: brain
+                    .body
+                    .failed_targets
+                    .get(&Purpose::Task(task.name.clone()), &pursued.target)
+                    .map_or(0, |(_, failed)| failed.streak),
                 rank: finite(score.rank),
                 weight: finite(score.weight),
                 chance: if total > 0.0 { stakes[index].min(1e300) / total } else { 0.0 },
@@ -132,7 +140,7 @@ fn finite(number: f64) -> f64 {
 }
 
 fn id(world: &World, entity: EntityId) -> Option<Name> {
-    (entity != EntityId::NOBODY).then(|| world.id(entity).clone())
+    world.exists(entity).then(|| world.id(entity).clone())
 }
 
 fn holds(world: &World, frame: &[Value], when: &Option<Formula>) -> bool {
@@ -140,7 +148,7 @@ fn holds(world: &World, frame: &[Value], when: &Option<Formula>) -> bool {
 }
 
 fn object<'v>(world: &World, values: impl Iterator<Item = (&'v str, &'v Value)>) -> Json {
-    Json::Object(values.map(|(name, value)| (name.to_owned(), world.json(value))).collect())
+    Json::Object(values.map(|(name, value)| (name.to_owned(), world.json(&world.present(value.clone())))).collect())
 }
 
 fn layers(world: &World, brain: &Brain) -> Vec<LayerView> {

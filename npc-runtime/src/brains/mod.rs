@@ -7,6 +7,7 @@ mod audit;
 mod choice;
 mod inputs;
 mod lives;
+mod low_detail;
 mod mind;
 mod parts;
 mod restore;
@@ -150,7 +151,7 @@ impl Open<'_> {
     }
 
     fn protect(&self, world: &mut World) {
-        let out_of_reach = self.brain.layers.is_above_scenes() || self.brain.layers.dormant;
+        let out_of_reach = self.brain.layers.is_above_scenes() || self.brain.layers.dormant.is_some();
         world.protect(self.npc, if out_of_reach { i64::MAX } else { self.outlook.protection(&self.brain.active) });
     }
 }

@@ -60,13 +60,21 @@ impl Brains {
                 open.brain.wakes[concern as usize].reads = wake.reads;
             }
             let mut index = |run: &Run| {
-                run.state
-                    .calls
-                    .iter()
-                    .filter_map(|call| call.seat.as_ref())
-                    .for_each(|seat| open.commons.index_seat(npc, seat));
+                for call in &run.state.calls {
+                    call.seat.iter().for_each(|seat| open.commons.index_seat(npc, seat));
+                    call.waits.iter().for_each(|wait| open.commons.queues.join(npc, wait));
+                }
             };
             open.brain.layers.runs().for_each(|run| run.each(&mut index));
+        }
+        for (npc, brain) in brains.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
+            let stretches = brain.body.actions.iter().filter_map(|action| action.walk.as_ref()?.stretch());
+            stretches.for_each(|stretch| world.restore_stretch(npc, stretch));
+            if let Some(dormant) = brain.layers.dormant.as_ref().filter(|dormant| !dormant.needs.is_empty()) {
+                for (attribute, _) in world.schema().clone().attributes() {
+                    world.restore_curve(npc, attribute, library.curve(&dormant.needs, attribute));
+                }
+            }
         }
         brains.mark_clean();
         brains.publish(world);
@@ -100,9 +108,16 @@ impl Known<'_> {
         }
         for call in stored.calls {
             call.seat.iter().try_for_each(|seat| self.entity(seat.object))?;
+            call.waits.iter().try_for_each(|wait| self.entity(wait.object))?;
             let inner = call.run.map(|inner| self.run(npc, inner)).transpose()?;
             let memo = (!call.memo.is_null()).then(|| Box::new(call.memo));
-            run.state.calls.push(Call { node: node(&call.node)?, run: inner, seat: call.seat, memo });
+            run.state.calls.push(Call {
+                node: node(&call.node)?,
+                run: inner,
+                seat: call.seat,
+                waits: call.waits,
+                memo,
+            });
         }
         run.state.failed =
             stored.failed.map(|(path, reason)| node(&path).map(|node| Setback::new(node, reason))).transpose()?;
@@ -161,6 +176,7 @@ impl Known<'_> {
             spent: (spent_at, spent),
             cooldowns,
             failure,
+            failed_targets,
             claimant,
             dormant,
             pause,
@@ -200,7 +216,7 @@ impl Known<'_> {
             last,
         };
         Ok(Brain {
-            body: Body { actions, started, spent, spent_at, cooldowns, failure },
+            body: Body { actions, started, spent, spent_at, cooldowns, failure, failed_targets },
             layers,
             active: stored.active.into_iter().map(|active| self.active(active)).collect::<Result<_, _>>()?,
             nudged: stored.nudged,

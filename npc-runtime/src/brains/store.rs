@@ -84,7 +84,8 @@ impl Brains {
             }),
             parts: layers.parts.iter().map(part).collect(),
             claimant: layers.claimant.clone(),
-            dormant: layers.dormant,
+            dormant: layers.dormant.clone(),
+            failed_targets: body.failed_targets.clone(),
             pause: layers.pause,
             rests: layers.rests.clone(),
             bookmarks: bookmarks.collect(),
@@ -114,6 +115,7 @@ fn run(running: &Run) -> StoredRun {
         node: path(call.node),
         run: call.run.as_ref().map(run),
         seat: call.seat.clone(),
+        waits: call.waits.clone(),
         memo: call.memo.as_deref().cloned().unwrap_or_default(),
     });
     StoredRun {

@@ -1,4 +1,4 @@
-//! The records of this crate, in format 1. They name trees by edition and key, and nodes by their path.
+//! The records of this crate. They name trees by edition and key, and nodes by their path.
 
 use std::borrow::Cow;
 
@@ -8,7 +8,8 @@ use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
 use crate::state::{
-    Claimant, Cue, Doorway, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest, Seat, Stage, Walk,
+    Claimant, Cue, Doorway, Dormant, FailedTargets, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest,
+    Seat, Stage, Wait, Walk,
 };
 
 /// One for each brain, by its entity's number.
@@ -59,6 +60,8 @@ pub(super) struct StoredCall {
     pub run: Option<StoredRun>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seat: Option<Seat>,
+    #[serde(default, skip_serializing_if = "ThinVec::is_empty")]
+    pub waits: ThinVec<Wait>,
     #[serde(default, skip_serializing_if = "Json::is_null")]
     pub memo: Json,
 }
@@ -175,7 +178,9 @@ pub(super) struct StoredBrain {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claimant: Option<Claimant>,
     #[serde(skip_serializing_if = "is_default")]
-    pub dormant: bool,
+    pub dormant: Option<Box<Dormant>>,
+    #[serde(skip_serializing_if = "FailedTargets::is_empty")]
+    pub failed_targets: FailedTargets,
     #[serde(skip_serializing_if = "is_default")]
     pub pause: Time,
     #[serde(skip_serializing_if = "ThinVec::is_empty")]

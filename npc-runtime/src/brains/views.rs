@@ -104,6 +104,8 @@ pub struct OptionView {
     pub allowed: bool,
     /// Until when it backs off, if it does.
     pub resting_until: Option<f64>,
+    /// How often in a row the task has failed with this target. Its other targets are then tried first.
+    pub failures: u32,
     pub rank: f64,
     /// With considerations and inertia.
     pub weight: f64,

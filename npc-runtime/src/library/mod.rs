@@ -16,7 +16,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use schedule::{Entry, Schedule};
 pub(crate) use sub_brain::SubBrain;
 pub(crate) use task::Task;
-use world_model::{Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
+use world_model::base::Points;
+use world_model::{AttrId, Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
 
 use crate::tree::{ActionDef, MessageDef, Reader, Tree, TreeKind, Vocabulary};
 
@@ -87,7 +88,8 @@ impl Library {
             offers: section("types").flat_map(|(_, node)| ObjectType::offer_names(node)).collect(),
         };
         subtrees::read(&scope, &mut vocabulary, diags);
-        let tasks = Shelf::read(schema, "tasks", |name, node| Task::read(name, node, &scope, &vocabulary, diags));
+        let mut tasks = Shelf::read(schema, "tasks", |name, node| Task::read(name, node, &scope, &vocabulary, diags));
+        tasks.items.push(Task::going(&scope, &vocabulary, diags));
         let schedules =
             Shelf::read(schema, "schedules", |name, node| Schedule::read(name, node, &scope, &tasks, diags));
         Self {
@@ -147,6 +149,12 @@ impl Library {
             .chain(tasks)
             .chain(brains)
             .chain(self.types.items.iter().flat_map(ObjectType::trees))
+    }
+
+    /// The curve that the last of these schedules to have one gives an attribute.
+    pub(crate) fn curve(&self, schedules: &[Name], attribute: AttrId) -> Option<&Arc<Points>> {
+        let needs = schedules.iter().filter_map(|name| self.schedules.get(name)).flat_map(|schedule| &schedule.needs);
+        needs.rev().find(|(id, _)| *id == attribute).map(|(_, points)| points)
     }
 
     pub(crate) fn type_of(&self, world: &World, object: EntityId) -> Option<&ObjectType> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use world_model::{Diagnostics, EntityId, Eval, Fields, Formula, Name, Node, Reads, Scope, Type, Value, World};
 
 use super::SubBrain;
-use crate::tree::{Reader, Tree, Vocabulary};
+use crate::tree::{NodeId, Op, Reader, Tree, Vocabulary};
 
 /// One way of serving a request. Its variables start with `self`, the user, and `object`.
 #[derive(Debug)]
@@ -46,6 +46,12 @@ impl Offer {
         fields.finish(reader.diags);
         let tree = if walks { reader.read_at(Self::OBJECT, run) } else { reader.read(run) };
         Self { name, when, capacity, tree: Arc::new(tree) }
+    }
+
+    /// The node that walks to the object, if the user walks there first.
+    pub fn walk(tree: &Tree) -> Option<NodeId> {
+        let root = tree.node(Tree::ROOT);
+        matches!(root.op, Op::Visit(_)).then(|| root.children[0])
     }
 
     pub fn is_open_to(&self, world: &World, user: EntityId, object: EntityId, reads: &mut Reads) -> bool {
@@ -90,6 +96,10 @@ impl ObjectType {
 
     pub fn offers<'t>(&'t self, name: &str) -> impl Iterator<Item = &'t Offer> {
         self.offers.iter().filter(move |offer| offer.name.as_str() == name)
+    }
+
+    pub fn variant(&self, key: &Name) -> Option<&Offer> {
+        self.offers.iter().find(|offer| offer.tree.key() == key)
     }
 
     pub(super) fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {

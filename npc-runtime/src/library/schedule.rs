@@ -1,10 +1,12 @@
 //! The `schedules` section.
 
+use std::sync::Arc;
+
+use world_model::base::Points;
 use world_model::expr::Op;
 use world_model::{AttrId, Diagnostics, Expr, Fields, Formula, Name, Node, Scope, Time, Type, Value};
 
 use super::{Shelf, Task};
-use crate::utility::Points;
 
 const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const EVERY_DAY: u8 = 0x7f;
@@ -69,6 +71,7 @@ pub(crate) struct Entry {
     /// Whether it is the schedule's `free_time`, which counts only while no other entry is active.
     pub fills_gaps: bool,
     pub when: Option<Formula>,
+    /// With a place and none of its own, the one task that goes there.
     pub tasks: Vec<usize>,
     pub place: Option<Formula>,
     /// Where the place is written, if it is a plain id.
@@ -83,7 +86,7 @@ impl Entry {
         let mut fields = node.fields(diags);
         let window = if fills_gaps { Window::ALWAYS } else { Window::read(&mut fields, diags) };
         let names = fields.items("tasks").iter().filter_map(|n| scope.schema().reference(n, "tasks", "task", diags));
-        let entry = Self {
+        let mut entry = Self {
             window,
             fills_gaps,
             tasks: names.filter_map(|name| tasks.number(&name)).collect(),
@@ -94,6 +97,9 @@ impl Entry {
             cutoff: fields.get("cutoff").and_then(|n| n.number_in(0.0, 1.0, diags)).unwrap_or(0.0),
         };
         fields.finish(diags);
+        if entry.tasks.is_empty() && entry.place.is_some() {
+            entry.tasks.push(Task::number_of_going(tasks));
+        }
         entry
     }
 }
@@ -150,8 +156,8 @@ pub(crate) struct Schedule {
     pub switch: Option<Switch>,
     pub when: Option<Formula>,
     pub entries: Vec<Entry>,
-    /// Attribute values by the second of the day, for an NPC that comes back from low detail.
-    pub needs: Vec<(AttrId, Points)>,
+    /// Attribute values by the second of the day, for an NPC at low detail.
+    pub needs: Vec<(AttrId, Arc<Points>)>,
 }
 
 impl Schedule {
@@ -182,7 +188,7 @@ impl Schedule {
     }
 }
 
-fn read_need(node: &Node, scope: &Scope, diags: &mut Diagnostics) -> Option<(AttrId, Points)> {
+fn read_need(node: &Node, scope: &Scope, diags: &mut Diagnostics) -> Option<(AttrId, Arc<Points>)> {
     let schema = scope.schema();
     let id = schema.attribute_id(&schema.reference(&node.key_node(), "attributes", "attribute", diags)?)?;
     if schema.attribute(id).ty.unify(&Type::Number).is_none() {
@@ -199,5 +205,5 @@ fn read_need(node: &Node, scope: &Scope, diags: &mut Diagnostics) -> Option<(Att
     // The line runs on through midnight.
     points.insert(0, [last - Time::DAY.seconds(), at_last]);
     points.push([first + Time::DAY.seconds(), at_first]);
-    Some((id, Points(points)))
+    Some((id, Arc::new(Points(points))))
 }

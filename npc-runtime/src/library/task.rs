@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use world_model::document::Content;
-use world_model::{Diagnostics, Formula, Name, Node, Scope, Time, Type};
+use world_model::expr::Op;
+use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Time, Type, Value};
 
-use crate::tree::{Reader, Tree, Vocabulary};
+use super::Shelf;
+use crate::tree::{Reader, SELF, Tree, Vocabulary};
 use crate::utility::Appeal;
 
 /// Something that a schedule can give an NPC to do. Its variables start with `self`, `place` and its target.
@@ -26,6 +28,39 @@ pub(crate) struct Task {
 
 impl Task {
     const PLACE: usize = 1;
+    /// The key of the tree of `going`.
+    pub const GOING: &str = "schedules/place";
+
+    /// The task of an entry that has a place and no tasks. It goes there before anything else.
+    pub(super) fn going(scope: &Scope, vocabulary: &Vocabulary, diags: &mut Diagnostics) -> Self {
+        let condition = |op, args| Expr::new(op, args, Type::Bool);
+        let inside =
+            |who| condition(Op::Inside, [who, Self::PLACE].map(|slot| Expr::leaf(Op::Slot(slot), Type::Entity)).into());
+        // A place is inside itself only if it has a position.
+        let expr = condition(Op::And, vec![inside(Self::PLACE), condition(Op::Not, vec![inside(SELF)])]);
+        let (when, rank) =
+            (Formula { expr, text: "not inside(self, place)".into() }, Formula::constant(Value::Number(f64::MAX)));
+        let reader = Reader::new(Self::GOING, scope, &[("place".into(), Type::Entity)], vocabulary, diags);
+        let (name, tree) = ("(go to place)".into(), Arc::new(reader.read_at(Self::PLACE, None)));
+        Self {
+            name,
+            tree,
+            appeal: Appeal::ranked(when, rank),
+            targets: None,
+            inertia: 1.0,
+            reconsider: None,
+            resume: None,
+        }
+    }
+
+    /// It stands after those that content declares.
+    pub(super) fn number_of_going(tasks: &Shelf<Self>) -> usize {
+        tasks.items.len() - 1
+    }
+
+    pub fn only_goes(&self) -> bool {
+        *self.tree.key() == Self::GOING
+    }
 
     pub(super) fn read(
         name: &Name,

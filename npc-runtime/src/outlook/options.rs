@@ -5,7 +5,7 @@ use world_model::{EntityId, Eval, Reads, Time, Value, World};
 
 use super::Outlook;
 use crate::library::Task;
-use crate::state::{Active, Brain, Pursued};
+use crate::state::{Active, Brain, Purpose, Pursued};
 use crate::utility::Score;
 
 /// The union of the tasks of these entries, each with the first place that any of them gives it.
@@ -19,6 +19,10 @@ pub(crate) fn offered<'o>(outlook: &'o Outlook, entries: &[Active]) -> SmallVec<
                 None => tasks.push((task, active.place)),
             }
         }
+    }
+    // The NPC would go to and fro between two places.
+    if tasks.len() > 1 && tasks.iter().any(|(task, place)| *place != EntityId::NOBODY && !task.only_goes()) {
+        tasks.retain(|(task, _)| !task.only_goes());
     }
     tasks
 }
@@ -65,7 +69,7 @@ impl<'o> Options<'o> {
             let listed = task
                 .targets
                 .as_ref()
-                .map(|list| Eval::new(world, &plain.frame(npc)).recording(reads).evaluate(list).unwrap_or_default());
+                .map(|list| Eval::new(world, &plain.frame(npc)).recording(reads).value_or_nobody(list));
             for target in listed.as_ref().map_or(std::slice::from_ref(&plain.target), Value::items) {
                 let pursued = Pursued { place, target: target.clone() };
                 let mut score = if resting.is_some() { Score::OUT } else { score(task, &pursued, reads) };
@@ -77,5 +81,27 @@ impl<'o> Options<'o> {
             }
         }
         options
+    }
+
+    /// Takes out the targets that have failed, or for a task that has no others, all but the one that failed longest ago.
+    /// Those that have been passed over often enough stay in, unless `strictly`. Returns those taken out, by their place
+    /// in the order of failures.
+    pub fn pass_over_failed(&mut self, brain: &Brain, strictly: bool) -> Vec<usize> {
+        let (failed, mut passed, mut first) = (&brain.body.failed_targets, Vec::new(), 0);
+        for own in self.tasks.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).take_while(|_| !failed.is_empty()) {
+            let (purpose, scores) = (Purpose::Task(own[0].0.name.clone()), &mut self.scores[first..first + own.len()]);
+            first += own.len();
+            let place = |(task, pursued): &(&Task, Pursued)| {
+                let (place, failure) = failed.get(&purpose, &pursued.target)?;
+                ((strictly || failure.skips > 0) && brain.layers.task() != Some((&task.name, pursued))).then_some(place)
+            };
+            let live: Vec<_> = own.iter().map(place).zip(scores).filter(|(_, score)| !score.is_out()).collect();
+            let kept = live.iter().map(|(place, _)| *place).min().flatten().filter(|_| !strictly);
+            for (place, score) in live.into_iter().filter(|(place, _)| place.is_some() && *place != kept) {
+                *score = Score::OUT;
+                passed.extend(place);
+            }
+        }
+        passed
     }
 }

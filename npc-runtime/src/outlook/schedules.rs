@@ -1,7 +1,7 @@
 //! Which schedule entries count for an NPC.
 
 use smallvec::SmallVec;
-use world_model::{Aspect, EntityId, Eval, Formula, Kind, Reads, Time, Topic, Value, World};
+use world_model::{Aspect, EntityId, Eval, Formula, Kind, Name, Reads, Time, Topic, Value, World};
 
 use super::Outlook;
 use crate::library::{Entry, Schedule};
@@ -76,7 +76,7 @@ impl Outlook {
         }
         for active in &mut entries {
             if let Some(place) = &self.entry(*active).1.place {
-                active.place = eval.evaluate(place).unwrap_or_default().entity();
+                active.place = eval.value_or_nobody(place).entity();
             }
         }
         Counting { entries, until }
@@ -103,6 +103,36 @@ impl Outlook {
             }
             time = counting.until;
         }
+    }
+
+    /// The latest place with a position that the schedules have given an NPC from `since` until now.
+    pub fn last_place(&self, world: &World, npc: EntityId, since: Time) -> Option<EntityId> {
+        let at = |time| {
+            let counting = self.counting(world, npc, time, &mut Reads::default());
+            (
+                counting.entries.iter().map(|active| active.place).find(|place| world.pos(*place).is_some()),
+                counting.until,
+            )
+        };
+        // Entries come back each week, and most each day.
+        [Time::ZERO, Time::DAY, Time::DAY.times(8)].into_iter().find_map(|span| {
+            let later = |(_, until): &(_, Time)| (*until <= world.now()).then(|| at(*until));
+            std::iter::successors(Some(at(since.max(world.now() - span))), later).filter_map(|(place, _)| place).last()
+        })
+    }
+
+    /// The schedules whose `needs` an NPC at low detail follows, by rising priority, and when the clock may change that.
+    pub fn needs(&self, world: &World, npc: EntityId, reads: &mut Reads) -> (Vec<Name>, Time) {
+        let frame = [Value::Entity(npc)];
+        let mut eval = Eval::new(world, &frame).recording(reads);
+        let followed = self.followed(world, npc).into_iter().map(|number| &self.library.schedules.items[number]);
+        let mut on: Vec<_> = followed
+            .filter(|schedule| !schedule.needs.is_empty() && self.on_until(schedule, npc) > world.now())
+            .collect();
+        on.retain(|schedule| schedule.when.as_ref().is_none_or(|when| eval.holds(when)));
+        on.sort_by_key(|schedule| schedule.priority);
+        let until = on.iter().map(|schedule| self.on_until(schedule, npc)).fold(Time::NEVER, Time::min);
+        (on.into_iter().map(|schedule| schedule.name.clone()).collect(), until)
     }
 
     pub fn place_at(&self, world: &World, npc: EntityId, time: Time) -> Option<EntityId> {

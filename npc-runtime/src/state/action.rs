@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use world_model::base::Stretch;
 use world_model::{Json, Pos, Time, Value};
 
 use crate::tree::ActionDef;
@@ -16,19 +17,22 @@ pub(crate) enum Outcome {
     Cancelled,
     TimedOut,
     NoWay,
-    /// A walk that set out again has a door on its new way, which only its node can deal with. With its `chases`.
-    Rerouted(u8),
+    /// A walk's target kept ahead of it.
+    Outrun,
+    /// A walk that set out again has a door on its new way, which only its node can deal with.
+    Rerouted,
 }
 
 impl Outcome {
     /// Why its node fails, if it does.
     pub fn complaint(self) -> Option<&'static str> {
         match self {
-            Self::Succeeded | Self::Rerouted(_) => None,
+            Self::Succeeded | Self::Rerouted => None,
             Self::Failed => Some("was reported as failed"),
             Self::Cancelled => Some("was cancelled by the game"),
             Self::TimedOut => Some("got no report in time"),
             Self::NoWay => Some("found no way there"),
+            Self::Outrun => Some("could not catch up with its target"),
         }
     }
 }
@@ -52,15 +56,13 @@ pub(crate) struct Walk {
     pub speed: f64,
     /// The points still to reach, each with its time; the next is last.
     pub ahead: SmallVec<[(Pos, Time); 1]>,
-    /// How often it has gone on after a target that had moved.
-    pub chases: u8,
+    /// When it stops going after a target that keeps moving.
+    pub deadline: Time,
 }
 
 impl Walk {
-    pub fn point_at(&self, now: Time) -> Pos {
-        let Some((next, arrival)) = self.ahead.last() else { return self.from };
-        let share = (now - self.since).seconds() / (*arrival - self.since).seconds();
-        if share < 1.0 { self.from.towards(*next, share.max(0.0)) } else { *next }
+    pub fn stretch(&self) -> Option<Stretch> {
+        self.ahead.last().map(|&(to, until)| Stretch { from: self.from, since: self.since, to, until })
     }
 }
 
@@ -94,6 +96,7 @@ pub(crate) struct Action {
     pub duration: Time,
     /// When it ends, times out or reaches a waypoint.
     pub due: Time,
+    /// Only one of an NPC's actions has one at a time. Other walks that the service plays wait for it.
     pub walk: Option<Box<Walk>>,
     /// For a walk to a door, the near end of the door's edge.
     pub threshold: Option<Box<Pos>>,

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use world_model::{EntityId, Name, Reads, Time, Value};
 
-use super::{Action, Playing, Run};
+use super::{Action, FailedTargets, Playing, Run};
 use crate::library::SubBrain;
 
 /// Something that went wrong, for a designer to read.
@@ -30,6 +30,7 @@ pub(crate) struct Body {
     pub spent_at: Time,
     pub cooldowns: ThinVec<(Name, Time)>,
     pub failure: Option<Arc<Failure>>,
+    pub failed_targets: FailedTargets,
 }
 
 /// A task as it was chosen.
@@ -86,6 +87,15 @@ pub(crate) struct Bookmark {
     pub expires: Time,
 }
 
+/// What is kept of an NPC at low detail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Dormant {
+    /// Its position is as of this time.
+    pub since: Time,
+    /// The schedules whose `needs` it follows, by rising priority.
+    pub needs: Vec<Name>,
+}
+
 /// Who has the NPC.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layers {
@@ -93,8 +103,7 @@ pub(crate) struct Layers {
     /// Oldest first. Of those that are not overlays, only the first runs, and only the last can still be in its scene.
     pub parts: Vec<Playing>,
     pub claimant: Option<Claimant>,
-    /// Whether it is at low detail.
-    pub dormant: bool,
+    pub dormant: Option<Box<Dormant>>,
     /// No task is chosen before this.
     pub pause: Time,
     pub rests: ThinVec<Rest>,
@@ -168,7 +177,7 @@ impl Brain {
         let layers = &self.layers;
         layers.work.is_none()
             && layers.claimant.is_none()
-            && !layers.dormant
+            && layers.dormant.is_none()
             && layers.parts.iter().all(|playing| playing.part.overlay)
             && !self.body.actions.iter().any(|action| action.orphan)
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use world_model::base::SharedMap;
 use world_model::world::{Claim, Holder};
-use world_model::{Aspect, EntityId, EntitySet, Name, Time, Topic, Value, World};
+use world_model::{Aspect, Cause, EntityId, EntitySet, Event, Name, Time, Topic, Value, World};
 
-use super::{PartNotice, Seat};
+use super::{PartNotice, Queues, Seat};
 use crate::tree::MessageDef;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,13 +26,14 @@ pub(crate) struct Commons {
     pub dirty_inboxes: EntitySet,
     /// Who uses each object. It is an index of the seats in running trees.
     seats: SharedMap<EntityId, Arc<Vec<(EntityId, Seat)>>>,
+    pub queues: Queues,
     pub notices: Vec<PartNotice>,
     /// Whether the service plays embodied NPCs too. Unknown after a restore, until the next write says.
     pub skip: Option<bool>,
 }
 
 impl Commons {
-    const SEATS: Aspect = Aspect::named("seats", 0);
+    pub const SEATS: Aspect = Aspect::named("seats", 0);
 
     fn mail(name: &Name) -> Aspect {
         Aspect::named("inbox", name.digest())
@@ -43,7 +44,7 @@ impl Commons {
         Topic::of(owner, Self::mail(name))
     }
 
-    /// Changes when someone comes or goes.
+    /// Changes when someone comes, goes or stops waiting.
     pub fn seats_topic(object: EntityId) -> Topic {
         Topic::of(object, Self::SEATS)
     }
@@ -74,7 +75,8 @@ impl Commons {
     ) -> bool {
         let now = world.now();
         let alike = |message: &Message| message.name == def.name && message.expires > now;
-        let excess = (self.inbox(to).iter().filter(|message| alike(message)).count() + 1).saturating_sub(def.capacity);
+        let (count, capacity) = (self.inbox(to).iter().filter(|message| alike(message)).count() + 1, def.capacity());
+        let excess = count.saturating_sub(capacity);
         if !world.exists(to) || (excess > 0 && def.refuses) {
             return false;
         }
@@ -84,6 +86,10 @@ impl Commons {
             inbox.push(Message { name: def.name.clone(), sender, sent: now, expires: now + def.expires, fields });
         });
         world.touch(to, Self::mail(&def.name));
+        if count == capacity && def.capacity.is_none() {
+            let event = Event::new("inbox_full", Cause::Entity(to)).value("entity", Value::Entity(to));
+            world.emit(event.text("message", def.name.clone()));
+        }
         true
     }
 

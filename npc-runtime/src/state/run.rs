@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Time, Value};
 
-use super::Setback;
+use super::{Setback, Wait};
 use crate::tree::{NodeId, Tree};
 
 /// How far a node has got. Each kind of node uses a few of these.
@@ -73,8 +73,16 @@ pub(crate) struct Call {
     pub node: NodeId,
     pub run: Option<Run>,
     pub seat: Option<Seat>,
+    /// The queues that the node stands in, until it has a seat.
+    pub waits: ThinVec<Wait>,
     /// What a goal's planner remembers.
     pub memo: Option<Box<Json>>,
+}
+
+impl Call {
+    pub fn new(node: NodeId, run: Option<Run>) -> Self {
+        Self { node, run, seat: None, waits: ThinVec::new(), memo: None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -7,21 +7,27 @@ use world_model::{Diagnostics, Name, Node, Scope, Time, Type};
 pub(crate) struct MessageDef {
     pub name: Name,
     pub fields: Vec<(Name, Type)>,
-    /// How many of this type one inbox holds.
-    pub capacity: usize,
+    /// How many of this type one inbox holds, if the designer has said.
+    pub capacity: Option<usize>,
     /// Whether a full inbox refuses a new message, rather than dropping its oldest.
     pub refuses: bool,
     pub expires: Time,
 }
 
 impl MessageDef {
+    const MOST: usize = 1000;
+
+    pub fn capacity(&self) -> usize {
+        self.capacity.unwrap_or(Self::MOST)
+    }
+
     pub fn read(name: &Name, node: &Node, diags: &mut Diagnostics) -> Self {
         let mut fields = node.fields(diags);
         let when_full = [("drop_oldest", false), ("refuse", true)];
         let message = Self {
             name: name.clone(),
             fields: fields.get("fields").map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default(),
-            capacity: fields.get("capacity").and_then(|n| n.whole(1, 1000, diags)).unwrap_or(8) as usize,
+            capacity: fields.get("capacity").and_then(|n| n.whole(1, Self::MOST as i64, diags)).map(|n| n as usize),
             refuses: fields.get("when_full").and_then(|n| n.choice("choice", &when_full, diags)).unwrap_or(false),
             expires: fields.get("expires").and_then(|n| n.period(diags)).unwrap_or(Time::HOUR),
         };

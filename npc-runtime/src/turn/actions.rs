@@ -54,7 +54,7 @@ impl Turn<'_> {
         match action.progress {
             _ if by_game => action.due = deadline,
             Progress::Cancelling => action.end(Outcome::Cancelled),
-            _ if action.def.walks => self.plan_walk(index, 0),
+            _ if action.def.walks => self.plan_walk(index, None),
             _ => action.due = (action.started + action.duration).max(self.now),
         }
     }

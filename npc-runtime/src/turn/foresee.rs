@@ -40,7 +40,7 @@ impl Tick<'_, '_> {
             Op::Receive(receive) if self.peek(receive).is_some() => Status::Success,
             Op::Receive(receive) if self.is_zero(receive.timeout.as_ref()) => self.fail(id, "has no message"),
             Op::Receive(_) => Status::Running,
-            Op::Use(request) if self.would_be_served(request) => Status::Running,
+            Op::Use(request) if self.would_be_served(id, request) => Status::Running,
             Op::Use(_) => self.fail(id, "found nothing that is free and offers it"),
             Op::Cooldown(_, name) => match self.cooling(name) {
                 Some(until) if self.turn.waits_for(until) => self.fail(id, "is cooling down"),
@@ -90,7 +90,7 @@ impl Tick<'_, '_> {
             }
             Op::Repeat(_) => unless(self.foresee(children[0], sight) == Status::Failure),
             Op::ForEach { list, item, .. } => {
-                let list = self.watch().evaluate(list).unwrap_or_default();
+                let list = self.watch().value_or_nobody(list);
                 self.foresee_each(list.items(), Order::Sequence, sight, |tick, value: &Value| {
                     tick.state.variables[*item] = value.clone();
                     children[0]

@@ -63,7 +63,7 @@ impl Tick<'_, '_> {
                 Ok(args) => self.state.variables[kept] = Value::list(args),
                 Err(fault) => return self.fault(id, fault),
             }
-            self.state.calls.push(Call { node: id, run: None, seat: None, memo: None });
+            self.state.calls.push(Call::new(id, None));
         }
         loop {
             let frame = *self.frame(id);

@@ -7,15 +7,10 @@ use world_model::{EntityId, Name, Time, Value};
 
 use super::bookmark::bookmark;
 use super::stop::WHOLE;
-use super::{Setting, Status, TURN_WORK, Turn, back_off, is_away};
+use super::{STALLED, Setting, Status, TURN_WORK, Turn, back_off, is_away};
 use crate::library::{SubBrain, Task};
-use crate::state::{Bookmark, Claimant, Commons, Failure, Layers, PartNews, Pursued, Rest, Run, Stage, Work};
+use crate::state::{Bookmark, Claimant, Commons, Failure, Layers, PartNews, Purpose, Pursued, Rest, Run, Stage, Work};
 use crate::tree::{Op, Tree};
-
-/// How many interrupted tasks an NPC remembers.
-const MOST_BOOKMARKS: usize = 4;
-/// After this many failures in a row that took no time, the designer is told.
-const STALLED: u32 = 3;
 
 impl Work {
     fn setting(&self) -> Setting {
@@ -77,7 +72,7 @@ impl Turn<'_> {
     }
 
     fn run_layers(&mut self, layers: &mut Layers) {
-        if layers.dormant {
+        if layers.dormant.is_some() {
             self.take_from_scenes(layers, || "it went to low detail".into());
         }
         while self.go_on(layers) {}
@@ -89,7 +84,7 @@ impl Turn<'_> {
 
     /// Goes on with whatever has the NPC. Returns whether that has ended, so that another layer may begin.
     fn go_on(&mut self, layers: &mut Layers) -> bool {
-        let wanted = if layers.sub_brains.is_empty() || layers.dormant { None } else { self.wanted(layers) };
+        let wanted = if layers.sub_brains.is_empty() || layers.dormant.is_some() { None } else { self.wanted(layers) };
         layers.claimant =
             wanted.as_ref().map(|brain| Claimant { name: brain.name.clone(), above_scenes: brain.is_above_scenes() });
         if let Some(brain) = wanted.as_ref().filter(|brain| brain.is_above_scenes()) {
@@ -101,7 +96,7 @@ impl Turn<'_> {
                 Some(brain) => work.task.is_none() && work.name == brain.name,
                 None => work.task.is_some(),
             };
-            if !is_wanted || part.is_some() || layers.dormant {
+            if !is_wanted || part.is_some() || layers.dormant.is_some() {
                 layers.interrupt();
             }
             return self.finish_work(layers);
@@ -181,7 +176,7 @@ impl Turn<'_> {
     fn remember(&self, work: &Work, bookmarks: &mut ThinVec<Bookmark>) {
         let resume = self.outlook.library.tasks.get(&work.name).and_then(|task| task.resume);
         if let Some((task, span)) = work.task.clone().zip(resume) {
-            bookmarks.drain(..bookmarks.len().saturating_sub(MOST_BOOKMARKS - 1));
+            bookmarks.retain(|other| self.world.present(other.task.target.clone()) == other.task.target);
             let (name, run) = (work.name.clone(), bookmark(&work.run, self.now));
             bookmarks.push(Bookmark { name, task, run, expires: self.now + span });
         }
@@ -194,9 +189,16 @@ impl Turn<'_> {
         if instant && work.task.is_some() {
             layers.pause = self.now + Time::SECOND;
         }
-        let mut streak = 0;
-        if instant && (!work.acted || self.is_tired()) {
+        let (mut streak, has_others) = (0, self.note_target(&work, failure.is_some()));
+        if has_others {
+            // Only its target is left out for now.
+        } else if instant && (!work.acted || self.is_tired()) {
             streak = layers.rest(key, self.now, back_off);
+        } else if failure.is_some() && self.walks_again > self.now {
+            layers.rest(key, self.now, |_| self.walks_again - self.now);
+        } else if failure.is_none() && *key == Task::GOING && !self.world.inside(self.me, work.setting().here) {
+            // The game has reported the walk, but not the position.
+            layers.rest(key, self.now, |_| Time::MINUTE);
         } else if !layers.rests.is_empty() {
             layers.rests.retain(|rest| rest.tree != *key);
         }
@@ -205,6 +207,23 @@ impl Turn<'_> {
             Some(failure) => self.body.failure = Some(Arc::new(failure)),
             None => {}
         }
+    }
+
+    /// Notes how a task has fared with its target. Returns whether it has failed with others left to try, which is so
+    /// unless this target was only tried because all of them have failed.
+    fn note_target(&mut self, work: &Work, failed: bool) -> bool {
+        let Some(target) = work.task.as_ref().map(|task| &task.target).filter(|target| **target != Value::default())
+        else {
+            return false;
+        };
+        let (purpose, targets) = (Purpose::Task(work.name.clone()), &mut self.body.failed_targets);
+        if !failed {
+            targets.succeed(&purpose, target, self.now);
+            return false;
+        }
+        let was_last_resort = targets.get(&purpose, target).is_some_and(|(_, failed)| failed.skips > 0);
+        targets.fail(&purpose, target, self.now);
+        !was_last_resort
     }
 
     /// For an NPC that is held or removed: its actions are cancelled, its seats are given up, and no cleanup runs.

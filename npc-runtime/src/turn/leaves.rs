@@ -48,7 +48,7 @@ impl Tick<'_, '_> {
     }
 
     fn search(&mut self, find: &Find) -> bool {
-        let list = self.watch().evaluate(&find.list).unwrap_or_default();
+        let list = self.watch().value_or_nobody(&find.list);
         let mut best: Option<(f64, &Value)> = None;
         for item in list.items() {
             self.state.variables[find.item] = item.clone();

@@ -9,6 +9,7 @@ mod composites;
 mod cues;
 mod decorators;
 mod foresee;
+mod go_to;
 mod goals;
 mod layers;
 mod leaves;
@@ -17,6 +18,7 @@ mod messages;
 mod objects;
 mod parts;
 mod reactive;
+mod seats;
 mod stop;
 mod tick;
 mod walks;
@@ -36,6 +38,9 @@ const TIRED: u32 = 20_000;
 const EXHAUSTED: u32 = 100_000;
 /// What a turn counts, so that trees which wake each other without end are stopped too.
 const TURN_WORK: u32 = 50;
+
+/// After this many failures in a row, the designer is told.
+const STALLED: u32 = 3;
 
 /// How long to hold back something that has taken no time `streak` times in a row: 1s, 2s, and so on up to a minute.
 fn back_off(streak: u32) -> Time {
@@ -65,6 +70,8 @@ pub(crate) struct Turn<'t> {
     cue_moved: bool,
     /// How many orders have gone to the game in this turn, and how many messages have been taken.
     acts: u32,
+    /// When a walk that the game has failed in this turn may be tried again.
+    walks_again: Time,
 }
 
 impl<'t> Turn<'t> {
@@ -83,13 +90,28 @@ impl<'t> Turn<'t> {
             (body.spent, body.spent_at) = (0, now);
         }
         let wake = Wake::default();
-        Self { world, outlook, commons, goals, me, now, body, wake, nudged, cue: None, cue_moved: false, acts: 0 }
+        Self {
+            world,
+            outlook,
+            commons,
+            goals,
+            me,
+            now,
+            body,
+            wake,
+            nudged,
+            cue: None,
+            cue_moved: false,
+            acts: 0,
+            walks_again: Time::ZERO,
+        }
     }
 
     /// When the next turn is wanted.
     #[inline]
     pub fn finish(mut self) -> Wake {
         self.drop_ended_orphans();
+        self.resume_walk();
         self.wake.due = self.body.actions.iter().fold(self.wake.due, |due, action| due.min(action.due));
         self.wake
     }

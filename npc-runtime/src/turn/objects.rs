@@ -1,41 +1,54 @@
-//! Asking places and objects for behaviour, and running the tree that one hands over.
+//! The `use` node: finding the place or object that serves a request, and running the tree that it hands over.
 
-use std::sync::Arc;
+use world_model::{EntityId, Time, Value};
 
-use world_model::world::Holder;
-use world_model::{Aspect, EntityId, Kind, Name, Time, Topic, Value};
-
+use super::go_to::must_walk;
+use super::seats::{Answer, Asking};
 use super::stop::WHOLE;
-use super::{Setting, Status, Tick};
-use crate::library::{ObjectType, Offer};
-use crate::state::{Commons, Phase, Run, Seat};
-use crate::tree::{NodeId, Request, Tree};
+use super::{Status, Tick};
+use crate::library::Offer;
+use crate::state::{Phase, Purpose};
+use crate::tree::{NodeId, Request};
 
-/// What an object says to a request.
-pub(super) enum Answer<'l> {
-    Refused,
-    /// It would serve, but not now.
-    Full,
-    Served(EntityId, &'l ObjectType, &'l Offer),
+/// One search for an object that serves a request.
+struct Search {
+    asking: Asking,
+    purpose: Purpose,
+    /// The objects that were passed over for having failed, by their place in the order of failures.
+    passed: Vec<(usize, EntityId)>,
+    /// Whether one of those will do if no other does.
+    takes_failed: bool,
 }
 
 impl<'t> Tick<'_, 't> {
     /// Gives the result of the offer's tree. It fails if nothing serves within its `patience`, or if the object is lost.
+    /// If the walk to one object fails, it goes on to the next.
     pub(super) fn request(&mut self, id: NodeId, request: &Request) -> Status {
-        if self.state.call(id).is_none() {
-            match self.unwatched(|tick| tick.seek(request)) {
-                Answer::Served(object, kind, offer) => self.take_seat(id, object, kind, offer),
-                Answer::Full if request.patience.is_some() => {
-                    self.seek(request);
-                    return self.keep_waiting(id, request.patience.as_ref(), Time::ZERO);
-                }
-                Answer::Full => return self.fail(id, "found no free place"),
-                Answer::Refused => return self.fail(id, "found nothing that offers it to this NPC"),
-            }
-            self.frame(id).phase = Phase::Running;
+        let purpose = || Purpose::Offer(request.offer.clone());
+        if self.used_object(id).is_none()
+            && let Some(status) = self.find_seat(id, request)
+        {
+            return status;
         }
-        if self.frame(id).phase != Phase::Stopping && self.keeps_seat(id) {
-            return self.finish_call(id);
+        while self.frame(id).phase != Phase::Stopping && self.keeps_seat(id) {
+            let (object, now) = (Value::Entity(self.used_object(id).unwrap_or_default()), self.turn.now);
+            match self.finish_call(id) {
+                Status::Running => return Status::Running,
+                Status::Success => {
+                    self.turn.body.failed_targets.succeed(&purpose(), &object, now);
+                    return Status::Success;
+                }
+                Status::Failure => _ = self.turn.body.failed_targets.fail(&purpose(), &object, now),
+            }
+            let within = self.state.failed.as_ref().and_then(|setback| setback.within.as_deref());
+            if !within.is_some_and(|(tree, setback)| Offer::walk(tree) == Some(setback.node)) {
+                return Status::Failure;
+            }
+            let mut search = Search { takes_failed: false, ..self.search_for(id, request) };
+            match self.unwatched(|tick| tick.seek(request, &mut search)) {
+                Answer::Served(object, kind, offer) => self.take_seat(id, object, kind, offer),
+                _ => return Status::Failure,
+            }
         }
         self.frame(id).phase = Phase::Stopping;
         if self.in_call(id, |inner| inner.stop(WHOLE)) == Some(false) {
@@ -45,30 +58,76 @@ impl<'t> Tick<'_, 't> {
         self.mishap(id, "lost the object that it was using")
     }
 
-    pub(super) fn would_be_served(&mut self, request: &Request) -> bool {
-        match self.seek(request) {
+    fn used_object(&self, id: NodeId) -> Option<EntityId> {
+        Some(self.state.call(id)?.seat.as_ref()?.object)
+    }
+
+    fn search_for(&self, id: NodeId, request: &Request) -> Search {
+        let asking = Asking::since(self.waits_since(id).unwrap_or(self.turn.now));
+        Search { asking, purpose: Purpose::Offer(request.offer.clone()), passed: Vec::new(), takes_failed: true }
+    }
+
+    /// Takes a seat. Without one, it gives the node's status.
+    fn find_seat(&mut self, id: NodeId, request: &Request) -> Option<Status> {
+        let mut search = self.search_for(id, request);
+        let status = match self.unwatched(|tick| tick.seek(request, &mut search)) {
+            Answer::Served(object, kind, offer) => {
+                search.passed.iter().for_each(|(place, _)| self.turn.body.failed_targets.skip(*place));
+                self.take_seat(id, object, kind, offer);
+                self.frame(id).phase = Phase::Running;
+                return None;
+            }
+            Answer::Full if request.patience.is_some() => self.keep_waiting(id, request.patience.as_ref(), Time::ZERO),
+            Answer::Full => self.fail(id, "found no free place"),
+            Answer::Refused => self.fail(id, "found nothing that offers it to this NPC and can be reached"),
+        };
+        if status == Status::Running {
+            self.seek(request, &mut self.search_for(id, request));
+            self.stand_in_queues(id, search.asking);
+        } else {
+            search.passed.iter().for_each(|(place, _)| self.turn.body.failed_targets.skip(*place));
+            self.end_call(id);
+        }
+        Some(status)
+    }
+
+    pub(super) fn would_be_served(&mut self, id: NodeId, request: &Request) -> bool {
+        match self.seek(request, &mut self.search_for(id, request)) {
             Answer::Served(..) => true,
             Answer::Full => request.patience.is_some(),
             Answer::Refused => false,
         }
     }
 
+    /// Objects that have failed are asked last, from the one that failed longest ago.
+    fn seek(&mut self, request: &Request, search: &mut Search) -> Answer<'t> {
+        let mut best = self.ask_around(request, search);
+        if !search.takes_failed || (matches!(best, Answer::Full) && request.patience.is_some()) {
+            return best;
+        }
+        search.passed.sort_unstable();
+        for (_, object) in &search.passed {
+            best = self.ask_unless_served(*object, request, &mut search.asking, best);
+        }
+        best
+    }
+
     /// Asks the place of the request, then the things in it from the nearest on, then the areas around it.
-    fn seek(&mut self, request: &Request) -> Answer<'t> {
-        let at = request.at.as_ref().map(|at| self.watch().evaluate(at).unwrap_or_default().entity());
+    fn ask_around(&mut self, request: &Request, search: &mut Search) -> Answer<'t> {
+        let at = request.at.as_ref().map(|at| self.watch().value_or_nobody(at).entity());
         let reach = request.within.as_ref().map(|within| self.watch().score(within));
         let me = self.turn.me;
         let anchor = at.unwrap_or(if reach.is_some() { EntityId::NOBODY } else { self.setting.here });
         if at.is_some() && !self.turn.world.exists(anchor) {
             return Answer::Refused;
         }
-        let mut best = self.ask_each(&[anchor], &request.offer, Answer::Refused);
+        let mut best = self.ask_each(&[anchor], request, search, Answer::Refused);
         let origin = if self.turn.world.exists(anchor) { anchor } else { me };
         let Some(centre) = self.turn.world.pos(origin).filter(|_| !matches!(best, Answer::Served(..))) else {
             return best;
         };
         if origin == me {
-            self.turn.reads().add(Topic::of(me, Aspect::POS));
+            self.turn.wake.reads.add_pos(self.turn.world, me);
         }
         let world = &*self.turn.world;
         let radius = |area: &EntityId| world.profile(*area).radius;
@@ -88,97 +147,52 @@ impl<'t> Tick<'_, 't> {
         });
         things.sort_by(|a, b| world.dist(me, *a).total_cmp(&world.dist(me, *b)).then(a.cmp(b)));
         for group in [&[place][..usize::from(place != origin)], &things, &areas] {
-            best = self.ask_each(group, &request.offer, best);
+            best = self.ask_each(group, request, search, best);
         }
         best
     }
 
-    fn ask_each(&mut self, objects: &[EntityId], offer: &Name, mut best: Answer<'t>) -> Answer<'t> {
-        for object in objects {
+    fn ask_each(
+        &mut self,
+        objects: &[EntityId],
+        request: &Request,
+        search: &mut Search,
+        mut best: Answer<'t>,
+    ) -> Answer<'t> {
+        for &object in objects {
             if matches!(best, Answer::Served(..)) {
                 break;
             }
-            match self.ask_object(*object, offer) {
-                Answer::Refused => {}
-                answer => best = answer,
+            match self.turn.body.failed_targets.get(&search.purpose, &Value::Entity(object)) {
+                Some((place, failed)) if failed.skips > 0 => search.passed.push((place, object)),
+                _ => best = self.ask_unless_served(object, request, &mut search.asking, best),
             }
         }
         best
     }
 
-    pub(super) fn ask_object(&mut self, object: EntityId, name: &str) -> Answer<'t> {
+    /// The better of `best` and this object's answer. One that there is no way to refuses.
+    fn ask_unless_served(
+        &mut self,
+        object: EntityId,
+        request: &Request,
+        asking: &mut Asking,
+        best: Answer<'t>,
+    ) -> Answer<'t> {
+        if matches!(best, Answer::Served(..)) {
+            return best;
+        }
+        match self.ask_object(object, &request.offer, asking) {
+            Answer::Served(_, _, offer) if Offer::walk(&offer.tree).is_some() && !self.has_way_to(object) => best,
+            Answer::Refused => best,
+            answer => answer,
+        }
+    }
+
+    fn has_way_to(&mut self, object: EntityId) -> bool {
         let turn = &mut *self.turn;
-        let (world, me, commons) = (&*turn.world, turn.me, &*turn.commons);
-        let outlook = turn.outlook;
-        let Some(kind) = outlook.library.type_of(world, object) else { return Answer::Refused };
-        // An offer that asks for its own name means something further in or further out.
-        if commons.seats_of(me, object).any(|seat| seat.offer.as_str() == name) {
-            return Answer::Refused;
-        }
-        let mut answer = Answer::Refused;
-        for offer in kind.offers(name).filter(|offer| offer.is_open_to(world, me, object, &mut turn.wake.reads)) {
-            let reserved = world.is_held(object) || is_reserved_by_another(world, object, self.setting);
-            if !reserved
-                && commons.has_room(me, object, kind.capacity, |_| true)
-                && commons.has_room(me, object, offer.capacity, |seat| seat.variant == *offer.tree.key())
-            {
-                answer = Answer::Served(object, kind, offer);
-                break;
-            }
-            answer = Answer::Full;
-        }
-        if !matches!(answer, Answer::Refused) {
-            turn.wake.reads.add(Commons::seats_topic(object));
-            turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
-        }
-        answer
+        let ends =
+            turn.world.pos(turn.me).zip(turn.world.pos(object)).filter(|_| must_walk(turn.world, turn.me, object));
+        ends.is_none_or(|(from, to)| turn.outlook.way(turn.world, turn.me, from, to, &mut turn.wake.reads).is_some())
     }
-
-    pub(super) fn take_seat(&mut self, id: NodeId, object: EntityId, kind: &ObjectType, offer: &Offer) {
-        let me = self.turn.me;
-        let claims = self.turn.world.kind(object) == Kind::Object && kind.capacity.or(offer.capacity).is_some();
-        let seat = Seat { object, offer: offer.name.clone(), variant: offer.tree.key().clone(), claims };
-        let arrives = !self.turn.commons.uses(me, object);
-        self.turn.commons.sit(self.turn.world, me, &seat);
-        self.start_call(id, Run::new(&offer.tree, me, [Value::Entity(object)])).seat = Some(seat);
-        self.handle(kind.on_enter.as_ref().filter(|_| arrives), object);
-    }
-
-    /// Whether the object is still there, and no other scene's.
-    fn keeps_seat(&mut self, id: NodeId) -> bool {
-        let Some(seat) = self.state.call(id).and_then(|call| call.seat.as_ref()) else { return false };
-        let (object, turn) = (seat.object, &mut *self.turn);
-        turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
-        // A scene that had it may have ended with this NPC still on it.
-        if seat.claims && turn.world.claim_on(object).is_none() {
-            turn.commons.settle_claim(turn.world, object);
-        }
-        turn.world.exists(object) && !is_reserved_by_another(turn.world, object, self.setting)
-    }
-
-    pub(super) fn leave(&mut self, seat: &Seat) {
-        let (me, outlook) = (self.turn.me, self.turn.outlook);
-        self.turn.commons.rise(self.turn.world, me, seat);
-        let kind = outlook.library.type_of(self.turn.world, seat.object);
-        let handler = kind.and_then(|kind| kind.on_leave.as_ref()).filter(|_| !self.turn.commons.uses(me, seat.object));
-        self.handle(handler, seat.object);
-    }
-
-    fn handle(&mut self, handler: Option<&Arc<Tree>>, object: EntityId) {
-        let Some(handler) = handler else { return };
-        let mut run = Run::new(handler, self.turn.me, [Value::Entity(object)]);
-        // An object keeps count by its handlers, so they run however much work the NPC has done.
-        let spent = std::mem::take(&mut self.turn.body.spent);
-        let mut tick = self.turn.enter(&mut run, Setting::at(object));
-        if tick.run() == Status::Failure {
-            tick.turn.body.failure = Some(Arc::new(tick.failure()));
-        }
-        self.turn.spend(spent);
-    }
-}
-
-fn is_reserved_by_another(world: &world_model::World, object: EntityId, setting: Setting) -> bool {
-    world
-        .claim_on(object)
-        .is_some_and(|claim| matches!(claim.holder, Holder::Scene(scene) if Some(scene) != setting.scene))
 }

@@ -91,7 +91,7 @@ impl Tick<'_, '_> {
             (_, Order::Fallback) => self.foresee(child, Sight::Start),
             // Later steps are using what it found, so it holds for as long as that fits, and else must find again.
             (Op::Find(find), Order::Sequence) => {
-                let list = self.watch().evaluate(&find.list).unwrap_or_default();
+                let list = self.watch().value_or_nobody(&find.list);
                 let stands = list.items().contains(&self.state.variables[find.item]) && self.fits(find);
                 if stands { Status::Success } else { Status::Running }
             }

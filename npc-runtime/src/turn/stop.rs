@@ -42,6 +42,10 @@ impl Tick<'_, '_> {
                 *tick.frame(id) = if finished { Frame::done(id, true) } else { Frame::VACANT };
                 true
             }
+            Op::Use(_) | Op::Go(_) if tick.waits_since(id).is_some() => {
+                tick.end_call(id);
+                true
+            }
             Op::WithCleanup if frame.phase != Phase::Running => tick.clean_up(id),
             Op::Uninterruptible(_) if frame.phase == Phase::Running => match tick.tick_child(id) {
                 Status::Running if tick.turn.waits_for(frame.until) => false,

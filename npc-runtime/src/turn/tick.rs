@@ -263,7 +263,7 @@ impl<'a, 't> Tick<'a, 't> {
 
     pub fn start_call(&mut self, id: NodeId, run: Run) -> &mut Call {
         let place = self.state.calls.len();
-        self.state.calls.push(Call { node: id, run: Some(run), seat: None, memo: None });
+        self.state.calls.push(Call::new(id, Some(run)));
         &mut self.state.calls[place]
     }
 
@@ -285,10 +285,11 @@ impl<'a, 't> Tick<'a, 't> {
         }
     }
 
-    /// Drops the tree that this node was running, and gives up its seat.
+    /// Drops the tree that this node was running, and gives up its seat or its place in a queue.
     pub fn end_call(&mut self, id: NodeId) {
-        if let Some(seat) = self.state.take_call(id).and_then(|call| call.seat) {
-            self.leave(&seat);
+        if let Some(call) = self.state.take_call(id) {
+            call.waits.iter().for_each(|wait| self.turn.leave_queue(wait));
+            call.seat.iter().for_each(|seat| self.leave(seat));
         }
     }
 

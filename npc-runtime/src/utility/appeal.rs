@@ -43,6 +43,10 @@ pub(crate) struct Appeal {
 }
 
 impl Appeal {
+    pub fn ranked(when: Formula, rank: Formula) -> Self {
+        Self { when: Some(when), rank: Some(rank), ..Self::default() }
+    }
+
     pub fn read(fields: &mut Fields, scope: &Scope, diags: &mut Diagnostics) -> Self {
         let considerations = fields.entries("considerations", diags).iter();
         Self {

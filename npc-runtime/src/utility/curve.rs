@@ -1,5 +1,6 @@
 //! Response curves: from a value to how much it matters.
 
+use world_model::base::Points;
 use world_model::{Diagnostics, Fields, Node, Time};
 
 /// How a value from 0 to 1 bends.
@@ -21,32 +22,17 @@ pub(crate) enum Curve {
     Piecewise(Points),
 }
 
-/// Straight lines between points of rising x, level beyond both ends.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Points(pub Vec<[f64; 2]>);
-
 /// Keeps sums and products of a curve's numbers finite.
 const LIMIT: f64 = 1e15;
 
-impl Points {
-    pub fn at(&self, x: f64) -> f64 {
-        let after = self.0.partition_point(|point| point[0] <= x);
-        match (self.0[..after].last(), self.0.get(after)) {
-            (Some([x0, y0]), Some([x1, y1])) => y0 + (y1 - y0) * (x - x0) / (x1 - x0),
-            (Some([_, y]), None) | (None, Some([_, y])) => *y,
-            (None, None) => 0.0,
-        }
+fn read_points(node: &Node, diags: &mut Diagnostics) -> Points {
+    let points: Vec<_> = node.items().iter().filter_map(|item| pair(item, diags)).collect();
+    if node.items().len() < 2 || !points.is_sorted_by(|a, b| a[0] < b[0]) {
+        diags
+            .error(node, "bad_curve", "a piecewise curve needs two or more points, in order of rising x")
+            .hint("for example: [[0, 0], [0.7, 0.1], [1, 1]]");
     }
-
-    fn read(node: &Node, diags: &mut Diagnostics) -> Self {
-        let points: Vec<_> = node.items().iter().filter_map(|item| pair(item, diags)).collect();
-        if node.items().len() < 2 || !points.is_sorted_by(|a, b| a[0] < b[0]) {
-            diags
-                .error(node, "bad_curve", "a piecewise curve needs two or more points, in order of rising x")
-                .hint("for example: [[0, 0], [0.7, 0.1], [1, 1]]");
-        }
-        Self(points)
-    }
+    Points(points)
 }
 
 /// Either may be written as a duration.
@@ -105,7 +91,7 @@ impl Curve {
                     let message = format!("a piecewise curve has no `{}`", unused.key());
                     diags.key_error(unused, "bad_curve", message).hint("its points give both scales");
                 }
-                Self::Piecewise(Points::read(detail.unwrap_or(node), diags))
+                Self::Piecewise(read_points(detail.unwrap_or(node), diags))
             }
             _ => shaped(Shape::Linear),
         }

@@ -5,5 +5,4 @@ mod curve;
 mod picker;
 
 pub(crate) use appeal::{Affects, Appeal};
-pub(crate) use curve::Points;
 pub(crate) use picker::{Score, pick, stakes};

@@ -1,6 +1,8 @@
 mod content;
+mod fairness;
 mod interruptions;
 mod layers;
+mod low_detail;
 mod objects;
 mod schedules;
 mod town;

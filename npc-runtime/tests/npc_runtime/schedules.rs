@@ -92,17 +92,27 @@ fn free_for_looks_ahead_to_protected_entries() {
 }
 
 #[test]
-fn an_npc_at_low_detail_costs_nothing_and_comes_back_in_its_place() {
-    let mut town = town(
-        "{s: {granted_by: folk, needs: {hunger: {'22:00': 0.2, '02:00': 0.6}},
-              entries: [{from: '00:00', to: '00:30', tasks: a}, {from: '23:00', to: '24:00', tasks: b, place: mill}]}}",
-        "",
-    );
-    town.update("ada", "detail: low");
-    assert_eq!((town.assignment("ada").source, town.brains.next_due()), (Source::Dormant, Time::NEVER));
-    assert!(!town.world.is_available(town.id("ada"), 1000));
-    town.until_hour(47.0);
-    town.update("ada", "detail: full");
-    assert_eq!((town.task("ada"), town.pos("ada")), ("b".into(), vec![140.0, 0.0]));
-    assert!((town.value("ada.hunger").as_f64().unwrap() - 0.3).abs() < 1e-9);
+fn an_entry_with_a_place_and_no_tasks_takes_the_npc_there_and_back() {
+    let mut town = town("{s: {granted_by: folk, entries: [{from: '08:00', to: '18:00', place: mill}]}}", "");
+    town.until_hour(8.0);
+    assert_eq!((town.assignment("ada").source, town.doing("ada")), (Source::Schedule, "go_to mill".into()));
+    town.until_hour(9.0);
+    assert_eq!((town.pos("ada"), town.assignment("ada").source), (vec![140.0, 0.0], Source::Idle));
+    assert_eq!((town.brains.next_due(), town.mind("ada").schedule[0].tasks.len()), (Time::HOUR.times(18), 0));
+    town.update("ada", "pos: [0, 0], embodied: true");
+    // A game that never says where she has got to is not given the order again at once.
+    town.pass(1.0);
+    assert_eq!(town.succeed("go_to"), "");
+}
+
+#[test]
+fn such_an_entry_goes_before_tasks_without_a_place_and_yields_to_those_with_one() {
+    for (place, doing) in [("", "go_to mill"), (", place: entity('ada')", "")] {
+        let entries =
+            format!("[{{from: '00:00', to: '24:00', place: mill}}, {{from: '00:00', to: '24:00', tasks: a{place}}}]");
+        let mut town = town(&format!("{{s: {{granted_by: folk, entries: {entries}}}}}"), "");
+        assert_eq!(town.doing("ada"), doing);
+        town.until_hour(1.0);
+        assert_eq!(town.task("ada"), "a");
+    }
 }

@@ -105,11 +105,9 @@ fn a_walk_with_no_way_fails() {
 fn an_interrupted_walk_ends_at_the_point_reached() {
     let mut town = walker("", WELL);
     town.pass(5.0);
-    assert_eq!(
-        (town.pos("ada"), town.brains.whereabouts(&town.world, town.id("ada")).unwrap().0[0]),
-        (vec![0.0, 0.0], 10.0)
-    );
+    assert_eq!(town.pos("ada"), [10.0, 0.0]);
     town.update("ada", "held: true");
+    town.pass(5.0);
     assert_eq!(town.pos("ada"), [10.0, 0.0]);
 }
 
@@ -152,4 +150,80 @@ fn a_skip_plays_embodied_npcs_the_same_however_it_is_cut() {
     };
     assert_eq!(skipped(1), skipped(25));
     assert_eq!((skipped(1).1, skipped(1).2), (vec![30.0, 0.0], "go_to well".into()));
+}
+
+/// Ada goes after Bo, who sets out from 100 east of her with this tree.
+fn pursuit(his_speed: f64, his_tree: &str, more: &str) -> Town {
+    let more = format!(
+        "- {{id: bo, pos: [100, 0], speed: {his_speed}}}\n- {{id: north, kind: place, pos: [100, 9000]}}\n{more}"
+    );
+    let mut town = Town::with_task("{run: {wait: 1d}}", "pos: [0, 0], speed: 2", &more);
+    town.cast(
+        "ada",
+        1,
+        "[{do: go_to(entity('bo'))}, {set: [self.n = time, \"self.alarm = dist(self, entity('bo')) == 0\"]}]",
+        None,
+        false,
+    );
+    town.cast("bo", 2, his_tree, None, false);
+    town
+}
+
+#[test]
+fn a_walk_to_a_walker_ends_where_he_is() {
+    let roads = "routes: {r: {waypoints: {a: [0, 0], b: [100, 0], c: [100, 60], d: [100, 120], e: [100, 9000]}, edges: [[a, b, c, d, e]]}}";
+    for (his_tree, more, by) in [
+        ("{do: go_to(entity('north'))}", "", 60.0),
+        ("[{wait: 20}, {do: go_to(entity('north'))}]", "", 55.0),
+        ("{do: go_to(entity('north'))}", roads, 140.0),
+        ("{do: go_to(entity('ada'))}", "", 33.4),
+    ] {
+        let mut town = pursuit(1.0, his_tree, more);
+        town.pass(200.0);
+        let met = town.value("ada.n").as_f64().unwrap();
+        assert!(town.value("ada.alarm") == true && met <= by, "{his_tree} {more}: {met}");
+    }
+}
+
+#[test]
+fn a_walk_to_one_who_cannot_be_caught_fails() {
+    let mut town = pursuit(
+        3.0,
+        "{repeat: [{do: go_to(entity('north'))}, {do: go_to(entity('further'))}]}",
+        "- {id: further, pos: [100, 1e6]}",
+    );
+    town.until_hour(2.0);
+    assert_eq!(town.value("ada.n"), 0);
+    assert_eq!(town.failure("ada"), "`do: go_to(entity('bo'))` could not catch up with its target");
+}
+
+#[test]
+fn a_walk_keeps_after_a_target_that_the_game_moves_at_every_step() {
+    let mut town = pursuit(1.0, "{wait: 1d}", "");
+    for step in 1..=120 {
+        town.update("bo", &format!("pos: [100, {}]", f64::from(step) / 2.0));
+        town.pass(0.5);
+    }
+    assert!(town.value("ada.alarm") == false && town.value("dist(ada, entity('bo'))").as_f64() < Some(10.0));
+    town.pass(5.0);
+    assert_eq!(town.value("ada.alarm"), true);
+}
+
+#[test]
+fn two_walks_at_once_take_turns() {
+    let task = "{run: [{parallel: [{do: go_to(entity('well'))}, {do: go_to(entity('tree'))}]}, {do: say('done')}, {wait: 1d}]}";
+    let mut town =
+        Town::with_task(task, "pos: [0, 0], speed: 2", &format!("{WELL}\n- {{id: tree, kind: place, pos: [0, 30]}}"));
+    town.pass(15.0);
+    assert_eq!((town.pos("ada"), town.doing("ada")), (vec![0.0, 30.0], "go_to well".into()));
+    town.pass(25.0);
+    assert_eq!((town.pos("ada"), town.doing("ada")), (vec![40.0, 0.0], "say done".into()));
+}
+
+#[test]
+fn a_tree_that_waits_on_a_walker_notices_him_within_recheck() {
+    let mut town = walker("", &format!("{WELL}\n- {{id: bo, pos: [25, 0]}}"));
+    town.cast("bo", 1, "[{wait_until: 'len(near(self, 6)) > 0'}, {set: self.n = time}]", None, false);
+    town.pass(30.0);
+    assert_eq!(town.value("entity('bo').n"), 10);
 }

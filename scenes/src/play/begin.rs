@@ -66,9 +66,7 @@ impl Crew<'_> {
             self.scenes.ledger.charge(account, now, &self.scenes.playbook.windows);
         }
         self.scenes.rota.count(&situation.name, |tally| &mut tally.started);
-        if !situation.quiet {
-            self.world.record(&situation.name);
-        }
+        self.record_start(situation);
 
         let next_join = now.next_multiple(situation.every);
         let progress =

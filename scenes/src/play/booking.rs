@@ -124,7 +124,7 @@ impl Crew<'_> {
         let mut rng = Rng::keyed(self.world.seed(), "trigger", self.scenes.counters.triggers, self.world.now());
         for ticket in tickets {
             let holds = |condition: &_| Eval::new(self.world, &ticket.frame(situation, self.world)).holds(condition);
-            if trigger.condition.as_deref().is_none_or(holds) && rng.chance(situation.chance) {
+            if trigger.condition.as_ref().is_none_or(holds) && rng.chance(situation.chance) {
                 self.book(ticket, cause.clone());
             }
         }

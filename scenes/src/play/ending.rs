@@ -68,13 +68,10 @@ impl Crew<'_> {
         if scene.situation.quiet {
             return;
         }
-        let everyone: Vec<_> = scene.cast().map(|(_, member)| member).collect();
-        for (outcome, partners) in
-            [(end.outcome(), &[][..])].into_iter().chain(end.ending.as_deref().map(|ending| (ending, &everyone[..])))
-        {
-            let label = self.world.record(&[name, ":", outcome].concat().into());
-            everyone.iter().for_each(|member| self.world.record_for(*member, &label, partners));
-        }
+        [end.outcome()]
+            .into_iter()
+            .chain(end.ending.as_deref())
+            .for_each(|outcome| self.record_outcome(scene, outcome));
         let summary = Summary { ended: Some((self.world.now(), end)), ..scene.summary(self.world) };
         let position = self.scenes.past.get_max().map_or(0, |(last, _)| last.saturating_add(1));
         self.scenes.past.insert_bounded(position, Arc::new(summary), PAST);

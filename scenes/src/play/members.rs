@@ -70,16 +70,21 @@ impl Crew<'_> {
         if self.sort(scene) {
             self.show_members(scene);
         }
-        let everyone: SmallVec<[_; 16]> = scene.cast().map(|(_, member)| member).collect();
+        let mut newcomers = SmallVec::<[_; 16]>::new();
         for role in 0..scene.members.len() {
             for (index, member) in scene.members[role].clone().into_iter().enumerate() {
                 match before.members[role].iter().position(|other| *other == member) {
-                    None => self.take_in(scene, role, index, &everyone),
+                    None => {
+                        self.take_in(scene, role, index);
+                        newcomers.push(member);
+                    }
                     Some(was) if before.props(role, was) != scene.props(role, index) => self.direct(scene, role, index),
                     Some(_) => {}
                 }
             }
         }
+        newcomers.sort_unstable();
+        self.record_entry(scene, &newcomers);
         self.scenes.cache.revise();
     }
 
@@ -107,7 +112,7 @@ impl Crew<'_> {
         any
     }
 
-    fn take_in(&mut self, scene: &mut Scene, role: usize, index: usize, everyone: &[EntityId]) {
+    fn take_in(&mut self, scene: &mut Scene, role: usize, index: usize) {
         let (situation, member, now) = (scene.situation.clone(), scene.members[role][index], self.world.now());
         let (spec, priority) = (&situation.roles[role], scene.progress.priority);
         if spec.claims
@@ -138,10 +143,6 @@ impl Crew<'_> {
             }
         }
         self.scenes.mark_cast(member, now);
-        if !situation.quiet {
-            self.world.record_for(member, &situation.name, everyone);
-            self.world.record_for(member, &situation.role_labels[role], &[]);
-        }
     }
 
     fn acts(&self, scene: &Scene, role: usize, member: EntityId) -> bool {

@@ -6,6 +6,7 @@ mod chain;
 mod cues;
 mod ending;
 mod exits;
+mod history;
 mod losses;
 mod members;
 mod phases;

@@ -50,6 +50,8 @@ pub struct Situation {
     pub(crate) completion: Outcome,
     pub(crate) outcomes: BTreeMap<Name, Outcome>,
     pub(crate) quiet: bool,
+    /// How long what it leaves in history counts.
+    pub(crate) forget_after: Time,
     /// All of the world that casting it can read.
     pub(crate) depends: Depends,
 }
@@ -113,6 +115,7 @@ impl Situation {
             completion: Outcome::read(&mut spec, &names, diags),
             outcomes: outcome_nodes.iter().map(|node| (node.key(), read_outcome(node, &names, diags))).collect(),
             quiet: spec.get("quiet").and_then(|node| node.bool(diags)).unwrap_or(false),
+            forget_after: spec.get("forget_after").and_then(|node| node.period(diags)).unwrap_or(Time::NEVER),
             depends: depends(&pattern, schema),
             variables: names.variables,
             pattern: pattern.clone(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use world_model::{Eval, Expr, Value, World};
+use world_model::{Eval, Formula, Value, World};
 
 use crate::{Cast, Pattern};
 
@@ -20,7 +20,7 @@ pub fn casts(pattern: &Pattern, world: &World, counts: impl Fn(usize) -> bool) -
                 .map(|&member| [&frame[..role], &[Value::Entity(member)], &frame[role + 1..]].concat())
                 .collect(),
         };
-        let holds = |owner, expr: &Expr| frames(owner).iter().all(|frame| Eval::new(world, frame).holds(expr));
+        let holds = |owner, formula: &Formula| frames(owner).iter().all(|frame| Eval::new(world, frame).holds(formula));
         let mut conditions = pattern.conditions().iter().enumerate();
         if conditions.all(|(index, condition)| !counts(index) || holds(condition.owner, &condition.formula)) {
             let parts = pattern.scores().iter().flat_map(|(owner, score)| {

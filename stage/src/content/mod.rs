@@ -13,7 +13,10 @@ use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node};
 pub(crate) use edition::Edition;
 
 use crate::instant::Depth;
-use crate::{FORMAT, Outcome, Problem, Stage};
+use crate::{Outcome, Problem, Stage};
+
+/// The version of content that this release reads.
+const FORMAT: u32 = 1;
 
 /// The sections of content that hold definitions: all but `format`, `entities` and `links`.
 pub static SECTIONS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {

@@ -3,6 +3,7 @@
 
 mod client;
 mod game;
+mod model;
 mod removals;
 #[path = "../../tests/stage/village.rs"]
 mod village;
@@ -73,7 +74,7 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
     let (mut plain, mut rough) = (Client::new(village::stage(seed), false), Client::new(village::stage(seed), true));
     let (mut game, mut rng) = (Game::new(seed, &plain.stage), Rng::new(seed).and(1));
-    let mut expected = coin(&plain.stage);
+    let (mut expected, mut history) = (coin(&plain.stage), model::History::default());
     while plain.stage.now() < Time::DAY.times(days) {
         let turn = game.turn(&plain);
         let at = format!("seed {seed}, {}", plain.stage.now().clock());
@@ -93,6 +94,8 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
             events.iter().filter(|event| event["time"].as_f64() > Some(before.seconds())).cloned().collect();
         follow(&mut rough, &later, end, turn.skip, &mut rng);
         expected += turn.coin;
+        events.iter().for_each(|event| history.hear(event));
+        history.prune(&plain.stage);
         for client in [&plain, &rough] {
             client.check(&at);
             assert!(
@@ -104,6 +107,8 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
         if rng.chance(0.04) {
             *counts.entry(rough.upset(&mut rng, &at).into()).or_default() += 1;
             assert_same(&plain.stage, &rough.stage, &at);
+            *counts.entry("tallies".into()).or_default() += history.check(&rough.stage, &at);
+            *counts.entry("walkers".into()).or_default() += model::check_walkers(&rough.stage, &mut rng, &at);
         }
         *counts.entry("steps".into()).or_default() += 1;
         for event in events.iter().filter(|event| event["kind"] == "scene_ended") {
@@ -144,7 +149,7 @@ fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {
     let total =
         |ending: &str| counts.iter().filter(|(what, _)| what.ends_with(ending)).map(|(_, count)| count).sum::<u64>();
     assert!(
-        ["completed", "aborted", "restarts", "loads"].iter().all(|what| total(what) > 2),
+        ["completed", "aborted", "restarts", "loads", "tallies", "walkers"].iter().all(|what| total(what) > 2),
         "the game was too gentle"
     );
 }

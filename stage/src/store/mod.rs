@@ -1,6 +1,7 @@
 //! A world as records: batches and snapshots for a database, and the hash.
 
 mod save;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,8 +17,8 @@ use crate::ledger::{self, Ledger};
 use crate::steering::Receipts;
 use crate::{Stage, Telling};
 
-/// The version of content, records and saves that this release writes.
-pub const FORMAT: u32 = 1;
+/// The version of the records and saves that this release writes.
+pub const FORMAT: u32 = 2;
 
 /// Records whose kinds start so are logs and the like, which neither a save nor the hash has.
 const LOGS: &str = "log-";
@@ -48,7 +49,7 @@ impl Stage {
 
     /// The records that writes have changed since the last batch. A snapshot with all later batches restores the world.
     pub fn take_batch(&mut self) -> Records {
-        let mut records = Records::default();
+        let mut records = self.upgrade.take().map(Arc::unwrap_or_clone).unwrap_or_default();
         if self.stored_edition.as_ref() != Some(self.edition.name()) {
             self.stored_edition = Some(self.edition.name().clone());
             self.store_editions(&mut records);
@@ -65,6 +66,7 @@ impl Stage {
 
     /// For a door that stores no batches: forgets what has changed, which would otherwise pile up.
     pub fn discard_batch(&mut self) {
+        self.upgrade = None;
         self.world.mark_clean();
         self.brains.mark_clean();
         self.scenes.mark_clean();
@@ -108,6 +110,19 @@ impl Stage {
         if format > u64::from(FORMAT) {
             return Err(newer(format as u32));
         }
+        if format == 1 {
+            let (batch, mut upgraded) = (upgrade::from_format_1(records)?, records.clone());
+            upgraded.apply(batch.clone());
+            return Ok(Self {
+                upgrade: Some(Arc::new(batch)),
+                stored_edition: None,
+                ..Self::restore_present(id, &upgraded)?
+            });
+        }
+        Self::restore_present(id, records)
+    }
+
+    fn restore_present(id: &str, records: &Records) -> Result<Self, Damaged> {
         let missing = || Damaged("its content is missing".into());
         let head: Head = records.get("stage", "")?.ok_or_else(missing)?;
         let sources: BTreeMap<Name, Json> = records.get("editions", "")?.ok_or_else(missing)?;
@@ -138,6 +153,7 @@ impl Stage {
             telling: Telling::restore(records)?,
             receipts: Receipts::restore(records)?,
             stored_edition: Some(head.edition.clone()),
+            upgrade: None,
             earlier: Arc::new(editions),
             edition,
             world,

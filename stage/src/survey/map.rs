@@ -58,7 +58,7 @@ impl Stage {
         MapEntity {
             id: world.id(entity).clone(),
             kind,
-            pos: self.brains.whereabouts(world, entity).map(rounded),
+            pos: world.pos(entity).map(rounded),
             radius: Some(world.profile(entity).radius).filter(|radius| *radius > 0.0),
             source: (kind == Kind::Npc).then(|| self.brains.source(world, entity)),
             scene: world.claim_on(entity).and_then(|claim| match claim.holder {

@@ -88,13 +88,14 @@ fn in_thirty_days_everyone_sleeps_eats_and_works_and_the_state_levels_off() {
         seen.retain(|npc, _| !entity(&mut stage, npc)["tags"].as_array().unwrap().contains(&"dead".into()));
         assert!(seen.len() >= 40 && seen.values().all(|needs| needs.len() == 3), "days up to {}: {seen:?}", 3 * period);
         let records = stage.snapshot().0.into_iter().filter(|(key, _)| !key.starts_with("log-"));
-        let (history, rest): (Vec<_>, Vec<_>) = records.partition(|(key, _)| key.starts_with("history/"));
+        let (history, rest): (Vec<_>, Vec<_>) =
+            records.partition(|(key, _)| key.starts_with("history/") || key.starts_with("partners/"));
         for (series, records) in [(&mut histories, history), (&mut sizes, rest)] {
             series.push(records.into_iter().map(|(key, text)| key.len() + text.unwrap().len()).sum::<usize>());
         }
     }
     println!("bytes after every third day: {histories:?} of history, and {sizes:?} of the rest");
     assert!(sizes[9] * 100 <= sizes[..6].iter().max().unwrap() * 105, "{sizes:?}");
-    // History has a cap, but fills towards it whenever two people first meet in a situation, so it only slows down.
+    // History grows whenever two people first meet in a situation, so it only slows down.
     assert!((histories[9] - histories[6]) * 4 <= histories[2], "{histories:?}");
 }

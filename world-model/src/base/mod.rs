@@ -4,10 +4,12 @@ mod agenda;
 mod column;
 mod entity_set;
 mod name;
+mod points;
 mod pos;
 mod prefetch;
 mod records;
 mod rng;
+mod stretch;
 mod time;
 mod value;
 
@@ -16,10 +18,12 @@ pub(crate) use column::Chunks;
 pub use column::Column;
 pub use entity_set::{EntityId, EntitySet, ones};
 pub use name::Name;
+pub use points::Points;
 pub use pos::Pos;
 pub use prefetch::prefetch;
 pub use records::{Damaged, Records};
 pub use rng::{Rng, mix};
+pub use stretch::Stretch;
 pub use time::Time;
 pub use value::{Type, Value, json_number};
 

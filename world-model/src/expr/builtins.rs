@@ -126,8 +126,11 @@ static BELIEFS: [Function; 8] = [
         Ok(Number(belief.map_or(0.0, |belief| belief.confidence_at(e.world.now()))))
     })
     .volatile(),
-    pure("source", ABOUT, "entity", |e, v| Ok(Entity(belief(e, v).map(|belief| belief.source).unwrap_or_default())))
-        .reading(HELD),
+    pure("source", ABOUT, "entity", |e, v| {
+        let source = belief(e, v).map(|belief| belief.source).unwrap_or_default();
+        Ok(e.present(Entity(source)))
+    })
+    .reading(HELD),
     pure("belief_age", ABOUT, "number", |e, v| {
         let learnt = belief(e, v).map(|belief| belief.time);
         age(e, learnt)
@@ -157,9 +160,10 @@ fn tally(eval: &mut Eval, args: &[Value]) -> Option<Tally> {
         return eval.world.tally(&text(&args[0]));
     };
     eval.note(Topic::of(entity.entity(), Aspect::HISTORY));
-    let Some(partner) = partner.first() else { return eval.world.tally_for(entity.entity(), label.text()?) };
-    let mut partners = eval.world.partners(entity.entity(), label.text()?);
-    partners.find(|(other, _)| *other == partner.entity()).map(|(_, tally)| tally)
+    match partner.first() {
+        Some(partner) => eval.world.tally_with(entity.entity(), label.text()?, partner.entity()),
+        None => eval.world.tally_for(entity.entity(), label.text()?),
+    }
 }
 
 const fn since(params: &'static [&'static str]) -> Function {
@@ -186,10 +190,8 @@ static HISTORY: [Function; 7] = [
     times(LABELLED[1]),
     times(LABELLED[2]),
     pure("partners", LABELLED[1], "entities", |e, v| {
-        let (world, entity) = (e.world, e.existing(v[0].entity(), Aspect::HISTORY)?);
-        let partners = world.partners(entity, &text(&v[1])).rev().map(|(partner, _)| partner);
-        partners.clone().for_each(|partner| e.note(Topic::of(partner, Aspect::LIFE)));
-        e.entities(partners.filter(|partner| world.exists(*partner)))
+        let entity = e.existing(v[0].entity(), Aspect::HISTORY)?;
+        e.entities(e.world.partners(entity, &text(&v[1])).into_iter())
     })
     .reading(&[Aspect::HISTORY]),
 ];

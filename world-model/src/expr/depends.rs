@@ -1,11 +1,13 @@
 use super::{Expr, Op};
 use crate::base::Value;
+use crate::schema::AttrId;
 use crate::world::{Aspect, World};
 
 /// All that some expressions could read, whatever their names are bound to: for knowing that nothing has changed.
 #[derive(Clone, Debug, Default)]
 pub struct Depends {
     aspects: Vec<Aspect>,
+    attributes: Vec<AttrId>,
     /// Whether they may change although no aspect does: with the clock, or through a higher floor.
     pub volatile: bool,
 }
@@ -24,6 +26,7 @@ impl Depends {
             Op::Attr(id) => {
                 self.add(Aspect::attribute(&schema.attribute(*id).name));
                 self.volatile |= schema.attribute(*id).drifts();
+                self.attributes.extend(Some(*id).filter(|id| !self.attributes.contains(id)));
             }
             Op::Variable(id) => {
                 self.add(Aspect::variable(&schema.variable(*id).name));
@@ -42,8 +45,19 @@ impl Depends {
         });
     }
 
+    /// Whether they may change with time alone for now: while someone walks, or a need follows its curve.
+    pub fn is_in_motion(&self, world: &World) -> bool {
+        (world.anyone_walks() && self.aspects.contains(&Aspect::POS))
+            || self.attributes.iter().any(|id| world.anyone_follows_curve(*id))
+    }
+
+    /// A number that grows with every change to what they read, time aside.
+    pub fn revision(&self, world: &World) -> u64 {
+        self.aspects.iter().map(|aspect| world.revision(*aspect)).sum()
+    }
+
     /// A number that stays the same only while none of it changes; `None` if that cannot be known.
     pub fn stamp(&self, world: &World) -> Option<u64> {
-        (!self.volatile).then(|| self.aspects.iter().map(|aspect| world.revision(*aspect)).sum())
+        (!self.volatile && !self.is_in_motion(world)).then(|| self.revision(world))
     }
 }

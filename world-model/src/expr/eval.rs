@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
-use super::{Clock, Cmp, Expr, MAX_WORK, Op};
+use super::{Clock, Cmp, Expr, Formula, MAX_WORK, Op};
 use crate::base::{EntityId, Time, Type, Value};
 use crate::world::{Aspect, Reads, Topic, World};
 
@@ -89,8 +89,17 @@ impl<'w> Eval<'w> {
 
     /// A condition. One that reads a missing entity is false, and so is one that is too much work.
     #[inline]
-    pub fn holds(&mut self, condition: &Expr) -> bool {
-        self.check(condition).unwrap_or(false)
+    pub fn holds(&mut self, condition: &Formula) -> bool {
+        self.check(condition).unwrap_or_else(|fault| self.give_up(condition, fault))
+    }
+
+    /// Leaves word for the designer if the fault is too much work, and gives false, 0 or nobody.
+    #[cold]
+    fn give_up<T: Default>(&self, formula: &Formula, fault: Fault) -> T {
+        if fault == Fault::Exhausted {
+            _ = self.world.too_costly.set(formula.text.clone());
+        }
+        T::default()
     }
 
     /// As `holds`, but too much work is an error, for a caller that must not take "unknown" for "false".
@@ -105,9 +114,14 @@ impl<'w> Eval<'w> {
 
     /// A number, or 0 after a fault.
     #[inline]
-    pub fn score(&mut self, number: &Expr) -> f64 {
+    pub fn score(&mut self, number: &Formula) -> f64 {
         self.limit = self.work + MAX_WORK;
-        self.number(number).unwrap_or(0.0)
+        self.number(number).unwrap_or_else(|fault| self.give_up(number, fault))
+    }
+
+    /// A value, or after a fault nobody, which as a list is empty.
+    pub fn value_or_nobody(&mut self, formula: &Formula) -> Value {
+        self.evaluate(formula).unwrap_or_else(|fault| self.give_up(formula, fault))
     }
 
     pub fn evaluate(&mut self, expr: &Expr) -> Result<Value, Fault> {
@@ -165,8 +179,11 @@ impl<'w> Eval<'w> {
         entity: EntityId,
         aspect: impl FnOnce() -> Aspect,
     ) -> Result<EntityId, Fault> {
-        let exists = self.world.exists(entity);
-        self.noting(|reads| reads.add(Topic::of(entity, if exists { aspect() } else { Aspect::LIFE })));
+        let (world, exists) = (self.world, self.world.exists(entity));
+        self.noting(|reads| match if exists { aspect() } else { Aspect::LIFE } {
+            Aspect::POS => reads.add_pos(world, entity),
+            aspect => reads.add(Topic::of(entity, aspect)),
+        });
         if exists { Ok(entity) } else { Err(Fault::Missing) }
     }
 
@@ -182,6 +199,7 @@ impl<'w> Eval<'w> {
     pub(super) fn entity(&mut self, expr: &Expr) -> Result<EntityId, Fault> {
         match expr.op {
             Op::Slot(index) => Ok(self.frame.get(index).map_or(EntityId::NOBODY, Value::entity)),
+            Op::Board(_) | Op::Local(_) => self.held(expr).map(Value::entity),
             _ => self.value(expr).map(|value| value.entity()),
         }
     }
@@ -312,26 +330,52 @@ impl<'w> Eval<'w> {
     fn note_attribute(&mut self, entity: EntityId, id: crate::AttrId) {
         let attribute = self.world.schema().attribute(id);
         let exists = self.existing_with(entity, || Aspect::attribute(&attribute.name)).is_ok();
-        self.note_clock(exists && attribute.drifts());
+        self.note_clock(exists && (attribute.drifts() || self.world.follows_curve(entity, id)));
+    }
+
+    /// What a name holds, removed entities included.
+    pub(super) fn held(&mut self, name: &Expr) -> Result<&Value, Fault> {
+        let value = match name.op {
+            Op::Slot(index) => self.frame.get(index),
+            Op::Local(local) => self.locals.get(local),
+            Op::Board(index) => {
+                self.board_number.into_iter().for_each(|number| self.note(Topic::board(number)));
+                self.board.get(index)
+            }
+            _ => None,
+        };
+        value.ok_or(Fault::Missing)
+    }
+
+    /// Reads an entity that does not exist as nobody, and notes that this changes when it comes or goes.
+    #[inline]
+    pub(super) fn present(&mut self, value: Value) -> Value {
+        self.noting(|reads| {
+            let entities = value.items().iter().chain([&value]).map(Value::entity);
+            entities.filter(|entity| *entity != EntityId::NOBODY).for_each(|e| reads.add(Topic::of(e, Aspect::LIFE)));
+        });
+        self.world.present(value)
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value, Fault> {
         let (world, args) = (self.world, &expr.args[..]);
         Ok(match &expr.op {
             Op::Const(value) => value.clone(),
-            Op::Slot(index) => self.frame.get(*index).ok_or(Fault::Missing)?.clone(),
-            Op::Local(local) => self.locals.get(*local).ok_or(Fault::Missing)?.clone(),
-            Op::Board(index) => {
-                self.board_number.into_iter().for_each(|number| self.note(Topic::board(number)));
-                self.board.get(*index).ok_or(Fault::Missing)?.clone()
+            Op::Local(_) => self.held(expr)?.clone(),
+            Op::Slot(_) | Op::Board(_) => {
+                let value = self.held(expr)?.clone();
+                self.present(value)
             }
             Op::Variable(id) => {
                 let variable = world.schema().variable(*id);
                 self.noting(|reads| reads.add(Topic::global(Aspect::variable(&variable.name))));
                 self.note_clock(variable.drifts());
-                world.variable(*id)
+                self.present(world.variable(*id))
             }
-            Op::Attr(id) => world.attr(self.attribute_of(&args[0], *id)?, *id),
+            Op::Attr(id) => {
+                let owner = self.attribute_of(&args[0], *id)?;
+                self.present(world.attr(owner, *id))
+            }
             Op::If => {
                 let branch = if self.test(&args[0])? { 1 } else { 2 };
                 self.value(&args[branch])?

@@ -54,7 +54,7 @@ impl<'w> Eval<'w> {
                         world.everyone().iter().collect()
                     }
                     Some(pos) => {
-                        self.noting(|reads| reads.add_ball(pos, radius));
+                        self.noting(|reads| reads.add_ball(world, pos, radius));
                         world.within(pos, radius)
                     }
                     None => Vec::new(),
@@ -108,7 +108,7 @@ impl<'w> Eval<'w> {
     pub(super) fn length(&mut self, list: &Expr) -> Result<usize, Fault> {
         match list.op {
             Op::Links(_) | Op::Backlinks(_) => Ok(self.ends(list)?.len()),
-            Op::Slot(_) | Op::Board(_) => Ok(self.value(list)?.items().len()),
+            Op::Slot(_) | Op::Board(_) => Ok(self.held(list)?.items().len()),
             _ => self.fold(list, 0, |count, _| *count += 1),
         }
     }

@@ -1,10 +1,8 @@
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
 use crate::Json;
 use crate::base::Name;
-use crate::document::{Content, Node};
+use crate::document::Node;
 
 /// A world's definitions as written, by section and name: everything in content but entities and links.
 #[derive(Clone, Debug, Default)]
@@ -29,27 +27,6 @@ impl Definitions {
         let removed = self.0.get_mut(section)?.remove(name);
         self.0.retain(|_, entries| !entries.is_empty());
         removed
-    }
-
-    /// All that stands in quotes within a text that has one of these words, and some of what stands between.
-    pub(super) fn quoted_beside(&self, words: &[&str]) -> FxHashSet<Name> {
-        let (mut quoted, mut nodes) =
-            (FxHashSet::default(), Vec::from_iter(self.0.values().flat_map(BTreeMap::values)));
-        while let Some(node) = nodes.pop() {
-            if let Content::List(children) | Content::Map(children) = &node.content {
-                nodes.extend(children.iter());
-            }
-            // The header of a statement's block is a key.
-            for text in node
-                .spelling()
-                .into_iter()
-                .chain([&node.key()])
-                .filter(|text| words.iter().any(|word| text.contains(word)))
-            {
-                quoted.extend(text.split(['"', '\'']).skip(1).map(Name::from));
-            }
-        }
-        quoted
     }
 
     /// As one content document.

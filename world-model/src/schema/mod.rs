@@ -13,8 +13,6 @@ pub use definitions::Definitions;
 pub use link_type::LinkType;
 pub use settings::Settings;
 
-use rustc_hash::FxHashSet;
-
 use crate::base::Name;
 use crate::document::{Diagnostics, Node};
 
@@ -75,8 +73,7 @@ pub struct Schema {
     pub settings: Settings,
     /// A digest of `definitions`, which names this edition in records.
     pub edition: Name,
-    /// The labels of history that its expressions may ask about.
-    pub(crate) labels: FxHashSet<Name>,
+
     /// The source of every section, for looking up names.
     pub definitions: Arc<Definitions>,
 }
@@ -97,7 +94,7 @@ impl Schema {
             }),
             settings: Settings::read(&definitions, diags),
             edition: blake3::hash(definitions.to_json().to_string().as_bytes()).to_hex()[..16].into(),
-            labels: definitions.quoted_beside(&["since", "times", "partners"]),
+
             definitions: definitions.clone(),
         }
     }

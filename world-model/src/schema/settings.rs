@@ -14,10 +14,9 @@ pub struct Settings {
     pub scene_timeout: Time,
     /// How long a belief takes to fade from certain to forgotten.
     pub fade: Time,
-    /// How many beliefs an entity keeps.
+    /// How many beliefs an entity keeps: all, unless content says otherwise.
     pub memory: usize,
-    /// How many tallies of history that no content names are kept, shared out among the entities.
-    pub history: usize,
+
     /// How many scenes may set each other off in a row with no time passing between them.
     pub chain_limit: u32,
     /// Units of work for the casting of one instant.
@@ -35,8 +34,8 @@ impl Default for Settings {
             cleanup_timeout: Time::MINUTE.times(10),
             scene_timeout: Time::HOUR,
             fade: Time::NEVER,
-            memory: 32,
-            history: 20_000,
+            memory: usize::MAX,
+
             chain_limit: 16,
             casting_budget: 2_000_000,
             event_retention: 20_000,
@@ -61,7 +60,7 @@ impl Settings {
         };
         let mut whole = |key, low, high| fields.get(key).and_then(|n| n.whole(low, high, diags));
         settings.memory = whole("memory", 0, 10_000).map_or(default.memory, |n| n as usize);
-        settings.history = whole("history", 0, 1_000_000_000).map_or(default.history, |n| n as usize);
+
         settings.chain_limit = whole("chain_limit", 1, 1_000).map_or(default.chain_limit, |n| n as u32);
         settings.casting_budget =
             whole("casting_budget", 1, 1_000_000_000).map_or(default.casting_budget, |n| n as u64);

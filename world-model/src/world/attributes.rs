@@ -18,12 +18,24 @@ pub(super) struct Cell(pub(super) Value, pub(super) Time);
 pub(super) struct AttributeTable {
     pub(super) numbers: Numbers,
     has_bools: bool,
-    /// Texts and entities, and who has each text, by its digest.
+    /// Texts and entities, and who has each, by its `index_key`.
     others: Column<Option<Value>>,
     index: imbl::OrdSet<(u64, EntityId)>,
 }
 
+fn index_key(value: &Value) -> Option<u64> {
+    match value {
+        Value::Text(text) => Some(text.digest()),
+        Value::Entity(entity) if *entity != EntityId::NOBODY => Some(entity.index() as u64),
+        _ => None,
+    }
+}
+
 impl AttributeTable {
+    fn holders(&self, key: u64) -> impl Iterator<Item = EntityId> {
+        self.index.range((key, EntityId::from_index(0))..=(key, EntityId::NOBODY)).map(|(_, entity)| *entity)
+    }
+
     #[inline]
     pub(super) fn get(&self, entity: EntityId) -> Option<Cell> {
         let value = match self.numbers.get(entity) {
@@ -36,7 +48,7 @@ impl AttributeTable {
 
     pub(super) fn set(&mut self, entity: EntityId, cell: Option<Cell>, attribute: &Attribute) {
         if let Some(before) = self.others.get(entity) {
-            before.text().map(|text| self.index.remove(&(text.digest(), entity)));
+            index_key(before).map(|key| self.index.remove(&(key, entity)));
             self.others.set(entity, None);
         }
         match cell {
@@ -49,7 +61,7 @@ impl AttributeTable {
                     self.numbers.set(entity, None, Time::ZERO, attribute);
                 }
                 if let Some(Cell(value, _)) = other {
-                    self.index.extend(value.text().map(|text| (text.digest(), entity)));
+                    self.index.extend(index_key(&value).map(|key| (key, entity)));
                     self.others.set(entity, Some(value));
                 }
             }
@@ -119,7 +131,8 @@ impl World {
     #[inline]
     pub(crate) fn set_number(&mut self, entity: EntityId, id: AttrId, number: f64) {
         let (attribute, table) = (self.schema.attribute(id), &mut self.attributes.tables[id.0]);
-        let (number, since) = (attribute.clamp_number(number), if attribute.drifts() { self.now } else { Time::ZERO });
+        let timed = attribute.drifts() || table.numbers.curves.has(entity);
+        let (number, since) = (attribute.clamp_number(number), if timed { self.now } else { Time::ZERO });
         let before = table.numbers.get(entity).map(|before| (before, *table.numbers.since.get(entity)));
         if before == Some((number, since)) || !matches!(attribute.ty, Type::Number) {
             return;
@@ -135,7 +148,7 @@ impl World {
     /// Gives an entity the default value again.
     pub fn reset_attr(&mut self, entity: EntityId, id: AttrId) {
         let attribute = self.schema.attribute(id);
-        if attribute.drifts() && *self.entities.born.get(entity) != self.now {
+        if (attribute.drifts() && *self.entities.born.get(entity) != self.now) || self.follows_curve(entity, id) {
             self.set_attr(entity, id, attribute.default.clone());
         } else {
             self.set_cell(entity, id, None);
@@ -155,15 +168,31 @@ impl World {
     }
 
     pub(super) fn clear_attributes(&mut self, entity: EntityId) {
-        (0..self.attributes.tables.len()).for_each(|number| self.set_cell(entity, AttrId(number), None));
+        for id in (0..self.attributes.tables.len()).map(AttrId) {
+            self.restore_curve(entity, id, None);
+            self.set_cell(entity, id, None);
+        }
+    }
+
+    /// Empties the attributes and variables that hold this entity.
+    pub(super) fn clear_references(&mut self, entity: EntityId) {
+        let schema = self.schema.clone();
+        for (id, _) in schema.attributes().filter(|(_, attribute)| attribute.ty == Type::Entity) {
+            let holders: Vec<_> = self.attributes.tables[id.0].holders(entity.index() as u64).collect();
+            holders.into_iter().for_each(|holder| self.set_cell(holder, id, None));
+        }
+        for (id, _) in schema.variables() {
+            if self.variable(id) == Value::Entity(entity) {
+                self.set_variable_cell(id, None);
+            }
+        }
     }
 
     /// In creation order, the entities whose value may be this text. `None` if there are more than `most`, or if it is
     /// the default, which the index does not have.
     pub fn having(&self, id: AttrId, text: &Name, most: usize) -> Option<Vec<EntityId>> {
         let key = (self.schema.attribute(id).default.text() != Some(text)).then(|| text.digest())?;
-        let range = self.attributes.tables[id.0].index.range((key, EntityId::from_index(0))..=(key, EntityId::NOBODY));
-        let found: Vec<_> = range.take(most.saturating_add(1)).map(|(_, entity)| *entity).collect();
+        let found: Vec<_> = self.attributes.tables[id.0].holders(key).take(most.saturating_add(1)).collect();
         (found.len() <= most).then_some(found)
     }
 

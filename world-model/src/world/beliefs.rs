@@ -92,7 +92,7 @@ impl World {
         self.beliefs.believers.get(about)
     }
 
-    /// Replaces what `believer` holds about something. A full memory drops its faintest belief, the oldest among equals.
+    /// Replaces what `believer` holds about something. Past its `memory`, it drops its faintest belief, the oldest among equals.
     pub fn learn(&mut self, believer: EntityId, about: EntityId, source: EntityId, confidence: f64, pos: Option<Pos>) {
         if !self.exists(believer) || !self.exists(about) {
             return;

@@ -55,7 +55,12 @@ impl World {
                 strand("attributes", &new.name, message, "declare an attribute with another name");
             }
             for entity in everyone.iter() {
-                let cell = carried(cells.get(entity).as_ref(), before, new, *self.entities.born.get(entity), self.now);
+                let (cell, born) = (cells.get(entity), *self.entities.born.get(entity));
+                let cell = if self.follows_curve(entity, id) {
+                    cell
+                } else {
+                    carried(cell.as_ref(), before, new, born, self.now)
+                };
                 self.set_cell(entity, id, cell.clone());
                 // Even a cell that stays the same may drift at another rate now.
                 self.attributes.tables[id.0].set(entity, cell, new);

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::store::Part;
 use super::undo::Undo;
 use super::{Aspect, Kind, Life, Profile, World};
-use crate::base::{Column, EntityId, EntitySet, Name, SharedMap, Time};
+use crate::base::{Column, EntityId, EntitySet, Name, SharedMap, Time, Value};
 use crate::document::{Diagnostics, Node};
 
 #[derive(Clone, Default)]
@@ -78,6 +78,25 @@ impl World {
         self.entities.alive.contains(entity)
     }
 
+    /// The value with nobody in place of each entity that does not exist.
+    #[inline]
+    pub fn present(&self, value: Value) -> Value {
+        match &value {
+            Value::Entity(entity) if !self.exists(*entity) => Value::default(),
+            Value::List(items) if self.names_the_missing(&value) => {
+                Value::list(items.iter().map(|item| self.present(item.clone())))
+            }
+            _ => value,
+        }
+    }
+
+    fn names_the_missing(&self, value: &Value) -> bool {
+        match value {
+            Value::Entity(entity) => *entity != EntityId::NOBODY && !self.exists(*entity),
+            _ => value.items().iter().any(|item| self.names_the_missing(item)),
+        }
+    }
+
     pub fn everyone(&self) -> &EntitySet {
         &self.entities.alive
     }
@@ -137,7 +156,8 @@ impl World {
         }
     }
 
-    /// Removes an entity with its links, its beliefs and the beliefs about it. Its claim stays for the holder to release.
+    /// Removes an entity with its links, its history, its beliefs and the beliefs about it. Attributes and variables that
+    /// held it hold nobody. Its claim stays for the holder to release.
     pub fn remove(&mut self, entity: EntityId) {
         if !self.exists(entity) {
             return;
@@ -150,6 +170,7 @@ impl World {
         self.forget_all(entity);
         self.clear_history(entity);
         self.clear_attributes(entity);
+        self.clear_references(entity);
         self.set_pos(entity, None);
         self.tags(entity).to_vec().iter().for_each(|tag| self.set_tag(entity, tag, false));
         self.entities.held.remove(entity);

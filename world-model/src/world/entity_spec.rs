@@ -142,7 +142,7 @@ impl World {
             about: self.id(belief.about).clone(),
             confidence: Some(belief.confidence_at(self.now)),
             source: Some(belief.source)
-                .filter(|source| ![entity, EntityId::NOBODY].contains(source))
+                .filter(|source| *source != entity && self.exists(*source))
                 .map(|s| self.id(s).clone()),
             pos: belief.pos,
         };
@@ -154,7 +154,7 @@ impl World {
             radius: Some(profile.radius),
             attrs: schema
                 .attributes()
-                .map(|(id, attribute)| (attribute.name.clone(), self.json(&self.attr(entity, id))))
+                .map(|(id, attribute)| (attribute.name.clone(), self.json(&self.present(self.attr(entity, id)))))
                 .collect(),
             schedules: profile.schedules.clone(),
             brains: profile.brains.clone(),
@@ -209,7 +209,9 @@ impl World {
         {
             self.post_attr(entity, name, spec.attrs.get(name));
         }
-        self.place(entity, changed(last.pos, spec.pos, self.pos(entity)));
+        if last.pos != spec.pos {
+            self.place(entity, spec.pos);
+        }
         self.set_embodied(entity, changed(last.embodied, spec.embodied, self.is_embodied(entity)));
         self.set_held(entity, changed(last.held, spec.held, self.is_held(entity)));
     }
@@ -235,10 +237,13 @@ impl World {
         }
     }
 
+    /// A walker who is put where he has got to walks on.
     pub(crate) fn place(&mut self, entity: EntityId, pos: Option<Pos>) {
-        if self.pos(entity) != pos && !self.is_embodied(entity) {
+        if !self.is_embodied(entity) || self.stretch(entity).is_some() {
             self.journal.lives.push((entity, Life::Placed));
         }
-        self.set_pos(entity, pos);
+        if self.pos(entity) != pos {
+            self.set_pos(entity, pos);
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::World;
 use super::undo::Undo;
+use super::{Counts, World};
 use crate::Json;
 use crate::base::{EntityId, Name, Time, Value};
 
@@ -166,7 +166,7 @@ impl World {
         }
         (event.cursor, event.time) = (self.log.head() + 1, self.now);
         if event.kind == "emitted" {
-            self.record(&format!("emitted:{}", event.name()).into());
+            self.record(&format!("emitted:{}", event.name()).into(), Counts::World, &[], &[], Time::NEVER);
         }
         event.fields.shrink_to_fit();
         let event = Arc::new(event);

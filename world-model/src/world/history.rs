@@ -1,18 +1,19 @@
-//! How often and how lately things happened, by label. Its size is bounded, however long the game runs.
+//! How often and how lately things happened, by label: in the world, for each entity, and for each pair. It is exact.
 
-use serde::{Deserialize, Serialize, Serializer};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
 use super::store::Part;
-use super::{Aspect, World};
-use crate::base::{Column, EntityId, Name, Shared, Time};
+use super::{Aspect, Expiry, World};
+use crate::base::{Column, Damaged, EntityId, Name, Records, Shared, Time};
 
-/// How many of the latest partners an entity keeps under one label.
-const PARTNERS: usize = 16;
-/// The fewest labels that an entity keeps beside those that content names, however large the world.
-const SPARE_LABELS: usize = 6;
-/// How many labels the world keeps. Only events with ever new names come near it.
-const LABELS: usize = 20_000;
+/// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
+const CROWD: usize = 16;
+/// An entity's partners are stored in pages of so many creation numbers, so that a new one does not rewrite them all.
+const PAGE: usize = 256;
 
 /// How often something happened, and when it last did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,98 +22,205 @@ pub struct Tally {
     pub last: Time,
 }
 
-/// Stored as a list, since every scene rewrites all the memories of all its members.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(from = "StoredMemory")]
-pub(super) struct Memory {
-    label: Name,
-    tally: Tally,
-    /// The latest last.
-    partners: ThinVec<Partner>,
+impl Tally {
+    fn once(time: Time) -> Self {
+        Self { times: 1, last: time }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { times: self.times.saturating_add(other.times), last: self.last.max(other.last) }
+    }
+
+    /// With one more at `time`, or one fewer.
+    fn counted(self, time: Time, more: bool) -> Self {
+        if more { self.plus(Self::once(time)) } else { Self { times: self.times.saturating_sub(1), ..self } }
+    }
 }
 
-/// The label, how often, when last, and with whom.
-type StoredMemory = (Name, u64, Time, Vec<Partner>);
+/// Whose own tallies an occasion adds to. Its pairs are counted in any case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Counts {
+    World,
+    /// Each of those who took part.
+    Each,
+    /// Those who took part have been counted before, and now have new partners.
+    PairsOnly,
+}
+
+/// Something that happened to each of `who`, together with each other one of `with`. Both are in creation order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Occasion {
+    label: Name,
+    counts: Counts,
+    time: Time,
+    expires: Time,
+    who: Vec<EntityId>,
+    with: Vec<EntityId>,
+    /// Whether its pairs are read from here, and are not among anyone's partners.
+    crowd: bool,
+}
+
+impl Occasion {
+    fn entities(&self) -> impl Iterator<Item = EntityId> {
+        self.who.iter().chain(&self.with).copied()
+    }
+}
+
 /// Who, how often, and when last.
 type Partner = (EntityId, u32, Time);
 
-impl Serialize for Memory {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.label, self.tally.times, self.tally.last, &self.partners).serialize(serializer)
-    }
-}
-
-impl From<StoredMemory> for Memory {
-    fn from((label, times, last, stored): StoredMemory) -> Self {
-        let mut partners = ThinVec::with_capacity(stored.len());
-        partners.extend(stored);
-        Self { label, tally: Tally { times, last }, partners }
-    }
+/// One entity's history under one label.
+#[derive(Clone, Debug, Default)]
+struct Entry {
+    label: Name,
+    tally: Tally,
+    /// In creation order.
+    partners: ThinVec<Partner>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct History {
-    pub(super) world: imbl::OrdMap<Name, Tally>,
-    /// The latest last.
-    pub(super) entities: Column<Option<Shared<Vec<Memory>>>>,
+    world: imbl::OrdMap<Name, Tally>,
+    /// In the order of their labels' digests.
+    entries: Column<Option<Shared<Vec<Entry>>>>,
+    /// By number, those that are crowds or are yet to be forgotten.
+    occasions: imbl::OrdMap<u64, Arc<Occasion>>,
+    /// Each entity of each of those, whether it is a crowd, and its number.
+    attended: imbl::OrdSet<(EntityId, bool, u64)>,
 }
 
-impl Tally {
-    fn again(self, now: Time) -> Self {
-        Self { times: self.times.saturating_add(1), last: now }
+/// The records of history that have changed, besides the entities' own tallies.
+#[derive(Clone, Default)]
+pub(super) struct DirtyHistory {
+    labels: BTreeSet<Name>,
+    pages: Vec<(EntityId, usize, Name)>,
+    /// How many of `pages` were left when repeats were last taken out.
+    distinct_pages: usize,
+    occasions: BTreeSet<u64>,
+}
+
+impl DirtyHistory {
+    fn mark_page(&mut self, entity: EntityId, partner: EntityId, label: &Name) {
+        let page = partner.index() / PAGE;
+        if self.pages.last().is_none_or(|last| (last.0, last.1, &last.2) != (entity, page, label)) {
+            self.pages.push((entity, page, label.clone()));
+        }
+        // A long step comes by the same pages again and again.
+        if self.pages.len() > 2 * self.distinct_pages + 4096 {
+            self.pages.sort_unstable();
+            self.pages.dedup();
+            self.distinct_pages = self.pages.len();
+        }
+    }
+}
+
+fn find(entries: &[Entry], label: &Name) -> Result<usize, usize> {
+    entries.binary_search_by(|entry| entry.label.digest().cmp(&label.digest()).then_with(|| entry.label.cmp(label)))
+}
+
+impl History {
+    fn entries(&self, entity: EntityId) -> &[Entry] {
+        self.entries.get(entity).as_ref().map_or(&[], |entries| entries)
+    }
+
+    fn entry(&self, entity: EntityId, label: &Name) -> Option<&Entry> {
+        let entries = self.entries(entity);
+        find(entries, label).ok().map(|at| &entries[at])
+    }
+
+    fn partners(&self, entity: EntityId, label: &Name) -> &[Partner] {
+        self.entry(entity, label).map_or(&[], |entry| &entry.partners)
+    }
+
+    /// An entry that is left empty is dropped.
+    fn change_entry(&mut self, entity: EntityId, label: &Name, change: impl FnOnce(&mut Entry)) {
+        let entries = Shared::make_mut(self.entries.get_mut(entity).get_or_insert_default());
+        let at = find(entries, label).unwrap_or_else(|at| {
+            entries.reserve_exact(1);
+            entries.insert(at, Entry { label: label.clone(), ..Entry::default() });
+            at
+        });
+        change(&mut entries[at]);
+        if entries[at].tally.times == 0 && entries[at].partners.is_empty() {
+            entries.remove(at);
+        }
+    }
+
+    fn numbers(&self, entity: EntityId, crowd: bool) -> impl Iterator<Item = u64> {
+        self.attended.range((entity, crowd, 0)..=(entity, crowd, u64::MAX)).map(|(.., number)| *number)
+    }
+
+    /// The crowds in which an entity took part under a label.
+    fn crowds(&self, entity: EntityId, label: &Name) -> impl Iterator<Item = &Occasion> {
+        let numbers = (!self.attended.is_empty()).then(|| self.numbers(entity, true)).into_iter().flatten();
+        let crowds = numbers.map(|number| &*self.occasions[&number]);
+        crowds.filter(move |crowd| crowd.label == *label && crowd.who.binary_search(&entity).is_ok())
     }
 }
 
 impl World {
-    /// Notes that something happened in the world now. Returns the copy of the label that all may share.
-    pub fn record(&mut self, label: &Name) -> Name {
-        let known = self.history.world.get_key_value(label).map(|(label, tally)| (label.clone(), *tally));
-        if known.is_none() && self.history.world.len() >= LABELS {
-            return label.clone();
+    /// Notes that something happens now, to each of `who` together with each other one of `with`. It counts for as long
+    /// as it `lasts`.
+    ///
+    /// Two who are paired must be paired both ways under some label, so that removing either finds the other.
+    pub fn record(&mut self, label: &Name, counts: Counts, who: &[EntityId], with: &[EntityId], lasts: Time) {
+        // One copy of each label serves everyone.
+        let label = self.history.world.get_key_value(label).map_or(label, |(shared, _)| shared).clone();
+        let [who, with] = [who, with].map(|entities| {
+            let mut present: Vec<_> = entities.iter().copied().filter(|entity| self.exists(*entity)).collect();
+            present.sort_unstable();
+            present
+        });
+        let crowd = who.len().min(with.len()) > CROWD;
+        let (time, expires) = (self.now, self.now + lasts.max(Time::TICK));
+        let occasion = Occasion { label, counts, time, expires, who, with, crowd };
+        self.count(&occasion, true);
+        if crowd || (expires != Time::NEVER && (counts == Counts::World || !occasion.who.is_empty())) {
+            let number = self.history.occasions.get_max().map_or(0, |(last, _)| last.saturating_add(1));
+            self.keep_occasion(number, occasion);
         }
-        let (label, before) = known.unwrap_or_else(|| (label.clone(), Tally::default()));
-        self.history.world.insert(label.clone(), before.again(self.now));
-        self.dirty.labels.insert(label.clone());
-        self.revise(Aspect::HISTORY);
-        self.touch_global(Aspect::label(&label));
-        label
     }
 
-    /// Notes that an entity took part in something now, with these others. It is skipped among them.
-    pub fn record_for(&mut self, entity: EntityId, label: &Name, partners: &[EntityId]) {
-        if !self.exists(entity) {
-            return;
+    fn keep_occasion(&mut self, number: u64, occasion: Occasion) {
+        self.history.attended.extend(occasion.entities().map(|entity| (entity, occasion.crowd, number)));
+        self.expiries.shift(Expiry::Occasion(number), Time::NEVER, occasion.expires);
+        self.history.occasions.insert(number, Arc::new(occasion));
+        self.dirty.history.occasions.insert(number);
+    }
+
+    pub(super) fn forget_occasion(&mut self, number: u64) {
+        let Some(occasion) = self.history.occasions.remove(&number) else { return };
+        occasion.entities().for_each(|entity| _ = self.history.attended.remove(&(entity, occasion.crowd, number)));
+        self.dirty.history.occasions.insert(number);
+        self.count(&occasion, false);
+    }
+
+    /// Adds an occasion to the tallies, or takes it out of them.
+    fn count(&mut self, occasion: &Occasion, more: bool) {
+        let Occasion { label, counts, time, .. } = occasion;
+        if *counts == Counts::World {
+            match self.tally(label).unwrap_or_default().counted(*time, more) {
+                Tally { times: 0, .. } => self.history.world.remove(label),
+                tally => self.history.world.insert(label.clone(), tally),
+            };
+            self.dirty.history.labels.insert(label.clone());
+            self.revise(Aspect::HISTORY);
+            self.touch_global(Aspect::label(label));
         }
-        let spare = (self.schema.settings.history / self.everyone().len()).max(SPARE_LABELS);
-        let memories = Shared::make_mut(self.history.entities.get_mut(entity).get_or_insert_default());
-        let known = memories.iter().position(|memory| memory.label == *label).map(|at| memories.remove(at));
-        if known.is_none() && memories.len() >= spare {
-            let is_spare = |memory: &Memory| !self.schema.labels.contains(&memory.label);
-            let mut excess = (memories.iter().filter(|memory| is_spare(memory)).count() + 1).saturating_sub(spare);
-            memories.retain(|memory| {
-                let dropped = excess > 0 && is_spare(memory);
-                excess -= usize::from(dropped);
-                !dropped
+        for &entity in &occasion.who {
+            self.history.change_entry(entity, label, |entry| {
+                if *counts == Counts::Each {
+                    entry.tally = entry.tally.counted(*time, more);
+                    self.dirty.mark(entity, Part::History);
+                }
+                for &partner in occasion.with.iter().filter(|partner| **partner != entity && !occasion.crowd) {
+                    count_partner(&mut entry.partners, partner, *time, more);
+                    self.dirty.history.mark_page(entity, partner, label);
+                }
             });
+            self.touch(entity, Aspect::HISTORY);
         }
-        memories.reserve_exact(1);
-        let memory = memories.push_mut(known.unwrap_or_else(|| Memory { label: label.clone(), ..Memory::default() }));
-        memory.tally = memory.tally.again(self.now);
-        let others = || partners.iter().filter(|partner| **partner != entity).take(PARTNERS);
-        if memory.partners.is_empty() {
-            memory.partners.reserve_exact(others().count());
-        }
-        for &partner in others() {
-            let known = memory.partners.iter().position(|(other, ..)| *other == partner);
-            let before = known.map(|at| memory.partners.remove(at).1).unwrap_or(0);
-            if memory.partners.len() == PARTNERS {
-                memory.partners.remove(0);
-            }
-            memory.partners.reserve_exact(1);
-            memory.partners.push((partner, before.saturating_add(1), self.now));
-        }
-        self.dirty.mark(entity, Part::History);
-        self.touch(entity, Aspect::HISTORY);
     }
 
     pub fn tally(&self, label: &Name) -> Option<Tally> {
@@ -120,34 +228,139 @@ impl World {
     }
 
     pub fn tally_for(&self, entity: EntityId, label: &Name) -> Option<Tally> {
-        self.memory(entity, label).map(|memory| memory.tally)
+        self.history.entry(entity, label).map(|entry| entry.tally).filter(|tally| tally.times > 0)
     }
 
-    /// The latest partners under a label, the very latest last.
-    pub fn partners(
-        &self,
-        entity: EntityId,
-        label: &Name,
-    ) -> impl DoubleEndedIterator<Item = (EntityId, Tally)> + Clone + use<'_> {
-        let partners = self.memory(entity, label).into_iter().flat_map(|memory| &memory.partners);
-        partners.map(|&(partner, times, last)| (partner, Tally { times: times.into(), last }))
+    pub fn tally_with(&self, entity: EntityId, label: &Name, partner: EntityId) -> Option<Tally> {
+        let partners = self.history.partners(entity, label);
+        let counted = partners.binary_search_by_key(&partner, |(other, ..)| *other).ok().map(|at| partners[at]);
+        let crowds = self.history.crowds(entity, label);
+        let shared = crowds.filter(|crowd| partner != entity && crowd.with.binary_search(&partner).is_ok());
+        let counted = counted.map(|(_, times, last)| Tally { times: times.into(), last });
+        counted.into_iter().chain(shared.map(|crowd| Tally::once(crowd.time))).reduce(Tally::plus)
     }
 
-    /// Every label of an entity.
-    pub fn history(&self, entity: EntityId) -> impl Iterator<Item = (&Name, Tally)> {
-        self.memories(entity).iter().map(|memory| (&memory.label, memory.tally))
+    /// The latest first, and those of one time in creation order.
+    pub(crate) fn partners(&self, entity: EntityId, label: &Name) -> Vec<EntityId> {
+        let counted = self.history.partners(entity, label).iter().map(|&(partner, _, last)| (partner, last));
+        let crowds = self.history.crowds(entity, label);
+        let mut latest = BTreeMap::new();
+        for (partner, time) in counted.chain(crowds.flat_map(|crowd| crowd.with.iter().map(|e| (*e, crowd.time)))) {
+            latest.entry(partner).and_modify(|last: &mut Time| *last = time.max(*last)).or_insert(time);
+        }
+        let mut partners: Vec<_> = latest.keys().copied().filter(|partner| *partner != entity).collect();
+        partners.sort_by_cached_key(|partner| std::cmp::Reverse(latest[partner]));
+        partners
     }
 
-    pub(super) fn memories(&self, entity: EntityId) -> &[Memory] {
-        self.history.entities.get(entity).as_ref().map_or(&[], |memories| memories)
-    }
-
-    fn memory(&self, entity: EntityId, label: &Name) -> Option<&Memory> {
-        self.memories(entity).iter().find(|memory| memory.label == *label)
-    }
-
+    /// Takes an entity out of all history but the world's own tallies.
     pub(super) fn clear_history(&mut self, entity: EntityId) {
-        self.history.entities.set(entity, None);
+        let mut others = BTreeSet::new();
+        for entry in self.history.entries.get(entity).clone().iter().flat_map(|entries| entries.iter()) {
+            for (partner, ..) in &entry.partners {
+                self.dirty.history.mark_page(entity, *partner, &entry.label);
+                others.insert(*partner);
+            }
+        }
+        self.history.entries.set(entity, None);
         self.dirty.mark(entity, Part::History);
+        for crowd in [false, true] {
+            for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
+                self.history.attended.remove(&(entity, crowd, number));
+                let occasion = Arc::make_mut(&mut self.history.occasions[&number]);
+                [&mut occasion.who, &mut occasion.with].into_iter().for_each(|all| all.retain(|e| *e != entity));
+                others.extend(occasion.entities());
+                self.dirty.history.occasions.insert(number);
+            }
+        }
+        for other in others {
+            let has = |entry: &&Entry| entry.partners.binary_search_by_key(&entity, |(partner, ..)| *partner).is_ok();
+            let labels: Vec<_> = self.history.entries(other).iter().filter(has).map(|e| e.label.clone()).collect();
+            for label in labels {
+                self.history.change_entry(other, &label, |entry| entry.partners.retain(|(e, ..)| *e != entity));
+                self.dirty.history.mark_page(other, entity, &label);
+            }
+            self.touch(other, Aspect::HISTORY);
+        }
+    }
+}
+
+fn count_partner(partners: &mut ThinVec<Partner>, partner: EntityId, time: Time, more: bool) {
+    match (partners.binary_search_by_key(&partner, |(other, ..)| *other), more) {
+        (Ok(at), true) => partners[at] = (partner, partners[at].1.saturating_add(1), time),
+        (Ok(at), false) if partners[at].1 > 1 => partners[at].1 -= 1,
+        (Ok(at), false) => _ = partners.remove(at),
+        (Err(at), true) => {
+            // Most lists stay short, and doubling would waste a third of all history.
+            partners.reserve_exact(usize::from(partners.len() == partners.capacity()) * (1 + partners.len() / 8));
+            partners.insert(at, (partner, 1, time));
+        }
+        (Err(_), false) => {}
+    }
+}
+
+/// A label, how often, and when last.
+type StoredTally = (Name, u64, Time);
+
+impl History {
+    pub(super) fn stored_tallies(&self, entity: EntityId) -> Vec<StoredTally> {
+        let counted = self.entries(entity).iter().filter(|entry| entry.tally.times > 0);
+        counted.map(|entry| (entry.label.clone(), entry.tally.times, entry.tally.last)).collect()
+    }
+
+    fn write_page(&self, entity: EntityId, page: usize, label: &Name, records: &mut Records) {
+        let partners = self.partners(entity, label);
+        let [from, to] = [page, page + 1].map(|page| partners.partition_point(|(e, ..)| e.index() < page * PAGE));
+        records.set("partners", format_args!("{entity}/{page}/{label}"), (from < to).then(|| &partners[from..to]));
+    }
+
+    /// Writes all but the entities' own tallies.
+    pub(super) fn store(&self, records: &mut Records) {
+        self.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
+        self.occasions.iter().for_each(|(number, occasion)| records.put("occasion", number, occasion));
+        for (entity, _) in self.entries.iter() {
+            for entry in self.entries(entity) {
+                for page in entry.partners.chunk_by(|a, b| a.0.index() / PAGE == b.0.index() / PAGE) {
+                    self.write_page(entity, page[0].0.index() / PAGE, &entry.label, records);
+                }
+            }
+        }
+    }
+
+    pub(super) fn flush(&self, dirty: &DirtyHistory, records: &mut Records) {
+        dirty.labels.iter().for_each(|label| records.set("tally", label, self.world.get(label)));
+        dirty.occasions.iter().for_each(|number| records.set("occasion", number, self.occasions.get(number)));
+        dirty.pages.iter().for_each(|(entity, page, label)| self.write_page(*entity, *page, label, records));
+    }
+}
+
+impl World {
+    pub(super) fn restore_history(&mut self, records: &Records) -> Result<(), Damaged> {
+        self.history.world =
+            records.all::<Tally>("tally")?.into_iter().map(|(l, tally)| (Name::from(l), tally)).collect();
+        // One copy of each label serves everyone.
+        let mut labels: BTreeSet<Name> = self.history.world.keys().cloned().collect();
+        let mut shared =
+            |label: Name| labels.get(&label).cloned().unwrap_or_else(|| labels.replace(label.clone()).unwrap_or(label));
+        for (entity, tallies) in self.parts::<Vec<StoredTally>>(records, Part::History)? {
+            for (label, times, last) in tallies {
+                self.history.change_entry(entity, &shared(label), |entry| entry.tally = Tally { times, last });
+            }
+        }
+        for (name, partners) in records.all::<Vec<Partner>>("partners")? {
+            let mut parts = name.splitn(3, '/');
+            let (entity, label) = (self.stored_entity(parts.next().unwrap_or(name))?, parts.nth(1).unwrap_or_default());
+            partners.iter().try_for_each(|(partner, ..)| self.living(*partner).map(drop))?;
+            self.history.change_entry(entity, &shared(label.into()), |entry| {
+                entry.partners.reserve_exact(partners.len());
+                entry.partners.extend(partners);
+                entry.partners.sort_by_key(|(partner, ..)| *partner);
+            });
+        }
+        for (name, occasion) in records.all::<Occasion>("occasion")? {
+            occasion.entities().try_for_each(|entity| self.living(entity).map(drop))?;
+            self.keep_occasion(name.parse().map_err(|_| Damaged(format!("there is no occasion {name}")))?, occasion);
+        }
+        Ok(())
     }
 }

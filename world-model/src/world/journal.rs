@@ -146,7 +146,7 @@ pub enum Life {
     Changed,
     /// Its tags changed.
     Tagged,
-    /// A change or content, as against its own walking, set the position of an entity that is not embodied.
+    /// A change, content or a statement gave it a position. The game's moves of those whom it plays are left out.
     Placed,
 }
 

@@ -5,10 +5,12 @@ mod beliefs;
 mod boards;
 mod change;
 mod claims;
+mod curves;
 mod edition;
 mod entities;
 mod entity_spec;
 mod events;
+mod grid;
 mod history;
 mod journal;
 mod link_spec;
@@ -23,7 +25,7 @@ mod tile;
 mod undo;
 mod watchers;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use beliefs::{Belief, BeliefSpec};
 pub use boards::Board;
@@ -31,7 +33,7 @@ pub use change::{Change, Notice, Update};
 pub use claims::{Claim, Holder};
 pub use entity_spec::EntitySpec;
 pub use events::{Cause, Event, Field, Log, scene_id};
-pub use history::Tally;
+pub use history::{Counts, Tally};
 pub use journal::{Aspect, Journal, Life, Reads, Topic};
 pub use link_spec::LinkSpec;
 pub use links::{Edge, Neighbours};
@@ -57,6 +59,9 @@ pub trait Host: Send + Sync {
 enum Expiry {
     Link(EntityId, EntityId, Name, LinkTypeId),
     Belief(EntityId, EntityId),
+    /// The piece of a stretch for which a walker is indexed.
+    Piece(EntityId),
+    Occasion(u64),
 }
 
 /// One world's entities and all that is known about them. Cheap to clone.
@@ -83,6 +88,8 @@ pub struct World {
     undo: Option<Vec<undo::Undo>>,
     /// An empty one, which spares the next statements an allocation.
     spare_undo: Vec<undo::Undo>,
+    /// The first expression that was too much work, where its reader took that for false or 0.
+    pub(crate) too_costly: OnceLock<Name>,
 }
 
 impl World {
@@ -116,18 +123,25 @@ impl World {
         self.host = Some(host);
     }
 
-    /// When the next link or belief expires.
+    /// An expression that has been given up for being too much work since the last call, if any has.
+    pub fn take_too_costly(&mut self) -> Option<Name> {
+        self.too_costly.take()
+    }
+
+    /// When something next expires.
     pub fn next_due(&self) -> Time {
         self.expiries.next()
     }
 
-    /// Moves the clock forward, and drops the links and beliefs that have expired by then.
+    /// Moves the clock forward, and drops what has expired by then.
     pub fn advance_to(&mut self, time: Time) {
         self.now = self.now.max(time);
         while let Some(expiry) = self.expiries.pop(self.now) {
             match expiry {
                 Expiry::Link(from, to, _, link_type) => self.unlink(from, link_type, to),
                 Expiry::Belief(believer, about) => self.forget(believer, about),
+                Expiry::Piece(walker) => self.index_next_piece(walker),
+                Expiry::Occasion(number) => self.forget_occasion(number),
             }
         }
     }

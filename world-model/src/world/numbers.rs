@@ -4,6 +4,7 @@ use bytemuck::cast;
 use wide::{CmpGe, f32x4, i8x16, i16x8, i32x4, i32x8};
 
 use super::World;
+use super::curves::Curves;
 use crate::base::{Chunks, Column, EntityId, Time, ones, prefetch};
 use crate::schema::{AttrId, Attribute};
 
@@ -13,8 +14,9 @@ const MARGIN: f64 = 1e-12;
 #[derive(Clone)]
 pub(super) struct Numbers {
     chunks: Chunks<Chunk>,
-    /// When each was set, if the attribute drifts.
+    /// When each was set, if the attribute drifts or the entity follows a curve.
     pub since: Column<Time>,
+    pub curves: Curves,
 }
 
 #[derive(Clone)]
@@ -32,7 +34,7 @@ struct Chunk {
 impl Default for Numbers {
     fn default() -> Self {
         let blank = Chunk { set: 0, rounded: 0, keys: [f32::NAN; 64], values: [f64::NAN; 64] };
-        Self { chunks: Chunks::new(blank), since: Column::default() }
+        Self { chunks: Chunks::new(blank), since: Column::default(), curves: Curves::default() }
     }
 }
 
@@ -127,8 +129,17 @@ impl Gauge<'_> {
     /// The same, if the entity has been given one. It then exists.
     #[inline(always)]
     pub(crate) fn stored(self, entity: EntityId) -> Option<f64> {
+        if self.numbers.curves.has(entity) {
+            return Some(self.on_curve(entity));
+        }
         let drifted = |start| self.attribute.drifted(start, self.world.now - *self.numbers.since.get(entity));
         self.numbers.get(entity).map(|start| if self.attribute.drifts() { drifted(start) } else { start })
+    }
+
+    #[inline(never)]
+    fn on_curve(self, entity: EntityId) -> f64 {
+        let set = self.numbers.get(entity).map(|number| (number, *self.numbers.since.get(entity)));
+        self.attribute.clamp_number(self.numbers.curves.value(entity, set, self.world.now))
     }
 
     fn unset(self, entity: EntityId) -> f64 {
@@ -174,6 +185,7 @@ impl Band<'_> {
             (within, doubtful) = (within & !reaching, doubtful | unsure);
         }
         within |= if self.has_default { unset } else { 0 };
+        doubtful |= self.gauge.numbers.curves.word(n);
         doubtful = among & (doubtful | if self.drifts { unset } else { 0 });
         within & among & !doubtful | if doubtful == 0 { 0 } else { self.one_by_one(n, doubtful) }
     }

@@ -1,73 +1,38 @@
-//! Positions, and the grids that answer "who is near this point" and "which places hold it".
+//! Positions, and the indexes that answer "who is near this point" and "which places hold it".
+//!
+//! A walker's position is computed when it is read. The indexes have him at a point that is at most `STRAY` from it.
 
+use super::grid::{Grid, REGION, Region, cells, cover, volume};
 use super::store::Part;
-use super::tile::Tile;
 use super::undo::Undo;
-use super::{Aspect, Reads, Topic, World};
-use crate::base::{Column, EntityId, EntitySet, Pos, Shared, SharedMap};
+use super::{Aspect, Expiry, Reads, Topic, World};
+use crate::base::{Column, EntityId, EntitySet, Pos, Shared, SharedMap, Stretch, Time};
 
-/// The size of the cubes that have a tile each, and that can be watched for movement.
-const REGION: f64 = 64.0;
 /// A watcher of more regions than this hears of every move instead.
 const MOST_REGIONS: f64 = 64.0;
+/// A walker is indexed again after each piece of his stretch of this length.
+const PIECE: f64 = 30.0;
+/// Half a piece, and a margin for rounding.
+const STRAY: f64 = PIECE / 2.0 + 1.0;
+
+struct Walker {
+    stretch: Stretch,
+    /// Where the indexes have him, and until when.
+    indexed: (Pos, Time),
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Space {
+    /// For a walker, where his stretch began.
     positions: Column<Option<Pos>>,
     placed: EntitySet,
-    tiles: SharedMap<[i64; 3], Shared<Tile>>,
-    /// Each entity's seat in its tile.
-    seats: Column<u32>,
-    /// The corners of a box around every region ever used. It spares a flat world the lookups above and below it.
-    bounds: Option<([i64; 3], [i64; 3])>,
+    walkers: Column<Option<Shared<Walker>>>,
+    walking: EntitySet,
+    standing_grid: Grid,
+    walking_grid: Grid,
     /// Entities with a radius, each in the few cells that it touches at the level that suits its size.
-    areas: SharedMap<(i32, [i64; 3]), Vec<EntityId>>,
+    areas: SharedMap<(i32, Region), Vec<EntityId>>,
     levels: i32,
-}
-
-/// A point as seen from the middle of a region.
-#[inline]
-fn from_middle(Pos(point): Pos, region: [i64; 3]) -> Pos {
-    Pos([0, 1, 2].map(|axis| point[axis] - region[axis] as f64 * REGION))
-}
-
-impl Space {
-    /// `stays` says that the entity is in this region already.
-    fn enter(&mut self, region: [i64; 3], entity: EntityId, pos: Pos, stays: bool) {
-        let tile = Shared::make_mut(self.tiles.entry(region).or_default());
-        if !stays {
-            self.seats.set(entity, tile.len() as u32);
-            let (low, high) = self.bounds.unwrap_or((region, region));
-            self.bounds = Some(([0, 1, 2].map(|i| low[i].min(region[i])), [0, 1, 2].map(|i| high[i].max(region[i]))));
-        }
-        tile.put(*self.seats.get(entity) as usize, entity, from_middle(pos, region).0.map(|axis| axis as f32));
-    }
-
-    fn leave(&mut self, region: [i64; 3], entity: EntityId) {
-        let (tile, seat) = (Shared::make_mut(self.tiles.entry(region).or_default()), *self.seats.get(entity));
-        if let Some(moved) = tile.vacate(seat as usize) {
-            self.seats.set(moved, seat);
-        } else if tile.len() == 0 {
-            self.tiles.remove(&region);
-        }
-    }
-}
-
-/// The corners of the cells of `size` that a ball touches, with a margin for rounding.
-#[inline]
-fn cover(centre: Pos, radius: f64, size: f64) -> ([i64; 3], [i64; 3]) {
-    let reach = radius * (1.0 + 1e-9) + 1e-3;
-    (centre.cell(size, -reach), centre.cell(size, reach))
-}
-
-#[inline]
-fn volume((low, high): ([i64; 3], [i64; 3])) -> f64 {
-    (0..3).map(|axis| (high[axis] - low[axis] + 1).max(0) as f64).product()
-}
-
-fn cells((low, high): ([i64; 3], [i64; 3])) -> impl Iterator<Item = [i64; 3]> {
-    (low[0]..=high[0])
-        .flat_map(move |x| (low[1]..=high[1]).flat_map(move |y| (low[2]..=high[2]).map(move |z| [x, y, z])))
 }
 
 fn area_cell_size(level: i32) -> f64 {
@@ -75,8 +40,32 @@ fn area_cell_size(level: i32) -> f64 {
 }
 
 impl World {
+    /// Where an entity is now. A walker is at the point that he has reached.
     #[inline]
     pub fn pos(&self, entity: EntityId) -> Option<Pos> {
+        match self.stretch(entity) {
+            Some(stretch) => Some(stretch.at(self.now)),
+            None => *self.space.positions.get(entity),
+        }
+    }
+
+    /// The stretch that an entity is walking.
+    #[inline]
+    pub fn stretch(&self, entity: EntityId) -> Option<&Stretch> {
+        self.walker(entity).map(|walker| &walker.stretch)
+    }
+
+    #[inline]
+    fn walker(&self, entity: EntityId) -> Option<&Walker> {
+        if self.space.walking.contains(entity) { self.space.walkers.get(entity).as_deref() } else { None }
+    }
+
+    pub(crate) fn anyone_walks(&self) -> bool {
+        !self.space.walking.is_empty()
+    }
+
+    /// What is stored: for a walker, where his stretch began.
+    pub(super) fn stored_pos(&self, entity: EntityId) -> Option<Pos> {
         *self.space.positions.get(entity)
     }
 
@@ -96,33 +85,82 @@ impl World {
         &self.space.placed
     }
 
+    /// Makes an entity stand at a point, or nowhere.
     pub fn set_pos(&mut self, entity: EntityId, pos: Option<Pos>) {
-        let (before, pos) = (self.pos(entity), pos.map(|pos| Pos(pos.0.map(|coordinate| coordinate + 0.0))));
-        if before == pos || !self.exists(entity) {
+        self.set_motion(entity, pos.map(|pos| Pos(pos.0.map(|coordinate| coordinate + 0.0))), None);
+    }
+
+    /// Makes an entity walk. Only its starting point is stored: whoever walks it stores the rest, and restores it with
+    /// `restore_stretch`.
+    pub fn walk(&mut self, entity: EntityId, stretch: Stretch) {
+        self.set_motion(entity, Some(stretch.from), Some(stretch));
+    }
+
+    /// As `walk`, in a world that has just been restored. It is no change.
+    pub fn restore_stretch(&mut self, entity: EntityId, stretch: Stretch) {
+        if self.stored_pos(entity) == Some(stretch.from) {
+            self.index_motion(entity, Some(stretch.from), Some(stretch));
+        }
+    }
+
+    pub(super) fn set_motion(&mut self, entity: EntityId, pos: Option<Pos>, stretch: Option<Stretch>) {
+        let before = (self.stored_pos(entity), self.stretch(entity).copied());
+        if before == (pos, stretch) || !self.exists(entity) {
             return;
         }
+        let [left, entered] = self.index_motion(entity, pos, stretch);
+        let regions = left.filter(|_| left != entered).into_iter().chain(entered);
+        self.journal.topics.extend(regions.map(Topic::region));
+        if before.0 != pos {
+            self.dirty.mark(entity, Part::Pos);
+        }
+        self.touch(entity, Aspect::POS);
+        self.touch_global(Aspect::POS);
+        self.remember(|| Undo::Motion(entity, before.0, before.1.map(Box::new)));
+    }
+
+    /// Indexes a walker for the next piece of his stretch.
+    pub(super) fn index_next_piece(&mut self, entity: EntityId) {
+        let [left, entered] = self.index_motion(entity, self.stored_pos(entity), self.stretch(entity).copied());
+        self.journal.topics.extend(entered.filter(|_| left != entered).map(Topic::region));
+    }
+
+    /// Where the grid of those who stand has an entity, and where that of the walkers has.
+    fn indexed(&self, entity: EntityId) -> [Option<Pos>; 2] {
+        self.walker(entity).map_or([self.stored_pos(entity), None], |walker| [None, Some(walker.indexed.0)])
+    }
+
+    /// Returns the regions in which the entity was indexed before, and is now.
+    fn index_motion(&mut self, entity: EntityId, pos: Option<Pos>, stretch: Option<Stretch>) -> [Option<Region>; 2] {
+        let walker = stretch.map(|stretch| {
+            let (middle, end) = stretch.piece(self.now, PIECE);
+            let serves_to_the_end = end == stretch.until && middle.dist(stretch.to) < STRAY;
+            Walker { stretch, indexed: (middle, if serves_to_the_end { Time::NEVER } else { end }) }
+        });
+        let [was_due, is_due] = [self.walker(entity), walker.as_ref()].map(|w| w.map_or(Time::NEVER, |w| w.indexed.1));
+        self.expiries.shift(Expiry::Piece(entity), was_due, is_due);
+
+        let before = self.indexed(entity);
         self.index_area(entity, false);
         self.space.positions.set(entity, pos);
         self.space.placed.set(entity, pos.is_some());
+        if self.space.walking.set(entity, walker.is_some()) || walker.is_some() {
+            self.space.walkers.set(entity, walker.map(Shared::new));
+        }
         self.index_area(entity, true);
-        let [left, entered] = [before, pos].map(|pos| pos.map(|pos| pos.cell(REGION, 0.0)));
-        if let Some(region) = left.filter(|_| left != entered) {
-            self.space.leave(region, entity);
-            self.journal.topics.push(Topic::region(region));
-        }
-        if let Some((region, pos)) = entered.zip(pos) {
-            self.space.enter(region, entity, pos, left == entered);
-            self.journal.topics.push(Topic::region(region));
-        }
-        self.dirty.mark(entity, Part::Pos);
-        self.touch(entity, Aspect::POS);
-        self.touch_global(Aspect::POS);
-        self.remember(|| Undo::Pos(entity, before));
+        let after = self.indexed(entity);
+        self.space.standing_grid.shift(entity, before[0], after[0]);
+        self.space.walking_grid.shift(entity, before[1], after[1]);
+        [before, after].map(|[standing, walking]| standing.or(walking).map(|pos| pos.cell(REGION, 0.0)))
     }
 
     pub(super) fn index_area(&mut self, entity: EntityId, present: bool) {
         let radius = self.profile(entity).radius;
-        let Some(pos) = self.pos(entity).filter(|_| radius > 0.0) else { return };
+        let (pos, radius) = match self.indexed(entity) {
+            [Some(pos), _] if radius > 0.0 => (pos, radius),
+            [_, Some(pos)] if radius > 0.0 => (pos, radius + STRAY),
+            _ => return,
+        };
         let level = (0..32).find(|level| 2.0 * radius <= area_cell_size(*level)).unwrap_or(32);
         self.space.levels = self.space.levels.max(level + 1);
         for cell in cells(cover(pos, radius, area_cell_size(level))) {
@@ -137,33 +175,23 @@ impl World {
 
     /// Offers `visit` every entity within `radius` of `centre`, in an order on which nothing may depend.
     pub fn each_within(&self, centre: Pos, radius: f64, mut visit: impl FnMut(EntityId)) {
-        let Some((least, most)) = self.space.bounds.filter(|_| radius >= 0.0) else { return };
-        let (low, high) = cover(centre, radius, REGION);
-        let (low, high) = ([0, 1, 2].map(|i| low[i].max(least[i])), [0, 1, 2].map(|i| high[i].min(most[i])));
-        let mut search = |region: [i64; 3], tile: &Tile| {
-            tile.each_near(from_middle(centre, region), radius, |entity, sure| {
-                if sure || self.pos(entity).is_some_and(|pos| pos.dist(centre) <= radius) {
-                    visit(entity);
-                }
-            });
-        };
-        let (tiles, lookups) = (&self.space.tiles, volume((low, high)));
-        if lookups > tiles.len() as f64 {
-            return tiles.iter().for_each(|(region, tile)| search(*region, tile));
+        if radius < 0.0 {
+            return;
         }
-        for x in low[0]..if lookups > 0.0 { high[0] + 1 } else { low[0] } {
-            for y in low[1]..high[1] + 1 {
-                for z in low[2]..high[2] + 1 {
-                    tiles.get(&[x, y, z]).into_iter().for_each(|tile| search([x, y, z], tile));
-                }
+        let mut offer = |entity, sure| {
+            if sure || self.pos(entity).is_some_and(|pos| pos.dist(centre) <= radius) {
+                visit(entity);
             }
-        }
+        };
+        self.space.standing_grid.each_near(centre, radius, &mut offer);
+        self.space.walking_grid.each_near(centre, radius + STRAY, |entity, _| offer(entity, false));
     }
 
     /// About how many entities are within `radius` of one, were they evenly spread over the ground that they use.
     pub fn crowding(&self, radius: f64) -> f64 {
         let (placed, ground) = (self.space.placed.len() as f64, REGION * REGION);
-        (placed * std::f64::consts::PI * radius * radius / (ground * self.space.tiles.len().max(1) as f64)).min(placed)
+        let regions = self.space.standing_grid.regions().max(self.space.walking_grid.regions()).max(1);
+        (placed * std::f64::consts::PI * radius * radius / (ground * regions as f64)).min(placed)
     }
 
     /// In creation order, every entity within `radius` of `centre`.
@@ -195,13 +223,24 @@ impl World {
 }
 
 impl Reads {
-    /// Notes a dependence on who is within `radius` of `centre`.
-    pub fn add_ball(&mut self, centre: Pos, radius: f64) {
-        let corners = cover(centre, radius.max(0.0), REGION);
+    /// Notes a dependence on where an entity is.
+    #[inline]
+    pub fn add_pos(&mut self, world: &World, entity: EntityId) {
+        self.add(Topic::of(entity, Aspect::POS));
+        self.clock |= world.stretch(entity).is_some();
+    }
+
+    /// Notes a dependence on who is within `radius` of `centre`. With a walker about, that changes with time alone.
+    pub(crate) fn add_ball(&mut self, world: &World, centre: Pos, radius: f64) {
+        let corners = cover(centre, radius.max(0.0) + STRAY, REGION);
         if volume(corners) > MOST_REGIONS {
             self.add(Topic::global(Aspect::POS));
-        } else {
-            cells(corners).for_each(|cell| self.add(Topic::region(cell)));
+            self.clock |= world.anyone_walks();
+            return;
+        }
+        for region in cells(corners) {
+            self.add(Topic::region(region));
+            self.clock |= world.space.walking_grid.has_anyone_in(region);
         }
     }
 }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::attributes::Cell;
 use super::claims::Standing;
+use super::history::DirtyHistory;
 use super::profile::is_default;
 use super::{Belief, Edge, Event, Journal, Profile, World};
-use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Shared, Time};
+use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Time};
 use crate::schema::{Attribute, Schema};
 
 /// The records of one entity. They are apart so that a step which moves it writes only its position.
@@ -39,7 +40,7 @@ pub(super) struct Dirty {
     parts: [EntitySet; 7],
     pub(super) variables: bool,
     pub(super) boards: BTreeSet<u64>,
-    pub(super) labels: BTreeSet<Name>,
+    pub(super) history: DirtyHistory,
     /// The clock and the log's floor and head, as last flushed.
     flushed: (Option<Head>, u64, u64),
 }
@@ -102,7 +103,7 @@ impl World {
         }
         self.write_variables(records);
         self.boards.iter().for_each(|(number, board)| records.put("board", number, board));
-        self.history.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
+        self.history.store(records);
     }
 
     /// Writes the log, which a snapshot has and a save has not.
@@ -121,7 +122,7 @@ impl World {
             self.write_variables(records);
         }
         dirty.boards.iter().for_each(|number| records.set("board", number, self.boards.get(number)));
-        dirty.labels.iter().for_each(|label| records.set("tally", label, self.tally(label)));
+        self.history.flush(&dirty.history, records);
         let (head, floor, latest) = dirty.flushed;
         if head != Some(self.head()) {
             records.put("world", "", &self.head());
@@ -168,7 +169,7 @@ impl World {
                 };
                 records.put(kind, entity, &stored);
             }
-            Part::Pos => records.set(kind, entity, self.pos(entity)),
+            Part::Pos => records.set(kind, entity, self.stored_pos(entity)),
             Part::Attrs => {
                 let cells = schema
                     .attributes()
@@ -186,7 +187,9 @@ impl World {
             Part::Beliefs => {
                 records.set(kind, entity, unless_empty(self.beliefs(entity), |beliefs| beliefs.is_empty()))
             }
-            Part::History => records.set(kind, entity, unless_empty(self.memories(entity), |all| all.is_empty())),
+            Part::History => {
+                records.set(kind, entity, unless_empty(self.history.stored_tallies(entity), Vec::is_empty))
+            }
             Part::Standing => {
                 records.set(kind, entity, unless_empty(*self.claims.standings.get(entity), is_default::<Standing>))
             }
@@ -199,7 +202,7 @@ impl World {
         number.map(EntityId::from_index).ok_or_else(|| Damaged(format!("there is no entity number {name}")))
     }
 
-    fn living(&self, entity: EntityId) -> Result<EntityId, Damaged> {
+    pub(super) fn living(&self, entity: EntityId) -> Result<EntityId, Damaged> {
         if self.exists(entity) {
             Ok(entity)
         } else {
@@ -207,7 +210,7 @@ impl World {
         }
     }
 
-    fn parts<T: serde::de::DeserializeOwned>(
+    pub(super) fn parts<T: serde::de::DeserializeOwned>(
         &self,
         records: &Records,
         part: Part,
@@ -254,17 +257,11 @@ impl World {
                 world.set_belief(world.living(entity)?, world.living(belief.about)?, Some(belief));
             }
         }
-        for (entity, memories) in world.parts(records, Part::History)? {
-            world.history.entities.set(entity, Some(Shared::new(memories)));
-        }
+        world.restore_history(records)?;
         for (entity, standing) in world.parts(records, Part::Standing)? {
             world.set_standing(entity, standing);
         }
-        world.history.world = records
-            .all::<super::Tally>("tally")?
-            .into_iter()
-            .map(|(label, tally)| (Name::from(label), tally))
-            .collect();
+
         for (name, board) in records.all("board")? {
             world.open_board(name.parse().map_err(|_| Damaged(format!("there is no board number {name}")))?, board);
         }

@@ -2,7 +2,7 @@
 
 use super::attributes::Cell;
 use super::{Belief, Edge, Event, World};
-use crate::base::{EntityId, Name, Pos, Value};
+use crate::base::{EntityId, Name, Pos, Stretch, Value};
 use crate::schema::{AttrId, LinkTypeId};
 
 /// What to put back, or what cannot be taken back and so waits for the end.
@@ -12,7 +12,7 @@ pub(super) enum Undo {
     Variable(AttrId, Option<Cell>),
     Edge(EntityId, LinkTypeId, EntityId, Option<Edge>),
     Tag(EntityId, Name, bool),
-    Pos(EntityId, Option<Pos>),
+    Motion(EntityId, Option<Pos>, Option<Box<Stretch>>),
     Belief(EntityId, EntityId, Option<Belief>),
     Board(u64, usize, Value),
     EmitOnCommit(Box<Event>),
@@ -64,7 +64,7 @@ impl World {
             Undo::Variable(id, cell) => self.set_variable_cell(id, cell),
             Undo::Edge(from, link_type, to, edge) => self.set_edge(from, link_type, to, edge),
             Undo::Tag(entity, tag, present) => self.set_tag(entity, &tag, present),
-            Undo::Pos(entity, pos) => self.set_pos(entity, pos),
+            Undo::Motion(entity, pos, stretch) => self.set_motion(entity, pos, stretch.map(|stretch| *stretch)),
             Undo::Belief(believer, about, belief) => self.set_belief(believer, about, belief),
             Undo::Board(board, index, value) => drop(self.set_on_board(board, index, value)),
             Undo::EmitOnCommit(_) | Undo::RemoveOnCommit(_) => {}

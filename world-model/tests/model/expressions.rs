@@ -1,4 +1,5 @@
 use world_model::expr::Depends;
+use world_model::world::Counts;
 use world_model::{Eval, Fault, Reads, Rng, Time, testing};
 
 use crate::{VILLAGE, holds, run, stage, text};
@@ -65,7 +66,7 @@ fn a_condition_that_reads_a_missing_entity_is_false() {
 fn the_clock_drift_and_history_follow_time() {
     let mut world = testing::world(VILLAGE);
     let [ada, bo] = ["ada", "bo"].map(|id| testing::entity(&world, id));
-    world.record_for(ada, &"chat".into(), &[ada, bo]);
+    world.record(&"chat".into(), Counts::Each, &[ada, bo], &[ada, bo], Time::NEVER);
     world.advance_to(Time::HOUR.times(2));
     assert!(holds(
         &world,
@@ -74,6 +75,30 @@ fn the_clock_drift_and_history_follow_time() {
     assert!(holds(&world, "since(a, 'chat', b) == 2h and times(a, 'chat', c) == 0 and partners(a, 'chat') == [b]"));
     world.advance_to(Time::DAY.times(8) + Time::MINUTE.times(90));
     assert!(holds(&world, "a.drunk == 0 and day == 8 and weekday == 1 and hour == 1.5 and beliefs(a) == []"));
+}
+
+#[test]
+fn whatever_held_a_removed_entity_reads_nobody() {
+    let mut world = testing::world(&VILLAGE.replace("variables:", "variables:\n  mayor: {type: entity}"));
+    run(&mut world, "['a.home = b', 'mayor = b', 'learn(a, c, 1, b)']").unwrap();
+    let bo = world.describe(testing::entity(&world, "bo"));
+    run(&mut world, "remove(b)").unwrap();
+    for truth in ["a.home == nobody", "mayor == nobody", "b == nobody", "g == [a, nobody, c]", "source(a, c) == nobody"]
+    {
+        assert!(holds(&world, truth), "{truth}");
+    }
+    assert!(world.describe(testing::entity(&world, "ada")).attrs[&"home".into()].is_null());
+    // Like his links, these do not come back with him.
+    world.put(&bo);
+    assert!(holds(&world, "a.home == nobody and mayor == nobody"));
+}
+
+#[test]
+fn beliefs_are_kept_unless_content_limits_them() {
+    let facts: String = (0..100).map(|n| format!("{{id: f{n}, kind: fact, tags: news}}, ")).collect();
+    let mut world = testing::world(&format!("entities: [{{id: ada}}, {{id: bo, memory: 3}}, {{id: cy}}, {facts}]"));
+    run(&mut world, "\"for x in tagged('news')\": ['learn(a, x)', 'learn(b, x)']").unwrap();
+    assert!(holds(&world, "len(beliefs(a)) == 100 and len(beliefs(b)) == 3"));
 }
 
 #[test]

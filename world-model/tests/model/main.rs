@@ -1,5 +1,7 @@
 mod expressions;
+mod history;
 mod mistakes;
+mod motion;
 mod state;
 mod statements;
 

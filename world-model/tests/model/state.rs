@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
+use world_model::world::Counts;
 use world_model::{
     Cause, Change, Claim, Definitions, Diagnostics, EntityId, Holder, Json, Name, Node, Pos, Records, Rng, Schema,
     Time, Value, World, testing,
@@ -91,7 +92,10 @@ fn indexes_and_records_follow_any_run_of_changes() {
                     0 => drop(world.claim(entity, Claim { holder: Holder::Scene(1), priority: level })),
                     1 => world.release(entity, Holder::Scene(1)),
                     2 => world.protect(entity, level),
-                    3 => world.record_for(entity, &"chat".into(), &[EntityId::from_index(0)]),
+                    3 => {
+                        let both = [entity, EntityId::from_index((entity.index() + 1) % 3)];
+                        world.record(&"chat".into(), Counts::Each, &both, &both, Time::NEVER);
+                    }
                     _ => world.advance_to(world.now() + Time::MINUTE.times(5)),
                 }
             }
@@ -197,17 +201,4 @@ fn values_go_on_from_where_they_stand_when_a_declaration_changes() {
         redeclare(&mut fresh(), "likes: {}", "likes: {symmetric: true, exclusive: true}")[0]
             .contains("`bo` has several")
     );
-}
-
-#[test]
-fn history_keeps_the_labels_that_content_names_and_the_latest_others() {
-    let content =
-        VILLAGE.replace("memory: 2", "history: 40").replace("hour >= 18", "since(entity('ada'), 'chat.host') > 1");
-    let mut world = testing::world(&content);
-    let ada = testing::entity(&world, "ada");
-    for label in ["chat.host".into()].into_iter().chain((0..20).chain([12, 20]).map(|n| format!("other{n}"))) {
-        world.record_for(ada, &label.into(), &[]);
-    }
-    let kept: Vec<_> = world.history(ada).map(|(label, tally)| format!("{label} {}", tally.times)).collect();
-    assert_eq!((kept.len(), &kept[0][..], &kept[1][..], &kept[7][..]), (9, "chat.host 1", "other14 1", "other12 2"));
 }

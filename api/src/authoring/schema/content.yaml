@@ -6,7 +6,7 @@ declaration: &declaration
     min: {<<: *number, about: "A number is clamped to this."}
     max: {<<: *number, about: "A number is clamped to this."}
     per_hour: {<<: *number, about: "A number drifts by this much."}
-memory: &memory {<<: *whole, about: "How many beliefs an entity keeps. Default 32."}
+memory: &memory {<<: *whole, about: "How many beliefs an entity keeps. Default: all."}
 fade: &fade {<<: *duration, about: "How long a certain belief takes to be forgotten. Default: never."}
 entity:
   required: [id]
@@ -63,7 +63,6 @@ content:
         chain_limit: {<<: *whole, about: "How many scenes may set each other off with no time passing. Default 16."}
         casting_budget: {<<: *whole, about: "Units of work for each situation in one try."}
         event_retention: {<<: *whole, about: "How many events the log keeps."}
-        history: {<<: *whole, about: "How many history labels that no content reads are kept, among all entities."}
     attributes: {named: *declaration, about: "Values that every entity has, read as a.coin."}
     variables: {named: *declaration, about: "Values of the whole world, read by their bare names."}
     link_types:

@@ -7,7 +7,7 @@ action: &action
 message: &message
   keys:
     fields: {<<: *params, about: "Names and types."}
-    capacity: {<<: *whole, about: "How many of these one inbox holds. Default 8."}
+    capacity: {<<: *whole, about: "How many of these one inbox holds. Default 1,000."}
     when_full: {enum: [drop_oldest, refuse], about: "What becomes of one more. Default: drop_oldest."}
     expires: {<<: *duration, about: "How long one waits to be received. Default 1h."}
 named_tree: &named_tree
@@ -50,7 +50,7 @@ schedule: &schedule
         for: {<<: *duration, about: "How long it stays on."}
         until: {<<: *name, about: "The event that switches it off."}
         who: {<<: *name, about: "The event's argument that names the NPCs who follow it."}
-    needs: {named: {named: *number}, about: "By attribute, its value at times of day, for an NPC back from low detail."}
+    needs: {named: {named: *number}, about: "By attribute, its value at times of day, for an NPC at low detail."}
 brain: &brain
   required: [run]
   keys:

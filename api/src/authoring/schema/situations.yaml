@@ -124,3 +124,4 @@ situation: &situation
     outcomes: {named: {keys: *outcome}, about: "Named endings, and `completed` and `aborted`."}
     cleanup: {named: *tree, about: "For each role, a tree that a member runs on leaving, however it leaves."}
     quiet: {<<: *flag, about: "Whether it leaves no events, history or past scene."}
+    forget_after: {<<: *duration, about: "How long what a scene leaves in history counts. Default: for good."}

@@ -1,0 +1,224 @@
+//! The `go_to` node: a walk as far as each door on the way, and then the tree that the door offers.
+
+use smallvec::smallvec;
+use world_model::{EntityId, Kind, Pos, Time, Value, World};
+
+use super::seats::{Answer, Asking};
+use super::{STALLED, Status, Tick, back_off};
+use crate::library::{Leg, Legs, Offer};
+use crate::state::{Doorway, Outcome, Phase, Purpose};
+use crate::tree::{Go, NodeId};
+
+/// Doors that keep shutting could send a walker to and fro for ever.
+const MOST_DOORS: u32 = 256;
+
+/// Whether one who visits a place has to walk there. Nobody walks to a place that is nowhere.
+pub(super) fn must_walk(world: &World, npc: EntityId, place: EntityId) -> bool {
+    world.pos(place).is_some() && !world.inside(npc, place) && world.kind(npc) == Kind::Npc
+}
+
+/// A door on the way, and the edge that it stands on.
+struct Crossing {
+    door: EntityId,
+    beyond: Pos,
+    length: f64,
+}
+
+impl Crossing {
+    fn to_value(&self) -> Value {
+        let [x, y, z] = self.beyond.0;
+        Value::list([Value::Entity(self.door)].into_iter().chain([x, y, z, self.length].map(Value::Number)))
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let [door, x, y, z, length] = value.items() else { return None };
+        Some(Self { door: door.entity(), beyond: Pos([x, y, z].map(Value::number)), length: length.number() })
+    }
+}
+
+impl Tick<'_, '_> {
+    /// Walks to the place first, unless the NPC is there or the place is nowhere.
+    pub(super) fn visit(&mut self, id: NodeId, place: usize) -> Status {
+        let (children, place) = (self.children(id), self.state.variables[place].entity());
+        if self.begins(id) {
+            self.frame(id).step = u32::from(!must_walk(self.turn.world, self.turn.me, place));
+        }
+        if self.frame(id).step == 0 {
+            match self.tick(children[0]) {
+                Status::Success => self.frame(id).step = 1,
+                status => {
+                    // What a resumed task had done holds nothing, and must not be met again.
+                    if status == Status::Failure {
+                        self.discard(&children[1..]);
+                    }
+                    return status;
+                }
+            }
+        }
+        self.tick(children[1])
+    }
+
+    pub(super) fn can_reach(&mut self, go: &Go) -> bool {
+        let target = self.watch().value_or_nobody(&go.target).entity();
+        let turn = &mut *self.turn;
+        match (turn.world.pos(turn.me), turn.world.pos(target)) {
+            (Some(from), Some(to)) => turn.outlook.way(turn.world, turn.me, from, to, &mut turn.wake.reads).is_some(),
+            (_, to) => to.is_some() || (turn.world.exists(target) && turn.game_plays()),
+        }
+    }
+
+    pub(super) fn go(&mut self, id: NodeId, go: &Go) -> Status {
+        if self.frame(id).phase == Phase::Start {
+            let target = self.eval().value_or_nobody(&go.target);
+            if self.turn.game_plays() && self.turn.waits_for(self.next_try(&target)) {
+                return Status::Running;
+            }
+            self.state.variables[go.destination] = target;
+            if !self.next_stretch(id, go, None) {
+                return self.mishap(id, "found no way there");
+            }
+        }
+        loop {
+            let frame = *self.frame(id);
+            if frame.phase == Phase::Running {
+                let Some((outcome, _)) = self.turn.take_ended(frame.mark) else { return Status::Running };
+                if let Some(complaint) = outcome.complaint() {
+                    self.mishap(id, complaint);
+                    if matches!(outcome, Outcome::Failed | Outcome::Cancelled | Outcome::TimedOut) {
+                        self.back_off_from(go);
+                    }
+                    return Status::Failure;
+                }
+                if outcome == Outcome::Rerouted {
+                    if let Err(why) = self.go_further(id, go, None) {
+                        return self.mishap(id, why);
+                    }
+                    continue;
+                }
+                self.frame(id).phase = Phase::Waiting;
+            }
+            let Some(crossing) = Crossing::from_value(&self.state.variables[go.crossing]) else {
+                self.turn.body.failed_targets.succeed(
+                    &Purpose::Walk,
+                    &self.state.variables[go.destination],
+                    self.turn.now,
+                );
+                return Status::Success;
+            };
+            let passed = match self.pass(id, crossing.door) {
+                Some(Status::Success) => Some(crossing),
+                Some(status) => return status,
+                None => None,
+            };
+            if let Err(why) = self.go_further(id, go, passed) {
+                return self.mishap(id, why);
+            }
+        }
+    }
+
+    /// When the game may be given a walk to this target again. One failure costs no wait.
+    fn next_try(&self, target: &Value) -> Time {
+        let failed = self.turn.body.failed_targets.get(&Purpose::Walk, target).filter(|(_, failed)| failed.streak > 1);
+        failed.map_or(Time::ZERO, |(_, failed)| failed.time + back_off(failed.streak - 1))
+    }
+
+    /// For a walk that the game has just failed.
+    fn back_off_from(&mut self, go: &Go) {
+        let target = &self.state.variables[go.destination];
+        if self.turn.body.failed_targets.fail(&Purpose::Walk, target, self.turn.now) == STALLED {
+            let mut failure = self.failure();
+            failure.reason += &format!(
+                ", so the walk to `{}` has failed {STALLED} times in a row",
+                self.turn.world.id(target.entity())
+            );
+            self.turn.report_stall(failure);
+        }
+        self.turn.walks_again = self.next_try(target);
+    }
+
+    /// As `next_stretch`, for any but the first.
+    fn go_further(&mut self, id: NodeId, go: &Go, passed: Option<Crossing>) -> Result<(), &'static str> {
+        let frame = self.frame(id);
+        frame.count = frame.count.saturating_add(1);
+        if frame.count > MOST_DOORS {
+            return Err("met too many doors");
+        }
+        self.next_stretch(id, go, passed).then_some(()).ok_or("found no way there")
+    }
+
+    /// Queues at a door and runs its tree. `None` if it has shut or gone since the way was planned.
+    fn pass(&mut self, id: NodeId, door: EntityId) -> Option<Status> {
+        if self.frame(id).phase == Phase::Waiting {
+            let mut asking = Asking::since(self.waits_since(id).unwrap_or(self.turn.now));
+            match self.ask_object(door, Offer::PASS, &mut asking) {
+                Answer::Served(door, kind, offer) => self.take_seat(id, door, kind, offer),
+                Answer::Full => return Some(self.queue_at_door(id, door, asking)),
+                Answer::Refused => {
+                    self.end_call(id);
+                    return None;
+                }
+            }
+            self.frame(id).phase = Phase::Passing;
+        }
+        Some(self.finish_call(id))
+    }
+
+    /// The longer the queue that an NPC finds, the longer it will wait.
+    fn queue_at_door(&mut self, id: NodeId, door: EntityId, asking: Asking) -> Status {
+        if self.waits_since(id).is_none() {
+            let each = self.turn.world.schema().settings.action_timeout;
+            self.frame(id).until = self.turn.now + each.times(1 + self.turn.commons.queues.at(door).len() as i64);
+        }
+        let status = self.keep_waiting(id, None, Time::ZERO);
+        if status == Status::Running {
+            self.stand_in_queues(id, asking);
+        } else {
+            self.end_call(id);
+        }
+        status
+    }
+
+    /// Starts the walk as far as the next door, or to the end. Returns false if there is no way.
+    fn next_stretch(&mut self, id: NodeId, go: &Go, passed: Option<Crossing>) -> bool {
+        let (turn, target) = (&mut *self.turn, self.state.variables[go.destination].entity());
+        let mut legs: Legs =
+            passed.iter().map(|passed| Leg { to: passed.beyond, length: passed.length, door: None }).collect();
+        let through = legs.len();
+        let doorway = passed.as_ref().zip(turn.world.pos(turn.me));
+        let doorway =
+            doorway.map(|(&Crossing { beyond, length, .. }, from)| Box::new(Doorway { from, beyond, length }));
+        let aim = turn.aim_at(target);
+        match (passed.map(|passed| passed.beyond).or(turn.world.pos(turn.me)), aim.map(|aim| aim.point)) {
+            (Some(from), Some(to)) => match turn.way(from, to) {
+                Some(way) => legs.extend(way),
+                None => return false,
+            },
+            (None, Some(to)) => legs.push(Leg { to, length: 0.0, door: None }),
+            // The game may know where things are that the service does not.
+            (_, None) if turn.world.exists(target) && turn.game_plays() => {}
+            (_, None) => return false,
+        }
+        let door = |leg: &Leg| turn.outlook.door(turn.world, leg.door.as_ref()?);
+        let crossing = legs
+            .iter()
+            .enumerate()
+            .skip(through)
+            .find_map(|(at, leg)| Some((at, Crossing { door: door(leg)?, beyond: leg.to, length: leg.length })));
+        legs.truncate(crossing.as_ref().map_or(legs.len(), |(at, _)| *at));
+        let crossing = crossing.map(|(_, crossing)| crossing);
+        let duration =
+            Some(turn.walking_time(legs.iter().map(|leg| leg.length).sum())).filter(|time| *time != Time::NEVER);
+        let bound_for = crossing.as_ref().map_or(target, |crossing| crossing.door);
+        let index = turn.start(&go.action, smallvec![Value::Entity(bound_for)], duration.unwrap_or_default());
+        turn.body.actions[index].threshold = legs.last().filter(|_| crossing.is_some()).map(|leg| Box::new(leg.to));
+        turn.body.actions[index].doorway = doorway;
+        if !turn.body.actions[index].by_game {
+            turn.set_out(index, &legs, aim, None);
+        }
+        self.state.variables[go.crossing] = crossing.map(|crossing| crossing.to_value()).unwrap_or_default();
+        let number = self.turn.body.started;
+        let frame = self.frame(id);
+        (frame.phase, frame.mark) = (Phase::Running, number);
+        true
+    }
+}

@@ -1,0 +1,159 @@
+//! Asking one object for a seat, waiting in its queue, and giving the seat up.
+
+use std::sync::Arc;
+
+use thin_vec::ThinVec;
+use world_model::world::Holder;
+use world_model::{Aspect, EntityId, Kind, Name, Time, Topic, Value, World};
+
+use super::{Setting, Status, Tick, Turn};
+use crate::library::{ObjectType, Offer};
+use crate::state::{Call, Commons, Run, Seat, Wait};
+use crate::tree::{NodeId, Tree};
+
+/// What an object says to a request.
+pub(super) enum Answer<'l> {
+    Refused,
+    /// It would serve, but not now.
+    Full,
+    Served(EntityId, &'l ObjectType, &'l Offer),
+}
+
+/// One round of asking objects.
+pub(super) struct Asking {
+    /// When the NPC began to wait, which gives its place in any queue.
+    since: Time,
+    /// One for each offer that was full.
+    waits: ThinVec<Wait>,
+}
+
+impl Asking {
+    pub fn since(since: Time) -> Self {
+        Self { since, waits: ThinVec::new() }
+    }
+}
+
+impl Turn<'_> {
+    /// Whether an offer has room once all who have waited longer, and can be served, have been.
+    fn has_room(&self, object: EntityId, kind: &ObjectType, offer: &Offer, since: Time) -> bool {
+        let commons = &*self.commons;
+        let fits = |npc, offer: &Offer, served: &[(EntityId, &Name)]| {
+            let (key, less) = (offer.tree.key(), |capacity: Option<usize>, by| capacity.map(|n| n.saturating_sub(by)));
+            let arrivals = served.iter().filter(|(other, _)| !commons.uses(*other, object)).count();
+            let alike = served.iter().filter(|(_, variant)| *variant == key).count();
+            commons.has_room(npc, object, less(kind.capacity, arrivals), |_| true)
+                && commons.has_room(npc, object, less(offer.capacity, alike), |seat| seat.variant == *key)
+        };
+        let (mut served, mut ahead) = (Vec::new(), commons.queues.ahead(object, self.me, since).iter());
+        while fits(self.me, offer, &served) {
+            let next = ahead.find(|(npc, wait)| {
+                *npc != self.me
+                    && served.last().is_none_or(|(last, _)| last != npc)
+                    && !is_reserved_by_another(self.world, object, wait.scene)
+                    && kind.variant(&wait.variant).is_some_and(|wanted| fits(*npc, wanted, &served))
+            });
+            let Some((npc, wait)) = next else { return true };
+            served.push((*npc, &wait.variant));
+        }
+        false
+    }
+
+    pub(super) fn leave_queue(&mut self, wait: &Wait) {
+        self.commons.queues.leave(self.me, wait);
+        self.world.touch(wait.object, Commons::SEATS);
+    }
+}
+
+impl<'t> Tick<'_, 't> {
+    /// When a node began to stand in a queue, if it does.
+    pub(super) fn waits_since(&self, id: NodeId) -> Option<Time> {
+        Some(self.state.call(id)?.waits.first()?.since)
+    }
+
+    /// Makes a node stand in the queues of all that were full, and in no others.
+    pub(super) fn stand_in_queues(&mut self, id: NodeId, Asking { waits, .. }: Asking) {
+        let before = self.state.take_call(id).map(|call| call.waits).unwrap_or_default();
+        if before != waits {
+            before.iter().filter(|wait| !waits.contains(wait)).for_each(|wait| self.turn.leave_queue(wait));
+            let joined = waits.iter().filter(|wait| !before.contains(wait));
+            joined.for_each(|wait| self.turn.commons.queues.join(self.turn.me, wait));
+        }
+        self.state.calls.push(Call { waits, ..Call::new(id, None) });
+    }
+
+    pub(super) fn ask_object(&mut self, object: EntityId, name: &str, asking: &mut Asking) -> Answer<'t> {
+        let turn = &mut *self.turn;
+        let (me, outlook, scene) = (turn.me, turn.outlook, self.setting.scene);
+        let Some(kind) = outlook.library.type_of(turn.world, object) else { return Answer::Refused };
+        // An offer that asks for its own name means something further in or further out.
+        if turn.commons.seats_of(me, object).any(|seat| seat.offer.as_str() == name) {
+            return Answer::Refused;
+        }
+        let mut answer = Answer::Refused;
+        for offer in kind.offers(name) {
+            if !offer.is_open_to(turn.world, me, object, &mut turn.wake.reads) {
+                continue;
+            }
+            let reserved = turn.world.is_held(object) || is_reserved_by_another(turn.world, object, scene);
+            if !reserved && turn.has_room(object, kind, offer, asking.since) {
+                answer = Answer::Served(object, kind, offer);
+                break;
+            }
+            answer = Answer::Full;
+            let wait = Wait { object, variant: offer.tree.key().clone(), since: asking.since, scene };
+            asking.waits.push(wait);
+        }
+        if !matches!(answer, Answer::Refused) {
+            turn.wake.reads.add(Commons::seats_topic(object));
+            turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
+        }
+        answer
+    }
+
+    pub(super) fn take_seat(&mut self, id: NodeId, object: EntityId, kind: &ObjectType, offer: &Offer) {
+        self.end_call(id);
+        let me = self.turn.me;
+        let claims = self.turn.world.kind(object) == Kind::Object && kind.capacity.or(offer.capacity).is_some();
+        let seat = Seat { object, offer: offer.name.clone(), variant: offer.tree.key().clone(), claims };
+        let arrives = !self.turn.commons.uses(me, object);
+        self.turn.commons.sit(self.turn.world, me, &seat);
+        self.start_call(id, Run::new(&offer.tree, me, [Value::Entity(object)])).seat = Some(seat);
+        self.handle(kind.on_enter.as_ref().filter(|_| arrives), object);
+    }
+
+    /// Whether the object is still there, and no other scene's.
+    pub(super) fn keeps_seat(&mut self, id: NodeId) -> bool {
+        let Some(seat) = self.state.call(id).and_then(|call| call.seat.as_ref()) else { return false };
+        let (object, turn) = (seat.object, &mut *self.turn);
+        turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
+        // A scene that had it may have ended with this NPC still on it.
+        if seat.claims && turn.world.claim_on(object).is_none() {
+            turn.commons.settle_claim(turn.world, object);
+        }
+        turn.world.exists(object) && !is_reserved_by_another(turn.world, object, self.setting.scene)
+    }
+
+    pub(super) fn leave(&mut self, seat: &Seat) {
+        let (me, outlook) = (self.turn.me, self.turn.outlook);
+        self.turn.commons.rise(self.turn.world, me, seat);
+        let kind = outlook.library.type_of(self.turn.world, seat.object);
+        let handler = kind.and_then(|kind| kind.on_leave.as_ref()).filter(|_| !self.turn.commons.uses(me, seat.object));
+        self.handle(handler, seat.object);
+    }
+
+    fn handle(&mut self, handler: Option<&Arc<Tree>>, object: EntityId) {
+        let Some(handler) = handler else { return };
+        let mut run = Run::new(handler, self.turn.me, [Value::Entity(object)]);
+        // An object keeps count by its handlers, so they run however much work the NPC has done.
+        let spent = std::mem::take(&mut self.turn.body.spent);
+        let mut tick = self.turn.enter(&mut run, Setting::at(object));
+        if tick.run() == Status::Failure {
+            tick.turn.body.failure = Some(Arc::new(tick.failure()));
+        }
+        self.turn.spend(spent);
+    }
+}
+
+fn is_reserved_by_another(world: &World, object: EntityId, scene: Option<u64>) -> bool {
+    world.claim_on(object).is_some_and(|claim| matches!(claim.holder, Holder::Scene(holder) if Some(holder) != scene))
+}
