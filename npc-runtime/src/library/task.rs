@@ -40,8 +40,9 @@ impl Task {
         let expr = condition(Op::And, vec![inside(Self::PLACE), condition(Op::Not, vec![inside(SELF)])]);
         let (when, rank) =
             (Formula { expr, text: "not inside(self, place)".into() }, Formula::constant(Value::Number(f64::MAX)));
+        let stay = Node::from_json(&serde_json::json!({"wait": 0}));
         let reader = Reader::new(Self::GOING, scope, &[("place".into(), Type::Entity)], vocabulary, diags);
-        let (name, tree) = ("(go to place)".into(), Arc::new(reader.read_at(Self::PLACE, None)));
+        let (name, tree) = ("(go to place)".into(), Arc::new(reader.read_at(Self::PLACE, Some(&stay))));
         Self {
             name,
             tree,

@@ -18,6 +18,10 @@ impl Turn<'_> {
     /// Ends the actions that are due, and hands over those whose player has changed.
     pub(super) fn play_actions(&mut self) {
         let by_game = self.game_plays();
+        // A report may have ended its walk.
+        if self.world.stretch(self.me).is_some() && self.body.actions.iter().all(|action| action.walk.is_none()) {
+            self.stand_still();
+        }
         for index in 0..self.body.actions.len() {
             self.play(index);
             if self.body.actions[index].by_game != by_game && self.body.actions[index].is_open() {

@@ -4,9 +4,12 @@ use smallvec::SmallVec;
 use world_model::base::Stretch;
 use world_model::{Aspect, EntityId, Kind, Pos, Reads, Time, Topic};
 
-use super::Turn;
+use super::{TURN_WORK, Turn};
 use crate::library::{Leg, Legs};
 use crate::state::{Action, Doorway, Outcome, Progress, Walk};
+
+/// How often a walker changes his aim at one instant.
+const MOST_REAIMS: u32 = 20;
 
 /// Where to walk to, and for a target that is walking, when it will be there.
 #[derive(Clone, Copy)]
@@ -108,7 +111,7 @@ impl Turn<'_> {
         let (from, speed) = (self.world.pos(self.me).unwrap_or(end), self.world.profile(self.me).speed);
         let deadline = deadline.unwrap_or(arrival + self.world.schema().settings.action_timeout);
         self.body.actions[index].walk = Some(Box::new(Walk { from, since: self.now, speed, ahead, deadline }));
-        self.advance_walk(index);
+        self.advance_walk(index, false);
     }
 
     /// Takes up the latest walk that has waited for another.
@@ -128,17 +131,18 @@ impl Turn<'_> {
     pub(super) fn walk_on(&mut self, index: usize) {
         let Some(walk) = &self.body.actions[index].walk else { return };
         if self.world.stretch(self.me) == walk.stretch().as_ref() && self.world.profile(self.me).speed == walk.speed {
-            self.advance_walk(index);
+            // Two who head for each other could go on answering each other's turns.
+            self.advance_walk(index, self.body.spent < MOST_REAIMS * TURN_WORK);
         } else {
             self.plan_walk(index, None);
         }
     }
 
     /// Begins the stretch that the NPC has come to, or ends the walk.
-    fn advance_walk(&mut self, index: usize) {
+    fn advance_walk(&mut self, index: usize, may_reaim: bool) {
         let action = &mut self.body.actions[index];
         let Some(walk) = &mut action.walk else { return };
-        let (just_set_out, mut came_through) = (walk.since == self.now, false);
+        let mut came_through = false;
         while let Some((point, time)) = walk.ahead.last().copied().filter(|(_, time)| *time <= self.now) {
             (walk.from, walk.since) = (point, time);
             walk.ahead.pop();
@@ -157,7 +161,7 @@ impl Turn<'_> {
             (None, Some(goal)) if goal == end => self.body.actions[index].end(Outcome::Succeeded),
             (None, Some(_)) if came_through => self.plan_walk(index, Some(deadline)),
             (None, Some(_)) => self.chase(index, deadline),
-            (Some(_), Some(goal)) if goal != end && may_turn && !just_set_out => self.chase(index, deadline),
+            (Some(_), Some(goal)) if goal != end && may_turn && may_reaim => self.chase(index, deadline),
             (Some(stretch), _) => {
                 self.body.actions[index].due = stretch.until;
                 let target = self.target(index);
@@ -176,10 +180,14 @@ impl Turn<'_> {
         self.body.actions[index].end(Outcome::Outrun);
     }
 
-    /// Leaves the NPC standing where it is.
+    /// Ends a walk's stretch where the NPC has got to.
     pub(super) fn halt_walk(&mut self, index: usize) {
         if self.body.actions[index].walk.take().is_some() {
-            self.world.set_pos(self.me, self.world.pos(self.me));
+            self.stand_still();
         }
+    }
+
+    pub(super) fn stand_still(&mut self) {
+        self.world.set_pos(self.me, self.world.pos(self.me));
     }
 }

@@ -161,10 +161,9 @@ fn a_walk_that_the_game_keeps_failing_backs_off_and_is_reported() {
         );
 
         // One success, and the next failure costs no wait.
-        town.pass(54.0);
-        assert_eq!(
-            [town.succeed("go_to"), town.fail("go_to")].map(|doing| doing.is_empty()),
-            [false, tree.starts_with("{do")]
-        );
+        town.pass(55.0);
+        town.succeed("go_to");
+        town.pass(2.0);
+        assert_eq!(town.fail("go_to"), "go_to far");
     }
 }
