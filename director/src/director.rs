@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use world_model::world::Journal;
+use world_model::world::{Journal, Life};
 use world_model::{Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Time, Watchers, World};
 
 use crate::Plots;
@@ -50,15 +50,33 @@ impl Director {
         for name in woken {
             self.put(&name, self.runs.get(&name).map(|run| run.due_at(world.now())));
         }
-        if journal.events.is_empty() {
+        let removed = journal.lives.iter().filter(|(_, life)| *life == Life::Removed).map(|(entity, _)| *entity);
+        // Events about one who is back already are about the newcomer. One who is gone still counts for his last.
+        let (back, mut gone): (Vec<_>, Vec<_>) = removed.partition(|entity| world.exists(*entity));
+        self.forget(world, &back);
+        if !journal.events.is_empty() {
+            for (name, plot) in &content.plots {
+                if let Some(run) = self.runs.get(name).and_then(|run| run.hear(name, plot, &journal.events, world)) {
+                    self.put(name, Some(run));
+                }
+            }
+            journal.events.iter().for_each(|event| self.stories.hear(&content.stories, event, world, &mut gone));
+        }
+        self.forget(world, &gone);
+    }
+
+    /// Lets go of removed entities, so that one who returns under the same id is a stranger.
+    fn forget(&mut self, world: &mut World, removed: &[EntityId]) {
+        if removed.is_empty() {
             return;
         }
-        for (name, plot) in &content.plots {
-            if let Some(run) = self.runs.get(name).and_then(|run| run.hear(plot, &journal.events, world)) {
-                self.put(name, Some(run));
-            }
+        self.stories.forget(&self.content.stories, removed);
+        self.watches.forget(&self.content.watches, removed, world);
+        let removed: BTreeSet<_> = removed.iter().collect();
+        for name in self.runs.names(|_, run| run.has_begun()) {
+            let run = self.runs.get(&name).map(|run| run.without(&|entity| removed.contains(&entity), world.now()));
+            self.put(&name, run);
         }
-        journal.events.iter().for_each(|event| self.stories.hear(&content.stories, event, world));
     }
 
     /// Tests the standing queries, and gives each plot that is due one turn. Returns whether anything was done; if so,
@@ -147,25 +165,25 @@ impl Director {
 
     pub fn store(&self, records: &mut Records) {
         self.runs.store(records);
-        self.watches.ledger.store(records);
-        self.stories.ledger.store(records);
+        self.watches.store(records);
+        self.stories.store(records);
     }
 
     pub fn flush(&mut self, records: &mut Records) {
-        self.runs.flush(records);
-        self.watches.ledger.flush(records);
-        self.stories.ledger.flush(records);
+        self.runs.flush(Some(records));
+        self.watches.flush(Some(records));
+        self.stories.flush(Some(records));
     }
 
     /// Forgets what has changed, when nobody is going to flush it.
     pub fn mark_clean(&mut self) {
-        self.runs.mark_clean();
-        self.watches.ledger.mark_clean();
-        self.stories.ledger.mark_clean();
+        self.runs.flush(None);
+        self.watches.flush(None);
+        self.stories.flush(None);
     }
 
     pub fn restore(records: &Records, content: Arc<Plots>) -> Result<Self, Damaged> {
-        let (runs, mut watchers) = (Ledger::<Run>::restore(records)?, Watchers::default());
+        let (runs, mut watchers) = (Ledger::<Run>::default().restored(records)?, Watchers::default());
         runs.iter().for_each(|(name, run)| watchers.shift(name, &Reads::default(), &run.reads));
         let watches = Watches::restore(records, &content.watches)?;
         Ok(Self { runs, watchers, watches, stories: Stories::restore(records, &content.stories)?, content })

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use world_model::base::mix;
 use world_model::expr::Place;
-use world_model::{Json, Name, Schema, Scope, Type, Value, World};
+use world_model::{EntityId, Json, Name, Schema, Scope, Type, Value, World};
 
 /// Names with their types, each kept in the slot of its position.
 #[derive(Clone, Debug, Default)]
@@ -61,4 +62,35 @@ pub(crate) fn to_json(named: &[(Name, Value)], world: &World) -> Json {
 /// A list's items, or else the value itself.
 pub(crate) fn items(value: &Value) -> &[Value] {
     if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
+}
+
+/// The entities in a value, but for nobody.
+pub(crate) fn entities(value: &Value) -> impl Iterator<Item = EntityId> {
+    items(value).iter().map(Value::entity).filter(|entity| *entity != EntityId::NOBODY)
+}
+
+/// With nobody for an entity that is gone. A list loses it.
+pub(crate) fn without(value: &Value, gone: &impl Fn(EntityId) -> bool) -> Value {
+    match value {
+        Value::Entity(entity) if gone(*entity) => Value::default(),
+        Value::List(items) => {
+            Value::list(items.iter().filter(|item| !matches!(item, Value::Entity(entity) if gone(*entity))).cloned())
+        }
+        _ => value.clone(),
+    }
+}
+
+/// A frame as expressions read it: without whoever has been removed.
+pub(crate) fn present(frame: &[Value], world: &World) -> Vec<Value> {
+    frame.iter().map(|value| without(value, &|entity| entity != EntityId::NOBODY && !world.exists(entity))).collect()
+}
+
+/// The same for equal values.
+pub(crate) fn digest(value: &Value) -> u64 {
+    match value {
+        Value::Number(_) | Value::Bool(_) => (value.number() + 0.0).to_bits(),
+        Value::Text(text) => text.digest(),
+        Value::Entity(entity) => entity.index() as u64,
+        Value::List(items) => items.iter().fold(1, |sum, item| mix(sum, digest(item))),
+    }
 }

@@ -6,12 +6,15 @@ use npc_runtime::{GoalAsk, Library, Pursuit, Tree, TreeKind};
 use serde::{Deserialize, Serialize};
 use world_model::{Diagnostics, Fields, Json, Node, Reads, Schema, Scope, Time, Value, World};
 
-use crate::frame::Params;
+use crate::frame::{Params, present};
 use crate::model::{Attempt, Memory, Model, Purpose, Survey};
 use crate::planner::Choice;
 use crate::quota::Quota;
 
+/// After so many rules that succeed with no time passing, it pauses.
 const STEPS_IN_AN_INSTANT: u32 = 64;
+/// How many instants it looks ahead at a time. If its deadline is further off, it waits that long and looks again.
+const LOOKS_AHEAD: usize = 400;
 
 pub(crate) struct Goal {
     pub(crate) model: Model<Arc<Tree>>,
@@ -26,6 +29,9 @@ struct Memo {
     /// With the digest of the atoms that the rule leaves alone, as they were last seen.
     underway: Option<(Attempt, u64)>,
     quota: Quota,
+    /// While no way is left: how long it means to wait, and whether it has seen that there will be one then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hope: Option<(Time, bool)>,
 }
 
 impl Goal {
@@ -54,6 +60,9 @@ impl Goal {
         }
         let fresh = || Memo { deadline: world.now() + self.timeout, ..Memo::default() };
         let mut memo = Memo::deserialize(&*ask.memo).unwrap_or_else(|_| fresh());
+        let (args, gone) = (present(&args, world), |entity| !world.exists(entity));
+        memo.memory.forget(&gone, args.contains(&Value::default()));
+        memo.underway.iter_mut().for_each(|(attempt, _)| attempt.rule.forget(&gone));
         let pursuit = self.decide(world, &args, &mut memo, ask.last, ask.reads).unwrap_or_else(Pursuit::Failed);
         *ask.memo = serde_json::to_value(&memo).unwrap_or(Json::Null);
         pursuit
@@ -75,10 +84,12 @@ impl Goal {
             let concluded = succeeded && attempt.conclude(model, args, &mut memo.memory, None, world);
             if !concluded || !attempt.went_well(&look(&memo.memory)?, &mut memo.memory) {
                 memo.memory.put_aside(attempt.rule, now + model.retry);
+                // Failures cannot go round in a circle, and many targets may fail at once.
+                memo.quota = Quota::default();
             }
         }
         let recall = memo.memory.recall(now);
-        let survey = look(&memo.memory)?;
+        let mut survey = look(&memo.memory)?;
         // What a tree itself brings about, and efforts that shift as he walks, are no reason to drop it halfway.
         if let Some((attempt, seen)) = &memo.underway
             && *seen == survey.digest_beside(model, &attempt.rule)
@@ -94,23 +105,68 @@ impl Goal {
         if now >= memo.deadline {
             return Err(format!("it was not reached within {}", self.timeout));
         }
-        let (choice, before) = (survey.verdict(model).map_err(|why| why.to_string())?.choice, memo.underway.take());
+        let verdict = survey.pass_over_failures(model, &memo.memory).and_then(|()| survey.verdict(model));
+        let (choice, before) = (verdict.map_err(|why| why.to_string())?.choice, memo.underway.take());
+        let hope = memo.hope.take();
         let Some(rule) = survey.rule(choice) else {
-            let wait = Pursuit::Wait { until: recall.min(memo.deadline) };
-            return if choice == Choice::Wait {
-                Ok(wait)
-            } else {
-                Err("no way is left that is worth its effort".into())
-            };
+            if choice == Choice::Rest {
+                memo.hope = self.hope(world, args, memo, hope, reads.clock);
+                memo.hope.ok_or("no way is left that is worth its effort")?;
+            }
+            return Ok(Pursuit::Wait { until: memo.hope.map_or(memo.deadline, |(until, _)| until).min(recall) });
         };
         let attempt = match before {
             Some((attempt, _)) if attempt.rule == *rule => attempt,
             _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &survey),
-            _ => return Err(format!("it took {STEPS_IN_AN_INSTANT} steps with no time passing")),
+            _ => return Ok(Pursuit::Wait { until: now.next_multiple(world.schema().settings.recheck) }),
         };
         let run = self.run(&attempt, args).ok_or("its rules have changed")?;
         memo.underway = Some((attempt, survey.digest_beside(model, rule)));
         Ok(run)
+    }
+
+    /// Looks for an instant before the deadline at which time alone will have opened a way: a failed rule is back, or
+    /// the clock, drift or an expiry has changed what the model reads. `timed` is whether it reads the clock.
+    fn hope(
+        &self,
+        world: &World,
+        args: &[Value],
+        memo: &Memo,
+        old: Option<(Time, bool)>,
+        timed: bool,
+    ) -> Option<(Time, bool)> {
+        let opens = |ahead: &mut World, memory: &mut Memory, time: Time| {
+            ahead.advance_to(time);
+            let recall = memory.recall(time);
+            let survey = Survey::take(&self.model, args, memory, ahead, &mut Reads::default());
+            let verdict =
+                survey.and_then(|survey| Ok((survey.verdict(&self.model)?, survey.problem.ending(&survey.state))));
+            let open = verdict.is_ok_and(|(verdict, ending)| match ending {
+                Some(_) => verdict.value > 0.0,
+                None => verdict.choice != Choice::Rest,
+            });
+            (open, recall)
+        };
+        if let Some((until, seen)) = old.filter(|(until, _)| *until > world.now())
+            && (!seen || opens(&mut world.clone(), &mut memo.memory.clone(), until).0)
+        {
+            return old;
+        }
+        let (mut ahead, mut memory, last) = (world.clone(), memo.memory.clone(), memo.deadline - Time::TICK);
+        let (mut time, mut recall) = (world.now(), memory.recall(world.now()));
+        for _ in 0..LOOKS_AHEAD {
+            if time >= last {
+                return None;
+            }
+            let recheck = if timed { time.next_multiple(world.schema().settings.recheck) } else { Time::NEVER };
+            time = recall.min(recheck).min(last);
+            let open;
+            (open, recall) = opens(&mut ahead, &mut memory, time);
+            if open {
+                return Some((time, true));
+            }
+        }
+        Some((time, false))
     }
 
     fn run(&self, attempt: &Attempt, args: &[Value]) -> Option<Pursuit> {

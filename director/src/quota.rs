@@ -17,4 +17,9 @@ impl Quota {
         }
         used < most
     }
+
+    /// Counts more for the instant of the last `take`.
+    pub(crate) fn add(&mut self, more: usize) {
+        self.used = self.used.saturating_add(u32::try_from(more).unwrap_or(u32::MAX));
+    }
 }

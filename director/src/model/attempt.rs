@@ -40,7 +40,7 @@ impl Attempt {
     pub(crate) fn went_well(&self, survey: &Survey, memory: &mut Memory) -> bool {
         let changed = survey.digest() != self.before;
         if changed {
-            memory.progressed();
+            memory.progressed(&self.rule);
         }
         changed || (self.may_be_blank && memory.persists())
     }

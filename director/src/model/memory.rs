@@ -19,8 +19,21 @@ pub(crate) struct Key {
 impl Key {
     /// As content would write it: `holds(brass_key)`.
     pub(crate) fn label(&self, world: &World) -> String {
-        let ids: Vec<&str> = self.args.iter().map(|entity| world.id(*entity).as_str()).collect();
+        let ids: Vec<&str> = self
+            .args
+            .iter()
+            .map(|entity| if world.exists(*entity) { world.id(*entity).as_str() } else { "nobody" })
+            .collect();
         if ids.is_empty() { self.name.to_string() } else { format!("{}({})", self.name, ids.join(", ")) }
+    }
+
+    fn holds(&self, gone: &impl Fn(EntityId) -> bool) -> bool {
+        self.args.iter().any(|entity| *entity != EntityId::NOBODY && gone(*entity))
+    }
+
+    /// Puts nobody in the place of those who are gone.
+    pub(crate) fn forget(&mut self, gone: &impl Fn(EntityId) -> bool) {
+        self.args.iter_mut().filter(|entity| gone(**entity)).for_each(|entity| *entity = EntityId::NOBODY);
     }
 
     /// The model's arguments and then its own.
@@ -32,36 +45,62 @@ impl Key {
 /// What a plot, or an NPC after a goal, knows that the world does not show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Memory {
-    /// Sorted. The atoms whose count is not their `start`.
-    counts: Vec<(Key, u8)>,
+    /// The atoms whose count is not their `start`.
+    #[serde(with = "pairs")]
+    counts: imbl::OrdMap<Key, u8>,
     /// Rules that have failed, and until when they are planned without.
     pub(crate) set_aside: Vec<(Key, Time)>,
+    /// Rules that have failed since they last worked, and whether more than once. The latest failure is last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    failed: Vec<(Key, bool)>,
     /// How many tries in a row have come to nothing.
     blanks: u32,
 }
 
 impl Memory {
     pub(super) fn count(&self, atom: &Atom, key: &Key) -> u8 {
-        let found = self.counts.binary_search_by(|(other, _)| other.cmp(key));
-        found.map_or(atom.start, |at| self.counts[at].1).min(atom.max)
+        self.counts.get(key).map_or(atom.start, |count| *count).min(atom.max)
     }
 
     fn change(&mut self, atom: &Atom, key: Key, adding: bool) {
         let old = self.count(atom, &key);
         let new = if adding { old.saturating_add(1).min(atom.max) } else { old.saturating_sub(1) };
-        self.counts.retain(|(other, _)| *other != key);
-        if new != atom.start {
-            self.counts.insert(self.counts.partition_point(|(other, _)| *other < key), (key, new));
+        if new == atom.start {
+            self.counts.remove(&key);
+        } else {
+            self.counts.insert(key, new);
         }
     }
 
-    /// Gains and loses the atoms that follow this event. Returns whether there were any.
-    pub(crate) fn hear<A>(&mut self, model: &Model<A>, args: &[Value], event: &Event, world: &World) -> bool {
+    /// Drops what it knows of those who are gone. With `as_nobody`, for a model that has lost one of its own
+    /// arguments, their atoms become nobody's instead: what a witness has said stays said.
+    pub(crate) fn forget(&mut self, gone: &impl Fn(EntityId) -> bool, as_nobody: bool) {
+        for (mut key, count) in self.counts.clone().into_iter().filter(|(key, _)| key.holds(gone)) {
+            self.counts.remove(&key);
+            if as_nobody {
+                key.forget(gone);
+                self.counts.entry(key).and_modify(|old| *old = count.max(*old)).or_insert(count);
+            }
+        }
+        self.set_aside.retain(|(rule, _)| !rule.holds(gone));
+        self.failed.retain(|(rule, _)| !rule.holds(gone));
+    }
+
+    /// Gains and loses the atoms that follow this event. Returns whether there were any. `tries` is as for `Offer::fits`.
+    pub(crate) fn hear<A>(
+        &mut self,
+        model: &Model<A>,
+        args: &[Value],
+        event: &Event,
+        world: &World,
+        tries: &mut usize,
+    ) -> bool {
         let mut heard = false;
         for atom in &model.atoms {
             let bound: Bound = args.iter().cloned().map(Some).chain(atom.params.iter().map(|_| None)).collect();
             for (cues, adding) in [(&atom.lost, false), (&atom.gained, true)] {
-                for fit in cues.iter().flat_map(|cue| cue.fits(event, &bound, world)) {
+                let offers = cues.iter().filter_map(|cue| cue.offer(event, world));
+                for fit in offers.flat_map(|offer| offer.fits(&bound, world, tries)) {
                     let args = fit[args.len()..].iter().flatten().map(Value::entity).collect();
                     self.change(atom, Key { name: atom.name.clone(), args }, adding);
                     heard = true;
@@ -72,8 +111,15 @@ impl Memory {
     }
 
     pub(crate) fn put_aside(&mut self, rule: Key, until: Time) {
+        let again = self.failed.extract_if(.., |(other, _)| *other == rule).count() > 0;
+        self.failed.push((rule.clone(), again));
         self.set_aside.push((rule, until));
         self.blanks = 0;
+    }
+
+    /// The rules that have failed twice running, from the one that was tried longest ago.
+    pub(super) fn last_resorts(&self) -> impl Iterator<Item = &Key> {
+        self.failed.iter().filter(|(_, again)| *again).map(|(rule, _)| rule)
     }
 
     /// Takes back the rules whose time is up, and says when the next one's is.
@@ -88,7 +134,8 @@ impl Memory {
         self.blanks < TRIES
     }
 
-    pub(super) fn progressed(&mut self) {
+    pub(super) fn progressed(&mut self, rule: &Key) {
+        self.failed.retain(|(other, _)| other != rule);
         self.blanks = 0;
     }
 
@@ -122,5 +169,20 @@ impl Memory {
         }
         let blank = |exchange: &Exchange| exchange.takes.is_empty() && exchange.gives.is_empty();
         Some(blank(&rule.exchange) && fitting.iter().any(|outcome| blank(&outcome.exchange)))
+    }
+}
+
+/// A map as a list of pairs, since JSON's keys are text.
+mod pairs {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Key;
+
+    pub(super) fn serialize<S: Serializer>(map: &imbl::OrdMap<Key, u8>, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(map)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<imbl::OrdMap<Key, u8>, D::Error> {
+        Ok(Vec::<(Key, u8)>::deserialize(deserializer)?.into_iter().collect())
     }
 }

@@ -93,6 +93,24 @@ impl Survey {
         model.cache.verdict(&self.problem, &self.state).map_err(Refusal::Graph)
     }
 
+    /// Leaves out the rules that keep failing, as far as something is still left to do, so that each gets its turn.
+    pub(crate) fn pass_over_failures<A>(&mut self, model: &Model<A>, memory: &Memory) -> Result<(), Refusal> {
+        let failing: Vec<&Key> = memory.last_resorts().filter(|rule| self.rules.contains(rule)).collect();
+        if failing.is_empty() || self.rule(self.verdict(model)?.choice).is_none() {
+            return Ok(());
+        }
+        for allowed in 0..failing.len() {
+            let all = self.rules.iter().cloned().zip(self.problem.rules.iter().cloned());
+            let (keys, rules) = all.filter(|(key, _)| !failing[allowed..].contains(&key)).unzip();
+            let problem = Problem { rules, ..self.problem.clone() };
+            if let Choice::Act(_) = model.cache.verdict(&problem, &self.state).map_err(Refusal::Graph)?.choice {
+                (self.rules, self.problem) = (keys, problem);
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// The whole graph from the present state.
     pub(crate) fn plan(&self) -> Result<Plan, Refusal> {
         Plan::new(&self.problem, &self.state).map_err(Refusal::Graph)

@@ -18,6 +18,8 @@ pub enum Choice {
 pub struct Verdict {
     pub value: f64,
     pub choice: Choice,
+    /// False if planning stopped early in this state or in one that it leads to.
+    pub settled: bool,
 }
 
 /// A preferred action for every state that can be reached from the first, which has number 0.
@@ -27,7 +29,8 @@ pub struct Verdict {
 pub struct Plan {
     graph: Graph,
     outlooks: Vec<Outlook>,
-    settled: bool,
+    /// For each state.
+    settled: Vec<bool>,
 }
 
 impl Plan {
@@ -52,11 +55,11 @@ impl Plan {
 
     pub fn verdict(&self, actor: usize, state: usize) -> Verdict {
         let outlook = &self.outlooks[actor];
-        Verdict { value: outlook.values[state], choice: outlook.choices[state] }
+        Verdict { value: outlook.values[state], choice: outlook.choices[state], settled: self.settled[state] }
     }
 
     /// False if the actors kept outguessing each other, or values were still creeping, when the planner stopped.
     pub fn settled(&self) -> bool {
-        self.settled
+        self.settled[0]
     }
 }

@@ -31,7 +31,8 @@ pub(super) struct Solver<'a> {
     desires: Vec<Vec<f64>>,
     budget: usize,
     pub(super) outlooks: Vec<Outlook>,
-    pub(super) settled: bool,
+    /// For each state.
+    pub(super) settled: Vec<bool>,
 }
 
 fn within(tolerance: f64, a: f64, b: f64) -> bool {
@@ -44,9 +45,13 @@ impl<'a> Solver<'a> {
         let blank = Outlook { values: vec![0.0; count], choices: vec![Choice::Rest; count], times: vec![0.0; count] };
         let desires = graph.states.iter().map(|state| problem.desire(state)).collect();
         let outlooks = vec![blank; problem.actors];
-        let mut solver = Self { problem, graph, desires, budget: BUDGET, outlooks, settled: true };
+        let mut solver = Self { problem, graph, desires, budget: BUDGET, outlooks, settled: vec![true; count] };
         for states in graph.components() {
             solver.negotiate(&states)?;
+            let mut leads = states.iter().flat_map(|state| &graph.moves[*state]).flat_map(|step| &step.leads);
+            if leads.any(|(to, _)| !solver.settled[*to]) {
+                solver.unsettle(&states);
+            }
         }
         Ok(solver)
     }
@@ -62,7 +67,7 @@ impl<'a> Solver<'a> {
                 return Ok(());
             }
         }
-        self.settled = false;
+        self.unsettle(states);
         Ok(())
     }
 
@@ -139,8 +144,12 @@ impl<'a> Solver<'a> {
                 return Ok(());
             }
         }
-        self.settled = false;
+        self.unsettle(states);
         Ok(())
+    }
+
+    fn unsettle(&mut self, states: &[usize]) {
+        states.iter().for_each(|state| self.settled[*state] = false);
     }
 
     fn spend(&mut self, work: usize) -> Result<(), TooLarge> {

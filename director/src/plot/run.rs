@@ -3,9 +3,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{Aspect, EntityId, Event, Name, Reads, Time, Topic, Value, World};
+use world_model::{Aspect, Cause, EntityId, Event, Name, Reads, Time, Topic, Value, World};
 
 use super::Plot;
+use crate::cue::MAX_TRIES;
+use crate::effects::limit_reached;
 use crate::ledger::Entry;
 use crate::model::{Attempt, Memory};
 use crate::quota::Quota;
@@ -65,6 +67,7 @@ pub(crate) struct Run {
 
 impl Entry for Run {
     const KIND: &'static str = "plot";
+    type Key = Name;
 }
 
 impl Run {
@@ -80,15 +83,28 @@ impl Run {
         matches!(self.status, PlotStatus::Pending | PlotStatus::Running | PlotStatus::Refused)
     }
 
-    /// Nobody stands in for an entity that has never existed.
+    pub(crate) fn has_begun(&self) -> bool {
+        matches!(self.status, PlotStatus::Running | PlotStatus::Refused)
+    }
+
+    /// Nobody stands in for an entity that does not exist.
     pub(crate) fn frame(&self, plot: &Plot, world: &World, reads: &mut Reads) -> Vec<Value> {
-        let mut by_default = |name: &Name| {
-            let id = plot.args.get(name)?;
+        let entity = |name: &Name| {
+            let given = self.args.get(name).map(|entity| world.id(*entity));
+            let id = given.or(plot.args.get(name)).filter(|id| !id.is_empty())?;
             reads.add(Topic::global(Aspect::id(id)));
-            world.number(id)
+            world.find(id)
         };
-        let entities = plot.model.params.names().map(|name| self.args.get(name).copied().or_else(|| by_default(name)));
-        entities.map(|entity| Value::Entity(entity.unwrap_or_default())).collect()
+        plot.model.params.names().map(entity).map(|entity| Value::Entity(entity.unwrap_or_default())).collect()
+    }
+
+    /// With nobody in the place of those who are gone.
+    pub(crate) fn without(&self, gone: &impl Fn(EntityId) -> bool, now: Time) -> Self {
+        let mut run = self.clone();
+        run.args.values_mut().filter(|entity| gone(**entity)).for_each(|entity| *entity = EntityId::NOBODY);
+        run.memory.forget(gone, run.args.values().any(|entity| *entity == EntityId::NOBODY));
+        run.underway.iter_mut().for_each(|(attempt, _)| attempt.rule.forget(gone));
+        if run == *self { run } else { run.due_at(now) }
     }
 
     pub(super) fn ticket(&self) -> Option<&Name> {
@@ -96,14 +112,23 @@ impl Run {
     }
 
     /// This run after some events, unless none of them concerns it.
-    pub(crate) fn hear(&self, plot: &Plot, events: &[Arc<Event>], world: &World) -> Option<Self> {
-        if !matches!(self.status, PlotStatus::Running | PlotStatus::Refused) {
+    pub(crate) fn hear(&self, name: &Name, plot: &Plot, events: &[Arc<Event>], world: &mut World) -> Option<Self> {
+        if !self.has_begun() {
             return None;
         }
-        let (mut run, args) = (self.clone(), self.frame(plot, world, &mut Reads::default()));
-        let mut heard = false;
+        // An argument that has just been removed is still the one that its last events are about.
+        let mut args = self.frame(plot, world, &mut Reads::default());
+        for (arg, param) in args.iter_mut().zip(plot.model.params.names()) {
+            *arg = Value::Entity(self.args.get(param).copied().unwrap_or(arg.entity()));
+        }
+        let (mut run, mut heard) = (self.clone(), false);
         for event in events {
-            heard |= run.memory.hear(&plot.model, &args, event, world);
+            let mut tries = 0;
+            heard |= run.memory.hear(&plot.model, &args, event, world, &mut tries);
+            if tries > MAX_TRIES {
+                let detail = format!("one `{}` could fit its atoms in more than {MAX_TRIES} ways", event.name());
+                limit_reached(world, ("plot", name), Cause::Event(event.cursor), detail);
+            }
         }
         // A scene with no phases may end before its ticket says that it was cast.
         for event in events.iter().chain(events) {

@@ -5,6 +5,7 @@ use world_model::{Cause, Eval, Event, Name, Reads, Time, Value, World};
 
 use super::run::{PlotStatus, Run, Stand};
 use super::{Desk, Plot};
+use crate::effects::limit_reached;
 use crate::model::{Attempt, Key, Refusal, Survey};
 
 const STEPS_IN_AN_INSTANT: u32 = 64;
@@ -58,6 +59,11 @@ impl Turn<'_> {
         Event::new(kind, self.cause()).text("plot", self.name.clone())
     }
 
+    fn limit_reached(&mut self, detail: String) {
+        let cause = self.cause();
+        limit_reached(self.world, ("plot", self.name), cause, detail);
+    }
+
     fn begin(&mut self, plot: &Plot, args: &[Value], reads: &mut Reads) -> Next {
         let mut eval = Eval::new(self.world, args).recording(reads);
         if args.contains(&Value::default()) || !plot.when.as_ref().is_none_or(|when| eval.holds(when)) {
@@ -80,7 +86,7 @@ impl Turn<'_> {
             }
             _ => {}
         }
-        let survey = Survey::take(&plot.model, args, &self.run.memory, self.world, reads)?;
+        let mut survey = Survey::take(&plot.model, args, &self.run.memory, self.world, reads)?;
         if let Some(ending) = survey.problem.ending(&survey.state) {
             let (number, frame) = &survey.desires[ending];
             let ending = &plot.model.desires[*number];
@@ -89,7 +95,9 @@ impl Turn<'_> {
             ending.effects.announce(self.world, frame, ("plot", self.name), news);
             return Ok(Time::NEVER);
         }
-        let preferred = survey.rule(survey.verdict(&plot.model)?.choice);
+        survey.pass_over_failures(&plot.model, &self.run.memory)?;
+        let verdict = survey.verdict(&plot.model)?;
+        let preferred = survey.rule(verdict.choice);
         (self.run.status, self.run.detail) = (PlotStatus::Running, None);
         match self.run.underway.clone() {
             Some((_, Stand::Playing { .. })) => return Ok(Time::NEVER),
@@ -103,9 +111,18 @@ impl Turn<'_> {
         }
         Ok(match preferred {
             Some(rule) if self.run.quota.take(now, STEPS_IN_AN_INSTANT) => {
+                if !verdict.settled {
+                    self.limit_reached(format!("it chose `{}` before its plan had settled", rule.label(self.world)));
+                }
                 self.attempt(plot, args, Attempt::new(rule.clone(), &survey))
             }
-            Some(_) => self.recheck(),
+            Some(_) => {
+                // The one more is for saying so once.
+                if self.run.quota.take(now, STEPS_IN_AN_INSTANT + 1) {
+                    self.limit_reached(format!("it pauses after {STEPS_IN_AN_INSTANT} steps with no time passing"));
+                }
+                self.recheck()
+            }
             None => Time::NEVER,
         })
     }

@@ -106,7 +106,8 @@ impl PlotView {
         let set_aside = run.memory.set_aside.iter();
         let set_aside = set_aside.map(|(rule, until)| PlotSetback { rule: rule.label(world), until: until.seconds() });
         let graph = with_graph.then(|| {
-            let survey = Survey::take(&plot.model, &args, &run.memory, world, &mut Reads::default())?;
+            let mut survey = Survey::take(&plot.model, &args, &run.memory, world, &mut Reads::default())?;
+            survey.pass_over_failures(&plot.model, &run.memory)?;
             survey.plan().map(|plan| PlotGraph::new(plot, &survey, &plan, world))
         });
         let (graph, refusal) = match graph.transpose() {

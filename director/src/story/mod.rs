@@ -1,5 +1,7 @@
 //! Story patterns: this event, then that one with the same people, and no such event between.
 
+mod follow;
+mod partial;
 mod sift;
 mod spec;
 mod standing;

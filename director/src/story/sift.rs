@@ -3,11 +3,12 @@ use utoipa::ToSchema;
 use world_model::{Json, World};
 
 use super::Story;
+use super::partial::PartialMatches;
 use crate::cue::frame;
 use crate::frame::to_json;
 
-/// How many times an event may be held against a telling.
-const BUDGET: usize = 10_000_000;
+/// How many bindings may be tried in all.
+const BUDGET: usize = 5_000_000;
 
 /// One occurrence of a story in the log.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -25,23 +26,28 @@ pub struct StoryMatch {
 pub struct Sifted {
     /// In the order in which they ended.
     pub matches: Vec<StoryMatch>,
-    /// False if `limit` or a bound on work cut the answer short.
+    /// The cursor after which it looked. It is later than was asked if the log has lost its beginning.
+    pub after: u64,
+    /// False if the log no longer has all the events asked for, or `limit` or a bound on work cut the answer short.
     pub complete: bool,
 }
 
 impl Story {
     /// Looks for it among the logged events after a cursor.
     pub fn sift(&self, world: &World, after: u64, limit: usize) -> Sifted {
-        let (mut tellings, mut work, mut sifted) = (Vec::new(), 0, Sifted { matches: Vec::new(), complete: true });
+        let (mut open, mut work, floor) = (PartialMatches::default(), 0_usize, world.log().floor());
+        let mut sifted = Sifted { matches: Vec::new(), after: after.max(floor), complete: after >= floor };
         for event in world.log().after(after).filter(|event| self.hears(event, world)) {
-            let progress = self.follow(&mut tellings, event, event.cursor, world);
-            sifted.complete &= !progress.overflowed;
-            work += tellings.len() + if progress.overflowed { BUDGET / 1_000 } else { 0 };
-            sifted.matches.extend(progress.finished.into_iter().map(|telling| StoryMatch {
-                args: to_json(&self.params.named(&frame(&telling.bound, &self.params)), world),
-                events: telling.marks,
-                began: telling.began.seconds(),
-                ended: event.time.seconds(),
+            let progress = self.follow(&mut open, event, event.cursor, world);
+            sifted.complete &= progress.limit.is_none();
+            work = work.saturating_add(progress.work);
+            sifted.matches.extend(progress.finished.into_iter().take(limit.saturating_add(1)).map(|found| {
+                StoryMatch {
+                    args: to_json(&self.params.named(&frame(&found.bound, &self.params)), world),
+                    events: found.marks,
+                    began: found.began.seconds(),
+                    ended: event.time.seconds(),
+                }
             }));
             if sifted.matches.len() > limit || work > BUDGET {
                 sifted.matches.truncate(limit);

@@ -2,70 +2,132 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use world_model::world::Field;
-use world_model::{Cause, Damaged, Event, Name, Records, World};
+use world_model::{Cause, Damaged, EntityId, Event, Name, Records, World};
 
-use super::spec::{Story, Telling};
+use super::Story;
+use super::partial::{PartialMatch, PartialMatches};
 use crate::cue::frame;
+use crate::effects::limit_reached;
+use crate::frame::present;
 use crate::ledger::{Entry, Ledger};
 use crate::quota::Quota;
 
-const MATCHES_IN_AN_INSTANT: u32 = 10_000;
-
-/// The unfinished tellings of one story.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Unfinished {
-    digest: u64,
-    tellings: Vec<Telling>,
-    quota: Quota,
+/// How many bindings one story may try in an instant for events that were set off by others in that instant. Stories
+/// that feed each other could otherwise multiply at every link of the chain.
+fn most_chained(world: &World) -> u32 {
+    u32::try_from(100_000 + 10 * world.everyone().len()).unwrap_or(u32::MAX)
 }
 
-impl Entry for Unfinished {
+/// What is kept of a story beside its partial matches.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Head {
+    digest: u64,
+    /// Format 1 has the partial matches here.
+    #[serde(default, skip_serializing)]
+    tellings: Vec<PartialMatch>,
+    quota: Quota,
+    /// A limit is announced once in an instant.
+    #[serde(default)]
+    warnings: Quota,
+}
+
+impl Entry for Head {
     const KIND: &'static str = "story";
+    type Key = Name;
 }
 
 /// The `stories` of content, followed as events come.
 #[derive(Clone, Default)]
 pub(crate) struct Stories {
-    pub(crate) ledger: Ledger<Unfinished>,
+    heads: Ledger<Head>,
+    open: BTreeMap<Name, PartialMatches>,
 }
 
 impl Stories {
-    /// Forgets the tellings of stories that are gone or whose steps have changed.
+    /// Forgets the partial matches of stories that are gone or whose steps have changed.
     pub(crate) fn install(&mut self, stories: &BTreeMap<Name, Story>) {
-        for name in self.ledger.names(|name, old| stories.get(name).is_none_or(|story| story.digest != old.digest)) {
-            self.ledger.set(&name, None);
+        for name in self.heads.names(|name, old| stories.get(name).is_none_or(|story| story.digest != old.digest)) {
+            self.heads.set(&name, None);
+            self.open.get_mut(&name).map(PartialMatches::clear);
         }
     }
 
-    pub(crate) fn hear(&mut self, stories: &BTreeMap<Name, Story>, event: &Event, world: &mut World) {
-        if event.depth >= world.schema().settings.chain_limit {
-            return;
-        }
+    /// Adds to `missing` the removed entities that the event has put into partial matches.
+    pub(crate) fn hear(
+        &mut self,
+        stories: &BTreeMap<Name, Story>,
+        event: &Event,
+        world: &mut World,
+        missing: &mut Vec<EntityId>,
+    ) {
+        let (now, chain_limit, most) = (world.now(), world.schema().settings.chain_limit, most_chained(world));
         for (name, story) in stories {
             if !story.hears(event, world) {
                 continue;
             }
-            let mut unfinished =
-                Unfinished { digest: story.digest, ..self.ledger.get(name).cloned().unwrap_or_default() };
-            // Cursors are no part of a world's state, so times are the marks here.
-            for telling in story.follow(&mut unfinished.tellings, event, event.time.millis() as u64, world).finished {
-                if unfinished.quota.take(world.now(), MATCHES_IN_AN_INSTANT) {
-                    let frame = frame(&telling.bound, &story.params);
-                    let news = Event::new("story_matched", Cause::Event(event.cursor)).at_depth(event.depth + 1);
-                    let news = news.with("args", Field::Map(story.params.named(&frame).into()));
-                    story.effects.announce(world, &frame, ("story", name), news);
+            let mut head = Head { digest: story.digest, ..self.heads.get(name).cloned().unwrap_or_default() };
+            let open = self.open.entry(name.clone()).or_insert_with(|| PartialMatches::new(Ledger::of(name), story));
+            let (mut finished, mut limit) = (Vec::new(), None);
+            if event.depth == 0 || head.quota.take(now, most) {
+                // Cursors are no part of a world's state, so times are the marks here.
+                let progress = story.follow(open, event, event.time.millis() as u64, world);
+                if event.depth > 0 {
+                    head.quota.add(progress.work);
                 }
+                missing.extend(progress.missing);
+                (finished, limit) = (progress.finished, progress.limit);
+            } else {
+                limit.replace(format!("events that set each other off could fit it in more than {most} ways"));
             }
-            self.ledger.set(name, Some(unfinished));
+            if event.depth >= chain_limit && !finished.is_empty() {
+                finished.clear();
+                limit = Some(format!("it ends a chain that is longer than `chain_limit`, {chain_limit}"));
+            }
+            for partial in finished {
+                let frame = frame(&partial.bound, &story.params);
+                let news = Event::new("story_matched", Cause::Event(event.cursor)).at_depth(event.depth + 1);
+                let news = news.with("args", Field::Map(story.params.named(&frame).into()));
+                story.effects.announce(world, &present(&frame, world), ("story", name), news);
+            }
+            if let Some(detail) = limit.filter(|_| head.warnings.take(now, 1)) {
+                limit_reached(world, ("story", name), Cause::Event(event.cursor), detail);
+            }
+            self.heads.set(name, Some(head));
         }
     }
 
-    pub(crate) fn restore(records: &Records, stories: &BTreeMap<Name, Story>) -> Result<Self, Damaged> {
-        let ledger = Ledger::<Unfinished>::restore(records)?;
-        let fits = |story: &Story, unfinished: &Unfinished| unfinished.tellings.iter().all(|one| story.admits(one));
-        match ledger.names(|name, unfinished| !stories.get(name).is_some_and(|story| fits(story, unfinished))).first() {
-            Some(name) => Err(Damaged(format!("the state of story `{name}` does not fit its definition"))),
-            None => Ok(Self { ledger }),
+    pub(crate) fn forget(&mut self, stories: &BTreeMap<Name, Story>, removed: &[EntityId]) {
+        for (name, open) in &mut self.open {
+            if let Some(story) = stories.get(name) {
+                removed.iter().for_each(|entity| story.forget(open, *entity));
+            }
         }
+    }
+
+    pub(crate) fn store(&self, records: &mut Records) {
+        self.heads.store(records);
+        self.open.values().for_each(|open| open.ledger.store(records));
+    }
+
+    pub(crate) fn flush(&mut self, mut records: Option<&mut Records>) {
+        self.heads.flush(records.as_deref_mut());
+        self.open.retain(|_, open| {
+            open.ledger.flush(records.as_deref_mut());
+            !open.ledger.is_empty()
+        });
+    }
+
+    pub(crate) fn restore(records: &Records, stories: &BTreeMap<Name, Story>) -> Result<Self, Damaged> {
+        let mut restored = Self { heads: Ledger::default().restored(records)?, open: BTreeMap::new() };
+        for (name, head) in restored.heads.clone().iter() {
+            let mut ledger = Ledger::of(name).restored(records)?;
+            (0..).zip(&head.tellings).for_each(|(number, partial)| ledger.set(&number, Some(partial.clone())));
+            let story = stories.get(name).filter(|story| ledger.iter().all(|(_, partial)| story.admits(partial)));
+            let story =
+                story.ok_or_else(|| Damaged(format!("the state of story `{name}` does not fit its definition")))?;
+            restored.open.insert(name.clone(), PartialMatches::new(ledger, story));
+            restored.heads.set(name, Some(Head { tellings: Vec::new(), ..head.clone() }));
+        }
+        Ok(restored)
     }
 }

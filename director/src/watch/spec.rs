@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use solver::{Mode, Problem};
+use solver::{Cast, Mode, Problem};
 use world_model::expr::Depends;
 use world_model::{Aspect, Diagnostics, Node, Schema, Time, World};
 
@@ -8,8 +8,13 @@ use crate::effects::Effects;
 use crate::frame::{Named, Params};
 use crate::query::read_pattern;
 
-/// The most matches that a watch with `each` follows.
-pub(super) const MAX_MATCHES: usize = 1_000;
+/// The most matches that one search finds, which bounds its memory.
+const MAX_MATCHES: usize = 1_000_000;
+/// A search has `casting_budget` for each so many entities, since it has to look at them all.
+const ENTITIES_PER_BUDGET: usize = 5_000;
+
+/// For each role, its members in creation order.
+pub(super) type Members = Vec<solver::Members>;
 
 pub(crate) struct Watch {
     pattern: solver::Pattern,
@@ -41,15 +46,25 @@ impl Watch {
         Self { pattern, roles, each, every, depends, on_true, on_false }
     }
 
-    /// The matches now, and whether they settle the matter. With the same world the answer is the same, so a
-    /// needless search does no harm.
-    pub(super) fn search(&self, world: &World) -> (Vec<Named>, bool) {
+    /// The matches now, sorted, and the limit that leaves the matter open, if one does. With the same world the answer
+    /// is the same, so a needless search does no harm.
+    pub(super) fn search(&self, world: &World) -> (Vec<Members>, Option<String>) {
         let mode = if self.each { Mode::All { limit: MAX_MATCHES } } else { Mode::Any };
-        let problem = Problem::new(&self.pattern, world).seed(world.seed());
-        let found = solver::solve(&problem, mode, world.schema().settings.casting_budget);
-        let mut casts = found.casts;
-        casts.sort_by(|a, b| a.members.cmp(&b.members));
-        let settled = found.complete || (!self.each && !casts.is_empty());
-        (casts.iter().map(|cast| self.roles.named(&self.pattern.values(cast))).collect(), settled)
+        let shares = world.everyone().len().div_ceil(ENTITIES_PER_BUDGET).max(1) as u64;
+        let budget = world.schema().settings.casting_budget.saturating_mul(shares);
+        let found = solver::solve(&Problem::new(&self.pattern, world).seed(world.seed()), mode, budget);
+        let mut matches: Vec<Members> = found.casts.into_iter().map(|cast| cast.members).collect();
+        matches.sort_unstable();
+        let limit = match matches.len() {
+            count if found.complete || (!self.each && count > 0) => None,
+            MAX_MATCHES => Some(format!("it has more than {MAX_MATCHES} matches")),
+            _ => Some("its search needs more work than `casting_budget` allows".into()),
+        };
+        (matches, limit)
+    }
+
+    pub(super) fn named(&self, members: &Members) -> Named {
+        let cast = Cast { members: members.clone(), score: 0.0 };
+        self.roles.named(&self.pattern.values(&cast))
     }
 }

@@ -179,3 +179,62 @@ plots:
     rig.run(&(3..14).map(|n| format!("- untag(entity(\"p{n}\"), \"guest\")\n")).collect::<String>());
     assert_eq!(rig.plot("rounds").status, PlotStatus::Running);
 }
+
+#[test]
+fn a_plot_waits_for_a_rule_that_comes_back_and_gives_every_target_a_turn() {
+    let mut rig = Rig::new(
+        r#"
+entities: [{id: a, tags: [mark]}, {id: b, tags: [mark]}, {id: c, tags: [mark]}]
+situations: {rob: {start: manual, roles: {mark: {}}}}
+plots:
+  p:
+    retry: 1s
+    atoms: {loot: {}}
+    rules:
+      rob: {for: {x: 'tagged("mark")'}, if: hour >= 1, gives: loot, effort: 'index(tagged("mark"), x)', request: {situation: rob, pin: {mark: x}}}
+    endings: {rich: {needs: loot, desire: 10}}
+"#,
+    );
+    rig.pass(Time::HOUR);
+    for _ in 0..7 {
+        rig.cast();
+        rig.pass(Time::MINUTE);
+        rig.finish("aborted", "");
+    }
+    assert_eq!(rig.seen("plot_step", "/args/x"), ["a", "b", "a", "b", "c", "a", "c", "b"]);
+}
+
+#[test]
+fn a_removed_argument_is_nobody_for_good_and_what_he_did_is_remembered() {
+    let mut rig = Rig::new(
+        r#"
+entities: [{id: mara}]
+situations: {trial: {start: manual, roles: {a: {}}}}
+plots:
+  p:
+    params: [witness]
+    args: {witness: mara}
+    atoms: {heard: {params: [x]}, judged: {}}
+    rules:
+      hear: {if: exists(witness), gives: heard(witness), effort: 1}
+      judge: {needs: heard(witness), gives: judged, request: trial}
+    endings: {done: {needs: judged, desire: 10, effects: 'emit("closed", gone=witness == nobody)'}}
+"#,
+    );
+    rig.change("{kind: remove, id: mara}");
+    rig.change("{kind: put, entity: {id: mara}}");
+    assert!(rig.plot("p").args["witness"].is_null() && rig.tickets.withdrawn.is_empty());
+    rig.play();
+    assert_eq!(rig.seen("closed", "/args/gone"), [true]);
+}
+
+#[test]
+fn a_long_run_of_steps_in_one_instant_pauses_says_so_and_goes_on() {
+    let needs = ["n"; 70].join(", ");
+    let mut rig = Rig::new(&format!(
+        "plots: {{p: {{atoms: {{n: {{max: 70}}}}, rules: {{add: {{gives: n}}}}, endings: {{full: {{needs: [{needs}], desire: 1}}}}}}}}"
+    ));
+    assert_eq!(rig.seen("limit_reached", "/plot"), ["p"]);
+    rig.pass(Time::MINUTE);
+    assert_eq!(rig.seen("plot_ended", "/time"), [10]);
+}

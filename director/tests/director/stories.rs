@@ -86,4 +86,91 @@ fn a_story_that_feeds_itself_stops_at_the_chain_limit() {
     let mut rig = Rig::new("stories: {echo: {steps: [{event: ping}], effects: emit(\"ping\")}}");
     rig.emit("ping", "");
     assert_eq!(rig.seen("story_matched", "").len(), 16);
+    assert_eq!(rig.seen("limit_reached", "/story"), ["echo"]);
+}
+
+const LOAN: &str = "{params: [x], steps: [{event: borrowed, bind: {x: who}}, {event: repaid, bind: {x: who}}]}";
+
+fn crowd(size: usize, story: &str) -> (Rig, String) {
+    let ids: Vec<_> = (0..size).map(|number| format!("n{number}")).collect();
+    let entities = ids.iter().map(|id| format!("{{id: {id}}}")).collect::<Vec<_>>().join(", ");
+    let content = format!("{{settings: {{event_retention: 50000}}, entities: [{entities}], stories: {{s: {story}}}}}");
+    (Rig::new(&content), format!("[{}]", ids.join(", ")))
+}
+
+#[test]
+fn a_story_follows_everyone_and_stores_only_what_an_event_changed() {
+    let (mut rig, everyone) = crowd(10_500, LOAN);
+    rig.emit("borrowed", &format!("who: {everyone}"));
+    rig.emit("repaid", "who: n0");
+    assert_eq!(rig.last_batch, 1);
+    rig.emit("repaid", &format!("who: {everyone}"));
+    assert_eq!(rig.seen("story_matched", "").len(), 10_500);
+    assert!(rig.seen("limit_reached", "").is_empty());
+}
+
+#[test]
+fn two_crowds_make_every_pair_and_too_many_are_announced() {
+    let (mut rig, all) =
+        crowd(40, "{params: [a, b], steps: [{event: met, bind: {a: a, b: b}}, {event: parted, bind: {a: a, b: b}}]}");
+    rig.emit("met", &format!("a: {all}, b: {all}"));
+    rig.emit("parted", "a: n3, b: [n4, n5]");
+    assert_eq!(rig.seen("story_matched", "/args/b"), ["n4", "n5"]);
+    rig.emit("parted", &format!("a: {all}, b: {all}"));
+    assert_eq!(rig.seen("story_matched", "").len(), 1_600);
+
+    let (mut rig, all) = crowd(200, "{params: [a, b, c], steps: [{event: met, bind: {a: who, b: who, c: who}}]}");
+    rig.emit("met", &format!("who: {all}"));
+    assert_eq!(rig.seen("limit_reached", "/story"), ["s"]);
+}
+
+#[test]
+fn the_index_agrees_with_a_plain_list_of_open_stories() {
+    for seed in 0..20 {
+        let (mut rig, mut rng) = (rig(), world_model::Rng::new(seed));
+        let (mut open, mut expected) = (std::collections::BTreeMap::new(), Vec::new());
+        for _ in 0..80 {
+            rig.pass(Time::MINUTE.times(rng.below(12) as i64));
+            let (by, who, now) = (*rng.pick(&["a", "b", "c"]), *rng.pick(&["a", "b", "c"]), rig.world.now());
+            let name = *rng.pick(&["helped", "attacked", "insulted"]);
+            rig.emit(name, &format!("by: {by}, who: {who}, weapon: axe"));
+            match name {
+                "helped" => drop(open.insert((by, who), now)),
+                "insulted" => drop(open.remove(&(by, who))),
+                _ => {
+                    let began = open.remove(&(who, by)).filter(|began| now - *began <= Time::HOUR);
+                    expected.extend(began.map(|_| json!({"friend": who, "traitor": by})));
+                }
+            }
+        }
+        assert_eq!(rig.seen("story_matched", "/args"), expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_story_ends_with_one_whom_it_still_needs_and_otherwise_goes_on_with_nobody() {
+    let (mut rig, _) = crowd(1, LOAN);
+    rig.emit("borrowed", "who: n0");
+    rig.change("{kind: remove, id: n0}");
+    rig.change("{kind: put, entity: {id: n0}}");
+    rig.emit("repaid", "who: n0");
+    assert!(rig.seen("story_matched", "").is_empty());
+
+    let story = "{params: [killer, victim], effects: 'emit(\"justice\", gone=victim == nobody)',
+        steps: [{event: killed, bind: {killer: by, victim: who}}, {event: hanged, bind: {killer: who}}]}";
+    let (mut rig, _) = crowd(2, story);
+    rig.run(r#"['emit("killed", by=entity("n0"), who=entity("n1"))', 'remove(entity("n1"))']"#);
+    rig.change("{kind: put, entity: {id: n1}}");
+    rig.emit("hanged", "who: n0");
+    assert_eq!(rig.seen("story_matched", "/args"), [json!({"killer": "n0", "victim": null})]);
+    assert_eq!(rig.seen("justice", "/args/gone"), [true]);
+}
+
+#[test]
+fn records_of_format_1_keep_their_partial_matches() {
+    let (mut rig, _) = crowd(2, LOAN);
+    rig.emit("borrowed", "who: n1");
+    rig.store_as_format_1("story", "tellings");
+    rig.emit("repaid", "who: [n0, n1]");
+    assert_eq!(rig.seen("story_matched", "/args/x"), ["n1"]);
 }

@@ -29,6 +29,8 @@ pub struct Rig {
     pub director: Director,
     pub tickets: Tickets,
     pub content: Arc<Plots>,
+    /// How many records the latest flush wrote or deleted.
+    pub last_batch: usize,
     disk: Records,
 }
 
@@ -46,7 +48,8 @@ impl Rig {
         let world = testing::world(content);
         let (content, mut director) = (Arc::new(sound(|diags| compile(&world, diags))), Director::default());
         director.install(&world, content.clone());
-        let mut rig = Self { world, director, tickets: Tickets::default(), content, disk: Records::default() };
+        let mut rig =
+            Self { world, director, tickets: Tickets::default(), content, last_batch: 0, disk: Records::default() };
         rig.settle();
         rig
     }
@@ -63,8 +66,22 @@ impl Rig {
         let (mut batch, mut whole) = (Records::default(), Records::default());
         self.director.flush(&mut batch);
         self.director.store(&mut whole);
+        self.last_batch = batch.0.len();
         self.disk.apply(batch);
         assert_eq!(self.disk, whole);
+        self.director = Director::restore(&self.disk, self.content.clone()).unwrap();
+    }
+
+    /// Moves the matches of the one story or watch into a field of its own record, and restores from that.
+    pub fn store_as_format_1(&mut self, kind: &str, field: &str) {
+        let (own, matches) = (format!("{kind}/"), format!("{kind}-match/"));
+        let parse = |text: &Option<String>| serde_json::from_str::<Json>(text.as_ref().unwrap()).unwrap();
+        let moved: Json =
+            self.disk.0.extract_if(.., |key, _| key.starts_with(&matches)).map(|(_, text)| parse(&text)).collect();
+        let (_, text) = self.disk.0.iter_mut().find(|(key, _)| key.starts_with(&own)).unwrap();
+        let mut record = parse(text);
+        record[field] = moved;
+        *text = Some(record.to_string());
         self.director = Director::restore(&self.disk, self.content.clone()).unwrap();
     }
 

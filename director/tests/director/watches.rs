@@ -75,4 +75,63 @@ fn every_spaces_the_tests_out() {
 fn a_watch_that_undoes_itself_does_not_stop_the_clock() {
     let rig = rig("{where: not lit, on_true: lit = true, on_false: lit = false}");
     assert_eq!((rig.seen("watch_true", "").len(), rig.director.next_due()), (8, Time::SECOND.times(10)));
+    assert_eq!(rig.seen("limit_reached", "/watch"), ["w"]);
+    assert!(!rig.director.watch(&rig.world, &"w".into()).unwrap().complete);
+}
+
+fn paupers(size: usize, settings: &str) -> Rig {
+    let entities: Vec<_> = (0..size).map(|number| format!("{{id: n{number}}}")).collect();
+    Rig::new(&format!(
+        "{{settings: {{{settings}}}, attributes: {{coin: {{type: number}}}}, entities: [{}],
+          watches: {{w: {{each: true, roles: {{x: {{where: x.coin < 1}}}}}}}}}}",
+        entities.join(", ")
+    ))
+}
+
+#[test]
+fn a_watch_follows_everyone_and_stores_only_what_changed() {
+    let mut rig = paupers(2_500, "");
+    pay(&mut rig, &[("n2400", 9)]);
+    assert_eq!((rig.seen("watch_true", "").len(), rig.seen("watch_false", "/roles/x")), (2_500, vec!["n2400".into()]));
+    // The match, and the watch's own record.
+    assert_eq!(rig.last_batch, 2);
+}
+
+#[test]
+fn a_search_that_is_cut_short_says_so_and_reports_nobody_gone() {
+    let mut rig = paupers(600, "casting_budget: 300");
+    pay(&mut rig, &[("n0", 9), ("n599", 9)]);
+    assert!(rig.seen("watch_false", "").is_empty());
+    assert_eq!(rig.seen("limit_reached", "/watch"), ["w"]);
+    assert!(!rig.director.watch(&rig.world, &"w".into()).unwrap().complete);
+}
+
+#[test]
+fn a_match_ends_with_a_removed_member_even_between_tests() {
+    let mut rig = rig("{each: true, every: 1h, roles: {x: {}}, on_false: 'emit(\"lost\", gone=x == nobody)'}");
+    rig.change("{kind: remove, id: a}");
+    assert_eq!(
+        (rig.seen("watch_false", "/roles/x"), rig.seen("lost", "/args/gone")),
+        (vec!["a".into()], vec![true.into()])
+    );
+    rig.change("{kind: put, entity: {id: a}}");
+    rig.pass(Time::HOUR);
+    assert_eq!(rig.seen("watch_true", "/roles/x"), ["a", "b", "a"]);
+}
+
+#[test]
+fn without_each_a_removed_member_becomes_nobody() {
+    let mut rig = rig("{roles: {x: {where: x.coin > 5}}}");
+    pay(&mut rig, &[("a", 9), ("b", 9)]);
+    rig.change("{kind: remove, id: a}");
+    assert_eq!(rig.director.watch(&rig.world, &"w".into()).unwrap().matches, [serde_json::json!({"x": null})]);
+    assert!(rig.seen("watch_false", "").is_empty());
+}
+
+#[test]
+fn records_of_format_1_keep_their_matches() {
+    let mut rig = paupers(3, "");
+    rig.store_as_format_1("watch", "matches");
+    pay(&mut rig, &[("n1", 9)]);
+    assert_eq!((rig.seen("watch_true", "").len(), rig.seen("watch_false", "/roles/x")), (3, vec!["n1".into()]));
 }

@@ -87,7 +87,7 @@ impl Tick<'_, '_> {
             let pursuit = self.ask(id, goal, kept, last);
             match (pursuit, self.rule(id)) {
                 (Pursuit::Run { tree, args }, Some(run))
-                    if tree.key() == run.tree.key() && run.state.variables[1..].starts_with(&args) =>
+                    if tree.key() == run.tree.key() && self.same(&run.state.variables[1..], &args) =>
                 {
                     return Status::Running;
                 }
@@ -113,6 +113,12 @@ impl Tick<'_, '_> {
                 }
             }
         }
+    }
+
+    /// Whether a tree has these arguments. One who has been removed is nobody, so a tree may use up its own target.
+    fn same(&self, variables: &[Value], args: &[Value]) -> bool {
+        let present = |value: &Value| Some(value.entity()).filter(|entity| self.turn.world.exists(*entity));
+        variables.iter().take(args.len()).map(present).eq(args.iter().map(present))
     }
 
     fn rule(&self, id: NodeId) -> Option<&Run> {

@@ -91,7 +91,7 @@ impl Stage {
 
     /// Looks for a story in the events that the log still has.
     pub fn sift(&self, request: &Node) -> Outcome<Sifted> {
-        let (schema, log) = (self.world.schema(), self.world.log());
+        let schema = self.world.schema();
         let (story, after, limit) = read(request, |fields, diags| {
             let page = Page::read(fields, diags);
             let story = fields.require("story").and_then(|node| {
@@ -104,7 +104,7 @@ impl Stage {
             });
             Some((director::Story::read(story?, schema, diags), page.after_number(diags), page.limit))
         })?;
-        let after = after.filter(|after| *after > 0).map_or(Ok(log.floor()), |after| self.check_cursor(after))?;
+        let after = after.filter(|after| *after > 0).map_or(Ok(0), |after| self.check_cursor(after))?;
         Ok(story.sift(&self.world, after, limit))
     }
 

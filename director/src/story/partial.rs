@@ -1,0 +1,138 @@
+//! Stories matched in part, indexed so that an event meets only those that it could concern.
+
+use serde::{Deserialize, Serialize};
+use world_model::base::mix;
+use world_model::{EntityId, Time, Value};
+
+use super::Story;
+use crate::cue::{Bound, Offer};
+use crate::frame::{digest, entities};
+use crate::ledger::{Entry, Ledger};
+
+/// A story as far as it has come for some people.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct PartialMatch {
+    pub(super) bound: Bound,
+    pub(super) began: Time,
+    /// One for each step so far, of the caller's choosing.
+    pub(super) marks: Vec<u64>,
+}
+
+impl Entry for PartialMatch {
+    const KIND: &'static str = "story-match";
+    /// A later one has a higher number.
+    type Key = u64;
+}
+
+/// Those of one story. Cheap to clone.
+#[derive(Clone, Default)]
+pub(super) struct PartialMatches {
+    pub(super) ledger: Ledger<PartialMatch>,
+    /// Each number under each of its `keys`. Keys are digests, so what they find is checked.
+    index: imbl::OrdSet<(u64, u64)>,
+    by_age: imbl::OrdSet<(Time, u64)>,
+}
+
+fn cue_key(step: usize, cue: usize) -> u64 {
+    mix(mix(1, step as u64), cue as u64)
+}
+
+fn with_value(key: u64, value: &Value) -> u64 {
+    mix(key, digest(value))
+}
+
+fn entity_key(entity: EntityId) -> u64 {
+    mix(2, entity.index() as u64)
+}
+
+impl PartialMatch {
+    /// The same for two with the same people at the same step.
+    pub(super) fn identity(&self) -> u64 {
+        self.bound.iter().flatten().fold(mix(3, self.marks.len() as u64), with_value)
+    }
+
+    pub(super) fn is_twin_of(&self, other: &Self) -> bool {
+        self.marks.len() == other.marks.len() && self.bound == other.bound
+    }
+
+    pub(super) fn entities(&self) -> impl Iterator<Item = EntityId> {
+        self.bound.iter().flatten().flat_map(entities)
+    }
+
+    /// For each cue that it waits on, the values that an event must repeat; each entity in it; and its identity.
+    fn keys(&self, story: &Story) -> Vec<u64> {
+        let at = self.marks.len();
+        let cues = story.steps[at].cues.iter().enumerate().map(|(number, cue)| {
+            cue.slots().filter_map(|slot| self.bound[slot].as_ref()).fold(cue_key(at, number), with_value)
+        });
+        cues.chain(self.entities().map(entity_key)).chain([self.identity()]).collect()
+    }
+}
+
+impl PartialMatches {
+    pub(super) fn new(ledger: Ledger<PartialMatch>, story: &Story) -> Self {
+        let mut indexed = Self::default();
+        ledger.iter().for_each(|(number, partial)| indexed.list(*number, partial, story));
+        Self { ledger, ..indexed }
+    }
+
+    fn list(&mut self, number: u64, partial: &PartialMatch, story: &Story) {
+        self.index.extend(partial.keys(story).into_iter().map(|key| (key, number)));
+        self.by_age.insert((partial.began, number));
+    }
+
+    fn under(&self, key: u64) -> impl Iterator<Item = u64> {
+        self.index.range((key, 0)..=(key, u64::MAX)).map(|(_, number)| *number)
+    }
+
+    /// Of two with the same people at the same step, the one that began later stays: it has the longer to live.
+    pub(super) fn add(&mut self, partial: PartialMatch, story: &Story) {
+        let twin = self.under(partial.identity()).find_map(|number| {
+            self.ledger.get(&number).filter(|old| old.is_twin_of(&partial)).map(|old| (number, old.began))
+        });
+        match twin {
+            Some((_, began)) if began > partial.began => return,
+            Some((number, _)) => drop(self.take(number, story)),
+            None => {}
+        }
+        let number = self.ledger.last_name().map_or(0, |last| last.saturating_add(1));
+        self.list(number, &partial, story);
+        self.ledger.set(&number, Some(partial));
+    }
+
+    pub(super) fn take(&mut self, number: u64, story: &Story) -> Option<PartialMatch> {
+        let partial = self.ledger.get(&number)?.clone();
+        partial.keys(story).into_iter().for_each(|key| _ = self.index.remove(&(key, number)));
+        self.by_age.remove(&(partial.began, number));
+        self.ledger.set(&number, None);
+        Some(partial)
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.ledger.clear();
+        self.index.clear();
+        self.by_age.clear();
+    }
+
+    /// When the oldest began, and its number.
+    pub(super) fn oldest(&self) -> Option<(Time, u64)> {
+        self.by_age.get_min().copied()
+    }
+
+    pub(super) fn holding(&self, entity: EntityId) -> Vec<u64> {
+        self.under(entity_key(entity)).collect()
+    }
+
+    /// The numbers of all that wait at a step and could fit what an event offers to one of its cues, and perhaps others.
+    pub(super) fn concerned(&self, story: &Story, step: usize, cue: usize, offer: &Offer) -> Vec<u64> {
+        let mut keys = vec![cue_key(step, cue)];
+        for (_, values) in offer.values().filter(|(slot, _)| story.steps[step].bound_before[*slot]) {
+            // Two crowds have more pairs than there are partial matches to look at.
+            if keys.len().saturating_mul(values.len()) > self.ledger.len() {
+                return self.ledger.names(|_, partial| partial.marks.len() == step);
+            }
+            keys = keys.iter().flat_map(|key| values.iter().map(|value| with_value(*key, value))).collect();
+        }
+        keys.into_iter().flat_map(|key| self.under(key)).collect()
+    }
+}
