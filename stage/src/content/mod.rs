@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node};
+use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node, Time};
 
 pub(crate) use edition::Edition;
 
@@ -108,6 +108,7 @@ impl Stage {
             if sound && placed.name() == self.edition.name() {
                 draft.world = self.world.clone();
             } else if sound {
+                draft.go_to_start(placed.schema.settings.start_time);
                 // What runs is compiled from what is stored, so that a restart cannot tell the difference.
                 draft.install(Edition::stored(placed.name(), &placed.source(), &placed.schema), &mut diags);
             }
@@ -130,6 +131,14 @@ impl Stage {
             links: self.world.link_count(),
             diagnostics: diags.into_vec(),
         })
+    }
+
+    /// Sets the clock of a world that has not been played.
+    fn go_to_start(&mut self, start: Time) {
+        let unplayed = || self.seq() == 0 && self.scenes.tallies().values().all(|tally| tally.started == 0);
+        if self.now() == Time::ZERO && start > Time::ZERO && unplayed() {
+            self.world.start_at(start);
+        }
     }
 
     pub(crate) fn install(&mut self, edition: Arc<Edition>, diags: &mut Diagnostics) {

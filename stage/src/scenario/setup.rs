@@ -11,7 +11,8 @@ use crate::{SECTIONS, Stage, rehearsal};
 
 #[derive(Clone)]
 pub(super) struct Setup {
-    at: Time,
+    /// `None` leaves it to the content's `start_time`.
+    at: Option<Time>,
     pub(super) seeds: Vec<u64>,
     empty: bool,
     only: Option<Node>,
@@ -21,7 +22,7 @@ pub(super) struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        Self { at: Time::ZERO, seeds: vec![1], empty: false, only: None, given: Vec::new(), always: Vec::new() }
+        Self { at: None, seeds: vec![1], empty: false, only: None, given: Vec::new(), always: Vec::new() }
     }
 }
 
@@ -30,7 +31,7 @@ impl Setup {
     pub(super) fn amended(&self, fields: &mut Fields, diags: &mut Diagnostics) -> Self {
         let mut setup = self.clone();
         setup.at = match fields.get("at").and_then(|node| Moment::read(node, diags)) {
-            Some(Moment::After(time) | Moment::Clock(time)) => time,
+            Some(Moment::After(time) | Moment::Clock(time)) => Some(time),
             None => self.at,
         };
         setup.seeds = fields.get("seeds").map_or(setup.seeds, |node| rehearsal::read_seeds(node, 1, diags));
@@ -62,7 +63,10 @@ impl Setup {
             documents = documents.iter().map(|document| starting_only(document, &only)).collect();
         }
         let mut stage = Stage::new("scenario", 1, 0);
-        stage.world.advance_to(self.at);
+        if let Some(at) = self.at {
+            stage.world.advance_to(at);
+            documents = documents.iter().map(without_start_time).collect();
+        }
         if let Err(problem) = stage.content(&documents, false) {
             problem.diagnostics.into_iter().for_each(|diagnostic| _ = diags.push(diagnostic));
         }
@@ -86,6 +90,12 @@ fn rebuilt(node: &Node, change: impl FnMut(&Node) -> Option<Node>) -> Node {
 
 fn retain(node: &Node, keep: impl Fn(&Node) -> bool) -> Node {
     rebuilt(node, |child| keep(child).then(|| child.clone()))
+}
+
+fn without_start_time(document: &Node) -> Node {
+    rebuilt(document, |section| {
+        Some(retain(section, |child| section.key() != "settings" || child.key() != "start_time"))
+    })
 }
 
 /// `document` less the definitions and entities that `given` replaces.

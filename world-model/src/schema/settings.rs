@@ -24,6 +24,8 @@ pub struct Settings {
     pub casting_budget: u64,
     /// How many events the log keeps.
     pub event_retention: usize,
+    /// Where the clock of a world that has not been played is put.
+    pub start_time: Time,
 }
 
 impl Default for Settings {
@@ -40,6 +42,7 @@ impl Default for Settings {
             chain_limit: 16,
             casting_budget: 2_000_000,
             event_retention: 20_000,
+            start_time: Time::ZERO,
         }
     }
 }
@@ -67,7 +70,16 @@ impl Settings {
             whole("casting_budget", 1, 1_000_000_000).map_or(default.casting_budget, |n| n as u64);
         settings.event_retention =
             whole("event_retention", 1, 1_000_000).map_or(default.event_retention, |n| n as usize);
+        settings.start_time = fields.get("start_time").and_then(|node| read_start(node, diags)).unwrap_or_default();
         fields.finish(diags);
         settings
     }
+}
+
+/// A time on day 0, or the span since that day began.
+fn read_start(node: &Node, diags: &mut Diagnostics) -> Option<Time> {
+    let parse = |text: &str| Time::parse_clock(text).or_else(|| Time::parse_seconds(text).map(Time::from_seconds));
+    let time = node.spelling().and_then(|text| parse(text)).or_else(|| node.to_json().as_f64().map(Time::from_seconds));
+    time.filter(|time| (Time::ZERO..Time::LAST).contains(time))
+        .or_else(|| node.expected("a time of day, or a duration such as 2d8h", "\"17:30\"", diags))
 }

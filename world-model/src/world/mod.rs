@@ -18,6 +18,7 @@ mod numbers;
 mod profile;
 mod shown;
 mod space;
+mod start;
 mod store;
 mod tile;
 mod undo;

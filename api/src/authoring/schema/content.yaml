@@ -53,6 +53,7 @@ content:
     settings:
       about: "The world's time-outs and bounds."
       keys:
+        start_time: {type: [string, number], about: "Where a world that has not been played begins: a time on day 0 such as '17:30', or a duration such as 2d8h."}
         recheck: {<<: *duration, about: "How soon a condition that changes with time alone is noticed. Default 10s."}
         action_timeout: {<<: *duration, about: "How long past its duration an action may go unreported. Default 10m."}
         cancel_timeout: {<<: *duration, about: "How long the game has to answer a cancel. Default 30s."}
