@@ -14,7 +14,7 @@ trees:
   order_and_drink:
     params: {pub: entity, drink: text, price: number, at_table: bool}
     run:
-      - find: {each: keeper, in: backlinks(pub, "keeps"), where: inside(keeper, pub)}
+      - find: {each: keeper, in: 'backlinks(pub, "keeps")', where: 'inside(keeper, pub)'}
       - send: {message: order, to: keeper, with: {drink: drink, at_table: at_table}}
       - receive: {message: served, timeout: 20m}
       - set: transfer(self.coin, pub.coin, price)
@@ -52,9 +52,9 @@ types:
             - use: service        # every seat is taken, so he drinks standing
       service:
         - when: self.coin >= 30
-          run: {subtree: order_and_drink(object, "wine", 3, true)}
+          run: {subtree: 'order_and_drink(object, "wine", 3, true)'}
         - when: self.coin >= 1
-          run: {subtree: order_and_drink(object, "ale", 1, false)}
+          run: {subtree: 'order_and_drink(object, "ale", 1, false)'}
     # Once the last guest has gone, the keeper is paid and the rest of the takings go to the village.
     brain:
       - wait_until: {condition: [self.guests == 0, self.coin > 10], timeout: 1d}
@@ -86,7 +86,7 @@ tasks:
     weight: 8 if has_tag(self, "drinker") or has_tag(self, "gambler") else 0.5
     inertia: 2
     considerations:
-      nearness: {value: travel_time(self, pub), range: [4m, 0], gives: [0.2, 1]}
+      nearness: {value: 'travel_time(self, pub)', range: [4m, 0], gives: [0.2, 1]}
       sobriety: {value: self.drunk, curve: {logistic: {midpoint: 0.85, steepness: 15}}, gives: [1, 0]}
     run: {use: {offer: a_drink, at: pub}}
 

@@ -39,7 +39,7 @@ schedules:
   festival:
     granted_by: [villager]
     priority: 1
-    on: {event: festival, for: 1d}
+    "on": {event: festival, for: 1d}
     entries:
       - {from: "10:00", to: "22:00", place: market, tasks: [play, stroll, eat]}
 
@@ -54,7 +54,7 @@ schedules:
     granted_by: [day_watch]
     priority: 2
     entries:
-      - {from: "06:00", to: "18:00", place: self.workplace, tasks: [stand_guard, patrol, eat], interruptible: 10}
+      - {from: "06:00", to: "18:00", place: self.workplace, tasks: [stand_guard, patrol, loiter, eat], interruptible: 10}
 
   night_watch:
     granted_by: [night_watch]

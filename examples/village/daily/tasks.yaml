@@ -2,7 +2,7 @@
 actions:
   sleep:       {duration: 30m}
   eat:         {duration: 15m}
-  work:        {params: [job], duration: 1h}
+  work:        {params: [job], duration: 20m}
   pray:        {duration: 15m}
   read:        {duration: 40m}
   play:        {duration: 30m}
@@ -14,7 +14,7 @@ trees:
   draw_wage:
     params: {amount: number}
     run:
-      force_success: {set: transfer(entity("village").coin, self.coin, amount)}
+      force_success: {set: 'transfer(entity("village").coin, self.coin, amount)'}
 
 tasks:
   sleep:
@@ -29,17 +29,18 @@ tasks:
     run:
       - do: eat()
       - set: self.hunger = 0
-      - force_success: {set: transfer(self.coin, entity("village").coin, 1 + self.coin // 20)}
+      - force_success: {set: 'transfer(self.coin, entity("village").coin, 1 + self.coin // 20)'}
 
   work:
     resume: true        # back from a scene, he does only the hours that are left
     run:
-      - repeat: {times: 2, run: {do: work(self.job)}}
+      - repeat: {times: 6, run: {do: work(self.job)}}
       - subtree: draw_wage(15 if self.job == "squire" else 2)
 
   mend_tools:
+    resume: true
     run:
-      - do: work("mending")
+      - repeat: {times: 3, run: {do: work("mending")}}
       - subtree: draw_wage(1)
 
   stand_guard:
@@ -52,6 +53,14 @@ tasks:
     run:
       - do: go_to(entity("market"))
       - do: stroll()
+
+  # A crooked guard likes the market best when the captain is elsewhere.
+  loiter:
+    when: has_tag(self, "corrupt")
+    weight: 3
+    run:
+      - do: go_to(entity("market"))
+      - repeat: {times: 3, run: {do: stroll()}}
 
   rest:
     weight: 0.3 + self.fatigue
@@ -100,9 +109,11 @@ tasks:
   visit_friend:
     each: friend
     in: links(self, "friend")
-    when: [not busy(friend), free_for(friend, 1h)]
+    when:
+      - not busy(friend)
+      - free_for(friend, 1h)
     considerations:
-      nearness: {value: travel_time(self, friend), range: [5m, 0], gives: [0.1, 0.6]}
+      nearness: {value: 'travel_time(self, friend)', range: [5m, 0], gives: [0.1, 0.6]}
     run:
       - do: go_to(friend)
       - do: say(friend, "How goes it?")

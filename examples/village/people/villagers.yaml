@@ -10,7 +10,7 @@ entities:
     attrs: {job: smith, age: 36, coin: 14, strength: 0.9, courage: 0.3, home: forge_house, workplace: forge}
   - id: cy
     tags: [villager, child]
-    pos: [43, -39]
+    pos: [14, 6]
     attrs: {job: child, age: 9, coin: 0, strength: 0.2, courage: 0.3, home: forge_house}
 
   - id: di
@@ -23,7 +23,7 @@ entities:
     attrs: {job: baker, age: 44, coin: 18, strength: 0.6, courage: 0.2, home: bakery_house, workplace: bakery}
   - id: fay
     tags: [villager, child]
-    pos: [-33, -40]
+    pos: [10, 12]
     attrs: {job: child, age: 11, coin: 1, strength: 0.2, courage: 0.8, home: bakery_house}
 
   - id: gil
@@ -32,7 +32,8 @@ entities:
     attrs: {job: miller, age: 50, coin: 35, strength: 0.8, courage: 0.3, home: mill_house, workplace: mill}
   - id: hana
     tags: [villager, adult, miller, day_worker]
-    pos: [-89, 40]
+    pos: [-2, -4]
+    beliefs: [stranger_at_the_ford]
     attrs: {job: miller, age: 47, coin: 30, strength: 0.6, courage: 0.2, home: mill_house, workplace: mill}
   - id: ivo
     tags: [villager, adult, miller, drinker, gambler, day_worker]
@@ -45,7 +46,7 @@ entities:
     attrs: {job: farmer, age: 45, coin: 9, strength: 0.8, courage: 0.2, home: north_farm, workplace: north_field}
   - id: kat
     tags: [villager, adult, farmer]
-    pos: [-59, 96]
+    pos: [1, -2]
     attrs: {job: farmer, age: 42, coin: 8, strength: 0.6, courage: 0.8, home: north_farm, workplace: north_field}
   - id: lem
     tags: [villager, adult, farmer, drinker, gambler]
@@ -78,7 +79,7 @@ entities:
     attrs: {job: farmer, age: 23, coin: 6, strength: 0.6, courage: 0.3, home: south_farm, workplace: south_field}
   - id: sim
     tags: [villager, child]
-    pos: [-39, -98]
+    pos: [-2, -16]
     attrs: {job: child, age: 10, coin: 0, strength: 0.2, courage: 0.5, home: south_farm}
 
   - id: tilda
@@ -100,19 +101,19 @@ entities:
 
   - id: yara
     tags: [villager, adult, trader, day_worker]
-    pos: [32, 48]
+    pos: [-8, 6]
     attrs: {job: trader, age: 35, coin: 60, strength: 0.4, courage: 0.5, home: traders_row, workplace: cloth_stall}
   - id: zed
     tags: [villager, adult, trader, drinker, gambler, day_worker]
-    pos: [27, 46]
+    pos: [8, -6]
     attrs: {job: trader, age: 39, coin: 85, strength: 0.5, courage: 0.6, home: traders_row, workplace: tool_stall}
   - id: alys
     tags: [villager, adult, trader, day_worker]
-    pos: [31, 45]
+    pos: [-6, -8]
     attrs: {job: trader, age: 31, coin: 40, strength: 0.4, courage: 0.7, home: traders_row, workplace: fruit_stall}
   - id: bram
     tags: [villager, adult, collector, drinker, day_worker]
-    pos: [32, 45]
+    pos: [-14, 12]
     attrs: {job: collector, age: 43, coin: 45, strength: 0.8, courage: 0.6, home: traders_row, workplace: market}
 
   - id: father_col
@@ -135,7 +136,7 @@ entities:
 
   - id: greta
     tags: [villager, adult, keeper]
-    pos: [67, 17]
+    pos: [3, -12]
     attrs: {job: keeper, age: 46, coin: 50, strength: 0.6, courage: 0.7, home: keepers_cottage, workplace: boar}
   - id: hob
     tags: [villager, adult, farmer, drinker]
@@ -153,19 +154,19 @@ entities:
 
   - id: karl
     tags: [villager, adult, guard, day_watch]
-    pos: [69, -75]
+    pos: [0, 110]
     attrs: {job: guard, age: 24, coin: 12, strength: 0.8, courage: 0.3, home: barracks, workplace: north_gate}
   - id: lotte
     tags: [villager, adult, guard, day_watch]
-    pos: [67, -73]
+    pos: [120, 0]
     attrs: {job: guard, age: 26, coin: 13, strength: 0.8, courage: 0.6, home: barracks, workplace: east_gate}
   - id: mark
     tags: [villager, adult, guard, corrupt, drinker, day_watch]
-    pos: [72, -74]
+    pos: [0, -110]
     attrs: {job: guard, age: 28, coin: 14, strength: 0.8, courage: 0.9, home: barracks, workplace: south_gate}
   - id: nora
     tags: [villager, adult, guard, day_watch]
-    pos: [69, -73]
+    pos: [-120, 0]
     attrs: {job: guard, age: 30, coin: 15, strength: 0.8, courage: 0.8, home: barracks, workplace: west_gate}
   - id: otto
     tags: [villager, adult, guard, night_watch]
@@ -185,8 +186,8 @@ entities:
     attrs: {job: guard, age: 38, coin: 19, strength: 0.8, courage: 0.6, home: barracks, workplace: west_gate}
   - id: tova
     tags: [villager, adult, guard, officer, honest, day_watch]
-    pos: [68, -73]
+    pos: [12, -10]
     attrs: {job: guard, age: 45, coin: 30, strength: 0.7, courage: 0.5, home: barracks, workplace: market}
 
-  # The game moves the player, who starts outside the south gate.
-  - {id: player, kind: player, pos: [0, -200], attrs: {coin: 20}}
+  # The game moves the player, who starts at the edge of the market.
+  - {id: player, kind: player, pos: [12, 14], attrs: {coin: 20}}

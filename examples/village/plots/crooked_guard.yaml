@@ -1,10 +1,10 @@
 # A plot: the captain learns that one of her guards takes bribes. The short way is a trader's word. If the trader
 # is gone or frightened, somebody has to fetch the guard's ledger from the strongroom.
 plots:
-  crooked_guard:
+  crooked_guard: &bribery
     when: day >= 1
-    params: [crook, witness, captain]
     args: {crook: mark, witness: zed, captain: tova}
+    params: [crook, witness, captain]
     actors: [crook]
     atoms:
       witness_willing: exists(witness) and not has_tag(witness, "frightened")
@@ -69,3 +69,9 @@ plots:
       escape:
         unless: crook_at_large
         desire: {self: 0, crook: 1}
+
+  # The same plot for other people. This witness scares easily, so it goes the long way.
+  second_crooked_guard:
+    <<: *bribery
+    when: day >= 2
+    args: {crook: sten, witness: yara, captain: tova}

@@ -24,6 +24,23 @@ situations:
           plaintiff:
             - do: go_to(captain)
             - do: say(captain, "One of yours has his hand in my purse.")
+    then: {situation: intimidation, pin: {witness: plaintiff}, if: plaintiff.courage < 0.6, after: 20m, within: 1h}
+
+  # What the plot's rule `frighten` foresees.
+  intimidation:
+    start: manual
+    tags: [crime]
+    priority: 50                  # he will get out of bed for this
+    roles:
+      witness: {}
+      crook: {tags: [guard, corrupt]}
+    phases:
+      - name: threaten
+        play:
+          crook:
+            - do: go_to(witness)
+            - do: talk(witness, "what becomes of those who tell tales")
+    effects: tag(witness, "frightened")
 
   testimony:
     start: manual
@@ -39,7 +56,8 @@ situations:
           witness: {do: go_to(captain)}
       - name: swear
         play:
-          witness: {do: say(captain, "I paid him every market day, and I will swear to it.")}
+          witness:
+            do: say(captain, "I paid him every market day, and I will swear to it.")
 
   strongroom_search:
     start: manual

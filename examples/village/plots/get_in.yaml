@@ -17,8 +17,8 @@ goals:
     params: [door]
     atoms:
       locked: has_tag(door, "locked")
-      holding: {params: [key], follows: linked(self, "owns", key)}
-      lying: {params: [key], follows: len(backlinks(key, "owns")) == 0}
+      holding: {params: [key], follows: 'linked(self, "owns", key)'}
+      lying: {params: [key], follows: 'len(backlinks(key, "owns")) == 0'}
       indoors: {}
     rules:
       walk_in:
@@ -30,7 +30,7 @@ goals:
           - check: not has_tag(door, "locked")
           - do: step_through(door)
       fetch:
-        for: {key: backlinks(door, "unlocks")}
+        for: {key: 'backlinks(door, "unlocks")'}
         takes: lying(key)
         gives: holding(key)
         effort: 1 + dist(key, door) / 20
@@ -41,7 +41,7 @@ goals:
               - require(len(backlinks(key, "owns")) == 0)
               - link(self, "owns", key)
       unlock:
-        for: {key: backlinks(door, "unlocks")}
+        for: {key: 'backlinks(door, "unlocks")'}
         needs: holding(key)
         takes: locked
         effort: 1
@@ -50,7 +50,7 @@ goals:
           - do: turn_key(door, key)
           - set: untag(door, "locked")
       climb:
-        for: {window: backlinks(door, "beside")}
+        for: {window: 'backlinks(door, "beside")'}
         gives: indoors
         effort: 12 - 8 * self.strength
         run:

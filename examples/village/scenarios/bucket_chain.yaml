@@ -43,7 +43,7 @@ scenarios:
   Two fires share the people by need:
     seeds: 3
     steps:
-      - set: [emit("fire", at=shed), emit("fire", at=barn)]
+      - set: ['emit("fire", at=shed)', 'emit("fire", at=barn)']
       - advance: 0
       - expect:
           - scene: {roles: {fire: barn, line: {count: 6}}}

@@ -22,7 +22,7 @@ given:
 scenarios:
   It is held at ten the next day, once, by whichever priest is alive:
     steps:
-      - set: [emit("died", who=old_tom), emit("died", who=old_tom)]
+      - set: ['emit("died", who=old_tom)', 'emit("died", who=old_tom)']
       - advance: "03:00"
       - expect: not any(busy(x) for x in [parson, curate, b1, son])
       - remove: parson

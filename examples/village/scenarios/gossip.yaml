@@ -14,8 +14,8 @@ given:
 scenarios:
   It passes when the line ends, with its source and less confidence:
     steps:
-      - advance: 2s
-      - expect: [{doing: {witness: say}}, "not believes(friend, theft)"]
+      - advance: 59s
+      - expect: [{doing: {witness: talk}}, "not believes(friend, theft)"]
       - advance: 1s
       - expect: source(friend, theft) == witness and confidence(friend, theft) < confidence(witness, theft)
       - advance: 2m

@@ -15,7 +15,7 @@ scenarios:
   Item and coin change hands together:
     steps:
       - start: haggle
-      - advance: 1m
+      - advance: 2m
       - expect: linked(ann, "owns", pot) and not linked(potter, "stocks", pot) and potter.coin == 8 and ann.coin == 4
 
   Neither does if the buyer is robbed meanwhile:
@@ -23,7 +23,7 @@ scenarios:
       - start: haggle
       - advance: 2s
       - update: {id: ann, attrs: {coin: 3}}
-      - advance: 1m
+      - advance: 2m
       - expect:
           - event: {kind: scene_ended, outcome: aborted, reason: effects_failed}
           - linked(potter, "stocks", pot) and not linked(ann, "owns", pot) and potter.coin == 0 and ann.coin == 3
@@ -33,7 +33,7 @@ scenarios:
       - start: haggle
       - advance: 2s
       - remove: pot
-      - advance: 1m
+      - advance: 2m
       - expect:
           - event: {kind: scene_ended, outcome: aborted, reason: lost}
           - potter.coin == 0 and ann.coin == 12

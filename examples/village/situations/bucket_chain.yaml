@@ -1,5 +1,5 @@
 # Shows: a group whose size depends on other roles, members who know their place, and an ending that the game decides.
-# The game emits `fire` and `fire_out`, each with the place as `at`.
+# The game emits `fire` and `fire_out`, each with the place as `at`. So do the last two situations here.
 actions:
   take_place: {params: [well, fire, share], duration: 20s}    # stand that share of the way from the one to the other
   pass_bucket: {params: [to], duration: 10s}
@@ -26,7 +26,7 @@ situations:
     # Each can span 8 metres. Two fires at once both get that many before either gets more.
     where: len(line) * 8 >= dist(well, fire)
     keep:
-      - {if: len(line) * 8 >= dist(well, fire), grace: 2m}    # time for a newcomer to fill a gap
+      - {if: 'len(line) * 8 >= dist(well, fire)', grace: 2m}    # time for a newcomer to fill a gap
     variables:
       formed: line
     exits:
@@ -44,3 +44,28 @@ situations:
         exits: *close_gaps
     effects:
       - for helper in line: helper.fatigue += 0.2
+
+  stray_spark:
+    when: 13 <= hour < 16
+    every: 5m
+    chance: 0.25
+    cooldown: 2d
+    roles:
+      worker:
+        where:
+          - worker.job in ["smith", "baker"]
+          - inside(worker, shop)
+      shop: {kind: place, where: worker.workplace == shop}
+    phases:
+      - name: alarm
+        play:
+          worker:
+            do: {action: call_out("Fire!"), duration: 45s}
+    effects: emit("fire", at=shop)
+    then: {situation: fire_dies_down, pin: {fire: shop}, after: 15m}
+
+  fire_dies_down:
+    start: manual
+    roles:
+      fire: {kind: place}
+    effects: emit("fire_out", at=fire)

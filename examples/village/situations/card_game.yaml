@@ -15,7 +15,9 @@ situations:
       players:
         count: [3, 4]
         tags: [gambler]
-        where: [players.coin >= 2, dist(players, table) < 15]
+        where:
+          - players.coin >= 2
+          - dist(players, table) < 15
         join: {in: [between_hands]}
         leave: {if: players.coin < 2, in: [between_hands]}
       seat:

@@ -7,13 +7,14 @@ links:
 
 situations:
   debt_collector:
+    when: 8 <= hour < 20
     priority: 5
     limit: 2                      # in the whole playthrough
     cooldown: 1d
     roles:
       district: {kind: place, tags: [market]}
-      debtor: {kind: player, where: inside(debtor, district)}
-      collector: {tags: [collector], where: linked(debtor, "owes", collector)}
+      debtor: {kind: player, where: 'inside(debtor, district)'}
+      collector: {tags: [collector], where: 'linked(debtor, "owes", collector)'}
     variables:
       debt: weight(debtor, "owes", collector)
     exits:                        # these are open in every phase
@@ -28,7 +29,8 @@ situations:
       - name: demand
         stay: true
         play:
-          collector: {do: say(debtor, "You owe me " + str(debt) + ".")}
+          collector:
+            do: say(debtor, "You owe me " + str(debt) + ".")
         exits:
           - {after: 2m, to: walked_off}
     outcomes:

@@ -19,7 +19,7 @@ situations:
       dead: {reserve: false}          # only referred to, so it does not matter that he is held
       grave: {kind: place, tags: [graveyard]}
       priest: {tags: [priest], on_loss: recast}
-      bearers: {count: 4, tags: [adult], where: [bearers.strength >= 0.7, not has_tag(bearers, "guard")], on_loss: recast}
+      bearers: {count: 4, tags: [adult], where: [bearers.strength >= 0.7, 'not has_tag(bearers, "guard")'], on_loss: recast}
       mourners:
         count: [0, 12]
         where: reachable(dead, "kin", mourners, 2)
@@ -36,10 +36,29 @@ situations:
           - {after: 20m, to: service} # it does not wait for ever for a straggler
       - name: service
         play:
-          priest: {do: say(dead, "Rest now.")}
+          priest:
+            do: say(dead, "Rest now.")
           mourners: {do: mourn()}
     effects:
       - move(dead, grave)
       - tag(dead, "buried")
     on_expiry:
       - if not has_tag(dead, "buried"): emit("unburied", who=dead)
+
+  # The village has one death of its own.
+  body_found:
+    when: 11 <= hour < 17
+    every: 5m
+    limit: 1
+    roles:
+      body: {reserve: false, tags: [dead, missing]}
+      finder: {tags: [adult], where: 'dist(finder, body) < 60', score: '-dist(finder, body)', on_loss: recast}
+    phases:
+      - name: find
+        play:
+          finder:
+            - do: go_to(body)
+            - do: {action: call_out("Help! There is a man in the pond!"), duration: 1m}
+    effects:
+      - untag(body, "missing")
+      - emit("died", who=body)

@@ -1,10 +1,12 @@
 # Shows: a fact as a role. It passes on only when the line has been said, and only from someone who believes it.
 entities:
   - {id: watered_ale, kind: fact, tags: [rumour]}
+  - {id: stranger_at_the_ford, kind: fact, tags: [rumour]}
 
 situations:
   gossip:
     every: 1m
+    weight: 2                     # news comes before small talk
     cooldown: {for: 20m, each: [teller]}
     roles:
       news: {kind: fact, tags: [rumour]}
@@ -18,7 +20,8 @@ situations:
     phases:
       - name: whisper
         play:
-          teller: {do: say(listener, news.id)}
+          teller:
+            do: talk(listener, news.id)
     # The listener's source is the teller, and his confidence is 0.8 of the teller's.
     effects: tell(teller, listener, news, 0.8)
 

@@ -10,7 +10,9 @@ situations:
       one: {overlay: true}
       other:
         overlay: true
-        where: [linked(one, "knows", other), dist(one, other) <= 5]
+        where:
+          - linked(one, "knows", other)
+          - dist(one, other) <= 5
     phases:
       - name: nod
         play:

@@ -11,8 +11,8 @@ situations:
     roles:
       spot: {kind: place, tags: [secluded], reserve: true}
       strayer: {}
-      lover: {where: linked(strayer, "lover", lover)}
-      spouse: {reserve: false, where: linked(strayer, "spouse", spouse)}
+      lover: {where: 'linked(strayer, "lover", lover)'}
+      spouse: {reserve: false, where: 'linked(strayer, "spouse", spouse)'}
     where:
       - all(believed_dist(x, s, spot) > 40 for x in [strayer, lover] for s in links(strayer, "spouse") + links(lover, "spouse"))
     phases:
@@ -20,6 +20,7 @@ situations:
         play:
           strayer: {do: go_to(spot)}
           lover: {do: go_to(spot)}
+        effects: emit("slipped_away", spouse=spouse, spot=spot)
       - name: together
         play:
           strayer: {do: embrace(lover)}
@@ -33,6 +34,20 @@ situations:
           pin: {wronged: spouse, strayer: strayer, lover: lover}
           within: 1m
 
+  # A timid spouse would rather not know.
+  suspicion:
+    trigger: {event: slipped_away, bind: {spouse: spouse, spot: spot}, if: spouse.courage >= 0.4, after: 3m}
+    priority: 20
+    roles:
+      spouse: {}
+      spot: {kind: place}
+    phases:
+      - name: search
+        play:
+          spouse: {do: go_to(spot)}
+        exits:
+          - {if: 'dist(spouse, spot) < 15', to: completed}
+
   confrontation:
     start: manual
     priority: 30
@@ -45,10 +60,11 @@ situations:
         play:
           wronged:
             - do: go_to(strayer)
-            - turn: {do: say(strayer, "So this is where you go.")}
-            - turn: {do: say(lover, "And you: get out of my sight.")}
+            - turn: {do: 'say(strayer, "So this is where you go.")'}
+            - turn: {do: 'say(lover, "And you: get out of my sight.")'}
           strayer:
-            turn: {do: say(wronged, "It is not what it looks like.")}
+            turn:
+              do: say(wronged, "It is not what it looks like.")
     effects:
       - link(wronged, "enemy", lover)
       - unlink(wronged, "trusts", strayer)

@@ -14,16 +14,24 @@ situations:
     roles:
       pub: {kind: place, tags: [pub]}
       hothead:
-        where: [hothead.drunk > 0.6, inside(hothead, pub)]
+        where:
+          - hothead.drunk > 0.6
+          - inside(hothead, pub)
         score: hothead.drunk
       target:
-        where: [linked(hothead, "dislikes", target), inside(target, pub)]
+        where:
+          - linked(hothead, "dislikes", target)
+          - inside(target, pub)
       his_side:
         count: [0, 2]
-        where: [linked(his_side, "friend", hothead), inside(his_side, pub)]
+        where:
+          - linked(his_side, "friend", hothead)
+          - inside(his_side, pub)
       other_side:
         count: [0, 2]
-        where: [linked(other_side, "friend", target), inside(other_side, pub)]
+        where:
+          - linked(other_side, "friend", target)
+          - inside(other_side, pub)
       crowd:
         count: [0, 8]
         where: inside(crowd, pub)
@@ -38,7 +46,8 @@ situations:
     phases:
       - name: insult
         play:
-          hothead: {do: say(target, "You cheat!")}
+          hothead:
+            do: say(target, "You cheat!")
       - name: fight
         stay: true                # the trees may finish, but only an exit ends the fight
         play:

@@ -1,11 +1,11 @@
 # Shows: three scenes over three days with one cast. Between them the cast is only a ticket, and its members live normally.
-# A director starts it with the victim pinned, and can change the pins of the ticket that waits.
+# `learn_of_the_murder` starts it, as a director could. He can change the pins of the ticket that waits.
 attributes:
   culprit: {type: entity}
   slain: {type: entity}
 
 entities:
-  - {id: wil, tags: [dead, buried], held: true}
+  - {id: wil, tags: [dead, missing], pos: [-120, 72], held: true}
   - {id: wils_death, kind: fact, tags: [murder], attrs: {culprit: bram, slain: wil}}
 
 links:
@@ -23,8 +23,9 @@ situations:
     limit: 1
     roles:
       murder: {kind: fact, where: murder.id == "wils_death"}
-      kinsman: {where: linked(kinsman, "kin", murder.slain)}
+      kinsman: {where: 'linked(kinsman, "kin", murder.slain)'}
     effects: learn(kinsman, murder)
+    then: {situation: revenge_recruit, pin: {murder: murder, victim: murder.culprit}, after: 30m, within: 2h}
 
   revenge_recruit:
     start: manual
@@ -34,10 +35,14 @@ situations:
       murder: {kind: fact, tags: [murder]}
       victim: {reserve: false, where: murder.culprit == victim}
       ringleader:
-        where: [believes(ringleader, murder), linked(ringleader, "kin", murder.slain)]
+        where:
+          - believes(ringleader, murder)
+          - linked(ringleader, "kin", murder.slain)
       plotters: &plotters
         count: [2, 4]
-        where: [linked(ringleader, "trusts", plotters), linked(plotters, "trusts", ringleader)]
+        where:
+          - linked(ringleader, "trusts", plotters)
+          - linked(plotters, "trusts", ringleader)
     where: &all_trust all(linked(a, "trusts", b) for a in plotters for b in plotters if a != b)
     phases:
       - name: oath

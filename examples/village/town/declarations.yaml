@@ -1,6 +1,9 @@
 # What every file of the village may speak of.
 format: 1
 
+settings:
+  start_time: "08:00"             # Monday, as people leave for work and the market opens
+
 attributes:
   job:      {type: text}
   age:      {type: number, default: 30}
@@ -11,7 +14,7 @@ attributes:
   workplace: {type: entity}
   # Needs run from 0 to 1. They drift by themselves, and tasks bring them back.
   hunger:  {type: number, default: 0.2, min: 0, max: 1, per_hour: 0.06}
-  fatigue: {type: number, default: 0.6, min: 0, max: 1, per_hour: 0.04}
+  fatigue: {type: number, default: 0.1, min: 0, max: 1, per_hour: 0.04}
   drunk:   {type: number, default: 0, min: 0, max: 1, per_hour: -0.1}
   # Of things.
   price:  {type: number, default: 1, min: 0}
@@ -39,7 +42,8 @@ link_types:
   owns: {}
 
 actions:
-  say:          {params: [to, line], duration: 3s}
+  say:          {params: [to, line], duration: 15s}
+  talk:         {params: [to, about], duration: 1m}
   sit_down:     {params: [seat], duration: 2s}
   stand_up:     {duration: 2s}
   put_down_mug: {duration: 1s}

@@ -1,15 +1,19 @@
 mod content;
 mod docs;
+mod goals;
 mod lists;
 mod rehearsals;
 mod scenarios;
+mod sifting;
 mod situations;
+mod starting;
 mod steering;
 mod steps;
 mod survey;
 mod village;
 mod village_life;
 mod village_plot;
+mod village_scenes;
 
 use stage::{Json, Node, Problem, Stage};
 use world_model::testing::yaml;

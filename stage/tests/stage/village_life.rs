@@ -27,7 +27,7 @@ fn entity(stage: &mut Stage, id: &str) -> Json {
 #[test]
 fn the_keeper_serves_the_rich_differently_from_the_poor() {
     let mut stage = village::stage(1);
-    stage.advance(Time::HOUR.times(15), false);
+    stage.advance(Time::HOUR.times(15) - stage.now(), false);
     let (mut drinks, mut waited_on) = (BTreeMap::<String, BTreeSet<String>>::new(), BTreeSet::new());
     let purses =
         "{changes: [{kind: update, id: lord_eric, attrs: {coin: 300}}, {kind: update, id: old_ike, attrs: {coin: 9}}]}";
@@ -57,7 +57,7 @@ entities:
 links:
   - {from: una, type: keeps, to: plough}";
     stage.content(&[yaml(plough)], false).unwrap();
-    stage.advance(Time::HOUR.times(15), false);
+    stage.advance(Time::HOUR.times(15) - stage.now(), false);
     let mut guests = BTreeMap::<bool, BTreeSet<String>>::new();
     watch(&mut stage, Time::HOUR.times(22), Time::MINUTE.times(10), |stage, npc, assignment| {
         if assignment.actions.iter().any(|action| action.name.as_str() == "drink") {

@@ -17,7 +17,13 @@ fn plan(stage: &mut Stage) -> Vec<Value> {
 
 fn steps(stage: &mut Stage) -> Vec<Value> {
     let log = call(stage, "list_events", "kind: plot_step");
-    log["events"].as_array().unwrap().iter().map(|event| event["rule"].clone()).collect()
+    log["events"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|event| event["plot"] == "crooked_guard")
+        .map(|event| event["rule"].clone())
+        .collect()
 }
 
 #[track_caller]

@@ -11,10 +11,12 @@ situations:
     phases:
       - name: greet
         play:
-          a: {do: say(b, "How goes it?")}
+          a:
+            do: say(b, "How goes it?")
       - name: answer
         play:
-          b: {do: say(a, "Well enough.")}
+          b:
+            do: say(a, "Well enough.")
 
   loan:
     priority: 1 # it may break up a chat

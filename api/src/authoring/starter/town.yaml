@@ -1,6 +1,9 @@
 # What the world is made of. Everything is declared, so that a typo is caught by `callboard check`.
 format: 1
 
+settings:
+  start_time: "09:00"
+
 attributes:
   coin: {type: number, default: 5, min: 0}
   job: {type: text}
@@ -10,7 +13,7 @@ link_types:
 
 # Orders to the game. With no game attached, each succeeds after its duration.
 actions:
-  say: {params: [to, line], duration: 3s}
+  say: {params: [to, line], duration: 20s}
   work: {duration: 20m}
   stroll: {duration: 10m}
   sleep: {duration: 1h}

@@ -26,6 +26,13 @@ fn the_starter_is_sound_and_is_never_written_over_a_project() {
 }
 
 #[test]
+fn the_starter_begins_by_day_with_something_happening() {
+    let studio = Studio::new();
+    studio.run("cast loan town").says(0, &["day 0, 09:00:00"]);
+    studio.run("simulate town --for 1m --seeds 5 --min-fired loan=1 --min-fired chat=1").says(0, &[]);
+}
+
+#[test]
 fn the_examples_in_the_manual_work() {
     let studio = Studio::new();
     studio.write("town/scenarios/manual.yaml", &examples("scenarios.md", "yaml")[0].1);
@@ -101,6 +108,7 @@ fn a_project_plays_the_same_however_its_files_were_saved() {
 #[test]
 fn cast_shows_a_cast_or_why_not() {
     let studio = Studio::new();
+    studio.edit("town/town.yaml", "09:00", "00:00");
     let best = studio.run("cast loan town --at 6:00 --pattern-only --mode best --json").json(0);
     assert_eq!(best["casts"][0]["roles"], json!({"borrower": ["bo"], "lender": ["ada"]}));
     studio.run("cast loan town --pattern-only --mode count").says(0, &["found 4 casts"]);
@@ -113,6 +121,7 @@ fn cast_shows_a_cast_or_why_not() {
 #[test]
 fn simulate_is_repeatable_and_fails_on_a_threshold() {
     let studio = Studio::new();
+    studio.edit("town/town.yaml", "09:00", "00:00");
     let runs = |flags: &str| studio.run(&format!("simulate town --for 12h --json {flags}")).json(0)["runs"].clone();
     let both = runs("--seed 4 --seeds 2");
     assert_eq!(runs("--seed 5")[0], both[1]);
@@ -172,7 +181,7 @@ fn a_live_world_is_rehearsed_on_a_fork_and_watched_files_keep_their_last_good_ve
     studio.write("new.yaml", "situations: {idea: {roles: {a: {where: a.coin > 999}}}}");
     studio.run(&format!("cast idea new.yaml --url {}", world.url)).says(1, &["a.coin > 999"]);
     studio.run(&format!("simulate --url {}x", world.url)).says(1, &["404"]);
-    assert_eq!((&report["from"], world.get("").ok()), (&json!(25205.0), before));
+    assert_eq!((&report["from"], world.get("").ok()), (&json!(57605.0), before));
 
     studio.edit("town/situations.yaml", "borrower.coin < 3", "borrower.coim < 3");
     eventually("the mistake is shown", || server.log().contains("did you mean `coin`?"));
