@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use serde::Serialize;
+use tokio::sync::watch;
 use utoipa::ToSchema;
 
 use crate::random;
@@ -46,7 +47,7 @@ impl Scope {
 }
 
 /// What the caller may do.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Grant {
     /// The token's name. Null on a server that has no tokens.
     pub name: Option<String>,
@@ -80,12 +81,19 @@ pub struct Tokens {
     required: AtomicBool,
     /// When the latest reading began.
     read_at: tokio::sync::Mutex<Option<Instant>>,
+    changed: watch::Sender<()>,
 }
 
 impl Tokens {
     /// Reads the tokens, and follows them from then on.
     pub async fn follow(store: Arc<Store>) -> store::Result<Arc<Self>> {
-        let tokens = Arc::new(Self { store, by_hash: RwLock::default(), required: false.into(), read_at: None.into() });
+        let tokens = Arc::new(Self {
+            store,
+            by_hash: RwLock::default(),
+            required: false.into(),
+            read_at: None.into(),
+            changed: watch::Sender::new(()),
+        });
         tokens.refresh().await?;
         let followed = tokens.clone();
         tokio::spawn(async move {
@@ -101,6 +109,11 @@ impl Tokens {
 
     pub fn are_required(&self) -> bool {
         self.required.load(Ordering::Relaxed)
+    }
+
+    /// Wakes when a token is made or revoked.
+    pub fn listen(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
     }
 
     /// What the bearer of `secret` may do, if anything.
@@ -131,8 +144,12 @@ impl Tokens {
             let scopes = scopes.split(',').filter_map(|scope| Scope::from_str(scope, false).ok()).collect();
             (hash, Arc::new(Grant { name: Some(name), scopes, world }))
         });
-        *self.by_hash.write().expect("no holder panics") = grants.collect();
-        self.required.fetch_or(any, Ordering::Relaxed);
+        let grants: HashMap<_, _> = grants.collect();
+        if *self.by_hash.read().expect("no holder panics") != grants {
+            *self.by_hash.write().expect("no holder panics") = grants;
+            self.required.fetch_or(any, Ordering::Relaxed);
+            self.changed.send_replace(());
+        }
         Ok(())
     }
 }

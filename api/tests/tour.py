@@ -5,6 +5,7 @@ Generated requests are mostly refused, so Schemathesis alone would check few of 
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlencode
@@ -158,6 +159,12 @@ def steer(tour: Tour) -> None:
     look_around(tour)
     for kind in ("control", "guard", "watch", "story"):
         call(f"delete_{kind}", name="mine")
+    # The server watches this file, whose versions overrule the two that were put above.
+    overruled = {name: {**NAP, "priority": 7} for name in ("nap", "never")}
+    Path(sys.argv[2]).write_text(json.dumps({"situations": overruled}))
+    call("list_events", kind="content_conflict", wait=60)
+    for operation in ("restore_conflict", "dismiss_conflict"):
+        call(operation, id=call("list_conflicts")["conflicts"][0]["id"])
     call("delete_situation", name="nap")
     call("delete_definition", section="situations", name="never")
 

@@ -25,12 +25,21 @@ pub(crate) fn reply(outcome: Outcome<impl Serialize>) -> Outcome<String> {
     outcome.map(|reply| serde_json::to_string(&reply).expect("replies have text keys only"))
 }
 
-/// `call!("name", Read, method)`
+/// `call!("name", Read, method)`. Every write takes an `idempotency_key`.
 macro_rules! call {
-    ($name:literal, $access:ident, $method:ident) => {
+    ($name:literal, Read, $method:ident) => {
         $crate::Call {
             name: $name,
-            handler: $crate::Handler::$access(|stage, request| $crate::calls::reply(stage.$method(request))),
+            handler: $crate::Handler::Read(|stage, request| $crate::calls::reply(stage.$method(request))),
+        }
+    };
+    ($name:literal, Write, $method:ident) => {
+        $crate::Call {
+            name: $name,
+            handler: $crate::Handler::Write(|stage, request| {
+                let reply = stage.call_once($name, request, |stage, request| stage.$method(request))?;
+                Ok(Box::<str>::from(reply).into())
+            }),
         }
     };
 }
@@ -46,6 +55,9 @@ const CALLS: &[Call] = &[
     call!("put_situation", Write, put_situation_call),
     call!("get_situation", Read, situation),
     call!("delete_situation", Write, delete_situation),
+    call!("list_conflicts", Read, conflicts),
+    call!("restore_conflict", Write, restore_conflict),
+    call!("dismiss_conflict", Write, dismiss_conflict),
     call!("get_variables", Read, variables),
     call!("get_entity", Read, entity),
     call!("list_entities", Read, entities),

@@ -21,7 +21,6 @@ impl Terms {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Posted {
-    /// As JSON without its id and its defaults, which takes a third of the room.
     entity: Option<Box<RawValue>>,
     /// Sorted by target and type.
     links: Vec<(EntityId, Name, Terms)>,
@@ -33,6 +32,21 @@ pub(crate) struct Ledger {
     dirty: EntitySet,
 }
 
+/// As JSON without its id and its defaults, which takes a third of the room.
+pub(crate) fn pack_entity(spec: &EntitySpec) -> Box<RawValue> {
+    let mut json = json!(spec);
+    let is_default = |value: &Json| [json!(null), json!(false), json!([]), json!({})].contains(value);
+    let is_needed = |key: &str, value: &Json| !(key == "id" || key == "kind" && value == "npc" || is_default(value));
+    json.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, value| is_needed(key, value)));
+    serde_json::value::to_raw_value(&json).expect("an entity has text keys only")
+}
+
+pub(crate) fn unpack_entity(id: &Name, packed: &RawValue) -> Option<EntitySpec> {
+    let mut json: Json = serde_json::from_str(packed.get()).ok()?;
+    json.as_object_mut()?.insert("id".into(), id.into());
+    serde_json::from_value(json).ok()
+}
+
 impl Posted {
     fn find(&self, link_type: &Name, to: EntityId) -> Result<usize, usize> {
         self.links.binary_search_by(|(other, name, _)| (*other, name).cmp(&(to, link_type)))
@@ -41,9 +55,7 @@ impl Posted {
 
 impl Ledger {
     pub(crate) fn entity(&self, world: &World, entity: EntityId) -> Option<EntitySpec> {
-        let mut json: Json = serde_json::from_str(self.posted.get(entity).as_ref()?.entity.as_ref()?.get()).ok()?;
-        json.as_object_mut()?.insert("id".into(), world.id(entity).into());
-        serde_json::from_value(json).ok()
+        unpack_entity(world.id(entity), self.posted.get(entity).as_ref()?.entity.as_ref()?)
     }
 
     pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<Terms> {
@@ -52,12 +64,18 @@ impl Ledger {
     }
 
     pub(crate) fn post_entity(&mut self, entity: EntityId, spec: &EntitySpec) {
-        let mut json = json!(spec);
-        let is_default = |value: &Json| [json!(null), json!(false), json!([]), json!({})].contains(value);
-        let is_needed =
-            |key: &str, value: &Json| !(key == "id" || key == "kind" && value == "npc" || is_default(value));
-        json.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, value| is_needed(key, value)));
-        self.edit(entity).entity = serde_json::value::to_raw_value(&json).ok();
+        self.edit(entity).entity = Some(pack_entity(spec));
+    }
+
+    /// Its next posting is a first one.
+    pub(crate) fn forget_entity(&mut self, entity: EntityId) {
+        self.edit(entity).entity = None;
+    }
+
+    pub(crate) fn forget_link(&mut self, from: EntityId, link_type: &Name, to: EntityId) {
+        if let Some(at) = self.posted.get(from).as_ref().and_then(|posted| posted.find(link_type, to).ok()) {
+            self.edit(from).links.remove(at);
+        }
     }
 
     pub(crate) fn post_link(&mut self, from: EntityId, link_type: &Name, to: EntityId, terms: Terms) {

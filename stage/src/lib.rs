@@ -27,15 +27,15 @@ use scenes::Scenes;
 use world_model::{Name, World};
 
 pub use calls::{Call, Handler};
-pub use content::{ContentReply, SECTIONS};
+pub use content::{ClosedConflict, Conflict, ConflictsPage, ContentReply, Files, Merge, SECTIONS, Side};
 pub use problem::{Outcome, Problem};
 pub use requests::*;
 pub use steering::*;
-pub use store::FORMAT;
+pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC};
 pub use survey::{ConditionPlace, MapEntity, MapReply, Trial, TrialRequest};
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Fields, Json, Node, Records, Severity, Time, document};
 
-use content::Edition;
+use content::{Authorship, Edition};
 use ledger::Ledger;
 use telling::Telling;
 
@@ -51,6 +51,7 @@ pub struct Stage {
     /// Earlier editions on which some scene or task may still be running.
     earlier: Arc<BTreeMap<Name, Arc<Edition>>>,
     ledger: Ledger,
+    authorship: Authorship,
     telling: Telling,
     receipts: Receipts,
     /// The edition that the stored records name, and so have.
@@ -69,8 +70,9 @@ impl Stage {
             edition: Edition::empty(),
             earlier: Arc::default(),
             ledger: Ledger::default(),
+            authorship: Authorship::new(),
             telling: Telling::new(nonce),
-            receipts: Receipts::default(),
+            receipts: Receipts::new(),
             stored_edition: None,
         };
         stage.install(stage.edition.clone(), &mut Diagnostics::default());

@@ -26,7 +26,7 @@ pub(crate) struct Check {
 impl Check {
     pub(super) fn run(self) -> bool {
         let project = Project::read(&self.paths);
-        let (Ok(mut found) | Err(mut found)) = source::post(&project, &mut Stage::new("check", 1, 0), &[]);
+        let (Ok(mut found) | Err(mut found)) = source::post(&project, &mut Stage::new("check", 1, 0));
         let mut diags = Diagnostics::default();
         project.scenarios.iter().for_each(|suite| _ = Suite::read(suite, &mut diags));
         found.extend(diags.into_vec());

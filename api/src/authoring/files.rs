@@ -11,13 +11,16 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{snippet, terminal};
 
+/// Files' names and texts, in the order in which they are read.
+pub(crate) type Texts = Vec<(String, String)>;
+
 /// The content and scenarios under some paths.
 #[derive(Default)]
-pub(super) struct Project {
-    pub(super) content: Vec<Node>,
+pub(crate) struct Project {
+    pub(crate) content: Vec<Node>,
     pub(super) scenarios: Vec<Node>,
     /// Why some files could not be read or parsed.
-    pub(super) unread: Vec<Diagnostic>,
+    pub(crate) unread: Vec<Diagnostic>,
     /// Each file's text, by the name that diagnostics give it.
     pub(super) texts: BTreeMap<String, String>,
 }
@@ -26,16 +29,37 @@ impl Project {
     pub(super) fn read(paths: &[PathBuf]) -> Self {
         let mut project = Self::default();
         for found in find(paths) {
-            if let Err(diagnostic) = found.and_then(|path| project.add(&path)) {
+            if let Err(diagnostic) =
+                found.and_then(|path| open(&path)).and_then(|(name, bytes)| project.add(name, &bytes))
+            {
                 project.unread.push(*diagnostic);
             }
         }
         project
     }
 
+    pub(crate) fn parse(texts: &Texts) -> Self {
+        let mut project = Self::default();
+        for (name, text) in texts {
+            if let Err(diagnostic) = project.add(name.clone(), text.as_bytes()) {
+                project.unread.push(*diagnostic);
+            }
+        }
+        project
+    }
+
+    /// A digest of the content's text, wherever the files are.
+    pub(crate) fn version(&self) -> u64 {
+        let mut hasher = blake3::Hasher::new();
+        for text in self.content.iter().filter_map(|document| self.texts.get(document.file()?)) {
+            hasher.update(text.as_bytes()).update(&[0]);
+        }
+        u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
+    }
+
     /// A warning for each file that spells an accented letter as two characters, as text copied on macOS may. It is not
     /// respelt, since the game may send its ids that way too.
-    pub(super) fn loose_accents(&self) -> Vec<Diagnostic> {
+    pub(crate) fn loose_accents(&self) -> Vec<Diagnostic> {
         let warn = |(file, text): (&String, &String)| {
             let (number, line) = (1..).zip(text.lines()).find(|(_, line)| !is_nfc(line))?;
             let column =
@@ -50,22 +74,36 @@ impl Project {
     }
 
     /// Diagnostics with their source lines, in colour if they are for a terminal.
-    pub(super) fn render(&self, diagnostics: &[Diagnostic], stream: &impl IsTerminal) -> String {
+    pub(crate) fn render(&self, diagnostics: &[Diagnostic], stream: &impl IsTerminal) -> String {
         snippet::render(diagnostics, &self.texts, terminal::has_colour(stream))
     }
 
-    fn add(&mut self, path: &Path) -> Result<(), Box<Diagnostic>> {
-        let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-        let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
-        let parsed = document::parse(&bytes, format(path).unwrap_or(Format::Yaml), Some(&name));
-        self.texts.extend(document::text(&bytes).map(|text| (name, text)));
+    fn add(&mut self, name: String, bytes: &[u8]) -> Result<(), Box<Diagnostic>> {
+        let parsed = document::parse(bytes, format(Path::new(&name)).unwrap_or(Format::Yaml), Some(&name));
+        self.texts.extend(document::text(bytes).map(|text| (name, text)));
         let node = parsed?;
         if stage::scenario::is_suite(&node) { &mut self.scenarios } else { &mut self.content }.push(node);
         Ok(())
     }
 }
 
-/// The files that `load` would read, for watching them.
+/// A file's name in diagnostics, and its bytes.
+fn open(path: &Path) -> Result<(String, Vec<u8>), Box<Diagnostic>> {
+    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+    Ok((name, fs::read(path).map_err(|error| unreadable(path, error))?))
+}
+
+/// The files under some paths, or else why not all are text that can be read, ready for standard error.
+pub(crate) fn read(paths: &[PathBuf]) -> Result<Texts, String> {
+    let text = |(name, bytes): (String, Vec<u8>)| Some((name, document::text(&bytes)?));
+    let texts: Option<Texts> = find(paths).into_iter().map(|found| text(open(&found.ok()?).ok()?)).collect();
+    texts.ok_or_else(|| {
+        let project = Project::read(paths);
+        project.render(&project.unread, &std::io::stderr())
+    })
+}
+
+/// The files that `read` would read, for watching them.
 pub(crate) fn list(paths: &[PathBuf]) -> Vec<PathBuf> {
     find(paths).into_iter().flatten().collect()
 }

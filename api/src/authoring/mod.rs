@@ -14,8 +14,7 @@ mod test;
 
 use std::process::ExitCode;
 
-pub(crate) use files::list;
-pub(crate) use source::load;
+pub(crate) use files::{Project, Texts, list, read};
 use stage::Stage;
 use stage::rehearsal::RehearsalRequest;
 

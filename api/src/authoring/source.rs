@@ -3,13 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use stage::{Diagnostic, Json, Node, Problem, Stage};
+use stage::{Diagnostic, Json, MAX_SAVE, Problem, Stage};
 
 use super::files::Project;
 use super::{check, terminal};
-
-/// The largest save that is fetched.
-const MAX_SAVE: u64 = 4 << 30;
 
 #[derive(clap::Args)]
 pub(super) struct Source {
@@ -50,7 +47,7 @@ impl Source {
             return Ok(Some(stage));
         }
         let project = Project::read(&self.paths);
-        match post(&project, &mut stage, &[]) {
+        match post(&project, &mut stage) {
             Ok(warnings) => terminal::warn(&project.render(&warnings, &std::io::stderr())),
             Err(mistakes) => return Ok(self.refuse(&project, &mistakes)),
         }
@@ -123,22 +120,13 @@ impl Source {
     }
 }
 
-/// Posts a project's content in place of the `earlier` documents. It gives the warnings, or all the diagnostics.
-pub(super) fn post(project: &Project, stage: &mut Stage, earlier: &[Node]) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+/// Posts a project's content. It gives the warnings, or all the diagnostics.
+pub(super) fn post(project: &Project, stage: &mut Stage) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     // With a file missing, all that it declares would be reported as unknown too.
     if !project.unread.is_empty() {
         return Err(project.unread.clone());
     }
     let with_accents = |found: Vec<Diagnostic>| [project.loose_accents(), found].concat();
-    let outcome = stage.content_replacing(&project.content, earlier);
+    let outcome = stage.content(&project.content, false);
     outcome.map(|reply| with_accents(reply.diagnostics)).map_err(|problem| with_accents(problem.diagnostics))
-}
-
-/// Posts the content under `paths` in place of the `earlier` documents, whole or not at all. It gives the new documents
-/// and the warnings, or else the mistakes, ready for standard error.
-pub(crate) fn load(paths: &[PathBuf], stage: &mut Stage, earlier: &[Node]) -> Result<(Vec<Node>, String), String> {
-    let project = Project::read(paths);
-    let render = |diagnostics: Vec<Diagnostic>| project.render(&diagnostics, &std::io::stderr());
-    let warnings = post(&project, stage, earlier).map(render).map_err(render)?;
-    Ok((project.content, warnings))
 }

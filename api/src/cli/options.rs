@@ -57,7 +57,7 @@ pub(super) struct Serve {
     /// Let web pages of this origin, such as https://tools.example.com, call the server; may be repeated
     #[arg(long, value_name = "ORIGIN", value_parser = origin, help_heading = "Safety")]
     pub(super) cors_origin: Vec<HeaderValue>,
-    /// The largest request body, in MiB
+    /// The largest request body, in MiB; a save may be larger
     #[arg(long, value_name = "MIB", default_value_t = 64, value_parser = value_parser!(u16).range(1..=2047))]
     #[arg(help_heading = "Safety")]
     pub(super) max_body: u16,
@@ -68,7 +68,7 @@ pub(super) struct Serve {
 
 #[derive(Args, Clone)]
 pub(super) struct Content {
-    /// Post this content file or folder to a world at the start; safe to repeat on restart; may be repeated
+    /// Merge this content file or folder into a world at the start; only what has changed in it applies; may be repeated
     #[arg(long, value_name = "PATH")]
     pub(super) load: Vec<PathBuf>,
     /// The world to load into, created if need be [default: the name of the first path]
@@ -77,7 +77,7 @@ pub(super) struct Content {
     /// That world's seed, if it is created
     #[arg(long, requires = "load", default_value_t = 0)]
     pub(super) seed: u64,
-    /// Post the content again whenever it is saved; a version with mistakes is reported and left out
+    /// Merge the content again whenever it is saved; a version with mistakes is reported and left out
     #[arg(long, requires = "load")]
     pub(super) watch: bool,
 }

@@ -80,7 +80,10 @@ async fn start(options: &Serve) -> Result<(TcpListener, Arc<Server>), Failure> {
         max_worlds: options.max_worlds.into(),
     };
     let worlds = Worlds::start(store.clone(), metrics.clone(), settings);
-    let loaded = load::start(&worlds, &options.content).await?;
+    if store.is_shared() {
+        tokio::spawn(load::take_offers(worlds.clone(), store.clone()));
+    }
+    let loaded = load::start(&worlds, &store, &options.content).await?;
 
     say(&format!("callboard ready at {own_url}"));
     say(&format!("  console  {own_url}/\n  API      {own_url}/docs/"));

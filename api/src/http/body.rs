@@ -7,6 +7,7 @@ use axum::body::{Body, HttpBody};
 use axum::http::HeaderMap;
 use axum::http::header::EXPECT;
 use futures_util::StreamExt;
+use stage::{MAX_SAVE, SAVE_MAGIC};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
@@ -24,6 +25,8 @@ const BLOCK: usize = 256 << 10;
 pub struct Bodies {
     largest: usize,
     room: Arc<Semaphore>,
+    /// For one save that is larger than `largest`. Whatever the server hands out, it must take back.
+    large_save: Arc<Semaphore>,
 }
 
 /// A body, and the room that it takes.
@@ -31,24 +34,29 @@ pub struct Bodies {
 pub(super) struct Received {
     pub(super) bytes: Vec<u8>,
     room: Vec<OwnedSemaphorePermit>,
+    large_save: Option<OwnedSemaphorePermit>,
 }
 
 impl Bodies {
     pub fn new(largest: usize) -> Self {
-        Self { largest, room: Arc::new(Semaphore::new(LARGEST_AT_ONCE * largest.div_ceil(BLOCK))) }
+        Self {
+            largest,
+            room: Arc::new(Semaphore::new(LARGEST_AT_ONCE * largest.div_ceil(BLOCK))),
+            large_save: Arc::new(Semaphore::new(1)),
+        }
     }
 
-    pub(super) async fn read(&self, headers: &HeaderMap, body: Body) -> Result<Received> {
-        if body.size_hint().lower() > self.largest as u64 {
+    pub(super) async fn read(&self, headers: &HeaderMap, body: Body, is_save: bool) -> Result<Received> {
+        if body.size_hint().lower() > if is_save { MAX_SAVE } else { self.largest as u64 } {
             discard(headers, body).await;
-            return Err(self.too_large());
+            return Err(self.too_large(is_save));
         }
         let (mut chunks, mut received) = (body.into_data_stream(), Received::default());
         let stalled = |_| Refusal::new(408, "body_stalled", "the body stopped arriving");
         while let Some(chunk) = timeout(SILENCE, chunks.next()).await.map_err(stalled)? {
             let chunk =
                 chunk.map_err(|error| Refusal::new(400, "body_broken", format!("the body broke off: {error}")))?;
-            if let Err(refusal) = self.add(&mut received, &chunk) {
+            if let Err(refusal) = self.add(&mut received, &chunk, is_save) {
                 discard(&HeaderMap::new(), Body::from_stream(chunks)).await;
                 return Err(refusal);
             }
@@ -56,12 +64,20 @@ impl Bodies {
         Ok(received)
     }
 
-    fn add(&self, received: &mut Received, chunk: &[u8]) -> Result<()> {
+    fn add(&self, received: &mut Received, chunk: &[u8], is_save: bool) -> Result<()> {
         let size = received.bytes.len() + chunk.len();
-        if size > self.largest {
-            return Err(self.too_large());
+        if size > self.largest && received.large_save.is_none() {
+            let start = received.bytes.iter().chain(chunk).take(SAVE_MAGIC.len());
+            if !is_save || !start.eq(SAVE_MAGIC) {
+                return Err(self.too_large(false));
+            }
+            let place = self.large_save.clone().try_acquire_owned();
+            received.large_save = Some(place.map_err(|_| Refusal::busy("large saves are being sent"))?);
         }
-        while received.room.len() < size / BLOCK {
+        if size as u64 > MAX_SAVE {
+            return Err(self.too_large(true));
+        }
+        while received.room.len() < size.min(self.largest) / BLOCK {
             let block = self.room.clone().try_acquire_owned();
             received.room.push(block.map_err(|_| Refusal::busy("large bodies are being sent"))?);
         }
@@ -69,7 +85,10 @@ impl Bodies {
         Ok(())
     }
 
-    fn too_large(&self) -> Refusal {
+    fn too_large(&self, is_save: bool) -> Refusal {
+        if is_save {
+            return Refusal::new(413, "too_large", format!("no save is over {} GiB", MAX_SAVE >> 30));
+        }
         let detail = format!("the body is over {} MiB; send it in pieces, or raise --max-body", self.largest >> 20);
         Refusal::new(413, "too_large", detail)
     }

@@ -14,7 +14,7 @@ use stage::document::{self, Content, Format};
 use stage::{Diagnostics, Node, Problem, Stage};
 
 use super::body::{self, Received};
-use super::route::{Access, Route};
+use super::route::{Access, JSON, Route, SAVE};
 use super::{Lane, Scope, Server};
 use crate::access::Grant;
 use crate::refusal::{Refusal, Result};
@@ -31,7 +31,7 @@ pub struct Call {
     pub grant: Option<Arc<Grant>>,
     pub(super) route: Arc<Route>,
     pub(super) head: Parts,
-    world: Option<String>,
+    pub(super) world: Option<String>,
     /// From the query and the path, but for the world.
     pub(super) params: Map<String, Value>,
     body: Received,
@@ -60,7 +60,7 @@ impl Call {
             body::discard(&call.head.headers, body).await;
             return Err(refusal);
         }
-        call.body = call.server.bodies.read(&call.head.headers, body).await?;
+        call.body = call.server.bodies.read(&call.head.headers, body, call.route.takes(SAVE)).await?;
         Ok(call)
     }
 
@@ -86,9 +86,6 @@ impl Call {
             } else {
                 self.params.insert(key.into(), value.into());
             }
-        }
-        if let Some(key) = self.header(IDEMPOTENCY_KEY).filter(|_| self.route.draft.idempotent) {
-            self.params.insert("idempotency_key".into(), key.into());
         }
         Ok(())
     }
@@ -140,15 +137,24 @@ impl Call {
         Node::from_json(&Value::Object(self.params.clone()))
     }
 
-    /// The body, parsed. Any type but YAML or CSV is read as JSON, since `curl -d` calls it a form.
-    pub fn document(&self) -> Result<Node> {
+    /// Any type but YAML or CSV is read as JSON, since `curl -d` calls it a form.
+    fn format(&self) -> Format {
         let declared = self.header(CONTENT_TYPE).unwrap_or_default().to_ascii_lowercase();
-        let format = match declared.split(';').next().unwrap_or_default().trim() {
+        match declared.split(';').next().unwrap_or_default().trim() {
             media if media.ends_with("yaml") => Format::Yaml,
             "text/csv" | "text/tab-separated-values" => Format::Csv,
             _ => Format::Json,
-        };
-        Ok(document::parse(self.bytes(), format, None).map_err(Problem::from)?)
+        }
+    }
+
+    /// Whether the body, if there is one, is meant as JSON.
+    pub(super) fn has_json(&self) -> bool {
+        self.bytes().is_empty() || (self.route.takes(JSON) && self.format() == Format::Json)
+    }
+
+    /// The body, parsed.
+    pub fn document(&self) -> Result<Node> {
+        Ok(document::parse(self.bytes(), self.format(), None).map_err(Problem::from)?)
     }
 
     /// The body's keys and the parameters as one map. A parameter wins over a key of the same name.
@@ -182,13 +188,5 @@ impl Call {
         work: impl FnOnce(&Stage, &Self) -> Result<Response> + Send + 'static,
     ) -> Result<Response> {
         self.slot()?.read(lane, move |stage| work(stage, &self)).await
-    }
-
-    /// Answers from the world's writer, once what changed is committed.
-    pub async fn write(
-        self,
-        work: impl FnOnce(&mut Stage, &Self) -> Result<Response> + Send + 'static,
-    ) -> Result<Response> {
-        self.slot()?.write(move |stage| work(stage, &self)).await
     }
 }

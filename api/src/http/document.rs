@@ -28,7 +28,9 @@ const REFUSALS: Refusals = [
     (408, "Stalled", "The body stopped arriving.", |route| !route.draft.takes.is_empty()),
     (409, "Conflict", "The world's state does not allow this; `code` says why.", is_for_worlds),
     (410, "CursorGone", "The cursor is too old, or from before a load.", |route| route.draft.path.contains("/events")),
-    (412, "Unmet", "A condition in `if` does not hold.", |route| route.draft.path.ends_with("/edits")),
+    (412, "Unmet", "A condition in `if`, `If-Match` or `If-None-Match` does not hold.", |route| {
+        route.draft.conditional || route.draft.path.ends_with("/edits")
+    }),
     (413, "TooLarge", "The body is over the limit.", |route| !route.draft.takes.is_empty()),
     (422, "Invalid", "The request has mistakes; `diagnostics` lists them all.", is_for_worlds),
     (429, "Busy", "Too many such requests are waiting. Try again after `Retry-After`.", is_for_worlds),
@@ -98,11 +100,14 @@ fn operation(route: &Route) -> OperationBuilder {
         .operation_id(Some(draft.name))
         .summary(Some(draft.summary))
         .description(Some(format!("{}{scopes}", draft.about).trim().to_owned()).filter(|text| !text.is_empty()))
-        .parameters(Some(parameters(draft)).filter(|all| !all.is_empty()))
+        .parameters(Some(parameters(route)).filter(|all| !all.is_empty()))
         .request_body((!draft.takes.is_empty()).then(|| body.required(Some(Required::True)).build()))
         .response(draft.status.as_str(), success.build());
     for (status, name, ..) in REFUSALS.iter().filter(|(.., applies)| applies(route)) {
         operation = operation.response(status.to_string(), Ref::from_response_name(*name));
+    }
+    if draft.conditional && draft.method == Method::GET {
+        operation = operation.response("304", ResponseBuilder::new().description("It has not changed.").build());
     }
     if matches!(route.access, Access::Open) {
         return operation;
@@ -111,7 +116,7 @@ fn operation(route: &Route) -> OperationBuilder {
     operation.securities(Some([SecurityRequirement::new(TOKEN, [""; 0]), SecurityRequirement::default()]))
 }
 
-fn parameters(draft: &Draft) -> Vec<Parameter> {
+fn parameters(Route { draft, access, .. }: &Route) -> Vec<Parameter> {
     let text = |name: &str, place, required, about: Option<&str>| {
         let parameter = ParameterBuilder::new().name(name).parameter_in(place).required(required);
         parameter.description(about).schema(Some(String::schema())).build()
@@ -122,6 +127,12 @@ fn parameters(draft: &Draft) -> Vec<Parameter> {
         .map(|name| text(name, ParameterIn::Path, Required::True, (*name == WORLD).then_some("The world's id.")));
     let query = draft.parameters.iter().filter(|parameter| !in_path.contains(&&*parameter.name)).cloned();
     let about = Some("A repeat with the same key returns the first reply and does nothing.");
-    let key = draft.idempotent.then(|| text("Idempotency-Key", ParameterIn::Header, Required::False, about));
-    path.chain(query).chain(key).collect()
+    let key = matches!(access, Access::Write(_))
+        .then(|| text("Idempotency-Key", ParameterIn::Header, Required::False, about));
+    let conditions = [
+        ("If-Match", "Goes ahead only if it has one of these `ETag`s, or with `*` if it exists."),
+        ("If-None-Match", "Goes ahead only if it has none of these `ETag`s, or with `*` if it does not exist."),
+    ];
+    let conditions = conditions.map(|(name, about)| text(name, ParameterIn::Header, Required::False, Some(about)));
+    path.chain(query).chain(key).chain(conditions.into_iter().filter(|_| draft.conditional)).collect()
 }

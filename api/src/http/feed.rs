@@ -37,6 +37,14 @@ pub trait Feed: Reply + Send {
     /// Whether there is nothing in it to tell.
     fn is_empty(&self) -> bool;
 
+    /// Whether something that was asked for is no longer there to be told.
+    fn has_gap(&self) -> bool {
+        false
+    }
+
+    /// Notes that an earlier reading, which this one goes on from, had a gap.
+    fn mark_gap(&mut self) {}
+
     /// As server-sent events, each with a cursor for its id.
     fn messages(&self) -> Vec<Event>;
 }
@@ -69,6 +77,7 @@ struct Listener<F> {
     slot: Arc<Slot>,
     /// Subscribed before the first read, so that no commit falls between a read and the wait after it.
     changes: watch::Receiver<()>,
+    token_changes: watch::Receiver<()>,
     _place: (OwnedSemaphorePermit, Counted),
 }
 
@@ -77,7 +86,8 @@ impl<F: Feed> Listener<F> {
         let place = call.server.listeners.clone().try_acquire_owned();
         let place = place.map_err(|_| Refusal::busy("long polls and streams are open"))?;
         let (slot, counted) = (call.slot()?, Counted::new(&call.server.metrics.listeners));
-        Ok(Self { call, read, changes: slot.listen(), slot, _place: (place, counted) })
+        let token_changes = call.server.tokens.listen();
+        Ok(Self { call, read, token_changes, changes: slot.listen(), slot, _place: (place, counted) })
     }
 
     /// The next page. `finish` runs off the executor too.
@@ -87,24 +97,34 @@ impl<F: Feed> Listener<F> {
             let page = read(stage, &request)?;
             Ok((page.cursor(), finish(page)))
         });
-        let (cursor, page) = found.await?;
+        let found = found.await;
+        // The token may have been revoked, or the first one made, since the request came.
+        self.call.authorize().await?;
+        let (cursor, page) = found?;
         go_on_from::<F>(&mut self.call, cursor);
         Ok(page)
     }
 
-    /// Waits for something to tell. None when the server stops.
-    async fn next_messages(&mut self) -> Option<Result<Vec<Event>>> {
-        while !self.call.server.worlds.is_stopping() {
-            // The token may have been revoked since the stream began.
-            if let Err(refusal) = self.call.authorize().await {
-                return Some(Err(refusal));
-            }
-            match self.read(|page| page.messages()).await {
-                Ok(messages) if messages.is_empty() => self.changes.changed().await.ok()?,
-                outcome => return Some(outcome),
+    /// Waits until it is worth reading again. It is refused as soon as the token no longer allows that.
+    async fn wait(&mut self) -> Result<()> {
+        loop {
+            tokio::select! {
+                _ = self.changes.changed() => return Ok(()),
+                _ = self.token_changes.changed() => self.call.authorize().await?,
             }
         }
-        None
+    }
+
+    /// Waits for something to tell. None when the server stops.
+    async fn next_messages(&mut self) -> Result<Option<Vec<Event>>> {
+        while !self.call.server.worlds.is_stopping() {
+            match self.read(|page| (!page.has_gap()).then(|| page.messages())).await? {
+                None => return Err(Refusal::new(410, "cursor_too_old", "more has happened than the log keeps")),
+                Some(messages) if messages.is_empty() => self.wait().await?,
+                messages => return Ok(messages),
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -119,10 +139,15 @@ async fn poll<F: Feed>(mut call: Call, read: Read<F>) -> Result<Response> {
         return call.read(Lane::Quick, move |stage, call| call.json(&read(stage, &call.params())?)).await;
     }
     let (deadline, mut listener) = (Instant::now() + wait, Listener::new(call, read)?);
+    let mut has_gap = false;
     loop {
-        let page = listener.read(|page| page).await?;
+        let mut page = listener.read(|page| page).await?;
+        has_gap |= page.has_gap();
+        if has_gap {
+            page.mark_gap();
+        }
         let is_last = !page.is_empty() || Instant::now() >= deadline || listener.call.server.worlds.is_stopping();
-        if is_last || timeout_at(deadline, listener.changes.changed()).await.is_err() {
+        if is_last || timeout_at(deadline, listener.wait()).await.ok().transpose()?.is_none() {
             return listener.call.json(&page);
         }
     }
@@ -142,11 +167,13 @@ async fn open_stream<F: Feed>(mut call: Call, read: Read<F>) -> Result<Response>
     }
     let mut listener = Listener::new(call, read)?;
     // A bad request is refused in the usual way. Some clients see no headers until an event or comment follows.
-    let mut first = listener.read(|page| page.messages()).await?;
-    first.insert(0, Event::default().comment("open"));
+    let (has_gap, mut first) = listener.read(|page| (page.has_gap(), page.messages())).await?;
+    // A message of a type of its own, which only a client that listens for that type is given.
+    let gap = has_gap.then(|| Event::default().event("incomplete").data(r#"{"complete":false}"#));
+    first.splice(..0, [Event::default().comment("open")].into_iter().chain(gap));
     let later = stream::unfold(Some(listener), async |listener| {
         let mut listener = listener?;
-        Some(match listener.next_messages().await? {
+        Some(match listener.next_messages().await.transpose()? {
             Ok(messages) => (messages, Some(listener)),
             Err(refusal) => (vec![Event::default().event("problem").data(refusal.to_json())], None),
         })

@@ -2,9 +2,11 @@
 
 mod body;
 mod call;
+mod conditions;
 mod document;
 mod feed;
 mod guard;
+mod once;
 mod reply;
 mod route;
 
@@ -19,7 +21,7 @@ pub use body::Bodies;
 pub use call::Call;
 pub use document::document;
 pub use feed::{Feed, MAX_LISTENERS};
-pub use route::{Access, Route};
+pub use route::{Access, Route, SAVE};
 use tokio::sync::Semaphore;
 use tower_http::catch_panic::CatchPanicLayer;
 

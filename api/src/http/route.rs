@@ -18,6 +18,8 @@ use super::{Call, Lane, Scope};
 use crate::refusal::Result;
 
 pub(super) const JSON: &str = "application/json";
+/// The type of a save.
+pub const SAVE: &str = "application/octet-stream";
 
 /// Who may call a route.
 #[derive(Clone, Copy)]
@@ -26,7 +28,7 @@ pub enum Access {
     Open,
     /// Any token.
     Read,
-    /// A token with one of these scopes.
+    /// A token with one of these scopes. The route must make its write by `Call::write`, `replace` or `write_row`.
     Write(&'static [Scope]),
 }
 
@@ -47,11 +49,11 @@ pub struct Draft {
     pub(super) about: &'static str,
     pub(super) tag: &'static str,
     pub(super) status: StatusCode,
-    pub(super) idempotent: bool,
+    pub(super) conditional: bool,
     pub(super) parameters: Vec<Parameter>,
     /// By media type.
     pub(super) takes: Vec<(&'static str, Option<RefOr<Schema>>)>,
-    pub(super) gives: Option<(&'static str, Option<RefOr<Schema>>)>,
+    pub(super) gives: Vec<(&'static str, Option<RefOr<Schema>>)>,
     pub(super) schemas: Vec<(String, RefOr<Schema>)>,
 }
 
@@ -74,8 +76,12 @@ impl Route {
 
     /// Whether a query must be a mistake. With a JSON body, a query parameter counts as one of its keys.
     pub(super) fn reads_no_query(&self) -> bool {
-        let Draft { path, parameters, takes, .. } = &self.draft;
-        path.starts_with("/v1/worlds") && parameters.is_empty() && takes.iter().all(|(media, _)| *media != JSON)
+        let Draft { path, parameters, .. } = &self.draft;
+        path.starts_with("/v1/worlds") && parameters.is_empty() && !self.takes(JSON)
+    }
+
+    pub(super) fn takes(&self, media: &str) -> bool {
+        self.draft.takes.iter().any(|(taken, _)| *taken == media)
     }
 
     /// The heading that it stands under on the API page.
@@ -96,9 +102,9 @@ impl Draft {
         Self { status: StatusCode::from_u16(status).expect("a status"), ..self }
     }
 
-    /// Passes the `Idempotency-Key` header on as the request's `idempotency_key`.
-    pub fn idempotent(self) -> Self {
-        Self { idempotent: true, ..self }
+    /// It heeds `If-Match` and `If-None-Match`. The `etag` of a write's reply is sent as a header too.
+    pub fn conditional(self) -> Self {
+        Self { conditional: true, ..self }
     }
 
     pub fn query<T: IntoParams>(mut self) -> Self {
@@ -124,14 +130,16 @@ impl Draft {
 
     pub fn reply<T: ToSchema>(mut self) -> Self {
         if self.status != StatusCode::NO_CONTENT {
-            self.gives = Some((JSON, Some(self.refer::<T>())));
+            let schema = self.refer::<T>();
+            self.gives.push((JSON, Some(schema)));
         }
         self
     }
 
     /// A reply that has no schema.
-    pub fn gives(self, media: &'static str) -> Self {
-        Self { gives: Some((media, None)), ..self }
+    pub fn gives(mut self, media: &'static str) -> Self {
+        self.gives.push((media, None));
+        self
     }
 
     pub(super) fn refer<T: ToSchema>(&mut self) -> RefOr<Schema> {
@@ -154,9 +162,8 @@ impl Draft {
 
     /// Changes the world, and replies once the change is committed.
     pub fn write<R: Reply>(self, scopes: &'static [Scope], work: fn(&mut Stage, &Node) -> Outcome<R>) -> Route {
-        self.reply::<R>().serve(Access::Write(scopes), move |call| {
-            call.write(move |stage, call| call.json(&work(stage, &call.request()?)?))
-        })
+        self.reply::<R>()
+            .serve(Access::Write(scopes), move |call| call.write(move |stage, call| Ok(work(stage, &call.request()?)?)))
     }
 
     /// For a route that is none of those.

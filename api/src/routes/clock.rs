@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::request;
 use crate::http::{Access, Call, Route, Scope};
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::worlds::{Clock, MAX_RATE};
 
 const PATH: &str = "/v1/worlds/{w}/clock";
@@ -52,7 +52,8 @@ async fn set(call: Call) -> Result<Response> {
         Some(ClockRequest { rate, paused: fields.get("paused").and_then(|paused| paused.bool(diags)) })
     }
     let (call, ClockRequest { rate, paused }) = request::read(call, read).await?;
-    call.json(&call.slot()?.set_clock(rate, paused).await?)
+    let slot = call.slot()?;
+    call.write_row(|once| slot.set_clock(rate, paused, move |clock| once.receipt(clock))).await
 }
 
 async fn skip(call: Call) -> Result<Response> {
@@ -67,11 +68,13 @@ async fn skip(call: Call) -> Result<Response> {
         Some(SkipRequest { dt })
     }
     let (call, SkipRequest { dt }) = request::read(call, read).await?;
-    let slot = call.slot()?;
-    slot.write(move |stage| {
+    let clock = call.slot()?.clock().await?;
+    call.write(move |stage, _| {
+        if stage.now() + dt > Time::LAST {
+            return Err(Refusal::new(422, "invalid", format!("a world's time ends at {}", Time::LAST.seconds())));
+        }
         stage.advance(dt, true);
-        Ok(())
+        Ok(Clock { time: stage.now().seconds(), ..clock })
     })
-    .await?;
-    call.json(&slot.clock().await?)
+    .await
 }

@@ -46,6 +46,14 @@ impl Feed for EventsPage {
         self.events.is_empty()
     }
 
+    fn has_gap(&self) -> bool {
+        !self.complete
+    }
+
+    fn mark_gap(&mut self) {
+        self.complete = false;
+    }
+
     fn messages(&self) -> Vec<Event> {
         self.events.iter().map(|event| message(event.cursor().to_string(), event)).collect()
     }

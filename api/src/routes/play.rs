@@ -24,7 +24,6 @@ pub(super) fn routes() -> Vec<Route> {
             .about("If it cannot be cast, the reply is 409 with the code `not_cast` and `why_not`.")
             .status(201)
             .body::<StartRequest>()
-            .idempotent()
             .write(WRITERS, Stage::start_once),
         Route::get(SCENES, "list_scenes", "Scenes; by default, the running ones")
             .query::<ScenesRequest>()

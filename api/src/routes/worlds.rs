@@ -3,17 +3,16 @@
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use stage::{Diagnostics, Fields, PageRequest, Stage, WorldSummary};
+use stage::{Diagnostics, Fields, MAX_SAVE, PageRequest, Stage, WorldSummary};
 use utoipa::ToSchema;
 
 use super::request;
-use crate::http::{Access, Call, Lane, Route, Scope};
+use crate::http::{Access, Call, Lane, Route, SAVE, Scope};
 use crate::random;
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::store::ClockSetting;
 use crate::worlds::{ID_RULE, is_id};
 
-const BLOB: &str = "application/octet-stream";
 const PAGE: i64 = 1000;
 const OWNERS: Access = Access::Write(&[Scope::Designer, Scope::Game]);
 
@@ -66,11 +65,11 @@ pub(super) fn routes() -> Vec<Route> {
             .reply::<WorldSummary>()
             .serve(OWNERS, fork),
         Route::get("/v1/worlds/{w}/save", "save_world", "The whole world as one checksummed blob")
-            .gives(BLOB)
+            .gives(SAVE)
             .serve(Access::Read, save),
         Route::put("/v1/worlds/{w}/save", "load_world", "Replace the world with a save")
             .about("Whole or not at all. The world gets a new epoch, and earlier action ids and cursors lapse.")
-            .takes(BLOB)
+            .takes(SAVE)
             .reply::<WorldSummary>()
             .serve(OWNERS, load),
     ]
@@ -110,40 +109,54 @@ async fn create(call: Call) -> Result<Response> {
     })
     .await?;
     call.may_reach(&id)?;
-    let stage = Stage::new(&id, seed, random::nonce());
-    let summary = stage.summary();
-    call.server.worlds.create(&id, stage, ClockSetting::default()).await?;
-    call.json(&summary)
+    let worlds = call.server.worlds.clone();
+    call.write_row(async |once| {
+        let stage = Stage::new(&id, seed, random::nonce());
+        let summary = stage.summary();
+        worlds.create(&id, stage, ClockSetting::default(), once.receipt(&summary)).await?;
+        Ok(summary)
+    })
+    .await
 }
 
 async fn fork(call: Call) -> Result<Response> {
     let (call, NewFork { id }) =
         request::read(call, |fields, diags| Some(NewFork { id: new_id(fields, diags)? })).await?;
     call.may_reach(&id)?;
-    let (source, name) = (call.slot()?, id.clone());
-    let copied = source.read(Lane::Bulk, move |stage| {
-        let copy = stage.fork(&name, random::nonce());
-        Ok((copy.summary(), copy))
-    });
-    let (summary, copy) = copied.await?;
-    call.server.worlds.create(&id, copy, source.clock().await?.setting).await?;
-    call.json(&summary)
+    let (source, name, worlds) = (call.slot()?, id.clone(), call.server.worlds.clone());
+    call.write_row(async |once| {
+        let copied = source.read(Lane::Bulk, move |stage| {
+            let copy = stage.fork(&name, random::nonce());
+            Ok((copy.summary(), copy))
+        });
+        let (summary, copy) = copied.await?;
+        worlds.create(&id, copy, source.clock().await?.setting, once.receipt(&summary)).await?;
+        Ok(summary)
+    })
+    .await
 }
 
 async fn delete(call: Call) -> Result<Response> {
-    call.slot()?.delete().await?;
-    call.json(&())
+    let slot = call.slot()?;
+    call.write_row(|once| slot.delete(once.receipt(&()))).await
 }
 
 async fn save(call: Call) -> Result<Response> {
-    call.read(Lane::Bulk, |stage, _| Ok(([(CONTENT_TYPE, BLOB)], stage.save()).into_response())).await
+    call.read(Lane::Bulk, |stage, _| {
+        let save = stage.save();
+        if save.len() as u64 > MAX_SAVE {
+            let detail = format!("a save over {} GiB could not be loaded again; back up the database", MAX_SAVE >> 30);
+            return Err(Refusal::new(409, "too_large", detail));
+        }
+        Ok(([(CONTENT_TYPE, SAVE)], save).into_response())
+    })
+    .await
 }
 
 async fn load(call: Call) -> Result<Response> {
-    let slot = call.slot()?;
-    slot.replace(move |stage| {
+    call.replace(|stage, call| {
         stage.load(call.bytes(), random::nonce())?;
-        call.json(&stage.summary())
+        Ok(stage.summary())
     })
     .await
 }

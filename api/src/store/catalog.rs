@@ -1,7 +1,7 @@
 //! Which worlds there are.
 
 use super::database::Arg::{self, Bool, Int, MaybeInt, MaybeReal, Text};
-use super::{Error, FORMAT, Lease, Result, Snapshot, Store};
+use super::{Error, FORMAT, Lease, Receipt, Result, Snapshot, Store};
 use crate::random;
 
 /// How the server drives one world's clock.
@@ -14,7 +14,13 @@ pub struct ClockSetting {
 
 impl Store {
     /// Stores a new world as of batch 0. It gets its id last, so nobody sees half of it.
-    pub async fn create(&self, id: &str, snapshot: &Snapshot, clock: ClockSetting) -> Result<Lease> {
+    pub async fn create(
+        &self,
+        id: &str,
+        snapshot: &Snapshot,
+        clock: ClockSetting,
+        receipt: Option<&Receipt>,
+    ) -> Result<Lease> {
         const INSERT: &str = "INSERT INTO worlds (uid, format, owner, clock_rate, paused) VALUES ($1, $2, $3, $4, $5)";
         const NAME: &str = "UPDATE worlds SET id = $3 WHERE uid = $1 AND fence = $2";
         let lease = Lease { world: random::key(), fence: 0, session: self.session().await? };
@@ -23,7 +29,7 @@ impl Store {
         self.db.change(INSERT, &row).await?;
         let named = async {
             self.put_snapshot(&lease, 0, snapshot).await?;
-            self.fenced(NAME, &lease, &[Text(id)]).await.map_err(Error::or_exists)
+            self.fenced_once(NAME, &lease, &[Text(id)], receipt).await.map_err(Error::or_exists)
         };
         if let Err(error) = named.await {
             self.discard(&lease).await;
@@ -33,9 +39,9 @@ impl Store {
     }
 
     /// The world loses its id first, so nobody sees half of it.
-    pub async fn delete(&self, lease: &Lease) -> Result<()> {
+    pub async fn delete(&self, lease: &Lease, receipt: Option<&Receipt>) -> Result<()> {
         const UNNAME: &str = "UPDATE worlds SET id = NULL, fence = fence + 1 WHERE uid = $1 AND fence = $2";
-        self.fenced(UNNAME, lease, &[]).await?;
+        self.fenced_once(UNNAME, lease, &[], receipt).await?;
         self.discard(lease).await;
         Ok(())
     }
@@ -84,8 +90,8 @@ impl Store {
         Ok(self.db.rows::<(String,)>(sql, args).await?.into_iter().map(|(id,)| id).collect())
     }
 
-    pub async fn set_clock(&self, lease: &Lease, clock: ClockSetting) -> Result<()> {
+    pub async fn set_clock(&self, lease: &Lease, clock: ClockSetting, receipt: Option<&Receipt>) -> Result<()> {
         const SQL: &str = "UPDATE worlds SET clock_rate = $3, paused = $4 WHERE uid = $1 AND fence = $2";
-        self.fenced(SQL, lease, &[MaybeReal(clock.rate), Bool(clock.paused)]).await
+        self.fenced_once(SQL, lease, &[MaybeReal(clock.rate), Bool(clock.paused)], receipt).await
     }
 }

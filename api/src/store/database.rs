@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{FromRow, PgPool, SqlitePool};
+use sqlx::{AssertSqlSafe, FromRow, PgPool, SqlitePool};
 
 use super::{Error, Result};
 
@@ -52,6 +52,36 @@ impl Database {
             Self::Sqlite { writer, .. } => bound!(sqlx::query(sql), args).execute(writer).await?.rows_affected(),
             Self::Postgres(pool) => patiently(bound!(sqlx::query(sql), args).execute(pool)).await?.rows_affected(),
         })
+    }
+
+    /// As `change`, and in the same commit inserts `row` into `table` if a row was changed.
+    pub(super) async fn change_and_insert(
+        &self,
+        sql: &'static str,
+        args: &[Arg<'_>],
+        table: &'static str,
+        row: &[Arg<'_>],
+    ) -> Result<u64> {
+        let places = |before: usize| (1..=row.len()).map(|n| format!("${}", before + n)).collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Sqlite { writer, .. } => {
+                let mut transaction = writer.begin().await?;
+                let changed = bound!(sqlx::query(sql), args).execute(&mut *transaction).await?.rows_affected();
+                if changed > 0 {
+                    let insert = AssertSqlSafe(format!("INSERT INTO {table} VALUES ({})", places(0)));
+                    bound!(sqlx::query(insert), row).execute(&mut *transaction).await?;
+                }
+                transaction.commit().await?;
+                Ok(changed)
+            }
+            Self::Postgres(pool) => {
+                let values = places(args.len());
+                let both =
+                    format!("WITH changed AS ({sql} RETURNING 1) INSERT INTO {table} SELECT {values} FROM changed");
+                let query = bound!(bound!(sqlx::query(AssertSqlSafe(both)), args), row);
+                Ok(patiently(query.execute(pool)).await?.rows_affected())
+            }
+        }
     }
 
     pub(super) async fn rows<T>(&self, sql: &'static str, args: &[Arg<'_>]) -> Result<Vec<T>>

@@ -1,6 +1,6 @@
 //! Worlds and tokens in SQLite or PostgreSQL. Nothing here knows what a record means.
 //!
-//! Every write is a single statement. A node that freezes therefore holds no lock, and a long job such as a snapshot
+//! On PostgreSQL every write is a single statement. A node that freezes therefore holds no lock, and a long job such as a snapshot
 //! lets steps be committed between its statements.
 
 mod catalog;
@@ -9,7 +9,9 @@ mod database;
 mod error;
 mod journal;
 mod lease;
+mod offers;
 mod postgres;
+mod receipts;
 mod session;
 mod sqlite;
 mod tokens;
@@ -22,6 +24,8 @@ pub use codec::{Batch, Snapshot};
 use database::Database;
 pub use error::{Error, Result};
 pub use lease::Lease;
+pub use offers::Offer;
+pub use receipts::Receipt;
 use session::Membership;
 pub use tokens::TokenRow;
 

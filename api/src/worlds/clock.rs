@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::desk::Desk;
 use super::{Services, Slot};
 use crate::refusal::Result;
-use crate::store::ClockSetting;
+use crate::store::{ClockSetting, Receipt};
 
 /// A game day a second.
 pub const MAX_RATE: f64 = 86_400.0;
@@ -41,17 +41,23 @@ impl Clock {
 }
 
 impl Desk {
-    pub(super) async fn set_clock(&mut self, rate: Option<f64>, paused: Option<bool>) -> Result<Clock> {
+    pub(super) async fn set_clock(
+        &mut self,
+        rate: Option<f64>,
+        paused: Option<bool>,
+        receipt: impl FnOnce(&Clock) -> Option<Receipt>,
+    ) -> Result<Clock> {
         let services = self.services().clone();
         let resident = self.resident().await?;
         let setting =
             ClockSetting { rate: rate.or(resident.clock.rate), paused: paused.unwrap_or(resident.clock.paused) };
-        if let Err(error) = services.store.set_clock(&resident.lease, setting).await {
+        let clock = Clock::new(&resident.stage, setting, &services);
+        let receipt = receipt(&clock);
+        if let Err(error) = services.store.set_clock(&resident.lease, setting, receipt.as_ref()).await {
             self.evict();
             return Err(error.into());
         }
         resident.clock = setting;
-        let clock = Clock::new(&resident.stage, setting, &services);
         self.slot.forget_view();
         self.drive_clock();
         Ok(clock)

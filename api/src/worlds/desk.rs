@@ -12,7 +12,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::resident::{Journal, Resident};
 use super::{Services, Slot};
 use crate::refusal::{Refusal, Result};
-use crate::store::{self, Batch, Snapshot};
+use crate::store::{self, Batch, Receipt, Snapshot};
 
 #[derive(Default)]
 pub(super) struct Seat {
@@ -104,10 +104,10 @@ impl Desk {
     }
 
     /// Needs no load, so a damaged world can be deleted.
-    pub(super) async fn delete(&mut self) -> Result<()> {
+    pub(super) async fn delete(&mut self, receipt: Option<Receipt>) -> Result<()> {
         self.evict();
         let store = &self.services().store;
-        store.delete(&store.acquire(&self.slot.id).await?).await?;
+        store.delete(&store.acquire(&self.slot.id).await?, receipt.as_ref()).await?;
         tracing::info!(world = self.slot.id, "deleted");
         Ok(())
     }

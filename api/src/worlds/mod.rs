@@ -26,7 +26,7 @@ use tokio::sync::watch;
 
 use crate::metrics::Metrics;
 use crate::refusal::{Refusal, Result};
-use crate::store::{self, ClockSetting, Snapshot, Store};
+use crate::store::{self, ClockSetting, Receipt, Snapshot, Store};
 
 /// What `is_id` tests, for messages.
 pub const ID_RULE: &str = "a world's id has 1 to 128 characters, no control characters, and is not `.` or `..`";
@@ -79,7 +79,13 @@ impl Worlds {
     }
 
     /// Stores `stage` as a new world.
-    pub async fn create(&self, id: &str, mut stage: Stage, clock: ClockSetting) -> Result<()> {
+    pub async fn create(
+        &self,
+        id: &str,
+        mut stage: Stage,
+        clock: ClockSetting,
+        receipt: Option<Receipt>,
+    ) -> Result<()> {
         let Services { store, settings, lanes, .. } = &*self.services;
         if store.exists(id).await? {
             return Err(store::Error::Exists.into());
@@ -95,7 +101,7 @@ impl Worlds {
         let (snapshot, stage) = copied.await?;
         self.slot(id)?
             .at_desk(|mut desk| async move {
-                let lease = desk.services().store.create(&desk.slot.id, &snapshot, clock).await?;
+                let lease = desk.services().store.create(&desk.slot.id, &snapshot, clock, receipt.as_ref()).await?;
                 let journal = Journal::after_snapshot(0, snapshot.size());
                 desk.seat(Resident::new(stage, lease, clock, journal, desk.services()));
                 tracing::info!(world = desk.slot.id, "created");

@@ -12,7 +12,7 @@ use super::desk::{Desk, Seat};
 use super::lanes::Lane;
 use super::{Clock, Services};
 use crate::refusal::{Refusal, Result};
-use crate::store::{ClockSetting, Lease};
+use crate::store::{ClockSetting, Lease, Receipt};
 
 /// The most writes that may wait for one world.
 const MAX_WAITING: usize = 1024;
@@ -78,8 +78,8 @@ impl Slot {
         self.at_desk(|mut desk| async move { desk.replace(work).await }).await
     }
 
-    pub async fn delete(self: &Arc<Self>) -> Result<()> {
-        self.at_desk(|mut desk| async move { desk.delete().await }).await
+    pub async fn delete(self: &Arc<Self>, receipt: Option<Receipt>) -> Result<()> {
+        self.at_desk(|mut desk| async move { desk.delete(receipt).await }).await
     }
 
     pub async fn clock(self: &Arc<Self>) -> Result<Clock> {
@@ -87,8 +87,13 @@ impl Slot {
     }
 
     /// Changes what is given.
-    pub async fn set_clock(self: &Arc<Self>, rate: Option<f64>, paused: Option<bool>) -> Result<Clock> {
-        self.at_desk(|mut desk| async move { desk.set_clock(rate, paused).await }).await
+    pub async fn set_clock(
+        self: &Arc<Self>,
+        rate: Option<f64>,
+        paused: Option<bool>,
+        receipt: impl FnOnce(&Clock) -> Option<Receipt> + Send + 'static,
+    ) -> Result<Clock> {
+        self.at_desk(|mut desk| async move { desk.set_clock(rate, paused, receipt).await }).await
     }
 
     /// Wakes after each commit, and when the world goes or the server stops. A world with listeners stays in memory.

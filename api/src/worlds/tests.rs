@@ -16,7 +16,7 @@ async fn world(folder: &tempfile::TempDir) -> Arc<Slot> {
     let store = Store::open(path.to_str().unwrap(), Durability::Relaxed, Some(node)).await.unwrap();
     let settings = Settings { clock_rate: 0.0, unload_after: Duration::MAX, max_worlds: 1 };
     let worlds = Worlds::start(Arc::new(store), Arc::default(), settings);
-    worlds.create("w", Stage::new("w", 1, 1), ClockSetting::default()).await.unwrap();
+    worlds.create("w", Stage::new("w", 1, 1), ClockSetting::default(), None).await.unwrap();
     worlds.slot("w").unwrap()
 }
 

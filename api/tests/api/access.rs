@@ -129,3 +129,24 @@ fn without_tokens_only_loopback_and_listed_origins_are_served() {
         );
     }
 }
+
+#[test]
+fn a_wait_in_a_quiet_world_ends_with_its_right_to_read() {
+    let server = Server::start(&[]);
+    server.town("town");
+    let ends = |client: &crate::support::Client, code: &str, act: &dyn Fn()| {
+        let world = client.world("town");
+        let mut stream = world.stream("/events/stream");
+        std::thread::scope(|scope| {
+            let poll = scope.spawn(|| world.get("/events?wait=120"));
+            crate::support::eventually("both are waiting", || client.metric("listeners") == 2.0);
+            act();
+            poll.join().unwrap().refused(401, code);
+        });
+        assert_eq!(stream.next().unwrap().1["code"], code);
+        assert!(stream.next().is_none());
+    };
+    ends(&server, "token_required", &|| _ = server.database.token(&["create", "first", "--scope", "game"]));
+    let reader = server.bearing(&server.database.token(&["create", "reader", "--scope", "read-only"]));
+    ends(&reader, "bad_token", &|| _ = server.database.token(&["revoke", "reader"]));
+}

@@ -6,7 +6,7 @@ use std::thread;
 use serde_json::json;
 
 use crate::game::{Game, rounds};
-use crate::support::{Database, Server, eventually};
+use crate::support::{Database, Server, TOWN, eventually};
 
 /// Longer than any test waits, so a takeover can only be due to the closed connection.
 const LONG_LEASE: &[&str] = &["--lease", "1h"];
@@ -163,4 +163,37 @@ fn a_running_clock_goes_on_elsewhere_without_a_request() {
     owner.signal("TERM");
     assert!(owner.process.wait().unwrap().success());
     eventually("the other node ticks", || other.metric("commit_seconds_count") > 0.0);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_rolling_restart_applies_new_files_and_old_ones_do_not_undo_them() {
+    let database = Database::postgres();
+    let write = |name: &str, effect: &str| {
+        let path = database.folder().join(name);
+        std::fs::write(&path, TOWN.replace("coin += 1", effect)).unwrap();
+        path.to_str().unwrap().to_owned()
+    };
+    let (old, new) = (write("old.yaml", "coin += 1"), write("new.yaml", "coin += 2"));
+    let [old, new] = [&old, &new].map(|path| ["--world", "town", "--load", path]);
+    let effect = |node: &Server| node.world("town").get("/situations/chat").ok()["effects"][0].clone();
+    let (mut first, mut second) = (Server::on(&database, &old), Server::on(&database, &old));
+    first.world("town").delete("/situations/watch").ok();
+    second.restart(&new);
+    assert_eq!(effect(&first), "teller.coin += 2");
+
+    let broken = write("broken.yaml", "coim += 3");
+    let said = database.fails(&["serve", "--listen", "127.0.0.1:0", "--world", "town", "--load", &broken]);
+    assert!(said.contains("did you mean `coin`"), "{said}");
+    let before = first.world("town").get("").ok();
+    first.kill();
+    takes_over(&second);
+    first.restart(&old);
+    assert!(first.log().contains("later ones have replaced them"));
+    assert_eq!(second.world("town").get("").ok(), before);
+
+    write("old.yaml", "coin += 1");
+    first.restart(&old);
+    assert_eq!(effect(&second), "teller.coin += 1");
+    second.world("town").get("/situations/watch").refused(404, "unknown_situation");
 }

@@ -31,6 +31,17 @@ fn a_database_of_format_1_opens() {
 }
 
 #[test]
+fn the_files_that_made_a_database_of_format_1_change_nothing_in_it() {
+    let database = Database::sqlite();
+    fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1.db")).unwrap()).unwrap();
+    let mut server = Server::on(&database, &[]);
+    let before = server.world("town").get("").ok();
+    server.restart(&["--load", &format!("{FIXTURES}/town.yaml")]);
+    assert_eq!(server.world("town").get("").ok(), before);
+    assert_eq!(server.world("town").get("/conflicts").ok()["conflicts"], json!([]));
+}
+
+#[test]
 fn a_save_of_format_1_loads() {
     let server = Server::start(&[]);
     server.post("/v1/worlds", json!({"id": "empty"})).ok();

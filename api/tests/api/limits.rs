@@ -65,3 +65,22 @@ fn a_wrong_url_is_a_problem_document() {
     server.town("town").delete("?dry_run=true").refused(422, "invalid");
     assert!(server.get("/v1/worlds?limt=5").text().contains("did you mean `limit`"));
 }
+
+#[test]
+fn a_save_is_taken_back_however_it_compares_with_the_largest_body() {
+    let server = Server::start(&["--max-body", "1"]);
+    let world = server.town("town");
+    for batch in 0..4 {
+        let id =
+            |n: i32| (0..100).map(|part| blake3::hash(format!("{batch} {n} {part}").as_bytes()).to_string()).collect();
+        let entities: Vec<_> = (0..120).map(id).map(|id: String| json!({"id": id})).collect();
+        world.post("/content", json!({"entities": entities})).ok();
+    }
+    let (save, hash) = (world.get("/save").bytes, world.get("").ok()["hash"].clone());
+    assert!(save.len() > 1 << 20);
+    for _ in 0..2 {
+        assert_eq!(world.send("PUT", "/save", &save).ok()["hash"], hash);
+    }
+    world.send("PUT", "/save", &save[1..]).refused(413, "too_large");
+    world.send("POST", "/content", &save).refused(413, "too_large");
+}

@@ -14,6 +14,8 @@ mod formats;
 mod game;
 mod limits;
 mod process;
+mod retries;
+mod situations;
 mod storage;
 mod support;
 mod worlds;

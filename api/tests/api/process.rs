@@ -27,6 +27,25 @@ fn loading_again_on_restart_undoes_no_play() {
 }
 
 #[test]
+fn a_restart_keeps_edits_and_tells_of_those_that_the_files_overrule() {
+    let database = Database::new();
+    let args = ["--load", &town_file(&database, TOWN)];
+    let mut server = Server::on(&database, &args);
+    server.world("hamlet").put("/situations/chat", json!({"priority": 9, "roles": {"a": {}}})).ok();
+    server.world("hamlet").delete("/situations/watch").ok();
+    town_file(&database, &TOWN.replace("coin += 1", "coin += 2  # dearer"));
+    server.restart(&args);
+    let world = server.world("hamlet");
+    assert!(world.with("accept", "application/yaml").get("/situations/chat").text().contains("+= 2  # dearer"));
+    assert!(server.log().contains("conflict 1, in situations `chat`"));
+    assert_eq!(world.get("/conflicts").ok()["conflicts"][0]["lost"]["priority"], 9);
+    world.post("/conflicts/1/restore", json!({})).ok();
+    server.restart(&args);
+    let situations = server.world("hamlet").get("/content").ok()["situations"].clone();
+    assert_eq!(situations, json!({"chat": {"priority": 9, "roles": {"a": {}}}}));
+}
+
+#[test]
 fn content_with_a_mistake_stops_the_start_and_leaves_no_world() {
     let database = Database::new();
     let path = town_file(&database, &TOWN.replace("teller.coin", "teller.coim"));

@@ -1,6 +1,9 @@
 //! Posting and deleting content, whole or not at all.
 
+mod authorship;
+mod conflicts;
 mod edition;
+mod files;
 mod population;
 
 use std::collections::BTreeMap;
@@ -10,9 +13,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node};
 
+pub(crate) use authorship::Authorship;
+pub use conflicts::{ClosedConflict, Conflict, ConflictsPage, Side};
 pub(crate) use edition::Edition;
+pub use files::{Files, Merge};
 
 use crate::instant::Depth;
+use crate::requests::digest;
 use crate::{FORMAT, Outcome, Problem, Stage};
 
 /// The sections of content that hold definitions: all but `format`, `entities` and `links`.
@@ -37,6 +44,18 @@ struct Posting<'n> {
     definitions: BTreeMap<(&'static str, Name), &'n Node>,
     entities: Vec<&'n Node>,
     links: Vec<&'n Node>,
+}
+
+/// The definitions that one write puts and deletes.
+#[derive(Default)]
+struct Edit<'n> {
+    put: BTreeMap<(&'static str, Name), &'n Node>,
+    deleted: Vec<(&'n str, Name)>,
+}
+
+/// The text that is kept of a definition.
+fn source_of(section: &str, node: &Node) -> Option<String> {
+    (section == "situations").then(|| node.source_text()).flatten()
 }
 
 impl<'n> Posting<'n> {
@@ -78,27 +97,37 @@ impl Stage {
         self.revise(documents, &[], reset)
     }
 
-    /// As `content`, and deletes the definitions that `earlier` documents had and these have not.
-    pub fn content_replacing(&mut self, documents: &[Node], earlier: &[Node]) -> Outcome<ContentReply> {
-        let [now, before] =
-            [documents, earlier].map(|documents| Posting::read(documents, &mut Diagnostics::default()).definitions);
-        self.revise(documents, &before.into_keys().filter(|key| !now.contains_key(key)).collect::<Vec<_>>(), false)
-    }
-
     pub(crate) fn revise(
         &mut self,
         documents: &[Node],
         deleted: &[(&str, Name)],
         reset: bool,
     ) -> Outcome<ContentReply> {
-        let (mut draft, mut diags) = (self.clone(), Diagnostics::default());
-        let posting = Posting::read(documents, &mut diags);
+        let mut diags = Diagnostics::default();
+        let Posting { definitions, entities, links } = Posting::read(documents, &mut diags);
+        let diagnostics =
+            self.revise_with(&Edit { put: definitions, deleted: deleted.into() }, diags, |draft, diags| {
+                draft.populate(&entities, &links, reset, diags);
+                !entities.is_empty() || !links.is_empty()
+            })?;
+        Ok(ContentReply { entities: self.world.everyone().len(), links: self.world.link_count(), diagnostics })
+    }
+
+    /// Edits the definitions, and lets `populate` see to entities and links and say whether it may have changed any.
+    /// Gives the warnings.
+    fn revise_with(
+        &mut self,
+        Edit { put, deleted }: &Edit,
+        mut diags: Diagnostics,
+        populate: impl FnOnce(&mut Self, &mut Diagnostics) -> bool,
+    ) -> Outcome<Vec<Diagnostic>> {
+        let mut draft = self.clone();
         // The edition as posted, whose nodes know their lines.
         let mut placed = self.edition.clone();
-        if !posting.definitions.is_empty() || !deleted.is_empty() {
+        if !put.is_empty() || !deleted.is_empty() {
             let mut definitions = self.edition.definitions();
             deleted.iter().for_each(|(section, name)| _ = definitions.remove(section, name));
-            for ((section, name), node) in &posting.definitions {
+            for ((section, name), node) in put {
                 definitions.insert(section, name.clone(), (*node).clone());
             }
             placed = self.edition.revise(definitions, &mut diags);
@@ -112,24 +141,34 @@ impl Stage {
                 draft.install(Edition::stored(placed.name(), &placed.source(), &placed.schema), &mut diags);
             }
         }
-        draft.populate(&posting.entities, &posting.links, reset, &mut diags);
+        let populated = populate(&mut draft, &mut diags);
         deleted.iter().for_each(|(section, name)| self.check_unused(section, name, &draft, &mut diags));
         if !diags.has_errors() {
-            let posted =
-                |section: &str, name: &Name| posting.definitions.keys().any(|key| (key.0, &key.1) == (section, name));
+            let posted = |section: &str, name: &Name| put.keys().any(|key| (key.0, &key.1) == (section, name));
             placed.plots.check(&draft.world, posted, &mut diags);
             placed.library.check(&draft.world, &mut diags);
         }
         if diags.has_errors() {
             return Err(Problem::invalid(diags));
         }
-        draft.finish(Depth::React);
+        for (_, name) in deleted.iter().filter(|(section, _)| *section == "situations") {
+            draft.authorship.sources.remove(&name.to_string());
+        }
+        for ((section, name), node) in put.iter().filter(|((section, _), _)| *section == "situations") {
+            let is_same = |old: &Node| digest(old) == digest(&Node::from_json(&node.to_json()));
+            match source_of(section, node) {
+                Some(text) if self.authorship.sources.get(&name.to_string()) == Some(&text) => {}
+                Some(text) => draft.authorship.sources.insert(name.to_string(), text),
+                // JSON that says the same is no reason to lose the comments.
+                None if self.edition.schema.definitions.get(section, name).is_some_and(is_same) => {}
+                None => _ = draft.authorship.sources.remove(&name.to_string()),
+            }
+        }
+        if populated || draft.edition.name() != self.edition.name() {
+            draft.finish(Depth::React);
+        }
         *self = draft;
-        Ok(ContentReply {
-            entities: self.world.everyone().len(),
-            links: self.world.link_count(),
-            diagnostics: diags.into_vec(),
-        })
+        Ok(diags.into_vec())
     }
 
     pub(crate) fn install(&mut self, edition: Arc<Edition>, diags: &mut Diagnostics) {

@@ -8,10 +8,10 @@ use world_model::{Diagnostics, EntityId, LinkTypeId, Name, Node, Type};
 use crate::Stage;
 use crate::ledger::Terms;
 
-struct PostedLink<'n> {
-    node: &'n Node,
-    spec: LinkSpec,
-    ends: (EntityId, LinkTypeId, EntityId),
+pub(super) struct PostedLink<'n> {
+    pub(super) node: &'n Node,
+    pub(super) spec: LinkSpec,
+    pub(super) ends: (EntityId, LinkTypeId, EntityId),
 }
 
 impl Stage {
@@ -32,10 +32,15 @@ impl Stage {
         }
         // Only now does all that is believed in exist.
         beliefs.into_iter().for_each(|(entity, last, posted)| self.world.post_beliefs(entity, &last, posted));
-        links.iter().for_each(|link| self.post_link(link, reset, diags));
+        for link in &links {
+            let last = self.last_posting(link).filter(|_| !reset);
+            if last != Some(Terms::of(&link.spec)) {
+                self.apply_link(link, last, diags);
+            }
+        }
     }
 
-    fn read_entities(&mut self, nodes: &[&Node], diags: &mut Diagnostics) -> Vec<(EntityId, EntitySpec)> {
+    pub(super) fn read_entities(&mut self, nodes: &[&Node], diags: &mut Diagnostics) -> Vec<(EntityId, EntitySpec)> {
         let (schema, mut seen, mut entities) = (self.world.schema().clone(), HashMap::new(), Vec::new());
         for node in nodes {
             let spec = EntitySpec::read(node, &schema, diags);
@@ -82,7 +87,7 @@ impl Stage {
         found
     }
 
-    fn read_links<'n>(&self, nodes: &[&'n Node], diags: &mut Diagnostics) -> Vec<PostedLink<'n>> {
+    pub(super) fn read_links<'n>(&self, nodes: &[&'n Node], diags: &mut Diagnostics) -> Vec<PostedLink<'n>> {
         let (schema, mut links) = (self.world.schema(), Vec::<PostedLink>::new());
         let (mut seen, mut partners) = (HashMap::new(), HashMap::new());
         for node in nodes {
@@ -126,15 +131,17 @@ impl Stage {
         links
     }
 
-    fn post_link(&mut self, PostedLink { node, spec, ends }: &PostedLink, reset: bool, diags: &mut Diagnostics) {
-        let ((from, id, to), terms) = (*ends, Terms::of(spec));
-        let traits = self.world.schema().link_type(id).clone();
+    pub(super) fn last_posting(&self, link: &PostedLink) -> Option<Terms> {
+        let ((from, id, to), schema) = (link.ends, self.world.schema());
+        let traits = schema.link_type(id);
         let reversed = || self.ledger.link(to, &traits.name, from).filter(|_| traits.symmetric);
-        let last = self.ledger.link(from, &traits.name, to).or_else(reversed).filter(|_| !reset);
-        if last == Some(terms) {
-            return;
-        }
-        self.ledger.post_link(from, &traits.name, to, terms);
+        self.ledger.link(from, &traits.name, to).or_else(reversed)
+    }
+
+    /// Posts a link whose terms differ from the `last`. One that has been removed since then stays removed.
+    pub(super) fn apply_link(&mut self, link: &PostedLink, last: Option<Terms>, diags: &mut Diagnostics) {
+        let (PostedLink { node, spec, .. }, (from, id, to)) = (link, link.ends);
+        self.ledger.post_link(from, &self.world.schema().link_type(id).name, to, Terms::of(spec));
         let removed = !self.world.exists(from)
             || !self.world.exists(to)
             || (last.is_some() && self.world.edge(from, id, to).is_none());

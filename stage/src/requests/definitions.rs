@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::document::Content;
-use world_model::{Json, Name, Node};
+use world_model::{Diagnostic, Json, Name, Node};
 
 use super::{read, read_name};
 use crate::{ContentReply, Outcome, Problem, SECTIONS, Stage};
@@ -12,6 +12,18 @@ use crate::{ContentReply, Outcome, Problem, SECTIONS, Stage};
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(value_type = Object)]
 pub struct Document(pub Json);
+
+/// What a put of a situation left.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SituationReply {
+    /// How many entities the world now has.
+    pub entities: usize,
+    pub links: usize,
+    /// Warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// As the `ETag` header.
+    pub etag: String,
+}
 
 impl Stage {
     /// All definitions, as one content document. Entities and links have lists of their own.
@@ -34,9 +46,23 @@ impl Stage {
         Ok(Document(self.definition("situations", &read_name(request, "name")?)?.to_json()))
     }
 
+    /// A situation as YAML: its author's own text, or else its JSON, which is YAML too.
+    pub fn situation_source(&self, name: &str) -> Outcome<String> {
+        let (spec, source) = (self.definition("situations", &name.into())?, self.authorship.sources.get(&name.into()));
+        Ok(source.cloned().unwrap_or_else(|| format!("{:#}\n", spec.to_json())))
+    }
+
+    /// A quoted tag that changes with the situation, its comments included. None if there is no such situation.
+    pub fn situation_etag(&self, name: &str) -> Option<String> {
+        let spec = self.edition.schema.definitions.get("situations", &name.into())?.to_json();
+        let text = self.authorship.sources.get(&name.into()).map_or("", String::as_str);
+        Some(format!("\"{}\"", &blake3::hash(format!("{spec}{text}").as_bytes()).to_hex()[..24]))
+    }
+
     /// Diagnostics have paths within `spec`.
-    pub fn put_situation(&mut self, name: &str, spec: &Node) -> Outcome<ContentReply> {
-        self.put_definition("situations", name, spec)
+    pub fn put_situation(&mut self, name: &str, spec: &Node) -> Outcome<SituationReply> {
+        let ContentReply { entities, links, diagnostics } = self.put_definition("situations", name, spec)?;
+        Ok(SituationReply { entities, links, diagnostics, etag: self.situation_etag(name).unwrap_or_default() })
     }
 
     pub(crate) fn put_definition(&mut self, section: &str, name: &str, spec: &Node) -> Outcome<ContentReply> {

@@ -71,6 +71,8 @@ pub struct EventsPage {
     pub next: Option<u64>,
     /// The `after` of the next poll. It has passed whatever the filters left out.
     pub cursor: u64,
+    /// False if the request reaches back to events that the log has dropped, or that came before a load.
+    pub complete: bool,
 }
 
 struct Filter {
@@ -121,13 +123,18 @@ impl Stage {
             Some((page.after_number(diags), page, Filter::read(fields, world, diags), last))
         })?;
         // 0 is no event's cursor: it asks for all that there is.
-        let after = after.filter(|after| *after > 0).map_or(Ok(log.floor()), |after| self.check_cursor(after))?;
+        let cursor = after.filter(|after| *after > 0);
+        let after = cursor.map_or(Ok(log.floor()), |after| self.check_cursor(after))?;
         let matching = || log.after(after).filter(|event| filter.takes(event, world));
         let first = last.and_then(|last| matching().nth_back(last as usize)).map_or(after, |before| before.cursor);
+        let starts_in_the_log = cursor.is_some()
+            || last.is_some_and(|last| last == 0 || matching().nth_back(last as usize - 1).is_some())
+            || log.after(after).next().is_some_and(|oldest| oldest.time < filter.from);
+        let complete = log.floor() == 0 || starts_in_the_log;
         let (events, next) =
             page.take(log.after(first).filter(|event| filter.takes(event, world)), |event| event.cursor);
         let events = events.into_iter().map(|event| EventView(event.to_json(world))).collect();
-        Ok(EventsPage { events, next, cursor: next.unwrap_or(log.head()) })
+        Ok(EventsPage { events, next, cursor: next.unwrap_or(log.head()), complete })
     }
 
     pub(crate) fn check_cursor(&self, cursor: u64) -> Outcome<u64> {

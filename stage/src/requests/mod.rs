@@ -15,7 +15,7 @@ use world_model::{Diagnostics, EntityId, Fields, Name, Node};
 pub use self::scenes::{ScenesPage, ScenesRequest};
 pub use assignments::{AssignmentsPage, AssignmentsRequest};
 pub use casts::{CastMode, CastRequest, CastsReply, StartRequest};
-pub use definitions::Document;
+pub use definitions::{Document, SituationReply};
 pub use entities::{EntitiesPage, EntitiesRequest, LinksPage, LinksRequest};
 pub use events::{EventView, EventsPage, EventsRequest};
 pub use paging::PageRequest;

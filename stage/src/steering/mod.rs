@@ -21,7 +21,7 @@ pub use edits::{EditReply, EditRequest};
 pub use guards::{GuardView, GuardsPage};
 pub use plots::{PlotsPage, StartPlotRequest};
 pub(crate) use receipts::Receipts;
-pub use receipts::Written;
+pub use receipts::{Keyed, Written};
 pub use scenes::Guard;
 pub use standing::WatchesPage;
 pub use stepping_in::{CancelRequest, CommitRequest, RecastRequest, SignalRequest};

@@ -2,24 +2,29 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 use world_model::base::mix;
-use world_model::{Damaged, Name, Node, Records};
+use world_model::{Cause, Damaged, Event, Name, Node, Records, Value};
 
 use crate::instant::Depth;
 use crate::requests::{digest, read};
+use crate::store::Table;
 use crate::{Outcome, Problem, Stage};
 
-/// A log, so neither a save nor the hash has it.
+/// Logs, so neither a save nor the hash has them.
 const KIND: &str = "log-receipt";
-const MOST_RECEIPTS: usize = 10_000;
-const MOST_BYTES: usize = 4 << 20;
+const SPENT: &str = "log-spent";
+/// The replies that are kept at least. A tenth more may gather, so that they are dropped many at a time.
+const KEPT_REPLIES: usize = 10_000;
+const KEPT_BYTES: usize = 4 << 20;
+const KEYS_IN_A_PAGE: usize = 1000;
+const KEPT_PAGES: usize = 1000;
 const LONGEST_KEY: usize = 255;
+const KEY: &str = "idempotency_key";
 
 /// The reply to a director's write: an `R`, as the JSON that it was when the write was first made.
 #[derive(Debug, Serialize)]
@@ -42,101 +47,200 @@ impl<R: ToSchema> ToSchema for Written<R> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Receipt {
-    key: Name,
+/// An idempotency key, with the request that it came with.
+#[derive(Clone, Debug)]
+pub struct Keyed {
+    pub key: Name,
     /// The digest of the call's name and its request.
-    request: u64,
-    reply: Box<RawValue>,
+    pub request: u64,
 }
 
-/// The latest receipts, numbered in the order of their writes. Cheap to clone.
-#[derive(Clone, Default)]
+impl Keyed {
+    pub fn new(key: &str, call: &str, request: &Node) -> Outcome<Self> {
+        if !(1..=LONGEST_KEY).contains(&key.len()) {
+            let detail = format!("an idempotency key has 1 to {LONGEST_KEY} bytes; a UUID will do");
+            return Err(Problem::new(422, "invalid", detail));
+        }
+        Ok(Self { key: key.into(), request: mix(Name::digest_of(call), digest(&request.split(&["epoch"]).1)) })
+    }
+
+    pub fn reused(&self) -> Problem {
+        let detail = format!("the key `{}` was used for another request; make a new one for each", self.key);
+        Problem::new(422, "idempotency_key_reused", detail)
+    }
+}
+
+fn short(key: &str) -> u64 {
+    u64::from_le_bytes(*blake3::hash(key.as_bytes()).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Receipt {
+    key: Name,
+    request: u64,
+    reply: Box<RawValue>,
+    /// Whether it is for a load. No later load undoes that it was made.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    load: bool,
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
 pub(crate) struct Receipts {
-    by_number: imbl::OrdMap<u64, Arc<Receipt>>,
-    by_key: imbl::OrdMap<Name, Arc<Receipt>>,
+    /// The latest, numbered in the order of their writes.
+    latest: Table<u64, Receipt>,
+    by_key: imbl::OrdMap<Name, u64>,
     bytes: usize,
-    /// The numbers that were kept at the last flush.
-    flushed: std::ops::Range<u64>,
+    /// Digests of the keys whose replies have been dropped, in sorted pages, the oldest first.
+    spent: Table<u64, Vec<u64>>,
 }
 
 impl Receipts {
-    fn numbers(&self) -> std::ops::Range<u64> {
-        self.by_number.get_min().zip(self.by_number.get_max()).map_or(0..0, |(first, last)| first.0..last.0 + 1)
-    }
-
-    fn insert(&mut self, number: u64, receipt: Receipt) {
-        self.bytes += receipt.reply.get().len();
-        let receipt = Arc::new(receipt);
-        self.by_key.insert(receipt.key.clone(), receipt.clone());
-        self.by_number.insert(number, receipt);
+    pub(crate) fn new() -> Self {
+        Self { latest: Table::new(KIND), by_key: imbl::OrdMap::new(), bytes: 0, spent: Table::new(SPENT) }
     }
 
     fn add(&mut self, receipt: Receipt) {
-        self.insert(self.numbers().end, receipt);
-        while self.by_number.len() > MOST_RECEIPTS || (self.bytes > MOST_BYTES && self.by_number.len() > 1) {
-            let Some(oldest) = self.by_number.remove(&self.numbers().start) else { break };
+        let number = self.latest.rows().get_max().map_or(0, |(last, _)| last + 1);
+        self.bytes += receipt.reply.get().len();
+        self.by_key.insert(receipt.key.clone(), number);
+        self.latest.insert(number, receipt);
+    }
+
+    fn is_over(&self, tenths: usize) -> bool {
+        let count = self.by_key.len();
+        count > KEPT_REPLIES * tenths / 10 || (self.bytes > KEPT_BYTES * tenths / 10 && count > 1)
+    }
+
+    /// Drops the oldest replies, and past `most_pages` the oldest keys. Gives how many keys it has forgotten.
+    fn trim(&mut self, most_pages: usize) -> usize {
+        if !self.is_over(11) {
+            return 0;
+        }
+        let (mut number, mut page) =
+            self.spent.rows().get_max().map_or((0, Vec::new()), |(n, page)| (*n, page.to_vec()));
+        while let Some(first) = self.latest.rows().get_min().map(|(first, _)| *first).filter(|_| self.is_over(10)) {
+            let oldest = self.latest.remove(&first).expect("it was just found");
             self.bytes -= oldest.reply.get().len();
             self.by_key.remove(&oldest.key);
+            if page.len() >= KEYS_IN_A_PAGE {
+                self.spent.insert(number, std::mem::take(&mut page));
+                number += 1;
+            }
+            let key = short(&oldest.key);
+            page.insert(page.partition_point(|other| *other < key), key);
         }
+        self.spent.insert(number, page);
+        let excess = self.spent.rows().len().saturating_sub(most_pages);
+        let oldest: Vec<_> = self.spent.rows().keys().copied().take(excess).collect();
+        oldest.iter().filter_map(|number| self.spent.remove(number)).map(|page| page.len()).sum()
+    }
+
+    /// A load undoes the writes before it, so that they may be made again.
+    pub(crate) fn after_load(&self) -> Self {
+        let mut kept = Self::new();
+        self.latest.rows().values().filter(|receipt| receipt.load).for_each(|load| kept.add(Receipt::clone(load)));
+        kept
     }
 
     pub(crate) fn store(&self, records: &mut Records) {
-        self.by_number.iter().for_each(|(number, receipt)| records.put(KIND, number, receipt));
+        self.latest.store(records);
+        self.spent.store(records);
     }
 
     pub(crate) fn flush(&mut self, records: &mut Records) {
-        let (before, now) = (self.flushed.clone(), self.numbers());
-        (before.start..before.end.min(now.start)).for_each(|number| records.delete(KIND, number));
-        self.by_number.range(before.end..).for_each(|(number, receipt)| records.put(KIND, number, receipt));
-        self.flushed = now;
+        self.latest.flush(records);
+        self.spent.flush(records);
+    }
+
+    pub(crate) fn mark_clean(&mut self) {
+        self.latest.mark_clean();
+        self.spent.mark_clean();
     }
 
     pub(crate) fn restore(records: &Records) -> Result<Self, Damaged> {
-        let mut receipts = Self::default();
-        for (name, receipt) in records.all::<Receipt>(KIND)? {
-            let number = name.parse::<i64>().ok().and_then(|number| u64::try_from(number).ok());
-            receipts.insert(number.ok_or_else(|| Damaged(format!("`{name}` is not a receipt's number")))?, receipt);
-        }
-        receipts.flushed = receipts.numbers();
-        if receipts.flushed.end - receipts.flushed.start != receipts.by_number.len() as u64 {
-            return Err(Damaged("some receipts are missing".into()));
-        }
-        Ok(receipts)
+        let latest = Table::<u64, Receipt>::restore(KIND, records)?;
+        Ok(Self {
+            by_key: latest.rows().iter().map(|(number, receipt)| (receipt.key.clone(), *number)).collect(),
+            bytes: latest.rows().values().map(|receipt| receipt.reply.get().len()).sum(),
+            spent: Table::restore(SPENT, records)?,
+            latest,
+        })
     }
 }
 
 impl Stage {
-    /// Makes a director's write, unless its `idempotency_key` says that it has been made. `write` gets the request
-    /// without that key and `epoch`, and works on a draft that is dropped if it is refused.
+    /// The first reply to this request, if it has been carried out. It is refused if the key has had another use.
+    pub fn receipt(&self, keyed: &Keyed) -> Outcome<Option<Box<RawValue>>> {
+        let Receipts { latest, by_key, spent, .. } = &self.receipts;
+        if let Some(receipt) = by_key.get(&keyed.key).and_then(|number| latest.get(number)) {
+            return if receipt.request == keyed.request {
+                Ok(Some(receipt.reply.clone()))
+            } else {
+                Err(keyed.reused())
+            };
+        }
+        let key = short(&keyed.key);
+        if spent.rows().values().any(|page| page.binary_search(&key).is_ok()) {
+            let detail = format!("a write with the key `{}` has been made, but its reply is no longer kept", keyed.key);
+            return Err(Problem::new(409, "already_done", detail));
+        }
+        Ok(None)
+    }
+
+    /// Makes a write, unless its key says that it has been made. A write that is refused does not use up its key.
+    pub fn write_once<R: Serialize, E: From<Problem>>(
+        &mut self,
+        keyed: Option<Keyed>,
+        write: impl FnOnce(&mut Self) -> Result<R, E>,
+    ) -> Result<Box<RawValue>, E> {
+        let raw = |reply| to_raw_value(&reply).expect("replies have text keys only");
+        let Some(keyed) = keyed else { return write(self).map(raw) };
+        if let Some(reply) = self.receipt(&keyed)? {
+            return Ok(reply);
+        }
+        let epoch = self.telling.head.epoch.clone();
+        let reply = raw(write(self)?);
+        let load = epoch != self.telling.head.epoch;
+        self.receipts.add(Receipt { key: keyed.key, request: keyed.request, reply: reply.clone(), load });
+        let forgotten = self.receipts.trim(KEPT_PAGES);
+        if forgotten > 0 {
+            self.world
+                .emit(Event::new("keys_forgotten", Cause::Request).value("count", Value::Number(forgotten as f64)));
+            self.notice();
+        }
+        Ok(reply)
+    }
+
+    /// As `write_once`, with the key among the request's own. `write` gets the request without it.
+    pub(crate) fn call_once<R: Serialize>(
+        &mut self,
+        call: &str,
+        request: &Node,
+        write: impl FnOnce(&mut Self, &Node) -> Outcome<R>,
+    ) -> Outcome<Box<RawValue>> {
+        if request.get(KEY).is_none() {
+            return self.write_once(None, |stage| write(stage, request));
+        }
+        let (options, request) = request.split(&[KEY]);
+        let key = read(&options, |fields, diags| Some(fields.get(KEY).and_then(|node| node.name(diags))))?;
+        let keyed = key.map(|key| Keyed::new(&key, call, &request)).transpose()?;
+        self.write_once(keyed, |stage| write(stage, &request))
+    }
+
+    /// Makes a director's write, which may name an `epoch`. `write` gets the request without it, and works on a draft
+    /// that is dropped if it is refused.
     pub(super) fn once<R: Serialize>(
         &mut self,
         call: &str,
         request: &Node,
         write: impl FnOnce(&mut Self, &Node) -> Outcome<R>,
     ) -> Outcome<Written<R>> {
-        let (options, request) = request.split(&["idempotency_key", "epoch"]);
-        let (key, epoch) = read(&options, |fields, diags| {
-            let key = fields.get("idempotency_key").and_then(|node| {
-                let key = node.name(diags)?;
-                if key.len() <= LONGEST_KEY { Some(key) } else { node.expected("at most 255 bytes", "a UUID", diags) }
-            });
-            Some((key, fields.get("epoch").and_then(|node| node.text(diags))))
-        })?;
+        let (options, request) = request.split(&["epoch"]);
+        let epoch = read(&options, |fields, diags| Some(fields.get("epoch").and_then(|node| node.text(diags))))?;
         self.check_epoch(epoch.as_ref())?;
-        let asked = mix(Name::digest_of(call), digest(&request));
-        if let Some(receipt) = key.as_ref().and_then(|key| self.receipts.by_key.get(key)) {
-            if receipt.request == asked {
-                return Ok(Written(receipt.reply.clone(), PhantomData));
-            }
-            let detail = format!("the key `{}` was used for another request; make a new one for each", receipt.key);
-            return Err(Problem::new(422, "idempotency_key_reused", detail));
-        }
         let mut draft = self.clone();
-        let reply = to_raw_value(&write(&mut draft, &request)?).expect("replies have text keys only");
-        if let Some(key) = key {
-            draft.receipts.add(Receipt { key, request: asked, reply: reply.clone() });
-        }
+        let reply = draft.call_once(call, &request, write)?;
         *self = draft;
         Ok(Written(reply, PhantomData))
     }
@@ -144,5 +248,26 @@ impl Stage {
     /// Lets the world react to a director's write. Nothing is cast until the next step.
     pub(super) fn steered(&mut self) {
         self.finish(Depth::Choose);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_is_kept_or_counted_as_forgotten() {
+        let (mut receipts, mut forgotten) = (Receipts::new(), 0);
+        for number in 0..15_000 {
+            let reply = to_raw_value(&number).unwrap();
+            receipts.add(Receipt { key: format!("k{number}").into(), request: 0, reply, load: false });
+            forgotten += receipts.trim(2);
+        }
+        let is_known = |key: String| {
+            let is_spent = receipts.spent.rows().values().any(|page| page.binary_search(&short(&key)).is_ok());
+            is_spent || receipts.by_key.contains_key(&Name::from(key))
+        };
+        assert_eq!(forgotten, 3000);
+        assert!((0..15_000).all(|number| is_known(format!("k{number}")) == (number >= forgotten)));
     }
 }

@@ -1,6 +1,7 @@
 //! A world as records: batches and snapshots for a database, and the hash.
 
 mod save;
+mod table;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,7 +12,10 @@ use scenes::Scenes;
 use serde::{Deserialize, Serialize};
 use world_model::{Damaged, Json, Name, Records, Schema, World};
 
-use crate::content::Edition;
+pub use save::{MAX_SAVE, SAVE_MAGIC};
+pub(crate) use table::Table;
+
+use crate::content::{Authorship, Edition};
 use crate::ledger::{self, Ledger};
 use crate::steering::Receipts;
 use crate::{Stage, Telling};
@@ -40,6 +44,7 @@ impl Stage {
         let mut records = self.simulated();
         self.world.store_log(&mut records);
         self.ledger.store(&mut records);
+        self.authorship.store(&mut records);
         self.telling.store(&mut records);
         self.receipts.store(&mut records);
         records.0.retain(|_, text| text.is_some());
@@ -58,6 +63,7 @@ impl Stage {
         self.scenes.flush(&self.world, &mut records);
         self.director.flush(&mut records);
         self.ledger.flush(&mut records);
+        self.authorship.flush(&mut records);
         self.telling.flush(&mut records);
         self.receipts.flush(&mut records);
         records
@@ -69,6 +75,8 @@ impl Stage {
         self.brains.mark_clean();
         self.scenes.mark_clean();
         self.director.mark_clean();
+        self.authorship.mark_clean();
+        self.receipts.mark_clean();
     }
 
     fn store_editions(&self, records: &mut Records) {
@@ -135,6 +143,7 @@ impl Stage {
             )?,
             director: Director::restore(records, edition.plots.clone())?,
             ledger: Ledger::restore(records, &world)?,
+            authorship: Authorship::restore(records)?,
             telling: Telling::restore(records)?,
             receipts: Receipts::restore(records)?,
             stored_edition: Some(head.edition.clone()),

@@ -137,14 +137,6 @@ fn a_save_from_before_a_content_change_loads_and_takes_the_new_content() {
 }
 
 #[test]
-fn a_reload_deletes_the_definitions_that_left_the_files() {
-    let (mut stage, shorter) = (world(TOWN), &TOWN[..TOWN.find("situations:").unwrap()]);
-    call(&mut stage, "put_situation", "{name: by_hand, roles: {a: {}}}");
-    stage.content_replacing(&[yaml(shorter)], &[yaml(TOWN)]).unwrap();
-    assert_eq!(call(&mut stage, "get_content", "{}")["situations"], json!({"by_hand": {"roles": {"a": {}}}}));
-}
-
-#[test]
 fn a_situation_s_mistakes_have_paths_within_its_spec() {
     let problem = refused(&mut world(TOWN), "put_situation", "name: s\nroles: {a: {where: a.coim > 1}}");
     assert_eq!((problem.diagnostics[0].path.as_str(), problem.diagnostics[0].line), ("/roles/a/where", Some(2)));

@@ -113,3 +113,17 @@ fn a_poller_fetches_only_the_assignments_that_changed() {
     stage.load(&stage.save(), 5).unwrap();
     assert_eq!(poll(&mut stage), json!([["ada", "bo"], [], true]));
 }
+
+#[test]
+fn a_page_that_reaches_back_beyond_the_log_says_so() {
+    let mut stage = world("settings: {event_retention: 3}");
+    let complete = |stage: &mut Stage, request| call(stage, "list_events", request)["complete"] == true;
+    for count in 1..=5 {
+        call(&mut stage, "step", "{dt: 1, changes: [{kind: emit, name: bell}]}");
+        assert_eq!(complete(&mut stage, "{}"), count <= 3);
+    }
+    let requests = ["after: 0", "after: 2", "last: 3", "last: 4", "{last: 1, name: other}", "from: 2", "from: 3"];
+    assert_eq!(requests.map(|request| complete(&mut stage, request)), [false, true, true, false, false, false, true]);
+    stage.load(&stage.save(), 2).unwrap();
+    assert_eq!(["{}", "last: 0"].map(|request| complete(&mut stage, request)), [false, true]);
+}

@@ -1,5 +1,6 @@
 mod content;
 mod docs;
+mod files;
 mod lists;
 mod rehearsals;
 mod scenarios;

@@ -56,7 +56,7 @@ fn an_edit_applies_whole_or_not_at_all() {
 }
 
 #[test]
-fn keys_outlive_a_restart_but_not_a_load_or_ten_thousand_later_ones() {
+fn keys_outlive_a_restart_and_their_replies_but_not_a_load() {
     let mut camp = world(CAMP);
     let gift = |key: usize| format!(r#"{{idempotency_key: k{key}, effects: entity("ada").coin += 1}}"#);
     let (mut disk, save) = (camp.snapshot(), camp.save());
@@ -67,13 +67,13 @@ fn keys_outlive_a_restart_but_not_a_load_or_ten_thousand_later_ones() {
     assert_eq!(coin(&mut camp), 6);
     refused_as(&mut camp, "stop_plot", "{idempotency_key: k0, name: p}", "idempotency_key_reused");
 
-    for key in 1..=10_000 {
+    for key in 1..=11_000 {
         camp.edit(&node(json!({"idempotency_key": format!("k{key}")}))).unwrap();
     }
     disk.apply(camp.take_batch());
     assert!(disk == camp.snapshot());
-    call(&mut camp, "edit", &gift(0));
-    assert_eq!(coin(&mut camp), 7);
+    camp = Stage::restore("camp", &disk).unwrap();
+    refused_as(&mut camp, "edit", &gift(0), "already_done");
 
     camp.load(&save, 2).unwrap();
     call(&mut camp, "edit", &gift(0));

@@ -170,3 +170,42 @@ fn a_stored_brain_whose_npc_is_gone_does_nothing() {
     let events = &call(&mut stage, "step", "{dt: 25}")["events"];
     assert_eq!(json!(each(events, "time")), json!([10, 20]));
 }
+
+#[test]
+fn a_step_sent_again_with_its_key_is_taken_once() {
+    let mut stage = Stage::new("test", 1, 1);
+    let [first, again] = [(); 2].map(|()| call(&mut stage, "step", "{dt: 5, idempotency_key: k}"));
+    assert_eq!((first, stage.seq()), (again, 1));
+    assert_eq!(refused(&mut stage, "post_content", "idempotency_key: k").code, "idempotency_key_reused");
+}
+
+#[test]
+fn the_deepest_and_most_extreme_state_loads_again() {
+    let nested = |depth: usize, open: &str, inner: &str, close: &str| open.repeat(depth) + inner + &close.repeat(depth);
+    let mut stage = world(&format!(
+        "attributes: {{n: {{type: number, per_hour: 1e308}}}}
+link_types: {{l: {{}}}}
+actions: {{act: {{params: [x]}}}}
+entities: [{{id: a, embodied: true}}, {{id: b, pos: [-1e12, 0], speed: 0}}, {{id: c, pos: [1e12, 1e12], speed: 1e-300}}]
+situations:
+  far:
+    roles: {{a: {{where: a.id == 'a'}}, b: {{where: b.id == 'b'}}, c: {{where: c.id == 'c'}}}}
+    score: 1e308 * 10
+    phases: [{{name: p, play: {{a: {}, b: {{do: go_to(c)}}, c: {{do: go_to(b)}}}}}}]",
+        nested(45, "{sequence: [", &format!("{{do: 'act({})'}}", nested(40, "[", "dist(a, b)", "]")), "]}")
+    ));
+    let action = call(&mut stage, "step", "dt: 1")["assignments"][0]["actions"][0]["id"].clone();
+    let effects = "[entity('b').n = 1e308 * 10, \"link(entity('a'), 'l', entity('b'), -1e308 * 10)\"]";
+    let report = format!("reports: [{{action: {action}, status: succeeded, result: {}}}]", nested(97, "[", "1", "]"));
+    for (name, request) in
+        [("edit", format!("effects: {effects}")), ("post_changes", report), ("step", "dt: 5h".into())]
+    {
+        call(&mut stage, name, &request);
+        let mut loaded = Stage::new("other", 2, 2);
+        loaded.load(&stage.save(), 3).unwrap();
+        assert_eq!(
+            [loaded.hash(), Stage::restore("test", &stage.snapshot()).unwrap().hash()],
+            [(); 2].map(|()| stage.hash())
+        );
+    }
+}

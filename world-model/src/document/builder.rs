@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::node::{Step, Trail};
 use super::place::{LineColumn, Place, Style};
+use super::source::Source;
 use super::{Content, Diagnostic, MAX_DEPTH, Node, Parsed};
 use crate::base::Name;
 
@@ -41,8 +42,8 @@ impl std::borrow::Borrow<str> for Shared {
 }
 
 impl Builder {
-    pub(super) fn new(file: Option<&str>) -> Self {
-        let root = Arc::new(Trail::File(file.map(str::to_owned)));
+    pub(super) fn new(file: Option<&str>, source: Option<Source>) -> Self {
+        let root = Arc::new(Trail::File(file.map(str::to_owned), source));
         Self { root, open: Vec::new(), finished: Vec::new(), names: FxHashSet::default() }
     }
 

@@ -12,6 +12,7 @@ mod json;
 mod node;
 mod place;
 mod scalars;
+mod source;
 #[cfg(test)]
 mod tests;
 mod yaml;
@@ -37,7 +38,8 @@ type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 /// Parses a document. `file` names it in diagnostics.
 pub fn parse(bytes: &[u8], format: Format, file: Option<&str>) -> Result<Node, Box<Diagnostic>> {
     let parsed = decode::text(bytes).and_then(|text| {
-        let (text, builder) = (decode::unfenced(&text), builder::Builder::new(file));
+        let text = decode::unfenced(&text);
+        let builder = builder::Builder::new(file, (format == Format::Yaml).then(|| source::Source::new(text)));
         match format {
             Format::Json => json::parse(text, builder),
             Format::Yaml => yaml::parse(text, builder),

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::Diagnostic;
 use super::place::{Place, Style, width};
+use super::source::Source;
 use crate::Json;
 use crate::base::{Name, json_number};
 
@@ -35,7 +36,8 @@ pub(super) enum Step {
 
 #[derive(Debug)]
 pub(super) enum Trail {
-    File(Option<String>),
+    /// Its name, and its text if it is YAML.
+    File(Option<String>, Option<Source>),
     Within(Arc<Trail>, Step),
 }
 
@@ -47,7 +49,7 @@ impl Node {
 
     /// The same, standing under the given keys of a larger document.
     pub fn from_json_at(json: &Json, keys: &[&str]) -> Self {
-        let (mut parent, mut step) = (Arc::new(Trail::File(None)), Step::Root);
+        let (mut parent, mut step) = (Arc::new(Trail::File(None, None)), Step::Root);
         for key in keys {
             parent = Arc::new(Trail::Within(parent, std::mem::replace(&mut step, Step::Key((*key).into()))));
         }
@@ -190,7 +192,7 @@ impl Node {
         let mut trail = &*self.parent;
         loop {
             match trail {
-                Trail::File(file) => return file.as_deref(),
+                Trail::File(file, _) => return file.as_deref(),
                 Trail::Within(parent, _) => trail = parent,
             }
         }

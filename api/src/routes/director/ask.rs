@@ -31,18 +31,14 @@ pub(super) fn routes() -> Vec<Route> {
         Route::put("/v1/worlds/{w}/watches/{name}", "put_watch", "Set a standing query")
             .about("The body is one entry of the content section `watches`.")
             .body::<Document>()
-            .idempotent()
             .write(DIRECTOR, Stage::put_watch),
         Route::delete("/v1/worlds/{w}/watches/{name}", "delete_watch", "Delete a standing query")
-            .idempotent()
             .write(DIRECTOR, Stage::delete_watch),
         Route::put("/v1/worlds/{w}/stories/{name}", "put_story", "Follow a story pattern")
             .about("The body is one entry of the content section `stories`.")
             .body::<Document>()
-            .idempotent()
             .write(DIRECTOR, Stage::put_story),
         Route::delete("/v1/worlds/{w}/stories/{name}", "delete_story", "Stop following a story pattern")
-            .idempotent()
             .write(DIRECTOR, Stage::delete_story),
     ]
 }

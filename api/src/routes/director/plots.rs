@@ -14,10 +14,7 @@ pub(super) fn routes() -> Vec<Route> {
             .compute(Lane::Search, Stage::plot),
         Route::post("/v1/worlds/{w}/plots/{name}/start", "start_plot", "Start a plot afresh")
             .body::<StartPlotRequest>()
-            .idempotent()
             .write(DIRECTOR, Stage::start_plot),
-        Route::post("/v1/worlds/{w}/plots/{name}/stop", "stop_plot", "Stop a plot")
-            .idempotent()
-            .write(DIRECTOR, Stage::stop_plot),
+        Route::post("/v1/worlds/{w}/plots/{name}/stop", "stop_plot", "Stop a plot").write(DIRECTOR, Stage::stop_plot),
     ]
 }

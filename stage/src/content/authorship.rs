@@ -1,0 +1,105 @@
+//! What is kept about content beside its meaning. None of it is in the hash.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+use world_model::{Damaged, Records};
+
+use super::Conflict;
+use super::files::Given;
+use crate::store::Table;
+
+const SOURCE: &str = "source";
+const FILES: &str = "files";
+const CONFLICT: &str = "log-conflict";
+const LAST_CONFLICT: &str = "log-last-conflict";
+
+/// The one row of `files`.
+#[derive(Serialize, Deserialize)]
+struct Files {
+    version: Option<u64>,
+    /// A `Given`, which is read only when the files have changed.
+    given: Box<RawValue>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Authorship {
+    /// The YAML of each situation that was written in it.
+    pub(crate) sources: Table<String, String>,
+    /// Empty in a world from the first release, which did not note what its files gave.
+    files: Table<u8, Files>,
+    /// By id.
+    pub(crate) conflicts: Table<u64, Conflict>,
+    /// One row, so that an id is not given again once its conflict is closed.
+    last_conflict: Table<u8, u64>,
+}
+
+impl Authorship {
+    pub(crate) fn new() -> Self {
+        let mut new = Self {
+            sources: Table::new(SOURCE),
+            files: Table::new(FILES),
+            conflicts: Table::new(CONFLICT),
+            last_conflict: Table::new(LAST_CONFLICT),
+        };
+        new.set_given(None, &Given::default());
+        new
+    }
+
+    /// A digest of the files that were last merged.
+    pub(super) fn version(&self) -> Option<u64> {
+        self.files.get(&0)?.version
+    }
+
+    pub(super) fn given(&self) -> Option<Given> {
+        serde_json::from_str(self.files.get(&0)?.given.get()).ok()
+    }
+
+    pub(super) fn set_given(&mut self, version: Option<u64>, given: &Given) {
+        self.files.insert(0, Files { version, given: to_raw_value(given).expect("it has text keys only") });
+    }
+
+    pub(super) fn next_conflict(&mut self) -> u64 {
+        let id = self.last_conflict.get(&0).map_or(1, |last| last + 1);
+        self.last_conflict.insert(0, id);
+        id
+    }
+
+    /// A load is an edit like any other: it changes neither what the files last gave, nor what was kept.
+    pub(crate) fn carry_over(&mut self, before: &Self) {
+        self.conflicts = before.conflicts.clone();
+        self.last_conflict = before.last_conflict.clone();
+        if before.version().is_some() {
+            self.files = before.files.clone();
+        }
+    }
+
+    pub(crate) fn store(&self, records: &mut Records) {
+        self.sources.store(records);
+        self.files.store(records);
+        self.conflicts.store(records);
+        self.last_conflict.store(records);
+    }
+
+    pub(crate) fn flush(&mut self, records: &mut Records) {
+        self.sources.flush(records);
+        self.files.flush(records);
+        self.conflicts.flush(records);
+        self.last_conflict.flush(records);
+    }
+
+    pub(crate) fn mark_clean(&mut self) {
+        self.sources.mark_clean();
+        self.files.mark_clean();
+        self.conflicts.mark_clean();
+        self.last_conflict.mark_clean();
+    }
+
+    pub(crate) fn restore(records: &Records) -> Result<Self, Damaged> {
+        Ok(Self {
+            sources: Table::restore(SOURCE, records)?,
+            files: Table::restore(FILES, records)?,
+            conflicts: Table::restore(CONFLICT, records)?,
+            last_conflict: Table::restore(LAST_CONFLICT, records)?,
+        })
+    }
+}
