@@ -11,6 +11,7 @@ use crate::support::{Client, Database, Server, TOWN};
 const QUESTIONS: [&str; 5] = ["preview_cast", "query", "sift", "try_situation", "rehearse"];
 const MORE: &str = "
 plots: {feud: {start: manual, atoms: {won: {}}, rules: {fight: {gives: won, effort: 1, request: watch}}, endings: {over: {needs: won, desire: 1}}}}
+situations: {wait: {start: manual, roles: {a: {}}, phases: [{name: p, stay: true, exits: [{event: go, to: q}]}, {name: q, play: {a: {wait: 1h}}}]}}
 actions: {bow: {duration: 1s}, hop: {duration: 1s}}
 ";
 
@@ -26,8 +27,8 @@ fn writes() -> Vec<(&'static str, &'static str, Value)> {
         ("delete_definition", "actions/hop", Value::Null),
         ("post_changes", "", emit.clone()),
         ("edit", "", emit),
-        ("start_scene", "", json!({"situation": "watch", "pin": {"watcher": ["guard"]}})),
-        ("signal_scene", "s1", json!({"name": "bell"})),
+        ("start_scene", "", json!({"situation": "wait", "pin": {"a": ["guard"]}})),
+        ("signal_scene", "s1", json!({"name": "go"})),
         ("recast_scene", "s1", json!({"replace": "guard"})),
         ("cancel_scene", "s1", json!({})),
         ("commit_cast", "", json!({"situation": "watch", "roles": {"watcher": ["di"]}})),

@@ -146,14 +146,11 @@ fn what_leaves_the_files_leaves_the_world_and_can_return() {
     let mut stage = town();
     let first = links(&mut stage);
     call(&mut stage, "put_situation", "{name: by_hand, priority: 3, roles: {a: {}}}");
-    let gone = [
-        BRAWL,
-        "  - {id: cy, pos: [7, 7]}\n",
-        "  - {from: ada, type: knows, to: bo, weight: 0.5}\n",
-        ", job: smith",
-        " job: {type: text},",
-    ];
-    let text = gone.iter().fold(TOWN.to_owned(), |text, gone| text.replace(gone, ""));
+    let without = |text: &str, gone: &[&str]| gone.iter().fold(text.to_owned(), |text, gone| text.replace(gone, ""));
+    let text = without(TOWN, &[", job: smith", " job: {type: text},"]);
+    assert!(merge(&mut stage, &text).is_empty());
+    let text =
+        without(&text, &[BRAWL, "  - {id: cy, pos: [7, 7]}\n", "  - {from: ada, type: knows, to: bo, weight: 0.5}\n"]);
     assert!(merge(&mut stage, &text).is_empty());
     assert_eq!(
         json!([priority(&mut stage, "brawl"), priority(&mut stage, "by_hand"), links(&mut stage)]),

@@ -91,7 +91,10 @@ fn a_cursor_that_has_lapsed_is_told_why() {
     assert_eq!(refused(&mut stage, "list_events", "after: 11").code, "unknown_cursor");
     stage.load(&stage.save(), 5).unwrap();
     assert_eq!(refused(&mut stage, "list_events", "after: 10").code, "cursor_before_load");
-    assert_eq!(call(&mut stage, "list_events", "{}"), json!({"events": [], "next": null, "cursor": 11}));
+    assert_eq!(
+        call(&mut stage, "list_events", "{}"),
+        json!({"events": [], "next": null, "cursor": 11, "complete": false})
+    );
 }
 
 #[test]
