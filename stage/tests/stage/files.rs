@@ -175,6 +175,22 @@ fn an_entity_that_play_had_changed_is_kept_with_its_links() {
 }
 
 #[test]
+fn what_play_removed_stays_removed_and_the_files_version_is_kept() {
+    let mut stage = town();
+    call(
+        &mut stage,
+        "post_changes",
+        "changes: [{kind: remove, id: cy}, {kind: unlink, from: ada, type: knows, to: bo}]",
+    );
+    let text = TOWN.replace("[7, 7]", "[8, 8]").replace("0.5", "0.1");
+    assert_eq!(merge(&mut stage, &text), ["entities/cy", "links/ada knows bo"]);
+    assert_eq!(json!([stage.summary().entities, links(&mut stage)]), json!([2, []]));
+    restore_all(&mut stage);
+    assert_eq!(call(&mut stage, "get_entity", "id: cy")["pos"], json!([8.0, 8.0]));
+    assert_eq!(links(&mut stage), json!([["ada", "bo", 0.1]]));
+}
+
+#[test]
 fn links_may_be_turned_round_and_one_that_is_displaced_is_kept() {
     let mut stage = town();
     call(&mut stage, "post_changes", "changes: [{kind: link, from: ada, type: spouse, to: cy}]");

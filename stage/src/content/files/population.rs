@@ -18,6 +18,7 @@ use crate::requests::digest;
 pub(super) const UNKNOWN_BASE: &str =
     "the files differ from the world, which has no record of what they gave before; the world's version stays";
 const BOTH_CHANGED: &str = "the files changed what a request or play had changed; the files' version applies";
+const STAYS_REMOVED: &str = "the files changed it, but a request or play had removed it; it stays removed";
 const REMOVED: &str = "a request or play changed it, and the files no longer have it; it is removed";
 
 /// An entity: the digest of its node, and what that was read as.
@@ -189,7 +190,11 @@ impl Merger<'_> {
         // Whatever the files did not give before, somebody else did.
         let is_theirs = last.is_some();
         let last = last.or(posted);
-        if last.as_ref() == Some(spec) || (last.is_some() && !exists) {
+        if last.as_ref() == Some(spec) {
+            return None;
+        }
+        if last.is_some() && !exists {
+            self.conflicts.push(Conflict::new("entities", &spec.id, Side::Files, STAYS_REMOVED, json!(spec)));
             return None;
         }
         let world = &mut self.stage.world;
@@ -297,6 +302,9 @@ impl Merger<'_> {
         let last_terms = last.map(|last| last.1).or(posted);
         if last_terms == Some(terms) {
             return;
+        }
+        if last_terms.is_some() && present.is_none() {
+            self.conflicts.push(link_conflict(spec, Side::Files, STAYS_REMOVED));
         }
         let is_edited = |link: &LinkSpec| link.weight != Some(weight) && link.weight != last.map(|last| last.2);
         let traits = world.schema().link_type(id);
