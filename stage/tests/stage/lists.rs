@@ -91,7 +91,10 @@ fn a_cursor_that_has_lapsed_is_told_why() {
     assert_eq!(refused(&mut stage, "list_events", "after: 11").code, "unknown_cursor");
     stage.load(&stage.save(), 5).unwrap();
     assert_eq!(refused(&mut stage, "list_events", "after: 10").code, "cursor_before_load");
-    assert_eq!(call(&mut stage, "list_events", "{}"), json!({"events": [], "next": null, "cursor": 11}));
+    assert_eq!(
+        call(&mut stage, "list_events", "{}"),
+        json!({"events": [], "next": null, "cursor": 11, "complete": false})
+    );
 }
 
 #[test]
@@ -112,4 +115,18 @@ fn a_poller_fetches_only_the_assignments_that_changed() {
     assert_eq!(poll(&mut stage), json!([[], ["cy"], false]));
     stage.load(&stage.save(), 5).unwrap();
     assert_eq!(poll(&mut stage), json!([["ada", "bo"], [], true]));
+}
+
+#[test]
+fn a_page_that_reaches_back_beyond_the_log_says_so() {
+    let mut stage = world("settings: {event_retention: 3}");
+    let complete = |stage: &mut Stage, request| call(stage, "list_events", request)["complete"] == true;
+    for count in 1..=5 {
+        call(&mut stage, "step", "{dt: 1, changes: [{kind: emit, name: bell}]}");
+        assert_eq!(complete(&mut stage, "{}"), count <= 3);
+    }
+    let requests = ["after: 0", "after: 2", "last: 3", "last: 4", "{last: 1, name: other}", "from: 2", "from: 3"];
+    assert_eq!(requests.map(|request| complete(&mut stage, request)), [false, true, true, false, false, false, true]);
+    stage.load(&stage.save(), 2).unwrap();
+    assert_eq!(["{}", "last: 0"].map(|request| complete(&mut stage, request)), [false, true]);
 }

@@ -1,5 +1,6 @@
 mod content;
 mod docs;
+mod files;
 mod goals;
 mod lists;
 mod rehearsals;
