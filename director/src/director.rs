@@ -182,10 +182,10 @@ impl Director {
         self.stories.flush(None);
     }
 
-    pub fn restore(records: &Records, content: Arc<Plots>) -> Result<Self, Damaged> {
+    pub fn restore(records: &Records, content: Arc<Plots>, world: &World) -> Result<Self, Damaged> {
         let (runs, mut watchers) = (Ledger::<Run>::default().restored(records)?, Watchers::default());
         runs.iter().for_each(|(name, run)| watchers.shift(name, &Reads::default(), &run.reads));
-        let watches = Watches::restore(records, &content.watches)?;
+        let watches = Watches::restore(records, &content.watches, world)?;
         Ok(Self { runs, watchers, watches, stories: Stories::restore(records, &content.stories)?, content })
     }
 

@@ -50,22 +50,23 @@ fn a_save_of_format_1_loads() {
 }
 
 #[test]
-fn walks_needs_and_history_of_format_1_are_upgraded_for_good() {
+fn the_lives_of_format_1_are_upgraded_for_good() {
     let database = Database::sqlite();
     fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1-lives.db")).unwrap()).unwrap();
     let mut server = Server::on(&database, &[]);
     let select = json!({"select": {
         "walked": "1000 - dist(entity('walker'), entity('mill'))",
         "hunger": "entity('sleeper').hunger",
+    "noticed": "len(tagged('noticed'))",
         "met": "[len(partners(entity('smith'), 'meeting')), times(entity('smith'), 'meeting')]",
     }});
-    for walked in [400, 495] {
+    for (noticed, walked) in [(1, 400), (2, 495)] {
         let world = server.world("lives");
-        world.post("/step", json!({"dt": 95})).ok();
+        world.post("/step", json!({"dt": 95, "changes": [{"kind": "emit", "name": "thanked", "args": {"who": format!("g{noticed}")}}]})).ok();
         // Its content has a setting that is no more.
         world.post("/content", json!({"actions": {format!("a{walked}"): {}}})).ok();
         let values = world.post("/queries", select.clone()).ok()["rows"][0]["values"].clone();
-        assert_eq!(values, json!({"walked": walked, "hunger": 0.25, "met": [20, 20]}));
+        assert_eq!(values, json!({"walked": walked, "hunger": 0.25, "noticed": noticed, "met": [20, 20]}));
         server.restart(&[]);
     }
 }

@@ -5,7 +5,7 @@ use world_model::world::Field;
 use world_model::{Cause, Damaged, EntityId, Event, Name, Records, World};
 
 use super::Story;
-use super::partial::{PartialMatch, PartialMatches};
+use super::partial::PartialMatches;
 use crate::cue::frame;
 use crate::effects::limit_reached;
 use crate::frame::present;
@@ -22,9 +22,7 @@ fn most_chained(world: &World) -> u32 {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Head {
     digest: u64,
-    /// Format 1 has the partial matches here.
-    #[serde(default, skip_serializing)]
-    tellings: Vec<PartialMatch>,
+
     quota: Quota,
     /// A limit is announced once in an instant.
     #[serde(default)]
@@ -119,14 +117,12 @@ impl Stories {
 
     pub(crate) fn restore(records: &Records, stories: &BTreeMap<Name, Story>) -> Result<Self, Damaged> {
         let mut restored = Self { heads: Ledger::default().restored(records)?, open: BTreeMap::new() };
-        for (name, head) in restored.heads.clone().iter() {
-            let mut ledger = Ledger::of(name).restored(records)?;
-            (0..).zip(&head.tellings).for_each(|(number, partial)| ledger.set(&number, Some(partial.clone())));
+        for (name, _) in restored.heads.iter() {
+            let ledger = Ledger::of(name).restored(records)?;
             let story = stories.get(name).filter(|story| ledger.iter().all(|(_, partial)| story.admits(partial)));
             let story =
                 story.ok_or_else(|| Damaged(format!("the state of story `{name}` does not fit its definition")))?;
             restored.open.insert(name.clone(), PartialMatches::new(ledger, story));
-            restored.heads.set(name, Some(Head { tellings: Vec::new(), ..head.clone() }));
         }
         Ok(restored)
     }

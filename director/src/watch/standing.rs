@@ -14,14 +14,14 @@ use crate::quota::Quota;
 /// What is kept of a watch beside its matches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Standing {
-    /// Format 1 has the matches here.
-    #[serde(default, skip_serializing)]
-    matches: Vec<Named>,
     changed: Time,
     /// Whether a limit has kept its matches from being brought up to date.
     unsure: bool,
     /// When it is next tested. `None` means whenever something that it reads changes.
     due: Option<Time>,
+    /// When it is tested although nothing has changed, because it reads a walker or a need on its curve.
+    #[serde(default)]
+    recheck: Option<Time>,
     quota: Quota,
 }
 
@@ -57,7 +57,7 @@ pub struct WatchView {
 pub(crate) struct Watches {
     ledger: Ledger<Standing>,
     matches: BTreeMap<Name, Ledger<Match>>,
-    /// A cache: what each watch read was at this revision when it was last searched.
+    /// What each watch read was at this revision when it was last searched.
     stamps: imbl::OrdMap<Name, u64>,
 }
 
@@ -84,7 +84,7 @@ impl Watches {
     }
 
     pub(crate) fn next_due(&self) -> Time {
-        self.ledger.iter().filter_map(|(_, standing)| standing.due).min().unwrap_or(Time::NEVER)
+        self.ledger.iter().filter_map(|(_, standing)| standing.due.or(standing.recheck)).min().unwrap_or(Time::NEVER)
     }
 
     /// Returns whether any had news.
@@ -92,17 +92,23 @@ impl Watches {
         let (now, cursor) = (world.now(), world.log().head());
         for (name, watch) in watches {
             let Some(old) = self.ledger.get(name).filter(|old| old.due.is_none_or(|due| due <= now)) else { continue };
-            let stamp = watch.depends.stamp(world);
-            let stale = stamp.is_none() || stamp.as_ref() != self.stamps.get(name);
-            if !stale && old.due.is_none() {
+            let (revision, is_due) =
+                (watch.depends.revision(world), old.due.or(old.recheck).is_some_and(|due| due <= now));
+            let changed = self.stamps.get(name) != Some(&revision);
+            if !changed && !is_due {
                 continue;
             }
+            let recheck = now.next_multiple(world.schema().settings.recheck);
             let mut standing = Standing { due: watch.every.map(|every| now.next_multiple(every)), ..old.clone() };
-            if stale && let Some(matches) = self.matches.get_mut(name) {
+            standing.recheck = (watch.every.is_none() && watch.depends.is_in_motion(world)).then_some(recheck);
+            if (changed || watch.depends.stamp(world).is_none())
+                && let Some(matches) = self.matches.get_mut(name)
+            {
                 if standing.test(name, watch, matches, world) {
-                    self.stamps.extend(stamp.map(|stamp| (name.clone(), stamp)));
+                    self.stamps.insert(name.clone(), revision);
                 } else {
-                    standing.due = Some(now.next_multiple(world.schema().settings.recheck));
+                    standing.due = Some(recheck);
+                    self.stamps.remove(name);
                 }
             }
             self.ledger.set(name, Some(standing));
@@ -157,16 +163,16 @@ impl Watches {
         });
     }
 
-    pub(crate) fn restore(records: &Records, watches: &BTreeMap<Name, Watch>) -> Result<Self, Damaged> {
+    pub(crate) fn restore(records: &Records, watches: &BTreeMap<Name, Watch>, world: &World) -> Result<Self, Damaged> {
         let mut restored = Self { ledger: Ledger::default().restored(records)?, ..Self::default() };
         for (name, standing) in restored.ledger.clone().iter() {
-            if !watches.contains_key(name) {
-                return Err(Damaged(format!("watch `{name}` is stored but not defined")));
+            let watch =
+                watches.get(name).ok_or_else(|| Damaged(format!("watch `{name}` is stored but not defined")))?;
+            restored.matches.insert(name.clone(), Ledger::of(name).restored(records)?);
+            // It was up to date. Another search would find a walker further on, at a time that depends on the restart.
+            if standing.due.is_none() {
+                restored.stamps.insert(name.clone(), watch.depends.revision(world));
             }
-            let mut matches = Ledger::of(name).restored(records)?;
-            standing.matches.iter().for_each(|roles| matches.set(&members(roles), Some(Match(roles.clone()))));
-            restored.matches.insert(name.clone(), matches);
-            restored.ledger.set(name, Some(Standing { matches: Vec::new(), ..standing.clone() }));
         }
         Ok(restored)
     }

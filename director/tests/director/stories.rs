@@ -165,12 +165,3 @@ fn a_story_ends_with_one_whom_it_still_needs_and_otherwise_goes_on_with_nobody()
     assert_eq!(rig.seen("story_matched", "/args"), [json!({"killer": "n0", "victim": null})]);
     assert_eq!(rig.seen("justice", "/args/gone"), [true]);
 }
-
-#[test]
-fn records_of_format_1_keep_their_partial_matches() {
-    let (mut rig, _) = crowd(2, LOAN);
-    rig.emit("borrowed", "who: n1");
-    rig.store_as_format_1("story", "tellings");
-    rig.emit("repaid", "who: [n0, n1]");
-    assert_eq!(rig.seen("story_matched", "/args/x"), ["n1"]);
-}

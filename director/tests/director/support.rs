@@ -69,20 +69,7 @@ impl Rig {
         self.last_batch = batch.0.len();
         self.disk.apply(batch);
         assert_eq!(self.disk, whole);
-        self.director = Director::restore(&self.disk, self.content.clone()).unwrap();
-    }
-
-    /// Moves the matches of the one story or watch into a field of its own record, and restores from that.
-    pub fn store_as_format_1(&mut self, kind: &str, field: &str) {
-        let (own, matches) = (format!("{kind}/"), format!("{kind}-match/"));
-        let parse = |text: &Option<String>| serde_json::from_str::<Json>(text.as_ref().unwrap()).unwrap();
-        let moved: Json =
-            self.disk.0.extract_if(.., |key, _| key.starts_with(&matches)).map(|(_, text)| parse(&text)).collect();
-        let (_, text) = self.disk.0.iter_mut().find(|(key, _)| key.starts_with(&own)).unwrap();
-        let mut record = parse(text);
-        record[field] = moved;
-        *text = Some(record.to_string());
-        self.director = Director::restore(&self.disk, self.content.clone()).unwrap();
+        self.director = Director::restore(&self.disk, self.content.clone(), &self.world).unwrap();
     }
 
     pub fn pass(&mut self, span: Time) {

@@ -127,11 +127,3 @@ fn without_each_a_removed_member_becomes_nobody() {
     assert_eq!(rig.director.watch(&rig.world, &"w".into()).unwrap().matches, [serde_json::json!({"x": null})]);
     assert!(rig.seen("watch_false", "").is_empty());
 }
-
-#[test]
-fn records_of_format_1_keep_their_matches() {
-    let mut rig = paupers(3, "");
-    rig.store_as_format_1("watch", "matches");
-    pay(&mut rig, &[("n1", 9)]);
-    assert_eq!((rig.seen("watch_true", "").len(), rig.seen("watch_false", "/roles/x")), (3, vec!["n1".into()]));
-}

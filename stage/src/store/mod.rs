@@ -156,7 +156,7 @@ impl Stage {
                 &each(&editions, |edition| &edition.playbook),
                 edition.playbook.clone(),
             )?,
-            director: Director::restore(records, edition.plots.clone())?,
+            director: Director::restore(records, edition.plots.clone(), &world)?,
             ledger: Ledger::restore(records, &world)?,
             authorship: Authorship::restore(records)?,
             telling: Telling::restore(records)?,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 use world_model::{Damaged, Json, Name, Records, Time};
 
+type Object = serde_json::Map<String, Json>;
 /// Who, how often, and when last.
 type Partner = (u32, u32, Time);
 
@@ -13,6 +14,7 @@ pub(super) fn from_format_1(records: &Records) -> Result<Records, Damaged> {
     let mut batch = Records::default();
     history(records, &mut batch)?;
     brains(records, &mut batch)?;
+    matches(records, &mut batch)?;
     Ok(batch)
 }
 
@@ -45,9 +47,33 @@ fn history(records: &Records, batch: &mut Records) -> Result<(), Damaged> {
     Ok(())
 }
 
+/// The matches of a story or a watch were in its own record.
+fn matches(records: &Records, batch: &mut Records) -> Result<(), Damaged> {
+    for (kind, field) in [("story", "tellings"), ("watch", "matches")] {
+        for (name, mut record) in records.all::<Object>(kind)? {
+            let matches = record.remove(field).unwrap_or_default();
+            for (number, found) in matches.as_array().into_iter().flatten().enumerate() {
+                let key = if kind == "story" { json!(number) } else { members(found) };
+                batch.put(&format!("{kind}-match/{}", json!(name)), key, found);
+            }
+            batch.put(kind, name, &record);
+        }
+    }
+    Ok(())
+}
+
+/// For each of a match's roles, the numbers of its members.
+fn members(roles: &Json) -> Json {
+    let numbers = |role: &Json| -> Json {
+        let members = role[1].as_array().map_or(std::slice::from_ref(&role[1]), Vec::as_slice);
+        members.iter().map(|member| member["entity"].clone()).collect()
+    };
+    roles.as_array().into_iter().flatten().map(numbers).collect()
+}
+
 fn brains(records: &Records, batch: &mut Records) -> Result<(), Damaged> {
     let now = records.get::<Json>("world", "")?.unwrap_or_default()["now"].clone();
-    for (name, mut brain) in records.all::<serde_json::Map<String, Json>>("brain")? {
+    for (name, mut brain) in records.all::<Object>("brain")? {
         // Nobody knows since when, so its schedules are looked through as far back as they go.
         if let Some(dormant) = brain.get_mut("dormant") {
             *dormant = json!({"since": 0, "needs": []});

@@ -11,6 +11,7 @@ mod starting;
 mod steering;
 mod steps;
 mod survey;
+mod truth;
 mod village;
 mod village_life;
 mod village_plot;
