@@ -20,7 +20,8 @@ mod utility;
 
 pub use brains::{
     ActionState, ActionView, Assignment, BeliefView, Brains, ConsiderationView, EntryView, FailureView, LayerView,
-    Letter, MessageView, Mind, NodeView, OptionView, Report, ReportStatus, Source, SubBrainView,
+    Letter, MOST_PATIENT_LAPS, MessageView, Mind, NodeView, OptionView, Protector, Report, ReportStatus, Source,
+    SubBrainView,
 };
 pub use library::{Library, SECTIONS};
 pub use state::{Cue, Part, PartNews, PartNotice};

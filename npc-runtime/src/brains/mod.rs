@@ -9,21 +9,25 @@ mod inputs;
 mod lives;
 mod mind;
 mod parts;
+mod protector;
 mod restore;
 mod store;
 mod stored;
 mod timetable;
 mod views;
+mod waits;
 mod warm;
 
 use alarms::{Alarms, Concern};
 use appraisals::Appraisals;
 pub use assignment::{ActionState, ActionView, Assignment, Source};
 pub use inputs::{Letter, Report, ReportStatus};
+pub use protector::Protector;
 pub use views::{
     BeliefView, ConsiderationView, EntryView, FailureView, LayerView, MessageView, Mind, NodeView, OptionView,
     SubBrainView,
 };
+pub use waits::MOST_PATIENT_LAPS;
 use world_model::base::Shared;
 use world_model::{Column, EntityId, EntitySet, Name, Time, World};
 

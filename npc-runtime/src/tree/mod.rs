@@ -6,6 +6,7 @@ mod op;
 mod read;
 mod read_branch;
 mod read_leaf;
+mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -1,0 +1,31 @@
+//! What in an NPC's own life keeps scenes from taking it.
+
+use world_model::{EntityId, Name, Time, World};
+
+use super::Brains;
+
+/// The reason for `World::protection`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Protector {
+    LowDetail,
+    /// One that is above scenes.
+    SubBrain(Name),
+    /// That of the strictest entry which counts, and when the entry ends.
+    Schedule(Name, Time),
+}
+
+impl Brains {
+    pub fn protector(&self, world: &World, npc: EntityId) -> Option<Protector> {
+        let brain = self.brain(npc)?;
+        if brain.layers.dormant {
+            return Some(Protector::LowDetail);
+        }
+        if let Some(claimant) = brain.layers.claimant.as_ref().filter(|claimant| claimant.above_scenes) {
+            return Some(Protector::SubBrain(claimant.name.clone()));
+        }
+        let entries = brain.active.iter().map(|active| self.outlook.entry(*active));
+        let (schedule, entry) = entries.max_by_key(|(_, entry)| entry.protection)?;
+        let end = entry.window.next_edge(world.now()).min(self.outlook.on_until(schedule, npc));
+        (entry.protection != i64::MIN).then(|| Protector::Schedule(schedule.name.clone(), end))
+    }
+}

@@ -1,0 +1,81 @@
+//! Whether a part is in a wait that will end by itself, which its scene's default time-out must not cut short.
+
+use world_model::{EntityId, Eval, Reads, Time, World};
+
+use super::{Brains, Concern};
+use crate::state::{Body, Phase, Run};
+use crate::tree::{NodeId, Op, Repeat, Tree};
+
+/// A loop with no count that has gone round this often is taken to be stuck.
+pub const MOST_PATIENT_LAPS: u32 = 1_000;
+
+struct Question<'a> {
+    world: &'a World,
+    body: &'a Body,
+    scene: u64,
+    has_exit: bool,
+}
+
+impl Brains {
+    /// Whether an NPC has yet to react to something at this instant.
+    pub fn is_due(&self, npc: EntityId, now: Time) -> bool {
+        self.brain(npc).is_some_and(|brain| brain.wakes[Concern::Turn as usize].due <= now)
+    }
+
+    /// When the longest of a part's timed waits, actions and walks ends; the present if that is not known. `None` if it
+    /// has none, or only in a loop that is getting nowhere. `has_exit` says that the scene may end such a loop.
+    pub fn wait_ends(&self, world: &World, npc: EntityId, scene: u64, has_exit: bool) -> Option<Time> {
+        let brain = self.brain(npc)?;
+        let playing = brain.layers.parts.iter().find(|playing| playing.part.scene == scene && playing.is_in())?;
+        if playing.part.tree.is_some() {
+            // It is finishing earlier work, which has deadlines of its own.
+            return Some(world.now());
+        }
+        let question = Question { world, body: &brain.body, scene, has_exit };
+        Some(question.under(playing.run.as_ref()?, Tree::ROOT)?.max(world.now()))
+    }
+}
+
+impl Question<'_> {
+    fn under(&self, run: &Run, id: NodeId) -> Option<Time> {
+        let (node, now) = (run.tree.node(id), self.world.now());
+        let frame = run.state.frame(&run.tree, id).filter(|frame| frame.phase != Phase::Done)?;
+        let called = run.state.call(id).and_then(|call| call.run.as_ref());
+        let own = match &node.op {
+            Op::Repeat(repeat) if !self.is_getting_on(run, id, repeat, frame.step) => return None,
+            _ if called.is_some() => None,
+            Op::Wait(_) | Op::Timeout(_) => Some(frame.until),
+            Op::WaitUntil(wait) if wait.1.is_some() => Some(frame.until),
+            Op::Receive(receive) if receive.timeout.is_some() => Some(frame.until),
+            Op::Use(request) if request.patience.is_some() => Some(frame.until),
+            Op::Do(_) | Op::Go(_) => self.action_ends(frame.mark),
+            Op::Goal(..) => Some(now),
+            _ => None,
+        };
+        let children = node.children.iter().map(|child| self.under(run, *child));
+        children.chain([own, called.and_then(|called| self.under(called, Tree::ROOT))]).max().flatten()
+    }
+
+    /// The time that the game gets by default to report is not the designer's.
+    fn action_ends(&self, number: u64) -> Option<Time> {
+        let action = self.body.actions.iter().find(|action| action.number == number && action.is_open())?;
+        if !action.by_game || action.def.timeout.is_some() {
+            return Some(action.due);
+        }
+        Some(action.started + action.duration).filter(|end| *end > self.world.now())
+    }
+
+    /// Whether a loop has a count, is in its first lap, or can bring about its own end.
+    fn is_getting_on(&self, run: &Run, id: NodeId, repeat: &Repeat, laps: u32) -> bool {
+        let eval = || Eval::new(self.world, &run.state.variables).on(self.scene);
+        if laps == 0 || repeat.times.is_some() {
+            return true;
+        }
+        let conditions: Vec<_> = repeat.as_long_as.iter().chain(&repeat.until).collect();
+        let mut reads = Reads::default();
+        conditions.iter().for_each(|condition| _ = eval().recording(&mut reads).holds(condition));
+        let can_end =
+            self.has_exit || !conditions.is_empty() || run.tree.has_node(id, &|op| matches!(op, Op::Check(_)));
+        laps < MOST_PATIENT_LAPS && (reads.clock || (can_end && run.tree.has_node(id, &Op::writes)))
+    }
+}
