@@ -13,6 +13,6 @@ mod view;
 
 pub use casting::{Ask, Refusal};
 pub use spec::{MAX_PRIORITY, Pins, Playbook, SECTIONS, Situation};
-pub use state::{Control, Guard, Scenes, Selector, Tally, TicketState};
+pub use state::{Control, Ended, Guard, Scenes, Selector, Tally, TicketState};
 pub use steering::Request;
 pub use view::{SceneView, TicketView, scene_number, ticket_id, ticket_number};

@@ -72,7 +72,7 @@ impl Scenes {
         cause: Cause,
     ) -> Result<SceneView, Refusal> {
         let situation = self.pinned_situation(name, pins)?;
-        let live = Live::on_request(self, world, &situation, situation.priority);
+        let live = Live::on_request(self, world, &situation, situation.priority).explained_by(brains);
         let mut problem = problem(&situation, world, pins, Some(&live));
         for (index, role) in situation.pattern.roles().iter().enumerate().filter(|_| exact) {
             let size = pins.get(&role.name).map_or(0, Vec::len);
@@ -84,9 +84,8 @@ impl Scenes {
             }
             problem = problem.resize(index, size, size);
         }
-        let cast = self
-            .choose_one(world, &problem, request_budget(world))
-            .ok_or_else(|| Refusal::not_cast(&problem, world))?;
+        let cast =
+            self.choose_one(world, &problem, request_budget(world)).map_err(|_| Refusal::not_cast(&problem, world))?;
         drop(live);
         let number = self.crew(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), cause);
         self.scene(world, number).ok_or(Refusal::UnknownScene)
@@ -112,7 +111,7 @@ impl Scenes {
         }
         (ticket.pins, ticket.priority) =
             (request.pins, request.priority.map(|priority| priority.clamp(-MAX_PRIORITY, MAX_PRIORITY)));
-        Ok(self.file(ticket, cause))
+        Ok(self.file(world, ticket, cause))
     }
 
     /// Replaces what a pending ticket pins to the roles that are given. An empty list leaves a role to casting.
@@ -130,7 +129,7 @@ impl Scenes {
     /// Ends a pending ticket. Its situation's `on_expiry` does not run.
     pub fn withdraw(&mut self, world: &mut World, number: u64, cause: Cause) -> Result<(), Refusal> {
         let (ticket, _) =
-            self.tickets.finish(number, Fate::new(TicketState::Withdrawn)).ok_or(Refusal::UnknownTicket)?;
+            self.finish_ticket(number, Fate::new(TicketState::Withdrawn)).ok_or(Refusal::UnknownTicket)?;
         world.emit(
             Event::new("ticket_withdrawn", cause).text("ticket", ticket_id(number)).text("situation", ticket.situation),
         );
@@ -189,8 +188,8 @@ impl Scenes {
         // Asked for by name, someone who failed or was replaced may come back.
         without.progress.gone.retain(|(gone, _)| Some(*gone) != by);
         let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
-        let refuse = |problem: &Problem| Refusal::not_cast(problem, world);
-        let members = self.understudies(world, &without, members, &pins, request_budget(world), refuse)?;
+        let refuse = |problem: &Problem, _| Refusal::not_cast(problem, world);
+        let members = self.understudies((world, brains), &without, members, &pins, request_budget(world), refuse)?;
         self.crew(world, brains).work_on(scene, |crew, scene| {
             crew.change_members(scene, members, &[(out, Loss::Replaced)]);
             Ok(())

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use world_model::world::scene_id;
 use world_model::{EntityId, Json, Kind, Name, Value, World};
 
-use crate::state::{Fate, Scene, Scenes, Summary, Ticket, TicketState};
+use crate::state::{Fate, Scene, Scenes, Summary, Ticket, TicketState, present};
 
 /// A scene, running or past. Times are in seconds.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -95,7 +95,11 @@ impl Scene {
             priority: self.progress.priority,
             phase: self.phase().map(|phase| phase.name.clone()),
             roles: names.clone().zip(self.members.iter().cloned()).collect(),
-            variables: names.zip(values).skip(self.members.len()).collect(),
+            variables: names
+                .zip(values)
+                .skip(self.members.len())
+                .map(|(name, value)| (name, present(value, world)))
+                .collect(),
             started: self.progress.started,
             ended: None,
         }

@@ -5,7 +5,7 @@ use crate::budget::Budget;
 use crate::direct::{Direct, Found, Goal};
 use crate::narrowed::{Claims, Narrowed};
 use crate::search::{Aim, Search};
-use crate::{Cast, Mode, Problem, Solution, Status, sat, verify};
+use crate::{Cast, Entry, Mode, Outcome, Problem, Solution, Status, Verdict, joint, sat, verify};
 
 /// Whether there is a cast.
 pub(crate) enum Answer {
@@ -26,6 +26,7 @@ pub(crate) fn solve_within(problem: &Problem, mode: Mode, budget: &Budget) -> So
     let before = budget.spent();
     let mut solution = match mode {
         Mode::Any => any(problem, budget),
+        Mode::Start => start(problem, budget),
         Mode::Best => optimum(problem, Aim::Best, budget),
         Mode::All { limit } => run(problem, Aim::All, limit.saturating_add(1), budget),
         Mode::Count => run(problem, Aim::Count, usize::MAX, budget),
@@ -41,6 +42,13 @@ pub(crate) fn solve_within(problem: &Problem, mode: Mode, budget: &Budget) -> So
         solution.count = solution.count.min(limit.max(1) as u64);
     }
     Solution { work: budget.spent() - before, ..solution }
+}
+
+fn start(problem: &Problem, budget: &Budget) -> Solution {
+    let entry = Entry { problem: problem.clone().seed(0), priority: 0, weight: 1.0, most: 1, chance: None };
+    let Outcome { casts, verdict, unfilled, work } = joint(&[entry], problem.seed, budget.left()).remove(0);
+    budget.spend(work);
+    Solution { casts, complete: verdict != Verdict::OutOfBudget && !unfilled, ..Solution::default() }
 }
 
 fn any(problem: &Problem, budget: &Budget) -> Solution {
@@ -82,10 +90,7 @@ pub fn is_impossible(problem: &Problem, budget: u64) -> bool {
 
 /// Adds optional members until no single entity can be added. False if the budget ran out first.
 pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: Aim, budget: &Budget) -> bool {
-    let mut seated = problem.clone();
-    for (seats, members) in seated.seats.iter_mut().zip(&cast.members) {
-        (seats.kept, seats.pins) = (members[..].into(), Default::default());
-    }
+    let seated = problem.beside(cast);
     for careful in [false, true] {
         let mut search = Search::new(&seated, aim, budget);
         if !budget.is_spent() && search.grow(careful) {

@@ -32,7 +32,7 @@ pub use cast::{Cast, Members};
 pub use division::Division;
 pub use engine::{is_impossible, solve};
 pub use explain::{Cited, Funnel, Miss, Repair, Sieve, WhyNot, why_not};
-pub use joint::{Entry, Outcome, Verdict, joint};
+pub use joint::{Chance, Entry, Outcome, Verdict, joint};
 pub use pattern::{Condition, Pattern, Role};
 pub use preview::{CastReply, PlanReply, PlanStep, Preview, preview, preview_briefly};
 pub use problem::Problem;

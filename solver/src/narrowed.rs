@@ -85,6 +85,10 @@ impl Rules for Narrowed<'_> {
         barred
     }
 
+    fn taken(&self, role: usize) -> Option<&EntitySet> {
+        self.problem.rules.taken(role)
+    }
+
     fn access(&self, role: usize, entity: EntityId) -> Access {
         let counts = |cooldown: &&Cooldown| cooldown.each && cooldown.roles.contains(&role);
         let cooling = |cooldown: &Cooldown| self.claimed.contains(&Claim::Cooldown(cooldown.id, [entity][..].into()));

@@ -79,9 +79,19 @@ pub fn preview_briefly(problem: &Problem, mode: Mode, budget: u64) -> Preview {
 }
 
 fn answer(problem: &Problem, mode: Mode, explains: bool, budget: &Budget) -> Preview {
-    // Under rules, some is held back to ask about the pattern alone, which is often the easier question.
-    let share = if problem.live { budget.left() - budget.left() / 4 } else { budget.left() };
-    let solution = budget.portion(share, |budget| engine::solve_within(problem, mode, budget));
+    let mut solution = if mode == Mode::Start {
+        // A real start has all of the budget, so the explanation has to have one of its own.
+        engine::solve(problem, mode, budget.left())
+    } else {
+        // Under rules, some is held back to ask about the pattern alone, which is often the easier question.
+        let share = if problem.live { budget.left() - budget.left() / 4 } else { budget.left() };
+        budget.portion(share, |budget| engine::solve_within(problem, mode, budget))
+    };
+    let apart = if mode == Mode::Start { solution.work } else { 0 };
+    if mode == Mode::Start && explains {
+        solution.course =
+            budget.portion(budget.left() / 4, |budget| engine::solve_within(problem, Mode::Any, budget)).course;
+    }
     let finding = (solution.count == 0).then(|| Finding::new(problem, solution.complete, budget));
     let status = finding.as_ref().map_or(Status::Cast, Finding::status);
     Preview {
@@ -91,7 +101,7 @@ fn answer(problem: &Problem, mode: Mode, explains: bool, budget: &Budget) -> Pre
         complete: if status == Status::Cast { solution.complete } else { status != Status::OutOfBudget },
         why_not: finding.filter(|_| explains).map(|finding| finding.explain(problem, budget)),
         plan: explains.then(|| plan(problem, &solution.course)),
-        work: budget.spent(),
+        work: budget.spent() + apart,
     }
 }
 

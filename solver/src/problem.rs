@@ -118,6 +118,15 @@ impl<'a> Problem<'a> {
         Self { trusts_kept: true, ..self }
     }
 
+    /// With a cast's members kept, so that only optional ones are left to choose.
+    pub(crate) fn beside(&self, cast: &Cast) -> Self {
+        let mut seated = self.clone();
+        for (seats, members) in seated.seats.iter_mut().zip(&cast.members) {
+            (seats.kept, seats.pins) = (members[..].into(), Default::default());
+        }
+        seated
+    }
+
     pub(crate) fn without_rules(&self) -> Self {
         Self { rules: &NoRules, live: false, ..self.clone() }
     }

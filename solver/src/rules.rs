@@ -3,7 +3,7 @@
 use serde::Serialize;
 use smallvec::SmallVec;
 use utoipa::ToSchema;
-use world_model::{EntityId, EntitySet, Name, Time};
+use world_model::{Change, EntityId, EntitySet, Name, Time, World};
 
 use crate::Cast;
 
@@ -37,11 +37,13 @@ pub enum Obstacle<'a> {
 /// One reason why a situation that could be cast cannot start now.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Blocker {
-    /// Stable, such as `held`, `reserved`, `schedule`, `cooldown`, `when`, `max_running` or `running`.
+    /// Stable, such as `held`, `reserved`, `brain`, `dormant`, `schedule`, `cooldown`, `when`, `max_running` or `running`.
     pub reason: String,
     pub message: String,
     pub role: Option<Name>,
     pub entity: Option<Name>,
+    /// The name of the sub-brain, schedule, guard or control that is in the way, or the id of an object's user.
+    pub holder: Option<Name>,
     /// The scene that is in the way, and its situation.
     pub scene: Option<Name>,
     pub situation: Option<Name>,
@@ -52,7 +54,7 @@ pub struct Blocker {
 impl Blocker {
     pub fn new(reason: &str, message: impl Into<String>) -> Self {
         let (reason, message) = (reason.into(), message.into());
-        Self { reason, message, role: None, entity: None, scene: None, situation: None, until: None }
+        Self { reason, message, role: None, entity: None, holder: None, scene: None, situation: None, until: None }
     }
 }
 
@@ -109,6 +111,9 @@ pub trait Rules {
     fn closed(&self) -> Vec<Blocker> {
         Vec::new()
     }
+
+    /// Calls `ask` with a copy of the world that has reacted to a change, and the rules as they would then be.
+    fn after(&self, _change: &Change, _ask: &mut dyn FnMut(&World, &dyn Rules)) {}
 
     /// Why something was turned down. Also asked about entities outside the pool.
     fn blocker(&self, _obstacle: Obstacle<'_>) -> Option<Blocker> {

@@ -8,6 +8,9 @@ use crate::Cast;
 pub enum Mode {
     /// One cast, varied by the seed, to whose groups no single entity can be added.
     Any,
+    /// The one that joint casting gives a scene which has no rivals: free members first, then by score, then the
+    /// least recently cast, then by the seed.
+    Start,
     /// One of the highest score.
     Best,
     /// Every cast, with groups in every size.

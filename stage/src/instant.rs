@@ -79,7 +79,7 @@ impl Stage {
         while self.world.has_news() {
             let journal = self.world.take_journal();
             self.brains.notice(&mut self.world, &journal);
-            self.scenes.notice(&self.world, &journal);
+            self.scenes.notice(&mut self.world, &journal);
             self.director.notice(&mut self.world, &journal);
         }
     }

@@ -15,8 +15,8 @@ pub(crate) struct Cast {
     situation: String,
     #[command(flatten)]
     source: Source,
-    /// any: one cast; best: one of highest score; all: every cast; count: their number
-    #[arg(long, default_value = "any", value_parser = ["any", "best", "all", "count"])]
+    /// start: the cast that would start; any: one cast; best: one of highest score; all: every cast; count: their number
+    #[arg(long, default_value = "start", value_parser = ["start", "any", "best", "all", "count"])]
     mode: String,
     /// An entity that a role must include; may be repeated
     #[arg(long, value_name = "ROLE=ID", value_parser = terminal::pair)]
@@ -50,7 +50,7 @@ impl Cast {
         }
         let request = json!({
             "situation": self.situation, "mode": self.mode, "pin": pin, "live": !self.pattern_only,
-            "seed": self.seed, "limit": self.limit, "budget": self.budget,
+            "seed": (self.mode != "start").then_some(self.seed), "limit": self.limit, "budget": self.budget,
         });
         let Some(preview) = self.source.reply(stage.call("preview_cast", &Node::from_json(&request)))? else {
             return Ok(false);

@@ -1,8 +1,9 @@
 //! Says what stands in the way of a live cast, and who is busy with what.
 
+use npc_runtime::Protector;
 use solver::{Blocker, Obstacle};
 use world_model::world::{Holder, scene_id};
-use world_model::{EntityId, Time};
+use world_model::{EntityId, Name, Time};
 
 use super::live::{Live, Objection};
 use super::room::Closure;
@@ -29,10 +30,10 @@ impl Live<'_> {
             Closure::When(condition) => Blocker::new("when", format!("`{}` does not hold", condition.text)),
             Closure::Rule(rule) => self.explain_rule(rule, &[]),
             Closure::Disabled(control) => {
-                Blocker::new("disabled", format!("the control `{control}` has turned it off"))
+                held_by(Blocker::new("disabled", format!("the control `{control}` has turned it off")), control)
             }
             Closure::Capped(control) => {
-                Blocker::new("capped", format!("the control `{control}` allows no more at once"))
+                held_by(Blocker::new("capped", format!("the control `{control}` allows no more at once")), control)
             }
         }
     }
@@ -45,10 +46,13 @@ impl Live<'_> {
                 let overlays = |scene: &&Scene| {
                     scene.position(entity).is_some_and(|(role, _)| scene.situation.roles[role].overlay)
                 };
-                self.busy_in(self.scenes.running.with_member(entity).find(overlays)?, entity)
+                let busy = self.busy_in(self.scenes.running.with_member(entity).find(overlays)?, entity);
+                Blocker { message: format!("{}, and can play only one overlay at a time", busy.message), ..busy }
             }
             Objection::Gone => Blocker::new("lost", format!("{id} has already left this scene")),
-            Objection::Guard(guard) => Blocker::new("guard", format!("the guard `{guard}` keeps {id} out of it")),
+            Objection::Guard(guard) => {
+                held_by(Blocker::new("guard", format!("the guard `{guard}` keeps {id} out of it")), guard)
+            }
             Objection::Rule(rule) => self.explain_rule(rule, &[entity]),
         })
     }
@@ -63,20 +67,31 @@ impl Live<'_> {
                 Some(scene) => self.busy_in(scene, entity),
                 None => Blocker::new("reserved", format!("{id} is reserved")),
             },
-            Some(Holder::User(user)) if user == entity => {
-                Blocker::new("reserved", format!("{id} is busy with something more urgent"))
+            Some(Holder::User(user)) => {
+                held_by(Blocker::new("reserved", format!("{id} is in use by {}", world.id(user))), world.id(user))
             }
-            Some(Holder::User(user)) => Blocker::new("reserved", format!("{id} is in use by {}", world.id(user))),
-            None => Blocker::new(
-                "schedule",
-                match world.protection(entity) {
-                    i64::MAX => format!("{id} is on a schedule entry that no scene may interrupt"),
-                    lowest => format!(
-                        "{id} is on a schedule entry that needs priority {lowest}, and this has {}",
-                        self.priority
-                    ),
-                },
+            None => self.explain_protection(entity),
+        }
+    }
+
+    fn explain_protection(&self, npc: EntityId) -> Blocker {
+        let id = self.world.id(npc);
+        match self.brains.and_then(|brains| brains.protector(self.world, npc)) {
+            Some(Protector::LowDetail) => Blocker::new("dormant", format!("{id} is at low detail, and plays no scene")),
+            Some(Protector::SubBrain(name)) => held_by(
+                Blocker::new("brain", format!("{id} is run by the sub-brain `{name}`, which is above scenes")),
+                &name,
             ),
+            Some(Protector::Schedule(name, end)) => {
+                let demand = match self.world.protection(npc) {
+                    i64::MAX => "no scene may interrupt".into(),
+                    lowest => format!("needs priority {lowest}, and this has {}", self.priority),
+                };
+                let blocker =
+                    Blocker::new("schedule", format!("{id} is on an entry of the schedule `{name}` that {demand}"));
+                Blocker { until: (end != Time::NEVER).then(|| end.seconds()), ..held_by(blocker, &name) }
+            }
+            None => Blocker::new("unavailable", format!("{id} is not available")),
         }
     }
 
@@ -98,8 +113,22 @@ impl Live<'_> {
             (Span::Within(window), Some(start)) if window != Time::NEVER => Some((*start + window).seconds()),
             _ => None,
         };
-        Blocker { until, ..Blocker::new(rule.key, format!("{}{whom}", rule.describe())) }
+        let blocker = Blocker { until, ..Blocker::new(rule.key, format!("{}{whom}", rule.describe())) };
+        let account = Account(rule.id, members.into());
+        let counts = |scene: &&Scene| rule.accounts(|role| scene.members_as(self.situation, role)).contains(&account);
+        let mut running = self.scenes.running.of_situation(&self.situation.name).filter(counts);
+        match (rule.span == Span::Running).then(|| running.next()).flatten() {
+            Some(scene) => {
+                let message = format!("{}, and {} is running", blocker.message, scene_id(scene.number));
+                in_scene(Blocker { message, ..blocker }, scene)
+            }
+            None => blocker,
+        }
     }
+}
+
+fn held_by(blocker: Blocker, holder: &Name) -> Blocker {
+    Blocker { holder: Some(holder.clone()), ..blocker }
 }
 
 fn in_scene(blocker: Blocker, scene: &Scene) -> Blocker {

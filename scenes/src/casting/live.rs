@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use npc_runtime::Brains;
 use smallvec::SmallVec;
 use solver::{Access, Blocker, Cast, Cooldown, Obstacle, Rules};
-use world_model::{EntityId, EntitySet, Name, Time, World};
+use world_model::{Change, EntityId, EntitySet, Name, Time, World};
 
 use crate::spec::{Counted, Rule, Situation, Span};
 use crate::state::{Account, Scene, Scenes};
@@ -40,7 +41,9 @@ pub(crate) struct Live<'a> {
     pub(super) world: &'a World,
     pub(super) situation: &'a Situation,
     pub(super) priority: i64,
-    purpose: Purpose<'a>,
+    pub(super) purpose: Purpose<'a>,
+    /// Only an explanation needs them.
+    pub(super) brains: Option<&'a Brains>,
     available: &'a EntitySet,
     may_take: bool,
     barred: SmallVec<[Bar<'a>; 1]>,
@@ -92,6 +95,7 @@ impl<'a> Live<'a> {
             situation,
             priority,
             purpose,
+            brains: None,
             available,
             may_take,
             barred,
@@ -103,12 +107,17 @@ impl<'a> Live<'a> {
         live
     }
 
+    #[must_use]
+    pub fn explained_by(self, brains: &'a Brains) -> Self {
+        Self { brains: Some(brains), ..self }
+    }
+
     fn add(&mut self, rule: &'a Rule) {
         let (situation, starting) = (self.situation, self.scene().is_none());
         let mut spent = self.scenes.ledger.spent(rule.id).map(Cow::Borrowed);
         if rule.span == Span::Running && rule.counted != Counted::All {
             for scene in self.scenes.running.of_situation(&situation.name) {
-                for account in rule.accounts(|role| scene.members_of(situation.role_name(role))) {
+                for account in rule.accounts(|role| scene.members_as(situation, role)) {
                     let count = self.running.entry(account.clone()).or_default();
                     *count += 1;
                     if let ([entity], true) = (&account.1[..], *count >= rule.times) {
@@ -179,7 +188,7 @@ impl<'a> Live<'a> {
         let situation = self.situation;
         let same = |scene: &&Scene| {
             cast.members.iter().enumerate().all(|(role, members)| {
-                let theirs = scene.members_of(situation.role_name(role));
+                let theirs = scene.members_as(situation, role);
                 theirs.len() == members.len() && members.iter().all(|member| theirs.contains(member))
             })
         };
@@ -247,7 +256,9 @@ impl Rules for Live<'_> {
     }
 
     fn last_cast(&self, entity: EntityId) -> Option<Time> {
-        self.scenes.last_cast(entity)
+        // The solver tells times apart within about 35 years, so in an older world they count from a later start.
+        let origin = (self.world.now() - Time::DAY.times(30 * 365)).max(Time::ZERO);
+        self.scenes.last_cast(entity).map(|time| (time - origin).max(Time::ZERO))
     }
 
     fn closed(&self) -> Vec<Blocker> {
@@ -256,6 +267,10 @@ impl Rules for Live<'_> {
             self.scenes.room(self.world, self.situation, |closure| blockers.push(self.explain_closure(&closure)));
         }
         blockers
+    }
+
+    fn after(&self, change: &Change, ask: &mut dyn FnMut(&World, &dyn Rules)) {
+        self.ask_after(change, ask);
     }
 
     fn blocker(&self, obstacle: Obstacle<'_>) -> Option<Blocker> {

@@ -2,6 +2,7 @@
 
 mod blockers;
 mod cache;
+mod changed;
 mod districts;
 mod live;
 mod room;
@@ -12,8 +13,12 @@ pub(crate) use cache::Cache;
 pub(crate) use districts::most_districts;
 pub(crate) use live::{Live, Purpose};
 pub(crate) use round::Demand;
-use solver::{Entry, Mode, Preview, Problem, Rules};
-use world_model::{Name, Rng, World};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use npc_runtime::Brains;
+use solver::{DEFAULT_BUDGET, Mode, Preview, Problem, Rules, Status};
+use world_model::{Cause, Name, Rng, World};
 
 use crate::spec::{Pins, Situation};
 use crate::state::{Members, Scenes};
@@ -24,8 +29,9 @@ pub struct Ask {
     pub mode: Mode,
     /// Whether holds, reservations, schedules, `when`, pacing, controls and guards count.
     pub live: bool,
-    pub seed: u64,
-    pub budget: u64,
+    /// By default the world's, or for `Mode::Start` that of a real start, as is the budget.
+    pub seed: Option<u64>,
+    pub budget: Option<u64>,
     /// Whether to work out why not, and the plan.
     pub explain: bool,
 }
@@ -75,17 +81,53 @@ pub(crate) fn problem<'a>(
 
 impl Scenes {
     /// Answers who could play a situation, and changes nothing.
-    pub fn preview(&self, world: &World, situation: &Situation, pins: &Pins, ask: &Ask) -> Preview {
-        let live = ask.live.then(|| Live::on_request(self, world, situation, situation.priority));
+    pub fn preview(
+        &self,
+        world: &World,
+        brains: &Brains,
+        situation: &Arc<Situation>,
+        pins: &Pins,
+        ask: &Ask,
+    ) -> Preview {
+        let live = ask.live.then(|| Live::on_request(self, world, situation, situation.priority).explained_by(brains));
         let problem = problem(situation, world, pins, live.as_ref().map(|live| live as &dyn Rules));
+        let (seed, budget) = match ask.mode {
+            Mode::Start => (self.casting_seed(world), request_budget(world)),
+            _ => (world.seed(), DEFAULT_BUDGET),
+        };
         let answer = if ask.explain { solver::preview } else { solver::preview_briefly };
-        answer(&problem.seed(ask.seed), ask.mode, ask.budget)
+        let mut preview = answer(&problem.seed(ask.seed.unwrap_or(seed)), ask.mode, ask.budget.unwrap_or(budget));
+        if let Some(cast) = preview.casts.first_mut().filter(|_| ask.mode == Mode::Start) {
+            self.arrange_as_started(world, brains, situation, &mut cast.roles);
+        }
+        preview
     }
 
-    /// The one cast that joint casting would choose: free members first, then by score, then the least recently cast.
-    pub(crate) fn choose_one(&self, world: &World, problem: &Problem, budget: u64) -> Option<Members> {
-        let entry = Entry { problem: problem.clone(), priority: 0, weight: 1.0, most: 1 };
-        Some(solver::joint(&[entry], self.casting_seed(world), budget).pop()?.casts.pop()?.members)
+    /// Starts the cast on a copy, since a scene drops spare props and puts its groups in order.
+    fn arrange_as_started(
+        &self,
+        world: &World,
+        brains: &Brains,
+        situation: &Arc<Situation>,
+        roles: &mut BTreeMap<Name, Vec<Name>>,
+    ) {
+        if situation.roles.iter().all(|role| role.order.is_none() && role.holder.is_none()) {
+            return;
+        }
+        let members =
+            situation.role_names().iter().map(|role| roles[role].iter().filter_map(|id| world.find(id)).collect());
+        let (mut scenes, mut copy, mut brains) = (self.clone(), world.clone(), brains.clone());
+        let mut crew = scenes.crew(&mut copy, &mut brains);
+        let number = crew.begin(situation, members.collect(), situation.priority, &BTreeMap::new(), Cause::Request);
+        for (role, members) in situation.role_names().iter().zip(&scenes.running[&number].members) {
+            roles.insert(role.clone(), members.iter().map(|member| world.id(*member).clone()).collect());
+        }
+    }
+
+    /// The cast that a scene gets when it has no rivals, or else `Impossible` or `OutOfBudget`.
+    pub(crate) fn choose_one(&self, world: &World, problem: &Problem, budget: u64) -> Result<Members, Status> {
+        let mut solution = solver::solve(&problem.clone().seed(self.casting_seed(world)), Mode::Start, budget);
+        solution.casts.pop().map(|cast| cast.members).ok_or(solution.status())
     }
 
     /// The seed of the next choice among equal casts.

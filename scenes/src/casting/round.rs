@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use solver::{Entry, Outcome, Problem};
+use solver::{Chance, Entry, Outcome, Problem};
 use world_model::{Rng, World};
 
 use super::districts::District;
@@ -17,6 +17,8 @@ pub(crate) struct Demand {
     pub pins: Pins,
     pub priority: i64,
     most: usize,
+    /// A ticket had its draw when it was made.
+    chance: Option<Chance>,
     district: District,
 }
 
@@ -28,6 +30,7 @@ impl Demand {
             ticket: Some(ticket),
             pins,
             most: 1,
+            chance: None,
             district: District::default(),
         }
     }
@@ -46,14 +49,32 @@ impl Demand {
     }
 }
 
+impl Situation {
+    /// A bound on the scenes of one try, from how many entities its required roles could reserve.
+    fn most_at_once(&self, world: &World, room: usize) -> Option<usize> {
+        let required = self.pattern.roles().iter().filter(|role| role.reserve && role.min > 0);
+        let bounds = required.map(|role| {
+            let of_kind = role.kinds.iter().map(|kind| world.of_kind(*kind).len()).sum();
+            role.tags.iter().map(|tag| world.tagged(tag).len()).fold(of_kind, usize::min) / role.min
+        });
+        bounds.chain(Some(room).filter(|room| *room <= world.everyone().len())).min()
+    }
+}
+
 impl Scenes {
     /// The automatic try of a situation whose turn it is, unless it is proved to come to nothing, as most do.
     pub(crate) fn auto_demand(&mut self, world: &World, situation: &Arc<Situation>) -> Option<Demand> {
         let room = self.room(world, situation, |_| ());
         let district = self.district_in_turn(world, situation, room > 0)?;
-        let lucky =
-            || Rng::keyed(world.seed(), "chance", situation.name.digest(), world.now()).chance(situation.chance);
-        if room == 0 || (situation.chance < 1.0 && !lucky()) || self.cache.is_impossible(situation, &district, world) {
+        let most = if situation.reserves_anybody() { room } else { room.min(1) };
+        let chance = (situation.chance < 1.0).then(|| Chance {
+            probability: situation.chance,
+            draws: Rng::keyed(world.seed(), "chance", situation.name.digest(), world.now()),
+        });
+        let is_unlucky =
+            |chance: &Chance| situation.most_at_once(world, most).is_some_and(|most| chance.rules_out(most));
+        if most == 0 || chance.as_ref().is_some_and(is_unlucky) || self.cache.is_impossible(situation, &district, world)
+        {
             return None;
         }
         let demand = Demand {
@@ -61,7 +82,8 @@ impl Scenes {
             ticket: None,
             pins: Pins::new(),
             priority: situation.priority,
-            most: if situation.reserves_anybody() { room } else { 1 },
+            most,
+            chance,
             district,
         };
         // The cache stands in for this search alone. With its fixed seed and budget it would only repeat itself, whereas
@@ -84,6 +106,7 @@ impl Scenes {
                 priority: demand.priority.saturating_mul(2).saturating_add(demand.ticket.is_some().into()),
                 weight: controls.fold(demand.situation.weight, |weight, control| (weight * control.weight).min(1e12)),
                 most: demand.most,
+                chance: demand.chance.clone(),
             }
         });
         solver::joint(&entries.collect::<Vec<_>>(), self.casting_seed(world), world.schema().settings.casting_budget)

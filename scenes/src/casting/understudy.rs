@@ -1,6 +1,7 @@
 //! Finds more members for a scene that is running.
 
-use solver::Problem;
+use npc_runtime::Brains;
+use solver::{Problem, Status};
 use world_model::{EntityId, World};
 
 use super::{Live, Purpose, problem};
@@ -21,21 +22,21 @@ impl Scenes {
     /// Puts someone in each place that holds `NOBODY`, or else asks `refuse` for the error.
     pub(crate) fn understudies<E>(
         &self,
-        world: &World,
+        (world, brains): (&World, &Brains),
         scene: &Scene,
         mut members: Members,
         pins: &Pins,
         budget: u64,
-        refuse: impl FnOnce(&Problem) -> E,
+        refuse: impl FnOnce(&Problem, Status) -> E,
     ) -> Result<Members, E> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
-        let live = Live::new(self, world, situation, priority, Purpose::Recast(scene));
+        let live = Live::new(self, world, situation, priority, Purpose::Recast(scene)).explained_by(brains);
         let open = |role: usize| members[role].contains(&EntityId::NOBODY);
         let mut problem = beside(problem(situation, world, pins, Some(&live)), &members, open);
         for role in (0..members.len()).filter(|role| open(*role)) {
             problem = problem.resize(role, members[role].len(), members[role].len());
         }
-        let cast = self.choose_one(world, &problem, budget).ok_or_else(|| refuse(&problem))?;
+        let cast = self.choose_one(world, &problem, budget).map_err(|status| refuse(&problem, status))?;
         for (places, mut newcomers) in members.iter_mut().zip(cast) {
             newcomers.retain(|member| !places.contains(member));
             let vacant = places.iter_mut().filter(|place| **place == EntityId::NOBODY);
@@ -44,8 +45,8 @@ impl Scenes {
         Ok(members)
     }
 
-    /// The scene's members with all who can join it now, if anybody can.
-    pub(crate) fn newcomers(&self, world: &World, scene: &Scene) -> Option<Members> {
+    /// The scene's members with all who can join it now, or else `Impossible` or `OutOfBudget`.
+    pub(crate) fn newcomers(&self, world: &World, scene: &Scene) -> Result<Members, Status> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
         let live = Live::new(self, world, situation, priority, Purpose::Join(scene));
         let open = |role: usize| scene.has_vacancy(situation.roles[role].holder.unwrap_or(role));
@@ -57,7 +58,7 @@ impl Scenes {
             members.extend(newcomers);
         }
         situation.pair_props(world, &mut members, |role| scene.members[role].len());
-        (members != scene.members).then_some(members)
+        (members != scene.members).then_some(members).ok_or(Status::Impossible)
     }
 }
 

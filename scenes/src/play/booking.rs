@@ -6,7 +6,7 @@ use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Type
 
 use super::Crew;
 use crate::spec::{OnLoss, Situation, Trigger};
-use crate::state::{Fate, Heard, Scenes, Ticket};
+use crate::state::{Fate, Heard, Scenes, Ticket, present};
 use crate::view::ticket_id;
 
 /// The most tickets that may wait at once.
@@ -45,7 +45,8 @@ impl Ticket {
 }
 
 impl Scenes {
-    pub(crate) fn file(&mut self, mut ticket: Ticket, cause: Cause) -> u64 {
+    pub(crate) fn file(&mut self, world: &World, mut ticket: Ticket, cause: Cause) -> u64 {
+        ticket.variables.values_mut().for_each(|value| *value = present(std::mem::take(value), world));
         for pinned in ticket.pins.values_mut() {
             pinned.sort_unstable();
             pinned.dedup();
@@ -63,7 +64,7 @@ impl Crew<'_> {
         if ticket.from <= self.world.now() && !self.may_link(&ticket.situation) {
             return None;
         }
-        let number = self.scenes.file(ticket, cause);
+        let number = self.scenes.file(self.world, ticket, cause);
         if self.scenes.tickets.pending.len() > MOST_PENDING {
             self.expire(number, Fate::expired("too_many", format!("{MOST_PENDING} tickets are waiting already")));
         }
@@ -161,7 +162,7 @@ impl Crew<'_> {
 
     pub(super) fn expire(&mut self, number: u64, fate: Fate) {
         let (reason, detail) = (fate.reason.clone().unwrap_or_default(), fate.detail.clone().unwrap_or_default());
-        let Some((ticket, cause)) = self.scenes.tickets.finish(number, fate) else { return };
+        let Some((ticket, cause)) = self.scenes.finish_ticket(number, fate) else { return };
         let pins = ticket.pins.iter().map(|(role, pinned)| (role.clone(), Value::entities(pinned.iter().copied())));
         let depth = self.scenes.chain.depth();
         let event = Event::new("ticket_expired", cause).at_depth(depth).text("ticket", ticket_id(number));

@@ -6,10 +6,7 @@ use world_model::{Cause, Eval, Event, Name, Type, Value};
 
 use super::Crew;
 use crate::spec::{HandOver, Outcome};
-use crate::state::{End, Scene, Summary, Ticket};
-
-/// How many past scenes are kept.
-const PAST: usize = 1000;
+use crate::state::{End, Ended, KEPT, Scene, Summary, Ticket};
 
 impl Crew<'_> {
     pub(super) fn end(&mut self, mut scene: Scene, mut end: End) {
@@ -33,6 +30,7 @@ impl Crew<'_> {
         for (role, member) in scene.cast().collect::<Vec<_>>() {
             self.let_go(&mut scene, role, member);
         }
+        self.scenes.note_trimmed(Ended::Scenes, 0);
         self.scenes.running.remove(scene.number);
         self.scenes.cache.revise();
         self.record_end(&scene, end);
@@ -42,10 +40,9 @@ impl Crew<'_> {
 
     /// Takes removed entities out of the groups on the board, so that a loop over the others can still apply.
     fn hide_removed(&mut self, scene: &Scene) {
-        for (role, members) in
-            scene.members.iter().enumerate().filter(|(role, _)| scene.situation.pattern.roles()[*role].group)
-        {
-            let present = Value::entities(members.iter().copied().filter(|member| self.world.exists(*member)));
+        for role in (0..scene.members.len()).filter(|role| scene.situation.pattern.roles()[*role].group) {
+            let listed = self.world.board(scene.number).map_or(&[][..], |board| board.values[role].items());
+            let present = Value::list(listed.iter().filter(|member| self.world.exists(member.entity())).cloned());
             self.world.set_on_board(scene.number, role, present);
         }
     }
@@ -76,8 +73,9 @@ impl Crew<'_> {
             everyone.iter().for_each(|member| self.world.record_for(*member, &label, partners));
         }
         let summary = Summary { ended: Some((self.world.now(), end)), ..scene.summary(self.world) };
-        let position = self.scenes.past.get_max().map_or(0, |(last, _)| last.saturating_add(1));
-        self.scenes.past.insert_bounded(position, Arc::new(summary), PAST);
+        if let Some(dropped) = self.scenes.past.push_bounded(Arc::new(summary), KEPT) {
+            self.scenes.note_trimmed(Ended::Scenes, dropped.number);
+        }
     }
 
     fn hand_over(&mut self, scene: &Scene, hand_over: &HandOver) {

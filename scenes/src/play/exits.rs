@@ -5,21 +5,21 @@ use world_model::{Eval, Formula, Name, Time, Type, Value};
 use super::phases::Watch;
 use super::{Crew, Flow};
 use crate::spec::{Exit, Situation};
-use crate::state::{End, Heard, Scene};
+use crate::state::{End, Heard, Scene, present};
 
 impl Situation {
     /// The exits that are open in a phase, the situation's first.
-    fn exits_in(&self, phase: usize) -> impl Iterator<Item = &Exit> {
+    pub(super) fn exits_in(&self, phase: usize) -> impl Iterator<Item = &Exit> {
         self.exits.iter().chain(self.phases.get(phase).into_iter().flat_map(|phase| &phase.exits))
     }
 }
 
 impl Exit {
-    fn is_phases(&self) -> bool {
+    pub(super) fn is_phases(&self) -> bool {
         self.path.starts_with("/phases/")
     }
 
-    fn opens(&self, scene: &Scene) -> Time {
+    pub(super) fn opens(&self, scene: &Scene) -> Time {
         self.after + if self.is_phases() { scene.progress.phase_began } else { scene.progress.started }
     }
 }
@@ -110,7 +110,7 @@ impl Crew<'_> {
                 named.items().iter().find(|entity| members.contains(&entity.entity()))?;
             } else {
                 let variable = &scene.situation.variables[binding.place - scene.members.len()];
-                board[binding.place] = self.world.coerce(argument, &variable.ty)?;
+                board[binding.place] = present(self.world.coerce(argument, &variable.ty)?, self.world);
             }
         }
         Some(board)

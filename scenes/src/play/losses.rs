@@ -1,5 +1,6 @@
 //! What a scene does when it loses members.
 
+use solver::Status;
 use world_model::{EntityId, Eval, Reads, Value};
 
 use super::{Crew, Flow};
@@ -52,8 +53,20 @@ impl Crew<'_> {
             let without = scene.barring(reasons.iter().map(|(member, _)| *member));
             let vacant = losses.iter().find(|(role, ..)| members[*role].contains(&EntityId::NOBODY)).unwrap_or(first);
             let budget = self.world.schema().settings.casting_budget;
-            members = self.scenes.understudies(self.world, &without, members, &Pins::new(), budget, |_| {
-                self.abort_for(scene, vacant.3, ", and nobody can take over")
+            let found = self.scenes.understudies(
+                (self.world, self.brains),
+                &without,
+                members,
+                &Pins::new(),
+                budget,
+                |_, status| status,
+            );
+            members = found.map_err(|status| {
+                if status != Status::OutOfBudget {
+                    return self.abort_for(scene, vacant.3, ", and nobody can take over");
+                }
+                self.report_out_of_budget(&situation.name);
+                self.abort_for(scene, vacant.3, ", and the search for someone to take over ran out of budget")
             })?;
         }
         self.change_members(scene, members, &reasons);

@@ -8,8 +8,7 @@ use world_model::world::{Claim, Holder};
 use world_model::{EntityId, Eval, Kind, Time, Value};
 
 use super::Crew;
-use crate::spec::{Counted, Span};
-use crate::state::{Account, Loss, Members, Scene};
+use crate::state::{Loss, Members, Scene};
 
 impl Scene {
     /// The tree that a role plays in this phase.
@@ -41,7 +40,11 @@ impl Crew<'_> {
             self.announce_member(scene, "scene_left", role, member, Some(*loss));
         }
         self.seat(scene, members);
-        for (role, member) in scene.cast().filter(|(role, member)| !before.members[*role].contains(member)) {
+        // Those who come and go by the scene's own rules could keep it waiting for ever.
+        let are_late = scene.progress.extended.is_some() && losses.iter().all(|(_, loss)| *loss == Loss::Left);
+        let entered: Vec<_> = scene.cast().filter(|(role, member)| !before.members[*role].contains(member)).collect();
+        for (role, member) in entered {
+            scene.progress.late.extend(are_late.then_some(member));
             self.announce_member(scene, "scene_joined", role, member, None);
         }
         // Whoever is cast next in this round must see the change.
@@ -132,11 +135,7 @@ impl Crew<'_> {
             let parts = self.scenes.parts.get(&scene.number).copied().unwrap_or(0);
             self.scenes.parts.insert(scene.number, parts.saturating_add(1));
         }
-        for rule in situation.rules.iter().filter(|rule| rule.span != Span::Running) {
-            if matches!(&rule.counted, Counted::Each(roles) if roles.contains(&role)) {
-                self.scenes.ledger.charge(Account(rule.id, [member][..].into()), now, &self.scenes.playbook.windows);
-            }
-        }
+        self.scenes.charge_member(&situation, role, member, now);
         self.scenes.mark_cast(member, now);
         if !situation.quiet {
             self.world.record_for(member, &situation.name, everyone);
@@ -167,6 +166,7 @@ impl Crew<'_> {
         if spec.acts {
             self.brains.dismiss(self.world, member, scene.number);
         }
+        scene.progress.late.retain(|other| *other != member);
         scene.progress.playing.retain(|other| *other != member);
     }
 

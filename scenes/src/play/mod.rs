@@ -9,6 +9,7 @@ mod exits;
 mod losses;
 mod members;
 mod phases;
+mod timeout;
 mod tries;
 
 pub(crate) use booking::MOST_PENDING;
@@ -38,7 +39,7 @@ impl Scenes {
     /// Moves on the scenes that are due or woken, and follows triggers. Returns whether there was anything to do.
     pub fn advance(&mut self, world: &mut World, brains: &mut Brains) -> bool {
         let now = world.now();
-        if self.ledger.expire(now, &self.playbook.windows) {
+        if self.ledger.expire(now) {
             self.cache.revise();
         }
         while let Some(scene) = self.running.agenda.pop(now) {

@@ -1,5 +1,6 @@
 //! One scene's step: everything that can happen to it at this instant.
 
+use solver::Status;
 use world_model::{Eval, Name, Reads, Rng, Time};
 
 use super::{Crew, Flow};
@@ -19,7 +20,7 @@ impl Crew<'_> {
         self.lose(scene, &post.lost)?;
         let mut heard = post.heard.iter();
         let watch = loop {
-            let mut watch = Watch { reads: Reads::default(), due: scene.deadline() };
+            let mut watch = Watch { reads: Reads::default(), due: Time::NEVER };
             self.test_keep(scene, &mut watch)?;
             if let Some(heard) = heard.next() {
                 self.hear(scene, heard)?;
@@ -30,13 +31,11 @@ impl Crew<'_> {
                 break watch;
             }
         };
-        if now >= scene.deadline() {
-            return Err(End::abort("timeout", format!("it ran for {}", scene.situation.timeout)));
-        }
         self.give_cues(scene);
+        self.test_timeout(scene)?;
         let recheck =
             if watch.reads.clock { now.next_multiple(self.world.schema().settings.recheck) } else { Time::NEVER };
-        (scene.progress.reads, scene.progress.due) = (watch.reads, watch.due.min(recheck));
+        (scene.progress.reads, scene.progress.due) = (watch.reads, watch.due.min(recheck).min(scene.deadline()));
         Ok(())
     }
 
@@ -45,9 +44,13 @@ impl Crew<'_> {
         if (0..scene.members.len()).any(|role| scene.has_vacancy(role)) {
             if scene.progress.next_join <= self.world.now() {
                 scene.progress.next_join = self.world.now().next_multiple(scene.situation.every);
-                if let Some(members) = self.scenes.newcomers(self.world, scene) {
-                    self.change_members(scene, members, &[]);
-                    return Ok(true);
+                match self.scenes.newcomers(self.world, scene) {
+                    Ok(members) => {
+                        self.change_members(scene, members, &[]);
+                        return Ok(true);
+                    }
+                    Err(Status::OutOfBudget) => self.report_out_of_budget(&scene.situation.name),
+                    Err(_) => {}
                 }
             }
             watch.due = watch.due.min(scene.progress.next_join);
@@ -127,6 +130,9 @@ impl Crew<'_> {
             ));
         }
         let progress = &mut scene.progress;
+        if scene.situation.slack.is_some() {
+            progress.note_entry(index);
+        }
         (progress.phase, progress.phase_began, progress.next_join, progress.done) = (index, now, now, false);
         progress.entered = progress.entered.wrapping_add(1);
         progress.since.retain(|path, _| !path.starts_with("/phases/"));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use npc_runtime::Brains;
 use solver::{Access, Mode, Rules, Status, Verdict};
 use world_model::world::scene_id;
-use world_model::{Cause, Event, Time, World};
+use world_model::{Cause, Event, Name, Time, World};
 
 use super::Crew;
 use crate::casting::{Demand, Live};
@@ -94,8 +94,8 @@ impl Crew<'_> {
         outcomes.sort_by_key(|(demand, _)| std::cmp::Reverse((demand.priority, demand.ticket.is_some())));
         let mut uncast = Vec::new();
         for (demand, outcome) in outcomes {
-            if outcome.verdict == Verdict::OutOfBudget {
-                self.report_out_of_budget(demand);
+            if outcome.verdict == Verdict::OutOfBudget || outcome.unfilled {
+                self.report_out_of_budget(&demand.situation.name);
             }
             let started = outcome
                 .casts
@@ -113,7 +113,7 @@ impl Crew<'_> {
             return false;
         }
         let fate = Fate { scene: Some(self.scenes.counters.scenes + 1), ..Fate::new(TicketState::Cast) };
-        let finished = demand.ticket.and_then(|number| self.scenes.tickets.finish(number, fate));
+        let finished = demand.ticket.and_then(|number| self.scenes.finish_ticket(number, fate));
         let (given, cause) =
             finished.map_or((BTreeMap::new(), Cause::Clock), |(ticket, cause)| (ticket.variables, cause));
         let scene = self.begin(&demand.situation, members, demand.priority, &given, cause.clone());
@@ -135,7 +135,8 @@ impl Crew<'_> {
             let next_try = now.next_multiple(demand.situation.every).min(ticket.deadline);
             return self.scenes.tickets.put(number, Ticket { next_try, ..ticket });
         }
-        let live = Live::on_request(self.scenes, self.world, &demand.situation, demand.priority);
+        let live =
+            Live::on_request(self.scenes, self.world, &demand.situation, demand.priority).explained_by(self.brains);
         let preview =
             solver::preview(&demand.problem(self.world, &live), Mode::Any, self.world.schema().settings.casting_budget);
         drop(live);
@@ -150,8 +151,8 @@ impl Crew<'_> {
         self.expire(number, Fate { why_not, ..Fate::expired(reason, detail) });
     }
 
-    fn report_out_of_budget(&mut self, demand: &Demand) {
-        let (now, name) = (self.world.now(), &demand.situation.name);
+    pub(super) fn report_out_of_budget(&mut self, name: &Name) {
+        let now = self.world.now();
         self.scenes.rota.count(name, |tally| &mut tally.out_of_budget);
         if let Some(standing) = self.scenes.rota.standings.edit(name)
             && standing.warned.is_none_or(|warned| now >= warned + Time::HOUR)

@@ -5,10 +5,11 @@ use world_model::{Diagnostics, Fields, Kind, Name, Node, Time};
 use super::names::Names;
 
 /// The most starts that a rule may have to remember.
-const MAX_TIMES: i64 = 100_000;
+pub(crate) const MAX_TIMES: i64 = 100_000;
 
 /// Which scenes a rule counts together.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Counted {
     All,
     /// Those with the same set of entities in these roles.
@@ -30,6 +31,8 @@ pub(crate) struct Rule {
     pub id: u64,
     /// The key that it was written under.
     pub key: &'static str,
+    /// Whether it is the cooldown of a situation that states none.
+    pub is_default: bool,
     pub counted: Counted,
     pub times: usize,
     pub span: Span,
@@ -53,6 +56,7 @@ impl Rule {
             rules.push(Self {
                 id: 0,
                 key: "cooldown",
+                is_default: true,
                 counted: Counted::Each(npcs),
                 times: 1,
                 span: Span::Within(Time::HOUR),
@@ -65,7 +69,7 @@ impl Rule {
             let scope = match &rule.counted {
                 Counted::All => String::new(),
                 // The default cooldown must not forget everyone when a role is added.
-                Counted::Each(_) if rule.key == "cooldown" && spec.get("cooldown").is_none() => "default".into(),
+                Counted::Each(_) if rule.is_default => "default".into(),
                 Counted::Each(roles) => format!("each {}", listed(roles, names)),
                 Counted::Per(roles) => format!("per {}", listed(roles, names)),
             };
@@ -103,7 +107,7 @@ impl Rule {
             "limit" => (amount?.whole(0, MAX_TIMES, diags)?, Span::Within(within.unwrap_or(Time::NEVER))),
             _ => (amount?.whole(0, i64::MAX, diags)?, Span::Running),
         };
-        Some(Self { id: 0, key, counted, times: usize::try_from(times).unwrap_or(usize::MAX), span })
+        Some(Self { id: 0, key, is_default: false, counted, times: usize::try_from(times).unwrap_or(usize::MAX), span })
     }
 
     pub fn counts_each(&self) -> bool {
@@ -114,6 +118,7 @@ impl Rule {
     pub fn describe(&self) -> String {
         match self.span {
             Span::Running => format!("at most {} may run at once", self.times),
+            Span::Within(span) if self.is_default => format!("the default cooldown of {span} has not passed"),
             Span::Within(span) if self.key == "cooldown" => format!("the cooldown of {span} has not passed"),
             Span::Within(Time::NEVER) => format!("the limit of {} is reached", self.times),
             Span::Within(span) => format!("the limit of {} within {span} is reached", self.times),

@@ -46,6 +46,8 @@ pub struct Situation {
     pub(crate) keep: Vec<Keep>,
     pub(crate) exits: Vec<Exit>,
     pub(crate) timeout: Time,
+    /// With a default time-out: how much longer than its waits a scene may take.
+    pub(crate) slack: Option<Time>,
     /// The situation's own `effects` and `then`, for every completion.
     pub(crate) completion: Outcome,
     pub(crate) outcomes: BTreeMap<Name, Outcome>,
@@ -75,7 +77,7 @@ impl Situation {
 
         let mut roles = Role::read_all(&role_keys, &names, diags);
         let reader = TreeReader { situation: name, library, names: &names, roles: &roles };
-        let phases =
+        let phases: Vec<_> =
             phase_nodes.iter().enumerate().map(|(index, node)| Phase::read(index, node, &reader, diags)).collect();
         let cleanups = reader.read("/cleanup", spec.entries("cleanup", diags), TreeKind::Plain, diags);
         roles.iter_mut().zip(cleanups).for_each(|(role, cleanup)| role.cleanup = cleanup);
@@ -84,7 +86,12 @@ impl Situation {
         let auto =
             spec.get("start").and_then(|node| node.choice("way to start", &[("auto", true), ("manual", false)], diags));
         let auto = auto.unwrap_or(triggers.is_empty());
+        let exits = Exit::read_all(&mut spec, "", &names, diags);
+        let timeout = spec.get("timeout").and_then(|node| node.period(diags));
+        let slack = schema.settings.scene_timeout;
         let situation = Self {
+            timeout: timeout.unwrap_or_else(|| slack + literal_waits(&phases, &exits)),
+            slack: timeout.is_none().then_some(slack),
             name: name.clone(),
             tags: spec.get("tags").map(|node| node.names(diags)).unwrap_or_default(),
             auto,
@@ -108,8 +115,7 @@ impl Situation {
                 .enumerate()
                 .filter_map(|(index, node)| Keep::read(index, node, &names, diags))
                 .collect(),
-            exits: Exit::read_all(&mut spec, "", &names, diags),
-            timeout: spec.get("timeout").and_then(|node| node.period(diags)).unwrap_or(schema.settings.scene_timeout),
+            exits,
             completion: Outcome::read(&mut spec, &names, diags),
             outcomes: outcome_nodes.iter().map(|node| (node.key(), read_outcome(node, &names, diags))).collect(),
             quiet: spec.get("quiet").and_then(|node| node.bool(diags)).unwrap_or(false),
@@ -153,9 +159,35 @@ impl Situation {
         }
     }
 
+    pub(crate) fn role_names(&self) -> &[Name] {
+        &self.board_names[..self.roles.len()]
+    }
+
     pub(crate) fn role_name(&self, role: usize) -> &Name {
         &self.board_names[role]
     }
+}
+
+/// The waits that a situation spells out: each phase's longest, once, or its own longest exit if that is more.
+fn literal_waits(phases: &[Phase], exits: &[Exit]) -> Time {
+    let longest = |exits: &[Exit]| exits.iter().map(|exit| exit.after + exit.lasting).max().unwrap_or_default();
+    let of_phase = |phase: &Phase| {
+        phase.trees.iter().flatten().map(|tree| tree.literal_waits()).fold(longest(&phase.exits), Time::max)
+    };
+    phases.iter().map(of_phase).fold(Time::ZERO, |sum, waits| sum + waits).max(longest(exits))
+}
+
+/// The place of a role among the roles of another edition. Those whose names have gone are taken to be renamed, in order,
+/// to the names that are new.
+pub(crate) fn namesake(own: &[Name], role: usize, others: &[Name]) -> Option<usize> {
+    let name = own.get(role)?;
+    others.iter().position(|other| other == name).or_else(|| {
+        let is_new = |at: &usize| others.get(*at).is_some_and(|other| !own.contains(other));
+        let gone = |names: &[Name]| names.iter().filter(|name| !others.contains(name)).count();
+        let new = || (0..others.len()).filter(is_new);
+        // Where roles were also added or dropped, only its place tells.
+        if gone(own) != new().count() && is_new(&role) { Some(role) } else { new().nth(gone(&own[..role])) }
+    })
 }
 
 fn read_outcome(node: &Node, names: &Names, diags: &mut Diagnostics) -> Outcome {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use world_model::{Agenda, EntitySet, Time};
 
 use super::Table;
+use super::carry_over::RuleRecord;
 use super::page::{Page, Whom};
 
 /// How many starts each rule allows and how long one counts, by the rule's id.
@@ -67,6 +69,10 @@ impl Totals {
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
     pub(super) pages: Table<PageId, Page>,
+    /// The rules that content no longer has, by id. Their starts count again if they come back.
+    pub(super) retired: Table<u64, RuleRecord>,
+    /// Of those too.
+    windows: Arc<Windows>,
     totals: imbl::OrdMap<u64, Totals>,
     /// Each rule, for its oldest start.
     expiries: Agenda<u64>,
@@ -79,8 +85,23 @@ impl Ledger {
 
     /// Oldest first. It reads all of the rule's pages, so it is for explanations.
     pub fn starts(&self, account: &Account) -> Vec<Time> {
-        let starts = self.pages_of(account.0).flat_map(|(_, page)| page.starts());
-        starts.filter(|(_, whom)| *whom == account.1).map(|(time, _)| time).collect()
+        self.all_starts(account.0).filter(|(_, whom)| *whom == account.1).map(|(time, _)| time).collect()
+    }
+
+    pub(super) fn all_starts(&self, rule: u64) -> impl Iterator<Item = (Time, Whom)> {
+        self.pages_of(rule).flat_map(|(_, page)| page.starts())
+    }
+
+    pub(super) fn has_starts(&self, rule: u64) -> bool {
+        self.pages_of(rule).next().is_some()
+    }
+
+    /// Gives a rule other starts. They count after the next `review`.
+    pub(super) fn replace(&mut self, rule: u64, mut starts: Vec<(Time, Whom)>) {
+        let pages: Vec<_> = self.pages_of(rule).map(|(id, _)| *id).collect();
+        pages.iter().for_each(|id| _ = self.pages.remove(id));
+        starts.sort_unstable();
+        starts.iter().for_each(|(time, whom)| self.write(rule, *time, whom));
     }
 
     pub fn spent(&self, rule: u64) -> Option<&EntitySet> {
@@ -95,25 +116,29 @@ impl Ledger {
         self.pages.range(PageId(rule, 0)..=PageId(rule, u64::MAX))
     }
 
-    /// A rule that only an older edition has counts nothing.
-    pub fn charge(&mut self, Account(rule, whom): Account, now: Time, windows: &Windows) {
-        let Some(&(allowed, window)) = windows.get(&rule) else { return };
+    /// A rule that is neither in force nor retired counts nothing.
+    pub fn charge(&mut self, Account(rule, whom): Account, now: Time) {
+        let Some(&(allowed, window)) = self.windows.get(&rule) else { return };
         if !self.totals.contains_key(&rule) {
             self.expiries.shift(rule, Time::NEVER, now + window);
         }
         self.totals.entry(rule).or_default().add(&whom, 1, allowed);
+        self.write(rule, now, &whom);
+    }
+
+    fn write(&mut self, rule: u64, now: Time, whom: &Whom) {
         let last = self.pages.get_prev(&PageId(rule, u64::MAX)).filter(|(id, _)| id.0 == rule);
         match last.map(|(id, page)| (*id, page.has_room_at(now))) {
-            Some((id, true)) => _ = self.pages.edit(&id).map(|page| page.add(now, &whom)),
-            last => _ = self.pages.insert(PageId(rule, last.map_or(0, |(id, _)| id.1 + 1)), Page::of(now, &whom)),
+            Some((id, true)) => _ = self.pages.edit(&id).map(|page| page.add(now, whom)),
+            last => _ = self.pages.insert(PageId(rule, last.map_or(0, |(id, _)| id.1 + 1)), Page::of(now, whom)),
         }
     }
 
     /// Returns whether anything expired.
-    pub fn expire(&mut self, now: Time, windows: &Windows) -> bool {
+    pub fn expire(&mut self, now: Time) -> bool {
         let any = self.next_due() <= now;
         while let Some(rule) = self.expiries.pop(now) {
-            let (allowed, window) = windows.get(&rule).copied().unwrap_or_default();
+            let (allowed, window) = self.windows.get(&rule).copied().unwrap_or_default();
             let starts = self.take_oldest(rule).unwrap_or_default();
             let next = self.pages_of(rule).next().and_then(|(_, page)| page.oldest());
             match next {
@@ -122,7 +147,12 @@ impl Ledger {
                     starts.iter().for_each(|whom| totals.add(whom, -1, allowed));
                     self.expiries.shift(rule, Time::NEVER, next + window);
                 }
-                None => _ = self.totals.remove(&rule),
+                None => {
+                    self.totals.remove(&rule);
+                    if self.retired.remove(&rule).is_some() {
+                        Arc::make_mut(&mut self.windows).remove(&rule);
+                    }
+                }
             }
         }
         any
@@ -138,8 +168,11 @@ impl Ledger {
         Some(starts)
     }
 
-    /// Adds up the pages again, after a load or under other rules. Those of a rule that is gone are due to expire.
-    pub fn review(&mut self, windows: &Windows) {
+    /// Adds up the pages again, after a load or under other rules.
+    pub fn review(&mut self, in_force: &Windows) {
+        let retired = self.retired.iter().map(|(id, rule)| (*id, (rule.times, rule.window)));
+        let windows = Arc::new(retired.chain(in_force.clone()).collect::<Windows>());
+        self.windows = windows.clone();
         (self.totals, self.expiries) = Default::default();
         for (&PageId(rule, _), page) in self.pages.iter() {
             let (allowed, window) = windows.get(&rule).copied().unwrap_or_default();

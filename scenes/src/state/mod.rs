@@ -1,15 +1,18 @@
 //! All that this crate knows of one world, and how it is stored.
 
+mod carry_over;
 mod controls;
 mod inbox;
 mod ledger;
 mod page;
+mod removed;
 mod rota;
 mod running;
 mod scene;
 mod store;
 mod table;
 mod tickets;
+mod trimmed;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -17,6 +20,7 @@ use std::sync::Arc;
 pub use controls::{Control, Guard, Selector};
 pub(crate) use inbox::{Heard, Inbox, Loss, Post};
 pub(crate) use ledger::Account;
+pub(crate) use removed::present;
 pub(crate) use rota::Districts;
 pub use rota::Tally;
 pub(crate) use scene::{Members, Progress, Roles, Scene};
@@ -24,8 +28,10 @@ use serde::{Deserialize, Serialize};
 use table::{Rows, Table};
 pub use tickets::TicketState;
 pub(crate) use tickets::{Fate, Ticket};
+pub use trimmed::Ended;
+pub(crate) use trimmed::KEPT;
 use world_model::world::Journal;
-use world_model::{Column, EntityId, EntitySet, Life, Name, Time, Value, World};
+use world_model::{Aspect, Column, EntityId, EntitySet, Life, Name, Time, Topic, Value, World};
 
 use crate::casting::Cache;
 use crate::play::Chain;
@@ -86,6 +92,8 @@ pub struct Scenes {
     pub(crate) parts: Table<u64, u32>,
     /// In the order in which they ended.
     pub(crate) past: Table<u64, Arc<Summary>>,
+    /// For the past scenes and the ended tickets, the highest number that may be missing.
+    trimmed: Table<Name, u64>,
     pub(crate) rota: rota::Rota,
     pub(crate) tickets: tickets::Tickets,
     pub(crate) ledger: ledger::Ledger,
@@ -104,10 +112,7 @@ pub struct Scenes {
 impl Scenes {
     /// Makes an edition current. Running scenes keep the one that they began with.
     pub fn install(&mut self, world: &World, playbook: Arc<Playbook>) {
-        if playbook.windows != self.playbook.windows {
-            self.ledger.review(&playbook.windows);
-            self.ledger.expire(world.now(), &playbook.windows);
-        }
+        self.carry_over(world, &playbook);
         self.rota.install(&playbook, world.now());
         self.rota.plan(&playbook, self.counters.tried);
         self.cache.invalidate();
@@ -134,7 +139,15 @@ impl Scenes {
     }
 
     /// Takes in what has changed in the world, for the next `advance`.
-    pub fn notice(&mut self, _world: &World, journal: &Journal) {
+    pub fn notice(&mut self, world: &mut World, journal: &Journal) {
+        // A change of kind is told as a removal too, but only a real one touches what others believe.
+        let is_real = |entity| !world.exists(entity) || journal.topics.contains(&Topic::of(entity, Aspect::BELIEVERS));
+        let removed = journal.lives.iter().filter(|(entity, life)| *life == Life::Removed && is_real(*entity));
+        let mut removed: Vec<_> = removed.map(|(entity, _)| *entity).collect();
+        if !removed.is_empty() {
+            removed.sort_unstable();
+            self.forget(world, &removed);
+        }
         self.running.watchers.wake(&journal.topics, |scene| _ = self.inbox.to(*scene));
         for &(entity, life) in &journal.lives {
             let loss = match life {

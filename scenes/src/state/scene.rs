@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use world_model::{EntityId, Name, Reads, Time, Value};
 
-use crate::spec::{Phase, Situation};
+use crate::spec::{Phase, Situation, namesake};
 
 /// Members by role. A prop stands at the same index as its holder.
 pub(crate) type Members = Vec<solver::Members>;
@@ -48,10 +48,39 @@ pub(crate) struct Progress {
     /// Who last had the floor, by the name of the turn.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub floors: BTreeMap<Name, EntityId>,
+    /// The deadline, once a default time-out has been put off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extended: Option<Time>,
+    /// How often it has been put off.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub extensions: u32,
+    /// How often it has come back to each phase that it has left.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub returns: BTreeMap<usize, u32>,
+    /// Those who came into this phase after the time-out was put off. It is not put off for them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub late: Vec<EntityId>,
+    /// The paths of the exits for whose `for` it has been put off in this phase.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub awaited: Vec<Name>,
     pub next_join: Time,
     #[serde(default, skip_serializing_if = "Reads::is_empty")]
     pub reads: Reads,
     pub due: Time,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
+}
+
+impl Progress {
+    /// Before it goes from its present phase to this one.
+    pub fn note_entry(&mut self, phase: usize) {
+        self.returns.entry(self.phase).or_default();
+        self.returns.entry(phase).and_modify(|returns| *returns = returns.saturating_add(1));
+        self.late.clear();
+        self.awaited.clear();
+    }
 }
 
 impl Scene {
@@ -61,7 +90,7 @@ impl Scene {
     }
 
     pub fn deadline(&self) -> Time {
-        self.progress.started + self.situation.timeout
+        self.progress.extended.unwrap_or(self.progress.started + self.situation.timeout)
     }
 
     /// A copy of the scene that would not take these in as understudies.
@@ -84,8 +113,8 @@ impl Scene {
         self.members.iter().enumerate().find_map(find)
     }
 
-    /// The members of the role of this name; none if this scene's edition lacks it.
-    pub fn members_of(&self, role: &str) -> &[EntityId] {
-        self.situation.pattern.role(role).map_or(&[], |role| &self.members[role])
+    /// The members of a role of some edition of its situation; none if its own edition lacks the role.
+    pub fn members_as(&self, situation: &Situation, role: usize) -> &[EntityId] {
+        namesake(situation.role_names(), role, self.situation.role_names()).map_or(&[], |role| &self.members[role])
     }
 }

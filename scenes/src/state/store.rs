@@ -19,6 +19,8 @@ const PARTS: &str = "scene-parts";
 const PAST: &str = "log-scene";
 const STANDING: &str = "situation-standing";
 const LEDGER: &str = "situation-starts";
+const RETIRED_RULE: &str = "situation-retired-rule";
+const TRIMMED: &str = "log-trimmed";
 const LAST_CAST: &str = "last-cast";
 const TICKET: &str = "ticket";
 const TICKET_CAUSE: &str = "log-ticket-cause";
@@ -100,6 +102,8 @@ impl Scenes {
         self.past.write(rows, PAST, records, |row| row);
         self.rota.standings.write(rows, STANDING, records, |row| row);
         self.ledger.pages.write(rows, LEDGER, records, |row| row);
+        self.ledger.retired.write(rows, RETIRED_RULE, records, |row| row);
+        self.trimmed.write(rows, TRIMMED, records, |row| row);
         self.tickets.pending.write(rows, TICKET, records, |row| row);
         self.tickets.causes.write(rows, TICKET_CAUSE, records, |row| row);
         self.tickets.finished.write(rows, TICKET_FATE, records, |row| row);
@@ -118,6 +122,8 @@ impl Scenes {
         self.past.mark_clean();
         self.rota.standings.mark_clean();
         self.ledger.pages.mark_clean();
+        self.ledger.retired.mark_clean();
+        self.trimmed.mark_clean();
         self.tickets.pending.mark_clean();
         self.tickets.causes.mark_clean();
         self.tickets.finished.mark_clean();
@@ -160,6 +166,8 @@ impl Scenes {
             let id = PageId::parse(name).filter(|_| known).ok_or_else(|| damaged(LEDGER, name))?;
             scenes.ledger.pages.insert(id, page);
         }
+        numbered(records, RETIRED_RULE)?.into_iter().for_each(|(key, row)| _ = scenes.ledger.retired.insert(key, row));
+        records.all(TRIMMED)?.into_iter().for_each(|(name, row)| _ = scenes.trimmed.insert(name.into(), row));
         scenes.ledger.review(&current.windows);
         for (name, time) in records.all(LAST_CAST)? {
             scenes.mark_cast(world.stored_entity(name)?, time);

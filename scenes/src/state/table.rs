@@ -40,14 +40,6 @@ impl<K: Ord + Clone + Display, V: Clone> Table<K, V> {
         before
     }
 
-    /// Inserts a row, and drops the first ones until `most` are left.
-    pub fn insert_bounded(&mut self, key: K, value: V, most: usize) {
-        self.insert(key, value);
-        while let Some(first) = self.rows.get_min().filter(|_| self.rows.len() > most).map(|(key, _)| key.clone()) {
-            self.remove(&first);
-        }
-    }
-
     pub fn edit(&mut self, key: &K) -> Option<&mut V> {
         let row = self.rows.get_mut(key)?;
         self.dirty.entry(key.clone()).or_insert(true);
@@ -79,5 +71,14 @@ impl<K: Ord + Clone + Display, V: Clone> Table<K, V> {
         if !self.dirty.is_empty() {
             self.dirty.clear();
         }
+    }
+}
+
+impl<V: Clone> Table<u64, V> {
+    /// Adds a last row. If there are then more than `most`, it drops and returns the first.
+    pub fn push_bounded(&mut self, value: V, most: usize) -> Option<V> {
+        self.insert(self.rows.get_max().map_or(0, |(last, _)| last.saturating_add(1)), value);
+        let first = self.rows.get_min().filter(|_| self.rows.len() > most)?.0;
+        self.remove(&first)
     }
 }

@@ -9,9 +9,6 @@ use world_model::{Agenda, Cause, EntityId, Json, Name, Time, Value};
 use super::Table;
 use crate::spec::Pins;
 
-/// How many finished tickets are kept.
-const FINISHED: usize = 1000;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ticket {
     pub situation: Name,
@@ -65,6 +62,18 @@ pub(crate) struct Tickets {
     pub finished: Table<u64, (u64, Ticket, Fate)>,
     pub agenda: Agenda<u64>,
     by_pin: imbl::OrdSet<(EntityId, u64)>,
+    by_variable: imbl::OrdSet<(EntityId, u64)>,
+}
+
+impl Ticket {
+    fn entities_in_variables(&self) -> Vec<EntityId> {
+        let (mut open, mut entities): (Vec<_>, _) = (self.variables.values().collect(), Vec::new());
+        while let Some(value) = open.pop() {
+            open.extend(value.items());
+            entities.extend(Some(value.entity()).filter(|entity| *entity != EntityId::NOBODY));
+        }
+        entities
+    }
 }
 
 impl Tickets {
@@ -72,24 +81,23 @@ impl Tickets {
         self.take(number);
         self.agenda.shift(number, Time::NEVER, ticket.next_try);
         self.by_pin.extend(ticket.pins.values().flatten().map(|pinned| (*pinned, number)));
+        self.by_variable.extend(ticket.entities_in_variables().into_iter().map(|held| (held, number)));
         self.pending.insert(number, ticket);
     }
 
-    fn take(&mut self, number: u64) -> Option<Ticket> {
+    pub(super) fn take(&mut self, number: u64) -> Option<Ticket> {
         let ticket = self.pending.remove(&number)?;
         self.agenda.shift(number, ticket.next_try, Time::NEVER);
         for pinned in ticket.pins.values().flatten() {
             self.by_pin.remove(&(*pinned, number));
         }
+        ticket.entities_in_variables().into_iter().for_each(|held| _ = self.by_variable.remove(&(held, number)));
         Some(ticket)
     }
 
-    /// Ends a pending ticket, and returns it with its cause.
-    pub fn finish(&mut self, number: u64, fate: Fate) -> Option<(Ticket, Cause)> {
-        let ticket = self.take(number)?;
-        let position = self.finished.get_max().map_or(0, |(last, _)| last.saturating_add(1));
-        self.finished.insert_bounded(position, (number, ticket.clone(), fate), FINISHED);
-        Some((ticket, self.causes.remove(&number).unwrap_or_default()))
+    /// The tickets that have an entity in a variable.
+    pub fn holding(&self, entity: EntityId) -> impl Iterator<Item = u64> + '_ {
+        self.by_variable.range((entity, 0)..=(entity, u64::MAX)).map(|(_, number)| *number)
     }
 
     pub fn pinning(&self, entity: EntityId) -> impl Iterator<Item = u64> + '_ {

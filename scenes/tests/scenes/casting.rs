@@ -98,10 +98,122 @@ fn max_running_can_count_by_place() {
 }
 
 #[test]
-fn chance_is_the_share_of_tries_that_go_ahead() {
+fn chance_is_the_share_of_scenes_that_go_ahead() {
     let mut theatre = Theatre::new(&people(1), "  s: {roles: {a: {}}, cooldown: 0, chance: 0.25}");
     theatre.step(10_000);
     assert!((200..300).contains(&theatre.count("scene_started")), "{}", theatre.count("scene_started"));
+}
+
+#[test]
+fn chance_is_drawn_for_each_scene_of_a_try() {
+    let mut theatre = Theatre::new(&people(400), "  s: {roles: {a: {}}, cooldown: 0, chance: 0.1}");
+    for _ in 0..10 {
+        let before = theatre.count("scene_started");
+        theatre.step(if before == 0 { 0 } else { 10 });
+        assert!((20..65).contains(&(theatre.count("scene_started") - before)));
+    }
+}
+
+#[test]
+fn a_cap_leaves_one_scene_to_draw_for() {
+    let mut theatre = Theatre::new(&people(30), "  s: {roles: {a: {}}, cooldown: 1, chance: 0.2}");
+    theatre.step(5000);
+    assert!((70..130).contains(&theatre.count("scene_started")), "{}", theatre.count("scene_started"));
+}
+
+#[test]
+fn those_who_lose_a_draw_are_free_for_other_situations_at_that_instant() {
+    let specs = format!(
+        "  first: {{priority: 2, chance: 0.5, roles: {{a: {{}}}}, {REST}}}
+  second: {{priority: 1, chance: 0.5, roles: {{a: {{}}}}, {REST}}}
+  rest: {{roles: {{a: {{}}}}, {REST}}}"
+    );
+    let mut theatre = Theatre::new(&people(400), &specs);
+    theatre.step(0);
+    let [first, second, rest] = ["first", "second", "rest"].map(|name| theatre.scenes.tallies()[&name.into()].started);
+    assert_eq!(first + second + rest, 400);
+    assert!((170..230).contains(&first) && (70..130).contains(&second), "{first} {second}");
+}
+
+#[test]
+fn chance_is_of_the_scenes_that_rivals_leave() {
+    let specs = format!(
+        "  most: {{priority: 1, max_running: 380, roles: {{a: {{}}}}, {REST}}}
+  rare: {{chance: 0.25, roles: {{a: {{}}}}, {REST}}}"
+    );
+    let mut theatre = Theatre::new(&people(400), &specs);
+    theatre.step(0);
+    assert!((1..12).contains(&theatre.scenes.tallies()[&"rare".into()].started));
+}
+
+const WEDDING: &str = "roles:
+      one: {tags: [engaged]}
+      other: {tags: [engaged]}
+      ex: {count: [0, 1], where: \"linked(ex, 'knows', one)\", score: 100}
+    phases: [{stay: true}]";
+
+/// `n0` is the ex of `e0`.
+fn town(engaged: usize, others: usize, specs: &str, seed: u64) -> Theatre {
+    let engaged: String = (0..engaged).map(|n| format!("{{id: e{n}, tags: [engaged]}}, ")).collect();
+    let content = content(&(engaged + &people(others)), specs);
+    Theatre::of(&format!("{content}\nlinks: [{{from: n0, type: knows, to: e0}}]"), seed)
+}
+
+#[test]
+fn required_members_are_chosen_for_the_optional_one_who_scores() {
+    for (seed, engaged) in (0..12).zip([2, 5, 120].into_iter().cycle()) {
+        for start in ["limit: 1", "weight: 1", "trigger: {daily: '00:00:05'}", "start: manual"] {
+            let mut theatre = town(engaged, 1, &format!("  wedding:\n    {start}\n    {WEDDING}"), seed);
+            if start == "start: manual" {
+                theatre.start("wedding", "{}");
+            }
+            theatre.step(5);
+            assert_eq!(theatre.value("times(entity('n0'), 'wedding.ex')"), 1, "{start}, {engaged}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_scoring_optional_member_is_not_lost_to_a_scene_that_could_take_another_and_costs_none_its_start() {
+    let specs = format!(
+        "  wedding:\n    {WEDDING}\n  chat: {{roles: {{a: {{count: 2, where: \"not has_tag(a, 'engaged')\"}}}}, {REST}}}"
+    );
+    for (seed, others) in (0..12).zip([3, 4, 41, 40].into_iter().cycle()) {
+        let mut theatre = town(2, others, &specs, seed);
+        theatre.step(0);
+        assert_eq!(
+            theatre.value("[times('chat'), times(entity('n0'), 'wedding.ex')]"),
+            json!([others / 2, others % 2])
+        );
+    }
+}
+
+#[test]
+fn a_group_is_led_by_whoever_brings_the_most_who_score_and_a_negative_score_only_orders() {
+    let spec = |score| {
+        format!("  s: {{limit: 1, roles: {{a: {{}}, g: {{count: [1, 9], where: 'dist(a, g) <= 2', score: {score}}}}}}}")
+    };
+    for seed in 0..8 {
+        let mut theatre = Theatre::of(&content(&people(5), &spec("1")), seed);
+        theatre.step(0);
+        assert_eq!(theatre.events("scene_started", "roles"), json!([{"a": ["n2"], "g": ["n0", "n1", "n3", "n4"]}]));
+        let mut theatre = Theatre::of(&content(&people(3), &spec("-1")), seed);
+        theatre.step(0);
+        assert_eq!(theatre.events("scene_started", "roles")[0]["g"].as_array().unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn very_large_scores_and_weights_keep_their_order() {
+    let specs = "
+  a: {weight: 2.0e+11, limit: 1, roles: {x: {where: x.id == 'n0'}}}
+  b: {weight: 3.0e+11, limit: 1, roles: {x: {where: x.id == 'n0'}}}
+  c: {limit: 1, roles: {x: {score: \"1e15 * dist(x, entity('n0'))\"}}}";
+    for seed in 0..6 {
+        let mut theatre = Theatre::of(&content(&people(5), specs), seed);
+        theatre.step(0);
+        assert_eq!(theatre.value("[times('a'), times('b'), times(entity('n4'), 'c')]"), json!([0, 1, 1]));
+    }
 }
 
 #[test]
@@ -181,9 +293,10 @@ fn an_overlay_never_outbids_a_scene_that_reserves() {
 }
 
 #[test]
-fn parts_go_round() {
-    let mut theatre =
-        Theatre::new(&people(7), &format!("  s: {{roles: {{a: {{}}}}, cooldown: 0, max_running: 1, {REST}}}"));
+fn parts_go_round_however_old_the_world() {
+    let mut theatre = Theatre::new(&people(7), "");
+    theatre.step(100 * 365 * 86_400);
+    theatre.post(&format!("  s: {{roles: {{a: {{}}}}, cooldown: 0, max_running: 1, {REST}}}"));
     theatre.step(65);
     let cast: BTreeSet<_> =
         theatre.events("scene_started", "roles").as_array().unwrap().iter().map(ToString::to_string).collect();

@@ -2,8 +2,10 @@
 
 mod casting;
 mod mistakes;
+mod pacing;
 mod playing;
 mod steering;
 mod storing;
 mod theatre;
 mod tickets;
+mod timeouts;

@@ -146,9 +146,9 @@ impl Theatre {
 
     /// The reasons that a live preview gives for being blocked.
     pub fn blockers(&self, situation: &str, pins: &str) -> Vec<Json> {
-        let ask = Ask { mode: Mode::Any, live: true, seed: 0, budget: 1_000_000, explain: true };
+        let ask = Ask { mode: Mode::Any, live: true, seed: None, budget: None, explain: true };
         let spec = self.scenes.playbook().situation(&situation.into()).unwrap();
-        let preview = json!(self.scenes.preview(&self.world, spec, &self.pins(pins), &ask));
+        let preview = json!(self.scenes.preview(&self.world, &self.brains, spec, &self.pins(pins), &ask));
         assert_eq!(preview["status"], "blocked", "{preview}");
         preview["why_not"]["blockers"].as_array().unwrap().clone()
     }

@@ -9,12 +9,12 @@ use crate::{Blocker, Cast, Obstacle, Problem};
 const MOST_BLOCKERS: usize = 20;
 const MOST_CASTS: usize = 2_000;
 
-/// `first` is a cast of the pattern alone.
-pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Budget) -> Vec<Blocker> {
+/// The blockers, and whether they are all. `first` is a cast of the pattern alone.
+pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Budget) -> (Vec<Blocker>, bool) {
     let mut search = Search::new(alone, Aim::Required, budget);
     let others = std::iter::from_fn(|| search.advance().then(|| search.cast())).take(MOST_CASTS);
     let (mut blockers, mut asked) = (problem.rules.closed(), FxHashSet::default());
-    let closed = blockers.len();
+    let (closed, mut left_out) = (blockers.len(), false);
     for cast in [first].into_iter().chain(others) {
         let mut obstacles = Vec::new();
         for (role, members) in cast.members.iter().enumerate() {
@@ -29,7 +29,7 @@ pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Bud
         if obstacles.is_empty() {
             // This cast waits only for the situation itself, so who else is busy is beside the point.
             blockers.truncate(closed);
-            break;
+            return (blockers, true);
         }
         obstacles.retain(
             |obstacle| !matches!(*obstacle, Obstacle::Entity { role, entity } if !asked.insert((role, entity))),
@@ -39,12 +39,16 @@ pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Bud
             let same = |known: &Blocker| {
                 known.message == blocker.message && (blocker.entity.is_none() || known.entity == blocker.entity)
             };
-            if blockers.len() < MOST_BLOCKERS && !blockers.iter().any(same) {
+            if blockers.iter().any(same) {
+                continue;
+            }
+            left_out |= blockers.len() >= MOST_BLOCKERS;
+            if !left_out {
                 blockers.push(blocker);
             }
         }
     }
-    blockers
+    (blockers, !left_out && search.is_exhausted())
 }
 
 fn describe(problem: &Problem, obstacle: Obstacle) -> Blocker {

@@ -1,33 +1,64 @@
 //! The changes that a repair can be, each with its wording.
 
-use world_model::base::json_number;
 use world_model::world::{LinkSpec, Update};
 use world_model::{AttrId, Change, EntityId, Json, LinkTypeId, Name, Pos, Value, World};
+
+/// What an edit changes. Two repairs with one subject would be the same advice.
+#[derive(Clone, PartialEq)]
+pub(super) enum Subject {
+    Attr(EntityId, AttrId),
+    Tag(EntityId, Name),
+    Link(LinkTypeId, [EntityId; 2]),
+    Distance([EntityId; 2]),
+}
+
+impl Subject {
+    fn link(world: &World, from: EntityId, link: LinkTypeId, to: EntityId) -> Self {
+        let symmetric = world.schema().link_type(link).symmetric;
+        Self::Link(link, if symmetric { [from.min(to), from.max(to)] } else { [from, to] })
+    }
+}
 
 pub(super) struct Edit {
     pub message: String,
     pub change: Change,
+    pub subject: Subject,
+    /// A position is rounded, so it may be a little to one side of the distance that the message gives. This is as far
+    /// to the other side, and the message is true only if that serves as well.
+    pub mirrored: Option<Change>,
 }
 
 impl Edit {
-    fn update(world: &World, entity: EntityId, message: String, update: Update) -> Self {
-        Self { message, change: Change::Update(Update { id: world.id(entity).clone(), ..update }) }
+    fn update(world: &World, entity: EntityId, subject: Subject, message: String, update: Update) -> Self {
+        Self {
+            message,
+            subject,
+            mirrored: None,
+            change: Change::Update(Update { id: world.id(entity).clone(), ..update }),
+        }
     }
 
     pub fn attr(world: &World, entity: EntityId, attr: AttrId, value: Value) -> Option<Self> {
         let attribute = world.schema().attribute(attr);
-        let json: Json = match attribute.clamp(value) {
-            value if value == world.attr(entity, attr) || value.ty() != attribute.ty => return None,
-            Value::Number(number) => json_number(number),
-            Value::Bool(value) => value.into(),
-            Value::Text(text) => (&text).into(),
-            Value::Entity(other) if world.exists(other) => world.id(other).into(),
-            Value::Entity(_) | Value::List(_) => Json::Null,
+        let value = attribute.clamp(value);
+        let is_present = |value: &Value| !matches!(value, Value::Entity(other) if !world.exists(*other));
+        let fits = value.ty().unify(&attribute.ty).is_some()
+            && (value == Value::default() || is_present(&value))
+            && value.items().iter().all(is_present);
+        if !fits || value == world.attr(entity, attr) {
+            return None;
+        }
+        let json = world.json(&value);
+        let worded = match (&value, &json) {
+            (_, Json::Null) => "nobody".into(),
+            (Value::Entity(other), _) => world.id(*other).to_string(),
+            _ => json.to_string(),
         };
-        let message = format!("if {}'s {} were {json}", world.id(entity), attribute.name);
+        let message = format!("if {}'s {} were {worded}", world.id(entity), attribute.name);
         Some(Self::update(
             world,
             entity,
+            Subject::Attr(entity, attr),
             message,
             Update { attrs: [(attribute.name.clone(), json)].into(), ..Update::default() },
         ))
@@ -37,25 +68,40 @@ impl Edit {
         let message = format!("if {} {} the tag {tag}", world.id(entity), if present { "had" } else { "did not have" });
         let (add_tags, remove_tags) =
             if present { (vec![tag.clone()], Vec::new()) } else { (Vec::new(), vec![tag.clone()]) };
-        Self::update(world, entity, message, Update { add_tags, remove_tags, ..Update::default() })
+        Self::update(
+            world,
+            entity,
+            Subject::Tag(entity, tag.clone()),
+            message,
+            Update { add_tags, remove_tags, ..Update::default() },
+        )
     }
 
     pub fn link(world: &World, from: EntityId, link: LinkTypeId, to: EntityId, weight: Option<f64>) -> Self {
+        let subject = Subject::link(world, from, link, to);
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
         let weighing = weight.map_or(String::new(), |weight| format!(" with weight {weight}"));
         let message = format!("if {from} were linked to {to} by {link_type}{weighing}");
-        Self { message, change: Change::Link(LinkSpec { from, link_type, to, weight, ..LinkSpec::default() }) }
+        Self {
+            message,
+            subject,
+            mirrored: None,
+            change: Change::Link(LinkSpec { from, link_type, to, weight, ..LinkSpec::default() }),
+        }
     }
 
     pub fn linked(world: &World, from: EntityId, link: LinkTypeId, to: EntityId, present: bool) -> Self {
         if present {
             return Self::link(world, from, link, to, None);
         }
+        let subject = Subject::link(world, from, link, to);
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
         Self {
             message: format!("if {from} were not linked to {to} by {link_type}"),
+            subject,
+            mirrored: None,
             change: Change::Unlink { from, link_type, to },
         }
     }
@@ -71,14 +117,31 @@ impl Edit {
         } else {
             Pos(exact.0.map(|coordinate| (coordinate * 1000.0).round() / 1000.0 + 0.0))
         };
-        let (id, other_id, radius) = (world.id(entity), world.id(other), world.profile(other).radius);
-        let message = match radius > 0.0 && (distance <= radius) != world.inside(entity, other) {
-            true => format!("if {id} were {} {other_id}", if distance <= radius { "inside" } else { "outside" }),
-            false if distance == 0.0 => format!("if {id} were where {other_id} is"),
-            false => format!("if {id} were {distance} away from {other_id}"),
+        let (id, other_id) = (world.id(entity), world.id(other));
+        let message = match distance {
+            0.0 => format!("if {id} were where {other_id} is"),
+            _ => format!("if {id} were {distance} away from {other_id}"),
         };
-        let within_limits = pos.0.iter().all(|coordinate| coordinate.abs() <= Pos::LIMIT);
-        within_limits
-            .then(|| Self::update(world, entity, message, Update { pos: Some(Some(pos)), ..Update::default() }))
+        let moving_to = |pos: Pos| {
+            let (subject, update) = (Subject::Distance([entity.min(other), entity.max(other)]), Update::default());
+            let within_limits = pos.0.iter().all(|coordinate| coordinate.abs() <= Pos::LIMIT);
+            within_limits.then(|| {
+                Self::update(world, entity, subject, message.clone(), Update { pos: Some(Some(pos)), ..update })
+            })
+        };
+        let mirrored = match distance - pos.dist(centre) {
+            0.0 => None,
+            error => {
+                let beyond = distance + error.abs().max(distance * 1e-9).copysign(error);
+                Some(moving_to(centre.towards(start, beyond / start.dist(centre)))?.change)
+            }
+        };
+        Some(Self { mirrored, ..moving_to(pos)? })
+    }
+
+    /// Words a move as one into or out of a place, for a condition that asks no more than that.
+    pub fn worded_as_inside(self, world: &World, entity: EntityId, place: EntityId, inside: bool) -> Self {
+        let side = if inside { "inside" } else { "outside" };
+        Self { message: format!("if {} were {side} {}", world.id(entity), world.id(place)), ..self }
     }
 }

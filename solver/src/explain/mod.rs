@@ -50,6 +50,8 @@ pub struct WhyNot {
     pub repairs: Vec<Repair>,
     /// With `blocked`: what stands in the way now.
     pub blockers: Vec<Blocker>,
+    /// False if more may be in the way than `blockers` lists.
+    pub blockers_complete: bool,
 }
 
 impl Cited {
@@ -66,7 +68,17 @@ impl Cited {
 impl WhyNot {
     fn new(status: Status, summary: impl Into<String>) -> Self {
         let (conflict, funnel, repairs, blockers) = Default::default();
-        Self { status, summary: summary.into(), conflict, minimal: true, funnel, nearest_miss: None, repairs, blockers }
+        Self {
+            status,
+            summary: summary.into(),
+            conflict,
+            minimal: true,
+            funnel,
+            nearest_miss: None,
+            repairs,
+            blockers,
+            blockers_complete: true,
+        }
     }
 }
 
@@ -128,11 +140,19 @@ impl Finding {
     }
 }
 
-fn blocked(blockers: Vec<Blocker>) -> WhyNot {
+fn blocked((blockers, blockers_complete): (Vec<Blocker>, bool)) -> WhyNot {
     let first =
         blockers.first().map_or(String::new(), |blocker| format!(": {}", blocker.message.trim_end_matches('.')));
-    let more = if blockers.len() > 1 { format!(" (and {} more)", blockers.len() - 1) } else { String::new() };
-    WhyNot { blockers, ..WhyNot::new(Status::Blocked, format!("It has a cast, but cannot start now{first}{more}.")) }
+    let more = match (blockers.len().saturating_sub(1), blockers_complete) {
+        (0, _) => String::new(),
+        (more, true) => format!(" (and {more} more)"),
+        (more, false) => format!(" (and at least {more} more)"),
+    };
+    WhyNot {
+        blockers,
+        blockers_complete,
+        ..WhyNot::new(Status::Blocked, format!("It has a cast, but cannot start now{first}{more}."))
+    }
 }
 
 fn impossible(problem: &Problem, alone: &Problem, budget: &Budget) -> WhyNot {
@@ -140,7 +160,7 @@ fn impossible(problem: &Problem, alone: &Problem, budget: &Budget) -> WhyNot {
         budget.portion(budget.left() - budget.left() / 8, |budget| conflict::shrink(alone, budget));
     let funnel = budget.portion(EXTRA.min(budget.left() / 3), |budget| funnel::all(problem, alone, budget));
     let miss = budget.portion(EXTRA.min(budget.left() / 2), |budget| misses::nearest(alone, &conflict, budget));
-    let repairs = budget.portion(EXTRA, |budget| repairs::find(problem, alone, &conflict, miss.as_ref(), budget));
+    let repairs = repairs::find(problem, alone, &conflict, miss.as_ref(), budget);
     let conflict = Cited::all(problem, &conflict);
     let cause = match &conflict[..] {
         [] => shortage(problem, &funnel),

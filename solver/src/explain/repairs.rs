@@ -7,11 +7,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::{Cause, Change, EntityId, Rng, World};
 
-use super::edits::Edit;
+use super::edits::{Edit, Subject};
 use super::misses::{attempt, attempt_within, without};
-use super::wishes;
+use super::{EXTRA, Finding, blockers, wishes};
 use crate::budget::Budget;
-use crate::{Cast, CastReply, Problem, verify};
+use crate::engine::{self, Answer};
+use crate::{Blocker, Cast, CastReply, Problem, Status, verify};
 
 const MOST_REPAIRS: usize = 3;
 /// How many times each way of missing is sampled, and how many outsiders are tried for a seat that is left empty.
@@ -26,23 +27,59 @@ const SEARCH: u64 = 3_000;
 /// One change that would make a situation castable.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Repair {
-    /// Such as "if ada were inside boar".
+    /// Such as "if ada were inside boar". It also says so if the situation would still be blocked.
     pub message: String,
     /// To be sent as a step's `changes`.
     pub changes: Vec<Change>,
     /// The cast that it allows.
     pub cast: CastReply,
+    /// What the same preview would say after the change: `cast`, `blocked`, or `out_of_budget` if that is not known.
+    pub status: Status,
+    /// With `blocked`: what would still be in the way.
+    pub blockers: Vec<Blocker>,
 }
+
+impl Repair {
+    /// Puts it to the rules as they would be after the change.
+    fn put_to_rules(&mut self, problem: &Problem, cast: &Cast, budget: &Budget) {
+        problem.rules.after(&self.changes[0].clone(), &mut |world, rules| {
+            let changed = Problem { world, rules, ..problem.clone() };
+            let find = |problem: &Problem| budget.portion(budget.left() / 3, |budget| engine::find(problem, budget));
+            let mut same = changed.clone();
+            for (role, members) in cast.members.iter().enumerate() {
+                same = members.iter().fold(same, |same, member| same.pin(role, *member));
+            }
+            let answer = match rules.closed().is_empty().then(|| find(&same)) {
+                None => Answer::Impossible,
+                Some(Answer::Found(_)) => return,
+                Some(_) => find(&changed),
+            };
+            let finding = match answer {
+                Answer::Found(other) => return self.cast = CastReply::new(&changed, &other),
+                answer => Finding::new(&changed, matches!(answer, Answer::Impossible), budget),
+            };
+            self.status = finding.status();
+            if let Finding::Blocked(cast) = finding {
+                self.blockers = blockers::list(&changed, &changed.without_rules(), cast, budget).0;
+                self.message += ", but it would still be blocked";
+                self.message.extend(self.blockers.first().map(|blocker| format!(": {}", blocker.message)));
+            }
+        });
+    }
+}
+
+/// A repair, what it changes, and its cast.
+type Found = (Repair, Subject, Cast);
 
 struct Workshop<'a> {
     problem: &'a Problem<'a>,
     budget: &'a Budget,
-    repairs: Vec<Repair>,
+    repairs: Vec<Found>,
     /// The changes after which the world was searched in vain.
     searched: FxHashSet<String>,
 }
 
-/// Those whose casts are available now are looked for first.
+/// Those whose casts are available now are looked for first, and those that would not be blocked come first.
 pub(super) fn find(
     problem: &Problem,
     alone: &Problem,
@@ -55,8 +92,19 @@ pub(super) fn find(
         workshop.search(conflict, nearest);
         workshop.repairs
     };
-    let live = problem.live.then(|| budget.portion(budget.left() / 2, |budget| search(problem, budget)));
-    live.filter(|repairs| !repairs.is_empty()).unwrap_or_else(|| search(alone, budget))
+    let found = budget.portion(EXTRA.min(budget.left() - budget.left() / 4), |budget| {
+        let live = problem.live.then(|| budget.portion(budget.left() / 2, |budget| search(problem, budget)));
+        live.filter(|repairs| !repairs.is_empty()).unwrap_or_else(|| search(alone, budget))
+    });
+    let share = EXTRA.min(budget.left()) / MOST_REPAIRS as u64;
+    let judged = found.into_iter().map(|(mut repair, _, cast)| {
+        budget.portion(share, |budget| repair.put_to_rules(problem, &cast, budget));
+        repair
+    });
+    // The world's own reaction may undo a change.
+    let mut repairs: Vec<_> = judged.filter(|repair| repair.status != Status::Impossible).collect();
+    repairs.sort_by_key(|repair| repair.status != Status::Cast);
+    repairs
 }
 
 impl Workshop<'_> {
@@ -129,13 +177,15 @@ impl Workshop<'_> {
             return false;
         }
         let mut edits = wishes::for_cast(problem, cast, self.budget);
-        edits.retain(|edit| self.repairs.iter().all(|repair| repair.message != edit.message));
+        edits.retain(|edit| {
+            self.repairs.iter().all(|(repair, subject, _)| *subject != edit.subject && repair.changes[0] != edit.change)
+        });
         let budget = self.budget;
         let repair = edits.into_iter().take_while(|_| !budget.is_spent()).find_map(|edit| self.try_out(edit, cast));
         repair.map(|repair| self.repairs.push(repair)).is_some()
     }
 
-    fn try_out(&mut self, edit: Edit, cast: &Cast) -> Option<Repair> {
+    fn try_out(&mut self, edit: Edit, cast: &Cast) -> Option<Found> {
         let mut copy: World = self.problem.world.clone();
         self.budget.spend(TRIAL + copy.numbered() as u64 / 64);
         edit.change.apply(&mut copy, &Cause::default()).ok()?;
@@ -151,7 +201,16 @@ impl Workshop<'_> {
             }
             false => return None,
         };
+        if let Some(mirrored) = &edit.mirrored {
+            let mut copy = copy.clone();
+            mirrored.apply(&mut copy, &Cause::default()).ok()?;
+            verify::failures(&Problem { world: &copy, ..self.problem.clone() }, &cast, budget)
+                .is_empty()
+                .then_some(())?;
+        }
         let cast = Cast { score: verify::score(&changed, &cast, self.budget), ..cast };
-        Some(Repair { message: edit.message, changes: vec![edit.change], cast: CastReply::new(&changed, &cast) })
+        let (Edit { message, change, subject, .. }, reply) = (edit, CastReply::new(&changed, &cast));
+        let repair = Repair { message, changes: vec![change], cast: reply, status: Status::Cast, blockers: Vec::new() };
+        Some((repair, subject, cast))
     }
 }

@@ -19,6 +19,8 @@ struct Wisher<'w> {
     edits: Vec<Edit>,
     /// Within a `len`, where an item that is left out matters as much as one that is let in.
     counting: bool,
+    /// Whether any of the pattern's conditions measures a distance other than by `inside`.
+    reads_distances: bool,
 }
 
 /// Changes that might make the cast valid.
@@ -31,13 +33,23 @@ pub(super) fn for_cast(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<E
         }
     }
     let (mut frame, mut edits) = (verify::frame(problem, cast), Vec::new());
+    let mut reads_distances = false;
+    for condition in problem.pattern.conditions() {
+        condition.formula.walk(&mut |expr| reads_distances |= matches!(expr.op, Op::Dist | Op::Near));
+    }
     // One change must turn every failed condition, so a few of them are enough to go by.
     for condition in
         verify::failures(problem, cast, budget).into_iter().take(2).map(|index| &problem.pattern.conditions()[index])
     {
         verify::for_owner(condition.owner, &mut frame, |frame, _| {
-            let mut wisher =
-                Wisher { world, eval: Eval::new(world, frame), budget, edits: Vec::new(), counting: false };
+            let mut wisher = Wisher {
+                world,
+                eval: Eval::new(world, frame),
+                budget,
+                edits: Vec::new(),
+                counting: false,
+                reads_distances,
+            };
             wisher.wish(&condition.formula, true);
             let found = !wisher.edits.is_empty();
             edits.append(&mut wisher.edits);
@@ -107,7 +119,11 @@ impl Wisher<'_> {
             }
             Op::Inside => {
                 let (entity, place) = (self.entity(&args[0]), self.entity(&args[1]));
-                self.cross(entity, place, world.profile(place).radius, wanted);
+                let moves = self.cross(entity, place, world.profile(place).radius, wanted);
+                // With other conditions on where it stands, only the distance is sure to do.
+                let plainly = |edit: Edit| edit.worded_as_inside(world, entity, place, wanted);
+                let only_inside = !self.reads_distances;
+                self.offer(moves.into_iter().map(|edit| if only_inside { plainly(edit) } else { edit }));
             }
             Op::In if args[0].ty == Type::Entity => {
                 let entity = self.entity(&args[0]);
@@ -173,7 +189,7 @@ impl Wisher<'_> {
             Op::Backlinks(link) => self.offer([Edit::linked(self.world, entity, link, owner, present)]),
             Op::Near => {
                 let radius = self.value(&list.args[1]).number();
-                self.cross(entity, owner, radius, present);
+                self.offer(self.cross(entity, owner, radius, present));
             }
             _ => {}
         }
@@ -207,12 +223,10 @@ impl Wisher<'_> {
         }
     }
 
-    fn cross(&mut self, entity: EntityId, centre: EntityId, radius: f64, inwards: bool) {
+    fn cross(&self, entity: EntityId, centre: EntityId, radius: f64, inwards: bool) -> Vec<Edit> {
         let distances =
             if inwards { [(radius * 0.9).floor(), 0.0] } else { [radius.floor() + 1.0, (2.0 * radius).floor() + 10.0] };
-        self.offer(
-            distances.map(|distance| Edit::distance(self.world, entity, centre, distance)).into_iter().flatten(),
-        );
+        distances.into_iter().filter_map(|distance| Edit::distance(self.world, entity, centre, distance)).collect()
     }
 
     fn assign(&mut self, target: &Expr, values: Vec<Value>) {

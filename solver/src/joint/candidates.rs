@@ -25,8 +25,9 @@ impl Table<'_> {
         if !original.rules.closed().is_empty() {
             return Verdict::Impossible;
         }
-        let narrowed = Narrowed { problem: original, claimed: self.gone, free_only: false };
-        let mut problem = if self.gone.is_empty() { original.clone() } else { narrowed.problem() };
+        let gone = self.unavailable(entry);
+        let narrowed = Narrowed { problem: original, claimed: &gone, free_only: false };
+        let mut problem = if gone.is_empty() { original.clone() } else { narrowed.problem() };
         problem.seed = rng.bits() ^ original.seed;
         let most = self.entries[entry].most;
         let alone = self.entries.len() == 1;

@@ -114,7 +114,7 @@ impl Handful<'_, '_> {
         if budget.is_spent() {
             return None;
         }
-        let mut claimed = self.table.gone.clone();
+        let mut claimed = self.table.unavailable(slot.entry).into_owned();
         claimed.extend(slot.without.iter().map(|&need| self.table.claim(need).clone()));
         let narrowed = Narrowed { problem, claimed: &claimed, free_only: false };
         let cast = engine::optimum(&narrowed.problem(), Aim::Favourite, budget).casts.pop()?;

@@ -67,7 +67,10 @@ impl Table<'_> {
         if most == 0 || !self.sampled[entry] {
             return Vec::new();
         }
-        let left = Narrowed { problem: &self.entries[entry].problem, claimed: &choice.claimed, free_only: false };
+        let own =
+            Narrowed { problem: &self.entries[entry].problem, claimed: &self.passed_over[entry], free_only: false };
+        let own = if own.claimed.is_empty() { own.problem.clone() } else { own.problem() };
+        let left = Narrowed { problem: &own, claimed: &choice.claimed, free_only: false };
         let problem = left.problem().seed(rng.bits());
         let casts = budget.portion(budget.left() / 2, |budget| sweep(&problem, Aim::Likely, most, budget));
         let mut found = Vec::new();

@@ -5,7 +5,7 @@ use crate::packing::Worth;
 
 /// Weights count to the millionth, so that 0.1 and 0.2 together tie with 0.3.
 const UNITS: f64 = 1e6;
-const HEAVIEST: f64 = 1e9;
+const HEAVIEST: f64 = 1e12;
 /// Leaves room for sums and bounds.
 const LARGEST: i128 = 1 << 100;
 

@@ -35,6 +35,11 @@ impl Search<'_> {
         *self.parts[role].top.insert(top)
     }
 
+    /// False if no member of the role can add to a score.
+    pub fn may_gain(&mut self, role: usize) -> bool {
+        self.plan.roles[role].shares_score || Merit::rank_scores(self.top_score(role), 0.0).is_gt()
+    }
+
     /// Makes `top_score` exact for the role's pool, if that takes no more than `allowance`.
     pub(super) fn measure_top(&mut self, role: usize, allowance: u64) {
         let part = &self.parts[role];

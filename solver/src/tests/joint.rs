@@ -10,7 +10,7 @@ use super::{clique, generate, graph, pattern, seeds};
 use crate::{Cooldown, Entry, JOINT_BUDGET, Outcome, Pattern, Problem, Verdict, joint};
 
 fn entry<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> Entry<'a> {
-    Entry { problem, priority, weight, most }
+    Entry { problem, priority, weight, most, chance: None }
 }
 
 /// Weight at priorities 1 and 0, less those taken, score in thousandths, and rest.
@@ -203,4 +203,29 @@ fn any_number_of_priorities_keep_their_order() {
     let entries: Vec<_> =
         (0..150).map(|priority| entry(Problem::new(&solo, &world), priority, 200.0 - priority as f64, 1)).collect();
     assert_eq!(scenes(&joint(&entries, 1, JOINT_BUDGET)), [vec![0; 50], vec![1; 100]].concat());
+}
+
+#[test]
+fn a_scene_alone_can_reach_the_highest_score_of_any_whole_cast() {
+    let mut with_optional = 0;
+    for seed in seeds(300) {
+        let rng = &mut Rng::new(seed);
+        let (world, spec) = (generate::world(rng, 8), generate::spec(rng, 4));
+        let pattern = pattern(&world, &spec);
+        let truth = brute::casts(&pattern, &world, |_| true);
+        let outcome = joint(&[entry(Problem::new(&pattern, &world), 0, 1.0, 1)], seed, JOINT_BUDGET).remove(0);
+        let Some(cast) = outcome.casts.first() else {
+            assert!(truth.is_empty(), "seed {seed}: {spec}");
+            continue;
+        };
+        // Filling the groups may lower the score again, so it is some part of the cast that must be the best.
+        let is_part = |members: &Members| {
+            members.iter().zip(&cast.members).all(|(part, whole)| part.iter().all(|member| whole.contains(member)))
+        };
+        let best = truth.values().copied().fold(f64::NEG_INFINITY, f64::max);
+        let reached = truth.iter().filter(|(members, _)| is_part(members)).any(|(_, score)| *score >= best - 1e-5);
+        assert!(reached, "seed {seed}: {spec}");
+        with_optional += usize::from(spec.contains("count: [") && best != 0.0);
+    }
+    assert!(with_optional > 30, "{with_optional}");
 }

@@ -42,7 +42,7 @@ roles:
     assert_eq!(why.nearest_miss.unwrap().fails.len(), 1);
     let messages: Vec<_> = why.repairs.iter().map(|repair| repair.message.as_str()).collect();
     assert!(
-        messages.contains(&"if ada were inside boar") && messages.contains(&"if bo's drunk were 0.7"),
+        messages.contains(&"if ada were inside boar") && messages.contains(&"if bo's drunk were 1"),
         "{messages:?}"
     );
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use scenes::{Ask, Pins, Situation};
 use solver::{Mode, Problem, Status};
@@ -63,7 +64,7 @@ impl Counts {
         }
     }
 
-    fn conclude(&self, situation: &Situation, standing: Standing, world: &World) -> SituationReport {
+    fn conclude(&self, situation: &Arc<Situation>, standing: Standing, world: &World) -> SituationReport {
         let Standing { mut report, durations: (total, ended), regulars, premiere, expiry } = standing;
         report.mean_duration = (ended > 0).then(|| Time::from_millis(total.millis() / i64::from(ended)).seconds());
         report.aborts.sort_by_key(|abort| Reverse(abort.count));
@@ -86,13 +87,14 @@ impl Counts {
     }
 
     /// Asks at the moment when it came nearest to being cast.
-    fn why_never(&self, situation: &Situation, start: Start) -> Option<NeverFired> {
+    fn why_never(&self, situation: &Arc<Situation>, start: Start) -> Option<NeverFired> {
         let preview = |moment: &Stage, budget| {
             moment.scenes.preview(
                 &moment.world,
+                &moment.brains,
                 situation,
                 &Pins::new(),
-                &Ask { mode: Mode::Any, live: true, seed: 0, budget, explain: true },
+                &Ask { mode: Mode::Any, live: true, seed: Some(0), budget: Some(budget), explain: true },
             )
         };
         let castable = self.moments.iter().filter(|moment| status(situation, &moment.world) == Status::Cast);

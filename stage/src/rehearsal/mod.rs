@@ -50,10 +50,14 @@ pub fn reasons(why_not: &Json) -> Vec<String> {
         |key| why_not[key].as_array().into_iter().flatten().skip(1).take(4).filter_map(|item| item["message"].as_str());
     let summary = why_not["summary"].as_str().map(str::to_owned);
     let blockers = messages("blockers").map(|message| format!("Also: {}.", message.trim_end_matches('.')));
-    let mut repairs: Vec<_> = messages("repairs").collect();
-    repairs.dedup();
-    repairs.retain(|message| why_not["repairs"][0]["message"] != *message);
-    summary.into_iter().chain(blockers).chain(repairs.iter().map(|message| format!("Or {message}."))).collect()
+    let unlisted = why_not["blockers"].as_array().map_or(0, |all| all.len().saturating_sub(5));
+    let more = (unlisted > 0).then(|| "Also: others, which the JSON lists.".to_owned());
+    summary
+        .into_iter()
+        .chain(blockers)
+        .chain(more)
+        .chain(messages("repairs").map(|repair| format!("Or {repair}.")))
+        .collect()
 }
 
 impl Stage {

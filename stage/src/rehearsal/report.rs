@@ -31,6 +31,9 @@ pub struct RunReport {
     pub seed: u64,
     /// How many scenes started.
     pub scenes: u64,
+    /// How many events the log dropped before they were counted, since one instant had more than `event_retention`.
+    /// Unless it is 0, all that the report says beyond `fired`, `completed` and `aborted` is incomplete.
+    pub events_missed: u64,
     /// The world's hash at the end.
     pub hash: String,
 }

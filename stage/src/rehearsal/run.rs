@@ -72,9 +72,11 @@ impl Counts {
         let (from, mut cursor) = (stage.now(), stage.world.log().head());
         let mut moments = self.moments_of_run().map(|offset| from + offset).collect::<BTreeSet<_>>();
         let (mut next, end) = (from, (from + self.duration).min(Time::LAST));
+        let mut events_missed = 0;
         loop {
-            // One instant at a time, so that the log drops no event before it is counted.
+            // One instant at a time, so that events are counted before the log drops them.
             stage.advance(next - stage.now(), true);
+            events_missed += stage.world.log().floor().saturating_sub(cursor);
             stage.world.log().after(cursor).for_each(|event| self.count(event, &stage));
             cursor = stage.world.log().head();
             if moments.remove(&next) {
@@ -88,7 +90,7 @@ impl Counts {
         }
         progress(1.0);
         let scenes = self.add_tallies(original, &stage);
-        self.runs.push(RunReport { seed, scenes, hash: stage.hash() });
+        self.runs.push(RunReport { seed, scenes, events_missed, hash: stage.hash() });
     }
 
     /// This run's share of the moments. The golden ratio spreads them over the hours of the day, whatever the duration.

@@ -21,6 +21,7 @@ const MOST_CASTS: i64 = 100_000;
 #[derive(Clone, Copy, ToSchema)]
 #[schema(rename_all = "snake_case")]
 pub enum CastMode {
+    Start,
     Any,
     Best,
     All,
@@ -33,6 +34,7 @@ pub struct CastRequest {
     /// The name of a stored situation, or a spec, which needs only `roles`.
     pub situation: Json,
     /// `any` (the default) gives one cast to whose groups nobody can be added, and `best` one of the highest score.
+    /// `start` gives exactly the cast that starting the scene now would.
     pub mode: Option<CastMode>,
     /// Entities that each role must include.
     pub pin: Option<HashMap<String, Vec<String>>>,
@@ -40,12 +42,12 @@ pub struct CastRequest {
     pub live: Option<bool>,
     /// False leaves out `why_not` and `plan`, which is quicker. Default true.
     pub explain: Option<bool>,
-    /// Varies the cast. Default: the world's seed.
+    /// Varies the cast. Default: the world's seed, or for `start` that of a real start.
     pub seed: Option<u64>,
     /// The most casts for `all`. Default 100.
     #[schema(minimum = 1)]
     pub limit: Option<u32>,
-    /// Units of work. The default is a few seconds' worth.
+    /// Units of work. The default is a few seconds' worth, or for `start` that of a real start.
     pub budget: Option<u64>,
 }
 
@@ -135,7 +137,7 @@ impl Stage {
         fields.finish(&mut diags);
         match situation.filter(|_| !diags.has_errors()) {
             Some(situation) => Ok(CastsReply {
-                preview: self.scenes.preview(&self.world, &situation, &pins, &ask),
+                preview: self.scenes.preview(&self.world, &self.brains, &situation, &pins, &ask),
                 diagnostics: diags.into_vec(),
             }),
             None => Err(Problem::invalid(diags)),
@@ -147,16 +149,22 @@ impl Stage {
             .get("limit")
             .and_then(|n| n.whole(1, i64::MAX, diags))
             .map_or(100, |limit| limit.min(MOST_CASTS) as usize);
-        let modes = [("any", Mode::Any), ("best", Mode::Best), ("all", Mode::All { limit }), ("count", Mode::Count)];
+        let modes = [
+            ("start", Mode::Start),
+            ("any", Mode::Any),
+            ("best", Mode::Best),
+            ("all", Mode::All { limit }),
+            ("count", Mode::Count),
+        ];
         Ask {
             mode: fields.get("mode").and_then(|n| n.choice("mode", &modes, diags)).unwrap_or(Mode::Any),
             live: fields.get("live").and_then(|n| n.bool(diags)).unwrap_or(true),
             explain: fields.get("explain").and_then(|n| n.bool(diags)).unwrap_or(true),
-            seed: fields.get("seed").and_then(|n| n.seed(diags)).unwrap_or(self.world.seed()),
+            seed: fields.get("seed").and_then(|n| n.seed(diags)),
             budget: fields
                 .get("budget")
                 .and_then(|n| n.whole(0, i64::MAX, diags))
-                .map_or(DEFAULT_BUDGET, |units| MOST_WORK.min(units as u64)),
+                .map(|units| MOST_WORK.min(units as u64)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Scenes, running and past.
 
-use scenes::{SceneView, scene_number};
+use scenes::{Ended, SceneView, scene_number};
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 use world_model::{Json, Name, Node};
@@ -33,6 +33,8 @@ pub struct ScenesPage {
     pub scenes: Vec<SceneView>,
     /// Null on the last page.
     pub next: Option<Name>,
+    /// False if past scenes after `after` may be missing, because they ended too long ago or before a load.
+    pub complete: bool,
 }
 
 fn any_of<'a>(wanted: &[Name], found: impl IntoIterator<Item = &'a str>) -> bool {
@@ -64,7 +66,7 @@ impl Stage {
             Box::new(self.scenes.running(&self.world, after))
         };
         let (scenes, next) = page.take(all.filter(fits), |scene| scene.id.clone());
-        Ok(ScenesPage { scenes, next })
+        Ok(ScenesPage { scenes, next, complete: !past || after >= self.scenes.trimmed_up_to(Ended::Scenes) })
     }
 
     /// `{id}`: one that is running, or among the past ones.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use scenes::{MAX_PRIORITY, Request, Situation, TicketState, TicketView, ticket_number};
+use scenes::{Ended, MAX_PRIORITY, Request, Situation, TicketState, TicketView, ticket_number};
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 use world_model::{Cause, Diagnostics, Fields, Json, Name, Node, Time};
@@ -52,6 +52,8 @@ pub struct TicketsPage {
     pub tickets: Vec<TicketView>,
     /// Null on the last page.
     pub next: Option<Name>,
+    /// False if tickets after `after` may be missing, because they ended too long ago or before a load.
+    pub complete: bool,
 }
 
 const STATES: [(&str, TicketState); 4] = [
@@ -125,7 +127,8 @@ impl Stage {
                 && situation.as_ref().is_none_or(|name| ticket.situation == *name)
         });
         let (tickets, next) = page.take(wanted, |ticket| ticket.id.clone());
-        Ok(TicketsPage { tickets, next })
+        let is_whole = after.unwrap_or(0) >= self.scenes.trimmed_up_to(Ended::Tickets);
+        Ok(TicketsPage { tickets, next, complete: is_whole || state == Some(TicketState::Pending) })
     }
 
     /// `{id, pin}`

@@ -1,7 +1,9 @@
 mod content;
 mod docs;
 mod lists;
+mod previews;
 mod rehearsals;
+mod removals;
 mod scenarios;
 mod situations;
 mod steering;

@@ -20,7 +20,7 @@ const [TYPING_PAUSE, WORLD_PAUSE] = [300, 1500];
  * @param {AbortSignal} closed
  */
 export function trialPanel(session, { name, code, start }, closed) {
-  const options = { live: true, mode: "any", seed: 0 };
+  const options = { live: true, mode: "start", seed: 0 };
   const mayChange = session.may("designer", "game", "director");
   const [settings, head, body] = [h("div", { class: "toolbar" }), h("div", { role: "status" }), h("div")];
   let [isWanted, followsWorld, timer] = [true, false, 0];
@@ -53,6 +53,7 @@ export function trialPanel(session, { name, code, start }, closed) {
       segments(
         "Which cast",
         [
+          ["start", "As it would start"],
           ["any", "Any cast"],
           ["best", "Best"],
         ],
@@ -108,8 +109,10 @@ export function trialPanel(session, { name, code, start }, closed) {
     isWanted = false;
     const { text } = code;
     try {
+      // A seed of our own would make it differ from a real start.
+      const query = options.mode === "start" ? { live: options.live, mode: options.mode } : options;
       /** @type {Trial} */
-      const trial = await session.world.send("POST", ["situations", name, "preview"], { yaml: text, query: options });
+      const trial = await session.world.send("POST", ["situations", name, "preview"], { yaml: text, query });
       followsWorld = trial.preview.complete;
       code.mark(marksOf(trial), text);
       show(trial);

@@ -96,7 +96,8 @@ function funnelOf({ role, needs, candidates, steps, available }, tools) {
 }
 
 /** @param {WhyNot} whyNot @param {Tools} tools */
-export function whyNotSections({ status, conflict, minimal, funnel, nearest_miss: miss, repairs, blockers }, tools) {
+export function whyNotSections(whyNot, tools) {
+  const { status, conflict, minimal, funnel, nearest_miss: miss, repairs, blockers } = whyNot;
   const together = conflict.length > 1 ? "these cannot hold together" : "nobody satisfies this";
   /** @param {Child[]} rows */
   const cards = (rows) => h("ul", { class: "cards" }, rows);
@@ -112,8 +113,13 @@ export function whyNotSections({ status, conflict, minimal, funnel, nearest_miss
         !minimal && note("The budget ran out: some of these may be blameless."),
       ),
     status === "impossible" &&
-      section("Repairs", repairs.length > 0 && "any one will do; it changes the live world", remedies),
-    blockers.length > 0 && section("In the way", null, cards(blockers.map((blocker) => blockerRow(blocker, tools)))),
+      section("Repairs", repairs.length > 0 && "each gives it a cast, and changes the live world", remedies),
+    blockers.length > 0 &&
+      section(
+        "In the way",
+        !whyNot.blockers_complete && "there may be more",
+        cards(blockers.map((blocker) => blockerRow(blocker, tools))),
+      ),
     funnel.length > 0 &&
       section(
         "Funnel",

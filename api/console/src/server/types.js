@@ -81,6 +81,7 @@
  * @property {(Cast & {fails: Condition[]}) | null} nearest_miss
  * @property {Repair[]} repairs
  * @property {Blocker[]} blockers
+ * @property {boolean} blockers_complete
  */
 
 /**

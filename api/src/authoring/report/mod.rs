@@ -16,8 +16,12 @@ fn headline(report: &RehearsalReport) -> String {
         runs => format!("each of {} seeds", runs.len()),
     };
     let scenes = counted(report.runs.iter().map(|run| run.scenes as usize).sum(), "scene");
+    let missed = match report.runs.iter().map(|run| run.events_missed).sum::<u64>() {
+        0 => String::new(),
+        missed => format!(" The report is incomplete: it missed {missed} events. Raise `settings.event_retention`."),
+    };
     format!(
-        "Played {} from {} on {seeds}: {scenes}.",
+        "Played {} from {} on {seeds}: {scenes}.{missed}",
         Time::from_seconds(report.duration),
         Time::from_seconds(report.from).clock()
     )

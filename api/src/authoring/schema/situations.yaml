@@ -64,7 +64,7 @@ situation: &situation
     start: {enum: [auto, manual], about: "Whether it is tried without being asked for. Default: auto, unless it has a trigger."}
     every: {<<: *duration, about: "How often it is tried. Default 10s."}
     when: {<<: *conditions, about: "Conditions on the clock, variables and named entities, tested before casting."}
-    chance: {<<: *share, about: "The probability that a try goes ahead. Default 1."}
+    chance: {<<: *share, about: "The probability that each scene which a try or a trigger would start goes ahead. Default 1."}
     trigger:
       about: "Events or times of day that book it."
       many:
@@ -120,7 +120,7 @@ situation: &situation
           - type: [string, boolean]
           - {required: [if], keys: {if: *if, grace: {<<: *duration, about: "How long it may be false."}}}
     exits: {<<: *exits, about: "Ways out of any phase."}
-    timeout: {<<: *duration, about: "The scene aborts after this long. Default 1h."}
+    timeout: {<<: *duration, about: "The scene aborts after this long. Default: 1h more than its waits."}
     outcomes: {named: {keys: *outcome}, about: "Named endings, and `completed` and `aborted`."}
     cleanup: {named: *tree, about: "For each role, a tree that a member runs on leaving, however it leaves."}
     quiet: {<<: *flag, about: "Whether it leaves no events, history or past scene."}

@@ -1,0 +1,205 @@
+//! What cooldowns and limits have counted, carried from one edition of a situation to the next and over its absence.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use world_model::world::Tally;
+use world_model::{Name, Time, World};
+
+use super::page::Whom;
+use super::{Account, Scenes};
+use crate::spec::{Counted, MAX_TIMES, Playbook, Rule, Situation, Span, namesake};
+
+/// A rule as far as its starts need it. One that content no longer has is stored for as long as any of them counts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RuleRecord {
+    situation: Name,
+    /// All of the situation's roles, which `counted` indexes.
+    roles: Vec<Name>,
+    counted: Counted,
+    pub times: usize,
+    pub window: Time,
+}
+
+/// For each set of entities, the times of its starts, oldest first.
+type Starts = BTreeMap<Whom, Vec<Time>>;
+
+impl RuleRecord {
+    fn of(situation: &Situation, rule: &Rule) -> Option<Self> {
+        let Span::Within(window) = rule.span else { return None };
+        let counted = match &rule.counted {
+            Counted::Per(roles) if matches!(roles[..], [role] if !situation.pattern.roles()[role].group) => {
+                Counted::Each(roles.clone())
+            }
+            counted => counted.clone(),
+        };
+        let (situation, roles) = (situation.name.clone(), situation.role_names().to_vec());
+        Some(Self { situation, roles, counted, times: rule.times, window })
+    }
+
+    fn all_in(playbook: &Playbook) -> BTreeMap<u64, Self> {
+        let rules =
+            playbook.situations().flat_map(|situation| situation.rules.iter().map(move |rule| (situation, rule)));
+        rules.filter_map(|(situation, rule)| Some((rule.id, Self::of(situation, rule)?))).collect()
+    }
+
+    /// What it counts, among the roles of another edition. `None` if one of its roles has gone.
+    fn counted_among(&self, roles: &[Name]) -> Option<Counted> {
+        let moved = |own: &[usize]| {
+            let mut moved = own.iter().map(|role| namesake(&self.roles, *role, roles)).collect::<Option<Vec<_>>>()?;
+            moved.sort_unstable();
+            Some(moved)
+        };
+        Some(match &self.counted {
+            Counted::All => Counted::All,
+            Counted::Per(own) => Counted::Per(moved(own)?),
+            Counted::Each(own) => Counted::Each(moved(own)?),
+        })
+    }
+}
+
+/// Adds one source's starts to those of others, which may have seen the same ones.
+fn merge(starts: &mut Starts, source: Starts) {
+    for (whom, times) in source {
+        let known = starts.entry(whom).or_default();
+        let at = |times: &[Time], time| times.partition_point(|t| *t <= time) - times.partition_point(|t| *t < time);
+        let same_time = times.chunk_by(|a, b| a == b);
+        let new: Vec<_> = same_time.flat_map(|same| same.iter().skip(at(known, same[0])).copied()).collect();
+        known.extend(new);
+        known.sort_unstable();
+    }
+}
+
+/// History knows how many starts there were, and when the last one was.
+fn add_history(starts: &mut Starts, whom: Whom, tally: Tally, window: Time) {
+    let known = starts.entry(whom).or_default();
+    if known.last().is_none_or(|last| *last < tally.last) {
+        known.push(tally.last);
+    }
+    if window == Time::NEVER {
+        let missing = (tally.times.min(MAX_TIMES as u64) as usize).saturating_sub(known.len());
+        known.splice(0..0, std::iter::repeat_n(Time::ZERO, missing));
+    }
+}
+
+impl Scenes {
+    /// Gives each new or changed rule the starts that it would have counted, and keeps those of the rules that go.
+    pub(super) fn carry_over(&mut self, world: &World, playbook: &Playbook) {
+        let (before, after) = (RuleRecord::all_in(&self.playbook), RuleRecord::all_in(playbook));
+        if before == after {
+            return;
+        }
+        let mut known = before.clone();
+        known.extend(self.ledger.retired.iter().map(|(id, record)| (*id, record.clone())));
+        let mut inherited = Vec::new();
+        for (id, record) in after.iter().filter(|(id, record)| before.get(id) != Some(record)) {
+            let Some(situation) = playbook.situation(&record.situation) else { continue };
+            let earlier: Vec<_> = known.iter().filter(|(_, old)| old.situation == record.situation).collect();
+            let mut starts = Starts::new();
+            for (old_id, old) in &earlier {
+                merge(&mut starts, self.starts_as(**old_id, old, *id, record));
+            }
+            self.recall(world, situation, record, &mut starts);
+            inherited.push((*id, starts));
+        }
+        for (id, starts) in inherited {
+            let all = starts.into_iter().flat_map(|(whom, times)| times.into_iter().map(move |at| (at, whom.clone())));
+            self.ledger.replace(id, all.filter(|(at, _)| *at + after[&id].window > world.now()).collect());
+        }
+        for (id, mut record) in known {
+            if after.contains_key(&id) || !self.ledger.has_starts(id) {
+                self.ledger.retired.remove(&id);
+                continue;
+            }
+            // So that it follows one renaming after another.
+            if let Some(roles) = playbook.situation(&record.situation).map(|situation| situation.role_names())
+                && let Some(counted) = record.counted_among(roles)
+            {
+                (record.roles, record.counted) = (roles.to_vec(), counted);
+            }
+            if self.ledger.retired.get(&id) != Some(&record) {
+                self.ledger.retired.insert(id, record);
+            }
+        }
+        self.ledger.review(&playbook.windows);
+        self.ledger.expire(world.now());
+    }
+
+    /// Those of an earlier rule's starts that a later rule would have counted.
+    fn starts_as(&self, old_id: u64, old: &RuleRecord, id: u64, new: &RuleRecord) -> Starts {
+        let counted = old.counted_among(&new.roles);
+        let (for_all, applies) = match (&counted, &new.counted) {
+            (Some(Counted::All | Counted::Per(_)), Counted::All) => (true, true),
+            (Some(Counted::Each(old)), Counted::Each(new)) => (false, old.iter().all(|role| new.contains(role))),
+            (Some(Counted::Per(old)), Counted::Per(new)) => (false, old == new),
+            _ => (false, false),
+        };
+        let mut starts = Starts::new();
+        for (time, whom) in self.ledger.all_starts(old_id).filter(|_| applies || old_id == id) {
+            starts.entry(if for_all { Whom::new() } else { whom }).or_default().push(time);
+        }
+        starts
+    }
+
+    /// Adds the starts that no rule was there to count, as far as the world's history has them.
+    fn recall(&self, world: &World, situation: &Situation, record: &RuleRecord, starts: &mut Starts) {
+        let (name, window) = (&situation.name, record.window);
+        // A quiet situation has no history.
+        let started = self.rota.standings.get(name).map_or(0, |standing| standing.tally.started);
+        let whole = world.tally(name).unwrap_or_default();
+        let whole = Tally { times: whole.times.max(started), ..whole };
+        if whole.times == 0 || whole.last + window <= world.now() {
+            return;
+        }
+        let all_roles = situation.pattern.roles();
+        match &record.counted {
+            Counted::All => add_history(starts, Whom::new(), whole, window),
+            Counted::Each(roles) => {
+                let labels: Vec<_> = match roles.len() == all_roles.len() {
+                    true => vec![name],
+                    false => roles.iter().map(|role| &situation.role_labels[*role]).collect(),
+                };
+                let sum = |a: Tally, b: Tally| Tally { times: a.times + b.times, last: a.last.max(b.last) };
+                for entity in world.everyone().iter() {
+                    if let Some(tally) = labels.iter().filter_map(|label| world.tally_for(entity, label)).reduce(sum) {
+                        add_history(starts, [entity][..].into(), tally, window);
+                    }
+                }
+            }
+            // Partners tell of a set only where it is a pair and the whole cast.
+            Counted::Per(roles)
+                if roles.len() == all_roles.len()
+                    && all_roles.iter().all(|role| role.min == role.max)
+                    && all_roles.iter().map(|role| role.max).sum::<usize>() == 2 =>
+            {
+                for entity in world.everyone().iter() {
+                    for (partner, tally) in world.partners(entity, name).filter(|(partner, _)| entity < *partner) {
+                        add_history(starts, [entity, partner][..].into(), tally, window);
+                    }
+                }
+            }
+            Counted::Per(_) => {}
+        }
+    }
+
+    /// Counts a member's entry under the `each` rules of its scene's edition, and of the present one if that differs.
+    pub(crate) fn charge_member(
+        &mut self,
+        situation: &Situation,
+        role: usize,
+        member: world_model::EntityId,
+        now: Time,
+    ) {
+        let counts = |rule: &Rule, role| matches!(&rule.counted, Counted::Each(roles) if roles.contains(&role));
+        let own = situation.rules.iter().filter(|rule| counts(rule, role));
+        let mut rules: smallvec::SmallVec<[u64; 2]> = own.map(|rule| rule.id).collect();
+        if let Some(present) = self.playbook.situation(&situation.name).filter(|now| now.source != situation.source)
+            && let Some(role) = namesake(situation.role_names(), role, present.role_names())
+        {
+            rules.extend(present.rules.iter().filter(|rule| counts(rule, role)).map(|rule| rule.id));
+            rules.sort_unstable();
+            rules.dedup();
+        }
+        rules.into_iter().for_each(|rule| self.ledger.charge(Account(rule, [member][..].into()), now));
+    }
+}
