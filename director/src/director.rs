@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use world_model::world::{Journal, Life};
+use world_model::world::Journal;
 use world_model::{Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Time, Watchers, World};
 
 use crate::Plots;
@@ -50,9 +50,8 @@ impl Director {
         for name in woken {
             self.put(&name, self.runs.get(&name).map(|run| run.due_at(world.now())));
         }
-        let removed = journal.lives.iter().filter(|(_, life)| *life == Life::Removed).map(|(entity, _)| *entity);
         // Events about one who is back already are about the newcomer. One who is gone still counts for his last.
-        let (back, mut gone): (Vec<_>, Vec<_>) = removed.partition(|entity| world.exists(*entity));
+        let (back, mut gone): (Vec<_>, Vec<_>) = journal.removed.iter().partition(|entity| world.exists(**entity));
         self.forget(world, &back);
         if !journal.events.is_empty() {
             for (name, plot) in &content.plots {

@@ -44,7 +44,9 @@ impl Goal {
             library.tree(&key, run, &Scope::new(schema), &params.0[1..], TreeKind::Plain, diags)
         };
         let model = Model::read(&mut fields, Purpose::Goal, schema, diags, tree);
-        let timeout = fields.get("timeout").and_then(|node| node.period(diags)).unwrap_or(Time::HOUR);
+        let trees = model.rules.iter().filter_map(|rule| rule.action.as_ref());
+        let usual = trees.fold(Time::HOUR, |sum, tree| sum + tree.literal_waits());
+        let timeout = fields.get("timeout").and_then(|node| node.period(diags)).unwrap_or(usual);
         fields.finish(diags);
         Self { model, timeout }
     }

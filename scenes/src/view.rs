@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use world_model::world::scene_id;
 use world_model::{EntityId, Json, Kind, Name, Value, World};
 
-use crate::state::{Fate, Scene, Scenes, Summary, Ticket, TicketState, present};
+use crate::state::{Fate, Scene, Scenes, Summary, Ticket, TicketState};
 
 /// A scene, running or past. Times are in seconds.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -98,7 +98,7 @@ impl Scene {
             variables: names
                 .zip(values)
                 .skip(self.members.len())
-                .map(|(name, value)| (name, present(value, world)))
+                .map(|(name, value)| (name, world.present(value)))
                 .collect(),
             started: self.progress.started,
             ended: None,

@@ -17,7 +17,7 @@ pub enum Protector {
 impl Brains {
     pub fn protector(&self, world: &World, npc: EntityId) -> Option<Protector> {
         let brain = self.brain(npc)?;
-        if brain.layers.dormant {
+        if brain.layers.dormant.is_some() {
             return Some(Protector::LowDetail);
         }
         if let Some(claimant) = brain.layers.claimant.as_ref().filter(|claimant| claimant.above_scenes) {

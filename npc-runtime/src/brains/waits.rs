@@ -60,7 +60,8 @@ impl Question<'_> {
     fn action_ends(&self, number: u64) -> Option<Time> {
         let action = self.body.actions.iter().find(|action| action.number == number && action.is_open())?;
         if !action.by_game || action.def.timeout.is_some() {
-            return Some(action.due);
+            // A walk that waits for another has no end of its own yet.
+            return Some(action.due).filter(|due| *due != Time::NEVER);
         }
         Some(action.started + action.duration).filter(|end| *end > self.world.now())
     }

@@ -18,7 +18,11 @@ fn span(formula: Option<&Formula>) -> Time {
 impl Tree {
     /// The longest that its literal waits, durations and time-outs can add up to. A loop with no literal count has one lap.
     pub fn literal_waits(&self) -> Time {
-        self.waits_under(Self::ROOT, &mut Known::new())
+        self.literal_waits_under(Self::ROOT)
+    }
+
+    pub(crate) fn literal_waits_under(&self, id: NodeId) -> Time {
+        self.waits_under(id, &mut Known::new())
     }
 
     fn waits_under(&self, id: NodeId, known: &mut Known) -> Time {

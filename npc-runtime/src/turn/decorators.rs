@@ -51,7 +51,8 @@ impl Tick<'_, '_> {
     /// Simply runs its child. `stop` is what treats it differently, until its deadline.
     pub(super) fn uninterruptible(&mut self, id: NodeId, span: Option<&Formula>) -> Status {
         self.has_time(id, |tick| {
-            span.map_or(tick.turn.world.schema().settings.cleanup_timeout, |span| tick.span(span))
+            let usual = || tick.turn.world.schema().settings.cleanup_timeout + tick.tree.literal_waits_under(id);
+            span.map_or_else(usual, |span| tick.span(span))
         });
         self.tick_child(id)
     }

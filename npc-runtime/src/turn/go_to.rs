@@ -166,7 +166,15 @@ impl Tick<'_, '_> {
     /// The longer the queue that an NPC finds, the longer it will wait.
     fn queue_at_door(&mut self, id: NodeId, door: EntityId, asking: Asking) -> Status {
         if self.waits_since(id).is_none() {
-            let each = self.turn.world.schema().settings.action_timeout;
+            let offers = self
+                .turn
+                .outlook
+                .library
+                .type_of(self.turn.world, door)
+                .into_iter()
+                .flat_map(|kind| kind.offers(Offer::PASS));
+            let longest = offers.map(|offer| offer.tree.literal_waits()).max().unwrap_or_default();
+            let each = longest + self.turn.world.schema().settings.action_timeout;
             self.frame(id).until = self.turn.now + each.times(1 + self.turn.commons.queues.at(door).len() as i64);
         }
         let status = self.keep_waiting(id, None, Time::ZERO);

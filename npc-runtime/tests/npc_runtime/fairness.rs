@@ -65,10 +65,10 @@ fn one_who_cannot_be_served_or_has_gone_holds_up_nobody() {
 #[test]
 fn a_door_lets_people_through_in_turn_however_long_the_queue() {
     let more = "- {id: east, kind: place, pos: [2, 0]}\n- {id: west, kind: place, pos: [0, 0]}\n\
-        - {id: gate, kind: object, type: gate}\ntypes: {gate: {capacity: 1, offers: {pass: {run: {wait: 5m}}}}}\n\
+        - {id: gate, kind: object, type: gate}\ntypes: {gate: {capacity: 1, offers: {pass: {run: {wait: 15m}}}}}\n\
         routes: {r: {waypoints: {w: [0, 0], e: [2, 0]}, edges: [{from: w, to: e, door: gate}]}}";
     let mut town = four("[{do: go_to(entity('east'))}, {do: go_to(entity('west'))}, {set: self.n += 1}]", more);
-    town.pass(2.0 * 3600.0 + 10.0);
+    town.pass(6.0 * 3600.0 + 10.0);
     assert_eq!((counts(&town), town.failure("di")), ("[3,3,3,3]".into(), String::new()));
 }
 

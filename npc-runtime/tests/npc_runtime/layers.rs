@@ -146,3 +146,11 @@ fn only_a_real_change_of_assignment_is_told() {
     town.update("ada", "attrs: {n: 5}");
     assert_eq!(town.brains.take_changed().iter().collect::<Vec<_>>(), [town.id("ada")]);
 }
+
+#[test]
+fn an_uninterruptible_stretch_lasts_through_the_waits_that_it_spells_out() {
+    let mut town = Town::with_task("{run: [{uninterruptible: [{wait: 30m}, {set: self.n = 1}]}, {wait: 1d}]}", "", "");
+    town.cast("ada", 1, "{do: a}", None, false);
+    town.pass(1800.0);
+    assert_eq!((town.value("ada.n"), town.doing("ada")), (1.into(), "a".into()));
+}

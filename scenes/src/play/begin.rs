@@ -6,7 +6,7 @@ use world_model::{Cause, Eval, Event, Name, Time, Value, World};
 
 use super::Crew;
 use crate::spec::{Situation, Span};
-use crate::state::{Members, Progress, Roles, Scene, present};
+use crate::state::{Members, Progress, Roles, Scene};
 
 impl Situation {
     /// The roles and then the variables of a scene that is about to start. `given` overrides initial values.
@@ -16,7 +16,7 @@ impl Situation {
         for variable in &self.variables {
             let given = given.get(&variable.name).and_then(|value| world.coerce(value, &variable.ty));
             let initial = || Eval::new(world, &values).evaluate(variable.initial.as_ref()?).ok();
-            values.push(present(given.or_else(initial).unwrap_or_else(|| variable.ty.zero()), world));
+            values.push(world.present(given.or_else(initial).unwrap_or_else(|| variable.ty.zero())));
         }
         values
     }

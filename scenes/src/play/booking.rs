@@ -6,7 +6,7 @@ use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Type
 
 use super::Crew;
 use crate::spec::{OnLoss, Situation, Trigger};
-use crate::state::{Fate, Heard, Scenes, Ticket, present};
+use crate::state::{Fate, Heard, Scenes, Ticket};
 use crate::view::ticket_id;
 
 /// The most tickets that may wait at once.
@@ -46,7 +46,7 @@ impl Ticket {
 
 impl Scenes {
     pub(crate) fn file(&mut self, world: &World, mut ticket: Ticket, cause: Cause) -> u64 {
-        ticket.variables.values_mut().for_each(|value| *value = present(std::mem::take(value), world));
+        ticket.variables.values_mut().for_each(|value| *value = world.present(std::mem::take(value)));
         for pinned in ticket.pins.values_mut() {
             pinned.sort_unstable();
             pinned.dedup();

@@ -5,7 +5,7 @@ use world_model::{Eval, Formula, Name, Time, Type, Value};
 use super::phases::Watch;
 use super::{Crew, Flow};
 use crate::spec::{Exit, Situation};
-use crate::state::{End, Heard, Scene, present};
+use crate::state::{End, Heard, Scene};
 
 impl Situation {
     /// The exits that are open in a phase, the situation's first.
@@ -110,7 +110,7 @@ impl Crew<'_> {
                 named.items().iter().find(|entity| members.contains(&entity.entity()))?;
             } else {
                 let variable = &scene.situation.variables[binding.place - scene.members.len()];
-                board[binding.place] = present(self.world.coerce(argument, &variable.ty)?, self.world);
+                board[binding.place] = self.world.present(self.world.coerce(argument, &variable.ty)?);
             }
         }
         Some(board)

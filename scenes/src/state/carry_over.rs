@@ -173,7 +173,8 @@ impl Scenes {
                     && all_roles.iter().map(|role| role.max).sum::<usize>() == 2 =>
             {
                 for entity in world.everyone().iter() {
-                    for (partner, tally) in world.partners(entity, name).filter(|(partner, _)| entity < *partner) {
+                    for partner in world.partners(entity, name).into_iter().filter(|partner| entity < *partner) {
+                        let tally = world.tally_with(entity, name, partner).unwrap_or_default();
                         add_history(starts, [entity, partner][..].into(), tally, window);
                     }
                 }

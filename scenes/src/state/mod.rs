@@ -20,7 +20,6 @@ use std::sync::Arc;
 pub use controls::{Control, Guard, Selector};
 pub(crate) use inbox::{Heard, Inbox, Loss, Post};
 pub(crate) use ledger::Account;
-pub(crate) use removed::present;
 pub(crate) use rota::Districts;
 pub use rota::Tally;
 pub(crate) use scene::{Members, Progress, Roles, Scene};
@@ -31,7 +30,7 @@ pub(crate) use tickets::{Fate, Ticket};
 pub use trimmed::Ended;
 pub(crate) use trimmed::KEPT;
 use world_model::world::Journal;
-use world_model::{Aspect, Column, EntityId, EntitySet, Life, Name, Time, Topic, Value, World};
+use world_model::{Column, EntityId, EntitySet, Life, Name, Time, Value, World};
 
 use crate::casting::Cache;
 use crate::play::Chain;
@@ -140,11 +139,8 @@ impl Scenes {
 
     /// Takes in what has changed in the world, for the next `advance`.
     pub fn notice(&mut self, world: &mut World, journal: &Journal) {
-        // A change of kind is told as a removal too, but only a real one touches what others believe.
-        let is_real = |entity| !world.exists(entity) || journal.topics.contains(&Topic::of(entity, Aspect::BELIEVERS));
-        let removed = journal.lives.iter().filter(|(entity, life)| *life == Life::Removed && is_real(*entity));
-        let mut removed: Vec<_> = removed.map(|(entity, _)| *entity).collect();
-        if !removed.is_empty() {
+        if !journal.removed.is_empty() {
+            let mut removed = journal.removed.clone();
             removed.sort_unstable();
             self.forget(world, &removed);
         }

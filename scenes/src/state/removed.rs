@@ -6,22 +6,6 @@ use world_model::{EntityId, Value, World};
 
 use super::Scenes;
 
-/// The value with nobody in place of each entity that is gone. `None` if it holds none.
-pub(crate) fn without(value: &Value, is_gone: &impl Fn(EntityId) -> bool) -> Option<Value> {
-    match value {
-        Value::Entity(entity) if *entity != EntityId::NOBODY && is_gone(*entity) => Some(Value::default()),
-        Value::List(items) if items.iter().any(|item| without(item, is_gone).is_some()) => {
-            Some(Value::list(items.iter().map(|item| without(item, is_gone).unwrap_or_else(|| item.clone()))))
-        }
-        _ => None,
-    }
-}
-
-/// The value with nobody in place of each entity that does not exist.
-pub(crate) fn present(value: Value, world: &World) -> Value {
-    without(&value, &|entity| !world.exists(entity)).unwrap_or(value)
-}
-
 impl Scenes {
     /// `removed` is in order.
     pub(super) fn forget(&mut self, world: &mut World, removed: &[EntityId]) {
@@ -29,7 +13,7 @@ impl Scenes {
         let mut changes = Vec::new();
         for number in self.running.keys().chain(self.parts.keys().filter(|scene| !self.running.contains_key(*scene))) {
             let values = world.board(*number).into_iter().flat_map(|board| board.values.iter().enumerate());
-            changes.extend(values.filter_map(|(place, value)| Some((*number, place, without(value, &is_gone)?))));
+            changes.extend(values.filter_map(|(place, value)| Some((*number, place, value.without(&is_gone)?))));
         }
         for (number, place, mut value) in changes {
             // A group goes on without its member. Once its scene has ended, nothing tells it from another list.
@@ -44,16 +28,16 @@ impl Scenes {
         for number in tickets {
             let Some(mut ticket) = self.tickets.pending.get(&number).cloned() else { continue };
             for value in ticket.variables.values_mut() {
-                without(value, &is_gone).into_iter().for_each(|new| *value = new);
+                value.without(&is_gone).into_iter().for_each(|new| *value = new);
             }
             self.tickets.put(number, ticket);
         }
 
-        let holds = |variables: &[(_, Value)]| variables.iter().any(|(_, value)| without(value, &is_gone).is_some());
+        let holds = |variables: &[(_, Value)]| variables.iter().any(|(_, value)| value.without(&is_gone).is_some());
         let past: Vec<_> = self.past.iter().filter(|(_, past)| holds(&past.variables)).map(|(key, _)| *key).collect();
         for key in past {
             for (_, value) in self.past.edit(&key).into_iter().flat_map(|past| &mut Arc::make_mut(past).variables) {
-                without(value, &is_gone).into_iter().for_each(|new| *value = new);
+                value.without(&is_gone).into_iter().for_each(|new| *value = new);
             }
         }
     }

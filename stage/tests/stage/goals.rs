@@ -64,3 +64,10 @@ fn a_rule_may_use_up_its_own_target() {
     let goal = "rules: {eat: {for: {x: 'tagged(\"stone\")'}, gives: done, run: [set: remove(x), wait: 5s]}}";
     assert_eq!(pursue(goal, 1), won_at(5));
 }
+
+#[test]
+fn the_default_timeout_leaves_time_for_the_waits_that_the_rules_spell_out() {
+    let rule =
+        "rules: {dig: {gives: done, effort: 1, run: [{wait: 2h}, {set: self.tries += 1}, {check: self.tries > 1}]}}";
+    assert_eq!(pursue(&format!("retry: 1s, {rule}"), 0), won_at(4 * 3600 + 1));
+}

@@ -115,5 +115,5 @@ brains:
     let events = call(&mut stage, "step", "{dt: 1}")["events"].clone();
     assert_eq!(each(&events, "kind"), json!(["inbox_full", "expression_too_costly"]));
     assert_eq!(events[1]["expression"], "len(range(1e9)) > 0");
-    assert_eq!(call(&mut stage, "get_mind", "{id: ada}")["inbox"].as_array().unwrap().len(), 1000);
+    assert_eq!(call(&mut stage, "explain_entity", "{id: ada}")["inbox"].as_array().unwrap().len(), 1000);
 }

@@ -113,6 +113,17 @@ impl Value {
         if let Self::List(items) = self { items } else { &[] }
     }
 
+    /// The value with nobody in place of each entity that is gone. `None` if it holds none.
+    pub fn without(&self, is_gone: &impl Fn(EntityId) -> bool) -> Option<Self> {
+        match self {
+            Self::Entity(entity) if *entity != EntityId::NOBODY && is_gone(*entity) => Some(Self::default()),
+            Self::List(items) if items.iter().any(|item| item.without(is_gone).is_some()) => {
+                Some(Self::list(items.iter().map(|item| item.without(is_gone).unwrap_or_else(|| item.clone()))))
+            }
+            _ => None,
+        }
+    }
+
     pub fn ty(&self) -> Type {
         match self {
             Self::Number(_) => Type::Number,

@@ -81,20 +81,7 @@ impl World {
     /// The value with nobody in place of each entity that does not exist.
     #[inline]
     pub fn present(&self, value: Value) -> Value {
-        match &value {
-            Value::Entity(entity) if !self.exists(*entity) => Value::default(),
-            Value::List(items) if self.names_the_missing(&value) => {
-                Value::list(items.iter().map(|item| self.present(item.clone())))
-            }
-            _ => value,
-        }
-    }
-
-    fn names_the_missing(&self, value: &Value) -> bool {
-        match value {
-            Value::Entity(entity) => *entity != EntityId::NOBODY && !self.exists(*entity),
-            _ => value.items().iter().any(|item| self.names_the_missing(item)),
-        }
+        value.without(&|entity| !self.exists(entity)).unwrap_or(value)
     }
 
     pub fn everyone(&self) -> &EntitySet {
@@ -179,6 +166,7 @@ impl World {
         self.replace_profile(entity, None);
         self.journal.lives.truncate(lives);
         self.journal.lives.push((entity, Life::Removed));
+        self.journal.removed.push(entity);
         // Whoever read anything of it must look again, even where the value was the default.
         let schema = self.schema.clone();
         let attributes = schema.attributes().map(|(_, attribute)| Aspect::attribute(&attribute.name));

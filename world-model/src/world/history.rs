@@ -241,7 +241,7 @@ impl World {
     }
 
     /// The latest first, and those of one time in creation order.
-    pub(crate) fn partners(&self, entity: EntityId, label: &Name) -> Vec<EntityId> {
+    pub fn partners(&self, entity: EntityId, label: &Name) -> Vec<EntityId> {
         let counted = self.history.partners(entity, label).iter().map(|&(partner, _, last)| (partner, last));
         let crowds = self.history.crowds(entity, label);
         let mut latest = BTreeMap::new();

@@ -155,6 +155,8 @@ pub enum Life {
 pub struct Journal {
     pub topics: Vec<Topic>,
     pub lives: Vec<(EntityId, Life)>,
+    /// Those among `lives` who were really removed, and did not just change their kind.
+    pub removed: Vec<EntityId>,
     pub events: Vec<Arc<Event>>,
 }
 
