@@ -119,6 +119,8 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
         assert!(!events.iter().any(|event| event["kind"] == "restless"), "{at}");
     }
     assert_same(&plain.stage, &rough.stage, &format!("seed {seed}, at the end"));
+    // A change that should alter no behaviour can be held to these.
+    println!("seed {seed} ends in {}", plain.stage.hash());
     counts
 }
 

@@ -105,7 +105,7 @@ fn a_save_of_a_newer_format_is_refused_as_such() {
     let mut stage = world(TOWN);
     let mut save = stage.save();
     save.truncate(save.len() - 32);
-    save["CALLBOARD SAVE\n".len()] = 2;
+    save["CALLBOARD SAVE\n".len()] = stage::FORMAT as u8 + 1;
     save.extend(blake3::hash(&save).as_bytes());
     assert_eq!(stage.load(&save, 1).unwrap_err().code, "newer_format");
 }
