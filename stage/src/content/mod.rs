@@ -11,6 +11,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 use utoipa::ToSchema;
+use world_model::document::Keys;
 use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node, Time};
 
 pub(crate) use authorship::Authorship;
@@ -27,8 +28,13 @@ const FORMAT: u32 = 1;
 
 /// The sections of content that hold definitions: all but `format`, `entities` and `links`.
 pub static SECTIONS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
-    [&world_model::schema::SECTIONS[..], &npc_runtime::SECTIONS[..], &scenes::SECTIONS[..], &director::SECTIONS[..]]
-        .concat()
+    [
+        &world_model::schema::DeclarationSections::names()[..],
+        &npc_runtime::SECTIONS[..],
+        &scenes::SECTIONS[..],
+        &director::SECTIONS[..],
+    ]
+    .concat()
 });
 
 /// What a post of content left.

@@ -158,6 +158,10 @@ impl Diagnostics {
         self.push(node.diagnostic(code, message.into(), true))
     }
 
+    pub fn missing(&mut self, map: &Node, key: &str) {
+        self.error(map, "missing_key", format!("`{key}` is missing")).hint(format!("add `{key}`"));
+    }
+
     pub fn warning(&mut self, node: &Node, code: &str, message: impl Into<String>) -> &mut Diagnostic {
         self.push(Diagnostic { severity: Severity::Warning, ..node.diagnostic(code, message.into(), false) })
     }

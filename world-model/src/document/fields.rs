@@ -69,7 +69,7 @@ impl<'n> Fields<'n> {
         }
         if self.node.is_map() || self.node.is_null() {
             for key in self.missing {
-                diags.error(self.node, "missing_key", format!("`{key}` is missing")).hint(format!("add `{key}`"));
+                diags.missing(self.node, key);
             }
         }
     }

@@ -8,7 +8,9 @@ mod csv;
 mod decode;
 mod diagnostic;
 mod fields;
+pub mod forms;
 mod json;
+mod keys;
 mod node;
 mod place;
 mod scalars;
@@ -19,7 +21,10 @@ mod yaml;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, suggest};
 pub use fields::Fields;
+pub use keys::{Form, Key, Keys, Schemas};
 pub use node::{Content, Node};
+#[doc(hidden)]
+pub use serde_json::json;
 
 /// The deepest nesting of lists and maps in a document.
 pub const MAX_DEPTH: usize = 100;

@@ -7,8 +7,8 @@ use super::scope::Binding;
 use super::syntax::{Argument, Span};
 use super::{Call, Expr, Formula, Op, Scope, parser};
 use crate::base::{Name, Type, Value};
-use crate::document::{Diagnostics, Node};
-use crate::schema::Schema;
+use crate::document::{Diagnostics, Keys, Node};
+use crate::schema::{ConditionKeys, Schema};
 
 /// How many named conditions may be within one another.
 const MAX_WITHIN: usize = 24;
@@ -25,13 +25,19 @@ impl<'n> Definition<'n> {
         if !node.is_map() {
             return Self { params: Vec::new(), body: node.items(), ty: Type::Bool };
         }
-        let mut fields = node.fields(diags);
-        let params = fields.get("params").map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
-        let (body, ty) = match fields.get("value") {
+        let keys = ConditionKeys::of(node, diags);
+        let params = keys.params.map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+        match (keys.conditions, keys.value) {
+            (None, None) => diags.missing(node, "where"),
+            (Some(both), Some(_)) => {
+                _ = diags.key_error(both, "unknown_key", "it has a `value`, so no `where`").hint("keep one")
+            }
+            _ => {}
+        }
+        let (body, ty) = match keys.value {
             Some(value) => (std::slice::from_ref(value), Type::Unknown),
-            None => (fields.require("where").map_or(&[][..], Node::items), Type::Bool),
+            None => (keys.conditions.map_or(&[][..], Node::items), Type::Bool),
         };
-        fields.finish(diags);
         Self { params, body, ty }
     }
 }

@@ -1,5 +1,25 @@
 use crate::base::{Name, Time, Type, Value};
-use crate::document::{Diagnostics, Node};
+use crate::document::forms::{At, Number, Text, Unread};
+use crate::document::{Diagnostics, Keys, Node};
+
+crate::forms! {
+    pub AttributeType -> Type: "type" ["number" => Type::Number, "text" => Type::Text, "bool" => Type::Bool, "entity" => Type::Entity];
+}
+
+crate::keys! {
+    pub struct AttributeKeys {
+        /// What it holds.
+        ty as "type"!: AttributeType = Type::Unknown,
+        /// The value until one is set.
+        default: Unread<Text>,
+        /// A number is clamped to this.
+        min: At<Number>,
+        /// A number is clamped to this.
+        max: At<Number>,
+        /// A number drifts by this much.
+        per_hour: At<Number>,
+    }
+}
 
 /// A declared attribute of entities, or a variable of the world.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,24 +36,22 @@ pub struct Attribute {
 
 impl Attribute {
     pub(super) fn read(name: &Name, node: &Node, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let types = [("number", Type::Number), ("text", Type::Text), ("bool", Type::Bool), ("entity", Type::Entity)];
-        let ty = fields.require("type").and_then(|n| n.choice("type", &types, diags)).unwrap_or(Type::Unknown);
-        let [min, max, per_hour] = ["min", "max", "per_hour"].map(|key| {
-            let node = fields.get(key)?;
+        let AttributeKeys { ty, default, min, max, per_hour, .. } = Keys::of(node, diags);
+        let [min, max, per_hour] = [min, max, per_hour].map(|given| {
+            let (node, number) = given?;
             if ty.unify(&Type::Number).is_none() {
                 diags
-                    .key_error(node, "wrong_type", format!("only a number has `{key}`"))
+                    .key_error(node, "wrong_type", format!("only a number has `{}`", node.key()))
                     .hint("remove it, or use `type: number`");
             }
-            node.number(diags)
+            Some(number)
         });
         let (mut min, max) = (min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX));
         if min > max {
             diags.error(node, "out_of_range", format!("`min` ({min}) is above `max` ({max})")).hint("swap them");
             min = max;
         }
-        let default = fields.get("default").and_then(|n| match ty {
+        let default = default.and_then(|n| match ty {
             Type::Number => n.number(diags).map(Value::Number),
             Type::Text => n.text(diags).map(Value::Text),
             Type::Bool => n.bool(diags).map(Value::Bool),
@@ -42,7 +60,7 @@ impl Attribute {
             }
             _ => None,
         });
-        fields.finish(diags);
+
         let default = default.unwrap_or(ty.zero());
         let mut attribute =
             Self { name: name.clone(), ty, default: Value::default(), min, max, per_hour: per_hour.unwrap_or(0.0) };

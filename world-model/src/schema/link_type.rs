@@ -1,27 +1,33 @@
 use crate::base::{Name, Time};
-use crate::document::{Diagnostics, Node};
+use crate::document::forms::{Flag, Period};
+use crate::document::{Diagnostics, Keys, Node};
+
+crate::keys! {
+    pub struct LinkTypeKeys {
+        /// One link, seen from both ends.
+        symmetric: Flag = false,
+        /// An entity has at most one, and a new one replaces it.
+        exclusive: Flag = false,
+        /// A link that would close a circle is refused.
+        acyclic: Flag = false,
+        /// How long such a link lasts.
+        expires: Period = Time::NEVER,
+    }
+}
 
 /// A declared kind of link, and its traits.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LinkType {
     pub name: Name,
-    /// One link, seen from both ends.
     pub symmetric: bool,
-    /// An entity has at most one such link going out; a new one replaces it.
     pub exclusive: bool,
-    /// A link that would close a circle is refused.
     pub acyclic: bool,
-    /// How long a link lasts unless it says otherwise; `Time::NEVER` for ever.
     pub expires: Time,
 }
 
 impl LinkType {
     pub(super) fn read(name: &Name, node: &Node, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let [symmetric, exclusive, acyclic] = ["symmetric", "exclusive", "acyclic"]
-            .map(|key| fields.get(key).and_then(|n| n.bool(diags)).unwrap_or(false));
-        let expires = fields.get("expires").and_then(|n| n.period(diags)).unwrap_or(Time::NEVER);
-        fields.finish(diags);
+        let LinkTypeKeys { symmetric, exclusive, acyclic, expires, .. } = Keys::of(node, diags);
         if symmetric && acyclic {
             diags
                 .error(node, "contradiction", "a symmetric link leads back at once, so it cannot be acyclic")

@@ -14,10 +14,33 @@ pub use link_type::LinkType;
 pub use settings::Settings;
 
 use crate::base::Name;
+use crate::document::forms::{Conditions, Expression, Named, Or, Params, Unread};
 use crate::document::{Diagnostics, Node};
 
-/// The content sections that this crate gives meaning to, besides `entities` and `links`.
-pub const SECTIONS: [&str; 5] = ["settings", "attributes", "variables", "link_types", "conditions"];
+crate::keys! {
+    /// The content sections that this crate gives meaning to, besides `entities` and `links`.
+    pub struct DeclarationSections {
+        /// The world's time-outs and bounds.
+        settings: Unread<settings::SettingsKeys<'n>>,
+        /// Values that every entity has, read as a.coin.
+        attributes: Named<attribute::AttributeKeys<'n>>,
+        /// Values of the whole world, read by their bare names.
+        variables: Named<attribute::AttributeKeys<'n>>,
+        /// The kinds of link between entities.
+        link_types: Named<link_type::LinkTypeKeys<'n>>,
+        /// Named conditions and values that any expression can call.
+        conditions: Named<Or<Conditions, ConditionKeys<'n>>>,
+    }
+
+    pub struct ConditionKeys {
+        /// Names of entities that its expressions may use, or a map from names to types.
+        params: Params,
+        /// The conditions that it stands for.
+        conditions as "where": Conditions,
+        /// Instead of `where`: the value that it stands for.
+        value: Expression,
+    }
+}
 
 /// An attribute's or a world variable's number. It holds within one process and is never stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

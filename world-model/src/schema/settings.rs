@@ -1,48 +1,60 @@
+use serde_json::json;
+
 use super::Definitions;
 use crate::base::Time;
-use crate::document::{Content, Diagnostics, Node};
+use crate::document::forms::{Period, Whole};
+use crate::document::{Content, Diagnostics, Keys, Node};
+
+crate::keys! {
+    pub struct SettingsKeys {
+        /// Where a world that has not been played begins: a time on day 0 such as '17:30', or a duration such as 2d8h.
+        start_time: StartTime = Time::ZERO,
+        /// How soon a condition that changes with time alone is noticed. Default 10s.
+        recheck: Period = Time::SECOND.times(10),
+        /// How long past its duration an action may go unreported. Default 10m.
+        action_timeout: Period = Time::MINUTE.times(10),
+        /// How long the game has to answer a cancel. Default 30s.
+        cancel_timeout: Period = Time::SECOND.times(30),
+        /// How long a cleanup may run. Default 10m.
+        cleanup_timeout: Period = Time::MINUTE.times(10),
+        /// How much longer than its waits a scene without a timeout may run. Default 1h.
+        scene_timeout: Period = Time::HOUR,
+        /// How many beliefs an entity keeps. Default: all.
+        memory: Whole<0, 10_000>,
+        /// How long a certain belief takes to be forgotten. Default: never.
+        fade: Period = Time::NEVER,
+        /// How many scenes may set each other off with no time passing. Default 16.
+        chain_limit: Whole<1, 1_000> = 16,
+        /// Units of work for each situation in one try. Default 2,000,000.
+        casting_budget: Whole<1, 1_000_000_000> = 2_000_000,
+        /// How many events the log keeps. Default 20,000.
+        event_retention: Whole<1, 1_000_000> = 20_000,
+    }
+}
+
+crate::forms! {
+    pub StartTime -> Time: |node, diags| read_start(node, diags), |_| json!({"type": ["string", "number"]});
+}
 
 /// The `settings` section: a world's time-outs and bounds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
-    /// How soon a condition that changes with time alone is noticed.
+    pub start_time: Time,
     pub recheck: Time,
-    /// How long past its `duration` an embodied action may go unreported.
     pub action_timeout: Time,
     pub cancel_timeout: Time,
     pub cleanup_timeout: Time,
     pub scene_timeout: Time,
-    /// How long a belief takes to fade from certain to forgotten.
-    pub fade: Time,
-    /// How many beliefs an entity keeps: all, unless content says otherwise.
     pub memory: usize,
-
-    /// How many scenes may set each other off in a row with no time passing between them.
+    pub fade: Time,
     pub chain_limit: u32,
-    /// Units of work for the casting of one instant.
     pub casting_budget: u64,
-    /// How many events the log keeps.
     pub event_retention: usize,
-    /// Where the clock of a world that has not been played is put.
-    pub start_time: Time,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            recheck: Time::SECOND.times(10),
-            action_timeout: Time::MINUTE.times(10),
-            cancel_timeout: Time::SECOND.times(30),
-            cleanup_timeout: Time::MINUTE.times(10),
-            scene_timeout: Time::HOUR,
-            fade: Time::NEVER,
-            memory: usize::MAX,
-
-            chain_limit: 16,
-            casting_budget: 2_000_000,
-            event_retention: 20_000,
-            start_time: Time::ZERO,
-        }
+        Self::read(&Definitions::default(), &mut Diagnostics::default())
     }
 }
 
@@ -50,28 +62,20 @@ impl Settings {
     pub(super) fn read(definitions: &Definitions, diags: &mut Diagnostics) -> Self {
         let entries = definitions.section("settings").map(|(_, node)| node.clone()).collect();
         let section = Node::from_json(&crate::Json::Null).with(Content::Map(entries));
-        let (mut fields, default) = (section.fields(diags), Self::default());
-        let mut period = |key, default| fields.get(key).and_then(|n| n.period(diags)).unwrap_or(default);
-        let mut settings = Self {
-            recheck: period("recheck", default.recheck),
-            action_timeout: period("action_timeout", default.action_timeout),
-            cancel_timeout: period("cancel_timeout", default.cancel_timeout),
-            cleanup_timeout: period("cleanup_timeout", default.cleanup_timeout),
-            scene_timeout: period("scene_timeout", default.scene_timeout),
-            fade: period("fade", default.fade),
-            ..default
-        };
-        let mut whole = |key, low, high| fields.get(key).and_then(|n| n.whole(low, high, diags));
-        settings.memory = whole("memory", 0, 10_000).map_or(default.memory, |n| n as usize);
-
-        settings.chain_limit = whole("chain_limit", 1, 1_000).map_or(default.chain_limit, |n| n as u32);
-        settings.casting_budget =
-            whole("casting_budget", 1, 1_000_000_000).map_or(default.casting_budget, |n| n as u64);
-        settings.event_retention =
-            whole("event_retention", 1, 1_000_000).map_or(default.event_retention, |n| n as usize);
-        settings.start_time = fields.get("start_time").and_then(|node| read_start(node, diags)).unwrap_or_default();
-        fields.finish(diags);
-        settings
+        let keys = SettingsKeys::of(&section, diags);
+        Self {
+            start_time: keys.start_time,
+            recheck: keys.recheck,
+            action_timeout: keys.action_timeout,
+            cancel_timeout: keys.cancel_timeout,
+            cleanup_timeout: keys.cleanup_timeout,
+            scene_timeout: keys.scene_timeout,
+            memory: keys.memory.map_or(usize::MAX, |most| most as usize),
+            fade: keys.fade,
+            chain_limit: keys.chain_limit as u32,
+            casting_budget: keys.casting_budget as u64,
+            event_retention: keys.event_retention as usize,
+        }
     }
 }
 
