@@ -8,10 +8,12 @@
 //! - `state` is the plain state of one NPC;
 //! - `outlook` answers what schedules and routes say, without changing anything;
 //! - `turn` runs one NPC's trees as far as they go at one instant;
+//! - `nodes` says how each family of nodes is written and runs;
 //! - `brains` holds every NPC, wakes those that are due, and stores them.
 
 mod brains;
 mod library;
+mod nodes;
 mod outlook;
 mod state;
 mod tree;
@@ -23,7 +25,7 @@ pub use brains::{
     Letter, MOST_PATIENT_LAPS, MessageView, Mind, NodeView, OptionView, Protector, Report, ReportStatus, Source,
     SubBrainView,
 };
-pub use library::{Library, SECTIONS};
+pub use library::{Library, NpcSections};
 pub use state::{Cue, Part, PartNews, PartNotice};
-pub use tree::{CueKind, Tree, TreeKind};
+pub use tree::{SyncKind, Tree, TreeForm, TreeKind};
 pub use turn::{GoalAsk, Goals, NoGoals, Pursuit};

@@ -7,7 +7,7 @@ use world_model::{EntityId, World};
 
 use super::Brains;
 use crate::state::{Brain, Phase, Progress, Run, Seat};
-use crate::tree::Op;
+use crate::tree::Ends;
 use crate::turn::is_away;
 
 impl Brains {
@@ -57,7 +57,7 @@ fn own_faults(world: &World, npc: EntityId, brain: &Brain) -> Vec<&'static str> 
     let mut note = |run: &Run| {
         let frames = run.state.frames.iter().filter(|frame| frame.phase == Phase::Running);
         let acts =
-            |node| run.tree.nodes.get(node as usize).is_some_and(|node| matches!(node.op, Op::Do(_) | Op::Go(_)));
+            |node| run.tree.nodes.get(node as usize).is_some_and(|node| node.label.traits.ends == Ends::WithAction);
         awaited.extend(frames.filter(|frame| acts(frame.node)).map(|frame| frame.mark));
     };
     brain.layers.runs().for_each(|run| run.each(&mut note));

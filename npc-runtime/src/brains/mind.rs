@@ -100,7 +100,7 @@ impl Brains {
         let total: f64 = stakes.iter().map(|stake| stake.min(1e300)).sum();
         let view = |(index, (task, pursued)): (usize, &(&Task, Pursued))| {
             let (frame, score) = (pursued.frame(npc), weighed[index]);
-            let considerations = task.appeal.considerations.iter().map(|consideration| {
+            let considerations = task.utility.considerations.iter().map(|consideration| {
                 let input = Eval::new(world, &frame).score(&consideration.value);
                 ConsiderationView {
                     name: consideration.name.clone(),
@@ -115,8 +115,8 @@ impl Brains {
             OptionView {
                 task: task.name.clone(),
                 target: world.json(&pursued.target),
-                when: task.appeal.when.as_ref().map(|when| when.text.clone()),
-                allowed: holds(world, &frame, &task.appeal.when),
+                when: task.utility.when.as_ref().map(|when| when.text.clone()),
+                allowed: holds(world, &frame, &task.utility.when),
                 resting_until: brain.layers.resting(task.tree.key(), world.now()).map(|until| until.seconds()),
                 failures: brain
                     .body

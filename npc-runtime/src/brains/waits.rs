@@ -4,7 +4,7 @@ use world_model::{EntityId, Eval, Reads, Time, World};
 
 use super::{Brains, Concern};
 use crate::state::{Body, Phase, Run};
-use crate::tree::{NodeId, Op, Repeat, Tree};
+use crate::tree::{Ends, Loop, NodeId, Op, Repeat, Tree};
 
 /// A loop with no count that has gone round this often is taken to be stuck.
 pub const MOST_PATIENT_LAPS: u32 = 1_000;
@@ -41,16 +41,18 @@ impl Question<'_> {
         let (node, now) = (run.tree.node(id), self.world.now());
         let frame = run.state.frame(&run.tree, id).filter(|frame| frame.phase != Phase::Done)?;
         let called = run.state.call(id).and_then(|call| call.run.as_ref());
-        let own = match &node.op {
-            Op::Repeat(repeat) if !self.is_getting_on(run, id, repeat, frame.step) => return None,
+        if let Op::Loop(kind) = &node.op
+            && let Loop::Repeat(repeat) = &**kind
+            && !self.is_getting_on(run, id, repeat, frame.step)
+        {
+            return None;
+        }
+        let own = match run.tree.traits(id).ends {
             _ if called.is_some() => None,
-            Op::Wait(_) | Op::Timeout(_) => Some(frame.until),
-            Op::WaitUntil(wait) if wait.1.is_some() => Some(frame.until),
-            Op::Receive(receive) if receive.timeout.is_some() => Some(frame.until),
-            Op::Use(request) if request.patience.is_some() => Some(frame.until),
-            Op::Do(_) | Op::Go(_) => self.action_ends(frame.mark),
-            Op::Goal(..) => Some(now),
-            _ => None,
+            Ends::WithChildren => None,
+            Ends::ByDeadline => Some(frame.until),
+            Ends::WithAction => self.action_ends(frame.mark),
+            Ends::ByPlan => Some(now),
         };
         let children = node.children.iter().map(|child| self.under(run, *child));
         children.chain([own, called.and_then(|called| self.under(called, Tree::ROOT))]).max().flatten()
@@ -75,8 +77,7 @@ impl Question<'_> {
         let conditions: Vec<_> = repeat.as_long_as.iter().chain(&repeat.until).collect();
         let mut reads = Reads::default();
         conditions.iter().for_each(|condition| _ = eval().recording(&mut reads).holds(condition));
-        let can_end =
-            self.has_exit || !conditions.is_empty() || run.tree.has_node(id, &|op| matches!(op, Op::Check(_)));
-        laps < MOST_PATIENT_LAPS && (reads.clock || (can_end && run.tree.has_node(id, &Op::writes)))
+        let can_end = self.has_exit || !conditions.is_empty() || run.tree.traits(id).checks;
+        laps < MOST_PATIENT_LAPS && (reads.clock || (can_end && run.tree.traits(id).writes))
     }
 }

@@ -17,12 +17,32 @@ pub(crate) use schedule::{Entry, Schedule};
 pub(crate) use sub_brain::SubBrain;
 pub(crate) use task::Task;
 use world_model::base::Points;
+use world_model::document::forms::Named;
 use world_model::{AttrId, Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
 
-use crate::tree::{ActionDef, MessageDef, Reader, Tree, TreeKind, Vocabulary};
+use crate::tree::{ActionDef, ActionKeys, MessageDef, MessageKeys, Reader, Tree, TreeKind, Vocabulary};
 
-/// The content sections that this crate gives meaning to.
-pub const SECTIONS: [&str; 8] = ["actions", "messages", "trees", "tasks", "schedules", "brains", "types", "routes"];
+world_model::keys! {
+    /// The content sections that this crate gives meaning to.
+    pub struct NpcSections {
+        /// The orders that the game can be given.
+        actions: Named<ActionKeys<'n>>,
+        /// What trees can send each other.
+        messages: Named<MessageKeys<'n>>,
+        /// Trees that others call with `subtree`.
+        trees: Named<subtrees::SubtreeKeys<'n>>,
+        /// What NPCs choose among in daily life.
+        tasks: Named<task::TaskKeys<'n>>,
+        /// Which tasks are open at which times.
+        schedules: Named<world_model::document::forms::Anything>,
+        /// Sub-brains: layers above daily life, such as fright or combat.
+        brains: Named<sub_brain::SubBrainKeys<'n>>,
+        /// What places and objects offer.
+        types: Named<object_type::ObjectTypeKeys<'n>>,
+        /// Networks of waypoints that walks follow.
+        routes: Named<routes::NetworkKeys<'n>>,
+    }
+}
 
 /// Definitions in order of name, each with a number that holds within one edition.
 #[derive(Debug)]

@@ -2,10 +2,40 @@
 
 use std::sync::Arc;
 
-use world_model::{Diagnostics, EntityId, Eval, Fields, Formula, Name, Node, Reads, Scope, Type, Value, World};
+use world_model::document::Keys;
+use world_model::document::forms::{Conditions, Flag, Many, Named, Whole};
+use world_model::{Diagnostics, EntityId, Eval, Formula, Name, Node, Reads, Scope, Type, Value, World};
 
 use super::SubBrain;
-use crate::tree::{NodeId, Op, Reader, Tree, Vocabulary};
+use crate::tree::{NodeId, Op, Reader, Tree, TreeForm, Vocabulary, Walking};
+
+world_model::keys! {
+    pub struct ObjectTypeKeys {
+        /// What NPCs can ask for with `use`. A list gives variants, and the first that is open serves.
+        offers: Named<Many<OfferKeys<'n>>>,
+        /// How many may use one such object at once.
+        capacity: Capacity,
+        /// A tree that takes no time, run when a user comes.
+        on_enter: TreeForm,
+        /// A tree that takes no time, run when a user goes.
+        on_leave: TreeForm,
+        /// A tree that the object itself runs, again and again.
+        brain: TreeForm,
+    }
+
+    pub struct OfferKeys {
+        /// The user's tree, in which `object` is this place or thing.
+        run!: TreeForm,
+        /// To whom it is open.
+        when: Conditions,
+        /// How many may use this variant at once.
+        capacity: Capacity,
+        /// Whether the user first walks to the object. Default true.
+        walk: Flag,
+    }
+}
+
+type Capacity = Whole<0, 1_000_000>;
 
 /// One way of serving a request. Its variables start with `self`, the user, and `object`.
 #[derive(Debug)]
@@ -27,23 +57,16 @@ pub(crate) struct ObjectType {
     pub brain: Option<Arc<SubBrain>>,
 }
 
-fn read_capacity(fields: &mut Fields, diags: &mut Diagnostics) -> Option<usize> {
-    fields.get("capacity")?.whole(0, 1_000_000, diags).map(|capacity| capacity as usize)
-}
-
 impl Offer {
     /// What a door on a route offers.
     pub const PASS: &str = "pass";
     const OBJECT: usize = 1;
 
     fn read(name: Name, node: &Node, reader: Reader) -> Self {
-        let mut fields = node.fields(reader.diags);
-        let when = fields.get("when").map(|n| reader.scope.conjunction(n, reader.diags));
-        let capacity = read_capacity(&mut fields, reader.diags);
+        let OfferKeys { run, when, capacity, walk, .. } = Keys::of(node, reader.diags);
+        let (when, capacity) = (when.map(|n| reader.scope.conjunction(n, reader.diags)), capacity.map(|n| n as usize));
         // The way to a door is part of the walk that it lies on.
-        let walks = fields.get("walk").and_then(|n| n.bool(reader.diags)).unwrap_or(name.as_str() != Self::PASS);
-        let run = fields.require("run");
-        fields.finish(reader.diags);
+        let walks = walk.unwrap_or(name.as_str() != Self::PASS);
         let tree = if walks { reader.read_at(Self::OBJECT, run) } else { reader.read(run) };
         Self { name, when, capacity, tree: Arc::new(tree) }
     }
@@ -51,7 +74,7 @@ impl Offer {
     /// The node that walks to the object, if the user walks there first.
     pub fn walk(tree: &Tree) -> Option<NodeId> {
         let root = tree.node(Tree::ROOT);
-        matches!(root.op, Op::Visit(_)).then(|| root.children[0])
+        matches!(root.op, Op::Walking(Walking::Visit(_))).then(|| root.children[0])
     }
 
     pub fn is_open_to(&self, world: &World, user: EntityId, object: EntityId, reads: &mut Reads) -> bool {
@@ -73,25 +96,23 @@ impl ObjectType {
         vocabulary: &Vocabulary,
         diags: &mut Diagnostics,
     ) -> Self {
-        let (mut fields, params) = (node.fields(diags), [("object".into(), Type::Entity)]);
+        let (keys, params) = (ObjectTypeKeys::of(node, diags), [("object".into(), Type::Entity)]);
         let mut offers = Vec::new();
-        for entry in fields.entries("offers", diags) {
+        for entry in keys.offers {
             for (index, variant) in entry.items().iter().enumerate() {
                 let key = format!("types/{name}/offers/{}/{index}", entry.key());
                 offers.push(Offer::read(entry.key(), variant, Reader::new(&key, scope, &params, vocabulary, diags)));
             }
         }
-        let [on_enter, on_leave] = ["on_enter", "on_leave"].map(|key| {
+        let [on_enter, on_leave] = [("on_enter", keys.on_enter), ("on_leave", keys.on_leave)].map(|(key, tree)| {
             let reader = Reader::new(&format!("types/{name}/{key}"), scope, &params, vocabulary, diags).instant();
-            Some(Arc::new(reader.read(Some(fields.get(key)?))))
+            Some(Arc::new(reader.read(Some(tree?))))
         });
-        let brain = fields.get("brain").map(|node| {
+        let brain = keys.brain.map(|node| {
             let tree = Reader::new(&format!("types/{name}/brain"), scope, &[], vocabulary, diags).read(Some(node));
             Arc::new(SubBrain::of_type(Arc::new(tree)))
         });
-        let capacity = read_capacity(&mut fields, diags);
-        fields.finish(diags);
-        Self { offers, capacity, on_enter, on_leave, brain }
+        Self { offers, capacity: keys.capacity.map(|n| n as usize), on_enter, on_leave, brain }
     }
 
     pub fn offers<'t>(&'t self, name: &str) -> impl Iterator<Item = &'t Offer> {

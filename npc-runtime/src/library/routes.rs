@@ -5,7 +5,31 @@ use std::collections::BTreeMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeFiltered;
 use smallvec::{SmallVec, smallvec};
+use world_model::document::Keys;
+use world_model::document::forms::{At, Between, Flag, Many, Named, Or, Position, Unread, Word};
 use world_model::{Diagnostics, Name, Node, Pos, Schema};
+
+world_model::keys! {
+    pub struct NetworkKeys {
+        /// Positions by name.
+        waypoints: Named<Position>,
+        /// Roads as lists of waypoints, or single edges.
+        edges: Many<Or<Many<Word>, EdgeKeys<'n>>>,
+    }
+
+    pub struct EdgeKeys {
+        /// A waypoint.
+        from!: Unread<Word>,
+        /// A waypoint.
+        to!: Unread<Word>,
+        /// An entity whose type offers `pass`.
+        door: At<Word>,
+        /// Whether it leads only from `from` to `to`.
+        one_way: Flag = false,
+        /// What it counts as, if that is more than its distance.
+        length: Between<0, { Pos::LIMIT as i64 }> = 0.0,
+    }
+}
 
 #[derive(Clone, Debug)]
 struct Edge {
@@ -37,16 +61,15 @@ impl Routes {
     pub fn read(schema: &Schema, diags: &mut Diagnostics) -> Self {
         let (mut routes, mut waypoints, mut edges) = (Self::default(), BTreeMap::new(), Vec::new());
         for (_, network) in schema.definitions.section("routes") {
-            let mut fields = network.fields(diags);
-            for entry in fields.entries("waypoints", diags) {
+            let keys = NetworkKeys::of(network, diags);
+            for entry in keys.waypoints {
                 let waypoint = routes.graph.add_node(entry.pos(diags).unwrap_or_default());
                 if waypoints.insert(entry.key(), waypoint).is_some() {
                     let message = format!("another network has a waypoint called `{}`", entry.key());
                     diags.key_error(entry, "duplicate", message).hint("networks share their waypoints: keep one");
                 }
             }
-            edges.extend(fields.items("edges"));
-            fields.finish(diags);
+            edges.extend(keys.edges);
         }
         edges.into_iter().for_each(|edge| routes.read_edge(edge, &waypoints, diags));
         routes.by_x = routes.graph.node_indices().collect();
@@ -59,12 +82,10 @@ impl Routes {
         let (mut stops, mut door, mut one_way, mut length) =
             (node.items().iter().collect::<Vec<_>>(), None, false, 0.0);
         if node.is_map() {
-            let mut fields = node.fields(diags);
-            stops = ["from", "to"].into_iter().filter_map(|key| fields.require(key)).collect();
-            door = fields.get("door").inspect(|n| self.doors.push((*n).clone())).and_then(|n| n.name(diags));
-            one_way = fields.get("one_way").and_then(|n| n.bool(diags)).unwrap_or(false);
-            length = fields.get("length").and_then(|n| n.number_in(0.0, Pos::LIMIT, diags)).unwrap_or(0.0);
-            fields.finish(diags);
+            let keys = EdgeKeys::of(node, diags);
+            self.doors.extend(keys.door.as_ref().map(|(written, _)| (*written).clone()));
+            stops = keys.from.into_iter().chain(keys.to).collect();
+            (door, one_way, length) = (keys.door.map(|(_, id)| id), keys.one_way, keys.length);
         } else if stops.len() < 2 {
             node.expected::<()>("two or more waypoints", "[gate, square, well]", diags);
         }

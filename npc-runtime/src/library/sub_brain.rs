@@ -2,9 +2,26 @@
 
 use std::sync::Arc;
 
+use world_model::document::Keys;
+use world_model::document::forms::{Conditions, Many, Whole, Word};
 use world_model::{Diagnostics, Formula, Name, Node, Scope};
 
-use crate::tree::{Reader, Tree, Vocabulary};
+use crate::tree::{Reader, ReceiveForm, Tree, TreeForm, Vocabulary};
+
+world_model::keys! {
+    pub struct SubBrainKeys {
+        /// The tree to run.
+        run!: TreeForm,
+        /// Above 50, it takes the NPC out of scenes. Default 10.
+        priority: Whole<1, 1_000_000> = SubBrain::USUAL,
+        /// It wants to run only while this holds.
+        when: Conditions,
+        /// Each such message starts it once.
+        on: ReceiveForm<'n>,
+        /// Tags. An NPC with any of them has this without listing it.
+        granted_by: Many<Word>,
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct SubBrain {
@@ -29,12 +46,8 @@ impl SubBrain {
         vocabulary: &Vocabulary,
         diags: &mut Diagnostics,
     ) -> Self {
-        let mut fields = node.fields(diags);
-        let priority = fields.get("priority").and_then(|n| n.whole(1, 1_000_000, diags)).unwrap_or(Self::USUAL);
-        let when = fields.get("when").map(|n| super::scope_of_self(scope).conjunction(n, diags));
-        let granted_by = fields.get("granted_by").map(|n| n.names(diags)).unwrap_or_default();
-        let (on, run) = (fields.get("on"), fields.require("run"));
-        fields.finish(diags);
+        let SubBrainKeys { run, priority, when, on, granted_by, .. } = Keys::of(node, diags);
+        let when = when.map(|n| super::scope_of_self(scope).conjunction(n, diags));
         let reader = Reader::new(&format!("brains/{name}"), scope, &[], vocabulary, diags);
         let tree = match on {
             Some(message) => reader.read_on(message, run),

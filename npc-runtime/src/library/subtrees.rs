@@ -4,10 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use petgraph::graph::DiGraph;
-use world_model::document::Content;
+use world_model::document::forms::Params;
+use world_model::document::{Content, Keys};
 use world_model::{Diagnostics, Name, Node, Scope, Type};
 
-use crate::tree::{Reader, Vocabulary};
+use crate::tree::{Reader, TreeForm, Vocabulary};
+
+world_model::keys! {
+    pub struct SubtreeKeys {
+        /// Names of entities, or a map from names to types.
+        params: Params,
+        /// The tree to run.
+        run!: TreeForm,
+    }
+}
 
 /// How many subtrees may call each other in a row.
 const MOST_NESTED: usize = 32;
@@ -59,11 +69,9 @@ pub(super) fn read(scope: &Scope, vocabulary: &mut Vocabulary, diags: &mut Diagn
                 let message = format!("subtrees nest more than {MOST_NESTED} deep under `{name}`");
                 diags.error(node, "too_large", message).hint("merge some of them");
             }
-            let mut fields = node.fields(diags);
-            let params = fields.get("params").map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
-            let tree =
-                Reader::new(&format!("trees/{name}"), scope, &params, vocabulary, diags).read(fields.require("run"));
-            fields.finish(diags);
+            let keys = SubtreeKeys::of(node, diags);
+            let params = keys.params.map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+            let tree = Reader::new(&format!("trees/{name}"), scope, &params, vocabulary, diags).read(keys.run);
             if depths[caller.index()] < MOST_NESTED {
                 vocabulary.subtrees.insert(name.clone(), Arc::new(tree));
             }

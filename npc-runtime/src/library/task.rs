@@ -2,20 +2,47 @@
 
 use std::sync::Arc;
 
-use world_model::document::Content;
+use world_model::document::forms::{Between, Expression, Period};
+use world_model::document::{Content, Keys};
 use world_model::expr::Op;
 use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Time, Type, Value};
 
 use super::Shelf;
-use crate::tree::{Reader, SELF, Tree, Vocabulary};
-use crate::utility::Appeal;
+use crate::tree::{Reader, SELF, Tree, TreeForm, Vocabulary};
+use crate::utility::{UtilityKeys, UtilitySpec};
+
+world_model::keys! {
+    pub struct TaskKeys {
+        /// The tree to run.
+        run!: TreeForm,
+        /// With `in`: the name for one item. The task is then one option for each.
+        each: Expression,
+        /// The list.
+        list as "in": Expression,
+        /// Multiplies its weight while it is the present or latest task. Default 1.
+        inertia: Between<0, 1_000_000> = 1.0,
+        /// How often it is weighed again while it runs. Default: never.
+        reconsider: Period,
+        /// Whether, or for how long, it goes on from where it was interrupted.
+        resume: FlagOrPeriod,
+        ..utility: UtilityKeys,
+    }
+}
+
+world_model::forms! {
+    /// True is for ever.
+    pub FlagOrPeriod -> Time: |node, diags| {
+        let is_flag = matches!(node.content, Content::Bool(..)) || matches!(node.spelling().map(Name::as_str), Some("True" | "TRUE" | "False" | "FALSE"));
+        if is_flag { node.bool(diags)?.then_some(Time::NEVER) } else { node.period(diags) }
+    }, |_| serde_json::json!({"type": ["boolean", "string", "number"]});
+}
 
 /// Something that a schedule can give an NPC to do. Its variables start with `self`, `place` and its target.
 #[derive(Debug)]
 pub(crate) struct Task {
     pub name: Name,
     pub tree: Arc<Tree>,
-    pub appeal: Appeal,
+    pub utility: UtilitySpec,
     /// With this, it is one option for each item.
     pub targets: Option<Formula>,
     /// Multiplies its weight while it is what the NPC does or last did.
@@ -46,7 +73,7 @@ impl Task {
         Self {
             name,
             tree,
-            appeal: Appeal::ranked(when, rank),
+            utility: UtilitySpec::ranked(when, rank),
             targets: None,
             inertia: 1.0,
             reconsider: None,
@@ -70,26 +97,18 @@ impl Task {
         vocabulary: &Vocabulary,
         diags: &mut Diagnostics,
     ) -> Self {
-        let mut fields = node.fields(diags);
-        let inertia = fields.get("inertia").and_then(|n| n.number_in(0.0, 1e6, diags)).unwrap_or(1.0);
-        let reconsider = fields.get("reconsider").and_then(|n| n.period(diags));
-        let resume = fields.get("resume").and_then(|n| match n.content {
-            Content::Bool(resumes, _) => resumes.then_some(Time::NEVER),
-            _ if matches!(n.spelling().map(Name::as_str), Some("True" | "TRUE" | "False" | "FALSE")) => {
-                n.bool(diags)?.then_some(Time::NEVER)
-            }
-            _ => n.period(diags),
-        });
+        let TaskKeys { run, each, list, inertia, reconsider, resume, utility, .. } = Keys::of(node, diags);
+        if each.is_some() != list.is_some() {
+            diags.missing(node, if each.is_some() { "in" } else { "each" });
+        }
         let mut reader =
             Reader::new(&format!("tasks/{name}"), scope, &[("place".into(), Type::Entity)], vocabulary, diags);
-        let listed = ["each", "in"].map(|key| fields.get(key)).iter().any(Option::is_some);
-        let targets = listed.then(|| reader.each(&mut fields)).flatten().map(|(name, list, ty)| {
+        let targets = reader.each(each, list).map(|(name, list, ty)| {
             reader.constant(&name, ty);
             list
         });
-        let appeal = Appeal::read(&mut fields, &reader.scope, reader.diags);
-        let tree = Arc::new(reader.read_at(Self::PLACE, fields.require("run")));
-        fields.finish(diags);
-        Self { name: name.clone(), tree, appeal, targets, inertia, reconsider, resume }
+        let utility = UtilitySpec::read(&utility, &reader.scope, reader.diags);
+        let tree = Arc::new(reader.read_at(Self::PLACE, run));
+        Self { name: name.clone(), tree, utility, targets, inertia, reconsider, resume }
     }
 }

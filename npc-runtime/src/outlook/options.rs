@@ -46,7 +46,7 @@ impl Pursued {
 impl Task {
     /// Before inertia.
     pub fn score(&self, world: &World, npc: EntityId, pursued: &Pursued, reads: &mut Reads) -> Score {
-        self.appeal.score(&mut Eval::new(world, &pursued.frame(npc)).recording(reads))
+        self.utility.score(&mut Eval::new(world, &pursued.frame(npc)).recording(reads))
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use world_model::{EntityId, Name, Time, Value};
 
 use super::Run;
-use crate::tree::{CueKind, Tree};
+use crate::tree::{SyncKind, Tree};
 
 /// A role, as given to one NPC. Its trees read the board that has the scene's number.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub struct Part {
 /// The barrier or turn that a part has reached.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cue {
-    pub kind: CueKind,
+    pub kind: SyncKind,
     pub name: Name,
     /// Whether the scene has let it go on. A turn stays released until it is over.
     pub released: bool,

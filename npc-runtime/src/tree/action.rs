@@ -1,6 +1,19 @@
 //! The `actions` section.
 
+use world_model::document::Keys;
+use world_model::document::forms::{Duration, Params};
 use world_model::{Diagnostics, Name, Node, Schema, Time, Type};
+
+world_model::keys! {
+    pub struct ActionKeys {
+        /// Its parameters: names, or a map from names to types.
+        params: Params,
+        /// How long the service takes to play it. Default 1s.
+        duration: Duration,
+        /// How long the game may go without reporting. Default: its duration plus 10m.
+        timeout: Duration,
+    }
+}
 
 /// A declared action.
 #[derive(Debug, Default)]
@@ -29,11 +42,8 @@ impl ActionDef {
     }
 
     pub fn read(name: &Name, node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let mut params = fields.get("params").map(|n| read_params(n, diags)).unwrap_or_default();
-        let duration = fields.get("duration").and_then(|n| n.duration(diags));
-        let timeout = fields.get("timeout").and_then(|n| n.duration(diags));
-        fields.finish(diags);
+        let ActionKeys { params, duration, timeout, .. } = Keys::of(node, diags);
+        let mut params = params.map(|n| read_params(n, diags)).unwrap_or_default();
         // Declaring `go_to` just to name its parameter or set its timeout leaves it a walk.
         let walks = name.as_str() == Self::GO_TO && params.len() == 1 && duration.is_none();
         if walks {

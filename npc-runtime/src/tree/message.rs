@@ -1,6 +1,38 @@
 //! The `messages` section.
 
+use world_model::document::Keys;
+use world_model::document::forms::{Conditions, Or, Params, Period, Seconds, Unread, Whole, Word};
 use world_model::{Diagnostics, Name, Node, Scope, Time, Type};
+
+const MOST: i64 = 1000;
+
+world_model::keys! {
+    pub struct MessageKeys {
+        /// Names and types.
+        fields: Params,
+        /// How many of these one inbox holds. Default 1,000.
+        capacity: Whole<1, MOST>,
+        /// What becomes of one more. Default: drop_oldest.
+        when_full: Refuses = false,
+        /// How long one waits to be received. Default 1h.
+        expires: Period = Time::HOUR,
+    }
+
+    pub struct ReceiveKeys {
+        /// Its type.
+        message!: Unread<Word>,
+        /// Conditions on its fields and `sender`.
+        condition as "where": Conditions,
+        /// How long to wait for one. Default 1h.
+        timeout: Seconds,
+    }
+}
+
+world_model::forms! {
+    pub Refuses -> bool: "choice" ["drop_oldest" => false, "refuse" => true];
+}
+
+pub(crate) type ReceiveForm<'n> = Or<Word, ReceiveKeys<'n>>;
 
 /// A declared type of message.
 #[derive(Debug)]
@@ -15,24 +47,14 @@ pub(crate) struct MessageDef {
 }
 
 impl MessageDef {
-    const MOST: usize = 1000;
-
     pub fn capacity(&self) -> usize {
-        self.capacity.unwrap_or(Self::MOST)
+        self.capacity.unwrap_or(MOST as usize)
     }
 
     pub fn read(name: &Name, node: &Node, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let when_full = [("drop_oldest", false), ("refuse", true)];
-        let message = Self {
-            name: name.clone(),
-            fields: fields.get("fields").map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default(),
-            capacity: fields.get("capacity").and_then(|n| n.whole(1, Self::MOST as i64, diags)).map(|n| n as usize),
-            refuses: fields.get("when_full").and_then(|n| n.choice("choice", &when_full, diags)).unwrap_or(false),
-            expires: fields.get("expires").and_then(|n| n.period(diags)).unwrap_or(Time::HOUR),
-        };
-        fields.finish(diags);
-        message
+        let MessageKeys { fields, capacity, when_full: refuses, expires, .. } = Keys::of(node, diags);
+        let fields = fields.map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+        Self { name: name.clone(), fields, capacity: capacity.map(|n| n as usize), refuses, expires }
     }
 
     /// One value for each field, in their order, from the map `with`. A missing one is reported at `node`.

@@ -4,18 +4,18 @@ mod action;
 mod message;
 mod op;
 mod read;
-mod read_branch;
-mod read_leaf;
-mod waits;
+mod syntax;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub(crate) use action::ActionDef;
-pub(crate) use message::MessageDef;
-pub(crate) use op::{Deed, Find, Go, Op, Order, Receive, Repeat, Request, Send};
-pub(crate) use read::Reader;
-use world_model::{Formula, Name, Type};
+pub(crate) use action::{ActionDef, ActionKeys};
+pub(crate) use message::{MessageDef, MessageKeys, ReceiveForm, ReceiveKeys};
+pub(crate) use op::*;
+pub(crate) use read::{Draft, Reader};
+pub use syntax::TreeForm;
+pub(crate) use syntax::{ChildWaits, Ends, NodeKind, Resumes, Syntax, Traits, literal, literal_span};
+use world_model::{Formula, Name, Time, Type};
 
 /// The variable that holds `self`. A tree's parameters come next.
 pub(crate) const SELF: usize = 0;
@@ -31,7 +31,7 @@ pub enum TreeKind {
 /// What a part can wait for from its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum CueKind {
+pub enum SyncKind {
     Barrier,
     Turn,
 }
@@ -45,12 +45,12 @@ pub(crate) struct TreeNode {
     pub children: Box<[NodeId]>,
     /// Where its state is kept. Nodes that are never active together share a frame.
     pub frame: usize,
-    /// Whether it, or anything under it, looks at the world before it acts.
+    /// That of its traits, where a turn finds it sooner.
     pub tests: bool,
     pub label: Box<Label>,
 }
 
-/// What is needed only to store or show a node.
+/// What few turns need of a node.
 #[derive(Debug)]
 pub(crate) struct Label {
     /// The key that it was written with.
@@ -58,6 +58,7 @@ pub(crate) struct Label {
     /// Unique in the tree.
     pub path: Name,
     pub text: Option<Name>,
+    pub traits: Traits,
 }
 
 /// A compiled tree.
@@ -75,7 +76,7 @@ pub struct Tree {
     pub(crate) params: Vec<(Name, Type)>,
     /// Whether a `set` may change a variable that a waiting node has read. No journal tells of that.
     pub(crate) watches_variables: bool,
-    cues: Vec<(CueKind, Name)>,
+    pub(crate) cues: Vec<(SyncKind, Name)>,
 }
 
 impl Tree {
@@ -84,8 +85,10 @@ impl Tree {
     /// The check that a sequence begins with. Most branches have one, and most end there, so it is tested at the door.
     #[inline]
     pub(crate) fn guard(&self, node: &TreeNode) -> Option<(NodeId, &Formula)> {
-        let (Op::InOrder(Order::Sequence), &[first, ..]) = (&node.op, &node.children[..]) else { return None };
-        if let Op::Check(condition) = &self.node(first).op { Some((first, condition)) } else { None }
+        let (Op::Composite(Composite::InOrder(Order::Sequence)), &[first, ..]) = (&node.op, &node.children[..]) else {
+            return None;
+        };
+        if let Op::Instant(Instant::Check(condition)) = &self.node(first).op { Some((first, condition)) } else { None }
     }
 
     /// What names it within its edition.
@@ -98,13 +101,33 @@ impl Tree {
     }
 
     /// Its barriers and turns, each once.
-    pub fn cues(&self) -> &[(CueKind, Name)] {
+    pub fn cues(&self) -> &[(SyncKind, Name)] {
         &self.cues
     }
 
     #[inline]
     pub(crate) fn node(&self, id: NodeId) -> &TreeNode {
         &self.nodes[id as usize]
+    }
+
+    pub(crate) fn traits(&self, id: NodeId) -> &Traits {
+        &self.node(id).label.traits
+    }
+
+    /// The longest that its literal waits, durations and time-outs can add up to.
+    pub fn literal_waits(&self) -> Time {
+        self.traits(Self::ROOT).waits
+    }
+
+    /// Whether running it can change anything that a condition reads, other than by taking time.
+    pub fn has_statements(&self) -> bool {
+        self.traits(Self::ROOT).writes
+    }
+
+    /// For a tree that `Reader::read_on` made.
+    pub(crate) fn starting_message(&self) -> Option<&Receive> {
+        let Op::Messaging(first) = &self.node(*self.node(Self::ROOT).children.first()?).op else { return None };
+        if let Messaging::Receive(receive) = &**first { Some(receive) } else { None }
     }
 
     pub(crate) fn find(&self, path: &Name) -> Option<NodeId> {

@@ -1,78 +1,55 @@
-//! What a node does. A `usize` in here is a variable, unless it says otherwise.
+//! Every family of tree nodes, with what its nodes hold once they are compiled. `nodes` has a file for each family.
+//!
+//! A `usize` in here is a variable, unless it says otherwise.
 
 use std::sync::Arc;
 
 use world_model::expr::Target;
 use world_model::{Formula, Name, Statement};
 
-use super::{ActionDef, CueKind, MessageDef, Tree};
-use crate::utility::Appeal;
+use super::{ActionDef, MessageDef, SyncKind, Tree};
+use crate::utility::UtilitySpec;
 
-/// The two ways of going through children, which mirror each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
-    /// On to the next after a success.
-    Sequence,
-    /// On to the next after a failure.
-    Fallback,
+/// Gives a macro the list of families, after its own arguments.
+macro_rules! with_families {
+    ($then:ident!($($arguments:tt)*)) => {
+        $then!($($arguments)* [ActionCall, Walking, Instant, Waiting, Messaging, OfferRequest, SubtreeCall, GoalCall, Syncing, Composite, Reactive, Decorator, Loop])
+    };
 }
+pub(crate) use with_families;
 
 #[derive(Debug)]
 pub(crate) enum Op {
-    Do(Box<Deed>),
-    Go(Box<Go>),
-    Check(Formula),
-    Set(Vec<Statement>),
-    Let(Vec<(usize, Formula)>),
-    Find(Box<Find>),
-    /// The shortest wait, and the longest if it is drawn at random.
-    Wait(Box<(Formula, Option<Formula>)>),
-    /// The condition and the timeout.
-    WaitUntil(Box<(Formula, Option<Formula>)>),
-    Send(Box<Send>),
-    Receive(Box<Receive>),
-    Use(Box<Request>),
-    Subtree(Arc<Tree>, Vec<Formula>),
-    /// The arguments are kept in the variable.
-    Goal(Name, Vec<Formula>, usize),
-    /// A barrier has no child; a turn has one.
-    Cue(CueKind, Name),
-    InOrder(Order),
-    Reactive(Order),
-    /// How many children must succeed, and how many may fail before it does.
-    Parallel {
-        successes: usize,
-        failures: usize,
-    },
-    DoAll,
-    DoAny,
-    If(Formula),
-    /// An appeal for each child, and the cut-off.
-    Choose(Vec<Appeal>, f64),
-    /// What a success and a failure of the child become.
-    Recast {
-        success: bool,
-        failure: bool,
-    },
-    Retry(Formula),
-    Repeat(Box<Repeat>),
-    ForEach {
-        list: Formula,
-        items: usize,
-        item: usize,
-    },
-    Timeout(Formula),
-    /// The span, and a name for this node that is the same in every edition.
-    Cooldown(Formula, Name),
-    Uninterruptible(Option<Formula>),
-    /// The children are `run` and `cleanup`.
-    WithCleanup,
-    /// The children are the walk to the place in this variable, which is skipped if the NPC is there, and what to do.
-    Visit(usize),
+    ActionCall(Box<ActionCall>),
+    Walking(Walking),
+    Instant(Instant),
+    Waiting(Box<Waiting>),
+    Messaging(Box<Messaging>),
+    OfferRequest(Box<OfferRequest>),
+    SubtreeCall(SubtreeCall),
+    GoalCall(GoalCall),
+    Syncing(Syncing),
+    Composite(Composite),
+    Reactive(Reactive),
+    Decorator(Decorator),
+    Loop(Box<Loop>),
 }
 
+/// Evaluates an expression with a name bound to an `Op`'s node, whatever its family.
+macro_rules! on_family {
+    ($op:expr, $node:ident => $body:expr) => {
+        $crate::tree::with_families!(on_family!($op, $node, $body,))
+    };
+    ($op:expr, $node:ident, $body:expr, [$($family:ident),*]) => {
+        match $op {
+            $($crate::tree::Op::$family($node) => $body,)*
+        }
+    };
+}
+pub(crate) use on_family;
+
 #[derive(Debug)]
-pub(crate) struct Deed {
+pub(crate) struct ActionCall {
     pub action: Arc<ActionDef>,
     pub args: Vec<Formula>,
     pub duration: Option<Formula>,
@@ -81,13 +58,28 @@ pub(crate) struct Deed {
 }
 
 #[derive(Debug)]
-pub(crate) struct Go {
+pub(crate) enum Walking {
+    GoTo(Box<GoTo>),
+    /// The children are the walk to the place in this variable, which is skipped if the NPC is there, and what to do.
+    Visit(usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct GoTo {
     pub action: Arc<ActionDef>,
     pub target: Formula,
     /// Holds the target as it was at the start.
     pub destination: usize,
     /// Holds the next door, with the far end and the length of its edge.
     pub crossing: usize,
+}
+
+#[derive(Debug)]
+pub(crate) enum Instant {
+    Check(Formula),
+    Set(Vec<Statement>),
+    Let(Vec<(usize, Formula)>),
+    Find(Box<Find>),
 }
 
 #[derive(Debug)]
@@ -99,10 +91,22 @@ pub(crate) struct Find {
 }
 
 #[derive(Debug)]
-pub(crate) struct Send {
-    pub message: Arc<MessageDef>,
-    pub to: Formula,
-    pub values: Vec<Formula>,
+pub(crate) enum Waiting {
+    /// With `longest`, the time is drawn at random.
+    For {
+        shortest: Formula,
+        longest: Option<Formula>,
+    },
+    Until {
+        condition: Formula,
+        timeout: Option<Formula>,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) enum Messaging {
+    Send { message: Arc<MessageDef>, to: Formula, values: Vec<Formula> },
+    Receive(Receive),
 }
 
 #[derive(Debug)]
@@ -115,35 +119,83 @@ pub(crate) struct Receive {
 }
 
 #[derive(Debug)]
-pub(crate) struct Request {
+pub(crate) struct OfferRequest {
     pub offer: Name,
     pub at: Option<Formula>,
     pub within: Option<Formula>,
     pub patience: Option<Formula>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
+pub(crate) struct SubtreeCall {
+    pub tree: Arc<Tree>,
+    pub args: Vec<Formula>,
+}
+
+#[derive(Debug)]
+pub(crate) struct GoalCall {
+    pub goal: Name,
+    pub args: Vec<Formula>,
+    /// Holds the arguments as they were at the start.
+    pub kept: usize,
+}
+
+/// A barrier has no child; a turn has one.
+#[derive(Debug)]
+pub(crate) struct Syncing(pub SyncKind, pub Name);
+
+/// The two ways of going through children, which mirror each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// On to the next after a success.
+    Sequence,
+    /// On to the next after a failure.
+    Fallback,
+}
+
+#[derive(Debug)]
+pub(crate) enum Composite {
+    InOrder(Order),
+    /// How many children must succeed, and how many may fail before it does.
+    Parallel {
+        successes: usize,
+        failures: usize,
+    },
+    DoAll,
+    DoAny,
+    If(Formula),
+    /// A spec for each child, and the cut-off.
+    Choose(Vec<UtilitySpec>, f64),
+}
+
+#[derive(Debug)]
+pub(crate) struct Reactive(pub Order);
+
+#[derive(Debug)]
+pub(crate) enum Decorator {
+    /// What a success and a failure of the child become.
+    MapResult {
+        success: bool,
+        failure: bool,
+    },
+    Timeout(Formula),
+    /// The span, and a name for this node that is the same in every edition.
+    Cooldown(Formula, Name),
+    Uninterruptible(Option<Formula>),
+    /// The children are `run` and `cleanup`.
+    WithCleanup,
+}
+
+#[derive(Debug)]
+pub(crate) enum Loop {
+    Retry(Formula),
+    Repeat(Repeat),
+    ForEach { list: Formula, items: usize, item: usize },
+}
+
+#[derive(Debug)]
 pub(crate) struct Repeat {
     pub times: Option<Formula>,
     pub as_long_as: Option<Formula>,
     pub until: Option<Formula>,
-}
-
-impl Op {
-    /// Whether it looks at the world before it acts.
-    pub(super) fn tests(&self) -> bool {
-        match self {
-            Self::Check(_) | Self::Find(_) | Self::WaitUntil(_) | Self::Receive(_) | Self::Use(_) => true,
-            Self::If(_) | Self::Choose(..) | Self::Cooldown(..) | Self::ForEach { .. } => true,
-            Self::Repeat(repeat) => repeat.as_long_as.is_some(),
-            Self::Subtree(tree, _) => tree.node(Tree::ROOT).tests,
-            _ => false,
-        }
-    }
-
-    /// Whether it can still be running when a turn ends, apart from what its children do.
-    pub(super) fn takes_time(&self) -> bool {
-        matches!(self, Self::Do(_) | Self::Go(_) | Self::Wait(_) | Self::WaitUntil(_) | Self::Receive(_) | Self::Use(_))
-            || matches!(self, Self::Goal(..) | Self::Cue(..) | Self::Repeat(_) | Self::Subtree(..))
-    }
 }

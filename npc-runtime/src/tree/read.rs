@@ -1,15 +1,22 @@
-//! From a document to a `Tree`. `read_leaf` and `read_branch` have the readers of each kind of node.
+//! From a document to a `Tree`.  Each family in `nodes` has the readers of its own keys.
 
+use world_model::document::Keys;
 use world_model::expr::Place;
-use world_model::{Diagnostics, Expr, Fields, Formula, Name, Node, Scope, Type, Value};
+use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Type, Value};
 
-use super::{Go, Label, NodeId, Op, Order, SELF, Tree, TreeKind, TreeNode, Vocabulary, read_branch, read_leaf};
+use super::{
+    ChildWaits, Composite, GoTo, Instant, Label, NodeId, NodeKind, Op, Order, SELF, Syntax, Traits, Tree, TreeKind,
+    TreeNode, Vocabulary, Walking, on_family,
+};
 
-/// Reads what stands under a node's key. `None` follows a reported mistake.
-pub(super) type Read = fn(&mut Reader, &Node, &mut Draft) -> Option<Op>;
+const SEQUENCE: Op = Op::Composite(Composite::InOrder(Order::Sequence));
+
+fn kind(key: &str) -> Option<&'static NodeKind> {
+    NodeKind::all().find(|kind| kind.key == key)
+}
 
 /// A node whose children are being read.
-pub(super) struct Draft {
+pub(crate) struct Draft {
     path: String,
     children: Vec<NodeId>,
     depth: usize,
@@ -22,11 +29,11 @@ pub(super) struct Draft {
 
 /// Compiles one tree.
 pub(crate) struct Reader<'r> {
-    pub(super) vocabulary: &'r Vocabulary,
-    pub(crate) diags: &'r mut Diagnostics,
-    pub(crate) scope: Scope,
-    pub(super) tree: Tree,
-    pub(super) kind: TreeKind,
+    pub vocabulary: &'r Vocabulary,
+    pub diags: &'r mut Diagnostics,
+    pub scope: Scope,
+    pub tree: Tree,
+    pub kind: TreeKind,
     /// Set for a handler, which must be over at once.
     instant: bool,
     writable: bool,
@@ -70,7 +77,7 @@ impl<'r> Reader<'r> {
     pub fn read(self, node: Option<&Node>) -> Tree {
         self.read_as("sequence", |reader, draft| {
             reader.child(node, draft);
-            Op::InOrder(Order::Sequence)
+            SEQUENCE
         })
     }
 
@@ -85,16 +92,16 @@ impl<'r> Reader<'r> {
                 Some(reader.go(reader.vocabulary.walk.clone(), target, walk))
             });
             reader.child(node, draft);
-            Op::Visit(place)
+            Op::Walking(Walking::Visit(place))
         })
     }
 
     /// A tree that first takes the message named by `message` from the inbox.
     pub fn read_on(self, message: &Node, node: Option<&Node>) -> Tree {
         self.read_as("sequence", |reader, draft| {
-            reader.add("receive", "/on".into(), draft, |reader, draft| read_leaf::receive(reader, message, draft));
+            reader.add("receive", "/on".into(), draft, |reader, draft| (kind("receive")?.read)(reader, message, draft));
             reader.child(node, draft);
-            Op::InOrder(Order::Sequence)
+            SEQUENCE
         })
     }
 
@@ -103,7 +110,7 @@ impl<'r> Reader<'r> {
         self.add(kind, String::new(), &mut top, |reader, draft| Some(read(reader, draft)));
         let mut tree = self.tree;
         // A sequence of one adds nothing but a step for every turn to go through.
-        if let (Op::InOrder(_), [_]) = (&tree.nodes[0].op, &*tree.nodes[0].children) {
+        if let (Op::Composite(Composite::InOrder(_)), [_]) = (&tree.nodes[0].op, &*tree.nodes[0].children) {
             tree.nodes.remove(0);
             for node in &mut tree.nodes {
                 node.frame -= 1;
@@ -111,8 +118,7 @@ impl<'r> Reader<'r> {
             }
             top.frames.1 -= 1;
         }
-        let watches = |node: &TreeNode| matches!(node.op, Op::Reactive(_) | Op::WaitUntil(_) | Op::Receive(_));
-        tree.watches_variables = self.writable && tree.nodes.iter().any(watches);
+        tree.watches_variables = self.writable && tree.traits(Tree::ROOT).watches;
         tree.frames = top.frames.1;
         tree.cues.sort();
         tree.cues.dedup();
@@ -121,40 +127,93 @@ impl<'r> Reader<'r> {
     }
 
     /// Adds a child to `parent`. The names that it binds stay in scope.
-    pub(super) fn step(&mut self, node: Option<&Node>, parent: &mut Draft) {
+    pub fn step(&mut self, node: Option<&Node>, parent: &mut Draft) {
         let path = format!("{}/{}", parent.path, parent.children.len());
         let found = match node {
-            Some(list) if list.is_list() => Some(("sequence", read_branch::sequence as Read, list)),
+            Some(list) if list.is_list() => kind("sequence").map(|sequence| (sequence, list)),
             Some(node) => self.recognise(node),
             None => None,
         };
         match found {
-            Some((kind, read, body)) => self.add(kind, format!("{path}/{kind}"), parent, |reader, draft| {
-                let op = read(reader, body, draft)?;
-                if reader.instant && op.takes_time() {
-                    let message = format!("a handler must be over at once, so it cannot hold `{kind}`");
-                    reader.diags.key_error(body, "not_instant", message).hint("send a message to the object's brain");
-                }
-                Some(op)
-            }),
+            Some((NodeKind { key: kind, read, .. }, body)) => {
+                self.add(kind, format!("{path}/{kind}"), parent, |reader, draft| {
+                    let op = read(reader, body, draft)?;
+                    if reader.instant && on_family!(&op, node => node.traits(ChildWaits::default())).takes_time {
+                        let message = format!("a handler must be over at once, so it cannot hold `{kind}`");
+                        reader
+                            .diags
+                            .key_error(body, "not_instant", message)
+                            .hint("send a message to the object's brain");
+                    }
+                    Some(op)
+                })
+            }
             None => self.add("check", path, parent, |_, _| None),
         }
     }
 
     /// Adds a child whose names end with it.
-    pub(super) fn child(&mut self, node: Option<&Node>, parent: &mut Draft) {
+    pub fn child(&mut self, node: Option<&Node>, parent: &mut Draft) {
         self.scoped(|reader| reader.step(node, parent));
     }
 
-    pub(super) fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let (scope, kind) = (self.scope.clone(), self.kind);
         let result = read(self);
         (self.scope, self.kind) = (scope, kind);
         result
     }
 
-    fn recognise<'n>(&mut self, node: &'n Node) -> Option<(&'static str, Read, &'n Node)> {
-        let known = || read_leaf::NODES.iter().chain(read_branch::NODES);
+    /// As `child`, for one that may hold no barrier or turn.
+    pub fn child_without_syncing(&mut self, node: Option<&Node>, parent: &mut Draft) {
+        self.scoped(|reader| {
+            reader.kind = TreeKind::Plain;
+            reader.step(node, parent);
+        });
+    }
+
+    /// Reads a list of children for `op`. In a sequence, each sees the names that those before it bind.
+    pub fn children(&mut self, node: &Node, order: Order, parent: &mut Draft, op: Op) -> Option<Op> {
+        let add = if order == Order::Sequence { Reader::step } else { Reader::child };
+        self.scoped(|reader| reader.list(node).iter().for_each(|item| add(reader, Some(item), parent)));
+        Some(op)
+    }
+
+    pub fn list<'n>(&mut self, node: &'n Node) -> &'n [Node] {
+        if !node.is_list() && !node.is_map() {
+            return node
+                .expected("a list of tree nodes", "[{do: eat()}, {do: sleep()}]", self.diags)
+                .unwrap_or_default();
+        }
+        node.items()
+    }
+
+    /// Reads a node that is written as a map with any of the keys `signs`, or else as just the value of `main`.
+    pub fn keys_or<'n, K: Keys<'n>>(&mut self, node: &'n Node, main: &'static str, signs: &[&str]) -> K {
+        if signs.iter().any(|key| node.get(key).is_some()) {
+            K::of(node, self.diags)
+        } else {
+            K::of_only(main, node, self.diags)
+        }
+    }
+
+    /// For a node whose options may all be left out, so that the child stands in their place.
+    pub fn keys_or_child<'n, K: Keys<'n>>(&mut self, node: &'n Node) -> K {
+        self.keys_or(node, "run", &["run", "times", "while", "until", "at_most", "name"])
+    }
+
+    /// For a node that is written either as a map, or as just the value of `main`.
+    pub fn keys_or_value<'n, K: Keys<'n>>(&mut self, node: &'n Node, main: &'static str) -> K {
+        // YAML reads an unquoted `say(a, "Look: there")` as a map of one key, which no option's name resembles.
+        let is_word = |entry: &Node| entry.key().chars().all(|c| c.is_alphanumeric() || c == '_');
+        if node.is_map() && node.entries(self.diags).iter().all(is_word) {
+            K::of(node, self.diags)
+        } else {
+            K::of_only(main, node, self.diags)
+        }
+    }
+
+    fn recognise<'n>(&mut self, node: &'n Node) -> Option<(&'static NodeKind, &'n Node)> {
         if !node.is_map() {
             return node.expected("a tree node, which is a map with one key", "{do: sleep()}", self.diags);
         }
@@ -165,11 +224,11 @@ impl<'r> Reader<'r> {
             self.diags.error(node, "bad_node", message.trim_end_matches(": ")).hint(hint);
             return None;
         };
-        let found = known().find(|(kind, _)| *kind == body.key().as_str());
+        let found = kind(&body.key());
         if found.is_none() {
-            self.diags.unknown(&body.key_node(), "node", &body.key(), known().map(|(kind, _)| kind));
+            self.diags.unknown(&body.key_node(), "node", &body.key(), NodeKind::all().map(|kind| kind.key));
         }
-        found.map(|(kind, read)| (*kind, *read, body))
+        Some((found?, body))
     }
 
     fn add(
@@ -180,15 +239,23 @@ impl<'r> Reader<'r> {
         read: impl FnOnce(&mut Self, &mut Draft) -> Option<Op>,
     ) {
         let (id, frame) = (self.tree.nodes.len(), parent.frames.0);
-        let (op, label) =
-            (Op::Check(Formula::constant(Value::Bool(false))), Label { kind, path: path.as_str().into(), text: None });
+        let (op, label) = (
+            Op::Instant(Instant::Check(Formula::constant(Value::Bool(false)))),
+            Label { kind, path: path.as_str().into(), text: None, traits: Traits::INSTANT },
+        );
         self.tree.nodes.push(TreeNode { op, children: Box::default(), frame, tests: false, label: Box::new(label) });
         let mut draft = Draft::new(path, parent.depth + 1, frame + 1);
         self.tree.height = self.tree.height.max(draft.depth);
         if let Some(op) = read(self, &mut draft) {
-            let tests = op.tests() || draft.children.iter().any(|child| self.tree.node(*child).tests);
+            let children = || draft.children.iter().map(|child| self.tree.traits(*child));
+            let waits = children().fold(ChildWaits::default(), |all, child| ChildWaits {
+                sum: all.sum + child.waits,
+                longest: all.longest.max(child.waits),
+            });
+            let traits = children().fold(on_family!(&op, node => node.traits(waits)), Traits::above);
             let node = &mut self.tree.nodes[id];
-            (node.op, node.children, node.tests, node.label.text) = (op, draft.children.into(), tests, draft.text);
+            (node.op, node.children, node.tests) = (op, draft.children.into(), traits.tests);
+            (node.label.text, node.label.traits) = (draft.text, traits);
         }
         parent.children.push(id as NodeId);
         parent.frames.1 = parent.frames.1.max(draft.frames.1);
@@ -205,51 +272,51 @@ impl<'r> Reader<'r> {
     }
 
     /// A variable that only its node sees. Its name starts with a slash.
-    pub(super) fn hidden(&mut self, what: &str, draft: &Draft) -> usize {
+    pub fn hidden(&mut self, what: &str, draft: &Draft) -> usize {
         self.tree.variables.push(format!("{}/{what}", draft.path).into());
         self.tree.variables.len() - 1
     }
 
     /// A name that statements cannot assign to.
-    pub(crate) fn constant(&mut self, name: &Name, ty: Type) -> usize {
+    pub fn constant(&mut self, name: &Name, ty: Type) -> usize {
         let slot = self.allot(name);
         self.scope.bind(name.clone(), ty, Place::Slot(slot));
         slot
     }
 
-    pub(super) fn variable(&mut self, name: &Name, ty: Type) -> usize {
+    pub fn variable(&mut self, name: &Name, ty: Type) -> usize {
         let slot = self.allot(name);
         self.scope.bind_variable(name.clone(), ty, Place::Slot(slot));
         self.writable = true;
         slot
     }
 
-    pub(super) fn go(&mut self, action: std::sync::Arc<super::ActionDef>, target: Formula, draft: &Draft) -> Op {
+    pub fn go(&mut self, action: std::sync::Arc<super::ActionDef>, target: Formula, draft: &Draft) -> Op {
         let (destination, crossing) = (self.hidden("destination", draft), self.hidden("crossing", draft));
-        Op::Go(Box::new(Go { action, target, destination, crossing }))
+        Op::Walking(Walking::GoTo(Box::new(GoTo { action, target, destination, crossing })))
     }
 
     /// Reads `each` and `in`: the name, the list and the type of its items.
-    pub(crate) fn each(&mut self, fields: &mut Fields) -> Option<(Name, Formula, Type)> {
-        let name = fields.require("each").and_then(|n| Scope::read_name(n, self.diags));
-        let list = self.scope.expression(fields.require("in")?, &Type::list(Type::Unknown), self.diags);
+    pub fn each(&mut self, each: Option<&Node>, list: Option<&Node>) -> Option<(Name, Formula, Type)> {
+        let name = each.and_then(|n| Scope::read_name(n, self.diags));
+        let list = self.scope.expression(list?, &Type::list(Type::Unknown), self.diags);
         let item = if let Type::List(item) = &list.ty { (**item).clone() } else { Type::Unknown };
         Some((name?, list, item))
     }
 
-    pub(super) fn number(&mut self, node: Option<&Node>) -> Option<Formula> {
+    pub fn number(&mut self, node: Option<&Node>) -> Option<Formula> {
         node.map(|node| self.scope.number(node, self.diags))
     }
 
     /// Seconds, as a duration or an expression.
-    pub(super) fn span(&mut self, node: Option<&Node>) -> Option<Formula> {
+    pub fn span(&mut self, node: Option<&Node>) -> Option<Formula> {
         let written = node?.spelling().filter(|text| world_model::Time::parse_seconds(text).is_some());
         let Some(text) = written else { return self.number(node) };
         let seconds = node?.duration(self.diags).unwrap_or_default().seconds();
         Some(Formula { text: text.clone(), ..Formula::constant(Value::Number(seconds)) })
     }
 
-    pub(super) fn condition(&mut self, node: Option<&Node>) -> Option<Formula> {
+    pub fn condition(&mut self, node: Option<&Node>) -> Option<Formula> {
         node.map(|node| self.scope.conjunction(node, self.diags))
     }
 }

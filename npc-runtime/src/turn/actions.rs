@@ -5,18 +5,18 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use world_model::{Kind, Time, Value};
 
-use super::{Status, Tick, Turn};
+use super::Turn;
 use crate::state::{Action, Outcome, Progress};
-use crate::tree::{ActionDef, Deed, NodeId};
+use crate::tree::ActionDef;
 
 impl Turn<'_> {
     #[inline]
-    pub(super) fn game_plays(&self) -> bool {
+    pub fn game_plays(&self) -> bool {
         self.world.is_embodied(self.me) && self.commons.skip != Some(true) && self.world.kind(self.me) == Kind::Npc
     }
 
     /// Ends the actions that are due, and hands over those whose player has changed.
-    pub(super) fn play_actions(&mut self) {
+    pub fn play_actions(&mut self) {
         let by_game = self.game_plays();
         // A report may have ended its walk.
         if self.world.stretch(self.me).is_some() && self.body.actions.iter().all(|action| action.walk.is_none()) {
@@ -33,14 +33,14 @@ impl Turn<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn drop_ended_orphans(&mut self) {
+    pub fn drop_ended_orphans(&mut self) {
         if self.body.actions.iter().any(|action| action.orphan) {
             self.body.actions.retain(|action| action.is_open() || !action.orphan);
         }
     }
 
     #[inline]
-    pub(super) fn play(&mut self, index: usize) {
+    pub fn play(&mut self, index: usize) {
         let action = &mut self.body.actions[index];
         if action.walk.is_some() {
             self.walk_on(index);
@@ -69,7 +69,7 @@ impl Turn<'_> {
 
     /// Returns its place among the open actions.
     #[inline]
-    pub(super) fn start(&mut self, def: &Arc<ActionDef>, args: SmallVec<[Value; 2]>, duration: Time) -> usize {
+    pub fn start(&mut self, def: &Arc<ActionDef>, args: SmallVec<[Value; 2]>, duration: Time) -> usize {
         self.body.started = self.body.started.wrapping_add(1);
         let mut action = Action {
             number: self.body.started,
@@ -101,7 +101,7 @@ impl Turn<'_> {
 
     /// Takes an action that has ended, with the game's result if it gave one.
     #[inline]
-    pub(super) fn take_ended(&mut self, number: u64) -> Option<(Outcome, Option<Box<world_model::Json>>)> {
+    pub fn take_ended(&mut self, number: u64) -> Option<(Outcome, Option<Box<world_model::Json>>)> {
         let Some(index) = self.index_of(number) else { return Some((Outcome::Cancelled, None)) };
         let Progress::Ended(outcome) = self.body.actions[index].progress else { return None };
         let result = self.body.actions[index].result.take();
@@ -114,7 +114,7 @@ impl Turn<'_> {
     }
 
     /// Asks for an action to stop, and takes it once it has.
-    pub(super) fn cancel(&mut self, number: u64) -> Option<Outcome> {
+    pub fn cancel(&mut self, number: u64) -> Option<Outcome> {
         if let Some(index) =
             self.index_of(number).filter(|index| self.body.actions[*index].progress == Progress::Running)
         {
@@ -131,54 +131,10 @@ impl Turn<'_> {
     }
 
     /// Cancels an action whose tree will not wait for it.
-    pub(super) fn disown(&mut self, number: u64) {
+    pub fn disown(&mut self, number: u64) {
         self.cancel(number);
         if let Some(index) = self.index_of(number) {
             self.body.actions[index].orphan = true;
-        }
-    }
-}
-
-impl Tick<'_, '_> {
-    #[inline(never)]
-    pub(super) fn deed(&mut self, id: NodeId, deed: &Deed) -> Status {
-        if self.begins(id) {
-            let args = match if deed.args.is_empty() { Ok(SmallVec::new()) } else { self.values(&deed.args) } {
-                Ok(args) => args,
-                Err(fault) => return self.fault(id, fault),
-            };
-            let duration = deed.duration.as_ref().map_or(deed.action.duration, |duration| self.span(duration));
-            let index = self.turn.start(&deed.action, args, duration);
-            self.turn.play(index);
-            self.frame(id).mark = self.turn.body.started;
-        }
-        let number = self.frame(id).mark;
-        let Some((outcome, result)) = self.turn.take_ended(number) else { return Status::Running };
-        if let Some(complaint) = outcome.complaint() {
-            return self.mishap(id, complaint);
-        }
-        let Some(target) = &deed.into else { return Status::Success };
-        let value = match (result, &deed.otherwise) {
-            (Some(result), _) => match self.turn.world.from_json(&result, &target.ty) {
-                Some(value) => value,
-                None => return self.mishap(id, format!("was reported with a result that is not {}", target.ty)),
-            },
-            (None, Some(otherwise)) => {
-                let evaluated = self.eval().evaluate(otherwise);
-                match evaluated {
-                    Ok(value) => value,
-                    Err(fault) => return self.fault(id, fault),
-                }
-            }
-            (None, None) => return Status::Success,
-        };
-        if self.tree.watches_variables {
-            self.turn.again();
-        }
-        if target.assign(value, self.turn.world, &mut self.state.variables, self.setting.scene) {
-            Status::Success
-        } else {
-            self.mishap(id, "has nowhere to put its result")
         }
     }
 }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use thin_vec::ThinVec;
 use world_model::{EntityId, Name, Time, Value};
 
-use super::bookmark::bookmark;
 use super::stop::WHOLE;
+use super::suspend::bookmark;
 use super::{STALLED, Setting, Status, TURN_WORK, Turn, back_off, is_away};
 use crate::library::{SubBrain, Task};
 use crate::state::{Bookmark, Claimant, Commons, Failure, Layers, PartNews, Purpose, Pursued, Rest, Run, Stage, Work};
-use crate::tree::{Op, Tree};
 
 impl Work {
     fn setting(&self) -> Setting {
@@ -137,7 +136,7 @@ impl Turn<'_> {
     }
 
     fn has_message_for(&mut self, brain: &SubBrain) -> bool {
-        let Op::Receive(receive) = &brain.tree.node(brain.tree.node(Tree::ROOT).children[0]).op else { return false };
+        let Some(receive) = brain.tree.starting_message() else { return false };
         self.wake.reads.add(Commons::mail_topic(self.me, &receive.message.name));
         !self.commons.inbox(self.me).is_empty() && {
             let mut run = Run::new(&brain.tree, self.me, []);

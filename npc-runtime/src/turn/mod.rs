@@ -1,32 +1,30 @@
 //! One NPC's turn: its actions end, its layers are ordered, and its trees run as far as they go at this instant.
 //!
 //! A turn goes down each running tree from the root. Whatever has to wait notes when, or on which reads, the next
-//! turn is wanted. Each file adds one family of nodes to `Tick`.
+//! turn is wanted. What each node does is in `nodes`.
 
 mod actions;
-mod bookmark;
-mod composites;
-mod cues;
-mod decorators;
-mod foresee;
-mod go_to;
+mod behaviour;
 mod goals;
+mod in_order;
+mod inbox;
 mod layers;
-mod leaves;
-mod loops;
-mod messages;
-mod objects;
 mod parts;
-mod reactive;
 mod seats;
 mod stop;
+mod suspend;
 mod tick;
 mod walks;
 
 use std::sync::Arc;
 
+pub(crate) use behaviour::{Behaviour, Lookahead};
 pub use goals::{GoalAsk, Goals, NoGoals, Pursuit};
-use tick::{Setting, Status, Tick};
+pub(crate) use seats::{Answer, Asking};
+pub(crate) use stop::WHOLE;
+use tick::Setting;
+pub(crate) use tick::{Status, Tick, USUAL_TIMEOUT};
+pub(crate) use walks::must_walk;
 use world_model::{Cause, EntityId, Event, Reads, Rng, Time, Value, World};
 
 use crate::outlook::Outlook;
@@ -40,10 +38,10 @@ const EXHAUSTED: u32 = 100_000;
 const TURN_WORK: u32 = 50;
 
 /// After this many failures in a row, the designer is told.
-const STALLED: u32 = 3;
+pub(crate) const STALLED: u32 = 3;
 
 /// How long to hold back something that has taken no time `streak` times in a row: 1s, 2s, and so on up to a minute.
-fn back_off(streak: u32) -> Time {
+pub(crate) fn back_off(streak: u32) -> Time {
     Time::SECOND.times(1 << streak.saturating_sub(1).min(6)).min(Time::MINUTE)
 }
 
@@ -54,24 +52,24 @@ pub(crate) fn is_away(world: &World, npc: EntityId) -> bool {
 }
 
 pub(crate) struct Turn<'t> {
-    world: &'t mut World,
-    outlook: &'t Outlook,
-    commons: &'t mut Commons,
-    goals: &'t dyn Goals,
-    me: EntityId,
-    now: Time,
-    body: &'t mut Body,
+    pub world: &'t mut World,
+    pub outlook: &'t Outlook,
+    pub commons: &'t mut Commons,
+    pub goals: &'t dyn Goals,
+    pub me: EntityId,
+    pub now: Time,
+    pub body: &'t mut Body,
     /// When the next turn is wanted.
-    wake: Wake,
+    pub wake: Wake,
     /// Whether something that was read has changed, as against time having passed.
-    nudged: bool,
+    pub nudged: bool,
     /// The cue of the part that is running, and whether it has changed.
-    cue: Option<Cue>,
-    cue_moved: bool,
+    pub cue: Option<Cue>,
+    pub cue_moved: bool,
     /// How many orders have gone to the game in this turn, and how many messages have been taken.
-    acts: u32,
+    pub acts: u32,
     /// When a walk that the game has failed in this turn may be tried again.
-    walks_again: Time,
+    pub walks_again: Time,
 }
 
 impl<'t> Turn<'t> {
@@ -118,7 +116,7 @@ impl<'t> Turn<'t> {
 
     /// Whether `deadline` is still ahead. If so, a turn is wanted then.
     #[inline]
-    fn waits_for(&mut self, deadline: Time) -> bool {
+    pub fn waits_for(&mut self, deadline: Time) -> bool {
         if deadline > self.now {
             self.wake.due = self.wake.due.min(deadline);
         }
@@ -126,32 +124,32 @@ impl<'t> Turn<'t> {
     }
 
     /// Asks for another turn at this instant.
-    fn again(&mut self) {
+    pub fn again(&mut self) {
         self.wake.due = self.now;
     }
 
-    fn reads(&mut self) -> &mut Reads {
+    pub fn reads(&mut self) -> &mut Reads {
         &mut self.wake.reads
     }
 
-    fn spend(&mut self, work: u32) {
+    pub fn spend(&mut self, work: u32) {
         self.body.spent = self.body.spent.saturating_add(work);
     }
 
-    fn is_tired(&self) -> bool {
+    pub fn is_tired(&self) -> bool {
         self.body.spent > TIRED
     }
 
-    fn is_exhausted(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.body.spent > EXHAUSTED
     }
 
-    fn rng(&self) -> Rng {
+    pub fn rng(&self) -> Rng {
         Rng::keyed(self.world.seed(), "tree", self.me.index() as u64, self.now).and(self.body.spent.into())
     }
 
     /// Tells the designer of something that goes round without getting anywhere.
-    fn report_stall(&mut self, failure: Failure) {
+    pub fn report_stall(&mut self, failure: Failure) {
         let event = Event::new("stalled", Cause::Entity(self.me))
             .value("npc", Value::Entity(self.me))
             .text("tree", failure.tree.clone())

@@ -12,7 +12,7 @@ use crate::state::{Call, Commons, Run, Seat, Wait};
 use crate::tree::{NodeId, Tree};
 
 /// What an object says to a request.
-pub(super) enum Answer<'l> {
+pub(crate) enum Answer<'l> {
     Refused,
     /// It would serve, but not now.
     Full,
@@ -20,7 +20,7 @@ pub(super) enum Answer<'l> {
 }
 
 /// One round of asking objects.
-pub(super) struct Asking {
+pub(crate) struct Asking {
     /// When the NPC began to wait, which gives its place in any queue.
     since: Time,
     /// One for each offer that was full.
@@ -58,7 +58,7 @@ impl Turn<'_> {
         false
     }
 
-    pub(super) fn leave_queue(&mut self, wait: &Wait) {
+    pub fn leave_queue(&mut self, wait: &Wait) {
         self.commons.queues.leave(self.me, wait);
         self.world.touch(wait.object, Commons::SEATS);
     }
@@ -66,12 +66,18 @@ impl Turn<'_> {
 
 impl<'t> Tick<'_, 't> {
     /// When a node began to stand in a queue, if it does.
-    pub(super) fn waits_since(&self, id: NodeId) -> Option<Time> {
+    pub fn waits_since(&self, id: NodeId) -> Option<Time> {
         Some(self.state.call(id)?.waits.first()?.since)
     }
 
+    pub fn leave_queues(&mut self, id: NodeId) {
+        if self.waits_since(id).is_some() {
+            self.end_call(id);
+        }
+    }
+
     /// Makes a node stand in the queues of all that were full, and in no others.
-    pub(super) fn stand_in_queues(&mut self, id: NodeId, Asking { waits, .. }: Asking) {
+    pub fn stand_in_queues(&mut self, id: NodeId, Asking { waits, .. }: Asking) {
         let before = self.state.take_call(id).map(|call| call.waits).unwrap_or_default();
         if before != waits {
             before.iter().filter(|wait| !waits.contains(wait)).for_each(|wait| self.turn.leave_queue(wait));
@@ -81,7 +87,7 @@ impl<'t> Tick<'_, 't> {
         self.state.calls.push(Call { waits, ..Call::new(id, None) });
     }
 
-    pub(super) fn ask_object(&mut self, object: EntityId, name: &str, asking: &mut Asking) -> Answer<'t> {
+    pub fn ask_object(&mut self, object: EntityId, name: &str, asking: &mut Asking) -> Answer<'t> {
         let turn = &mut *self.turn;
         let (me, outlook, scene) = (turn.me, turn.outlook, self.setting.scene);
         let Some(kind) = outlook.library.type_of(turn.world, object) else { return Answer::Refused };
@@ -110,7 +116,7 @@ impl<'t> Tick<'_, 't> {
         answer
     }
 
-    pub(super) fn take_seat(&mut self, id: NodeId, object: EntityId, kind: &ObjectType, offer: &Offer) {
+    pub fn take_seat(&mut self, id: NodeId, object: EntityId, kind: &ObjectType, offer: &Offer) {
         self.end_call(id);
         let me = self.turn.me;
         let claims = self.turn.world.kind(object) == Kind::Object && kind.capacity.or(offer.capacity).is_some();
@@ -122,7 +128,7 @@ impl<'t> Tick<'_, 't> {
     }
 
     /// Whether the object is still there, and no other scene's.
-    pub(super) fn keeps_seat(&mut self, id: NodeId) -> bool {
+    pub fn keeps_seat(&mut self, id: NodeId) -> bool {
         let Some(seat) = self.state.call(id).and_then(|call| call.seat.as_ref()) else { return false };
         let (object, turn) = (seat.object, &mut *self.turn);
         turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
@@ -133,7 +139,7 @@ impl<'t> Tick<'_, 't> {
         turn.world.exists(object) && !is_reserved_by_another(turn.world, object, self.setting.scene)
     }
 
-    pub(super) fn leave(&mut self, seat: &Seat) {
+    pub fn leave(&mut self, seat: &Seat) {
         let (me, outlook) = (self.turn.me, self.turn.outlook);
         self.turn.commons.rise(self.turn.world, me, seat);
         let kind = outlook.library.type_of(self.turn.world, seat.object);

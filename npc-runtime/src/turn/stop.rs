@@ -2,15 +2,15 @@
 //!
 //! All of it can be asked for again at any point, so a branch that is being stopped needs no state of its own.
 
-use super::{Status, Tick};
+use super::{Behaviour, Tick};
 use crate::state::{Frame, Outcome, Phase};
-use crate::tree::{NodeId, Op, Tree};
+use crate::tree::{Ends, NodeId, Tree, on_family};
 
-pub(super) const WHOLE: &[NodeId] = &[Tree::ROOT];
+pub(crate) const WHOLE: &[NodeId] = &[Tree::ROOT];
 
 impl Tick<'_, '_> {
     /// Goes on stopping those of these nodes that are active. Returns whether they are all gone.
-    pub(super) fn stop(&mut self, nodes: &[NodeId]) -> bool {
+    pub fn stop(&mut self, nodes: &[NodeId]) -> bool {
         while self.quiet(nodes) {
             if self.unwind(nodes) {
                 return true;
@@ -32,34 +32,26 @@ impl Tick<'_, '_> {
 
     /// Cancels the actions under these nodes, and goes on with what may not be cut short: cleanups that have begun,
     /// and uninterruptible stretches. Returns whether nothing is left running.
-    pub(super) fn quiet(&mut self, nodes: &[NodeId]) -> bool {
-        self.all_active(nodes, |tick, id, frame| match &tick.tree.node(id).op {
-            _ if frame.phase == Phase::Done => true,
-            op @ (Op::Do(_) | Op::Go(_)) if frame.phase == Phase::Running => {
-                let Some(outcome) = tick.turn.cancel(frame.mark) else { return false };
-                // A plain action that succeeded all the same is a finished step, should its task resume.
-                let finished = outcome == Outcome::Succeeded && matches!(op, Op::Do(deed) if deed.into.is_none());
-                *tick.frame(id) = if finished { Frame::done(id, true) } else { Frame::VACANT };
-                true
-            }
-            Op::Use(_) | Op::Go(_) if tick.waits_since(id).is_some() => {
-                tick.end_call(id);
-                true
-            }
-            Op::WithCleanup if frame.phase != Phase::Running => tick.clean_up(id),
-            Op::Uninterruptible(_) if frame.phase == Phase::Running => match tick.tick_child(id) {
-                Status::Running if tick.turn.waits_for(frame.until) => false,
-                Status::Running => {
-                    tick.frame(id).phase = Phase::Stopping;
-                    tick.quiet(tick.children(id))
-                }
-                status => {
-                    *tick.frame(id) = Frame::done(id, status == Status::Success);
-                    true
-                }
-            },
-            _ => tick.quiet(tick.children(id)) & tick.in_call(id, |inner| inner.quiet(WHOLE)).unwrap_or(true),
+    pub fn quiet(&mut self, nodes: &[NodeId]) -> bool {
+        self.all_active(nodes, |tick, id, frame| {
+            frame.phase == Phase::Done || on_family!(&tick.tree.node(id).op, node => node.quiet(tick, id, frame))
         })
+    }
+
+    /// As `quiet`, for a node's children and the tree that it runs.
+    pub fn quiet_within(&mut self, id: NodeId) -> bool {
+        self.quiet(self.children(id)) & self.in_call(id, |inner| inner.quiet(WHOLE)).unwrap_or(true)
+    }
+
+    /// As `quiet`, for a node that may have an action. With `keeps_success`, one that succeeds all the same counts as done.
+    pub fn quiet_action(&mut self, id: NodeId, frame: Frame, keeps_success: bool) -> bool {
+        if frame.phase != Phase::Running {
+            return self.quiet_within(id);
+        }
+        let Some(outcome) = self.turn.cancel(frame.mark) else { return false };
+        *self.frame(id) =
+            if keeps_success && outcome == Outcome::Succeeded { Frame::done(id, true) } else { Frame::VACANT };
+        true
     }
 
     /// Clears quiet nodes from the leaves up, as far as the first cleanups, which it begins. Returns whether it met none.
@@ -68,8 +60,7 @@ impl Tick<'_, '_> {
             if !(tick.unwind(tick.children(id)) & tick.in_call(id, |inner| inner.unwind(WHOLE)).unwrap_or(true)) {
                 return false;
             }
-            if matches!(tick.tree.node(id).op, Op::WithCleanup) && frame.phase == Phase::Running {
-                tick.begin_cleanup(id, false);
+            if on_family!(&tick.tree.node(id).op, node => node.begins_cleanup(tick, id, frame)) {
                 return false;
             }
             tick.vacate(id, frame);
@@ -78,11 +69,11 @@ impl Tick<'_, '_> {
     }
 
     /// Drops these nodes at once, with no cleanup. Their actions are cancelled, and left to wait for the game's word.
-    pub(super) fn discard(&mut self, nodes: &[NodeId]) {
+    pub fn discard(&mut self, nodes: &[NodeId]) {
         self.all_active(nodes, |tick, id, frame| {
             tick.discard(tick.children(id));
             tick.in_call(id, |inner| inner.discard(WHOLE));
-            if matches!(tick.tree.node(id).op, Op::Do(_) | Op::Go(_)) && frame.phase == Phase::Running {
+            if tick.tree.traits(id).ends == Ends::WithAction && frame.phase == Phase::Running {
                 tick.turn.disown(frame.mark);
             }
             tick.vacate(id, frame);
@@ -92,9 +83,7 @@ impl Tick<'_, '_> {
 
     /// Gives up what a node holds.
     fn vacate(&mut self, id: NodeId, frame: Frame) {
-        if matches!(self.tree.node(id).op, Op::Cue(..)) && matches!(frame.phase, Phase::Waiting | Phase::Running) {
-            self.drop_cue();
-        }
+        on_family!(&self.tree.node(id).op, node => node.release(self, frame));
         self.end_call(id);
         *self.frame(id) = Frame::VACANT;
     }

@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use world_model::{EntityId, Eval, Fault, Formula, Time, Value};
 
-use super::Turn;
+use super::{Behaviour, Turn, back_off};
 use crate::state::{Call, Failure, Frame, Phase, Run, Setback, State};
-use crate::tree::{NodeId, Op, Tree};
+use crate::tree::{Composite, Instant, NodeId, Op, Tree, on_family};
 
 /// How deep trees within trees may go, in nodes. It bounds the stack, and the nesting of a stored record.
 const DEEPEST: usize = 400;
 /// What even the smallest tree counts.
 const LEAST_HEIGHT: usize = 12;
+/// How long `wait_until` and `receive` wait unless they say otherwise.
+pub(crate) const USUAL_TIMEOUT: Time = Time::HOUR;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Status {
+pub(crate) enum Status {
     Running,
     Success,
     Failure,
@@ -25,11 +27,15 @@ impl Status {
     pub fn of(succeeded: bool) -> Self {
         if succeeded { Self::Success } else { Self::Failure }
     }
+
+    pub fn running_unless(fails: bool) -> Self {
+        if fails { Self::Failure } else { Self::Running }
+    }
 }
 
 /// What a tree hands down to the trees that it runs.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Setting {
+pub(crate) struct Setting {
     pub scene: Option<u64>,
     /// The `depth` of emitted events.
     pub chain: u32,
@@ -44,7 +50,7 @@ impl Setting {
     }
 }
 
-pub(super) struct Tick<'a, 't> {
+pub(crate) struct Tick<'a, 't> {
     pub turn: &'a mut Turn<'t>,
     pub tree: &'a Tree,
     pub state: &'a mut State,
@@ -53,7 +59,7 @@ pub(super) struct Tick<'a, 't> {
 
 impl<'t> Turn<'t> {
     #[inline]
-    pub(super) fn enter<'a>(&'a mut self, run: &'a mut Run, setting: Setting) -> Tick<'a, 't> {
+    pub fn enter<'a>(&'a mut self, run: &'a mut Run, setting: Setting) -> Tick<'a, 't> {
         let depth = setting.depth + run.tree.height.max(LEAST_HEIGHT);
         Tick { turn: self, tree: &run.tree, state: &mut run.state, setting: Setting { depth, ..setting } }
     }
@@ -100,9 +106,9 @@ impl<'a, 't> Tick<'a, 't> {
         let frame = &self.state.frames[node.frame];
         let status = match &node.op {
             _ if frame.phase == Phase::Done => Status::of(frame.succeeded),
-            Op::InOrder(order) => self.in_order(id, *order),
-            Op::Check(condition) => self.check(id, condition),
-            Op::Do(deed) => self.deed(id, deed),
+            Op::Composite(Composite::InOrder(order)) => self.in_order(id, *order),
+            Op::Instant(Instant::Check(condition)) => self.check(id, condition),
+            Op::ActionCall(call) => call.tick(self, id),
             op => self.tick_any(id, op),
         };
         if status != Status::Running {
@@ -114,38 +120,12 @@ impl<'a, 't> Tick<'a, 't> {
     /// Apart from `tick`, so that the commonest nodes do not pay for the room that others need on the stack.
     #[inline(never)]
     fn tick_any(&mut self, id: NodeId, op: &Op) -> Status {
-        match op {
-            Op::Do(deed) => self.deed(id, deed),
-            Op::Go(go) => self.go(id, go),
-            Op::Check(condition) => self.check(id, condition),
-            Op::Set(statements) => self.set(id, statements),
-            Op::Let(values) => self.unwatched(|tick| tick.declare(id, values)),
-            Op::Find(find) => self.unwatched(|tick| tick.find(id, find)),
-            Op::Wait(spans) => self.wait(id, &spans.0, spans.1.as_ref()),
-            Op::WaitUntil(wait) => self.wait_until(id, &wait.0, wait.1.as_ref()),
-            Op::Send(send) => self.send(id, send),
-            Op::Receive(receive) => self.receive(id, receive),
-            Op::Use(request) => self.request(id, request),
-            Op::Subtree(tree, args) => self.subtree(id, tree, args),
-            Op::Goal(goal, args, kept) => self.goal(id, goal, args, *kept),
-            Op::Cue(kind, name) => self.cue(id, *kind, name),
-            Op::InOrder(order) => self.in_order(id, *order),
-            Op::Reactive(order) => self.reactive(id, *order),
-            Op::Parallel { successes, failures } => self.parallel(id, *successes, *failures),
-            Op::DoAll => self.do_all(id),
-            Op::DoAny => self.do_any(id),
-            Op::If(condition) => self.branch(id, condition),
-            Op::Choose(appeals, cutoff) => self.choose(id, appeals, *cutoff),
-            Op::Recast { success, failure } => self.recast(id, *success, *failure),
-            Op::Retry(times) => self.retry(id, times),
-            Op::Repeat(repeat) => self.repeat(id, repeat),
-            Op::ForEach { list, items, item } => self.for_each(id, list, *items, *item),
-            Op::Timeout(span) => self.timeout(id, span),
-            Op::Cooldown(span, name) => self.cooldown(id, span, name),
-            Op::Uninterruptible(span) => self.uninterruptible(id, span.as_ref()),
-            Op::WithCleanup => self.with_cleanup(id),
-            Op::Visit(place) => self.visit(id, *place),
-        }
+        on_family!(op, node => node.tick(self, id))
+    }
+
+    #[inline]
+    pub fn check(&mut self, id: NodeId, condition: &Formula) -> Status {
+        if self.eval().holds(condition) { Status::Success } else { self.fail(id, "does not hold") }
     }
 
     #[inline]
@@ -218,6 +198,26 @@ impl<'a, 't> Tick<'a, 't> {
         }
         let until = self.frame(id).until;
         until > self.turn.now
+    }
+
+    /// Running until the timeout, and then a failure.
+    pub fn keep_waiting(&mut self, id: NodeId, timeout: Option<&Formula>, usual: Time) -> Status {
+        if self.has_time(id, |tick| timeout.map_or(usual, |timeout| tick.span(timeout))) {
+            self.until_deadline(id)
+        } else {
+            self.fail(id, "waited in vain")
+        }
+    }
+
+    /// Makes a node wait, and longer each time in a row.
+    pub fn hold_back(&mut self, id: NodeId) {
+        let (now, streak) = (self.turn.now, self.frame(id).count.saturating_add(1));
+        let frame = self.frame(id);
+        (frame.phase, frame.count, frame.until) = (Phase::Waiting, streak, now + back_off(streak));
+        if streak == 1 {
+            let failure = self.describe(&Setback::new(id, "goes round without taking time, so it backs off"));
+            self.turn.report_stall(failure);
+        }
     }
 
     /// Leaves the node running, with a turn at its deadline.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use world_model::base::Stretch;
-use world_model::{Aspect, EntityId, Kind, Pos, Reads, Time, Topic};
+use world_model::{Aspect, EntityId, Kind, Pos, Reads, Time, Topic, World};
 
 use super::{TURN_WORK, Turn};
 use crate::library::{Leg, Legs};
@@ -13,7 +13,7 @@ const MOST_REAIMS: u32 = 20;
 
 /// Where to walk to, and for a target that is walking, when it will be there.
 #[derive(Clone, Copy)]
-pub(super) struct Aim {
+pub(crate) struct Aim {
     pub point: Pos,
     meeting: Option<Time>,
 }
@@ -22,6 +22,11 @@ impl Aim {
     fn at(point: Pos) -> Self {
         Self { point, meeting: None }
     }
+}
+
+/// Whether one who visits a place has to walk there. Nobody walks to a place that is nowhere.
+pub(crate) fn must_walk(world: &World, npc: EntityId, place: EntityId) -> bool {
+    world.pos(place).is_some() && !world.inside(npc, place) && world.kind(npc) == Kind::Npc
 }
 
 /// The earliest time, from `now` on, at which one who sets out `from` there in a straight line can be where a walker is.
@@ -38,16 +43,16 @@ fn meeting(from: Pos, speed: f64, stretch: &Stretch, now: Time) -> Option<Time> 
 }
 
 impl Turn<'_> {
-    pub(super) fn way(&self, from: Pos, to: Pos) -> Option<Legs> {
+    pub fn way(&self, from: Pos, to: Pos) -> Option<Legs> {
         self.outlook.way(self.world, self.me, from, to, &mut Reads::default())
     }
 
-    pub(super) fn walking_time(&self, length: f64) -> Time {
+    pub fn walking_time(&self, length: f64) -> Time {
         if length == 0.0 { Time::ZERO } else { Time::from_seconds(length / self.world.profile(self.me).speed) }
     }
 
     /// A target that is walking is met on its way, or else followed to the end of its stretch.
-    pub(super) fn aim_at(&self, target: EntityId) -> Option<Aim> {
+    pub fn aim_at(&self, target: EntityId) -> Option<Aim> {
         let Some((stretch, from)) = self.world.stretch(target).zip(self.world.pos(self.me)) else {
             return self.world.pos(target).map(Aim::at);
         };
@@ -68,7 +73,7 @@ impl Turn<'_> {
     }
 
     /// Sets out again from where the NPC is. One that is nowhere turns up at the target.
-    pub(super) fn plan_walk(&mut self, index: usize, deadline: Option<Time>) {
+    pub fn plan_walk(&mut self, index: usize, deadline: Option<Time>) {
         self.halt_walk(index);
         // One who has been let through a door gets to its far side first, or the new way would stop at it again.
         let doorway = &mut self.body.actions[index].doorway;
@@ -89,7 +94,7 @@ impl Turn<'_> {
     }
 
     /// An NPC has one pair of legs, so its other walks wait until this one is over.
-    pub(super) fn set_out(&mut self, index: usize, legs: &[Leg], aim: Option<Aim>, deadline: Option<Time>) {
+    pub fn set_out(&mut self, index: usize, legs: &[Leg], aim: Option<Aim>, deadline: Option<Time>) {
         let mut length = 0.0;
         let mut reach = |leg: &Leg| {
             length += leg.length;
@@ -116,7 +121,7 @@ impl Turn<'_> {
 
     /// Takes up the latest walk that has waited for another.
     #[inline]
-    pub(super) fn resume_walk(&mut self) {
+    pub fn resume_walk(&mut self) {
         let is_walk = |action: &Action| action.def.walks && !action.by_game && action.progress == Progress::Running;
         let actions = &self.body.actions;
         if actions.iter().all(|action| action.walk.is_none())
@@ -128,7 +133,7 @@ impl Turn<'_> {
     }
 
     /// Goes on with a walk, or sets out again if the NPC has been moved or its speed has changed.
-    pub(super) fn walk_on(&mut self, index: usize) {
+    pub fn walk_on(&mut self, index: usize) {
         let Some(walk) = &self.body.actions[index].walk else { return };
         if self.world.stretch(self.me) == walk.stretch().as_ref() && self.world.profile(self.me).speed == walk.speed {
             // Two who head for each other could go on answering each other's turns.
@@ -181,13 +186,13 @@ impl Turn<'_> {
     }
 
     /// Ends a walk's stretch where the NPC has got to.
-    pub(super) fn halt_walk(&mut self, index: usize) {
+    pub fn halt_walk(&mut self, index: usize) {
         if self.body.actions[index].walk.take().is_some() {
             self.stand_still();
         }
     }
 
-    pub(super) fn stand_still(&mut self) {
+    pub fn stand_still(&mut self) {
         self.world.set_pos(self.me, self.world.pos(self.me));
     }
 }

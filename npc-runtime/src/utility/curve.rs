@@ -1,7 +1,44 @@
 //! Response curves: from a value to how much it matters.
 
 use world_model::base::Points;
-use world_model::{Diagnostics, Fields, Node, Time};
+use world_model::document::Keys;
+use world_model::document::forms::{Anything, At, Between, Many, Number, Or, Share};
+use world_model::{Diagnostics, Name, Node, Time};
+
+world_model::keys! {
+    pub struct CurveKeys {
+        /// The values that stand for 0 and 1. Default [0, 1].
+        range: At<Pair>,
+        /// The results at the curve's 0 and 1. Default [0, 1].
+        gives: At<Pair>,
+        /// The shape between the ends. Default: linear.
+        curve: Or<ShapeName, ShapeKeys<'n>>,
+    }
+
+    /// One of these.
+    pub struct ShapeKeys {
+        /// A straight line.
+        linear: Anything,
+        /// The value to this power.
+        power: Number,
+        /// An S shape.
+        logistic: LogisticKeys<'n>,
+        /// Points [value, result], joined by straight lines.
+        piecewise: Many<Pair>,
+    }
+
+    pub struct LogisticKeys {
+        /// Where it is steepest. Default 0.5.
+        midpoint: Share = 0.5,
+        /// Default 10.
+        steepness: Between<-1000, 1000> = 10.0,
+    }
+}
+
+world_model::forms! {
+    pub Pair -> [f64; 2]: |node, diags| pair(node, diags), |_| serde_json::json!({"type": "array", "items": {"type": ["number", "string"]}, "minItems": 2, "maxItems": 2});
+    pub ShapeName -> Name: |node, diags| node.name(diags), |_| serde_json::json!({"enum": ["linear", "power", "logistic"]});
+}
 
 /// How a value from 0 to 1 bends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,34 +93,27 @@ impl Shape {
     }
 
     fn read_logistic(node: Option<&Node>, diags: &mut Diagnostics) -> Self {
-        let (mut midpoint, mut steepness) = (None, None);
-        if let Some(node) = node {
-            let mut fields = node.fields(diags);
-            midpoint = fields.get("midpoint").and_then(|n| n.number_in(0.0, 1.0, diags));
-            steepness = fields.get("steepness").and_then(|n| n.number_in(-1e3, 1e3, diags));
-            fields.finish(diags);
-        }
-        Self::Logistic { midpoint: midpoint.unwrap_or(0.5), steepness: steepness.unwrap_or(10.0) }
+        let nothing = Node::from_json(&world_model::Json::Null);
+        let LogisticKeys { midpoint, steepness, .. } = Keys::of(node.unwrap_or(&nothing), diags);
+        Self::Logistic { midpoint, steepness }
     }
 }
 
 impl Curve {
-    /// Reads a consideration's `curve`, `range` and `gives`.
-    pub fn read(fields: &mut Fields, diags: &mut Diagnostics) -> Self {
-        let (range_node, gives_node) = (fields.get("range"), fields.get("gives"));
-        let [range, gives] =
-            [range_node, gives_node].map(|node| node.and_then(|n| pair(n, diags)).unwrap_or([0.0, 1.0]));
+    pub fn read(keys: &CurveKeys, diags: &mut Diagnostics) -> Self {
+        let [(range_node, range), (gives_node, gives)] =
+            [keys.range, keys.gives].map(|given| given.map_or((None, [0.0, 1.0]), |(node, pair)| (Some(node), pair)));
         if let Some(node) = range_node.filter(|_| range[0] == range[1]) {
             diags.error(node, "bad_curve", "the two ends of `range` are the same").hint("for example: [0, 100]");
         }
         let shaped = |shape| Self::Shaped { range, shape, gives };
-        let Some(node) = fields.get("curve") else { return shaped(Shape::Linear) };
+        let Some(node) = keys.curve else { return shaped(Shape::Linear) };
         let (name, detail) = match node.is_map().then(|| node.entries(diags)) {
             Some([only]) => (only.key_node(), Some(only)),
             _ => (node.clone(), None),
         };
-        let names = ["linear", "power", "logistic", "piecewise"];
-        match name.choice("curve", &names.map(|name| (name, name)), diags) {
+        let names: Vec<_> = ShapeKeys::names().into_iter().map(|name| (name, name)).collect();
+        match name.choice("curve", &names, diags) {
             Some("power") => shaped(Shape::Power(detail.and_then(|n| n.number_in(0.001, 1e3, diags)).unwrap_or(2.0))),
             Some("logistic") => shaped(Shape::read_logistic(detail, diags)),
             Some("piecewise") => {
@@ -137,9 +167,7 @@ mod tests {
 
     fn curve(json: serde_json::Value) -> Curve {
         let (node, mut diags) = (Node::from_json(&json), Diagnostics::default());
-        let mut fields = node.fields(&mut diags);
-        let curve = Curve::read(&mut fields, &mut diags);
-        fields.finish(&mut diags);
+        let curve = Curve::read(&Keys::of(&node, &mut diags), &mut diags);
         assert_eq!(diags.into_vec(), []);
         curve
     }

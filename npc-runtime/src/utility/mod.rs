@@ -1,8 +1,8 @@
 //! Utility: how much an option is wanted, and which of several is taken.
 
-mod appeal;
 mod curve;
 mod picker;
+mod spec;
 
-pub(crate) use appeal::{Affects, Appeal};
 pub(crate) use picker::{Score, pick, stakes};
+pub(crate) use spec::{Affects, UtilityKeys, UtilitySpec};

@@ -1,6 +1,6 @@
 //! Holds, sub-brains, parts in scenes, messages, and tasks that resume.
 
-use npc_runtime::{CueKind, PartNews, Source};
+use npc_runtime::{PartNews, Source, SyncKind};
 
 use crate::town::Town;
 
@@ -50,7 +50,7 @@ fn cues_wait_for_their_scene() {
         town.brains.release(&town.world, ada, 1);
         town.settle();
     }
-    assert_eq!(seen, [CueKind::Barrier, CueKind::Turn].map(|kind| (kind, String::new(), vec![PartNews::Cue])));
+    assert_eq!(seen, [SyncKind::Barrier, SyncKind::Turn].map(|kind| (kind, String::new(), vec![PartNews::Cue])));
     assert_eq!([town.doing("ada"), town.succeed("a")], ["a", "b"]);
     assert_eq!((town.brains.cue(ada, 1).cloned(), news(&mut town)), (None, vec![PartNews::Cue]));
 }

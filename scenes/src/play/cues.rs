@@ -1,6 +1,6 @@
 //! Barriers and turns: who may go on.
 
-use npc_runtime::CueKind;
+use npc_runtime::SyncKind;
 use world_model::{EntityId, Name};
 
 use super::Crew;
@@ -9,13 +9,13 @@ use crate::state::Scene;
 /// A member whose tree has barriers or turns, and has yet to succeed.
 struct Player<'s> {
     npc: EntityId,
-    has: &'s [(CueKind, Name)],
+    has: &'s [(SyncKind, Name)],
     /// Where it stands, and whether it has been let through.
-    at: Option<((CueKind, Name), bool)>,
+    at: Option<((SyncKind, Name), bool)>,
 }
 
 impl Player<'_> {
-    fn waits(&self) -> Option<&(CueKind, Name)> {
+    fn waits(&self) -> Option<&(SyncKind, Name)> {
         self.at.as_ref().filter(|(_, released)| !released).map(|(cue, _)| cue)
     }
 }
@@ -42,11 +42,11 @@ impl Crew<'_> {
         for &cue in &awaited {
             let concerned: Vec<_> = players.iter().filter(|player| player.has.contains(cue)).collect();
             match cue.0 {
-                CueKind::Barrier if concerned.iter().all(|player| player.waits() == Some(cue)) => {
+                SyncKind::Barrier if concerned.iter().all(|player| player.waits() == Some(cue)) => {
                     released.extend(waiting_at(cue))
                 }
-                CueKind::Barrier => {}
-                CueKind::Turn => {
+                SyncKind::Barrier => {}
+                SyncKind::Turn => {
                     if let Some(next) = next_in_turn(scene, &concerned, cue) {
                         scene.progress.floors.insert(cue.1.clone(), next);
                         released.push(next);
@@ -65,7 +65,7 @@ impl Crew<'_> {
 }
 
 /// Who gets the floor now. Nobody does while it is taken, or while the next in line is still on his way to it.
-fn next_in_turn(scene: &Scene, concerned: &[&Player], turn: &(CueKind, Name)) -> Option<EntityId> {
+fn next_in_turn(scene: &Scene, concerned: &[&Player], turn: &(SyncKind, Name)) -> Option<EntityId> {
     if concerned.iter().any(|player| matches!(&player.at, Some((cue, true)) if cue == turn)) {
         return None;
     }

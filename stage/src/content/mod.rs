@@ -30,7 +30,7 @@ const FORMAT: u32 = 1;
 pub static SECTIONS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
     [
         &world_model::schema::DeclarationSections::names()[..],
-        &npc_runtime::SECTIONS[..],
+        &npc_runtime::NpcSections::names()[..],
         &scenes::SECTIONS[..],
         &director::SECTIONS[..],
     ]

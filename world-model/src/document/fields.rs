@@ -7,17 +7,29 @@ use super::{Diagnostics, Node};
 pub struct Fields<'n> {
     node: &'n Node,
     entries: &'n [Node],
+    /// For a short form: the one key, whose value is `node` itself.
+    only: Option<&'static str>,
     asked: SmallVec<[&'static str; 16]>,
     missing: SmallVec<[&'static str; 2]>,
 }
 
 impl Node {
     pub fn fields(&self, diags: &mut Diagnostics) -> Fields<'_> {
-        Fields { node: self, entries: self.entries(diags), asked: SmallVec::new(), missing: SmallVec::new() }
+        Fields {
+            node: self,
+            entries: self.entries(diags),
+            only: None,
+            asked: SmallVec::new(),
+            missing: SmallVec::new(),
+        }
     }
 }
 
 impl<'n> Fields<'n> {
+    pub(super) fn only(key: &'static str, value: &'n Node) -> Self {
+        Self { node: value, entries: &[], only: Some(key), asked: SmallVec::new(), missing: SmallVec::new() }
+    }
+
     pub fn node(&self) -> &'n Node {
         self.node
     }
@@ -30,7 +42,7 @@ impl<'n> Fields<'n> {
     /// The value under `key`, even if it is null.
     pub fn nullable(&mut self, key: &'static str) -> Option<&'n Node> {
         self.asked.push(key);
-        self.entries.iter().find(|entry| entry.has_key(key))
+        self.entries.iter().find(|entry| entry.has_key(key)).or((self.only == Some(key)).then_some(self.node))
     }
 
     /// As `get`, but `finish` reports it if it is left out.

@@ -39,6 +39,14 @@ pub trait Keys<'n>: Sized {
         keys
     }
 
+    /// Reads a short form, in which the value of one key stands for the whole map.
+    fn of_only(key: &'static str, value: &'n Node, diags: &mut Diagnostics) -> Self {
+        let mut fields = Fields::only(key, value);
+        let keys = Self::take(&mut fields, diags);
+        fields.finish(diags);
+        keys
+    }
+
     fn names() -> Vec<&'static str> {
         let mut keys = Vec::new();
         Self::describe(&mut Schemas::for_editors(), &mut keys);

@@ -1,14 +1,69 @@
 //! The `use` node: finding the place or object that serves a request, and running the tree that it hands over.
 
-use world_model::{EntityId, Time, Value};
+use world_model::document::forms::{Expression, Or, Seconds, Unread, Word};
+use world_model::{EntityId, Node, Time, Type, Value};
 
-use super::go_to::must_walk;
-use super::seats::{Answer, Asking};
-use super::stop::WHOLE;
-use super::{Status, Tick};
 use crate::library::Offer;
-use crate::state::{Phase, Purpose};
-use crate::tree::{NodeId, Request};
+use crate::state::{Frame, Phase, Purpose};
+use crate::tree::{ChildWaits, Draft, NodeId, NodeKind, OfferRequest, Op, Reader, Syntax, Traits};
+use crate::turn::{Answer, Asking, Behaviour, Lookahead, Status, Tick, WHOLE, must_walk};
+
+world_model::keys! {
+    struct UseKeys {
+        /// Its name.
+        offer!: Unread<Word>,
+        /// Where to ask. Default: where the NPC is.
+        at: Expression,
+        /// How far to look.
+        within: Expression,
+        /// How long to wait if all are full.
+        patience: Seconds,
+    }
+}
+
+impl Syntax for OfferRequest {
+    const KINDS: &[NodeKind] =
+        &[NodeKind::new::<Or<Word, UseKeys>>("use", "Asks a place or object for an offer, and runs its tree.", read)];
+
+    /// The offer's tree is not known beforehand, so it is taken to write.
+    fn traits(&self, _: ChildWaits) -> Traits {
+        Traits { tests: true, writes: true, ..Traits::lasting(self.patience.as_ref()) }
+    }
+}
+
+fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+    let keys: UseKeys = reader.keys_or_value(node, "offer");
+    let at = keys.at.map(|n| reader.scope.expression(n, &Type::Entity, reader.diags));
+    let (within, patience) = (reader.number(keys.within), reader.span(keys.patience));
+    let (offer, offers) = (keys.offer?.name(reader.diags)?, &reader.vocabulary.offers);
+    if !offers.contains(&offer) {
+        reader.diags.unknown(keys.offer?, "offer", &offer, offers);
+    }
+    draft.text = Some(offer.clone());
+    Some(Op::OfferRequest(Box::new(OfferRequest { offer, at, within, patience })))
+}
+
+impl Behaviour for OfferRequest {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+        tick.request(id, self)
+    }
+
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+        if lookahead == Lookahead::Done {
+            return Status::Running;
+        }
+        match tick.seek(self, &mut tick.search_for(id, self)) {
+            Answer::Served(..) => Status::Running,
+            Answer::Full if self.patience.is_some() => Status::Running,
+            Answer::Full | Answer::Refused => tick.fail(id, "found nothing that is free and offers it"),
+        }
+    }
+
+    fn quiet(&self, tick: &mut Tick, id: NodeId, _: Frame) -> bool {
+        tick.leave_queues(id);
+        tick.quiet_within(id)
+    }
+}
 
 /// One search for an object that serves a request.
 struct Search {
@@ -23,7 +78,7 @@ struct Search {
 impl<'t> Tick<'_, 't> {
     /// Gives the result of the offer's tree. It fails if nothing serves within its `patience`, or if the object is lost.
     /// If the walk to one object fails, it goes on to the next.
-    pub(super) fn request(&mut self, id: NodeId, request: &Request) -> Status {
+    fn request(&mut self, id: NodeId, request: &OfferRequest) -> Status {
         let purpose = || Purpose::Offer(request.offer.clone());
         if self.used_object(id).is_none()
             && let Some(status) = self.find_seat(id, request)
@@ -62,13 +117,13 @@ impl<'t> Tick<'_, 't> {
         Some(self.state.call(id)?.seat.as_ref()?.object)
     }
 
-    fn search_for(&self, id: NodeId, request: &Request) -> Search {
+    fn search_for(&self, id: NodeId, request: &OfferRequest) -> Search {
         let asking = Asking::since(self.waits_since(id).unwrap_or(self.turn.now));
         Search { asking, purpose: Purpose::Offer(request.offer.clone()), passed: Vec::new(), takes_failed: true }
     }
 
     /// Takes a seat. Without one, it gives the node's status.
-    fn find_seat(&mut self, id: NodeId, request: &Request) -> Option<Status> {
+    fn find_seat(&mut self, id: NodeId, request: &OfferRequest) -> Option<Status> {
         let mut search = self.search_for(id, request);
         let status = match self.unwatched(|tick| tick.seek(request, &mut search)) {
             Answer::Served(object, kind, offer) => {
@@ -91,16 +146,8 @@ impl<'t> Tick<'_, 't> {
         Some(status)
     }
 
-    pub(super) fn would_be_served(&mut self, id: NodeId, request: &Request) -> bool {
-        match self.seek(request, &mut self.search_for(id, request)) {
-            Answer::Served(..) => true,
-            Answer::Full => request.patience.is_some(),
-            Answer::Refused => false,
-        }
-    }
-
     /// Objects that have failed are asked last, from the one that failed longest ago.
-    fn seek(&mut self, request: &Request, search: &mut Search) -> Answer<'t> {
+    fn seek(&mut self, request: &OfferRequest, search: &mut Search) -> Answer<'t> {
         let mut best = self.ask_around(request, search);
         if !search.takes_failed || (matches!(best, Answer::Full) && request.patience.is_some()) {
             return best;
@@ -113,7 +160,7 @@ impl<'t> Tick<'_, 't> {
     }
 
     /// Asks the place of the request, then the things in it from the nearest on, then the areas around it.
-    fn ask_around(&mut self, request: &Request, search: &mut Search) -> Answer<'t> {
+    fn ask_around(&mut self, request: &OfferRequest, search: &mut Search) -> Answer<'t> {
         let at = request.at.as_ref().map(|at| self.watch().value_or_nobody(at).entity());
         let reach = request.within.as_ref().map(|within| self.watch().score(within));
         let me = self.turn.me;
@@ -155,7 +202,7 @@ impl<'t> Tick<'_, 't> {
     fn ask_each(
         &mut self,
         objects: &[EntityId],
-        request: &Request,
+        request: &OfferRequest,
         search: &mut Search,
         mut best: Answer<'t>,
     ) -> Answer<'t> {
@@ -175,7 +222,7 @@ impl<'t> Tick<'_, 't> {
     fn ask_unless_served(
         &mut self,
         object: EntityId,
-        request: &Request,
+        request: &OfferRequest,
         asking: &mut Asking,
         best: Answer<'t>,
     ) -> Answer<'t> {

@@ -1,20 +1,52 @@
 //! The `go_to` node: a walk as far as each door on the way, and then the tree that the door offers.
 
 use smallvec::smallvec;
-use world_model::{EntityId, Kind, Pos, Time, Value, World};
+use world_model::{EntityId, Pos, Time, Value};
 
-use super::seats::{Answer, Asking};
-use super::{STALLED, Status, Tick, back_off};
 use crate::library::{Leg, Legs, Offer};
-use crate::state::{Doorway, Outcome, Phase, Purpose};
-use crate::tree::{Go, NodeId};
+use crate::state::{Doorway, Frame, Outcome, Phase, Purpose};
+use crate::tree::{ChildWaits, Ends, GoTo, NodeId, NodeKind, Resumes, Syntax, Traits, Walking};
+use crate::turn::{Answer, Asking, Behaviour, Lookahead, STALLED, Status, Tick, back_off, must_walk};
 
 /// Doors that keep shutting could send a walker to and fro for ever.
 const MOST_DOORS: u32 = 256;
 
-/// Whether one who visits a place has to walk there. Nobody walks to a place that is nowhere.
-pub(super) fn must_walk(world: &World, npc: EntityId, place: EntityId) -> bool {
-    world.pos(place).is_some() && !world.inside(npc, place) && world.kind(npc) == Kind::Npc
+impl Syntax for Walking {
+    /// A walk is written as a `do`, and a visit is what a task or an offer begins with.
+    const KINDS: &[NodeKind] = &[];
+
+    fn traits(&self, children: ChildWaits) -> Traits {
+        match self {
+            Self::GoTo(_) => Traits { ends: Ends::WithAction, ..Traits::lasting(None) },
+            // The NPC may have been taken elsewhere meanwhile.
+            Self::Visit(_) => Traits { resumes: Resumes::Within, ..Traits::with_children(children.sum) },
+        }
+    }
+}
+
+impl Behaviour for Walking {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+        match self {
+            Self::GoTo(go) => tick.go(id, go),
+            Self::Visit(place) => tick.visit(id, *place),
+        }
+    }
+
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+        match self {
+            Self::GoTo(go) if lookahead == Lookahead::Whole && !tick.can_reach(go) => tick.fail(id, "has no way there"),
+            Self::GoTo(_) => Status::Running,
+            Self::Visit(_) => tick.foresee(tick.children(id)[1], lookahead),
+        }
+    }
+
+    fn quiet(&self, tick: &mut Tick, id: NodeId, frame: Frame) -> bool {
+        tick.leave_queues(id);
+        match self {
+            Self::GoTo(_) => tick.quiet_action(id, frame, false),
+            Self::Visit(_) => tick.quiet_within(id),
+        }
+    }
 }
 
 /// A door on the way, and the edge that it stands on.
@@ -38,7 +70,7 @@ impl Crossing {
 
 impl Tick<'_, '_> {
     /// Walks to the place first, unless the NPC is there or the place is nowhere.
-    pub(super) fn visit(&mut self, id: NodeId, place: usize) -> Status {
+    fn visit(&mut self, id: NodeId, place: usize) -> Status {
         let (children, place) = (self.children(id), self.state.variables[place].entity());
         if self.begins(id) {
             self.frame(id).step = u32::from(!must_walk(self.turn.world, self.turn.me, place));
@@ -58,7 +90,7 @@ impl Tick<'_, '_> {
         self.tick(children[1])
     }
 
-    pub(super) fn can_reach(&mut self, go: &Go) -> bool {
+    fn can_reach(&mut self, go: &GoTo) -> bool {
         let target = self.watch().value_or_nobody(&go.target).entity();
         let turn = &mut *self.turn;
         match (turn.world.pos(turn.me), turn.world.pos(target)) {
@@ -67,7 +99,7 @@ impl Tick<'_, '_> {
         }
     }
 
-    pub(super) fn go(&mut self, id: NodeId, go: &Go) -> Status {
+    fn go(&mut self, id: NodeId, go: &GoTo) -> Status {
         if self.frame(id).phase == Phase::Start {
             let target = self.eval().value_or_nobody(&go.target);
             if self.turn.game_plays() && self.turn.waits_for(self.next_try(&target)) {
@@ -123,7 +155,7 @@ impl Tick<'_, '_> {
     }
 
     /// For a walk that the game has just failed.
-    fn back_off_from(&mut self, go: &Go) {
+    fn back_off_from(&mut self, go: &GoTo) {
         let target = &self.state.variables[go.destination];
         if self.turn.body.failed_targets.fail(&Purpose::Walk, target, self.turn.now) == STALLED {
             let mut failure = self.failure();
@@ -137,7 +169,7 @@ impl Tick<'_, '_> {
     }
 
     /// As `next_stretch`, for any but the first.
-    fn go_further(&mut self, id: NodeId, go: &Go, passed: Option<Crossing>) -> Result<(), &'static str> {
+    fn go_further(&mut self, id: NodeId, go: &GoTo, passed: Option<Crossing>) -> Result<(), &'static str> {
         let frame = self.frame(id);
         frame.count = frame.count.saturating_add(1);
         if frame.count > MOST_DOORS {
@@ -187,7 +219,7 @@ impl Tick<'_, '_> {
     }
 
     /// Starts the walk as far as the next door, or to the end. Returns false if there is no way.
-    fn next_stretch(&mut self, id: NodeId, go: &Go, passed: Option<Crossing>) -> bool {
+    fn next_stretch(&mut self, id: NodeId, go: &GoTo, passed: Option<Crossing>) -> bool {
         let (turn, target) = (&mut *self.turn, self.state.variables[go.destination].entity());
         let mut legs: Legs =
             passed.iter().map(|passed| Leg { to: passed.beyond, length: passed.length, door: None }).collect();

@@ -2,16 +2,59 @@
 //!
 //! A test has no effects, so the running branch is stopped, cleanups included, before another one starts.
 
-use super::foresee::Sight;
-use super::{Status, Tick};
-use crate::state::Phase;
-use crate::tree::{NodeId, Op, Order};
+use world_model::Node;
 
+use crate::state::Phase;
+use crate::tree::{
+    ChildWaits, Draft, NodeId, NodeKind, Op, Order, Reactive, Reader, Syntax, Traits, TreeForm, on_family,
+};
+use crate::turn::{Behaviour, Lookahead, Status, Tick};
+
+/// A reactive node keeps one bit for each child.
+const MOST_CHILDREN: usize = 64;
 /// In place of the child to go back to: the sequence has failed.
 const GIVE_UP: u32 = u32::MAX;
 
+impl Syntax for Reactive {
+    const KINDS: &[NodeKind] = &[
+        NodeKind::new::<TreeForm>(
+            "reactive_sequence",
+            "A sequence that keeps testing the children before the running one.",
+            |reader, node, draft| read(reader, node, draft, Order::Sequence),
+        ),
+        NodeKind::new::<TreeForm>(
+            "reactive_fallback",
+            "A fallback that keeps testing the children before the running one.",
+            |reader, node, draft| read(reader, node, draft, Order::Fallback),
+        ),
+    ];
+
+    fn traits(&self, children: ChildWaits) -> Traits {
+        Traits { watches: true, ..Traits::with_children(children.sum) }
+    }
+}
+
+fn read(reader: &mut Reader, node: &Node, draft: &mut Draft, order: Order) -> Option<Op> {
+    if node.items().len() > MOST_CHILDREN {
+        let message = format!("a reactive node has at most {MOST_CHILDREN} children");
+        reader.diags.error(node, "too_large", message).hint("put some of them in a node of their own");
+        return None;
+    }
+    reader.children(node, order, draft, Op::Reactive(Reactive(order)))
+}
+
+impl Behaviour for Reactive {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+        tick.reactive(id, self.0)
+    }
+
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+        tick.foresee_in_order(tick.children(id), self.0, lookahead)
+    }
+}
+
 impl Tick<'_, '_> {
-    pub(super) fn reactive(&mut self, id: NodeId, order: Order) -> Status {
+    fn reactive(&mut self, id: NodeId, order: Order) -> Status {
         let children = self.children(id);
         loop {
             let frame = *self.frame(id);
@@ -79,23 +122,17 @@ impl Tick<'_, '_> {
     }
 
     fn test(&mut self, child: NodeId, order: Order) -> Status {
-        match (&self.tree.node(child).op, order) {
-            (_, Order::Fallback) if let Some((first, condition)) = self.tree.guard(self.tree.node(child)) => {
+        match order {
+            Order::Fallback if let Some((first, condition)) = self.tree.guard(self.tree.node(child)) => {
                 self.turn.spend(2);
                 if self.watch().holds(condition) {
-                    self.foresee_in_order(&self.children(child)[1..], Order::Sequence, Sight::Start)
+                    self.foresee_in_order(&self.children(child)[1..], Order::Sequence, Lookahead::Start)
                 } else {
                     self.fail(first, "does not hold")
                 }
             }
-            (_, Order::Fallback) => self.foresee(child, Sight::Start),
-            // Later steps are using what it found, so it holds for as long as that fits, and else must find again.
-            (Op::Find(find), Order::Sequence) => {
-                let list = self.watch().value_or_nobody(&find.list);
-                let stands = list.items().contains(&self.state.variables[find.item]) && self.fits(find);
-                if stands { Status::Success } else { Status::Running }
-            }
-            (_, Order::Sequence) => self.foresee(child, Sight::Done),
+            Order::Fallback => self.foresee(child, Lookahead::Start),
+            Order::Sequence => on_family!(&self.tree.node(child).op, node => node.still_holds(self, child)),
         }
     }
 }

@@ -1,0 +1,125 @@
+//! `do`: starts an action, and ends with it.
+
+use smallvec::SmallVec;
+use world_model::document::forms::{Expression, Or, Seconds, Text, Unread};
+use world_model::{Node, Time, Type};
+
+use crate::state::Frame;
+use crate::tree::{ActionCall, ChildWaits, Draft, Ends, NodeId, NodeKind, Op, Reader, Syntax, Traits, literal_span};
+use crate::turn::{Behaviour, Lookahead, Status, Tick};
+
+world_model::keys! {
+    struct DoKeys {
+        /// The action and its arguments.
+        action!: Unread<Text>,
+        /// How long the service takes to play it this time.
+        duration: Seconds,
+        /// The variable or attribute that takes the report's `result`.
+        into: Unread<Text>,
+        /// The value for `into` when no result comes.
+        otherwise: Expression,
+    }
+}
+
+impl Syntax for ActionCall {
+    const KINDS: &[NodeKind] = &[NodeKind::new::<Or<Text, DoKeys>>(
+        "do",
+        "Starts an action, such as say(bo, \"Hello\"), and ends with it.",
+        read,
+    )];
+
+    fn traits(&self, _: ChildWaits) -> Traits {
+        // One second is what an action takes that says nothing.
+        let declared =
+            Some(self.action.duration).filter(|duration| self.duration.is_none() && *duration != Time::SECOND);
+        let waits = literal_span(self.duration.as_ref()).or(declared).unwrap_or_default();
+        Traits { writes: self.into.is_some(), waits, ends: Ends::WithAction, ..Traits::lasting(None) }
+    }
+}
+
+fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+    let DoKeys { action: written, duration, into, otherwise, .. } = reader.keys_or_value(node, "action");
+    let target = into.and_then(|n| reader.scope.target(n, reader.diags));
+    if let Some(unused) = otherwise.filter(|_| into.is_none()) {
+        let message = "`otherwise` stands in for a result, which needs somewhere to go";
+        reader.diags.key_error(unused, "missing_key", message).hint("add `into`");
+    }
+    let ty = target.as_ref().map_or(Type::Unknown, |target| target.ty.clone());
+    let fallback = otherwise.map(|n| reader.scope.expression(n, &ty, reader.diags));
+    let (span, written) = (reader.span(duration), written?);
+    let call = reader.scope.call(written, reader.diags)?;
+    let Some(action) = reader.vocabulary.actions.get(&call.name).cloned() else {
+        reader.diags.unknown(written, "action", &call.name, reader.vocabulary.actions.keys());
+        return None;
+    };
+    draft.text = written.spelling().cloned();
+    let mut args = call.arrange(&action.params, written, reader.diags)?;
+    if !action.walks {
+        args.shrink_to_fit();
+        return Some(Op::ActionCall(Box::new(ActionCall {
+            action,
+            args,
+            duration: span,
+            into: target,
+            otherwise: fallback,
+        })));
+    }
+    if let Some(unused) = duration.or(into) {
+        let message = format!("`{}` takes no `{}`", action.name, unused.key());
+        reader.diags.key_error(unused, "unknown_key", message).hint("a walk lasts as long as the way is");
+    }
+    Some(reader.go(action, args.pop()?, draft))
+}
+
+impl Behaviour for ActionCall {
+    #[inline(never)]
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+        if tick.begins(id) {
+            let args = match if self.args.is_empty() { Ok(SmallVec::new()) } else { tick.values(&self.args) } {
+                Ok(args) => args,
+                Err(fault) => return tick.fault(id, fault),
+            };
+            let duration = self.duration.as_ref().map_or(self.action.duration, |duration| tick.span(duration));
+            let index = tick.turn.start(&self.action, args, duration);
+            tick.turn.play(index);
+            tick.frame(id).mark = tick.turn.body.started;
+        }
+        let number = tick.frame(id).mark;
+        let Some((outcome, result)) = tick.turn.take_ended(number) else { return Status::Running };
+        if let Some(complaint) = outcome.complaint() {
+            return tick.mishap(id, complaint);
+        }
+        let Some(target) = &self.into else { return Status::Success };
+        let value = match (result, &self.otherwise) {
+            (Some(result), _) => match tick.turn.world.from_json(&result, &target.ty) {
+                Some(value) => value,
+                None => return tick.mishap(id, format!("was reported with a result that is not {}", target.ty)),
+            },
+            (None, Some(otherwise)) => {
+                let evaluated = tick.eval().evaluate(otherwise);
+                match evaluated {
+                    Ok(value) => value,
+                    Err(fault) => return tick.fault(id, fault),
+                }
+            }
+            (None, None) => return Status::Success,
+        };
+        if tick.tree.watches_variables {
+            tick.turn.again();
+        }
+        if target.assign(value, tick.turn.world, &mut tick.state.variables, tick.setting.scene) {
+            Status::Success
+        } else {
+            tick.mishap(id, "has nowhere to put its result")
+        }
+    }
+
+    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> Status {
+        Status::Running
+    }
+
+    /// An action that succeeded all the same is a finished step, should its task resume, unless its result was wanted.
+    fn quiet(&self, tick: &mut Tick, id: NodeId, frame: Frame) -> bool {
+        tick.quiet_action(id, frame, self.into.is_none())
+    }
+}

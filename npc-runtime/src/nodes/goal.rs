@@ -1,0 +1,130 @@
+//! `goal`: runs whatever tree the planner hands it, one after another.
+
+use world_model::document::forms::Text;
+use world_model::{Formula, Name, Node, Scope, Time, Type, Value};
+
+use crate::state::{Call, Phase, Run};
+use crate::tree::{ChildWaits, Draft, Ends, GoalCall, NodeId, NodeKind, Op, Reader, Syntax, Traits};
+use crate::turn::{Behaviour, GoalAsk, Lookahead, Pursuit, Status, Tick, WHOLE};
+
+/// What a question to the planner counts as.
+const ASK_WORK: u32 = 200;
+
+impl Syntax for GoalCall {
+    const KINDS: &[NodeKind] = &[NodeKind::new::<Text>("goal", "Pursues a goal from `goals`: name(arguments).", read)];
+
+    /// Its rules' trees are not known beforehand, so they are taken to write.
+    fn traits(&self, _: ChildWaits) -> Traits {
+        Traits { writes: true, ends: Ends::ByPlan, ..Traits::lasting(None) }
+    }
+}
+
+fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+    let (call, definitions) = (reader.scope.call(node, reader.diags)?, &reader.scope.schema().definitions);
+    let Some(definition) = definitions.get("goals", &call.name) else {
+        reader.diags.unknown(node, "goal", &call.name, definitions.section("goals").map(|(name, _)| name));
+        return None;
+    };
+    // Mistakes in the goal itself are for its own reader to report.
+    let params = definition.get("params").map(|n| Scope::read_params(n, &Type::Entity, &mut Default::default()));
+    let name = call.name.clone();
+    draft.text = node.spelling().cloned();
+    let args = call.arrange(&params.unwrap_or_default(), node, reader.diags)?;
+    Some(Op::GoalCall(GoalCall { goal: name, args, kept: reader.hidden("args", draft) }))
+}
+
+impl Behaviour for GoalCall {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+        tick.goal(id, &self.goal, &self.args, self.kept)
+    }
+
+    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> Status {
+        Status::Running
+    }
+}
+
+impl Tick<'_, '_> {
+    fn goal(&mut self, id: NodeId, goal: &Name, args: &[Formula], kept: usize) -> Status {
+        if self.begins(id) {
+            match self.values::<Vec<_>>(args) {
+                Ok(args) => self.state.variables[kept] = Value::list(args),
+                Err(fault) => return self.fault(id, fault),
+            }
+            self.state.calls.push(Call::new(id, None));
+        }
+        loop {
+            let frame = *self.frame(id);
+            let mut last = None;
+            match frame.phase {
+                Phase::Waiting if self.turn.waits_for(frame.until) => return Status::Running,
+                Phase::Stopping if self.in_call(id, |inner| inner.stop(WHOLE)) == Some(false) => {
+                    return Status::Running;
+                }
+                Phase::Stopping => self.set_rule(id, None),
+                _ if self.rule(id).is_some() => {
+                    let status = self.tick_call(id);
+                    if status != Status::Running {
+                        last = Some(status == Status::Success);
+                        self.set_rule(id, None);
+                    }
+                }
+                _ => {}
+            }
+            self.frame(id).phase = Phase::Running;
+            let pursuit = self.ask(id, goal, kept, last);
+            match (pursuit, self.rule(id)) {
+                (Pursuit::Run { tree, args }, Some(run))
+                    if tree.key() == run.tree.key() && self.same(&run.state.variables[1..], &args) =>
+                {
+                    return Status::Running;
+                }
+                (_, Some(_)) if self.turn.is_exhausted() => return Status::Running,
+                (_, Some(_)) => self.frame(id).phase = Phase::Stopping,
+                (Pursuit::Run { tree, args }, None) => {
+                    self.set_rule(id, Some(Run::new(&tree, self.turn.me, args)));
+                    if self.turn.is_tired() {
+                        self.hold_back(id);
+                    }
+                }
+                (Pursuit::Wait { until }, None) => {
+                    self.turn.waits_for(until.max(self.turn.now + Time::TICK));
+                    return Status::Running;
+                }
+                (Pursuit::Succeeded, None) => {
+                    self.end_call(id);
+                    return Status::Success;
+                }
+                (Pursuit::Failed(reason), None) => {
+                    self.end_call(id);
+                    return self.mishap(id, format!("failed: {reason}"));
+                }
+            }
+        }
+    }
+
+    /// Whether a tree has these arguments. One who has been removed is nobody, so a tree may use up its own target.
+    fn same(&self, variables: &[Value], args: &[Value]) -> bool {
+        let present = |value: &Value| Some(value.entity()).filter(|entity| self.turn.world.exists(*entity));
+        variables.iter().take(args.len()).map(present).eq(args.iter().map(present))
+    }
+
+    fn rule(&self, id: NodeId) -> Option<&Run> {
+        self.state.call(id)?.run.as_ref()
+    }
+
+    fn set_rule(&mut self, id: NodeId, run: Option<Run>) {
+        if let Some(call) = self.state.call_mut(id) {
+            call.run = run;
+        }
+    }
+
+    fn ask(&mut self, id: NodeId, goal: &Name, kept: usize, last: Option<bool>) -> Pursuit {
+        let Some(call) = self.state.calls.iter_mut().find(|call| call.node == id) else {
+            return Pursuit::Failed("its plan was lost".into());
+        };
+        self.turn.spend(ASK_WORK);
+        let (memo, args) = (&mut **call.memo.get_or_insert_default(), self.state.variables[kept].items());
+        let (edition, npc, reads) = (self.tree.edition(), self.turn.me, &mut self.turn.wake.reads);
+        self.turn.goals.pursue(self.turn.world, GoalAsk { edition, goal, npc, args, memo, last, reads })
+    }
+}

@@ -1,0 +1,55 @@
+//! `subtree`: runs a named tree, and ends with it.
+
+use world_model::Node;
+use world_model::document::forms::Text;
+
+use crate::state::Run;
+use crate::tree::{ChildWaits, Draft, NodeId, NodeKind, Op, Reader, SubtreeCall, Syntax, Traits, Tree};
+use crate::turn::{Behaviour, Lookahead, Status, Tick};
+
+impl Syntax for SubtreeCall {
+    const KINDS: &[NodeKind] = &[NodeKind::new::<Text>("subtree", "Runs a tree from `trees`: name(arguments).", read)];
+
+    /// Its variables are its own, so what it watches is no concern of its caller's.
+    fn traits(&self, _: ChildWaits) -> Traits {
+        let called = self.tree.traits(Tree::ROOT);
+        Traits { takes_time: true, watches: false, ..Traits::with_children(called.waits).above(called) }
+    }
+}
+
+fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+    let (call, definitions) = (reader.scope.call(node, reader.diags)?, &reader.scope.schema().definitions);
+    if definitions.get("trees", &call.name).is_none() {
+        reader.diags.unknown(node, "tree", &call.name, definitions.section("trees").map(|(name, _)| name));
+    }
+    // One that is defined but not compiled is part of a circle, which is reported by itself.
+    let tree = reader.vocabulary.subtrees.get(&call.name)?.clone();
+    draft.text = node.spelling().cloned();
+    let args = call.arrange(&tree.params, node, reader.diags)?;
+    Some(Op::SubtreeCall(SubtreeCall { tree, args }))
+}
+
+impl Behaviour for SubtreeCall {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+        if tick.begins(id) {
+            match tick.values::<Vec<_>>(&self.args) {
+                Ok(args) => _ = tick.start_call(id, Run::new(&self.tree, tick.turn.me, args)),
+                Err(fault) => return tick.fault(id, fault),
+            }
+        }
+        tick.finish_call(id)
+    }
+
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+        let mut eval = tick.watch();
+        let args: Result<Vec<_>, _> = self.args.iter().map(|arg| eval.evaluate(arg)).collect();
+        let mut run = match args {
+            Ok(args) => Run::new(&self.tree, tick.turn.me, args),
+            Err(fault) => return tick.fault(id, fault),
+        };
+        match tick.turn.enter(&mut run, tick.setting).foresee(Tree::ROOT, lookahead) {
+            Status::Failure => tick.fail_with(id, "would fail", run),
+            status => status,
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! `wait` and `wait_until`.
+
+use world_model::document::forms::{Conditions, Many, Or, Seconds};
+use world_model::{Node, Time};
+
+use crate::tree::{ChildWaits, Draft, NodeId, NodeKind, Op, Reader, Resumes, Syntax, Traits, Waiting, literal_span};
+use crate::turn::{Behaviour, Lookahead, Status, Tick, USUAL_TIMEOUT};
+
+world_model::keys! {
+    struct WaitUntilKeys {
+        /// What to wait for.
+        condition!: Conditions,
+        /// It fails after this long. Default 1h.
+        timeout: Seconds,
+    }
+}
+
+impl Syntax for Waiting {
+    const KINDS: &[NodeKind] = &[
+        NodeKind::new::<Many<Seconds>>("wait", "Waits for a duration, or a random time between two.", read_wait),
+        NodeKind::new::<Or<Conditions, WaitUntilKeys>>("wait_until", "Succeeds once the condition holds.", read_until),
+    ];
+
+    fn traits(&self, _: ChildWaits) -> Traits {
+        match self {
+            Self::For { shortest, longest } => {
+                let waits = literal_span(Some(shortest)).max(literal_span(longest.as_ref())).unwrap_or_default();
+                Traits { waits, resumes: Resumes::WithTimeLeft, ..Traits::lasting(Some(shortest)) }
+            }
+            Self::Until { timeout, .. } => Traits { tests: true, watches: true, ..Traits::lasting(timeout.as_ref()) },
+        }
+    }
+}
+
+fn read_wait(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+    let (shortest, longest) = match node.items() {
+        [only] => (only, None),
+        [shortest, longest] => (shortest, Some(longest)),
+        _ => return node.expected("a duration, or the shortest and the longest", "5s or [5s, 20s]", reader.diags),
+    };
+    let (shortest, longest) = (draft.show(reader.span(Some(shortest)))?, reader.span(longest));
+    if let Some(longest) = &longest {
+        draft.text = Some(format!("{} to {}", shortest.text, longest.text).into());
+    }
+    Some(Op::Waiting(Box::new(Waiting::For { shortest, longest })))
+}
+
+fn read_until(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+    let keys: WaitUntilKeys = reader.keys_or_value(node, "condition");
+    let timeout = reader.span(keys.timeout);
+    Some(Op::Waiting(Box::new(Waiting::Until { condition: draft.show(reader.condition(keys.condition))?, timeout })))
+}
+
+impl Behaviour for Waiting {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+        match self {
+            Self::For { shortest, longest } => {
+                let span = |tick: &mut Tick| {
+                    let shortest = tick.span(shortest);
+                    let spread = longest
+                        .as_ref()
+                        .map(|longest| (tick.span(longest) - shortest).seconds() * tick.turn.rng().unit());
+                    shortest + spread.map_or(Time::ZERO, Time::from_seconds)
+                };
+                if tick.has_time(id, span) { tick.until_deadline(id) } else { Status::Success }
+            }
+            Self::Until { condition, .. } if tick.watch().holds(condition) => Status::Success,
+            Self::Until { timeout, .. } => tick.keep_waiting(id, timeout.as_ref(), USUAL_TIMEOUT),
+        }
+    }
+
+    fn foresee(&self, tick: &mut Tick, _: NodeId, _: Lookahead) -> Status {
+        match self {
+            Self::Until { condition, .. } if tick.watch().holds(condition) => Status::Success,
+            Self::For { .. } | Self::Until { .. } => Status::Running,
+        }
+    }
+}

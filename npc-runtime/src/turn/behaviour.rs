@@ -1,0 +1,53 @@
+//! What a family of nodes must say about how its nodes run.
+
+use super::{Status, Tick};
+use crate::state::Frame;
+use crate::tree::{NodeId, on_family};
+
+pub(crate) trait Behaviour {
+    /// Starts the node, or goes on with it.
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status;
+
+    /// What it would do if it began now, where `Running` means that it would take time. Nothing changes but the variables
+    /// that it binds for itself, and a `set` is taken to apply.
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status;
+
+    /// For a finished step of a reactive sequence: `Running` if it must be done again.
+    fn still_holds(&self, tick: &mut Tick, id: NodeId) -> Status {
+        tick.foresee(id, Lookahead::Done)
+    }
+
+    /// The first stage of stopping: cancels its actions. Returns whether nothing is left running.
+    fn quiet(&self, tick: &mut Tick, id: NodeId, _: Frame) -> bool {
+        tick.quiet_within(id)
+    }
+
+    /// The second stage, once all under it has gone. Returns whether it has begun a cleanup, which must end first.
+    fn begins_cleanup(&self, _: &mut Tick, _: NodeId, _: Frame) -> bool {
+        false
+    }
+
+    /// The last stage: gives up whatever it holds besides a call and a seat.
+    fn release(&self, _: &mut Tick, _: Frame) {}
+}
+
+/// How far to look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lookahead {
+    /// Up to the first thing that takes time.
+    Start,
+    /// To the end, taking everything that takes time to succeed: whether it is possible.
+    Whole,
+    /// As `Start`, for a step that has succeeded: only its conditions count, since it no longer needs a seat or a message.
+    Done,
+}
+
+impl Tick<'_, '_> {
+    pub fn foresee(&mut self, id: NodeId, lookahead: Lookahead) -> Status {
+        self.turn.spend(1);
+        if self.turn.is_exhausted() || self.is_too_deep() {
+            return Status::Running;
+        }
+        on_family!(&self.tree.node(id).op, node => node.foresee(self, id, lookahead))
+    }
+}
