@@ -5,35 +5,13 @@ use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::routing::get;
+use include_dir::{Dir, include_dir};
 
 /// Nothing inline, nothing from elsewhere, no framing, and no way to turn a string into markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
-macro_rules! files {
-    ($($folder:literal: [$($file:literal),+],)+) => {
-        &[$($((concat!($folder, $file), include_str!(concat!("../../console/src/", $folder, $file))),)+)+]
-    };
-}
-
-/// Each file's path under `console/src`, and its text.
-const FILES: &[(&str, &str)] = files! {
-    "": ["icon.svg", "index.html", "main.js"],
-    "base/": ["address.js", "dom.js", "format.js", "icons.js", "poll.js", "storage.js"],
-    "editor/": [
-        "code.js", "desk.js", "drafts.js", "highlight.js", "results.js", "trial.js", "view.js", "why-not.js", "yaml.js"
-    ],
-    "map/": ["camera.js", "canvas.js", "hull.js", "labels.js", "paint.js", "panel.js", "town.js", "view.js"],
-    "npc/": ["day.js", "links.js", "page.js", "tree.js", "utility.js", "view.js"],
-    "parts/": ["assignment.js", "scenes.js", "session.js", "toast.js", "widgets.js"],
-    "plot/": ["graph.js", "layout.js", "panel.js", "view.js"],
-    "server/": ["client.js", "types.js"],
-    "shell/": ["clock.js", "frame.js", "gate.js", "keys.js", "theme.js"],
-    "styles/": [
-        "editor.css", "map.css", "npc.css", "plot.css", "shell.css", "theme.css", "timeline.css", "widgets.css"
-    ],
-    "timeline/": ["chart.js", "view.js"],
-};
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/console/src");
 
 fn media_type(path: &str) -> &'static str {
     match path.rsplit('.').next() {
@@ -46,9 +24,11 @@ fn media_type(path: &str) -> &'static str {
 
 /// They hold nothing of any world, so they need no token.
 pub fn pages() -> Router {
-    FILES.iter().fold(Router::new(), |router, &(path, text)| {
+    let files = FILES.find("**/*").expect("the pattern is sound").filter_map(|entry| entry.as_file());
+    files.fold(Router::new(), |router, file| {
+        let (path, text) = (file.path().to_string_lossy().replace('\\', "/"), file.contents());
         let headers = [
-            (CONTENT_TYPE, media_type(path)),
+            (CONTENT_TYPE, media_type(&path)),
             (CONTENT_SECURITY_POLICY, POLICY),
             (X_CONTENT_TYPE_OPTIONS, "nosniff"),
             (REFERRER_POLICY, "same-origin"),

@@ -19,7 +19,7 @@ fn every_source_file_is_served_under_the_policy_and_without_a_token() {
     for file in files {
         let name = file.path().strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
         let reply = server.get(&if name == "index.html" { "/".into() } else { format!("/console/{name}") });
-        assert!(reply.bytes == std::fs::read(file.path()).unwrap(), "list {name} in src/console/files.rs");
+        assert!(reply.bytes == std::fs::read(file.path()).unwrap(), "{name}");
         assert!(reply.header("content-security-policy").unwrap().starts_with("default-src 'none'"));
     }
     server.get("/console/nothing.js").refused(404, "unknown_route");

@@ -104,7 +104,7 @@ impl Tick<'_, '_> {
 
     /// Whether a tree has these arguments. One who has been removed is nobody, so a tree may use up its own target.
     fn same(&self, variables: &[Value], args: &[Value]) -> bool {
-        let present = |value: &Value| Some(value.entity()).filter(|entity| self.turn.world.exists(*entity));
+        let present = |value: &Value| self.turn.world.present(value.clone());
         variables.iter().take(args.len()).map(present).eq(args.iter().map(present))
     }
 

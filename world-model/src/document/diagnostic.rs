@@ -32,6 +32,9 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// The known name that was probably meant, if the hint gives one.
+    #[serde(skip)]
+    pub meant: Option<String>,
 }
 
 impl Diagnostic {
@@ -47,6 +50,7 @@ impl Diagnostic {
             length: None,
             hint: None,
             file: None,
+            meant: None,
         })
     }
 
@@ -69,16 +73,22 @@ impl Diagnostic {
 
     /// Hints at the nearest of the `known` names, or else lists them. With none, an earlier hint stays.
     pub fn suggest<S: AsRef<str>>(&mut self, wrong: &str, known: impl IntoIterator<Item = S>) -> &mut Self {
-        self.hint = suggest(wrong, known).or(self.hint.take());
+        let known: Vec<_> = known.into_iter().collect();
+        (self.hint, self.meant) = (suggest(wrong, &known).or(self.hint.take()), nearest(wrong, &known));
+        self
+    }
+
+    /// Adds to a hint that has no near match to offer.
+    pub(crate) fn or_advise(&mut self, advice: &str) -> &mut Self {
+        if let Some(hint) = self.hint.as_mut().filter(|_| self.meant.is_none()) {
+            *hint = format!("{hint}; {advice}");
+        }
         self
     }
 
     /// For a spreadsheet's heading that means nothing here.
     pub(super) fn offer_notes(&mut self) -> &mut Self {
-        if let Some(hint) = self.hint.as_mut().filter(|hint| !hint.starts_with("did you mean")) {
-            hint.push_str("; for a column of your own notes, start its heading with #");
-        }
-        self
+        self.or_advise("for a column of your own notes, start its heading with #")
     }
 
     /// Narrows the place to some bytes of the text in `node`.
@@ -103,33 +113,32 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// "did you mean ...?" for a near match among `known`, or else a list of the first few.
+/// The name among `known` that `wrong` is probably a slip for.
+pub fn nearest<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
+    let (lower, length) = (wrong.to_lowercase(), wrong.chars().count());
+    let alike = known.into_iter().filter(|name| length <= 64 && name.as_ref().chars().count().abs_diff(length) <= 3);
+    let near = alike.filter_map(|name| {
+        let distance = strsim::osa_distance(&lower, &name.as_ref().to_lowercase());
+        let slack = 2 * usize::from(has_loose_accent(wrong) != has_loose_accent(name.as_ref()));
+        (distance <= (length / 3).clamp(1, 3) + slack).then_some((distance, name))
+    });
+    near.min_by_key(|(distance, _)| *distance).map(|(_, name)| name.as_ref().to_owned())
+}
+
+/// A hint that offers the `nearest` name, or else lists the first few.
 pub fn suggest<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
     const LISTED: usize = 40;
-    let (lower, length) = (wrong.to_lowercase(), wrong.chars().count());
-    let (mut listed, mut nearest, mut count) = (Vec::new(), None::<(usize, String)>, 0);
-    for name in known {
-        let name = name.as_ref();
-        count += 1;
-        if listed.len() < LISTED {
-            listed.push(name.to_owned());
-        }
-        if length <= 64 && name.chars().count().abs_diff(length) <= 3 {
-            let distance = strsim::osa_distance(&lower, &name.to_lowercase());
-            let slack = 2 * usize::from(has_loose_accent(wrong) != has_loose_accent(name));
-            if distance <= (length / 3).clamp(1, 3) + slack && nearest.as_ref().is_none_or(|(best, _)| distance < *best)
-            {
-                nearest = Some((distance, name.to_owned()));
-            }
-        }
-    }
-    match nearest {
-        Some((_, name)) if has_loose_accent(wrong) != has_loose_accent(&name) => Some(format!(
+    let known: Vec<_> = known.into_iter().collect();
+    match nearest(wrong, &known) {
+        Some(name) if has_loose_accent(wrong) != has_loose_accent(&name) => Some(format!(
             "did you mean `{name}`? One of the two has an accent as a character of its own: type it again"
         )),
-        Some((_, name)) => Some(format!("did you mean `{name}`?")),
-        None if count == 0 => None,
-        None => Some(format!("expected one of: {}{}", listed.join(", "), if count > LISTED { ", ..." } else { "" })),
+        Some(name) => Some(format!("did you mean `{name}`?")),
+        None if known.is_empty() => None,
+        None => {
+            let listed: Vec<_> = known.iter().take(LISTED).map(AsRef::as_ref).collect();
+            Some(format!("expected one of: {}{}", listed.join(", "), if known.len() > LISTED { ", ..." } else { "" }))
+        }
     }
 }
 

@@ -68,16 +68,20 @@ impl<'n> Fields<'n> {
         for entry in self.entries.iter().filter(|entry| !self.asked.iter().any(|key| entry.has_key(key))) {
             let key = entry.key();
             let diagnostic = diags.key_error(entry, "unknown_key", format!("unknown key `{key}`"));
-            let hint = match key.split_once(':') {
-                Some((meant, _)) => &diagnostic.hint(format!("`{meant}` needs a space after its colon")).hint,
-                None if entry.is_null() && key.bytes().all(|byte| byte.is_ascii_digit()) => {
-                    &diagnostic.hint("a comma ends a value here; write numbers like 1000.5").hint
+            let meant = match key.split_once(':') {
+                Some((meant, _)) => {
+                    diagnostic.hint(format!("`{meant}` needs a space after its colon"));
+                    Some(meant)
                 }
-                None if entry.is_in_sheet() => &diagnostic.suggest(&key, &self.asked).offer_notes().hint,
-                None => &diagnostic.suggest(&key, &self.asked).hint,
+                None if entry.is_null() && key.bytes().all(|byte| byte.is_ascii_digit()) => {
+                    diagnostic.hint("a comma ends a value here; write numbers like 1000.5");
+                    None
+                }
+                None if entry.is_in_sheet() => diagnostic.suggest(&key, &self.asked).offer_notes().meant.as_deref(),
+                None => diagnostic.suggest(&key, &self.asked).meant.as_deref(),
             };
             // One slip is one mistake: a misspelt key is not also a missing one.
-            self.missing.retain(|missing| !hint.as_ref().is_some_and(|hint| hint.contains(&format!("`{missing}`"))));
+            self.missing.retain(|missing| meant != Some(missing));
         }
         if self.node.is_map() || self.node.is_null() {
             for key in self.missing {

@@ -19,7 +19,7 @@ mod source;
 mod tests;
 mod yaml;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, suggest};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest, suggest};
 pub use fields::Fields;
 pub use keys::{Form, Key, Keys, Schemas};
 pub use node::{Content, Node};

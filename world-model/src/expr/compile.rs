@@ -260,8 +260,8 @@ impl<'c> Compiler<'c> {
                 let diagnostic = self.unknown(span, "name", name, known);
                 if is_attribute {
                     diagnostic.hint(format!("say whose it is, as in `{owner}.{name}`"));
-                } else if let Some(hint) = diagnostic.hint.as_mut().filter(|hint| hint.starts_with("expected")) {
-                    hint.push_str("; text needs quotes");
+                } else {
+                    diagnostic.or_advise("text needs quotes");
                 }
                 Expr::unknown()
             }

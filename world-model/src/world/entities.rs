@@ -8,7 +8,7 @@ use super::store::Part;
 use super::undo::Undo;
 use super::{Aspect, Kind, Life, Profile, World};
 use crate::base::{Column, EntityId, EntitySet, Name, SharedMap, Time, Value};
-use crate::document::{Diagnostics, Node};
+use crate::document::{Diagnostics, Node, nearest};
 
 #[derive(Clone, Default)]
 pub(super) struct Entities {
@@ -40,7 +40,8 @@ impl World {
         let id = node.name(diags)?;
         self.find(&id).or_else(|| {
             let ids = self.everyone().iter().map(|entity| self.id(entity));
-            diags.unknown(node, "entity", &id, ids).hint.take_if(|hint| !hint.starts_with("did"));
+            // A list of everyone would be no help.
+            diags.unknown(node, "entity", &id, nearest(&id, ids));
             None
         })
     }
