@@ -118,6 +118,7 @@ impl Brains {
             let mut open = self.open(entity);
             open.with_turn(world, &NoGoals, |turn, layers| turn.drop_everything(layers, false));
             open.come_back(world, true);
+            open.brain.body.returns.iter().for_each(|own| _ = open.commons.returns.remove(&(*own, entity)));
             open.brain.body = Body { started: open.brain.body.started, ..Body::default() };
             open.brain.layers = Layers::default();
             open.brain.active.clear();

@@ -59,6 +59,7 @@ impl Brains {
                 open.alarms.watchers.shift(&(npc, concern), &Default::default(), &wake.reads);
                 open.brain.wakes[concern as usize].reads = wake.reads;
             }
+            open.commons.returns.extend(open.brain.body.returns.iter().map(|own| (*own, npc)));
             let mut index = |run: &Run| {
                 for call in &run.state.calls {
                     call.seat.iter().for_each(|seat| open.commons.index_seat(npc, seat));
@@ -177,6 +178,7 @@ impl Known<'_> {
             cooldowns,
             failure,
             failed_targets,
+            returns,
             claimant,
             dormant,
             pause,
@@ -216,7 +218,7 @@ impl Known<'_> {
             last,
         };
         Ok(Brain {
-            body: Body { actions, started, spent, spent_at, cooldowns, failure, failed_targets },
+            body: Body { actions, started, spent, spent_at, cooldowns, failure, failed_targets, returns },
             layers,
             active: stored.active.into_iter().map(|active| self.active(active)).collect::<Result<_, _>>()?,
             nudged: stored.nudged,

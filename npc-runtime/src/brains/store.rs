@@ -86,6 +86,7 @@ impl Brains {
             claimant: layers.claimant.clone(),
             dormant: layers.dormant.clone(),
             failed_targets: body.failed_targets.clone(),
+            returns: body.returns.clone(),
             pause: layers.pause,
             rests: layers.rests.clone(),
             bookmarks: bookmarks.collect(),

@@ -9,7 +9,7 @@ use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
 use crate::state::{
     Claimant, Cue, Doorway, Dormant, FailedTargets, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest,
-    Seat, Stage, Wait, Walk,
+    Return, Seat, Stage, Wait, Walk,
 };
 
 /// One for each brain, by its entity's number.
@@ -181,6 +181,8 @@ pub(super) struct StoredBrain {
     pub dormant: Option<Box<Dormant>>,
     #[serde(skip_serializing_if = "FailedTargets::is_empty")]
     pub failed_targets: FailedTargets,
+    #[serde(skip_serializing_if = "ThinVec::is_empty")]
+    pub returns: ThinVec<Return>,
     #[serde(skip_serializing_if = "is_default")]
     pub pause: Time,
     #[serde(skip_serializing_if = "ThinVec::is_empty")]

@@ -181,7 +181,7 @@ impl Tick<'_, '_> {
     /// Queues at a door and runs its tree. `None` if it has shut or gone since the way was planned.
     fn pass(&mut self, id: NodeId, door: EntityId) -> Option<Status> {
         if self.frame(id).phase == Phase::Waiting {
-            let mut asking = Asking::since(self.waits_since(id).unwrap_or(self.turn.now));
+            let mut asking = Asking::new(self.waits_since(id).unwrap_or(self.turn.now), true);
             match self.ask_object(door, Offer::PASS, &mut asking) {
                 Answer::Served(door, kind, offer) => self.take_seat(id, door, kind, offer),
                 Answer::Full => return Some(self.queue_at_door(id, door, asking)),

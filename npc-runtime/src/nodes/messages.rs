@@ -11,7 +11,7 @@ use crate::tree::{
     ChildWaits, Draft, MessageDef, Messaging, NodeId, NodeKind, Op, Reader, Receive, ReceiveForm, ReceiveKeys, Syntax,
     Traits,
 };
-use crate::turn::{Behaviour, Lookahead, Status, Tick, USUAL_TIMEOUT};
+use crate::turn::{Behaviour, Lookahead, Status, Tick};
 
 world_model::keys! {
     struct SendKeys {
@@ -113,7 +113,7 @@ impl Tick<'_, '_> {
     /// Takes the oldest message that fits, or waits for one.
     fn receive(&mut self, id: NodeId, receive: &Receive) -> Status {
         let Some(index) = self.peek(receive) else {
-            return self.keep_waiting(id, receive.timeout.as_ref(), USUAL_TIMEOUT);
+            return self.keep_waiting(id, receive.timeout.as_ref(), self.usual_timeout(id));
         };
         self.turn.commons.change_inbox(self.turn.me, self.turn.now, |inbox| inbox.remove(index));
         self.turn.acts += 1;

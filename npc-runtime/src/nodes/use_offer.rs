@@ -118,7 +118,7 @@ impl<'t> Tick<'_, 't> {
     }
 
     fn search_for(&self, id: NodeId, request: &OfferRequest) -> Search {
-        let asking = Asking::since(self.waits_since(id).unwrap_or(self.turn.now));
+        let asking = Asking::new(self.waits_since(id).unwrap_or(self.turn.now), request.patience.is_some());
         Search { asking, purpose: Purpose::Offer(request.offer.clone()), passed: Vec::new(), takes_failed: true }
     }
 
@@ -133,7 +133,10 @@ impl<'t> Tick<'_, 't> {
                 return None;
             }
             Answer::Full if request.patience.is_some() => self.keep_waiting(id, request.patience.as_ref(), Time::ZERO),
-            Answer::Full => self.fail(id, "found no free place"),
+            Answer::Full => {
+                self.turn.turn_away(&search.asking);
+                self.fail(id, "found no free place")
+            }
             Answer::Refused => self.fail(id, "found nothing that offers it to this NPC and can be reached"),
         };
         if status == Status::Running {

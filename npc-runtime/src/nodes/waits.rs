@@ -4,13 +4,13 @@ use world_model::document::forms::{Conditions, Many, Or, Seconds};
 use world_model::{Node, Time};
 
 use crate::tree::{ChildWaits, Draft, NodeId, NodeKind, Op, Reader, Resumes, Syntax, Traits, Waiting, literal_span};
-use crate::turn::{Behaviour, Lookahead, Status, Tick, USUAL_TIMEOUT};
+use crate::turn::{Behaviour, Lookahead, Status, Tick};
 
 world_model::keys! {
     struct WaitUntilKeys {
         /// What to wait for.
         condition!: Conditions,
-        /// It fails after this long. Default 1h.
+        /// It fails after this long. Default: 1h, or for a time of day, a day more.
         timeout: Seconds,
     }
 }
@@ -27,7 +27,10 @@ impl Syntax for Waiting {
                 let waits = literal_span(Some(shortest)).max(literal_span(longest.as_ref())).unwrap_or_default();
                 Traits { waits, resumes: Resumes::WithTimeLeft, ..Traits::lasting(Some(shortest)) }
             }
-            Self::Until { timeout, .. } => Traits { tests: true, watches: true, ..Traits::lasting(timeout.as_ref()) },
+            Self::Until { condition, timeout } => {
+                let usual = Traits { tests: true, watches: true, ..Traits::lasting(timeout.as_ref()) };
+                Traits { waits: if timeout.is_some() { usual.waits } else { condition.calendar_cycle() }, ..usual }
+            }
         }
     }
 }
@@ -65,7 +68,7 @@ impl Behaviour for Waiting {
                 if tick.has_time(id, span) { tick.until_deadline(id) } else { Status::Success }
             }
             Self::Until { condition, .. } if tick.watch().holds(condition) => Status::Success,
-            Self::Until { timeout, .. } => tick.keep_waiting(id, timeout.as_ref(), USUAL_TIMEOUT),
+            Self::Until { timeout, .. } => tick.keep_waiting(id, timeout.as_ref(), tick.usual_timeout(id)),
         }
     }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use world_model::{EntityId, Name, Reads, Time, Value};
 
-use super::{Action, FailedTargets, Playing, Run};
+use super::{Action, FailedTargets, Playing, Return, Run};
 use crate::library::SubBrain;
 
 /// Something that went wrong, for a designer to read.
@@ -31,6 +31,7 @@ pub(crate) struct Body {
     pub cooldowns: ThinVec<(Name, Time)>,
     pub failure: Option<Arc<Failure>>,
     pub failed_targets: FailedTargets,
+    pub returns: ThinVec<Return>,
 }
 
 /// A task as it was chosen.

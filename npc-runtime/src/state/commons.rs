@@ -7,7 +7,7 @@ use world_model::base::SharedMap;
 use world_model::world::{Claim, Holder};
 use world_model::{Aspect, Cause, EntityId, EntitySet, Event, Name, Time, Topic, Value, World};
 
-use super::{PartNotice, Queues, Seat};
+use super::{PartNotice, Queues, Return, Seat};
 use crate::tree::MessageDef;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub(crate) struct Commons {
     /// Who uses each object. It is an index of the seats in running trees.
     seats: SharedMap<EntityId, Arc<Vec<(EntityId, Seat)>>>,
     pub queues: Queues,
+    /// An index of the `returns` of all NPCs.
+    pub returns: imbl::OrdSet<(Return, EntityId)>,
     pub notices: Vec<PartNotice>,
     /// Whether the service plays embodied NPCs too. Unknown after a restore, until the next write says.
     pub skip: Option<bool>,

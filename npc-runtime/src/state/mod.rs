@@ -17,6 +17,6 @@ pub(crate) use commons::{Commons, Message};
 pub(crate) use failed_targets::{FailedTargets, Purpose};
 pub use part::{Cue, Part, PartNews, PartNotice};
 pub(crate) use part::{Playing, Presence};
-pub(crate) use queues::{Queues, Wait};
+pub(crate) use queues::{Queues, Return, Wait};
 pub(crate) use run::{Call, Frame, Phase, Run, Seat, State};
 pub(crate) use setback::Setback;

@@ -17,6 +17,15 @@ pub(crate) struct Wait {
     pub scene: Option<u64>,
 }
 
+/// An NPC that was turned away and did not wait, or that has just had its turn among such NPCs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Return {
+    pub object: EntityId,
+    pub since: Time,
+    /// It has lost its place if it has not asked again by then.
+    pub until: Time,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Queues(SharedMap<EntityId, Arc<Vec<(EntityId, Wait)>>>);
 

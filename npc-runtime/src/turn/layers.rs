@@ -189,9 +189,9 @@ impl Turn<'_> {
             layers.pause = self.now + Time::SECOND;
         }
         let (mut streak, has_others) = (0, self.note_target(&work, failure.is_some()));
-        if has_others {
+        if has_others == Some(true) {
             // Only its target is left out for now.
-        } else if instant && (!work.acted || self.is_tired()) {
+        } else if has_others == Some(false) || (instant && (!work.acted || self.is_tired())) {
             streak = layers.rest(key, self.now, back_off);
         } else if failure.is_some() && self.walks_again > self.now {
             layers.rest(key, self.now, |_| self.walks_again - self.now);
@@ -208,21 +208,18 @@ impl Turn<'_> {
         }
     }
 
-    /// Notes how a task has fared with its target. Returns whether it has failed with others left to try, which is so
+    /// Notes how a task has fared with its target. If it has failed, returns whether others are left to try, which is so
     /// unless this target was only tried because all of them have failed.
-    fn note_target(&mut self, work: &Work, failed: bool) -> bool {
-        let Some(target) = work.task.as_ref().map(|task| &task.target).filter(|target| **target != Value::default())
-        else {
-            return false;
-        };
+    fn note_target(&mut self, work: &Work, failed: bool) -> Option<bool> {
+        let target = work.task.as_ref().map(|task| &task.target).filter(|target| **target != Value::default())?;
         let (purpose, targets) = (Purpose::Task(work.name.clone()), &mut self.body.failed_targets);
         if !failed {
             targets.succeed(&purpose, target, self.now);
-            return false;
+            return None;
         }
         let was_last_resort = targets.get(&purpose, target).is_some_and(|(_, failed)| failed.skips > 0);
         targets.fail(&purpose, target, self.now);
-        !was_last_resort
+        Some(!was_last_resort)
     }
 
     /// For an NPC that is held or removed: its actions are cancelled, its seats are given up, and no cleanup runs.

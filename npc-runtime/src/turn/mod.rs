@@ -23,7 +23,7 @@ pub use goals::{GoalAsk, Goals, NoGoals, Pursuit};
 pub(crate) use seats::{Answer, Asking};
 pub(crate) use stop::WHOLE;
 use tick::Setting;
-pub(crate) use tick::{Status, Tick, USUAL_TIMEOUT};
+pub(crate) use tick::{Status, Tick};
 pub(crate) use walks::must_walk;
 use world_model::{Cause, EntityId, Event, Reads, Rng, Time, Value, World};
 

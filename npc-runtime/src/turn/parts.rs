@@ -8,7 +8,13 @@ use crate::state::{Layers, PartNews, PartNotice, Playing, Presence, Run};
 
 impl Playing {
     pub(super) fn setting(&self) -> Setting {
-        Setting { scene: Some(self.part.scene), chain: self.part.depth, ..Setting::at(Default::default()) }
+        let partner_waits = self.run.as_ref().and_then(|run| run.tree.partner_waits.get().copied()).unwrap_or_default();
+        Setting {
+            scene: Some(self.part.scene),
+            chain: self.part.depth,
+            partner_waits,
+            ..Setting::at(Default::default())
+        }
     }
 }
 

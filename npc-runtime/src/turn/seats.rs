@@ -8,8 +8,11 @@ use world_model::{Aspect, EntityId, Kind, Name, Time, Topic, Value, World};
 
 use super::{Setting, Status, Tick, Turn};
 use crate::library::{ObjectType, Offer};
-use crate::state::{Call, Commons, Run, Seat, Wait};
+use crate::state::{Call, Commons, Return, Run, Seat, Wait};
 use crate::tree::{NodeId, Tree};
+
+/// How long an NPC that does not wait keeps its place: a little longer than its task backs off at most.
+const KEEPS_PLACE: Time = Time::SECOND.times(65);
 
 /// What an object says to a request.
 pub(crate) enum Answer<'l> {
@@ -25,26 +28,30 @@ pub(crate) struct Asking {
     since: Time,
     /// One for each offer that was full.
     waits: ThinVec<Wait>,
+    /// Whether the NPC will wait if all are full.
+    is_patient: bool,
 }
 
 impl Asking {
-    pub fn since(since: Time) -> Self {
-        Self { since, waits: ThinVec::new() }
+    pub fn new(since: Time, is_patient: bool) -> Self {
+        Self { since, waits: ThinVec::new(), is_patient }
     }
 }
 
 impl Turn<'_> {
     /// Whether an offer has room once all who have waited longer, and can be served, have been.
-    fn has_room(&self, object: EntityId, kind: &ObjectType, offer: &Offer, since: Time) -> bool {
+    fn has_room(&self, object: EntityId, kind: &ObjectType, offer: &Offer, asking: &Asking) -> bool {
         let commons = &*self.commons;
+        let kept = if asking.is_patient || commons.uses(self.me, object) { 0 } else { self.returning_ahead(object) };
         let fits = |npc, offer: &Offer, served: &[(EntityId, &Name)]| {
-            let (key, less) = (offer.tree.key(), |capacity: Option<usize>, by| capacity.map(|n| n.saturating_sub(by)));
+            let (key, less) =
+                (offer.tree.key(), |capacity: Option<usize>, by| capacity.map(|n| n.saturating_sub(by + kept)));
             let arrivals = served.iter().filter(|(other, _)| !commons.uses(*other, object)).count();
             let alike = served.iter().filter(|(_, variant)| *variant == key).count();
             commons.has_room(npc, object, less(kind.capacity, arrivals), |_| true)
                 && commons.has_room(npc, object, less(offer.capacity, alike), |seat| seat.variant == *key)
         };
-        let (mut served, mut ahead) = (Vec::new(), commons.queues.ahead(object, self.me, since).iter());
+        let (mut served, mut ahead) = (Vec::new(), commons.queues.ahead(object, self.me, asking.since).iter());
         while fits(self.me, offer, &served) {
             let next = ahead.find(|(npc, wait)| {
                 *npc != self.me
@@ -56,6 +63,43 @@ impl Turn<'_> {
             served.push((*npc, &wait.variant));
         }
         false
+    }
+
+    /// Those who keep coming back to an object, from the one who began first.
+    fn returning(&self, object: EntityId) -> impl Iterator<Item = EntityId> {
+        let from = (Return { object, since: Time::ZERO, until: Time::ZERO }, EntityId::from_index(0));
+        let all = self.commons.returns.range(from..).take_while(move |(other, _)| other.object == object);
+        all.filter(|(other, _)| other.until > self.now).map(|(_, npc)| *npc)
+    }
+
+    /// Among NPCs that ask again and again without waiting, a seat would go to whoever has just left it. So they take
+    /// turns. This gives how many go first; none do before one who asks for the first time.
+    fn returning_ahead(&self, object: EntityId) -> usize {
+        let returns = self.body.returns.iter().any(|own| own.object == object && own.until > self.now);
+        if returns { self.returning(object).take_while(|npc| *npc != self.me).count() } else { 0 }
+    }
+
+    /// Keeps the NPC's place among those who come back to an object, or gives it up. Places that have lapsed go too.
+    fn set_returning(&mut self, object: EntityId, returns: bool) {
+        let (me, now, mut since) = (self.me, self.now, self.now);
+        self.body.returns.retain(|own| {
+            let stays = own.object != object && own.until > now;
+            if !stays {
+                self.commons.returns.remove(&(*own, me));
+            }
+            since = if own.object == object && own.until > now { own.since } else { since };
+            stays
+        });
+        if returns {
+            let own = Return { object, since, until: now + KEEPS_PLACE };
+            self.body.returns.push(own);
+            self.commons.returns.insert((own, me));
+        }
+    }
+
+    /// For a request that fails because all were full.
+    pub fn turn_away(&mut self, asking: &Asking) {
+        asking.waits.iter().for_each(|wait| self.set_returning(wait.object, true));
     }
 
     pub fn leave_queue(&mut self, wait: &Wait) {
@@ -101,7 +145,7 @@ impl<'t> Tick<'_, 't> {
                 continue;
             }
             let reserved = turn.world.is_held(object) || is_reserved_by_another(turn.world, object, scene);
-            if !reserved && turn.has_room(object, kind, offer, asking.since) {
+            if !reserved && turn.has_room(object, kind, offer, asking) {
                 answer = Answer::Served(object, kind, offer);
                 break;
             }
@@ -122,6 +166,7 @@ impl<'t> Tick<'_, 't> {
         let claims = self.turn.world.kind(object) == Kind::Object && kind.capacity.or(offer.capacity).is_some();
         let seat = Seat { object, offer: offer.name.clone(), variant: offer.tree.key().clone(), claims };
         let arrives = !self.turn.commons.uses(me, object);
+        self.turn.set_returning(object, false);
         self.turn.commons.sit(self.turn.world, me, &seat);
         self.start_call(id, Run::new(&offer.tree, me, [Value::Entity(object)])).seat = Some(seat);
         self.handle(kind.on_enter.as_ref().filter(|_| arrives), object);
@@ -142,6 +187,9 @@ impl<'t> Tick<'_, 't> {
     pub fn leave(&mut self, seat: &Seat) {
         let (me, outlook) = (self.turn.me, self.turn.outlook);
         self.turn.commons.rise(self.turn.world, me, seat);
+        if self.turn.returning(seat.object).next().is_some() {
+            self.turn.set_returning(seat.object, true);
+        }
         let kind = outlook.library.type_of(self.turn.world, seat.object);
         let handler = kind.and_then(|kind| kind.on_leave.as_ref()).filter(|_| !self.turn.commons.uses(me, seat.object));
         self.handle(handler, seat.object);

@@ -13,8 +13,6 @@ use crate::tree::{Composite, Instant, NodeId, Op, Tree, on_family};
 const DEEPEST: usize = 400;
 /// What even the smallest tree counts.
 const LEAST_HEIGHT: usize = 12;
-/// How long `wait_until` and `receive` wait unless they say otherwise.
-pub(crate) const USUAL_TIMEOUT: Time = Time::HOUR;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -42,11 +40,13 @@ pub(crate) struct Setting {
     /// Where a request is made unless it says otherwise: the object being used, or else the task's place.
     pub here: EntityId,
     pub depth: usize,
+    /// The longest that another role's tree in the same phase says that it waits.
+    pub partner_waits: Time,
 }
 
 impl Setting {
     pub fn at(here: EntityId) -> Self {
-        Self { scene: None, chain: 0, here, depth: 0 }
+        Self { scene: None, chain: 0, here, depth: 0, partner_waits: Time::ZERO }
     }
 }
 
@@ -198,6 +198,11 @@ impl<'a, 't> Tick<'a, 't> {
         }
         let until = self.frame(id).until;
         until > self.turn.now
+    }
+
+    /// How long `wait_until` and `receive` wait unless they say otherwise.
+    pub fn usual_timeout(&self, id: NodeId) -> Time {
+        Time::HOUR + self.tree.traits(id).waits + self.setting.partner_waits
     }
 
     /// Running until the timeout, and then a failure.

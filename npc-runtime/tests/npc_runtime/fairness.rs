@@ -28,6 +28,25 @@ fn a_seat_goes_to_whoever_has_waited_longest() {
 }
 
 #[test]
+fn those_who_keep_asking_without_waiting_take_turns() {
+    let types = "types: {stall: {capacity: 1, offers: {goods: {run: [{wait: 4m}, {set: self.n += 1}]}}}}";
+    let mut town = four("{use: goods}", &format!("{STALL}{types}"));
+    (0..18).for_each(|_| town.pass(600.0));
+    let served: Vec<u32> = serde_json::from_str(&counts(&town)).unwrap();
+    assert!(served.iter().all(|count| (9..=12).contains(count)), "{served:?}");
+}
+
+#[test]
+fn a_task_whose_every_target_fails_lets_lower_ranks_in() {
+    let mut town = Town::new(
+        "tasks: {t: {each: x, in: '[self]', rank: 1, run: [{wait: 1m}, {check: false}]}, u: {run: [{do: a}, {set: self.n += 1}]}}
+schedules: {s: {free_time: {tasks: [t, u]}}}\nentities: [{id: ada, schedules: s}]",
+    );
+    town.pass(130.0);
+    assert_eq!(town.value("ada.n"), 1);
+}
+
+#[test]
 fn arrival_counts_and_not_creation_or_haste() {
     let types = "types: {stall: {capacity: 1, offers: {goods: {run: [{set: self.n = time}, {wait: 100}]}}}}";
     let mut town = Town::new(&format!(

@@ -81,6 +81,7 @@ impl Situation {
         let reader = TreeReader { situation: name, library, names: &names, roles: &roles };
         let phases: Vec<_> =
             phase_nodes.iter().enumerate().map(|(index, node)| Phase::read(index, node, &reader, diags)).collect();
+        phases.iter().for_each(|phase| Tree::play_together(phase.trees.iter().flatten()));
         let cleanups = reader.read("/cleanup", spec.entries("cleanup", diags), TreeKind::Plain, diags);
         roles.iter_mut().zip(cleanups).for_each(|(role, cleanup)| role.cleanup = cleanup);
 
@@ -173,7 +174,13 @@ impl Situation {
 
 /// The waits that a situation spells out: each phase's longest, once, or its own longest exit if that is more.
 fn literal_waits(phases: &[Phase], exits: &[Exit]) -> Time {
-    let longest = |exits: &[Exit]| exits.iter().map(|exit| exit.after + exit.lasting).max().unwrap_or_default();
+    let for_the_clock = |exit: &Exit| {
+        let condition = exit.way.condition.as_ref().filter(|_| exit.event.is_none());
+        condition.map_or(Time::ZERO, |condition| condition.calendar_cycle())
+    };
+    let longest = |exits: &[Exit]| {
+        exits.iter().map(|exit| exit.after + exit.lasting + for_the_clock(exit)).max().unwrap_or_default()
+    };
     let of_phase = |phase: &Phase| {
         phase.trees.iter().flatten().map(|tree| tree.literal_waits()).fold(longest(&phase.exits), Time::max)
     };

@@ -117,3 +117,19 @@ brains:
     assert_eq!(events[1]["expression"], "len(range(1e9)) > 0");
     assert_eq!(call(&mut stage, "explain_entity", "{id: ada}")["inbox"].as_array().unwrap().len(), 1000);
 }
+
+#[test]
+fn no_default_time_out_cuts_short_a_wait_for_the_clock_or_for_a_partner() {
+    for (phase, end) in [
+        ("play: {a: {wait_until: hour >= 6}}", 6 * 3600),
+        ("stay: true, exits: [{if: weekday == 2, to: completed}]", 48 * 3600),
+        ("play: {a: [{wait: 2h}, {send: {message: done, to: b}}], b: {receive: done}}", 2 * 3600),
+    ] {
+        let situation = format!("{{limit: 1, roles: {{a: {{}}, b: {{}}}}, phases: [{{{phase}}}]}}");
+        let mut stage = world(&format!(
+            "{{messages: {{done: {{}}}}, entities: [{{id: a}}, {{id: b}}], situations: {{s: {situation}}}}}"
+        ));
+        let ended = call(&mut stage, "step", "{dt: 3d}")["events"].as_array().unwrap().last().unwrap().clone();
+        assert_eq!((&ended["outcome"], &ended["time"]), (&json!("completed"), &json!(end)), "{phase}");
+    }
+}

@@ -1,7 +1,7 @@
 //! Typed code. Every operation has its operands in `args`, so that an analysis can walk it without knowing them all.
 
 use super::Function;
-use crate::base::{Type, Value};
+use crate::base::{Time, Type, Value};
 use crate::schema::{AttrId, LinkTypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,6 +146,16 @@ impl Expr {
 
     pub fn as_constant(&self) -> Option<&Value> {
         if let Op::Const(value) = &self.op { Some(value) } else { None }
+    }
+
+    /// How long it takes for all that it reads of the calendar to come round: a day for `hour`, a week for `weekday`.
+    pub fn calendar_cycle(&self) -> Time {
+        let own = match self.op {
+            Op::Clock(Clock::Hour | Clock::Day) => Time::DAY,
+            Op::Clock(Clock::Weekday) => Time::DAY.times(7),
+            _ => Time::ZERO,
+        };
+        self.args.iter().map(Self::calendar_cycle).fold(own, Time::max)
     }
 
     /// Visits this operation and then all within it.

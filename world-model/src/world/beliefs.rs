@@ -74,6 +74,8 @@ impl BeliefSpec {
 pub(super) struct Beliefs {
     held: Column<Vec<Belief>>,
     believers: Column<Vec<EntityId>>,
+    /// The source, the believer and the subject of each belief that was told.
+    told: imbl::OrdSet<(EntityId, EntityId, EntityId)>,
 }
 
 impl World {
@@ -146,6 +148,9 @@ impl World {
         let replaced = usize::from(before.is_some());
         held.splice(at..at + replaced, belief);
         believers.splice(place..place + replaced, belief.map(|_| believer));
+        let told = |belief: Belief| (belief.source != believer).then_some((belief.source, believer, about));
+        before.and_then(told).map(|key| self.beliefs.told.remove(&key));
+        self.beliefs.told.extend(belief.and_then(told));
         let [was, is] = [before, belief].map(|belief| belief.map_or(Time::NEVER, |belief| belief.expires()));
         self.expiries.shift(Expiry::Belief(believer, about), was, is);
         self.dirty.mark(believer, Part::Beliefs);
@@ -160,6 +165,16 @@ impl World {
         }
         while let Some(believer) = self.believers(entity).last() {
             self.forget(*believer, entity);
+        }
+        let (first, last) = (EntityId::from_index(0), EntityId::NOBODY);
+        for (_, believer, about) in
+            self.beliefs.told.range((entity, first, first)..=(entity, last, last)).copied().collect::<Vec<_>>()
+        {
+            self.set_belief(
+                believer,
+                about,
+                self.belief(believer, about).map(|belief| Belief { source: EntityId::NOBODY, ..*belief }),
+            );
         }
     }
 }

@@ -90,7 +90,7 @@ fn whatever_held_a_removed_entity_reads_nobody() {
     assert!(world.describe(testing::entity(&world, "ada")).attrs[&"home".into()].is_null());
     // Like his links, these do not come back with him.
     world.put(&bo);
-    assert!(holds(&world, "a.home == nobody and mayor == nobody"));
+    assert!(holds(&world, "a.home == nobody and mayor == nobody and source(a, c) == nobody"));
 }
 
 #[test]
