@@ -117,13 +117,13 @@ class Pacer:
         hotheads = [
             row["roles"]["x"] for row in self.world.write("queries", angriest)["rows"]
         ]
-        wish = {
+        ticket = {
             "situation": "showdown",
             "pin": {"hothead": hotheads},
             "priority": 10,
             "within": "30m",
         }
-        self.ticket = self.world.write("tickets", wish)["id"]
+        self.ticket = self.world.write("tickets", ticket)["id"]
 
     def rest(self) -> None:
         self.enter("rest", {"enabled": False})

@@ -1,4 +1,4 @@
-# Shows: a daily booking for each gate. The four are cast together, so no gate takes the only guard that another can have.
+# Shows: a daily ticket for each gate. The four are cast together, so no gate takes the only guard that another can have.
 link_types:
   barred_from: {}
 
