@@ -28,7 +28,7 @@ goals:
     endings: {rich: {needs: paid, desire: 10}}
 brains:
   fright: {priority: 90, granted_by: [folk], when: self.scared, run: [{set: '@'}, {do: act()}, {set: self.scared = false}]}
-  answer: {granted_by: [folk], on: hello, run: [{set: '@'}, {wait: 10s}]}
+  answer: {granted_by: [folk], "on": hello, run: [{set: '@'}, {wait: 10s}]}
 schedules: {day: {entries: [{from: "00:00", to: "24:00", tasks: [work, sit, greet, fret, strive]}]}}
 entities:
   - {id: gate, kind: object, type: door, pos: [7, 0]}
