@@ -1,43 +1,40 @@
 //! Casting: binding entities to the roles of a [`Pattern`], alone or jointly, and saying why not.
 //!
-//! A pattern's conditions are lowered to `term`s and split into the clauses of a `plan`. `direct`, `search` and `sat` are
-//! the engines, `engine` chooses between them, and `verify` has the last word on every cast. `joint` and `explain` are built
-//! on those.
+//! From the bottom up, each importing only from those before it:
+//!
+//! - `pattern` is what the designer wrote, compiled, and `problem` is a pattern in a world, under rules.
+//! - `candidates` says who may fill each role.
+//! - `join` (everyday patterns), `search` (any pattern) and `sat` find casts, and `engine` chooses between them.
+//! - `joint` casts several situations together, and `explain` says why there is no cast.
+//! - `solve`, `preview` and `districts` are what other crates ask for.
 
 mod budget;
+mod candidates;
 mod cast;
-mod criteria;
-mod direct;
-mod division;
+mod districts;
 mod engine;
 mod explain;
+mod join;
 mod joint;
-mod merit;
-mod narrowed;
-mod packing;
 mod pattern;
-mod plan;
 mod preview;
 mod problem;
-mod rules;
 mod sat;
 mod search;
 mod solution;
-mod stretch;
-mod term;
-mod verify;
+mod solve;
 
 pub use budget::{DEFAULT_BUDGET, JOINT_BUDGET};
 pub use cast::{Cast, Members};
-pub use division::Division;
-pub use engine::{is_impossible, solve};
-pub use explain::{Cited, Funnel, Miss, Repair, Sieve, WhyNot, why_not};
-pub use joint::{Chance, Entry, Outcome, Verdict, joint};
+pub use districts::DistrictSplit;
+pub use engine::is_impossible;
+pub use explain::{CastReply, Funnel, FunnelStep, NearestMiss, Repair, WhereCondition, WhyNot, why_not};
+pub use joint::{Chance, JointOutcome, JointRequest, JointVerdict, joint};
 pub use pattern::{Condition, Pattern, Role};
-pub use preview::{CastReply, PlanReply, PlanStep, Preview, preview, preview_briefly};
-pub use problem::Problem;
-pub use rules::{Access, Blocker, Cooldown, Obstacle, Rules};
+pub use preview::{PlanReply, PlanStep, Preview, preview, preview_briefly};
+pub use problem::{Access, Blocker, Cooldown, Obstacle, Problem, Rules};
 pub use solution::{Mode, Solution, Status};
+pub use solve::solve;
 
 #[cfg(test)]
 mod tests;

@@ -42,12 +42,19 @@ pub struct Solution {
     /// False if the budget or the limit cut the answer short.
     pub complete: bool,
     pub work: u64,
-    pub(crate) course: Course,
+    pub(crate) trace: SolveTrace,
+}
+
+/// Whether there is a cast.
+pub(crate) enum FindResult {
+    Found(Cast),
+    Impossible,
+    Unknown,
 }
 
 /// How the answer was reached.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Course {
+pub(crate) struct SolveTrace {
     /// The roles in the order in which they were taken up, each with the condition whose index it drew on.
     pub order: Vec<(usize, Option<usize>)>,
     pub restarts: u32,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use solver::{Division, Problem};
+use solver::{DistrictSplit, Problem};
 use world_model::{EntityId, Kind, Rng, Time, World};
 
 use super::Live;
@@ -74,7 +74,7 @@ impl Scenes {
         let available = is_large.then(|| world.available(situation.priority).common(npcs)).filter(|n| *n > DISTRICT)?;
         let live = Live::automatic(self, world, situation);
         let division =
-            Division::new(&Problem::new(&situation.pattern, world).rules(&live), available.div_ceil(DISTRICT))?;
+            DistrictSplit::new(&Problem::new(&situation.pattern, world).rules(&live), available.div_ceil(DISTRICT))?;
         let role = &situation.pattern.roles()[division.role];
         let candidates = if role.reserve { division.candidates() } else { available };
         // Powers of two, so that situations with different numbers of districts still meet at the same instants.

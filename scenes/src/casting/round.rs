@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use solver::{Chance, Entry, Outcome, Problem};
+use solver::{Chance, JointOutcome, JointRequest, Problem};
 use world_model::{Rng, World};
 
 use super::districts::District;
@@ -97,11 +97,11 @@ impl Scenes {
     }
 
     /// One outcome for each demand.
-    pub(crate) fn cast_jointly(&self, world: &World, demands: &[Demand]) -> Vec<Outcome> {
+    pub(crate) fn cast_jointly(&self, world: &World, demands: &[Demand]) -> Vec<JointOutcome> {
         let rules: Vec<_> = demands.iter().map(|demand| demand.rules(self, world)).collect();
         let entries = demands.iter().zip(&rules).map(|(demand, live)| {
             let controls = self.controls.values().filter(|control| control.select.matches(&demand.situation));
-            Entry {
+            JointRequest {
                 problem: demand.problem(world, live),
                 priority: demand.priority.saturating_mul(2).saturating_add(demand.ticket.is_some().into()),
                 weight: controls.fold(demand.situation.weight, |weight, control| (weight * control.weight).min(1e12)),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use npc_runtime::Brains;
-use solver::{Access, Mode, Rules, Status, Verdict};
+use solver::{Access, JointVerdict, Mode, Rules, Status};
 use world_model::world::scene_id;
 use world_model::{Cause, Event, Name, Time, World};
 
@@ -94,7 +94,7 @@ impl Crew<'_> {
         outcomes.sort_by_key(|(demand, _)| std::cmp::Reverse((demand.priority, demand.ticket.is_some())));
         let mut uncast = Vec::new();
         for (demand, outcome) in outcomes {
-            if outcome.verdict == Verdict::OutOfBudget || outcome.unfilled {
+            if outcome.verdict == JointVerdict::OutOfBudget || outcome.unfilled {
                 self.report_out_of_budget(&demand.situation.name);
             }
             let started = outcome

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
-use crate::search::{Aim, Search};
+use crate::search::{CastSearch, SearchAim};
 use crate::{Blocker, Cast, Obstacle, Problem};
 
 const MOST_BLOCKERS: usize = 20;
@@ -11,7 +11,7 @@ const MOST_CASTS: usize = 2_000;
 
 /// The blockers, and whether they are all. `first` is a cast of the pattern alone.
 pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Budget) -> (Vec<Blocker>, bool) {
-    let mut search = Search::new(alone, Aim::Required, budget);
+    let mut search = CastSearch::new(alone, SearchAim::Required, budget);
     let others = std::iter::from_fn(|| search.advance().then(|| search.cast())).take(MOST_CASTS);
     let (mut blockers, mut asked) = (problem.rules.closed(), FxHashSet::default());
     let (closed, mut left_out) = (blockers.len(), false);

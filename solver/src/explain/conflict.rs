@@ -1,8 +1,8 @@
 //! The conditions that cannot hold together.
 
 use crate::budget::Budget;
-use crate::engine::{self, Answer};
-use crate::{Problem, sat};
+use crate::solution::FindResult;
+use crate::{Problem, engine, sat};
 
 /// The most that SAT may spend on a first core, which only saves steps.
 const FIRST_CORE: u64 = 1_000_000;
@@ -16,7 +16,7 @@ pub(super) fn shrink(problem: &Problem, budget: &Budget) -> (Vec<usize>, bool) {
     let ask = |conditions: &[usize], share: u64| {
         budget.portion(share, |budget| engine::find(&problem.only(conditions), budget))
     };
-    if matches!(ask(&[], budget.left() / 8), Answer::Impossible) {
+    if matches!(ask(&[], budget.left() / 8), FindResult::Impossible) {
         return (Vec::new(), true);
     }
     if suspects.len() > 2 {
@@ -30,9 +30,9 @@ pub(super) fn shrink(problem: &Problem, budget: &Budget) -> (Vec<usize>, bool) {
     for divisor in [16, 2] {
         while let Some(suspect) = suspects.pop() {
             match ask(&[&suspects[..], &needed, &undecided].concat(), budget.left() / divisor) {
-                Answer::Found(_) => needed.push(suspect),
-                Answer::Impossible => {}
-                Answer::Unknown => undecided.push(suspect),
+                FindResult::Found(_) => needed.push(suspect),
+                FindResult::Impossible => {}
+                FindResult::Unknown => undecided.push(suspect),
             }
         }
         suspects = std::mem::take(&mut undecided);

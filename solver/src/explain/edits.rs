@@ -5,31 +5,31 @@ use world_model::{AttrId, Change, EntityId, Json, LinkTypeId, Name, Pos, Value, 
 
 /// What an edit changes. Two repairs with one subject would be the same advice.
 #[derive(Clone, PartialEq)]
-pub(super) enum Subject {
+pub(super) enum EditTarget {
     Attr(EntityId, AttrId),
     Tag(EntityId, Name),
     Link(LinkTypeId, [EntityId; 2]),
     Distance([EntityId; 2]),
 }
 
-impl Subject {
+impl EditTarget {
     fn link(world: &World, from: EntityId, link: LinkTypeId, to: EntityId) -> Self {
         let symmetric = world.schema().link_type(link).symmetric;
         Self::Link(link, if symmetric { [from.min(to), from.max(to)] } else { [from, to] })
     }
 }
 
-pub(super) struct Edit {
+pub(super) struct RepairEdit {
     pub message: String,
     pub change: Change,
-    pub subject: Subject,
+    pub subject: EditTarget,
     /// A position is rounded, so it may be a little to one side of the distance that the message gives. This is as far
     /// to the other side, and the message is true only if that serves as well.
     pub mirrored: Option<Change>,
 }
 
-impl Edit {
-    fn update(world: &World, entity: EntityId, subject: Subject, message: String, update: Update) -> Self {
+impl RepairEdit {
+    fn update(world: &World, entity: EntityId, subject: EditTarget, message: String, update: Update) -> Self {
         Self {
             message,
             subject,
@@ -58,7 +58,7 @@ impl Edit {
         Some(Self::update(
             world,
             entity,
-            Subject::Attr(entity, attr),
+            EditTarget::Attr(entity, attr),
             message,
             Update { attrs: [(attribute.name.clone(), json)].into(), ..Update::default() },
         ))
@@ -71,14 +71,14 @@ impl Edit {
         Self::update(
             world,
             entity,
-            Subject::Tag(entity, tag.clone()),
+            EditTarget::Tag(entity, tag.clone()),
             message,
             Update { add_tags, remove_tags, ..Update::default() },
         )
     }
 
     pub fn link(world: &World, from: EntityId, link: LinkTypeId, to: EntityId, weight: Option<f64>) -> Self {
-        let subject = Subject::link(world, from, link, to);
+        let subject = EditTarget::link(world, from, link, to);
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
         let weighing = weight.map_or(String::new(), |weight| format!(" with weight {weight}"));
@@ -95,7 +95,7 @@ impl Edit {
         if present {
             return Self::link(world, from, link, to, None);
         }
-        let subject = Subject::link(world, from, link, to);
+        let subject = EditTarget::link(world, from, link, to);
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
         Self {
@@ -123,7 +123,7 @@ impl Edit {
             _ => format!("if {id} were {distance} away from {other_id}"),
         };
         let moving_to = |pos: Pos| {
-            let (subject, update) = (Subject::Distance([entity.min(other), entity.max(other)]), Update::default());
+            let (subject, update) = (EditTarget::Distance([entity.min(other), entity.max(other)]), Update::default());
             let within_limits = pos.0.iter().all(|coordinate| coordinate.abs() <= Pos::LIMIT);
             within_limits.then(|| {
                 Self::update(world, entity, subject, message.clone(), Update { pos: Some(Some(pos)), ..update })

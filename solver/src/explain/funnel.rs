@@ -5,11 +5,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::{EntityId, Name};
 
-use super::Cited;
-use crate::Problem;
+use super::WhereCondition;
 use crate::budget::Budget;
-use crate::engine::{self, Answer};
-use crate::search::{Aim, Search};
+use crate::search::{CastSearch, SearchAim};
+use crate::solution::FindResult;
+use crate::{Problem, engine};
 
 /// One role's candidates, narrowed step by step. A count is null where the budget ran out.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -20,16 +20,15 @@ pub struct Funnel {
     /// How many entities have its kind and tags.
     pub candidates: Option<usize>,
     /// The conditions that name it: first those about it alone, then those about others too.
-    pub steps: Vec<Sieve>,
+    pub steps: Vec<FunnelStep>,
     /// How many of those left at the end are available now. Null unless the cast is live.
     pub available: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-#[schema(as = FunnelStep)]
-pub struct Sieve {
+pub struct FunnelStep {
     #[serde(flatten)]
-    pub condition: Cited,
+    pub condition: WhereCondition,
     /// How many can have the role under this condition and those above it.
     pub left: Option<usize>,
 }
@@ -50,8 +49,8 @@ fn one(problem: &Problem, alone: &Problem, role: usize, budget: &Budget) -> Funn
     let is_tie = |condition: &usize| ties.contains(condition) || pattern.conditions()[*condition].roles.len() > 1;
     conditions.sort_by_key(is_tie);
     let suitable = |conditions: &[usize]| {
-        let suitable =
-            (!budget.is_spent()).then(|| Search::new(&alone.only(conditions), Aim::All, budget).suitable(role));
+        let suitable = (!budget.is_spent())
+            .then(|| CastSearch::new(&alone.only(conditions), SearchAim::All, budget).suitable(role));
         suitable.filter(|_| !budget.is_spent())
     };
     let mut left = suitable(&[]);
@@ -61,7 +60,10 @@ fn one(problem: &Problem, alone: &Problem, role: usize, budget: &Budget) -> Funn
         left = left.and_then(|left| {
             if is_tie(condition) { castable(alone, role, so_far, left, budget) } else { suitable(so_far) }
         });
-        steps.push(Sieve { condition: Cited::new(problem, *condition), left: left.as_ref().map(Vec::len) });
+        steps.push(FunnelStep {
+            condition: WhereCondition::new(problem, *condition),
+            left: left.as_ref().map(Vec::len),
+        });
     }
     let available = left
         .filter(|_| problem.live)
@@ -87,9 +89,9 @@ fn castable(
     candidates.retain(|&candidate| {
         if known && !seen.contains(&candidate) {
             match engine::find(&part.clone().pin(role, candidate).seed(candidate.index() as u64), budget) {
-                Answer::Found(cast) => seen.extend(cast.members[role].iter().copied()),
-                Answer::Impossible => {}
-                Answer::Unknown => known = false,
+                FindResult::Found(cast) => seen.extend(cast.members[role].iter().copied()),
+                FindResult::Impossible => {}
+                FindResult::Unknown => known = false,
             }
         }
         seen.contains(&candidate)

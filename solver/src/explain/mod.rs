@@ -4,33 +4,24 @@ mod blockers;
 mod conflict;
 mod edits;
 mod funnel;
-mod misses;
+mod nearest_miss;
+mod repair_candidates;
 mod repairs;
-mod wishes;
+mod replies;
 
-pub use funnel::{Funnel, Sieve};
-pub use misses::Miss;
+pub use funnel::{Funnel, FunnelStep};
+pub use nearest_miss::NearestMiss;
 pub use repairs::Repair;
+pub use replies::{CastReply, WhereCondition};
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::Name;
 
 use crate::budget::Budget;
-use crate::engine::{self, Answer};
-use crate::{Blocker, Cast, Problem, Status};
+use crate::solution::FindResult;
+use crate::{Blocker, Cast, Problem, Status, engine};
 
 /// The most work for each of the funnel, the nearest miss and the repairs, none of which is worth a long wait.
 const EXTRA: u64 = 2_000_000;
-
-/// A `where` condition.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-#[schema(as = WhereCondition)]
-pub struct Cited {
-    /// A JSON pointer into the spec.
-    pub path: String,
-    /// As written.
-    pub text: Name,
-}
 
 /// Why there is no cast.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -39,30 +30,19 @@ pub struct WhyNot {
     /// The gist, for people.
     pub summary: String,
     /// With `impossible`: conditions that cannot hold together. Empty if kinds, tags, counts and pins alone fail.
-    pub conflict: Vec<Cited>,
+    pub conflict: Vec<WhereCondition>,
     /// False if the budget ran out before each condition in `conflict` was shown to be needed.
     pub minimal: bool,
     /// For each role, how many candidates each condition leaves.
     pub funnel: Vec<Funnel>,
     /// With `impossible`: a cast that fails as few conditions as could be found.
-    pub nearest_miss: Option<Miss>,
+    pub nearest_miss: Option<NearestMiss>,
     /// With `impossible`: up to three alternatives, each of which was tried on a copy of the world.
     pub repairs: Vec<Repair>,
     /// With `blocked`: what stands in the way now.
     pub blockers: Vec<Blocker>,
     /// False if more may be in the way than `blockers` lists.
     pub blockers_complete: bool,
-}
-
-impl Cited {
-    pub(crate) fn new(problem: &Problem, condition: usize) -> Self {
-        let condition = &problem.pattern.conditions()[condition];
-        Self { path: condition.path.clone(), text: condition.formula.text.clone() }
-    }
-
-    fn all(problem: &Problem, conditions: &[usize]) -> Vec<Self> {
-        conditions.iter().map(|&condition| Self::new(problem, condition)).collect()
-    }
 }
 
 impl WhyNot {
@@ -87,29 +67,31 @@ pub fn why_not(problem: &Problem, budget: u64) -> WhyNot {
     let budget = Budget::new(budget);
     let closed = !problem.rules.closed().is_empty();
     match if closed {
-        Answer::Impossible
+        FindResult::Impossible
     } else {
         budget.portion(budget.left() / 2, |budget| engine::find(problem, budget))
     } {
-        Answer::Found(_) => WhyNot::new(Status::Cast, "It can be cast now."),
-        answer => Finding::new(problem, matches!(answer, Answer::Impossible), &budget).explain(problem, &budget),
+        FindResult::Found(_) => WhyNot::new(Status::Cast, "It can be cast now."),
+        answer => {
+            NoCastReason::new(problem, matches!(answer, FindResult::Impossible), &budget).explain(problem, &budget)
+        }
     }
 }
 
 /// What is the matter with a problem of which no cast was found.
-pub(crate) enum Finding {
+pub(crate) enum NoCastReason {
     Impossible,
     /// With a cast of the pattern alone.
     Blocked(Cast),
     OutOfBudget,
 }
 
-impl Finding {
+impl NoCastReason {
     /// `proved` says that the problem has no cast.
     pub fn new(problem: &Problem, proved: bool, budget: &Budget) -> Self {
         match problem.live.then(|| engine::find(&problem.without_rules(), budget)) {
-            Some(Answer::Impossible) => Self::Impossible,
-            Some(Answer::Found(cast)) if proved => Self::Blocked(cast),
+            Some(FindResult::Impossible) => Self::Impossible,
+            Some(FindResult::Found(cast)) if proved => Self::Blocked(cast),
             None if proved => Self::Impossible,
             _ => Self::OutOfBudget,
         }
@@ -159,9 +141,9 @@ fn impossible(problem: &Problem, alone: &Problem, budget: &Budget) -> WhyNot {
     let (conflict, minimal) =
         budget.portion(budget.left() - budget.left() / 8, |budget| conflict::shrink(alone, budget));
     let funnel = budget.portion(EXTRA.min(budget.left() / 3), |budget| funnel::all(problem, alone, budget));
-    let miss = budget.portion(EXTRA.min(budget.left() / 2), |budget| misses::nearest(alone, &conflict, budget));
+    let miss = budget.portion(EXTRA.min(budget.left() / 2), |budget| nearest_miss::nearest(alone, &conflict, budget));
     let repairs = repairs::find(problem, alone, &conflict, miss.as_ref(), budget);
-    let conflict = Cited::all(problem, &conflict);
+    let conflict = WhereCondition::all(problem, &conflict);
     let cause = match &conflict[..] {
         [] => shortage(problem, &funnel),
         [only] => format!("No cast satisfies `{}`.", only.text),
@@ -177,7 +159,7 @@ fn impossible(problem: &Problem, alone: &Problem, budget: &Budget) -> WhyNot {
     let remedy = repairs.first().map_or("No single change was found that would give it a cast.".into(), |repair| {
         format!("It could be cast {}.", repair.message)
     });
-    let nearest_miss = miss.map(|cast| Miss::new(alone, &cast));
+    let nearest_miss = miss.map(|cast| NearestMiss::new(alone, &cast));
     WhyNot {
         conflict,
         minimal,

@@ -7,12 +7,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::{Cause, Change, EntityId, Rng, World};
 
-use super::edits::{Edit, Subject};
-use super::misses::{attempt, attempt_within, without};
-use super::{EXTRA, Finding, blockers, wishes};
+use super::edits::{EditTarget, RepairEdit};
+use super::nearest_miss::{attempt, attempt_within, without};
+use super::{EXTRA, NoCastReason, blockers, repair_candidates};
 use crate::budget::Budget;
-use crate::engine::{self, Answer};
-use crate::{Blocker, Cast, CastReply, Problem, Status, verify};
+use crate::problem::verify;
+use crate::solution::FindResult;
+use crate::{Blocker, Cast, CastReply, Problem, Status, engine};
 
 const MOST_REPAIRS: usize = 3;
 /// How many times each way of missing is sampled, and how many outsiders are tried for a seat that is left empty.
@@ -41,7 +42,7 @@ pub struct Repair {
 
 impl Repair {
     /// Puts it to the rules as they would be after the change.
-    fn put_to_rules(&mut self, problem: &Problem, cast: &Cast, budget: &Budget) {
+    fn check_under_rules(&mut self, problem: &Problem, cast: &Cast, budget: &Budget) {
         problem.rules.after(&self.changes[0].clone(), &mut |world, rules| {
             let changed = Problem { world, rules, ..problem.clone() };
             let find = |problem: &Problem| budget.portion(budget.left() / 3, |budget| engine::find(problem, budget));
@@ -50,16 +51,16 @@ impl Repair {
                 same = members.iter().fold(same, |same, member| same.pin(role, *member));
             }
             let answer = match rules.closed().is_empty().then(|| find(&same)) {
-                None => Answer::Impossible,
-                Some(Answer::Found(_)) => return,
+                None => FindResult::Impossible,
+                Some(FindResult::Found(_)) => return,
                 Some(_) => find(&changed),
             };
-            let finding = match answer {
-                Answer::Found(other) => return self.cast = CastReply::new(&changed, &other),
-                answer => Finding::new(&changed, matches!(answer, Answer::Impossible), budget),
+            let reason = match answer {
+                FindResult::Found(other) => return self.cast = CastReply::new(&changed, &other),
+                answer => NoCastReason::new(&changed, matches!(answer, FindResult::Impossible), budget),
             };
-            self.status = finding.status();
-            if let Finding::Blocked(cast) = finding {
+            self.status = reason.status();
+            if let NoCastReason::Blocked(cast) = reason {
                 self.blockers = blockers::list(&changed, &changed.without_rules(), cast, budget).0;
                 self.message += ", but it would still be blocked";
                 self.message.extend(self.blockers.first().map(|blocker| format!(": {}", blocker.message)));
@@ -69,12 +70,12 @@ impl Repair {
 }
 
 /// A repair, what it changes, and its cast.
-type Found = (Repair, Subject, Cast);
+type FoundRepair = (Repair, EditTarget, Cast);
 
-struct Workshop<'a> {
+struct RepairSearch<'a> {
     problem: &'a Problem<'a>,
     budget: &'a Budget,
-    repairs: Vec<Found>,
+    repairs: Vec<FoundRepair>,
     /// The changes after which the world was searched in vain.
     searched: FxHashSet<String>,
 }
@@ -88,9 +89,9 @@ pub(super) fn find(
     budget: &Budget,
 ) -> Vec<Repair> {
     let search = |problem: &Problem, budget: &Budget| {
-        let mut workshop = Workshop { problem, budget, repairs: Vec::new(), searched: FxHashSet::default() };
-        workshop.search(conflict, nearest);
-        workshop.repairs
+        let mut search = RepairSearch { problem, budget, repairs: Vec::new(), searched: FxHashSet::default() };
+        search.search(conflict, nearest);
+        search.repairs
     };
     let found = budget.portion(EXTRA.min(budget.left() - budget.left() / 4), |budget| {
         let live = problem.live.then(|| budget.portion(budget.left() / 2, |budget| search(problem, budget)));
@@ -98,7 +99,7 @@ pub(super) fn find(
     });
     let share = EXTRA.min(budget.left()) / MOST_REPAIRS as u64;
     let judged = found.into_iter().map(|(mut repair, _, cast)| {
-        budget.portion(share, |budget| repair.put_to_rules(problem, &cast, budget));
+        budget.portion(share, |budget| repair.check_under_rules(problem, &cast, budget));
         repair
     });
     // The world's own reaction may undo a change.
@@ -107,14 +108,14 @@ pub(super) fn find(
     repairs
 }
 
-impl Workshop<'_> {
+impl RepairSearch<'_> {
     fn is_done(&self) -> bool {
         self.repairs.len() == MOST_REPAIRS || self.budget.is_spent()
     }
 
     fn search(&mut self, conflict: &[usize], nearest: Option<&Cast>) {
         let problem = self.problem;
-        nearest.into_iter().for_each(|cast| _ = self.mend(cast));
+        nearest.into_iter().for_each(|cast| _ = self.repair(cast));
         let to_blame = |role: &usize| {
             conflict.is_empty() || conflict.iter().any(|&c| problem.pattern.conditions()[c].roles.contains(role))
         };
@@ -131,12 +132,12 @@ impl Workshop<'_> {
     fn drop_a_condition(&mut self, problem: &Problem, dropped: usize) -> bool {
         let relaxed = without(problem, dropped);
         let Some(cast) = attempt(&relaxed, self.budget) else { return false };
-        self.mend(&cast);
+        self.repair(&cast);
         // The smallest cast may lack the very member whom a change would concern.
         for &role in &problem.pattern.conditions()[dropped].roles {
             let (members, max) = (cast.members[role].len(), problem.seats[role].max);
             let larger = (members < max).then(|| relaxed.clone().resize(role, members + 1, max));
-            larger.and_then(|larger| attempt(&larger, self.budget)).into_iter().for_each(|cast| _ = self.mend(&cast));
+            larger.and_then(|larger| attempt(&larger, self.budget)).into_iter().for_each(|cast| _ = self.repair(&cast));
         }
         true
     }
@@ -158,7 +159,7 @@ impl Workshop<'_> {
         {
             let mut members = cast.members.clone();
             members[role].push(outsider);
-            if self.is_done() || self.mend(&Cast::of(members)) {
+            if self.is_done() || self.repair(&Cast::of(members)) {
                 break;
             }
         }
@@ -166,7 +167,7 @@ impl Workshop<'_> {
     }
 
     /// Looks for one new change that makes this cast valid, and returns whether it found one.
-    fn mend(&mut self, cast: &Cast) -> bool {
+    fn repair(&mut self, cast: &Cast) -> bool {
         let problem = self.problem;
         let allowed = cast
             .members
@@ -176,7 +177,7 @@ impl Workshop<'_> {
         if self.is_done() || !allowed || problem.cooling(cast).next().is_some() {
             return false;
         }
-        let mut edits = wishes::for_cast(problem, cast, self.budget);
+        let mut edits = repair_candidates::for_cast(problem, cast, self.budget);
         edits.retain(|edit| {
             self.repairs.iter().all(|(repair, subject, _)| *subject != edit.subject && repair.changes[0] != edit.change)
         });
@@ -185,7 +186,7 @@ impl Workshop<'_> {
         repair.map(|repair| self.repairs.push(repair)).is_some()
     }
 
-    fn try_out(&mut self, edit: Edit, cast: &Cast) -> Option<Found> {
+    fn try_out(&mut self, edit: RepairEdit, cast: &Cast) -> Option<FoundRepair> {
         let mut copy: World = self.problem.world.clone();
         self.budget.spend(TRIAL + copy.numbered() as u64 / 64);
         edit.change.apply(&mut copy, &Cause::default()).ok()?;
@@ -209,7 +210,7 @@ impl Workshop<'_> {
                 .then_some(())?;
         }
         let cast = Cast { score: verify::score(&changed, &cast, self.budget), ..cast };
-        let (Edit { message, change, subject, .. }, reply) = (edit, CastReply::new(&changed, &cast));
+        let (RepairEdit { message, change, subject, .. }, reply) = (edit, CastReply::new(&changed, &cast));
         let repair = Repair { message, changes: vec![change], cast: reply, status: Status::Cast, blockers: Vec::new() };
         Some((repair, subject, cast))
     }

@@ -3,38 +3,41 @@
 use rustc_hash::FxHashMap;
 use world_model::Rng;
 
-use super::Table;
-use super::candidates::sweep;
-use crate::narrowed::{Claims, Narrowed};
-use crate::search::Aim;
+use super::CandidateCasts;
+use super::listing::disjoint_casts;
+use crate::problem::{CastResources, Narrowed};
+use crate::search::SearchAim;
 
 /// How often in a row a situation may fail to push its way in before it stops trying.
 const PATIENCE: usize = 6;
 
 /// The chosen candidates.
-struct Choice {
+struct ChosenCasts {
     holders: FxHashMap<u32, usize>,
-    claimed: Claims,
+    claimed: CastResources,
     scenes: Vec<usize>,
 }
 
-impl Table<'_> {
+impl CandidateCasts<'_> {
     pub fn top_up(&mut self, chosen: Vec<usize>, rng: &mut Rng) -> Vec<usize> {
-        let mut choice =
-            Choice { holders: FxHashMap::default(), claimed: self.gone.clone(), scenes: vec![0; self.entries.len()] };
+        let mut choice = ChosenCasts {
+            holders: FxHashMap::default(),
+            claimed: self.gone.clone(),
+            scenes: vec![0; self.requests.len()],
+        };
         chosen.into_iter().for_each(|item| self.put(&mut choice, item));
-        for entry in self.bidders.clone() {
-            self.search_again(&mut choice, entry, usize::MAX, rng);
+        for request in self.castable.clone() {
+            self.search_again(&mut choice, request, usize::MAX, rng);
         }
         let mut waiting: Vec<_> = (0..self.items.len()).collect();
-        waiting.sort_by_key(|&item| std::cmp::Reverse(self.items[item].worth));
-        let mut failures = vec![0; self.entries.len()];
+        waiting.sort_by_key(|&item| std::cmp::Reverse(self.items[item].value));
+        let mut failures = vec![0; self.requests.len()];
         for item in waiting {
-            let entry = self.items[item].owner;
-            if failures[entry] < PATIENCE && choice.scenes[entry] < self.entries[entry].most {
-                match self.push_in(&mut choice, item, rng) {
-                    Some(true) => failures[entry] = 0,
-                    Some(false) => failures[entry] += 1,
+            let request = self.items[item].owner;
+            if failures[request] < PATIENCE && choice.scenes[request] < self.requests[request].most {
+                match self.displace(&mut choice, item, rng) {
+                    Some(true) => failures[request] = 0,
+                    Some(false) => failures[request] += 1,
                     None => {}
                 }
             }
@@ -45,37 +48,41 @@ impl Table<'_> {
         chosen
     }
 
-    fn put(&self, choice: &mut Choice, item: usize) {
+    fn put(&self, choice: &mut ChosenCasts, item: usize) {
         for &need in &self.items[item].needs {
             choice.holders.insert(need, item);
-            choice.claimed.insert(self.claim(need).clone());
+            choice.claimed.insert(self.resource(need).clone());
         }
         choice.scenes[self.items[item].owner] += 1;
     }
 
-    fn take(&self, choice: &mut Choice, item: usize) {
+    fn take(&self, choice: &mut ChosenCasts, item: usize) {
         for need in &self.items[item].needs {
             choice.holders.remove(need);
-            choice.claimed.remove(self.claim(*need));
+            choice.claimed.remove(self.resource(*need));
         }
         choice.scenes[self.items[item].owner] -= 1;
     }
 
-    /// Chooses up to `most` new casts of a sampled entry, and returns them.
-    fn search_again(&mut self, choice: &mut Choice, entry: usize, most: usize, rng: &mut Rng) -> Vec<usize> {
-        let (most, budget) = (most.min(self.entries[entry].most - choice.scenes[entry]), &self.budgets[entry]);
-        if most == 0 || !self.sampled[entry] {
+    /// Chooses up to `most` new casts of a sampled request, and returns them.
+    fn search_again(&mut self, choice: &mut ChosenCasts, request: usize, most: usize, rng: &mut Rng) -> Vec<usize> {
+        let (most, budget) = (most.min(self.requests[request].most - choice.scenes[request]), &self.budgets[request]);
+        if most == 0 || !self.sampled[request] {
             return Vec::new();
         }
-        let own =
-            Narrowed { problem: &self.entries[entry].problem, claimed: &self.passed_over[entry], free_only: false };
+        let own = Narrowed {
+            problem: &self.requests[request].problem,
+            claimed: &self.passed_over[request],
+            free_only: false,
+        };
         let own = if own.claimed.is_empty() { own.problem.clone() } else { own.problem() };
         let left = Narrowed { problem: &own, claimed: &choice.claimed, free_only: false };
         let problem = left.problem().seed(rng.bits());
-        let casts = budget.portion(budget.left() / 2, |budget| sweep(&problem, Aim::Likely, most, budget));
+        let casts =
+            budget.portion(budget.left() / 2, |budget| disjoint_casts(&problem, SearchAim::RankedFirst, most, budget));
         let mut found = Vec::new();
         for cast in casts {
-            let item = self.add(entry, cast);
+            let item = self.add(request, cast);
             if self.items[item].needs.iter().all(|need| !choice.holders.contains_key(need)) {
                 self.put(choice, item);
                 found.push(item);
@@ -86,7 +93,7 @@ impl Table<'_> {
 
     /// Chooses `item` and recasts the scenes of other situations that it displaces. Says whether that was a gain, and
     /// so stands, or nothing if there is no scene that a new search could recast.
-    fn push_in(&mut self, choice: &mut Choice, item: usize, rng: &mut Rng) -> Option<bool> {
+    fn displace(&mut self, choice: &mut ChosenCasts, item: usize, rng: &mut Rng) -> Option<bool> {
         let mut evicted: Vec<_> =
             self.items[item].needs.iter().filter_map(|need| choice.holders.get(need).copied()).collect();
         evicted.sort_unstable();
@@ -102,7 +109,7 @@ impl Table<'_> {
         for &other in &evicted {
             added.extend(self.search_again(choice, self.items[other].owner, 1, rng));
         }
-        let gain = self.worth(&added) > self.worth(&evicted);
+        let gain = self.value(&added) > self.value(&evicted);
         if !gain {
             added.into_iter().for_each(|other| self.take(choice, other));
             evicted.into_iter().for_each(|other| self.put(choice, other));

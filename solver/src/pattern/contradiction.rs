@@ -11,20 +11,20 @@ use world_model::expr::Cmp;
 use world_model::{AttrId, Name, Schema};
 
 use super::Pattern;
-use crate::term::{Digester, Range, Term, Var};
+use crate::pattern::term::{Digester, Interval, Term, Var};
 
 #[derive(Clone, Copy)]
-struct Order {
+struct Inequality {
     strict: bool,
     /// `None` for what is true of every cast.
     condition: Option<usize>,
 }
 
-struct Facts<'p> {
+struct KnownFacts<'p> {
     pattern: &'p Pattern,
     schema: &'p Schema,
     digester: Digester<'p>,
-    graph: DiGraph<(), Order>,
+    graph: DiGraph<(), Inequality>,
     nodes: FxHashMap<u64, NodeIndex>,
     constants: Vec<(f64, NodeIndex)>,
     unequal: Vec<(NodeIndex, NodeIndex, usize)>,
@@ -37,7 +37,7 @@ pub(super) fn contradiction(pattern: &Pattern, schema: &Schema) -> Option<Vec<us
     let plan = pattern.plan();
     let digester = Digester::new(schema, plan.variables.roles.len());
     let (graph, nodes, constants, unequal, texts) = Default::default();
-    let mut facts = Facts { pattern, schema, digester, graph, nodes, constants, unequal, texts };
+    let mut facts = KnownFacts { pattern, schema, digester, graph, nodes, constants, unequal, texts };
     // A group that may be empty satisfies whatever is asked of its members.
     for clause in
         plan.clauses.iter().filter(|clause| clause.binds.iter().all(|bind| pattern.roles()[bind.role].min > 0))
@@ -54,9 +54,9 @@ pub(super) fn contradiction(pattern: &Pattern, schema: &Schema) -> Option<Vec<us
     Some(conditions)
 }
 
-impl<'p> Facts<'p> {
+impl<'p> KnownFacts<'p> {
     fn learn(&mut self, term: &'p Term, truth: bool, condition: usize) {
-        let order = |strict| Order { strict, condition: Some(condition) };
+        let order = |strict| Inequality { strict, condition: Some(condition) };
         let (cmp, left, right) = match term {
             Term::Not(inner) => return self.learn(inner, !truth, condition),
             Term::Present(_, ways) if !matches!(ways[0], Term::Same(..)) => {
@@ -86,27 +86,27 @@ impl<'p> Facts<'p> {
         if let Term::Const(value) = term {
             self.constants.push((*value, node));
         } else {
-            let (Range { low, high }, always) = (self.limits(term), Order { strict: false, condition: None });
+            let (Interval { low, high }, always) = (self.limits(term), Inequality { strict: false, condition: None });
             let [low, high] = [low, high].map(|limit| self.node(&Term::Const(limit)));
             self.graph.extend_with_edges([(low, node, always), (node, high, always)]);
         }
         node
     }
 
-    fn limits(&self, term: &Term) -> Range {
+    fn limits(&self, term: &Term) -> Interval {
         let role = |var: &Var| self.pattern.plan().variables.roles[*var];
         match term {
             Term::Len(group) => {
-                Range::new(self.pattern.roles()[*group].min as f64, self.pattern.roles()[*group].max as f64)
+                Interval::new(self.pattern.roles()[*group].min as f64, self.pattern.roles()[*group].max as f64)
             }
             Term::Tag(var, tag) if role(var).is_some_and(|role| self.pattern.roles()[role].tags.contains(tag)) => {
-                Range::point(1.0)
+                Interval::point(1.0)
             }
-            Term::Same(a, b) if a == b => Range::point(1.0),
+            Term::Same(a, b) if a == b => Interval::point(1.0),
             // Nobody holds two roles.
-            Term::Same(a, b) if role(a).zip(role(b)).is_some_and(|(a, b)| a != b) => Range::point(0.0),
-            Term::Member(var, group) if role(var).is_some_and(|role| role != *group) => Range::point(0.0),
-            Term::Abs(_) => Range::POSITIVE,
+            Term::Same(a, b) if role(a).zip(role(b)).is_some_and(|(a, b)| a != b) => Interval::point(0.0),
+            Term::Member(var, group) if role(var).is_some_and(|role| role != *group) => Interval::point(0.0),
+            Term::Abs(_) => Interval::POSITIVE,
             _ => term.widest(self.schema),
         }
     }
@@ -114,7 +114,7 @@ impl<'p> Facts<'p> {
     fn circle(&mut self) -> Option<Vec<usize>> {
         self.constants.sort_by(|a, b| a.0.total_cmp(&b.0));
         for pair in self.constants.windows(2) {
-            self.graph.add_edge(pair[0].1, pair[1].1, Order { strict: true, condition: None });
+            self.graph.add_edge(pair[0].1, pair[1].1, Inequality { strict: true, condition: None });
         }
         let mut circles = vec![0; self.graph.node_count()];
         for (number, nodes) in kosaraju_scc(&self.graph).into_iter().enumerate() {

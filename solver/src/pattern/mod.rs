@@ -1,14 +1,20 @@
 //! The part of a spec that says who can play it: `roles`, `where` and `score`.
+//!
+//! Its conditions are lowered to `term`s, and split into the clauses of a `plan`.
 
 mod contradiction;
+pub(crate) mod plan;
 mod read;
+mod role;
+pub(crate) mod term;
 mod warnings;
 
 use std::sync::{Arc, OnceLock};
 
-use world_model::{EntityId, Formula, Kind, Name, Value, World};
+use plan::{PatternPlan, SlotPlan};
+pub use role::{Condition, Role};
+use world_model::{EntityId, Formula, Kind, Value};
 
-use crate::plan::{self, Outline, Plan};
 use crate::{Cast, Members};
 
 /// Compiled roles, conditions and scores. Cheap to clone.
@@ -22,46 +28,10 @@ struct Compiled {
     conditions: Vec<Condition>,
     /// Each with the role whose members earn it.
     scores: Vec<(Option<usize>, Formula)>,
-    plan: Plan,
-    outline: OnceLock<Option<Outline>>,
-    twins: OnceLock<Vec<Vec<usize>>>,
+    plan: PatternPlan,
+    slot_plan: OnceLock<Option<SlotPlan>>,
+    symmetric_roles: OnceLock<Vec<Vec<usize>>>,
     contradiction: OnceLock<Option<Vec<usize>>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Role {
-    pub name: Name,
-    pub kinds: Vec<Kind>,
-    pub tags: Vec<Name>,
-    pub min: usize,
-    pub max: usize,
-    /// Whether it has a `count`, and so is a list in expressions.
-    pub group: bool,
-    pub reserve: bool,
-}
-
-/// One `where`.
-#[derive(Clone, Debug)]
-pub struct Condition {
-    /// A JSON pointer into the spec.
-    pub path: String,
-    pub formula: Formula,
-    /// The role that it is written on.
-    pub owner: Option<usize>,
-    /// The roles that it names, and its owner, in order.
-    pub roles: Vec<usize>,
-}
-
-impl Role {
-    /// Whether the entity has the role's kind and tags.
-    pub fn takes(&self, world: &World, entity: EntityId) -> bool {
-        self.kinds.iter().any(|&kind| world.of_kind(kind).contains(entity))
-            && self.tags.iter().all(|tag| world.has_tag(entity, tag))
-    }
-
-    pub(crate) fn takes_any_kind(&self) -> bool {
-        self.kinds.len() == Kind::ALL.len()
-    }
 }
 
 impl Pattern {
@@ -106,12 +76,12 @@ impl Pattern {
         &self.0.scores
     }
 
-    pub(crate) fn plan(&self) -> &Plan {
+    pub(crate) fn plan(&self) -> &PatternPlan {
         &self.0.plan
     }
 
-    pub(crate) fn outline(&self) -> Option<&Outline> {
-        self.0.outline.get_or_init(|| Outline::new(self.plan(), self.roles())).as_ref()
+    pub(crate) fn slot_plan(&self) -> Option<&SlotPlan> {
+        self.0.slot_plan.get_or_init(|| SlotPlan::new(self.plan(), self.roles())).as_ref()
     }
 
     /// Some conditions that no world satisfies together, given the roles' counts and tags.
@@ -120,8 +90,8 @@ impl Pattern {
     }
 
     /// The other roles that are the same as this one but for their names, in order.
-    pub(crate) fn twins(&self, role: usize) -> &[usize] {
-        &self.0.twins.get_or_init(|| plan::twins(self.plan(), self.roles()))[role]
+    pub(crate) fn symmetric_roles(&self, role: usize) -> &[usize] {
+        &self.0.symmetric_roles.get_or_init(|| plan::symmetric_roles(self.plan(), self.roles()))[role]
     }
 }
 

@@ -4,7 +4,7 @@ use world_model::expr::{Op, Place};
 use world_model::{Diagnostics, Expr, Fields, Formula, Kind, Node, Scope, Type};
 
 use super::{Compiled, Condition, Pattern, Role, warnings};
-use crate::plan::Plan;
+use crate::pattern::plan::PatternPlan;
 
 const MOST_ROLES: usize = 500;
 const MOST_MEMBERS: i64 = 1_000_000_000;
@@ -66,9 +66,9 @@ impl Pattern {
         // Formulas with mistakes in them are only stand-ins.
         let sound = diags.errors() == errors;
         let plan = if sound {
-            Plan::new(&roles, &conditions, &scores, scope.schema())
+            PatternPlan::new(&roles, &conditions, &scores, scope.schema())
         } else {
-            Plan::new(&roles, &[], &[], scope.schema())
+            PatternPlan::new(&roles, &[], &[], scope.schema())
         };
         if !sound {
             (conditions, scores) = Default::default();
@@ -79,8 +79,8 @@ impl Pattern {
             conditions,
             scores,
             plan,
-            outline: OnceLock::new(),
-            twins: OnceLock::new(),
+            slot_plan: OnceLock::new(),
+            symmetric_roles: OnceLock::new(),
             contradiction: OnceLock::new(),
         }));
         if sound {

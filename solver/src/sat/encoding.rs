@@ -3,11 +3,11 @@ use std::collections::BTreeMap;
 use varisat::{ExtendFormula, Lit, ProofFormat, Solver};
 use world_model::EntityId;
 
-use super::meter::Meter;
+use super::meter::ProofMeter;
 use crate::budget::Budget;
-use crate::plan::Clause;
-use crate::search::{Aim, Search};
-use crate::term::Reader;
+use crate::candidates::TermReader;
+use crate::pattern::plan::PlanClause;
+use crate::search::{CastSearch, SearchAim};
 use crate::{Cast, Problem};
 
 /// The most pairs of a role and a candidate.
@@ -46,13 +46,13 @@ impl<'a> Encoding<'a> {
         }
 
         let mut solver = Solver::new();
-        solver.write_proof(Meter(budget), ProofFormat::Varisat);
+        solver.write_proof(ProofMeter(budget), ProofFormat::Varisat);
         let selectors = problem.pattern.conditions().iter().map(|_| solver.new_lit()).collect();
         let choices =
             candidates.iter().map(|list| list.iter().map(|&entity| (entity, solver.new_lit())).collect()).collect();
         let mut encoding = Self { solver, selectors, problem, budget, choices };
         encoding.add_roles();
-        let mut reader = Reader::new(problem, budget);
+        let mut reader = TermReader::new(problem, budget);
         clauses().for_each(|clause| encoding.add_tuples(clause, &mut reader, &mut Vec::new()));
         (!budget.is_spent()).then_some(encoding)
     }
@@ -114,7 +114,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// Forbids each way of giving candidates to the clause's variables that fails it. `chosen` has the first few.
-    fn add_tuples(&mut self, clause: &Clause, reader: &mut Reader, chosen: &mut Vec<Lit>) {
+    fn add_tuples(&mut self, clause: &PlanClause, reader: &mut TermReader, chosen: &mut Vec<Lit>) {
         let Some(bind) = clause.binds.get(chosen.len()) else {
             if !reader.holds(&clause.test) {
                 let forbidden: Vec<_> =
@@ -172,7 +172,7 @@ fn candidates(problem: &Problem, budget: &Budget) -> Option<Vec<Vec<EntityId>>> 
     if problem.seats.iter().any(|seats| !seats.kept.is_empty()) {
         return None;
     }
-    let (mut search, mut choices) = (Search::new(problem, Aim::All, budget), 0);
+    let (mut search, mut choices) = (CastSearch::new(problem, SearchAim::All, budget), 0);
     let suitable = |role| {
         let suitable = search.suitable(role);
         choices += suitable.len();

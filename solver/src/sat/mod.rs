@@ -10,21 +10,22 @@ use encoding::Encoding;
 use varisat::ExtendFormula;
 
 use crate::budget::Budget;
-use crate::engine::Answer;
-use crate::{Cast, Problem, verify};
+use crate::problem::verify;
+use crate::solution::FindResult;
+use crate::{Cast, Problem};
 
-enum Ending {
+enum SatResult {
     Found(Cast),
     /// Conditions that cannot hold together.
     Core(Vec<usize>),
 }
 
 /// `Unknown` also if the problem is too large to encode.
-pub(crate) fn find(problem: &Problem, budget: &Budget) -> Answer {
+pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
     match decide(problem, problem, budget) {
-        Some(Ending::Found(cast)) => Answer::Found(trimmed(problem, cast, budget)),
-        Some(Ending::Core(_)) => Answer::Impossible,
-        None => Answer::Unknown,
+        Some(SatResult::Found(cast)) => FindResult::Found(trimmed(problem, cast, budget)),
+        Some(SatResult::Core(_)) => FindResult::Impossible,
+        None => FindResult::Unknown,
     }
 }
 
@@ -32,13 +33,13 @@ pub(crate) fn find(problem: &Problem, budget: &Budget) -> Answer {
 pub(crate) fn core(problem: &Problem, budget: &Budget) -> Option<Vec<usize>> {
     // No condition may narrow the candidates, or it would be missing from the core.
     match decide(problem, &problem.only(&[]), budget)? {
-        Ending::Core(conditions) => Some(conditions),
-        Ending::Found(_) => None,
+        SatResult::Core(conditions) => Some(conditions),
+        SatResult::Found(_) => None,
     }
 }
 
 /// The candidates are those who suit the roles of `narrowing`.
-fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<Ending> {
+fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<SatResult> {
     let mut encoding = Encoding::new(problem, narrowing, budget)?;
     let conditions = problem.conditions();
     let assumed: Vec<_> = conditions.iter().map(|&condition| encoding.selectors[condition]).collect();
@@ -47,7 +48,7 @@ fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<End
         // After an error, which is how the meter stops it, the solver must not be asked again.
         if !encoding.solver.solve().ok()? {
             let core = encoding.solver.failed_core()?;
-            return Some(Ending::Core(
+            return Some(SatResult::Core(
                 conditions.into_iter().filter(|&c| core.contains(&encoding.selectors[c])).collect(),
             ));
         }
@@ -59,7 +60,7 @@ fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<End
             refutations.push(encoding.against(&cast, None));
         }
         if refutations.is_empty() {
-            return Some(Ending::Found(cast));
+            return Some(SatResult::Found(cast));
         }
         for clause in refutations {
             encoding.solver.add_clause(&clause);

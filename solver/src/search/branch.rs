@@ -2,63 +2,62 @@
 //! optional member or closes a group. A member tried for a group is shut out of it for the branches that follow, so a
 //! set is met in one order only.
 
-use super::cursor::Cursor;
-use super::judge::Ruling;
-use super::state::{Entry, Mark, Undo};
-use super::{Aim, Next, Note, Search};
-use crate::merit::Merit;
-use crate::stretch::Stretch;
+use super::state::{Candidate, TrailEntry, TrailMark};
+use super::whole_cast::Validity;
+use super::{CastSearch, NextStep, Note, SearchAim};
+use crate::candidates::PoolCursor;
+use crate::problem::{CastRank, IdRange};
 
 /// The choice of one more member for a role.
-pub(super) struct Frame {
+pub(super) struct ChoicePoint {
     pub role: usize,
     /// The state before the choice, and that from which each of its branches starts.
-    start: Mark,
-    fork: Mark,
+    start: TrailMark,
+    fork: TrailMark,
     /// Walks the pool, if the role has no list.
-    cursor: Option<Cursor>,
-    trying: Option<Entry>,
+    cursor: Option<PoolCursor>,
+    trying: Option<Candidate>,
     /// The branch that takes nobody more is yet to come.
     may_close: bool,
-    /// The most merit that the cast can have without this role's further members, once that matters.
-    others: Option<Merit>,
+    /// The most rank that the cast can have without this role's further members, once that matters.
+    others: Option<CastRank>,
 }
 
 /// What came of looking for the next candidate.
-pub(super) enum Draw {
-    Candidate(Entry),
+pub(super) enum NextCandidate {
+    Candidate(Candidate),
     Rejected,
     End,
 }
 
-impl Search<'_> {
+impl CastSearch<'_> {
     /// Opens the next choice, if there is one. Returns whether the present members are a cast to yield.
     pub(super) fn visit(&mut self, fresh: bool) -> bool {
         if let Some((role, _)) = self.unmet_focus() {
             self.open(role, false);
             return false;
         }
-        if self.aim == Aim::Count && self.count_in_bulk(fresh) {
+        if self.aim == SearchAim::Count && self.count_in_bulk(fresh) {
             return false;
         }
         // While the first choice is being worked off steadily, its failures are progress rather than trouble.
-        let (roles, weighs) = (0..self.parts.len(), self.progress.stuck || !self.frames.is_empty());
+        let (roles, weighs) = (0..self.roles.len(), self.progress.stuck || !self.frames.is_empty());
         if roles.clone().any(|role| self.need(role) > 0) {
             if self.progress.stuck && !(self.can_match() && self.can_colour()) {
                 self.progress.dead_end();
-            } else if let Some(role) = self.most_pressing(roles, true, weighs) {
+            } else if let Some(role) = self.next_role(roles, true, weighs) {
                 self.open(role, false);
             }
             return false;
         }
-        let (wanted, to_grow) = match self.judge() {
-            Ruling::Valid => {
+        let (wanted, to_grow) = match self.check_cast() {
+            Validity::Valid => {
                 let wanted = fresh && self.is_wanted();
-                (wanted, self.aim.takes_every_size().then(|| self.most_pressing(roles, false, weighs)).flatten())
+                (wanted, self.aim.takes_every_size().then(|| self.next_role(roles, false, weighs)).flatten())
             }
-            Ruling::Invalid(culprits) => {
+            Validity::Invalid(culprits) => {
                 self.progress.dead_end();
-                (false, self.most_pressing(culprits.into_iter(), false, weighs))
+                (false, self.next_role(culprits.into_iter(), false, weighs))
             }
         };
         if let Some(role) = to_grow {
@@ -67,11 +66,11 @@ impl Search<'_> {
         wanted
     }
 
-    /// The role that must have a member from some stretch, and has none yet. That member is chosen first.
-    fn unmet_focus(&self) -> Option<(usize, Stretch)> {
+    /// The role that must have a member from some range, and has none yet. That member is chosen first.
+    fn unmet_focus(&self) -> Option<(usize, IdRange)> {
         let unmet =
-            |(role, set): &(usize, Stretch)| !self.reader.members[*role].iter().any(|&member| set.contains(member));
-        // A single role has the stretch in its pool instead, unless its member is given.
+            |(role, set): &(usize, IdRange)| !self.reader.members[*role].iter().any(|&member| set.contains(member));
+        // A single role has the range in its pool instead, unless its member is given.
         let concerned = |role: usize| self.problem.pattern.roles()[role].group || self.room(role) == 0;
         self.problem.focus.filter(|focus| self.frames.is_empty() && concerned(focus.0) && unmet(focus))
     }
@@ -87,28 +86,28 @@ impl Search<'_> {
         }
         self.note_order(role);
         let cursor = self.start_walk(role, within);
-        self.frames.push(Frame { role, start, fork: self.mark(), cursor, trying: None, may_close, others });
+        self.frames.push(ChoicePoint { role, start, fork: self.mark(), cursor, trying: None, may_close, others });
     }
 
-    pub(super) fn start_walk(&mut self, role: usize, within: Option<Stretch>) -> Option<Cursor> {
+    pub(super) fn start_walk(&mut self, role: usize, within: Option<IdRange>) -> Option<PoolCursor> {
         // The walk moves the domain's start, which must come back afterwards.
         self.domain_mut(role);
 
         (within.is_some() || self.listed(role).is_none())
-            .then(|| Cursor::new(&self.parts[role].pool, within, self.aim.shuffles().then_some(&mut self.rng)))
+            .then(|| PoolCursor::new(&self.roles[role].pool, within, self.aim.shuffles().then_some(&mut self.rng)))
     }
 
     pub(super) fn resume(&mut self) {
         let Some(frame) = self.frames.last_mut() else {
-            self.next = Next::Done;
+            self.next = NextStep::Done;
             return;
         };
         let (role, fork, mut others, tried) = (frame.role, frame.fork, frame.others, frame.trying.take());
         self.undo(fork);
-        if let Some(entry) = tried {
-            self.rule_out(role, entry);
+        if let Some(candidate) = tried {
+            self.rule_out(role, candidate);
         }
-        if self.review() {
+        if self.consider_restart() {
             return;
         }
         let depth = self.frames.len() - 1;
@@ -120,71 +119,74 @@ impl Search<'_> {
         let draw = self.draw(role, cursor.as_mut());
         self.frames[depth].cursor = cursor;
         match draw {
-            Draw::End if self.frames[depth].may_close => {
-                self.parts[role].domain.closed = true;
-                self.next = Next::Visit { fresh: false };
+            NextCandidate::End if self.frames[depth].may_close => {
+                self.roles[role].domain.closed = true;
+                self.next = NextStep::Visit { fresh: false };
             }
-            Draw::End => self.leave(),
-            Draw::Rejected if depth == 0 => {}
-            Draw::Rejected => self.progress.dead_end(),
-            Draw::Candidate(entry) => self.try_candidate(entry),
+            NextCandidate::End => self.leave(),
+            NextCandidate::Rejected if depth == 0 => {}
+            NextCandidate::Rejected => self.progress.dead_end(),
+            NextCandidate::Candidate(candidate) => self.try_candidate(candidate),
         }
     }
 
-    fn try_candidate(&mut self, entry: Entry) {
+    fn try_candidate(&mut self, candidate: Candidate) {
         let fork = self.mark();
         let Some(frame) = self.frames.last_mut() else { return };
-        (frame.trying, frame.fork) = (Some(entry), fork);
+        (frame.trying, frame.fork) = (Some(candidate), fork);
         let role = frame.role;
-        self.seat(role, entry);
-        if self.cooldowns_allow(Some(role)) && self.look_ahead(role, entry.entity) && self.wholes_may_hold() {
-            self.next = Next::Visit { fresh: true };
+        self.seat(role, candidate);
+        if self.cooldowns_allow(Some(role)) && self.look_ahead(role, candidate.entity) && self.groups_may_hold() {
+            self.next = NextStep::Visit { fresh: true };
         } else {
-            self.parts[role].failures += 1;
+            self.roles[role].failures += 1;
             self.progress.dead_end();
         }
     }
 
     /// Looks at a few candidates, until one will do.
-    pub(super) fn draw(&mut self, role: usize, mut cursor: Option<&mut Cursor>) -> Draw {
+    pub(super) fn draw(&mut self, role: usize, mut cursor: Option<&mut PoolCursor>) -> NextCandidate {
         for _ in 0..16 {
-            let part = &self.parts[role];
-            let exact = part.domain.exact;
+            let state = &self.roles[role];
+            let exact = state.domain.exact;
             if let Some(cursor) = &mut cursor {
                 let rng = self.aim.shuffles().then_some(&mut self.rng);
-                let Some(entity) = cursor.next(&part.pool, rng, self.budget) else { return Draw::End };
+                let Some(entity) = cursor.next(&state.pool, rng, self.budget) else { return NextCandidate::End };
                 if self.is_open_to(role, entity)
                     && self.suits(role, entity)
                     && (exact || self.admits(role, entity))
                     && self.vet(role, entity)
                 {
-                    return Draw::Candidate(self.entry(role, entity));
+                    return NextCandidate::Candidate(self.candidate(role, entity));
                 }
                 continue;
             }
             let entries = self.listed(role).unwrap_or_default();
-            let Some(&entry) = entries.first().filter(|_| entries.len() >= self.need(role)) else { return Draw::End };
-            self.parts[role].domain.from = self.lists[part.domain.list].entries.len() - entries.len() + 1;
-            if self.is_open_to(role, entry.entity)
-                && (exact || self.admits(role, entry.entity))
-                && self.vet(role, entry.entity)
+            let Some(&candidate) = entries.first().filter(|_| entries.len() >= self.need(role)) else {
+                return NextCandidate::End;
+            };
+            self.roles[role].domain.from = self.lists[state.domain.list].entries.len() - entries.len() + 1;
+            if self.is_open_to(role, candidate.entity)
+                && (exact || self.admits(role, candidate.entity))
+                && self.vet(role, candidate.entity)
             {
-                return Draw::Candidate(entry);
+                return NextCandidate::Candidate(candidate);
             }
         }
-        Draw::Rejected
+        NextCandidate::Rejected
     }
 
     /// Every cast that gives the entity this role, beside the members so far, has been seen.
-    fn rule_out(&mut self, role: usize, entry: Entry) {
+    fn rule_out(&mut self, role: usize, candidate: Candidate) {
         let depth = self.frames.len() - 1;
-        let twins = self.twins(role);
-        for &twin in twins.iter().chain([&role]) {
-            let concerned = if twin == role { depth == 0 || self.parts[role].max > 1 } else { self.need(twin) > 0 };
-            if concerned && self.marks.set(twin, entry.entity, Note::Shut, true) {
+        let symmetric_roles = self.symmetric_roles(role);
+        for &symmetric in symmetric_roles.iter().chain([&role]) {
+            let concerned =
+                if symmetric == role { depth == 0 || self.roles[role].max > 1 } else { self.need(symmetric) > 0 };
+            if concerned && self.marks.set(symmetric, candidate.entity, Note::Shut, true) {
                 match depth {
-                    0 => self.parts[twin].refuted += 1,
-                    _ => self.trail.push(Undo::Shut(twin, entry.entity)),
+                    0 => self.roles[symmetric].ruled_out += 1,
+                    _ => self.trail.push(TrailEntry::Shut(symmetric, candidate.entity)),
                 }
             }
         }
@@ -196,7 +198,7 @@ impl Search<'_> {
 
     fn leave(&mut self) {
         if let Some(frame) = self.frames.pop() {
-            self.parts[frame.role].failures += 1;
+            self.roles[frame.role].failures += 1;
             self.progress.dead_end();
             self.undo(frame.start);
         }
@@ -204,8 +206,9 @@ impl Search<'_> {
 
     /// Whether the first choice would now be of another role.
     pub(super) fn would_start_otherwise(&mut self) -> bool {
-        let (first, focused) = (self.frames[0].role, self.frames[0].cursor.as_ref().is_some_and(Cursor::is_focused));
-        !focused && self.most_pressing(0..self.parts.len(), true, false).is_some_and(|role| role != first)
+        let (first, focused) =
+            (self.frames[0].role, self.frames[0].cursor.as_ref().is_some_and(PoolCursor::is_focused));
+        !focused && self.next_role(0..self.roles.len(), true, false).is_some_and(|role| role != first)
     }
 
     /// Abandons every choice. What the first has ruled out stays out.
@@ -214,7 +217,7 @@ impl Search<'_> {
             self.undo(first.start);
         }
         self.frames.clear();
-        self.next = Next::Visit { fresh: true };
+        self.next = NextStep::Visit { fresh: true };
     }
 
     /// Abandons every choice but the first, whose present candidate will be drawn again.
@@ -229,7 +232,7 @@ impl Search<'_> {
             cursor.repeat();
         }
         self.undo(fork);
-        self.parts[role].domain.from -= usize::from(walks_list);
-        self.next = Next::Resume;
+        self.roles[role].domain.from -= usize::from(walks_list);
+        self.next = NextStep::Resume;
     }
 }

@@ -4,24 +4,25 @@
 use smallvec::SmallVec;
 use world_model::EntityId;
 
-use super::Search;
-use super::candidates::LONG;
-use crate::plan::Clause;
+use super::CastSearch;
+use super::lists::LONG;
+use crate::pattern::plan::PlanClause;
 
-impl Search<'_> {
+impl CastSearch<'_> {
     /// False if a group, or a set of twin roles, has too few such sets for its seats.
     pub(super) fn can_colour(&mut self) -> bool {
-        (0..self.parts.len()).all(|role| {
-            let open_twins = || self.twins(role).iter().copied().filter(|&twin| self.need(twin) > 0);
-            let (other, seats) = match open_twins().next() {
-                Some(twin) if twin > role && self.need(role) > 0 => (twin, 1 + open_twins().count()),
+        (0..self.roles.len()).all(|role| {
+            let open_symmetric =
+                || self.symmetric_roles(role).iter().copied().filter(|&symmetric| self.need(symmetric) > 0);
+            let (other, seats) = match open_symmetric().next() {
+                Some(symmetric) if symmetric > role && self.need(role) > 0 => (symmetric, 1 + open_symmetric().count()),
                 _ => (role, self.need(role)),
             };
             let enough = seats < 3
                 || self.listed(role).is_none()
-                || self.breadth(role) > LONG
+                || self.most_candidates(role) > LONG
                 || self.has_colours(role, other, seats);
-            self.parts[role].failures += u64::from(!enough);
+            self.roles[role].failures += u64::from(!enough);
             enough
         })
     }
@@ -29,7 +30,7 @@ impl Search<'_> {
     /// Whether the candidates take `seats` colours, by the clauses between `role` and `other`.
     fn has_colours(&mut self, role: usize, other: usize, seats: usize) -> bool {
         let plan = self.plan;
-        let between = |clause: &&Clause| match clause.binds[..] {
+        let between = |clause: &&PlanClause| match clause.binds[..] {
             [a, b] => self.active[clause.condition] && [(role, other), (other, role)].contains(&(a.role, b.role)),
             _ => false,
         };
@@ -38,7 +39,7 @@ impl Search<'_> {
         if clauses.is_empty() {
             return true;
         }
-        let mut uncoloured: Vec<_> = self.open_entries(role).map(|entry| entry.entity).collect();
+        let mut uncoloured: Vec<_> = self.open_candidates(role).map(|candidate| candidate.entity).collect();
         let mut colour = Vec::new();
         for _ in 1..seats {
             colour.clear();
@@ -55,7 +56,7 @@ impl Search<'_> {
         true
     }
 
-    fn go_together(&mut self, clauses: &[&Clause], a: EntityId, b: EntityId) -> bool {
+    fn go_together(&mut self, clauses: &[&PlanClause], a: EntityId, b: EntityId) -> bool {
         clauses.iter().all(|clause| {
             [(a, b), (b, a)].into_iter().take(if clause.mirrored { 1 } else { 2 }).all(|(first, second)| {
                 self.reader.vars[clause.binds[0].var] = first;

@@ -1,11 +1,11 @@
 //! Counts casts by arithmetic where only one role is left to fill and any choice of its candidates will do.
 
-use super::Search;
+use super::CastSearch;
 
-impl Search<'_> {
+impl CastSearch<'_> {
     /// Returns whether the branch is counted. The present members count too only if they are `fresh`.
     pub(super) fn count_in_bulk(&mut self, fresh: bool) -> bool {
-        let mut open = (0..self.parts.len()).filter(|&role| self.room(role) > 0);
+        let mut open = (0..self.roles.len()).filter(|&role| self.room(role) > 0);
         let (Some(role), None) = (open.next(), open.next()) else { return false };
         let (need, room, plan, rules) = (self.need(role), self.room(role), &self.plan.roles[role], self.problem.rules);
         let ruled = rules.may_refuse() || rules.may_take() || rules.cooldowns().iter().any(|cooldown| !cooldown.each);
@@ -15,12 +15,12 @@ impl Search<'_> {
         let mark = self.mark();
         self.ready(role);
         if self.listed(role).is_none() {
-            self.sift(role, u64::MAX);
+            self.list_all(role, u64::MAX);
         }
-        if !self.parts[role].domain.exact {
+        if !self.roles[role].domain.exact {
             self.refilter(role, None);
         }
-        let candidates: Vec<_> = self.open_entries(role).map(|entry| entry.entity).collect();
+        let candidates: Vec<_> = self.open_candidates(role).map(|candidate| candidate.entity).collect();
         self.budget.spend(candidates.len() as u64 / 4);
         let candidates = candidates.into_iter().filter(|&entity| self.vet(role, entity)).count();
         self.undo(mark);

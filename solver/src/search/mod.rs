@@ -1,44 +1,44 @@
 //! The general engine: a complete backtracking search that seats one member at a time.
 //!
-//! It starts lazily, with no look at the world as a whole, and takes up costlier means (`review.rs`) only in
+//! It starts lazily, with no look at the world as a whole, and takes up costlier means (`restarts.rs`) only in
 //! proportion to the work that it has already spent. It keeps its own stack, so it can pause after each cast.
 
-mod bound;
 mod branch;
-mod candidates;
 mod colouring;
 mod counting;
-mod cursor;
-mod estimates;
-mod fetch;
-mod filter;
-mod foresee;
-mod grow;
-mod judge;
+mod lists;
+mod score_bounds;
+
+mod indexes;
+mod intervals;
 mod marks;
 mod matching;
-mod pool;
+mod optional_members;
+mod pair_filter;
+mod role_order;
+mod whole_cast;
+
+mod aggregate_bounds;
 mod probe;
-mod review;
+mod restarts;
 mod setup;
 mod state;
-mod suiting;
-mod tally;
+mod unary_filter;
 
-use branch::Frame;
+use branch::ChoicePoint;
 use marks::{Marks, Note};
-use state::{List, Part, Undo};
+use state::{CandidateList, RoleState, TrailEntry};
 use world_model::{EntityId, Rng};
 
 use crate::budget::Budget;
-use crate::merit::Merit;
-use crate::plan::Plan;
-use crate::term::Reader;
-use crate::{Cast, Problem, verify};
+use crate::candidates::TermReader;
+use crate::pattern::plan::PatternPlan;
+use crate::problem::{CastRank, verify};
+use crate::{Cast, Problem};
 
 /// Which casts a search yields, and in what order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Aim {
+pub(crate) enum SearchAim {
     /// One cast, in seeded order. Only the first is meaningful.
     Any,
     /// Every cast, groups in every size, in creation order.
@@ -49,19 +49,19 @@ pub(crate) enum Aim {
     Best,
     /// Every cast that has no member to spare, in seeded order.
     Required,
-    /// The same, with candidates of more merit first.
-    Likely,
-    /// Casts that have no member to spare, of ever more merit.
-    Favourite,
+    /// The same, with candidates of more rank first.
+    RankedFirst,
+    /// Casts that have no member to spare, of ever more rank.
+    BestRanked,
 }
 
-impl Aim {
+impl SearchAim {
     pub fn optimises(self) -> bool {
-        matches!(self, Self::Best | Self::Favourite)
+        matches!(self, Self::Best | Self::BestRanked)
     }
 
     fn ranks(self) -> bool {
-        matches!(self, Self::Best | Self::Likely | Self::Favourite)
+        matches!(self, Self::Best | Self::RankedFirst | Self::BestRanked)
     }
 
     fn takes_every_size(self) -> bool {
@@ -74,7 +74,7 @@ impl Aim {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Next {
+enum NextStep {
     /// Look at the present members. They are `fresh` unless only a group's closing has changed.
     Visit {
         fresh: bool,
@@ -84,35 +84,35 @@ enum Next {
     Done,
 }
 
-pub(crate) struct Search<'a> {
+pub(crate) struct CastSearch<'a> {
     problem: &'a Problem<'a>,
-    plan: &'a Plan,
-    aim: Aim,
+    plan: &'a PatternPlan,
+    aim: SearchAim,
     budget: &'a Budget,
     /// Holds the members so far.
-    reader: Reader<'a>,
+    reader: TermReader<'a>,
     rng: Rng,
     /// For each condition, whether it is in force.
     active: Vec<bool>,
-    parts: Vec<Part<'a>>,
+    roles: Vec<RoleState<'a>>,
     /// One for each role, and then a stack of narrower ones.
-    lists: Vec<List>,
-    spare: Vec<List>,
+    lists: Vec<CandidateList>,
+    spare: Vec<CandidateList>,
     scratch: Vec<EntityId>,
     marks: Marks,
     /// Of the members so far, without the score that they share.
-    merit: Merit,
-    best: Option<Merit>,
-    trail: Vec<Undo>,
-    frames: Vec<Frame>,
-    next: Next,
-    progress: review::Progress,
-    foresight: foresee::Foresight,
+    rank: CastRank,
+    best: Option<CastRank>,
+    trail: Vec<TrailEntry>,
+    frames: Vec<ChoicePoint>,
+    next: NextStep,
+    progress: restarts::RestartState,
+    intervals: intervals::IntervalCache,
     /// Casts that were counted without being yielded.
     counted: u64,
 }
 
-impl Search<'_> {
+impl CastSearch<'_> {
     /// Moves to the next cast. False if there is none, or if the budget is spent.
     pub fn advance(&mut self) -> bool {
         self.advance_until(u64::MAX)
@@ -122,16 +122,16 @@ impl Search<'_> {
     pub fn advance_until(&mut self, pause: u64) -> bool {
         while !self.budget.is_spent() && self.budget.spent() < pause {
             self.budget.spend(1);
-            match std::mem::replace(&mut self.next, Next::Resume) {
+            match std::mem::replace(&mut self.next, NextStep::Resume) {
                 // Once the budget is spent, tests are cut short and nothing that they say counts.
-                Next::Visit { fresh } if self.visit(fresh) && !self.budget.is_spent() => {
+                NextStep::Visit { fresh } if self.visit(fresh) && !self.budget.is_spent() => {
                     self.progress.yielded();
                     return true;
                 }
-                Next::Visit { .. } => {}
-                Next::Resume => self.resume(),
-                Next::Done => {
-                    self.next = Next::Done;
+                NextStep::Visit { .. } => {}
+                NextStep::Resume => self.resume(),
+                NextStep::Done => {
+                    self.next = NextStep::Done;
                     break;
                 }
             }
@@ -141,7 +141,7 @@ impl Search<'_> {
 
     /// Whether every cast has been seen.
     pub fn is_exhausted(&self) -> bool {
-        self.next == Next::Done
+        self.next == NextStep::Done
     }
 
     /// The cast that `advance` moved to.
@@ -167,12 +167,15 @@ impl Search<'_> {
         for &(role, entity) in spent {
             if self.reader.members[role].contains(&entity) {
                 // A pinned member, whom every cast would need.
-                self.next = Next::Done;
+                self.next = NextStep::Done;
             }
             self.marks.set(role, entity, Note::Shut, true);
             let list = &mut self.lists[role];
             while list.arranged
-                && list.entries.get(list.first).is_some_and(|entry| self.marks.has(role, entry.entity, Note::Shut))
+                && list
+                    .entries
+                    .get(list.first)
+                    .is_some_and(|candidate| self.marks.has(role, candidate.entity, Note::Shut))
             {
                 list.first += 1;
             }

@@ -1,21 +1,18 @@
 use world_model::{EntityId, Rng};
 
-use super::pool::Pool;
-use super::review::Progress;
-use super::state::{Domain, List, Part};
-use super::{Aim, Marks, Next, Search};
+use super::restarts::RestartState;
+use super::state::{CandidateList, Domain, RoleState};
+use super::{CastSearch, Marks, NextStep, SearchAim};
 use crate::Problem;
 use crate::budget::Budget;
-use crate::criteria::Criteria;
-use crate::merit::Merit;
-use crate::stretch::Stretch;
-use crate::term::Reader;
+use crate::candidates::{CandidatePool, Criteria, TermReader};
+use crate::problem::{CastRank, IdRange};
 
 /// A pool this small is listed at once.
 const SMALL_POOL: usize = 32;
 
-impl<'a> Search<'a> {
-    pub fn new(problem: &'a Problem<'a>, aim: Aim, budget: &'a Budget) -> Self {
+impl<'a> CastSearch<'a> {
+    pub fn new(problem: &'a Problem<'a>, aim: SearchAim, budget: &'a Budget) -> Self {
         let (plan, roles) = (problem.pattern.plan(), problem.pattern.roles().len());
         let active: Vec<_> =
             (0..problem.pattern.conditions().len()).map(|condition| problem.tests(condition)).collect();
@@ -24,35 +21,35 @@ impl<'a> Search<'a> {
             plan,
             aim,
             budget,
-            reader: Reader::new(problem, budget),
+            reader: TermReader::new(problem, budget),
             rng: Rng::new(problem.seed),
-            parts: (0..roles).map(|role| part(problem, &active, role)).collect(),
+            roles: (0..roles).map(|role| role_state(problem, &active, role)).collect(),
             active,
             lists: Vec::with_capacity(2 * roles + 4),
             spare: Vec::with_capacity(roles),
             scratch: Vec::with_capacity(64),
             marks: Marks::new(roles, problem.world.numbered()),
-            merit: Merit::default(),
+            rank: CastRank::default(),
             best: None,
             trail: Vec::with_capacity(4 * roles),
             frames: Vec::with_capacity(roles),
-            next: Next::Resume,
-            progress: Progress::new(budget),
-            foresight: Default::default(),
+            next: NextStep::Resume,
+            progress: RestartState::new(budget),
+            intervals: Default::default(),
             counted: 0,
         };
         budget.spend(8 * roles as u64);
-        search.guess_backing();
-        search.lists.resize_with(roles, List::default);
+        search.guess_pass_rates();
+        search.lists.resize_with(roles, CandidateList::default);
         if !problem.is_contradictory() && search.prepare() {
-            search.next = Next::Visit { fresh: true };
+            search.next = NextStep::Visit { fresh: true };
         }
         search
     }
 
     /// At least as many entities as any required role has to choose from.
     pub fn widest_pool(&self) -> usize {
-        self.parts.iter().filter(|part| part.min > 0).map(|part| part.pool.most).max().unwrap_or(0)
+        self.roles.iter().filter(|state| state.min > 0).map(|state| state.pool.most).max().unwrap_or(0)
     }
 
     /// Seats those who are given. False if there is no cast.
@@ -71,9 +68,9 @@ impl<'a> Search<'a> {
                 return false;
             }
             let open = seats.kept.len() + seats.pins.len() < seats.max;
-            if open && self.parts[role].pool.most <= SMALL_POOL {
-                self.sift(role, u64::MAX);
-                if self.breadth(role) + seats.kept.len() < seats.min {
+            if open && self.roles[role].pool.most <= SMALL_POOL {
+                self.list_all(role, u64::MAX);
+                if self.most_candidates(role) + seats.kept.len() < seats.min {
                     return false;
                 }
             }
@@ -88,11 +85,11 @@ impl<'a> Search<'a> {
                 return false;
             }
         }
-        for role in 0..self.parts.len() {
+        for role in 0..self.roles.len() {
             let met = plan.roles[role].neighbours.iter().any(|&other| !self.reader.members[other].is_empty());
-            self.parts[role].domain.exact = !met;
+            self.roles[role].domain.exact = !met;
         }
-        self.cooldowns_allow(None) && self.wholes_may_hold()
+        self.cooldowns_allow(None) && self.groups_may_hold()
     }
 
     fn seat_given(&mut self, role: usize, entity: EntityId, kept: bool) -> bool {
@@ -101,7 +98,7 @@ impl<'a> Search<'a> {
         excused.iter().for_each(|&condition| self.active[condition] = false);
         let allowed = match kept {
             true => self.problem.world.exists(entity) && self.passes(&self.plan.roles[role].pooled, entity),
-            false => self.parts[role].pool.contains(entity) && self.has_access(role, entity),
+            false => self.roles[role].pool.contains(entity) && self.has_access(role, entity),
         };
         let fits = allowed
             && !self.marks.is_seated(entity)
@@ -110,30 +107,30 @@ impl<'a> Search<'a> {
             && self.admits(role, entity);
         excused.iter().for_each(|&condition| self.active[condition] = true);
         if fits {
-            let entry = self.entry(role, entity);
-            self.seat(role, entry);
+            let candidate = self.candidate(role, entity);
+            self.seat(role, candidate);
         }
         fits
     }
 }
 
-fn part<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> Part<'a> {
+fn role_state<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> RoleState<'a> {
     let (plan, seats) = (&problem.pattern.plan().roles[role], &problem.seats[role]);
     let criteria = Criteria::new(problem, role, |condition| active[condition]);
-    let kindred = criteria.kindred.max(1) as f64;
+    let kind_count = criteria.kind_count.max(1) as f64;
     let focus = problem.focus.filter(|(focused, _)| *focused == role && !problem.pattern.roles()[role].group);
-    Part {
+    RoleState {
         min: seats.min,
         max: seats.max,
-        pool: Pool::new(criteria, focus.map_or(Stretch::ALL, |(_, stretch)| stretch)),
+        pool: CandidatePool::new(criteria, focus.map_or(IdRange::ALL, |(_, range)| range)),
         domain: Domain { list: role, from: 0, exact: true, closed: false },
-        sifted: false,
+        fully_listed: false,
         // Kept members need not be in the pool, so nothing can be told of a role that has any.
-        recruits: if seats.kept.is_empty() { seats.min } else { 0 },
-        kindred,
+        min_from_pool: if seats.kept.is_empty() { seats.min } else { 0 },
+        kind_count,
         top: None,
         measured: false,
-        refuted: 0,
+        ruled_out: 0,
         failures: 0,
         tested: 1.0,
         passed: 0.0,

@@ -2,26 +2,26 @@
 
 use world_model::EntityId;
 
-use super::pool::Pool;
-use super::{Note, Search};
-use crate::merit::Merit;
+use super::{CastSearch, Note};
+use crate::candidates::CandidatePool;
+use crate::problem::CastRank;
 
 /// A role as the search sees it.
-pub(super) struct Part<'a> {
+pub(super) struct RoleState<'a> {
     pub min: usize,
     pub max: usize,
-    pub pool: Pool<'a>,
+    pub pool: CandidatePool<'a>,
     pub domain: Domain,
     /// Whether the role's own list holds all who suit it. Until then there is only the pool.
-    pub sifted: bool,
+    pub fully_listed: bool,
     /// How many of its members must come from its pool, and how many entities are of its kind.
-    pub recruits: usize,
-    pub kindred: f64,
+    pub min_from_pool: usize,
+    pub kind_count: f64,
     /// The most that one member could earn in score, once that is worked out, and whether each was looked at.
     pub top: Option<f64>,
     pub measured: bool,
     /// How many are shut out for good because no cast has them.
-    pub refuted: usize,
+    pub ruled_out: usize,
     /// How often the role was where a branch failed.
     pub failures: u64,
     /// How many of its pool were examined, and how many suited. Both start with one whose chance is `guessed`.
@@ -45,48 +45,48 @@ pub(super) struct Domain {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct Candidate {
     pub entity: EntityId,
-    pub merit: Merit,
+    pub rank: CastRank,
 }
 
 #[derive(Default)]
-pub(super) struct List {
-    pub entries: Vec<Entry>,
+pub(super) struct CandidateList {
+    pub entries: Vec<Candidate>,
     /// Everyone before this place is shut out for good.
     pub first: usize,
-    /// Whether it is in the order of trying, and whether that order is by merit.
+    /// Whether it is in the order of trying, and whether that order is by rank.
     pub arranged: bool,
     pub ranked: bool,
-    /// No entry has more merit.
-    pub top: Merit,
+    /// No entry has more rank.
+    pub top: CastRank,
 }
 
-pub(super) enum Undo {
+pub(super) enum TrailEntry {
     Domain(usize, Domain),
-    Seat(usize, Merit),
+    Seat(usize, CastRank),
     Shut(usize, EntityId),
 }
 
 /// A point to return to.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct TrailMark {
     trail: usize,
     lists: usize,
 }
 
-impl Search<'_> {
+impl CastSearch<'_> {
     /// How many more members the role must have.
     #[inline]
     pub(super) fn need(&self, role: usize) -> usize {
-        self.parts[role].min.saturating_sub(self.reader.members[role].len())
+        self.roles[role].min.saturating_sub(self.reader.members[role].len())
     }
 
     /// How many more it may have.
     #[inline]
     pub(super) fn room(&self, role: usize) -> usize {
-        let part = &self.parts[role];
-        if part.domain.closed { 0 } else { part.max.saturating_sub(self.reader.members[role].len()) }
+        let state = &self.roles[role];
+        if state.domain.closed { 0 } else { state.max.saturating_sub(self.reader.members[role].len()) }
     }
 
     #[inline]
@@ -96,38 +96,38 @@ impl Search<'_> {
 
     /// A list that holds all the role's candidates, if there is one yet.
     #[inline]
-    pub(super) fn listed(&self, role: usize) -> Option<&[Entry]> {
-        let Part { domain, sifted, .. } = &self.parts[role];
+    pub(super) fn listed(&self, role: usize) -> Option<&[Candidate]> {
+        let RoleState { domain, fully_listed, .. } = &self.roles[role];
         let list = &self.lists[domain.list];
-        (*sifted || domain.list != role).then(|| &list.entries[domain.from.max(list.first)..])
+        (*fully_listed || domain.list != role).then(|| &list.entries[domain.from.max(list.first)..])
     }
 
     /// The listed candidates who are neither seated nor shut out.
-    pub(super) fn open_entries(&self, role: usize) -> impl Iterator<Item = &Entry> {
-        self.listed(role).unwrap_or_default().iter().filter(move |entry| self.is_open_to(role, entry.entity))
+    pub(super) fn open_candidates(&self, role: usize) -> impl Iterator<Item = &Candidate> {
+        self.listed(role).unwrap_or_default().iter().filter(move |candidate| self.is_open_to(role, candidate.entity))
     }
 
     /// At least as many as the role has candidates.
     #[inline]
-    pub(super) fn breadth(&self, role: usize) -> usize {
-        self.listed(role).map_or_else(|| self.parts[role].pool.most, <[Entry]>::len)
+    pub(super) fn most_candidates(&self, role: usize) -> usize {
+        self.listed(role).map_or_else(|| self.roles[role].pool.most, <[Candidate]>::len)
     }
 
-    pub(super) fn mark(&self) -> Mark {
-        Mark { trail: self.trail.len(), lists: self.lists.len() }
+    pub(super) fn mark(&self) -> TrailMark {
+        TrailMark { trail: self.trail.len(), lists: self.lists.len() }
     }
 
-    pub(super) fn undo(&mut self, mark: Mark) {
+    pub(super) fn undo(&mut self, mark: TrailMark) {
         while self.trail.len() > mark.trail {
             match self.trail.pop() {
-                Some(Undo::Domain(role, domain)) => self.parts[role].domain = domain,
-                Some(Undo::Seat(role, merit)) => {
+                Some(TrailEntry::Domain(role, domain)) => self.roles[role].domain = domain,
+                Some(TrailEntry::Seat(role, rank)) => {
                     if let Some(entity) = self.reader.members[role].pop() {
                         self.marks.seat(entity, false);
                     }
-                    self.merit = merit;
+                    self.rank = rank;
                 }
-                Some(Undo::Shut(role, entity)) => _ = self.marks.set(role, entity, Note::Shut, false),
+                Some(TrailEntry::Shut(role, entity)) => _ = self.marks.set(role, entity, Note::Shut, false),
                 None => {}
             }
         }
@@ -138,25 +138,25 @@ impl Search<'_> {
 
     /// The role's domain, to be changed until the search steps back.
     pub(super) fn domain_mut(&mut self, role: usize) -> &mut Domain {
-        self.trail.push(Undo::Domain(role, self.parts[role].domain));
-        &mut self.parts[role].domain
+        self.trail.push(TrailEntry::Domain(role, self.roles[role].domain));
+        &mut self.roles[role].domain
     }
 
-    pub(super) fn seat(&mut self, role: usize, entry: Entry) {
-        self.trail.push(Undo::Seat(role, self.merit));
-        self.reader.members[role].push(entry.entity);
-        self.marks.seat(entry.entity, true);
-        self.merit += entry.merit;
+    pub(super) fn seat(&mut self, role: usize, candidate: Candidate) {
+        self.trail.push(TrailEntry::Seat(role, self.rank));
+        self.reader.members[role].push(candidate.entity);
+        self.marks.seat(candidate.entity, true);
+        self.rank += candidate.rank;
     }
 
-    pub(super) fn blank_list(&mut self) -> List {
+    pub(super) fn blank_list(&mut self) -> CandidateList {
         let mut entries = self.spare.pop().map_or_else(|| Vec::with_capacity(16), |list| list.entries);
         entries.clear();
-        List { entries, ..List::default() }
+        CandidateList { entries, ..CandidateList::default() }
     }
 
     /// Makes a list, all of whose entries go with the present members, the role's domain.
-    pub(super) fn install(&mut self, role: usize, list: List) {
+    pub(super) fn install(&mut self, role: usize, list: CandidateList) {
         *self.domain_mut(role) = Domain { list: self.lists.len(), from: 0, exact: true, closed: false };
         self.lists.push(list);
     }

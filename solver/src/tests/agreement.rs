@@ -7,8 +7,8 @@ use world_model::{EntityId, Rng, World};
 use super::brute::{self, Members};
 use super::{generate, pattern, seeds};
 use crate::budget::Budget;
-use crate::engine::Answer;
-use crate::search::{Aim, Search};
+use crate::search::{CastSearch, SearchAim};
+use crate::solution::FindResult;
 use crate::{DEFAULT_BUDGET, Mode, Problem, Status, sat, solve};
 
 type Truth = BTreeMap<Members, f64>;
@@ -66,16 +66,16 @@ fn the_means_of_a_stuck_search_lose_no_cast() {
     each_problem(600, 8, 5, |problem, truth, _, case| {
         let yields = |aim| {
             let budget = Budget::new(DEFAULT_BUDGET);
-            let mut search = Search::new(problem, aim, &budget).impatient();
+            let mut search = CastSearch::new(problem, aim, &budget).impatient();
             std::iter::from_fn(|| search.advance().then(|| search.cast()))
-                .take(if aim == Aim::Any { 1 } else { usize::MAX })
+                .take(if aim == SearchAim::Any { 1 } else { usize::MAX })
                 .collect::<Vec<_>>()
         };
-        let mut all: Vec<_> = yields(Aim::All).into_iter().map(|cast| cast.members).collect();
+        let mut all: Vec<_> = yields(SearchAim::All).into_iter().map(|cast| cast.members).collect();
         all.sort();
         assert!(all.iter().eq(truth.keys()), "{case}");
-        assert_eq!(yields(Aim::Any).is_empty(), truth.is_empty(), "{case}");
-        assert!(yields(Aim::Best).last().map_or(truth.is_empty(), |best| is_best(best.score, truth)), "{case}");
+        assert_eq!(yields(SearchAim::Any).is_empty(), truth.is_empty(), "{case}");
+        assert!(yields(SearchAim::Best).last().map_or(truth.is_empty(), |best| is_best(best.score, truth)), "{case}");
     });
 }
 
@@ -95,10 +95,10 @@ fn twin_roles_lose_no_cast() {
             .map(|pair| format!("\"{}\"", tie.replace('X', &pair[..1]).replace('Y', &pair[1..])));
         let roles = ["a", "b", "c", "d"].map(|role| format!("{role}: {{score: {role}.coin}}"));
         let pattern = pattern(&world, &format!("{{roles: {{{}}}, where: [{}]}}", roles.join(", "), pairs.join(", ")));
-        assert_eq!(pattern.twins(0).len(), if seed % 5 < 3 { 3 } else { 0 }, "{tie}");
+        assert_eq!(pattern.symmetric_roles(0).len(), if seed % 5 < 3 { 3 } else { 0 }, "{tie}");
         let (truth, problem, budget) =
             (brute::casts(&pattern, &world, |_| true), Problem::new(&pattern, &world), Budget::new(DEFAULT_BUDGET));
-        let mut search = Search::new(&problem, Aim::Best, &budget).impatient();
+        let mut search = CastSearch::new(&problem, SearchAim::Best, &budget).impatient();
         let best = std::iter::from_fn(|| search.advance().then(|| search.cast().score)).last();
         assert_eq!(best, truth.values().copied().reduce(f64::max), "seed {seed}");
     }
@@ -107,9 +107,9 @@ fn twin_roles_lose_no_cast() {
 #[test]
 fn sat_equals_brute_force() {
     each_problem(300, 6, 4, |problem, truth, _, case| match sat::find(problem, &Budget::new(DEFAULT_BUDGET)) {
-        Answer::Found(cast) => assert_eq!(truth.get(&cast.members), Some(&cast.score), "{case}"),
-        Answer::Impossible => assert!(truth.is_empty(), "{case}"),
-        Answer::Unknown => panic!("unsettled, {case}"),
+        FindResult::Found(cast) => assert_eq!(truth.get(&cast.members), Some(&cast.score), "{case}"),
+        FindResult::Impossible => assert!(truth.is_empty(), "{case}"),
+        FindResult::Unknown => panic!("unsettled, {case}"),
     });
 }
 

@@ -5,25 +5,25 @@ use std::collections::BTreeMap;
 use world_model::{EntityId, Rng, World};
 
 use super::brute::{self, Members};
-use super::live::{Live, numbers};
+use super::live::{TestRules, numbers};
 use super::{clique, generate, graph, pattern, seeds};
-use crate::{Cooldown, Entry, JOINT_BUDGET, Outcome, Pattern, Problem, Verdict, joint};
+use crate::{Cooldown, JOINT_BUDGET, JointOutcome, JointRequest, JointVerdict, Pattern, Problem, joint};
 
-fn entry<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> Entry<'a> {
-    Entry { problem, priority, weight, most, chance: None }
+fn entry<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> JointRequest<'a> {
+    JointRequest { problem, priority, weight, most, chance: None }
 }
 
 /// Weight at priorities 1 and 0, less those taken, score in thousandths, and rest.
-type Value = [i64; 5];
+type Objective = [i64; 5];
 
-struct Candidate {
+struct TrueCast {
     entry: usize,
     npcs: u64,
-    value: Value,
+    value: Objective,
 }
 
-fn candidate(entries: &[Entry], entry: usize, members: &Members, score: f64, rules: &Live) -> Candidate {
-    let Entry { problem, priority, weight, .. } = &entries[entry];
+fn candidate(entries: &[JointRequest], entry: usize, members: &Members, score: f64, rules: &TestRules) -> TrueCast {
+    let JointRequest { problem, priority, weight, .. } = &entries[entry];
     let reserved = members
         .iter()
         .zip(problem.pattern.roles())
@@ -39,15 +39,15 @@ fn candidate(entries: &[Entry], entry: usize, members: &Members, score: f64, rul
         (score.max(-1e3) * 1e3).round() as i64,
         -last,
     ];
-    Candidate { entry, npcs: reserved.map(|member| 1 << member).sum(), value }
+    TrueCast { entry, npcs: reserved.map(|member| 1 << member).sum(), value }
 }
 
-fn sum(a: Value, b: Value) -> Value {
+fn sum(a: Objective, b: Objective) -> Objective {
     std::array::from_fn(|part| a[part] + b[part])
 }
 
 /// By dynamic programming over who is used and how many scenes each situation has.
-fn optimum(entries: &[Entry], candidates: &[Candidate]) -> Value {
+fn optimum(entries: &[JointRequest], candidates: &[TrueCast]) -> Objective {
     let mut best = BTreeMap::from([((0u64, [0; 3]), [0; 5])]);
     for candidate in candidates {
         for ((used, mut scenes), value) in best.clone() {
@@ -75,7 +75,7 @@ fn a_handful_of_scenes_is_the_exact_optimum() {
         let patterns: Vec<_> = (0..3).map(|_| fixed_size(&world, rng)).collect();
         // Times whose means over any cast are whole.
         let last_cast = (0..10).map(|_| 12 * rng.below(4) as i64 + 11).collect();
-        let rules = Live { busy: vec![2 + rng.below(8), 2 + rng.below(8)], last_cast, ..Live::default() };
+        let rules = TestRules { busy: vec![2 + rng.below(8), 2 + rng.below(8)], last_cast, ..TestRules::default() };
         let offer = |pattern| {
             entry(
                 Problem::new(pattern, &world).rules(&rules),
@@ -92,7 +92,7 @@ fn a_handful_of_scenes_is_the_exact_optimum() {
 
         let (mut value, mut used) = ([0; 5], 0);
         for (entry, outcome) in joint(&entries, seed, JOINT_BUDGET).into_iter().enumerate() {
-            assert_eq!(outcome.verdict == Verdict::Impossible, truths[entry].is_empty(), "seed {seed}");
+            assert_eq!(outcome.verdict == JointVerdict::Impossible, truths[entry].is_empty(), "seed {seed}");
             assert!(outcome.casts.len() <= entries[entry].most);
             for cast in outcome.casts {
                 let started = candidate(&entries, entry, &cast.members, truths[entry][&cast.members], &rules);
@@ -104,7 +104,7 @@ fn a_handful_of_scenes_is_the_exact_optimum() {
     }
 }
 
-fn scenes(outcomes: &[Outcome]) -> Vec<usize> {
+fn scenes(outcomes: &[JointOutcome]) -> Vec<usize> {
     let mut everyone: Vec<_> =
         outcomes.iter().flat_map(|outcome| &outcome.casts).flat_map(|cast| cast.entities()).collect();
     let seats = everyone.len();
@@ -175,7 +175,8 @@ fn a_cooldown_binds_scenes_that_start_together() {
     let world = graph(200, |_, _| false);
     let gossip = pattern(&world, "roles: {teller: {}, listener: {}, about: {reserve: false, where: about.coin < 9}}");
     for each in [false, true] {
-        let rules = Live { cooldowns: vec![Cooldown { id: 1, roles: [2][..].into(), each }], ..Live::default() };
+        let rules =
+            TestRules { cooldowns: vec![Cooldown { id: 1, roles: [2][..].into(), each }], ..TestRules::default() };
         let outcomes =
             joint(&[entry(Problem::new(&gossip, &world).rules(&rules), 0, 1.0, usize::MAX)], 1, JOINT_BUDGET);
         let mut subjects: Vec<EntityId> = outcomes[0].casts.iter().map(|cast| cast.members[2][0]).collect();
@@ -193,7 +194,10 @@ fn a_hard_situation_starves_nobody_and_is_not_called_impossible() {
     let entries = [(&hard, 9, 1), (&easy, 1, 75), (&never, 0, 1), (&easy, 0, 1)]
         .map(|(pattern, priority, most)| entry(Problem::new(pattern, &world), priority, 1.0, most));
     let verdicts: Vec<_> = joint(&entries, 1, 200_000).iter().map(|outcome| outcome.verdict).collect();
-    assert_eq!(verdicts, [Verdict::OutOfBudget, Verdict::Started, Verdict::Impossible, Verdict::Outbid]);
+    assert_eq!(
+        verdicts,
+        [JointVerdict::OutOfBudget, JointVerdict::Started, JointVerdict::Impossible, JointVerdict::LostMembers]
+    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::{
 
 /// Entities are given by their numbers.
 #[derive(Default)]
-pub struct Live {
+pub struct TestRules {
     pub held: Vec<usize>,
     pub busy: Vec<usize>,
     pub last_cast: Vec<i64>,
@@ -20,7 +20,7 @@ pub struct Live {
     pub closed: bool,
 }
 
-impl Rules for Live {
+impl Rules for TestRules {
     fn access(&self, _: usize, entity: EntityId) -> Access {
         match (self.held.contains(&entity.index()), self.busy.contains(&entity.index())) {
             (true, _) => Access::Barred,
@@ -79,8 +79,8 @@ fn blocked_says_what_is_in_the_way() {
     let world = graph(4, |a, b| matches!((a, b), (1, 0) | (3, 2)));
     let pair = pattern(&world, "{roles: {a: {}, b: {}}, where: \"linked(a, 'knows', b)\"}");
     let cooldowns = vec![Cooldown { id: 1, roles: [0, 1][..].into(), each: false }];
-    let mut rules = Live { held: vec![0], cooldowns, cooling: vec![vec![2, 3]], ..Live::default() };
-    let reasons = |rules: &Live| {
+    let mut rules = TestRules { held: vec![0], cooldowns, cooling: vec![vec![2, 3]], ..TestRules::default() };
+    let reasons = |rules: &TestRules| {
         let reply = preview(&Problem::new(&pair, &world).rules(rules), Mode::Any, DEFAULT_BUDGET);
         assert_eq!((reply.status, reply.complete), (Status::Blocked, true));
         let mut reasons: Vec<_> =
@@ -95,7 +95,7 @@ fn blocked_says_what_is_in_the_way() {
 
 #[test]
 fn only_required_members_are_taken_from_other_scenes() {
-    let (world, rules) = (graph(5, |_, _| false), Live { busy: vec![0, 1, 2], ..Live::default() });
+    let (world, rules) = (graph(5, |_, _| false), TestRules { busy: vec![0, 1, 2], ..TestRules::default() });
     for seed in 0..10 {
         let party = pattern(&world, "roles: {g: {count: [1, 5]}}");
         assert_eq!(only_cast(&Problem::new(&party, &world).rules(&rules).seed(seed)), [[3, 4]]);
@@ -109,7 +109,7 @@ fn only_required_members_are_taken_from_other_scenes() {
 fn a_newcomer_must_fit_those_who_are_kept() {
     let world = graph(5, |a, b| b == 0 && a != 3);
     let spec = "roles: {host: {where: host.coin > 0}, g: {count: [1, 4], where: \"linked(host, 'knows', g)\"}, spare: {where: spare.coin > host.coin}}";
-    let (party, rules) = (pattern(&world, spec), Live { held: vec![0, 3, 4], ..Live::default() });
+    let (party, rules) = (pattern(&world, spec), TestRules { held: vec![0, 3, 4], ..TestRules::default() });
     let joining = Problem::new(&party, &world).rules(&rules).close(0, &[n(0)]).keep(1, &[n(3)]).close(2, &[]);
     assert!(only_cast(&joining).is_empty());
     assert_eq!(only_cast(&joining.trust_kept()), [vec![0], vec![1, 2, 3], vec![]]);

@@ -2,8 +2,8 @@
 
 mod agreement;
 mod brute;
-mod direct;
 mod generate;
+mod join;
 mod joint;
 mod live;
 mod published;

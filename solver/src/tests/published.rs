@@ -7,7 +7,7 @@ use crate::{DEFAULT_BUDGET, Mode, Problem, Solution, Status, solve};
 
 fn answer(world: &World, spec: &str, mode: Mode) -> Solution {
     let solution = solve(&Problem::new(&pattern(world, spec), world), mode, DEFAULT_BUDGET);
-    println!("{} units of work, {} restarts, SAT {}", solution.work, solution.course.restarts, solution.course.sat);
+    println!("{} units of work, {} restarts, SAT {}", solution.work, solution.trace.restarts, solution.trace.sat);
     assert!(solution.complete, "{spec}");
     solution
 }

@@ -4,7 +4,7 @@ use world_model::testing::{sound, yaml};
 use world_model::{Cause, Change, Diagnostics, Node, Rng, World};
 
 use super::{brute, clique, generate, graph, pattern, read, seeds};
-use crate::{Cited, DEFAULT_BUDGET, Mode, Problem, Status, WhyNot, preview, solve};
+use crate::{DEFAULT_BUDGET, Mode, Problem, Status, WhereCondition, WhyNot, preview, solve};
 
 const PUB: &str = "
 attributes: {drunk: {type: number, min: 0, max: 1}, job: {type: text}}
@@ -20,7 +20,7 @@ fn explained(world: &World, spec: &str) -> WhyNot {
     preview(&Problem::new(&pattern(world, spec), world), Mode::Any, DEFAULT_BUDGET).why_not.unwrap()
 }
 
-fn paths(conditions: &[Cited]) -> Vec<&str> {
+fn paths(conditions: &[WhereCondition]) -> Vec<&str> {
     conditions.iter().map(|cited| cited.path.as_str()).collect()
 }
 
@@ -98,7 +98,8 @@ fn conflicts_are_real_and_minimal_and_every_repair_casts() {
         let (world, spec) = (generate::world(rng, 6), generate::spec(rng, 4));
         let pattern = pattern(&world, &spec);
         let Some(why) = preview(&Problem::new(&pattern, &world), Mode::Any, DEFAULT_BUDGET).why_not else { continue };
-        let cited = |list: &[Cited], index: usize| paths(list).contains(&pattern.conditions()[index].path.as_str());
+        let cited =
+            |list: &[WhereCondition], index: usize| paths(list).contains(&pattern.conditions()[index].path.as_str());
         assert!(
             why.minimal && brute::casts(&pattern, &world, |index| cited(&why.conflict, index)).is_empty(),
             "seed {seed}: {spec}"

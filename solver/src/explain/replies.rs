@@ -1,0 +1,49 @@
+//! Casts and conditions as replies name them.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use world_model::Name;
+
+use crate::{Cast, Members, Problem};
+
+/// Entities bound to roles.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[schema(as = Cast)]
+pub struct CastReply {
+    /// The ids of each role's members.
+    pub roles: BTreeMap<Name, Vec<Name>>,
+    pub score: f64,
+}
+
+impl CastReply {
+    pub(crate) fn new(problem: &Problem, cast: &Cast) -> Self {
+        let ids = |members: &Members| members.iter().map(|&member| problem.world.id(member).clone()).collect();
+        let names = problem.pattern.roles().iter().map(|role| role.name.clone());
+        let mut roles = BTreeMap::new();
+        roles.extend(names.zip(cast.members.iter().map(ids)));
+        // JSON has no infinity.
+        Self { roles, score: cast.score.clamp(f64::MIN, f64::MAX) + 0.0 }
+    }
+}
+
+/// A `where` condition.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct WhereCondition {
+    /// A JSON pointer into the spec.
+    pub path: String,
+    /// As written.
+    pub text: Name,
+}
+
+impl WhereCondition {
+    pub(crate) fn new(problem: &Problem, condition: usize) -> Self {
+        let condition = &problem.pattern.conditions()[condition];
+        Self { path: condition.path.clone(), text: condition.formula.text.clone() }
+    }
+
+    pub(super) fn all(problem: &Problem, conditions: &[usize]) -> Vec<Self> {
+        conditions.iter().map(|&condition| Self::new(problem, condition)).collect()
+    }
+}

@@ -1,0 +1,239 @@
+//! Fills one slot after another.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use smallvec::SmallVec;
+use world_model::EntityId;
+use world_model::base::ones;
+
+use super::level::{Level, LevelSource, LevelTest};
+use super::{Join, JoinGoal};
+use crate::pattern::plan::{Slots, VarSlots};
+
+/// So many words are drawn by lot, which spreads common casts evenly. The rest follow in order, which is quicker, since
+/// neighbours are often linked to the same few.
+const DRAWN: usize = 3;
+
+/// The search is over. Or else there is no further cast while these slots keep their members.
+pub(super) type Backjump = ControlFlow<(), Slots>;
+
+impl Join<'_> {
+    /// `score` is that of the members so far, if the best is wanted.
+    #[inline(always)]
+    pub(super) fn descend(&mut self, levels: &[Level], depth: usize, score: f64) -> Backjump {
+        match levels.get(depth) {
+            None => self.finish_cast(score),
+            // Most end here, so it is worth sparing them the call.
+            Some(level) if !self.may_have_candidates(level) => Continue(level.needs),
+            Some(_) => self.draw(levels, depth, score),
+        }
+    }
+
+    #[inline(always)]
+    fn may_have_candidates(&mut self, level: &Level) -> bool {
+        let LevelSource::Links(neighbours, from) = level.draw else { return true };
+        let ends = neighbours.of(self.members[from]);
+        self.budget.spend(1 + ends.len() as u64 / 4);
+        ends.iter().fold(false, |any, end| any | self.is_open_to(level.slot, *end))
+    }
+
+    fn draw(&mut self, levels: &[Level], depth: usize, score: f64) -> Backjump {
+        let (level, base) = (&levels[depth], self.sheet.candidates.len());
+        let slot = level.slot;
+        match level.draw {
+            LevelSource::Everyone => return self.walk_everyone(levels, depth, score),
+            LevelSource::Links(neighbours, from) => {
+                for &end in neighbours.of(self.members[from]) {
+                    let keep = self.sheet.candidates.len() + usize::from(self.is_open_to(slot, end));
+                    // Pushing and cutting back is quicker than a branch that cannot be predicted.
+                    self.sheet.candidates.push(end);
+                    self.sheet.candidates.truncate(keep);
+                }
+            }
+            LevelSource::IndexPath(via, var_slots) => {
+                self.seat(var_slots);
+                if !self.reader.follow(via, &mut self.sheet.candidates) {
+                    self.sheet.candidates.truncate(base);
+                    return Break(());
+                }
+                self.budget.spend((via.overhead() + (self.sheet.candidates.len() - base) / 2) as u64);
+                self.keep_open(slot, base);
+            }
+        }
+        if self.sheet.candidates.len() == base {
+            return Continue(level.needs);
+        }
+        let (Ok(culprits) | Err(culprits)) =
+            self.try_some(levels, depth, base, score)?.map(|these| these | level.needs);
+        Continue(culprits)
+    }
+
+    /// Ends the search if it is time to give up.
+    #[inline]
+    fn spend(&self, work: u64) -> ControlFlow<()> {
+        self.budget.spend(work);
+        if self.budget.spent() < self.limit { Continue(()) } else { Break(()) }
+    }
+
+    fn seat(&mut self, var_slots: &VarSlots) {
+        var_slots.iter().for_each(|&(var, slot)| self.reader.vars[var] = self.members[slot]);
+    }
+
+    /// Leaves of the candidates from `base` on those who may have the slot, each once, in creation order.
+    fn keep_open(&mut self, slot: usize, base: usize) {
+        let mut end = base;
+        for at in base..self.sheet.candidates.len() {
+            let entity = self.sheet.candidates[at];
+            self.sheet.candidates[end] = entity;
+            end += usize::from(entity != EntityId::NOBODY && self.is_open_to(slot, entity));
+        }
+        self.sheet.candidates.truncate(end);
+        if end > base + 1 {
+            let candidates = &mut self.sheet.candidates;
+            candidates[base..].sort_unstable();
+            let mut last = base;
+            for at in base + 1..end {
+                last += usize::from(candidates[at] != candidates[last]);
+                candidates[last] = candidates[at];
+            }
+            candidates.truncate(last + 1);
+        }
+    }
+
+    fn walk_everyone(&mut self, levels: &[Level], depth: usize, score: f64) -> Backjump {
+        let (slot, first, mut culprits) = (levels[depth].slot, self.sheet.numbers.len(), 0);
+        self.list_words(slot);
+        let end = self.sheet.numbers.len();
+        self.budget.spend((end - first) as u64 / 8);
+        for at in first..end {
+            if self.goal != JoinGoal::Exists && at - first < DRAWN {
+                self.sheet.numbers[at..end].rotate_left(self.rng.below(end - at));
+            }
+            let (n, base) = (self.sheet.numbers[at] as usize, self.sheet.candidates.len());
+            let open = match depth {
+                0 => self.open_with_score(&levels[0], n),
+                _ => self.open(slot, n),
+            };
+            self.budget.spend(1);
+            // Unless a cast comes at once, it is quicker to drop the hopeless before the rest are shuffled and scored.
+            let next = levels.get(depth + 1).filter(|next| at > first && next.needs == 1 << slot);
+            for entity in ones(open).map(|place| EntityId::from_index(64 * n + place)) {
+                self.members[slot] = entity;
+                let keep =
+                    self.sheet.candidates.len() + usize::from(next.is_none_or(|next| self.may_have_candidates(next)));
+                self.sheet.candidates.push(entity);
+                self.sheet.candidates.truncate(keep);
+            }
+            match self.try_some(levels, depth, base, score)? {
+                Ok(these) => culprits |= these,
+                Err(these) => {
+                    culprits = these;
+                    break;
+                }
+            }
+        }
+        self.sheet.numbers.truncate(first);
+        Continue(culprits)
+    }
+
+    /// Tries the candidates from `base` on, and drops them. Gives the earlier slots that their failures depended on, as
+    /// an error if no other candidate could do better.
+    #[inline]
+    fn try_some(
+        &mut self,
+        levels: &[Level],
+        depth: usize,
+        base: usize,
+        score: f64,
+    ) -> ControlFlow<(), Result<Slots, Slots>> {
+        let (level, end, mut culprits) = (&levels[depth], self.sheet.candidates.len(), Ok(0));
+        self.spend((end - base) as u64)?;
+        let (own, ranked) = (1 << level.slot, self.goal == JoinGoal::Best && self.sort_by_score(level, base));
+        for at in base..end {
+            if self.goal == JoinGoal::Any && at + 1 < end {
+                self.sheet.candidates.swap(at, at + self.rng.below(end - at));
+            }
+            self.spend(0)?;
+            let entity = self.sheet.candidates[at];
+            self.members[level.slot] = entity;
+            let mut score = score;
+            if self.goal == JoinGoal::Best {
+                score += self.score(level, entity);
+                if let Some(these) = self.cannot_beat_best(levels, depth, score)? {
+                    culprits = if these & own == 0 { Err(these) } else { culprits.map(|others| others | these & !own) };
+                    if ranked || culprits.is_err() {
+                        break;
+                    }
+                    continue;
+                }
+            }
+            let these = match self.failed_check(level, entity) {
+                Some(these) => these,
+                None => self.descend(levels, depth + 1, score)?,
+            };
+            if these & own == 0 {
+                culprits = Err(these);
+                break;
+            }
+            if these == own {
+                self.shut(level.slot, entity);
+            }
+            culprits = culprits.map(|others| others | these & !own);
+        }
+        self.sheet.candidates.truncate(base);
+        Continue(culprits)
+    }
+
+    /// Why a candidate, who has the level's slot, does not go with the members before it.
+    #[inline]
+    fn failed_check(&mut self, level: &Level, entity: EntityId) -> Option<Slots> {
+        let own = 1 << level.slot;
+        for (test, slots) in &level.tests {
+            let passes = match *test {
+                LevelTest::Linked(from, neighbours, to, wanted) => {
+                    neighbours.include(self.members[from], self.members[to]) == wanted
+                }
+                LevelTest::Compare((left, a), cmp, (right, b)) => {
+                    cmp.holds(&left.of(self.members[a]), &right.of(self.members[b]))
+                }
+                LevelTest::Term(term, var_slots) => {
+                    self.seat(var_slots);
+                    self.reader.holds(term)
+                }
+            };
+            if !passes {
+                return Some(*slots);
+            }
+        }
+        if level.follows != 0 {
+            // Counted from the focus, so that if any member of a group is in it, the first is.
+            let place = |entity: EntityId| entity.index().wrapping_sub(self.focus.map_or(0, |(_, focus)| focus.first));
+            if place(entity) < place(self.members[level.slot - 1]) {
+                return Some(own | level.follows);
+            }
+        }
+        ones(level.rivals.into()).find(|rival| self.members[*rival] == entity).map(|rival| own | 1 << rival)
+    }
+
+    /// Every slot is filled.
+    #[inline(never)]
+    fn finish_cast(&mut self, score: f64) -> Backjump {
+        let (slots, rules) = (&self.slot_plan.slots, self.problem.rules);
+        if let Some(unfit) = (0..slots.len()).find(|slot| !self.vet(*slot)) {
+            return Continue(1 << unfit);
+        }
+        for (index, cooldown) in rules.cooldowns().iter().enumerate().filter(|(_, cooldown)| !cooldown.each) {
+            let counted = || (0..slots.len()).filter(|slot| cooldown.roles.contains(&slots[*slot].role));
+            let mut members: SmallVec<[_; 4]> = counted().map(|slot| self.members[slot]).collect();
+            members.sort_unstable();
+            if rules.cooling(index, &members) {
+                return Continue(counted().fold(0, |these, slot| these | 1 << slot));
+            }
+        }
+        if !(rules.may_refuse() && rules.refuses(&self.cast())) {
+            self.keep_cast();
+            self.bounds.raise(score);
+        }
+        if self.has_enough() { Break(()) } else { Continue((1 << slots.len()) - 1) }
+    }
+}

@@ -1,0 +1,163 @@
+//! The everyday engine, for patterns whose conditions are all about single members. It seats the required members in one
+//! order, each drawn from an index of those before, as a database would join tables.
+//!
+//! A failure says which earlier seats it depended on. The search jumps back to the latest of those, and whoever fails by
+//! itself is never tried in that seat again. It has no other means, so it gives up early, and `search` takes over.
+
+mod backtrack;
+mod level;
+mod score_bounds;
+mod sheet;
+mod slot_candidates;
+mod slot_order;
+
+use std::ops::ControlFlow;
+
+use sheet::Sheet;
+use world_model::{EntityId, Rng};
+
+use crate::budget::Budget;
+use crate::candidates::{Criteria, TermReader};
+use crate::pattern::plan::{MOST_SLOTS, PatternPlan, SlotPlan};
+use crate::problem::{IdRange, verify};
+use crate::solution::SolveTrace;
+use crate::{Cast, Members, Problem};
+
+/// The work after which it gives up: this much, and so much more for each entity.
+const WORK_LIMIT: (u64, u64) = (20_000, 40);
+
+/// Which casts of required members are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum JoinGoal {
+    /// Whether there is one. Which is found does not depend on the seed.
+    Exists,
+    Any,
+    Best,
+    /// So many at most, each once.
+    List(usize),
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub casts: Vec<Cast>,
+    /// Whether no other is wanted: there is none, or for `Best` no better one.
+    pub exhausted: bool,
+    /// Whether the search stopped short of its goal.
+    pub gave_up: bool,
+    pub trace: SolveTrace,
+}
+
+pub(crate) struct Join<'a> {
+    problem: &'a Problem<'a>,
+    plan: &'a PatternPlan,
+    slot_plan: &'a SlotPlan,
+    budget: &'a Budget,
+    /// What the budget will have spent when it is time to give up.
+    limit: u64,
+    goal: JoinGoal,
+    reader: TermReader<'a>,
+    rng: Rng,
+    /// For each slot. Those of a group are alike.
+    criteria: Vec<Criteria<'a>>,
+    /// The slot that must be filled from a range.
+    focus: Option<(usize, IdRange)>,
+    sheet: Sheet,
+    members: [EntityId; MOST_SLOTS],
+    bounds: score_bounds::ScoreBounds<'a>,
+    found: Found,
+}
+
+impl<'a> Join<'a> {
+    /// `None` if this is no problem for it.
+    pub fn new(problem: &'a Problem<'a>, goal: JoinGoal, budget: &'a Budget) -> Option<Self> {
+        let slot_plan = problem.pattern.slot_plan().filter(|_| can_join(problem, goal))?;
+        let first_slot = |role| slot_plan.slots.iter().position(|slot| slot.role == role);
+        let focus = match problem.focus {
+            Some((role, range)) => Some((first_slot(role)?, range)),
+            None => None,
+        };
+        let active = |condition| !problem.waives(condition);
+        let (slots, world) = (slot_plan.slots.len(), problem.world);
+        budget.spend(4 * slots as u64);
+        Some(Self {
+            problem,
+            plan: problem.pattern.plan(),
+            slot_plan,
+            budget,
+            limit: budget.spent()
+                + (budget.left() / 4).min(WORK_LIMIT.0 + WORK_LIMIT.1 * world.everyone().len() as u64),
+            goal,
+            reader: TermReader::new(problem, budget),
+            rng: Rng::new(problem.seed),
+            criteria: slot_plan.slots.iter().map(|slot| Criteria::new(problem, slot.role, active)).collect(),
+            focus,
+            sheet: Sheet::take(slots, world.numbered()),
+            members: [EntityId::NOBODY; MOST_SLOTS],
+            bounds: Default::default(),
+            found: Found::default(),
+        })
+    }
+
+    pub fn run(&mut self) -> Found {
+        let (plan, problem) = (self.plan, self.problem);
+        let mut constants = plan.constant.iter().map(|&clause| &plan.clauses[clause]);
+        let may_hold = !problem.is_contradictory()
+            && constants.all(|clause| problem.waives(clause.condition) || self.reader.holds(&clause.test));
+        let levels = may_hold.then(|| self.choose_order()).flatten();
+        let flow = levels.as_ref().map_or(ControlFlow::Continue(0), |levels| self.descend(levels, 0, 0.0));
+        // Once the budget is spent, tests are cut short and nothing that they say counts.
+        self.found.exhausted = flow.is_continue() && !self.budget.is_spent();
+        self.found.gave_up = !self.found.exhausted && !self.has_enough();
+        self.found.trace.order =
+            levels.filter(|_| self.goal != JoinGoal::Exists).map_or_else(Vec::new, |levels| self.order_of(&levels));
+        std::mem::take(&mut self.found)
+    }
+
+    fn has_enough(&self) -> bool {
+        match self.goal {
+            JoinGoal::Exists | JoinGoal::Any => !self.found.casts.is_empty(),
+            JoinGoal::List(most) => self.found.casts.len() >= most,
+            JoinGoal::Best => false,
+        }
+    }
+
+    /// The present members, with no score.
+    fn cast(&self) -> Cast {
+        let mut members = vec![Members::new(); self.problem.seats.len()];
+        self.slot_plan.slots.iter().zip(self.members).for_each(|(slot, member)| members[slot.role].push(member));
+        self.budget.spend(members.len() as u64);
+        Cast::of(members)
+    }
+
+    fn keep_cast(&mut self) {
+        let mut cast = self.cast();
+        cast.score = verify::score(self.problem, &cast, self.budget);
+        if !self.budget.is_spent() {
+            self.found.casts.truncate(if self.goal == JoinGoal::Best { 0 } else { usize::MAX });
+            self.found.casts.push(cast);
+        }
+    }
+}
+
+impl Drop for Join<'_> {
+    fn drop(&mut self) {
+        self.sheet.give_back();
+    }
+}
+
+/// Whether the casts that are wanted are those of required members, none of whom is given.
+fn can_join(problem: &Problem, goal: JoinGoal) -> bool {
+    let (roles, plan, rules) = (problem.pattern.roles(), problem.pattern.plan(), problem.rules);
+    let has_room = |role: usize| roles[role].min < roles[role].max;
+    let any_has_room = || (0..roles.len()).any(has_room);
+    // A cast that the rules turn down may be allowed once it is larger.
+    let may_need_more = rules.cooldowns().iter().any(|of| !of.each && of.roles.iter().copied().any(has_room))
+        || rules.may_refuse() && any_has_room();
+    // Only `search` draws on the index of texts, without which a whole world would be walked.
+    let needs_texts = problem.focus.is_none() && plan.roles.iter().any(|role| !role.texts.is_empty());
+    problem.is_as_written()
+        && problem.seats.iter().all(|seats| seats.pins.is_empty())
+        && !may_need_more
+        && !needs_texts
+        && (goal != JoinGoal::Best || plan.shared_scores.is_empty() && !any_has_room())
+}

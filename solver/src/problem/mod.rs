@@ -1,0 +1,225 @@
+//! What every engine is asked: a pattern in a world, under rules. `verify` has the last word on a cast of it.
+
+mod id_range;
+mod rank;
+mod resources;
+mod rules;
+pub(crate) mod verify;
+
+use std::ops::Range;
+
+pub(crate) use id_range::IdRange;
+pub(crate) use rank::CastRank;
+pub(crate) use resources::{CastResource, CastResources, Narrowed};
+use rules::NoRules;
+pub use rules::{Access, Blocker, Cooldown, Obstacle, Rules};
+use smallvec::SmallVec;
+use world_model::{EntityId, Value, World};
+
+use crate::{Cast, Pattern, Role};
+
+/// A pattern to be cast in a world.
+#[derive(Clone)]
+pub struct Problem<'a> {
+    pub(crate) pattern: &'a Pattern,
+    pub(crate) world: &'a World,
+    pub(crate) given: &'a [Value],
+    pub(crate) rules: &'a dyn Rules,
+    /// Whether there are rules.
+    pub(crate) live: bool,
+    pub(crate) seed: u64,
+    pub(crate) seats: Vec<Seats>,
+    pub(crate) focus: Option<(usize, IdRange)>,
+    pub(crate) trusts_kept: bool,
+    /// For each condition, whether it is left out. Empty if none is.
+    pub(crate) waived: Vec<bool>,
+}
+
+/// How many members a role takes, and whom it has to begin with.
+#[derive(Clone, Default)]
+pub(crate) struct Seats {
+    pub min: usize,
+    pub max: usize,
+    pub kept: SmallVec<[EntityId; 4]>,
+    pub pins: SmallVec<[EntityId; 4]>,
+}
+
+impl<'a> Problem<'a> {
+    /// The pattern alone, with no rules.
+    pub fn new(pattern: &'a Pattern, world: &'a World) -> Self {
+        let seats = pattern.roles().iter().map(|role| Seats { min: role.min, max: role.max, ..Seats::default() });
+        let (seats, waived) = (seats.collect(), Vec::new());
+        Self {
+            pattern,
+            world,
+            given: &[],
+            rules: &NoRules,
+            live: false,
+            seed: 0,
+            seats,
+            focus: None,
+            trusts_kept: false,
+            waived,
+        }
+    }
+
+    /// The values of the slots of the scope that the pattern was read in.
+    #[must_use]
+    pub fn given(self, given: &'a [Value]) -> Self {
+        Self { given, ..self }
+    }
+
+    #[must_use]
+    pub fn rules(self, rules: &'a dyn Rules) -> Self {
+        Self { rules, live: true, ..self }
+    }
+
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The role must include this entity, which must suit it like any other.
+    #[must_use]
+    pub fn pin(mut self, role: usize, entity: EntityId) -> Self {
+        let seats = &mut self.seats[role];
+        if !seats.pins.contains(&entity) && !seats.kept.contains(&entity) {
+            seats.pins.push(entity);
+        }
+        self
+    }
+
+    /// The role has these members already. Conditions apply to them, but kind, tags and rules do not.
+    #[must_use]
+    pub fn keep(mut self, role: usize, members: &[EntityId]) -> Self {
+        let seats = &mut self.seats[role];
+        seats.pins.retain(|pin| !members.contains(pin));
+        for &member in members {
+            if !seats.kept.contains(&member) {
+                seats.kept.push(member);
+            }
+        }
+        self
+    }
+
+    /// The role has these members and no others, whatever its `count`. If that leaves a single role empty, the
+    /// conditions that name it are dropped.
+    #[must_use]
+    pub fn close(self, role: usize, members: &[EntityId]) -> Self {
+        self.keep(role, members).resize(role, members.len(), members.len())
+    }
+
+    /// Overrides a role's `count`. A single role takes one member at most.
+    #[must_use]
+    pub fn resize(mut self, role: usize, min: usize, max: usize) -> Self {
+        let single = !self.pattern.roles()[role].group;
+        (self.seats[role].min, self.seats[role].max) = if single { (max.min(1), max.min(1)) } else { (min, max) };
+        self
+    }
+
+    /// At least one of the role's members must be in this range, such as a district.
+    #[must_use]
+    pub fn focus(self, role: usize, range: Range<EntityId>) -> Self {
+        Self { focus: Some((role, IdRange::new(range))), ..self }
+    }
+
+    /// Drops the conditions that are only about closed roles, and lets a group's own be about its newcomers only.
+    #[must_use]
+    pub fn trust_kept(self) -> Self {
+        Self { trusts_kept: true, ..self }
+    }
+
+    /// With a cast's members kept, so that only optional ones are left to choose.
+    pub(crate) fn beside(&self, cast: &Cast) -> Self {
+        let mut seated = self.clone();
+        for (seats, members) in seated.seats.iter_mut().zip(&cast.members) {
+            (seats.kept, seats.pins) = (members[..].into(), Default::default());
+        }
+        seated
+    }
+
+    pub(crate) fn without_rules(&self) -> Self {
+        Self { rules: &NoRules, live: false, ..self.clone() }
+    }
+
+    /// With only these conditions.
+    pub(crate) fn only(&self, conditions: &[usize]) -> Self {
+        let mut waived = vec![true; self.pattern.conditions().len()];
+        conditions.iter().for_each(|&condition| waived[condition] = false);
+        Self { waived, ..self.clone() }
+    }
+
+    fn is_closed(&self, role: usize) -> bool {
+        self.seats[role].kept.len() == self.seats[role].max
+    }
+
+    #[inline]
+    pub(crate) fn waives(&self, condition: usize) -> bool {
+        self.waived.get(condition) == Some(&true)
+    }
+
+    /// Whether a condition is in force.
+    #[inline]
+    pub(crate) fn tests(&self, condition: usize) -> bool {
+        let roles = &self.pattern.conditions()[condition].roles;
+        let vacant = |&role: &usize| self.seats[role].max == 0 && !self.pattern.roles()[role].group;
+        let trusted = self.trusts_kept && roles.iter().all(|&role| self.is_closed(role));
+        !(trusted || self.waives(condition) || roles.iter().any(vacant))
+    }
+
+    /// The conditions in force.
+    pub(crate) fn conditions(&self) -> Vec<usize> {
+        (0..self.pattern.conditions().len()).filter(|&condition| self.tests(condition)).collect()
+    }
+
+    /// Whether a role's own condition is not asked of its kept members.
+    pub(crate) fn excuses_kept(&self, condition: usize) -> bool {
+        let condition = &self.pattern.conditions()[condition];
+        self.trusts_kept
+            && condition
+                .owner
+                .is_some_and(|owner| condition.roles.iter().all(|&role| role == owner || self.is_closed(role)))
+    }
+
+    /// Whether nothing tells roles apart that the pattern does not.
+    pub(crate) fn is_plain(&self) -> bool {
+        let untouched = |seats: &Seats| seats.kept.is_empty() && seats.pins.is_empty() && seats.max > 0;
+        !self.live && self.focus.is_none() && self.waived.is_empty() && self.seats.iter().all(untouched)
+    }
+
+    /// Whether each role has the seats that the pattern gives it, and no kept members.
+    pub(crate) fn is_as_written(&self) -> bool {
+        let as_written =
+            |(seats, role): (&Seats, &Role)| seats.kept.is_empty() && (seats.min, seats.max) == (role.min, role.max);
+        !self.trusts_kept && self.seats.iter().zip(self.pattern.roles()).all(as_written)
+    }
+
+    /// Whether it has no cast in any world. A search could take very long to see that.
+    pub(crate) fn is_contradictory(&self) -> bool {
+        self.pattern
+            .contradiction()
+            .is_some_and(|conditions| conditions.iter().all(|&condition| self.tests(condition)) && self.is_as_written())
+    }
+
+    pub(crate) fn has_room(&self, cast: &Cast) -> bool {
+        self.seats.iter().zip(&cast.members).any(|(seats, members)| members.len() < seats.max)
+    }
+
+    /// The cooldowns that a cast is on, each with the members that it counts.
+    pub(crate) fn cooling(&self, cast: &Cast) -> impl Iterator<Item = (usize, SmallVec<[EntityId; 4]>)> {
+        let of_sets = self.rules.cooldowns().iter().enumerate().filter(|(_, cooldown)| !cooldown.each);
+        let counted = of_sets.map(|(index, cooldown)| (index, cast.members_of(&cooldown.roles)));
+        counted.filter(|(index, members)| self.rules.cooling(*index, members))
+    }
+
+    /// Whether the rules let an entity have a role.
+    pub(crate) fn allows(&self, role: usize, entity: EntityId) -> bool {
+        self.rules.pool(role).is_none_or(|pool| pool.contains(entity))
+            && self.rules.access(role, entity) != Access::Barred
+    }
+
+    /// How many entities the smallest cast reserves.
+    pub(crate) fn required_reservations(&self) -> usize {
+        self.seats.iter().zip(self.pattern.roles()).filter(|(_, role)| role.reserve).map(|(seats, _)| seats.min).sum()
+    }
+}
