@@ -2,8 +2,6 @@ use std::cell::Cell;
 
 /// The work that a preview may do unless it says otherwise: a few seconds' worth.
 pub const DEFAULT_BUDGET: u64 = 100_000_000;
-/// The work that one situation may do in one try at joint casting.
-pub const JOINT_BUDGET: u64 = 2_000_000;
 
 /// Counts work, so that the same question always gets the same answer. A unit is about one test of one candidate.
 pub(crate) struct Budget {

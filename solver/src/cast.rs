@@ -23,6 +23,11 @@ impl Cast {
         self.members.iter().flatten().copied()
     }
 
+    /// Each member, with its role.
+    pub(crate) fn seats(&self) -> impl Iterator<Item = (usize, EntityId)> + '_ {
+        self.members.iter().enumerate().flat_map(|(role, members)| members.iter().map(move |&member| (role, member)))
+    }
+
     /// All who hold one of these roles, in creation order.
     pub(crate) fn members_of(&self, roles: &[usize]) -> Members {
         let mut members: SmallVec<_> = roles.iter().flat_map(|&role| &self.members[role]).copied().collect();

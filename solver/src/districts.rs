@@ -7,6 +7,7 @@ use crate::Problem;
 use crate::budget::Budget;
 use crate::candidates::Criteria;
 use crate::join::{Join, JoinGoal};
+use crate::problem::IdRange;
 
 /// Far more than choosing a role takes, unless its conditions are runaway ones.
 const BUDGET: u64 = 100_000;
@@ -22,15 +23,14 @@ impl DistrictSplit {
     /// By the role from which casts are quickest to find. One that reserves nobody must have at least `fewest`
     /// candidates, or a single one might be in every cast. `None` if no role is required.
     pub fn new(problem: &Problem, fewest: usize) -> Option<Self> {
-        let criteria = |role| Criteria::new(problem, role, |_| true);
+        let criteria = |role| Criteria::new(problem, role, IdRange::ALL, |_| true);
         let allowed = |role: usize| problem.pattern.roles()[role].reserve || criteria(role).most() >= fewest;
         let budget = Budget::new(BUDGET);
         let quickest = Join::new(problem, JoinGoal::Exists, &budget).and_then(|mut join| join.best_start(allowed));
         let role = quickest.or_else(|| problem.pattern.anchor())?;
         let criteria = criteria(role);
-        let numbers =
-            (0..criteria.blocks).flat_map(|block| ones(criteria.used(block)).map(move |word| 64 * block + word));
-        Some(Self { role, words: numbers.map(|n| (n, criteria.in_sets(n))).collect() })
+
+        Some(Self { role, words: criteria.word_numbers().map(|n| (n, criteria.in_sets(n))).collect() })
     }
 
     pub fn candidates(&self) -> usize {

@@ -2,7 +2,7 @@
 //! result.
 
 use crate::budget::Budget;
-use crate::join::{Found, Join, JoinGoal};
+use crate::join::{self, JoinGoal};
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
 use crate::{Cast, Problem, Solution, Status, sat};
@@ -25,9 +25,8 @@ pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
 /// Whether `budget` is enough to prove that no entities fit the roles. `Rules::closed` is not asked.
 pub fn is_impossible(problem: &Problem, budget: u64) -> bool {
     let budget = &Budget::new(budget);
-    let join = Join::new(problem, JoinGoal::Exists, budget).map(|mut join| join.run());
     let solution =
-        join.filter(|found| !found.gave_up).map_or_else(|| search(problem, SearchAim::Any, 1, budget), Solution::from);
+        join::run(problem, JoinGoal::Exists, budget).unwrap_or_else(|_| search(problem, SearchAim::Any, 1, budget));
     solution.status() == Status::Impossible
 }
 
@@ -47,26 +46,16 @@ pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: SearchAim, budget: &
 /// Takes up to `most` casts from the first engine that can give them.
 pub(crate) fn run(problem: &Problem, aim: SearchAim, most: usize, budget: &Budget) -> Solution {
     let goal = match aim {
-        SearchAim::Any => Some(JoinGoal::Any),
-        SearchAim::Best => Some(JoinGoal::Best),
-        _ => None,
+        SearchAim::Any => JoinGoal::Any,
+        SearchAim::Best => JoinGoal::Best,
+        _ => return search(problem, aim, most, budget),
     };
-    match goal.and_then(|goal| Some(Join::new(problem, goal, budget)?.run())) {
-        Some(found) if !found.gave_up => found.into(),
-        found => {
-            let solution = search(problem, aim, most, budget);
-            // The search may have run out of budget before it did as well.
-            let beats =
-                |ours: &Cast| !solution.complete && solution.casts.iter().all(|theirs| ours.score > theirs.score);
-            found.filter(|found| found.casts.iter().any(beats)).map_or(solution, Solution::from)
-        }
-    }
-}
-
-impl From<Found> for Solution {
-    fn from(Found { casts, exhausted, trace, .. }: Found) -> Self {
-        Self { count: casts.len() as u64, casts, complete: exhausted, work: 0, trace }
-    }
+    join::run(problem, goal, budget).unwrap_or_else(|partial| {
+        let solution = search(problem, aim, most, budget);
+        // The search may have run out of budget before it did as well.
+        let beats = |ours: &Cast| !solution.complete && solution.casts.iter().all(|theirs| ours.score > theirs.score);
+        if partial.casts.iter().any(beats) { partial } else { solution }
+    })
 }
 
 fn search(problem: &Problem, aim: SearchAim, most: usize, budget: &Budget) -> Solution {

@@ -24,11 +24,11 @@ mod search;
 mod solution;
 mod solve;
 
-pub use budget::{DEFAULT_BUDGET, JOINT_BUDGET};
+pub use budget::DEFAULT_BUDGET;
 pub use cast::{Cast, Members};
 pub use districts::DistrictSplit;
 pub use engine::is_impossible;
-pub use explain::{CastReply, Funnel, FunnelStep, NearestMiss, Repair, WhereCondition, WhyNot, why_not};
+pub use explain::{CastReply, Funnel, FunnelStep, NearestMiss, Repair, WhereCondition, WhyNot};
 pub use joint::{Chance, JointOutcome, JointRequest, JointVerdict, joint};
 pub use pattern::{Condition, Pattern, Role};
 pub use preview::{PlanReply, PlanStep, Preview, preview, preview_briefly};

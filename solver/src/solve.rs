@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::engine::{fill, optimum, run};
-use crate::problem::{CastResources, Narrowed, verify};
+use crate::problem::verify;
 use crate::search::SearchAim;
 use crate::{JointOutcome, JointRequest, JointVerdict, Mode, Problem, Solution, joint};
 
@@ -37,15 +37,14 @@ pub(crate) fn solve_within(problem: &Problem, mode: Mode, budget: &Budget) -> So
 }
 
 fn start(problem: &Problem, budget: &Budget) -> Solution {
-    let entry = JointRequest { problem: problem.clone().seed(0), priority: 0, weight: 1.0, most: 1, chance: None };
-    let JointOutcome { casts, verdict, unfilled, work } = joint(&[entry], problem.seed, budget.left()).remove(0);
+    let request = JointRequest { problem: problem.clone().seed(0), priority: 0, weight: 1.0, most: 1, chance: None };
+    let JointOutcome { casts, verdict, unfilled, work } = joint(&[request], problem.seed, budget.left()).remove(0);
     budget.spend(work);
     Solution { casts, complete: verdict != JointVerdict::OutOfBudget && !unfilled, ..Solution::default() }
 }
 
 fn any(problem: &Problem, budget: &Budget) -> Solution {
-    let free = Narrowed { problem, claimed: &CastResources::default(), free_only: true };
-    let free = problem.rules.may_take().then(|| free.problem());
+    let free = problem.may_take().then(|| problem.clone().free_only());
     let among_free =
         free.as_ref().map(|free| budget.portion(budget.left() / 2, |budget| run(free, SearchAim::Any, 1, budget)));
     let mut solution =

@@ -1,12 +1,14 @@
 //! What a role asks of a member that can be told for 64 entities at a time: kind, tags, bands of numbers, having links
-//! at all, and being available.
+//! at all, being available, and being in a district.
 
 use smallvec::SmallVec;
+use world_model::base::ones;
 use world_model::world::Band;
 use world_model::{EntityId, EntitySet};
 
 use crate::Problem;
 use crate::pattern::plan::RequiredLink;
+use crate::problem::IdRange;
 
 pub(crate) struct Criteria<'a> {
     /// A member is in all of these. The smallest is first.
@@ -15,6 +17,7 @@ pub(crate) struct Criteria<'a> {
     kinds: SmallVec<[&'a EntitySet; 2]>,
     barred: SmallVec<[&'a EntitySet; 2]>,
     pub bands: SmallVec<[Band<'a>; 2]>,
+    within: IdRange,
     /// How many entities are of the role's kinds.
     pub kind_count: usize,
     /// How many blocks of an `EntitySet` the world has.
@@ -23,7 +26,7 @@ pub(crate) struct Criteria<'a> {
 
 impl<'a> Criteria<'a> {
     /// `active` says whether a condition is in force.
-    pub fn new(problem: &Problem<'a>, role: usize, active: impl Fn(usize) -> bool) -> Self {
+    pub fn new(problem: &Problem<'a>, role: usize, within: IdRange, active: impl Fn(usize) -> bool) -> Self {
         let (world, spec, plan) = (problem.world, &problem.pattern.roles()[role], &problem.pattern.plan().roles[role]);
         let (mut sets, mut kinds, mut bands) = (SmallVec::<[_; 6]>::new(), SmallVec::<[_; 2]>::new(), SmallVec::new());
         sets.push(if let [kind] = spec.kinds[..] { world.of_kind(kind) } else { world.everyone() });
@@ -45,8 +48,8 @@ impl<'a> Criteria<'a> {
         for band in plan.bands.iter().filter(|band| active(band.condition)) {
             bands.push(world.band(band.attr, band.range.low, band.range.high));
         }
-        let (barred, blocks) = (problem.rules.barred(role), world.numbered().div_ceil(64 * 64));
-        Self { sets, kinds, barred, bands, kind_count, blocks }
+        let (barred, blocks) = (problem.barred(role), world.numbered().div_ceil(64 * 64));
+        Self { sets, kinds, barred, bands, within, kind_count, blocks }
     }
 
     /// At least as many as meet them.
@@ -62,12 +65,28 @@ impl<'a> Criteria<'a> {
     /// The words of a block that can have a member.
     #[inline]
     pub fn used(&self, block: usize) -> u64 {
-        self.sets.iter().fold(self.of_kinds(|set| set.used_words(block)), |all, set| all & set.used_words(block))
+        let allowed = self.within.used_words(block) & self.of_kinds(|set| set.used_words(block));
+        self.sets.iter().fold(allowed, |all, set| all & set.used_words(block))
+    }
+
+    /// The numbers of all the words that can have a member.
+    #[inline]
+    pub fn word_numbers(&self) -> impl Iterator<Item = usize> {
+        self.within.blocks(self.blocks).flat_map(|block| ones(self.used(block)).map(move |word| 64 * block + word))
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.within.blocks(self.blocks).map(|block| self.used(block).count_ones() as usize).sum()
     }
 
     /// Those of word `n` who meet all but the bands.
     #[inline]
     pub fn in_sets(&self, n: usize) -> u64 {
+        self.within.word(n) & self.in_sets_anywhere(n)
+    }
+
+    #[inline]
+    fn in_sets_anywhere(&self, n: usize) -> u64 {
         let allowed = self.barred.iter().fold(self.of_kinds(|set| set.word(n)), |all, set| all & !set.word(n));
         self.sets.iter().fold(allowed, |all, set| all & set.word(n))
     }
@@ -82,6 +101,9 @@ impl<'a> Criteria<'a> {
         let sets = &self.sets[usize::from(self.kinds.is_empty())..];
         sets.iter().for_each(|set| join(words, set.words(block), |a, b| a & b));
         self.barred.iter().for_each(|set| join(words, set.words(block), |a, b| a & !b));
+        if self.within != IdRange::ALL {
+            words.iter_mut().enumerate().for_each(|(n, word)| *word &= self.within.word(64 * block + n));
+        }
     }
 
     /// Those of `among`, which is word `n` of an `EntitySet`, who are in the bands.
@@ -91,7 +113,8 @@ impl<'a> Criteria<'a> {
     }
 
     pub fn admit(&self, entity: EntityId) -> bool {
-        self.in_sets(entity.index() / 64) >> (entity.index() % 64) & 1 == 1
+        self.within.contains(entity)
+            && self.in_sets_anywhere(entity.index() / 64) >> (entity.index() % 64) & 1 == 1
             && self.bands.iter().all(|band| band.contains(entity))
     }
 }

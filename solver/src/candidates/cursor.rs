@@ -43,7 +43,7 @@ impl PoolCursor {
     }
 
     fn used(&self, pool: &CandidatePool, block: usize) -> u64 {
-        pool.used(block) & self.within.map_or(u64::MAX, |range| range.used_words(block))
+        pool.criteria.used(block) & self.within.map_or(u64::MAX, |range| range.used_words(block))
     }
 
     #[inline]

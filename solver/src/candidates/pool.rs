@@ -2,12 +2,10 @@
 //! for that.
 
 use world_model::EntityId;
-use world_model::base::ones;
 
 use super::Criteria;
 use super::cursor::PoolCursor;
 use crate::budget::Budget;
-use crate::problem::IdRange;
 
 /// Sets that meet in so few words are counted exactly.
 const COUNTED: usize = 4;
@@ -16,7 +14,6 @@ const SAMPLES: usize = 3;
 
 pub(crate) struct CandidatePool<'a> {
     pub criteria: Criteria<'a>,
-    within: IdRange,
     /// How many words of an `EntitySet` can have a member.
     words: usize,
     /// At least as many as it holds, and the share of those that it is thought to hold.
@@ -28,32 +25,20 @@ pub(crate) struct CandidatePool<'a> {
 }
 
 impl<'a> CandidatePool<'a> {
-    pub fn new(criteria: Criteria<'a>, within: IdRange) -> Self {
-        let (most, share) = (criteria.most(), 1.0 / f64::from(1u32 << criteria.bands.len().min(8)));
-        let mut pool = Self { criteria, within, words: 0, most, share, asked: 0, built: None };
-        pool.words = within.blocks(pool.criteria.blocks).map(|block| pool.used(block).count_ones() as usize).sum();
+    pub fn new(criteria: Criteria<'a>) -> Self {
+        let (words, share) = (criteria.word_count(), 1.0 / f64::from(1u32 << criteria.bands.len().min(8)));
         // Two large sets may have little in common, as when nearly every NPC is asleep.
-        let count = |number| (pool.criteria.in_sets(number) & within.word(number)).count_ones() as usize;
-        pool.most = if pool.words <= COUNTED { pool.numbers().map(count).sum() } else { most.min(64 * pool.words) };
-        pool
-    }
-
-    /// The words of a block that can have a member.
-    #[inline]
-    pub fn used(&self, block: usize) -> u64 {
-        self.criteria.used(block) & self.within.used_words(block)
-    }
-
-    fn numbers(&self) -> impl Iterator<Item = usize> {
-        let blocks = self.within.blocks(self.criteria.blocks);
-        blocks.flat_map(|block| ones(self.used(block)).map(move |word| 64 * block + word))
+        let count = |number| criteria.in_sets(number).count_ones() as usize;
+        let most =
+            if words <= COUNTED { criteria.word_numbers().map(count).sum() } else { criteria.most().min(64 * words) };
+        Self { criteria, words, most, share, asked: 0, built: None }
     }
 
     #[inline]
     pub fn contains(&self, entity: EntityId) -> bool {
         match &self.built {
             Some(words) => words.get(entity.index() / 64).is_some_and(|word| word >> (entity.index() % 64) & 1 == 1),
-            None => self.within.contains(entity) && self.criteria.admit(entity),
+            None => self.criteria.admit(entity),
         }
     }
 
@@ -68,7 +53,7 @@ impl<'a> CandidatePool<'a> {
 
     fn build(&mut self, budget: &Budget) {
         let (mut words, mut held) = (vec![0; 64 * self.criteria.blocks], 0);
-        for number in self.numbers() {
+        for number in self.criteria.word_numbers() {
             words[number] = self.word(number, u64::MAX, budget);
             held += words[number].count_ones() as usize;
         }
@@ -83,7 +68,7 @@ impl<'a> CandidatePool<'a> {
             return among & words[number];
         }
         budget.spend(self.criteria.bands.len() as u64);
-        self.criteria.in_bands(number, among & self.within.word(number) & self.criteria.in_sets(number))
+        self.criteria.in_bands(number, among & self.criteria.in_sets(number))
     }
 
     /// Improves `share` by a look at a few words.
@@ -94,7 +79,7 @@ impl<'a> CandidatePool<'a> {
         // A sparse pool takes more words to tell.
         let samples = SAMPLES * (16 * self.words / self.most.max(1)).clamp(1, 4);
         let (mut seen, mut held) = (0, 0);
-        for number in self.numbers().step_by(self.words.div_ceil(samples).max(1)) {
+        for number in self.criteria.word_numbers().step_by(self.words.div_ceil(samples).max(1)) {
             seen += 1;
             held += self.word(number, u64::MAX, budget).count_ones();
         }

@@ -5,7 +5,7 @@ use world_model::{EntityId, Eval, Expr, Fault, LinkTypeId, Value, World};
 
 use crate::Problem;
 use crate::budget::Budget;
-use crate::pattern::plan::PlanClause;
+use crate::pattern::plan::PatternPlan;
 use crate::pattern::term::{Aggregate, Fold, Over, Plain, Term, UNBOUND, Var};
 
 pub(crate) type EntityList = SmallVec<[EntityId; 32]>;
@@ -13,7 +13,10 @@ pub(crate) type EntityList = SmallVec<[EntityId; 32]>;
 pub(crate) struct TermReader<'a> {
     pub(super) world: &'a World,
     budget: &'a Budget,
-    problem: &'a Problem<'a>,
+    pub(super) plan: &'a PatternPlan,
+    given: &'a [Value],
+    /// For each condition, whether it is in force.
+    pub active: SmallVec<[bool; 16]>,
     pub vars: Vec<EntityId>,
     /// For each role, its members in any order.
     pub members: Vec<SmallVec<[EntityId; 4]>>,
@@ -29,12 +32,22 @@ pub(crate) struct TermReader<'a> {
 
 impl<'a> TermReader<'a> {
     pub fn new(problem: &'a Problem<'a>, budget: &'a Budget) -> Self {
-        let (world, variables) = (problem.world, &problem.pattern.plan().variables);
-        let (vars, fixed) = (vec![UNBOUND; variables.roles.len()], vec![None; variables.fixed.len()]);
-        let members = vec![SmallVec::new(); problem.seats.len()];
-        let (frame, nearby) = (Vec::new(), (EntityId::NOBODY, 0.0, Vec::new()));
-        let mut reader = Self { world, budget, problem, vars, members, frame, fixed, nearby, faulted: false, steps: 0 };
-        for (var, expr) in &variables.named {
+        let plan = problem.pattern.plan();
+        let mut reader = Self {
+            world: problem.world,
+            budget,
+            plan,
+            given: problem.given,
+            active: (0..problem.pattern.conditions().len()).map(|condition| problem.tests(condition)).collect(),
+            vars: vec![UNBOUND; plan.variables.roles.len()],
+            members: vec![SmallVec::new(); problem.seats.len()],
+            frame: Vec::new(),
+            fixed: vec![None; plan.variables.fixed.len()],
+            nearby: (EntityId::NOBODY, 0.0, Vec::new()),
+            faulted: false,
+            steps: 0,
+        };
+        for (var, expr) in &plan.variables.named {
             reader.vars[*var] = reader.evaluate(expr, &[]).unwrap_or_default().entity();
         }
         reader
@@ -52,13 +65,6 @@ impl<'a> TermReader<'a> {
     #[inline]
     pub fn holds(&mut self, term: &Term) -> bool {
         self.read(term).is_some_and(|value| value != 0.0)
-    }
-
-    /// For a clause that is about a single member.
-    #[inline]
-    pub fn holds_for(&mut self, clause: &PlanClause, entity: EntityId) -> bool {
-        clause.binds.iter().for_each(|bind| self.vars[bind.var] = entity);
-        self.holds(&clause.test)
     }
 
     #[inline]
@@ -125,7 +131,7 @@ impl<'a> TermReader<'a> {
 
     #[inline(never)]
     fn fixed(&mut self, index: usize) -> f64 {
-        let expr = &self.problem.pattern.plan().variables.fixed[index];
+        let expr = &self.plan.variables.fixed[index];
         let value = self.fixed[index].unwrap_or_else(|| self.evaluate(expr, &[]).map(|value| value.number()));
         self.fixed[index] = Some(value);
         self.faulted |= value.is_none();
@@ -201,7 +207,7 @@ impl<'a> TermReader<'a> {
     fn make_frame(&mut self) {
         if self.frame.is_empty() {
             self.frame.resize(self.members.len(), Value::default());
-            self.frame.extend_from_slice(self.problem.given);
+            self.frame.extend_from_slice(self.given);
         }
     }
 

@@ -16,13 +16,10 @@ pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Bud
     let (mut blockers, mut asked) = (problem.rules.closed(), FxHashSet::default());
     let (closed, mut left_out) = (blockers.len(), false);
     for cast in [first].into_iter().chain(others) {
-        let mut obstacles = Vec::new();
-        for (role, members) in cast.members.iter().enumerate() {
-            let barred = members
-                .iter()
-                .filter(|&&entity| !problem.allows(role, entity) && !problem.seats[role].kept.contains(&entity));
-            obstacles.extend(barred.map(|&entity| Obstacle::Entity { role, entity }));
-        }
+        let barred = cast
+            .seats()
+            .filter(|&(role, entity)| !problem.allows(role, entity) && !problem.seats[role].kept.contains(&entity));
+        let mut obstacles: Vec<_> = barred.map(|(role, entity)| Obstacle::Entity { role, entity }).collect();
         let cooling: Vec<_> = problem.cooling(&cast).collect();
         obstacles.extend(cooling.iter().map(|(index, members)| Obstacle::Cooldown { index: *index, members }));
         obstacles.extend(problem.rules.refuses(&cast).then_some(Obstacle::Cast(&cast)));

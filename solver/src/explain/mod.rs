@@ -62,22 +62,6 @@ impl WhyNot {
     }
 }
 
-/// Explains a problem that was not cast. If it has a cast after all, the status says so.
-pub fn why_not(problem: &Problem, budget: u64) -> WhyNot {
-    let budget = Budget::new(budget);
-    let closed = !problem.rules.closed().is_empty();
-    match if closed {
-        FindResult::Impossible
-    } else {
-        budget.portion(budget.left() / 2, |budget| engine::find(problem, budget))
-    } {
-        FindResult::Found(_) => WhyNot::new(Status::Cast, "It can be cast now."),
-        answer => {
-            NoCastReason::new(problem, matches!(answer, FindResult::Impossible), &budget).explain(problem, &budget)
-        }
-    }
-}
-
 /// What is the matter with a problem of which no cast was found.
 pub(crate) enum NoCastReason {
     Impossible,

@@ -46,10 +46,7 @@ impl Repair {
         problem.rules.after(&self.changes[0].clone(), &mut |world, rules| {
             let changed = Problem { world, rules, ..problem.clone() };
             let find = |problem: &Problem| budget.portion(budget.left() / 3, |budget| engine::find(problem, budget));
-            let mut same = changed.clone();
-            for (role, members) in cast.members.iter().enumerate() {
-                same = members.iter().fold(same, |same, member| same.pin(role, *member));
-            }
+            let same = cast.seats().fold(changed.clone(), |same, (role, member)| same.pin(role, member));
             let answer = match rules.closed().is_empty().then(|| find(&same)) {
                 None => FindResult::Impossible,
                 Some(FindResult::Found(_)) => return,
@@ -169,11 +166,7 @@ impl RepairSearch<'_> {
     /// Looks for one new change that makes this cast valid, and returns whether it found one.
     fn repair(&mut self, cast: &Cast) -> bool {
         let problem = self.problem;
-        let allowed = cast
-            .members
-            .iter()
-            .enumerate()
-            .all(|(role, members)| members.iter().all(|&member| problem.allows(role, member)));
+        let allowed = cast.seats().all(|(role, member)| problem.allows(role, member));
         if self.is_done() || !allowed || problem.cooling(cast).next().is_some() {
             return false;
         }

@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use smallvec::SmallVec;
 use world_model::EntityId;
 use world_model::base::ones;
 
@@ -38,29 +37,29 @@ impl Join<'_> {
     }
 
     fn draw(&mut self, levels: &[Level], depth: usize, score: f64) -> Backjump {
-        let (level, base) = (&levels[depth], self.sheet.candidates.len());
+        let (level, base) = (&levels[depth], self.scratch.candidates.len());
         let slot = level.slot;
         match level.draw {
             LevelSource::Everyone => return self.walk_everyone(levels, depth, score),
             LevelSource::Links(neighbours, from) => {
                 for &end in neighbours.of(self.members[from]) {
-                    let keep = self.sheet.candidates.len() + usize::from(self.is_open_to(slot, end));
+                    let keep = self.scratch.candidates.len() + usize::from(self.is_open_to(slot, end));
                     // Pushing and cutting back is quicker than a branch that cannot be predicted.
-                    self.sheet.candidates.push(end);
-                    self.sheet.candidates.truncate(keep);
+                    self.scratch.candidates.push(end);
+                    self.scratch.candidates.truncate(keep);
                 }
             }
             LevelSource::IndexPath(via, var_slots) => {
                 self.seat(var_slots);
-                if !self.reader.follow(via, &mut self.sheet.candidates) {
-                    self.sheet.candidates.truncate(base);
+                if !self.reader.follow(via, &mut self.scratch.candidates) {
+                    self.scratch.candidates.truncate(base);
                     return Break(());
                 }
-                self.budget.spend((via.overhead() + (self.sheet.candidates.len() - base) / 2) as u64);
+                self.budget.spend((via.overhead() + (self.scratch.candidates.len() - base) / 2) as u64);
                 self.keep_open(slot, base);
             }
         }
-        if self.sheet.candidates.len() == base {
+        if self.scratch.candidates.len() == base {
             return Continue(level.needs);
         }
         let (Ok(culprits) | Err(culprits)) =
@@ -82,14 +81,14 @@ impl Join<'_> {
     /// Leaves of the candidates from `base` on those who may have the slot, each once, in creation order.
     fn keep_open(&mut self, slot: usize, base: usize) {
         let mut end = base;
-        for at in base..self.sheet.candidates.len() {
-            let entity = self.sheet.candidates[at];
-            self.sheet.candidates[end] = entity;
+        for at in base..self.scratch.candidates.len() {
+            let entity = self.scratch.candidates[at];
+            self.scratch.candidates[end] = entity;
             end += usize::from(entity != EntityId::NOBODY && self.is_open_to(slot, entity));
         }
-        self.sheet.candidates.truncate(end);
+        self.scratch.candidates.truncate(end);
         if end > base + 1 {
-            let candidates = &mut self.sheet.candidates;
+            let candidates = &mut self.scratch.candidates;
             candidates[base..].sort_unstable();
             let mut last = base;
             for at in base + 1..end {
@@ -101,15 +100,15 @@ impl Join<'_> {
     }
 
     fn walk_everyone(&mut self, levels: &[Level], depth: usize, score: f64) -> Backjump {
-        let (slot, first, mut culprits) = (levels[depth].slot, self.sheet.numbers.len(), 0);
+        let (slot, first, mut culprits) = (levels[depth].slot, self.scratch.numbers.len(), 0);
         self.list_words(slot);
-        let end = self.sheet.numbers.len();
+        let end = self.scratch.numbers.len();
         self.budget.spend((end - first) as u64 / 8);
         for at in first..end {
             if self.goal != JoinGoal::Exists && at - first < DRAWN {
-                self.sheet.numbers[at..end].rotate_left(self.rng.below(end - at));
+                self.scratch.numbers[at..end].rotate_left(self.rng.below(end - at));
             }
-            let (n, base) = (self.sheet.numbers[at] as usize, self.sheet.candidates.len());
+            let (n, base) = (self.scratch.numbers[at] as usize, self.scratch.candidates.len());
             let open = match depth {
                 0 => self.open_with_score(&levels[0], n),
                 _ => self.open(slot, n),
@@ -120,9 +119,9 @@ impl Join<'_> {
             for entity in ones(open).map(|place| EntityId::from_index(64 * n + place)) {
                 self.members[slot] = entity;
                 let keep =
-                    self.sheet.candidates.len() + usize::from(next.is_none_or(|next| self.may_have_candidates(next)));
-                self.sheet.candidates.push(entity);
-                self.sheet.candidates.truncate(keep);
+                    self.scratch.candidates.len() + usize::from(next.is_none_or(|next| self.may_have_candidates(next)));
+                self.scratch.candidates.push(entity);
+                self.scratch.candidates.truncate(keep);
             }
             match self.try_some(levels, depth, base, score)? {
                 Ok(these) => culprits |= these,
@@ -132,7 +131,7 @@ impl Join<'_> {
                 }
             }
         }
-        self.sheet.numbers.truncate(first);
+        self.scratch.numbers.truncate(first);
         Continue(culprits)
     }
 
@@ -146,15 +145,15 @@ impl Join<'_> {
         base: usize,
         score: f64,
     ) -> ControlFlow<(), Result<Slots, Slots>> {
-        let (level, end, mut culprits) = (&levels[depth], self.sheet.candidates.len(), Ok(0));
+        let (level, end, mut culprits) = (&levels[depth], self.scratch.candidates.len(), Ok(0));
         self.spend((end - base) as u64)?;
         let (own, ranked) = (1 << level.slot, self.goal == JoinGoal::Best && self.sort_by_score(level, base));
         for at in base..end {
             if self.goal == JoinGoal::Any && at + 1 < end {
-                self.sheet.candidates.swap(at, at + self.rng.below(end - at));
+                self.scratch.candidates.swap(at, at + self.rng.below(end - at));
             }
             self.spend(0)?;
-            let entity = self.sheet.candidates[at];
+            let entity = self.scratch.candidates[at];
             self.members[level.slot] = entity;
             let mut score = score;
             if self.goal == JoinGoal::Best {
@@ -180,7 +179,7 @@ impl Join<'_> {
             }
             culprits = culprits.map(|others| others | these & !own);
         }
-        self.sheet.candidates.truncate(base);
+        self.scratch.candidates.truncate(base);
         Continue(culprits)
     }
 
@@ -219,14 +218,12 @@ impl Join<'_> {
     #[inline(never)]
     fn finish_cast(&mut self, score: f64) -> Backjump {
         let (slots, rules) = (&self.slot_plan.slots, self.problem.rules);
-        if let Some(unfit) = (0..slots.len()).find(|slot| !self.vet(*slot)) {
+        if let Some(unfit) = (0..slots.len()).find(|slot| !self.passes_last_tests(*slot)) {
             return Continue(1 << unfit);
         }
         for (index, cooldown) in rules.cooldowns().iter().enumerate().filter(|(_, cooldown)| !cooldown.each) {
             let counted = || (0..slots.len()).filter(|slot| cooldown.roles.contains(&slots[*slot].role));
-            let mut members: SmallVec<[_; 4]> = counted().map(|slot| self.members[slot]).collect();
-            members.sort_unstable();
-            if rules.cooling(index, &members) {
+            if self.problem.is_cooling(index, counted().map(|slot| self.members[slot])) {
                 return Continue(counted().fold(0, |these, slot| these | 1 << slot));
             }
         }

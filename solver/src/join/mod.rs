@@ -7,21 +7,20 @@
 mod backtrack;
 mod level;
 mod score_bounds;
-mod sheet;
+
 mod slot_candidates;
 mod slot_order;
 
 use std::ops::ControlFlow;
 
-use sheet::Sheet;
 use world_model::{EntityId, Rng};
 
 use crate::budget::Budget;
-use crate::candidates::{Criteria, TermReader};
+use crate::candidates::{Criteria, Scratch, TermReader};
 use crate::pattern::plan::{MOST_SLOTS, PatternPlan, SlotPlan};
 use crate::problem::{IdRange, verify};
 use crate::solution::SolveTrace;
-use crate::{Cast, Members, Problem};
+use crate::{Cast, Members, Problem, Solution};
 
 /// The work after which it gives up: this much, and so much more for each entity.
 const WORK_LIMIT: (u64, u64) = (20_000, 40);
@@ -37,14 +36,9 @@ pub(crate) enum JoinGoal {
     List(usize),
 }
 
-#[derive(Default)]
-pub(crate) struct Found {
-    pub casts: Vec<Cast>,
-    /// Whether no other is wanted: there is none, or for `Best` no better one.
-    pub exhausted: bool,
-    /// Whether the search stopped short of its goal.
-    pub gave_up: bool,
-    pub trace: SolveTrace,
+/// An error if this is no problem for the join, or if it gave up short of its goal. That has what was found so far.
+pub(crate) fn run(problem: &Problem, goal: JoinGoal, budget: &Budget) -> Result<Solution, Solution> {
+    Join::new(problem, goal, budget).ok_or_else(Solution::default)?.run()
 }
 
 pub(crate) struct Join<'a> {
@@ -61,10 +55,10 @@ pub(crate) struct Join<'a> {
     criteria: Vec<Criteria<'a>>,
     /// The slot that must be filled from a range.
     focus: Option<(usize, IdRange)>,
-    sheet: Sheet,
+    scratch: Scratch,
     members: [EntityId; MOST_SLOTS],
     bounds: score_bounds::ScoreBounds<'a>,
-    found: Found,
+    casts: Vec<Cast>,
 }
 
 impl<'a> Join<'a> {
@@ -76,9 +70,14 @@ impl<'a> Join<'a> {
             Some((role, range)) => Some((first_slot(role)?, range)),
             None => None,
         };
-        let active = |condition| !problem.waives(condition);
+
         let (slots, world) = (slot_plan.slots.len(), problem.world);
         budget.spend(4 * slots as u64);
+        let reader = TermReader::new(problem, budget);
+        let criteria = |slot: usize| {
+            let within = focus.filter(|(focused, _)| *focused == slot).map_or(IdRange::ALL, |(_, range)| range);
+            Criteria::new(problem, slot_plan.slots[slot].role, within, |condition| reader.active[condition])
+        };
         Some(Self {
             problem,
             plan: problem.pattern.plan(),
@@ -87,36 +86,36 @@ impl<'a> Join<'a> {
             limit: budget.spent()
                 + (budget.left() / 4).min(WORK_LIMIT.0 + WORK_LIMIT.1 * world.everyone().len() as u64),
             goal,
-            reader: TermReader::new(problem, budget),
+
             rng: Rng::new(problem.seed),
-            criteria: slot_plan.slots.iter().map(|slot| Criteria::new(problem, slot.role, active)).collect(),
+            criteria: (0..slots).map(criteria).collect(),
+            reader,
             focus,
-            sheet: Sheet::take(slots, world.numbered()),
+            scratch: Scratch::take(slots, world.numbered()).with_blocks(slots),
             members: [EntityId::NOBODY; MOST_SLOTS],
             bounds: Default::default(),
-            found: Found::default(),
+            casts: Vec::new(),
         })
     }
 
-    pub fn run(&mut self) -> Found {
-        let (plan, problem) = (self.plan, self.problem);
-        let mut constants = plan.constant.iter().map(|&clause| &plan.clauses[clause]);
-        let may_hold = !problem.is_contradictory()
-            && constants.all(|clause| problem.waives(clause.condition) || self.reader.holds(&clause.test));
+    fn run(&mut self) -> Result<Solution, Solution> {
+        let may_hold = !self.problem.is_contradictory() && self.reader.constants_hold();
         let levels = may_hold.then(|| self.choose_order()).flatten();
         let flow = levels.as_ref().map_or(ControlFlow::Continue(0), |levels| self.descend(levels, 0, 0.0));
         // Once the budget is spent, tests are cut short and nothing that they say counts.
-        self.found.exhausted = flow.is_continue() && !self.budget.is_spent();
-        self.found.gave_up = !self.found.exhausted && !self.has_enough();
-        self.found.trace.order =
+        let complete = flow.is_continue() && !self.budget.is_spent();
+        let order =
             levels.filter(|_| self.goal != JoinGoal::Exists).map_or_else(Vec::new, |levels| self.order_of(&levels));
-        std::mem::take(&mut self.found)
+        let (finished, casts) = (complete || self.has_enough(), std::mem::take(&mut self.casts));
+        let trace = SolveTrace { order, ..SolveTrace::default() };
+        let solution = Solution { count: casts.len() as u64, casts, complete, work: 0, trace };
+        if finished { Ok(solution) } else { Err(solution) }
     }
 
     fn has_enough(&self) -> bool {
         match self.goal {
-            JoinGoal::Exists | JoinGoal::Any => !self.found.casts.is_empty(),
-            JoinGoal::List(most) => self.found.casts.len() >= most,
+            JoinGoal::Exists | JoinGoal::Any => !self.casts.is_empty(),
+            JoinGoal::List(most) => self.casts.len() >= most,
             JoinGoal::Best => false,
         }
     }
@@ -133,15 +132,15 @@ impl<'a> Join<'a> {
         let mut cast = self.cast();
         cast.score = verify::score(self.problem, &cast, self.budget);
         if !self.budget.is_spent() {
-            self.found.casts.truncate(if self.goal == JoinGoal::Best { 0 } else { usize::MAX });
-            self.found.casts.push(cast);
+            self.casts.truncate(if self.goal == JoinGoal::Best { 0 } else { usize::MAX });
+            self.casts.push(cast);
         }
     }
 }
 
 impl Drop for Join<'_> {
     fn drop(&mut self) {
-        self.sheet.give_back();
+        self.scratch.give_back();
     }
 }
 

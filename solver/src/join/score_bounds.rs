@@ -57,23 +57,23 @@ impl Join<'_> {
     /// which is worth it for the few that an index gives. Equals are in seeded order.
     #[inline]
     pub(super) fn sort_by_score(&mut self, level: &Level, base: usize) -> bool {
-        if self.sheet.candidates.len() <= base + 1 {
+        if self.scratch.candidates.len() <= base + 1 {
             return false;
         }
-        self.rng.shuffle(&mut self.sheet.candidates[base..]);
+        self.rng.shuffle(&mut self.scratch.candidates[base..]);
         if matches!(level.draw, LevelSource::Everyone)
             || self.plan.roles[self.slot_plan.slots[level.slot].role].scores.is_empty()
         {
             return false;
         }
-        self.sheet.scored.clear();
-        for at in base..self.sheet.candidates.len() {
-            let (entity, score) = (self.sheet.candidates[at], self.score(level, self.sheet.candidates[at]));
-            self.sheet.scored.push((score, entity));
+        self.scratch.scored.clear();
+        for at in base..self.scratch.candidates.len() {
+            let (entity, score) = (self.scratch.candidates[at], self.score(level, self.scratch.candidates[at]));
+            self.scratch.scored.push((score, entity));
         }
-        self.sheet.scored.sort_by(|a, b| CastRank::compare_scores(b.0, a.0));
-        self.sheet.candidates.truncate(base);
-        self.sheet.candidates.extend(self.sheet.scored.iter().map(|(_, entity)| *entity));
+        self.scratch.scored.sort_by(|a, b| CastRank::compare_scores(b.0, a.0));
+        self.scratch.candidates.truncate(base);
+        self.scratch.candidates.extend(self.scratch.scored.iter().map(|(_, entity)| *entity));
         true
     }
 
@@ -101,11 +101,7 @@ impl Join<'_> {
         if let Some((_, gauge)) = level.score {
             return gauge.of(entity);
         }
-        let scores = &self.plan.roles[self.slot_plan.slots[level.slot].role].scores;
-        scores.iter().fold(0.0, |sum, (var, term)| {
-            self.reader.vars[*var] = entity;
-            sum + self.reader.number(term)
-        })
+        self.reader.member_score(self.slot_plan.slots[level.slot].role, entity)
     }
 
     /// The first time it goes by what attributes are clamped to, and the second by the candidates themselves.
@@ -121,19 +117,19 @@ impl Join<'_> {
         let scored = (0..levels.len()).filter(has_score).fold(0, |scored, slot| scored | 1 << slot);
         levels.iter().enumerate().for_each(|(depth, level)| self.bounds.scored[depth] = scored & !level.later);
         self.bounds.first = None;
-        let cost = (2 * 64 * levels.len() * self.sheet.width) as u64;
+        let cost = (2 * 64 * levels.len() * self.scratch.width) as u64;
         (self.bounds.ahead, self.bounds.due) =
             (Some(ahead), if measures { u64::MAX } else { self.budget.spent() + cost });
     }
 
     /// The highest score of anyone who may have the slot.
     fn top(&mut self, level: &Level) -> f64 {
-        let (first, mut top, world) = (self.sheet.numbers.len(), f64::NEG_INFINITY, self.problem.world);
+        let (first, mut top, world) = (self.scratch.numbers.len(), f64::NEG_INFINITY, self.problem.world);
         let above = |top: f64| level.score.map(|(attr, _)| world.band(attr, top.next_up(), f64::INFINITY));
         let mut band = above(top);
         self.list_words(level.slot);
-        for at in first..self.sheet.numbers.len() {
-            let n = self.sheet.numbers[at] as usize;
+        for at in first..self.scratch.numbers.len() {
+            let n = self.scratch.numbers[at] as usize;
             let higher = band.as_ref().map_or(u64::MAX, |band| band.word(n, u64::MAX));
             let open = if higher == 0 { 0 } else { higher & self.open(level.slot, n) };
             let scores = ones(open).map(|place| self.score(level, EntityId::from_index(64 * n + place)));
@@ -142,7 +138,7 @@ impl Join<'_> {
                 band = above(top);
             }
         }
-        self.sheet.numbers.truncate(first);
+        self.scratch.numbers.truncate(first);
         top
     }
 }

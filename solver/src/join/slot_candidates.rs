@@ -5,9 +5,8 @@ use world_model::EntityId;
 use world_model::base::ones;
 
 use super::Join;
-use super::sheet::Block;
-use crate::Access;
-use crate::problem::IdRange;
+
+use crate::candidates::{CandidateBlock, Note};
 
 /// A sample ends once it has tested so many entities, or so many words.
 const SAMPLE: (u32, usize) = (40, 6);
@@ -16,44 +15,37 @@ impl Join<'_> {
     /// Those of word `n` who may have the slot.
     #[inline]
     pub(super) fn open(&mut self, slot: usize, n: usize) -> u64 {
-        let block = self.sheet.block(slot, n / 64);
+        let block = self.scratch.block(slot, n / 64);
         if block.examined >> (n % 64) & 1 == 1 { block.open[n % 64] } else { self.examine(slot, n, u64::MAX) }
     }
 
     #[inline]
     pub(super) fn is_open_to(&mut self, slot: usize, entity: EntityId) -> bool {
         let (n, bit) = (entity.index() / 64, 1 << (entity.index() % 64));
-        let block = self.sheet.block(slot, n / 64);
+        let block = self.scratch.block(slot, n / 64);
         bit & if block.examined >> (n % 64) & 1 == 1 { block.open[n % 64] } else { self.examine(slot, n, bit) } != 0
     }
 
     /// For an entity to whom the slot was open.
     #[inline]
     pub(super) fn shut(&mut self, slot: usize, entity: EntityId) {
-        self.sheet.block(slot, entity.index() / 4096).open[entity.index() / 64 % 64] &= !(1 << (entity.index() % 64));
+        self.scratch.block(slot, entity.index() / 4096).open[entity.index() / 64 % 64] &= !(1 << (entity.index() % 64));
     }
 
     #[inline]
-    fn range(&self, slot: usize) -> IdRange {
-        self.focus.filter(|(focused, _)| *focused == slot).map_or(IdRange::ALL, |(_, range)| range)
-    }
-
-    #[inline]
-    fn filled(&mut self, slot: usize, block: usize) -> &mut Block {
-        if !self.sheet.block(slot, block).filled {
+    fn filled(&mut self, slot: usize, block: usize) -> &mut CandidateBlock {
+        if !self.scratch.block(slot, block).filled {
             self.fill(slot, block);
         }
-        self.sheet.block(slot, block)
+        self.scratch.block(slot, block)
     }
 
     #[inline(never)]
     fn fill(&mut self, slot: usize, number: usize) {
         self.budget.spend(16);
-        let (range, block) = (self.range(slot), self.sheet.block(slot, number));
+        let block = self.scratch.block(slot, number);
         self.criteria[slot].block_in_sets(number, &mut block.open);
-        if range != IdRange::ALL {
-            block.open.iter_mut().enumerate().for_each(|(n, word)| *word &= range.word(64 * number + n));
-        }
+
         block.filled = true;
     }
 
@@ -68,54 +60,34 @@ impl Join<'_> {
         let mut open = self.criteria[slot].in_bands(n, in_sets);
         let cheap = &self.plan.roles[self.slot_plan.slots[slot].role].cheap;
         if !cheap.is_empty() {
-            let failing = ones(open).filter(|place| !self.passes(cheap, EntityId::from_index(64 * n + place)));
+            let failing = ones(open).filter(|place| !self.reader.passes(cheap, EntityId::from_index(64 * n + place)));
             open = failing.fold(open, |open, place| open & !(1 << place));
         }
-        let block = self.sheet.block(slot, n / 64);
-        (block.open[n % 64], block.vetted[n % 64]) = (open, 0);
+        let block = self.scratch.block(slot, n / 64);
+        block.open[n % 64] = open;
         block.examined |= 1 << (n % 64);
         open
     }
 
-    fn passes(&mut self, clauses: &[usize], entity: EntityId) -> bool {
-        let (plan, problem) = (self.plan, self.problem);
-        let mut clauses = clauses.iter().map(|&clause| &plan.clauses[clause]);
-        clauses.all(|clause| problem.waives(clause.condition) || self.reader.holds_for(clause, entity))
-    }
-
     /// The rules and the costly tests, which are put off until the slot's member is in a whole cast.
-    pub(super) fn vet(&mut self, slot: usize) -> bool {
+    pub(super) fn passes_last_tests(&mut self, slot: usize) -> bool {
         let (role, entity) = (self.slot_plan.slots[slot].role, self.members[slot]);
-        let (n, bit) = (entity.index() / 64, 1 << (entity.index() % 64));
-        let passes = self.sheet.block(slot, n / 64).vetted[n % 64] & bit != 0
-            || (!self.problem.live || self.problem.rules.access(role, entity) != Access::Barred)
-                && self.passes(&self.plan.roles[role].costly, entity);
-        self.sheet.block(slot, n / 64).vetted[n % 64] |= if passes { bit } else { 0 };
-        passes
-    }
-
-    /// Adds to the sheet's `numbers` those of the words in which the slot may have candidates.
-    pub(super) fn list_words(&mut self, slot: usize) {
-        let (criteria, range) = (&self.criteria[slot], self.range(slot));
-        for block in range.blocks(criteria.blocks) {
-            let (mut used, first) = (criteria.used(block) & range.used_words(block), 64 * block as u32);
-            self.sheet.numbers.extend((0..used.count_ones()).map(|_| {
-                let word = used.trailing_zeros();
-                used &= used - 1;
-                first + word
-            }));
+        self.scratch.has(slot, entity, Note::Suits) || {
+            let passes =
+                !self.problem.bars(role, entity) && self.reader.passes_costly(role, entity, &mut self.scratch, slot);
+            self.scratch.set(slot, entity, Note::Suits, passes);
+            passes
         }
     }
 
-    #[inline]
-    fn used(&self, slot: usize, block: usize) -> u64 {
-        self.criteria[slot].used(block) & self.range(slot).used_words(block)
+    /// Adds to the scratch's `numbers` those of the words in which the slot may have candidates.
+    pub(super) fn list_words(&mut self, slot: usize) {
+        self.criteria[slot].word_numbers().for_each(|number| self.scratch.numbers.push(number as u32));
     }
 
     /// In how many words the slot may have candidates, and about how many it has.
     pub(super) fn estimate(&mut self, slot: usize) -> (usize, f64) {
-        let blocks = self.range(slot).blocks(self.criteria[slot].blocks);
-        let words = blocks.map(|block| self.used(slot, block).count_ones() as usize).sum::<usize>();
+        let words = self.criteria[slot].word_count();
         if words == 0 {
             return (0, 0.0);
         }
@@ -123,7 +95,7 @@ impl Join<'_> {
         let first = self.next_used(slot, self.focus.map_or(0, |(_, focus)| focus.first / 64));
         let (block, mut seen, mut tested, mut passed) = (first / 64, 0, 0, 0);
         let in_sets = self.filled(slot, block).open.iter().map(|word| word.count_ones()).sum::<u32>();
-        let in_sets = f64::from(in_sets) * words as f64 / f64::from(self.used(slot, block).count_ones());
+        let in_sets = f64::from(in_sets) * words as f64 / f64::from(self.criteria[slot].used(block).count_ones());
         while seen < words.min(SAMPLE.1) && tested < SAMPLE.0 {
             let n = self.next_used(slot, first + seen * if self.focus.is_some() { 1 } else { 11 });
             let block = self.filled(slot, n / 64);
@@ -138,10 +110,10 @@ impl Join<'_> {
 
     /// The first word from `n` on in which the slot may have candidates, going round. There must be one.
     fn next_used(&self, slot: usize, n: usize) -> usize {
-        let (mut block, mut used) = (n / 64, self.used(slot, n / 64) & u64::MAX << (n % 64));
+        let (mut block, mut used) = (n / 64, self.criteria[slot].used(n / 64) & u64::MAX << (n % 64));
         while used == 0 {
             block = if block + 1 < self.criteria[slot].blocks { block + 1 } else { 0 };
-            used = self.used(slot, block);
+            used = self.criteria[slot].used(block);
         }
         64 * block + used.trailing_zeros() as usize
     }

@@ -70,7 +70,7 @@ impl<'a> Join<'a> {
                 cost: WORD * words as f64 + TRY * size,
                 gives: size,
             });
-            for lookup in slot.lookups.iter().filter(|lookup| !self.problem.waives(lookup.condition)) {
+            for lookup in slot.lookups.iter().filter(|lookup| self.reader.active[lookup.condition]) {
                 let (overhead, offered, among) =
                     self.reach(number, &self.plan.roles[slot.role].sources[lookup.source].via);
                 let gives = offered * (size / among.max(1.0)).min(1.0);
@@ -151,7 +151,7 @@ impl<'a> Join<'a> {
     pub(super) fn checks(&self, slot: usize, filled: Slots) -> impl Iterator<Item = usize> {
         self.slot_plan.slots[slot].checks.iter().copied().filter(move |&check| {
             let check = &self.slot_plan.checks[check];
-            check.slots & !filled == 1 << slot && !self.problem.waives(check.condition)
+            check.slots & !filled == 1 << slot && self.reader.active[check.condition]
         })
     }
 

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::CandidateCasts;
 use super::packing::PackValue;
 use crate::engine;
-use crate::problem::Narrowed;
 use crate::search::SearchAim;
 
 /// The most scenes for which this is tried.
@@ -122,8 +121,8 @@ impl ExactSmall<'_, '_> {
         }
         let mut claimed = self.candidates.unavailable(slot.request).into_owned();
         claimed.extend(slot.without.iter().map(|&need| self.candidates.resource(need).clone()));
-        let narrowed = Narrowed { problem, claimed: &claimed, free_only: false };
-        let cast = engine::optimum(&narrowed.problem(), SearchAim::BestRanked, budget).casts.pop()?;
+
+        let cast = engine::optimum(&problem.without(&claimed), SearchAim::BestRanked, budget).casts.pop()?;
         Some(self.candidates.add(slot.request, cast))
     }
 }

@@ -4,8 +4,8 @@ use world_model::Rng;
 
 use super::{CandidateCasts, JointVerdict, exact_small};
 use crate::budget::Budget;
-use crate::join::{Join, JoinGoal};
-use crate::problem::{CastResource, CastResources, Narrowed};
+use crate::join::{self, JoinGoal};
+use crate::problem::{CastResource, CastResources};
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
 use crate::{Cast, Problem, engine};
@@ -26,8 +26,8 @@ impl CandidateCasts<'_> {
             return JointVerdict::Impossible;
         }
         let gone = self.unavailable(request);
-        let narrowed = Narrowed { problem: original, claimed: &gone, free_only: false };
-        let mut problem = if gone.is_empty() { original.clone() } else { narrowed.problem() };
+
+        let mut problem = if gone.is_empty() { original.clone() } else { original.without(&gone) };
         problem.seed = rng.bits() ^ original.seed;
         let most = self.requests[request].most;
         let alone = self.requests.len() == 1;
@@ -43,14 +43,14 @@ impl CandidateCasts<'_> {
             return JointVerdict::Impossible;
         }
         if !complete {
-            // What was listed all stars the same few.
+            // All that was listed has the same few members.
             casts.truncate(FEW);
             self.sampled[request] = true;
             for aim in [SearchAim::RankedFirst].into_iter().chain([SearchAim::Required; SAMPLES - 1]).take(most) {
                 problem.seed = rng.bits();
-                let disjoint_casts =
+                let sample =
                     |budget: &Budget| disjoint_casts(&problem, aim, most.saturating_add(exact_small::SCENES), budget);
-                casts.extend(budget.portion(budget.left() / 3, disjoint_casts));
+                casts.extend(budget.portion(budget.left() / 3, sample));
             }
         }
         for cast in casts {
@@ -67,9 +67,8 @@ fn list(problem: &Problem, most: usize, alone: bool, budget: &Budget) -> (Vec<Ca
     // Where people are scarce, what a few scenes take decides what the others can have.
     let contested = || !alone && CastSearch::new(problem, SearchAim::Required, budget).widest_pool() <= scarce;
     let limit = if most <= exact_small::SCENES && !contested() { FEW } else { limit };
-    let join = Join::new(problem, JoinGoal::List(limit + 1), budget).map(|mut join| join.run());
-    if let Some(found) = join.filter(|found| !found.gave_up) {
-        return (found.casts, found.exhausted);
+    if let Ok(solution) = join::run(problem, JoinGoal::List(limit + 1), budget) {
+        return (solution.casts, solution.complete);
     }
     let (mut search, mut casts) = (CastSearch::new(problem, SearchAim::Required, budget), Vec::new());
     while casts.len() <= limit && search.advance() {

@@ -14,7 +14,7 @@ pub use chance::Chance;
 use world_model::Rng;
 
 use crate::budget::Budget;
-use crate::problem::{CastResource, CastResources, Narrowed, verify};
+use crate::problem::{CastResources, verify};
 use crate::{Cast, Problem};
 
 /// One situation that is due.
@@ -105,9 +105,7 @@ impl JointState<'_> {
         }
         for &(index, _) in &certain {
             let (request, casts) = (&mut self.requests[index], std::mem::take(&mut self.outcomes[index].casts));
-            casts.iter().for_each(|cast| {
-                CastResource::each(&request.problem, cast, |resource| _ = self.claimed.remove(&resource))
-            });
+            casts.iter().for_each(|cast| request.problem.release(cast, &mut self.claimed));
             request.most += casts.len();
         }
         self.choose(&mut certain, false, is_last);
@@ -144,9 +142,7 @@ impl JointState<'_> {
             self.outcomes[index].work += budgets[index].spent();
         }
         for (request, cast) in lost {
-            CastResource::each(&self.requests[request].problem, &cast, |resource| {
-                _ = self.passed_over[request].insert(resource)
-            });
+            self.requests[request].problem.claim(&cast, &mut self.passed_over[request]);
             self.requests[request].most -= 1;
             self.outcomes[request].verdict = JointVerdict::LostDraw;
         }
@@ -156,7 +152,7 @@ impl JointState<'_> {
         for (index, cast) in won {
             let problem = &self.requests[index].problem;
             let cast = if rivals.is_empty() { cast } else { optional_members::required(problem, cast) };
-            CastResource::each(problem, &cast, |resource| _ = self.claimed.insert(resource));
+            problem.claim(&cast, &mut self.claimed);
             self.outcomes[index].casts.push(cast);
         }
         rivals
@@ -173,9 +169,9 @@ impl JointState<'_> {
             // Only reservations keep two of a request's casts from becoming the same.
             let may_swap = outcome.casts.len() == 1 || request.problem.required_reservations() > 0;
             // Whoever lost a draw must not get a winner's scene.
-            let own = Narrowed { problem: &request.problem, claimed: &self.passed_over[index], free_only: false };
+            let own = request.problem.without(&self.passed_over[index]);
             for cast in &mut outcome.casts {
-                optional_members::raise_score(&own.problem(), cast, may_swap, &mut self.claimed, &budget);
+                optional_members::raise_score(&own, cast, may_swap, &mut self.claimed, &budget);
             }
             outcome.work += budget.spent();
         }

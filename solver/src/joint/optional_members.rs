@@ -7,7 +7,7 @@ use world_model::Rng;
 use super::CandidateCasts;
 use super::packing;
 use crate::budget::Budget;
-use crate::problem::{CastRank, CastResource, CastResources, Narrowed, verify};
+use crate::problem::{CastRank, CastResources, verify};
 use crate::search::{CastSearch, SearchAim};
 use crate::{Access, Cast, Problem, engine};
 
@@ -28,11 +28,6 @@ impl Problem<'_> {
             roles.any(|role| search.may_gain(role))
         }
     }
-
-    /// Those who are free and not claimed.
-    fn among_free<T>(&self, claimed: &CastResources, ask: impl FnOnce(&Problem) -> T) -> T {
-        ask(&Narrowed { problem: self, claimed, free_only: true }.problem())
-    }
 }
 
 /// A cast of the problem that scores more than `floor`: the best that the budget finds.
@@ -42,24 +37,9 @@ fn better_than(floor: f64, problem: &Problem, budget: &Budget) -> Option<Cast> {
 }
 
 /// The cast without the members whom it can spare.
-pub(super) fn required(problem: &Problem, mut cast: Cast) -> Cast {
-    let budget = Budget::new(u64::MAX);
-    for (role, seats) in problem.seats.iter().enumerate() {
-        for index in (0..cast.members[role].len()).rev() {
-            let member = cast.members[role][index];
-            if cast.members[role].len() <= seats.min || seats.kept.contains(&member) || seats.pins.contains(&member) {
-                continue;
-            }
-            cast.members[role].remove(index);
-            let stands = verify::failures(problem, &cast, &budget).is_empty()
-                && problem.cooling(&cast).next().is_none()
-                && !problem.rules.refuses(&cast);
-            if !stands {
-                cast.members[role].insert(index, member);
-            }
-        }
-    }
-    Cast { score: verify::score(problem, &cast, &budget), ..cast }
+pub(super) fn required(problem: &Problem, cast: Cast) -> Cast {
+    // A member is not kept only for being in the district.
+    verify::without_spare_members(&Problem { focus: None, ..problem.clone() }, cast, &Budget::new(u64::MAX))
 }
 
 impl CandidateCasts<'_> {
@@ -101,15 +81,14 @@ impl CandidateCasts<'_> {
             own.sort_by_key(|&item| Reverse(self.items[item].value));
             for item in own {
                 let cast = self.cast(item);
-                let larger = problem.among_free(&claimed, |free| better_than(cast.score, &free.beside(cast), budget));
+                let larger = better_than(cast.score, &problem.without(&claimed).free_only().beside(cast), budget);
                 larger.into_iter().for_each(|larger| self.add_larger(item, larger));
             }
         } else {
             for _ in 0..requests[request].most.min(BEST_FEW) {
-                let best = problem.among_free(&claimed, |free| better_than(f64::MIN, free, budget));
-                let Some(best) = best else { break };
+                let Some(best) = better_than(f64::MIN, &problem.without(&claimed).free_only(), budget) else { break };
                 let (least, known) = (required(problem, best.clone()), claimed.len());
-                CastResource::each(problem, &best, |resource| _ = claimed.insert(resource));
+                problem.claim(&best, &mut claimed);
                 if best.score > least.score {
                     let item = self.add(request, least);
                     self.add_larger(item, best);
@@ -155,19 +134,16 @@ pub(super) fn raise_score(
     claimed: &mut CastResources,
     budget: &Budget,
 ) {
-    CastResource::each(problem, cast, |resource| _ = claimed.remove(&resource));
-    let is_taken = |(role, members): (usize, &crate::Members)| {
-        let kept = &problem.seats[role].kept;
-        members.iter().any(|member| !kept.contains(member) && problem.rules.access(role, *member) == Access::Taken)
-    };
+    problem.release(cast, claimed);
+    let is_taken =
+        |(role, member)| problem.access(role, member) == Access::Taken && !problem.seats[role].kept.contains(&member);
     // A swap is among the free, so it cannot keep one whom the cast has to take.
-    let may_swap = may_swap && !cast.members.iter().enumerate().any(is_taken);
-    problem.among_free(claimed, |free| {
-        let larger = budget.portion(budget.left() / 2, |budget| better_than(cast.score, &free.beside(cast), budget));
-        larger.into_iter().for_each(|larger| *cast = larger);
-        may_swap.then(|| better_than(cast.score, free, budget)).flatten().into_iter().for_each(|other| *cast = other);
-    });
-    CastResource::each(problem, cast, |resource| _ = claimed.insert(resource));
+    let may_swap = may_swap && !cast.seats().any(is_taken);
+    let free = &problem.without(claimed).free_only();
+    let larger = budget.portion(budget.left() / 2, |budget| better_than(cast.score, &free.beside(cast), budget));
+    larger.into_iter().for_each(|larger| *cast = larger);
+    may_swap.then(|| better_than(cast.score, free, budget)).flatten().into_iter().for_each(|other| *cast = other);
+    problem.claim(cast, claimed);
 }
 
 /// Adds optional members from those who are still free, until nobody more fits. False if the budget ran out first.
@@ -175,8 +151,8 @@ pub(super) fn fill(problem: &Problem, cast: &mut Cast, claimed: &mut CastResourc
     if !problem.has_room(cast) {
         return true;
     }
-    CastResource::each(problem, cast, |resource| _ = claimed.remove(&resource));
-    let filled = problem.among_free(claimed, |free| engine::fill(free, cast, SearchAim::RankedFirst, budget));
-    CastResource::each(problem, cast, |resource| _ = claimed.insert(resource));
+    problem.release(cast, claimed);
+    let filled = engine::fill(&problem.without(claimed).free_only(), cast, SearchAim::RankedFirst, budget);
+    problem.claim(cast, claimed);
     filled
 }

@@ -5,7 +5,7 @@ use world_model::Rng;
 
 use super::CandidateCasts;
 use super::listing::disjoint_casts;
-use crate::problem::{CastResources, Narrowed};
+use crate::problem::CastResources;
 use crate::search::SearchAim;
 
 /// How often in a row a situation may fail to push its way in before it stops trying.
@@ -70,14 +70,11 @@ impl CandidateCasts<'_> {
         if most == 0 || !self.sampled[request] {
             return Vec::new();
         }
-        let own = Narrowed {
-            problem: &self.requests[request].problem,
-            claimed: &self.passed_over[request],
-            free_only: false,
-        };
-        let own = if own.claimed.is_empty() { own.problem.clone() } else { own.problem() };
-        let left = Narrowed { problem: &own, claimed: &choice.claimed, free_only: false };
-        let problem = left.problem().seed(rng.bits());
+        let problem = self.requests[request]
+            .problem
+            .without(&self.passed_over[request])
+            .without(&choice.claimed)
+            .seed(rng.bits());
         let casts =
             budget.portion(budget.left() / 2, |budget| disjoint_casts(&problem, SearchAim::RankedFirst, most, budget));
         let mut found = Vec::new();

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub(crate) use id_range::IdRange;
 pub(crate) use rank::CastRank;
-pub(crate) use resources::{CastResource, CastResources, Narrowed};
+pub(crate) use resources::{CastResource, CastResources};
 use rules::NoRules;
 pub use rules::{Access, Blocker, Cooldown, Obstacle, Rules};
 use smallvec::SmallVec;
@@ -24,7 +24,10 @@ pub struct Problem<'a> {
     pub(crate) pattern: &'a Pattern,
     pub(crate) world: &'a World,
     pub(crate) given: &'a [Value],
+    /// The engines ask `access`, `barred`, `may_take` and `is_cooling` of the problem, which adds the next two.
     pub(crate) rules: &'a dyn Rules,
+    pub(crate) claimed: Vec<&'a CastResources>,
+    pub(crate) free_only: bool,
     /// Whether there are rules.
     pub(crate) live: bool,
     pub(crate) seed: u64,
@@ -48,18 +51,20 @@ impl<'a> Problem<'a> {
     /// The pattern alone, with no rules.
     pub fn new(pattern: &'a Pattern, world: &'a World) -> Self {
         let seats = pattern.roles().iter().map(|role| Seats { min: role.min, max: role.max, ..Seats::default() });
-        let (seats, waived) = (seats.collect(), Vec::new());
+
         Self {
             pattern,
             world,
             given: &[],
             rules: &NoRules,
+            claimed: Vec::new(),
+            free_only: false,
             live: false,
             seed: 0,
-            seats,
+            seats: seats.collect(),
             focus: None,
             trusts_kept: false,
-            waived,
+            waived: Vec::new(),
         }
     }
 
@@ -153,18 +158,13 @@ impl<'a> Problem<'a> {
         self.seats[role].kept.len() == self.seats[role].max
     }
 
-    #[inline]
-    pub(crate) fn waives(&self, condition: usize) -> bool {
-        self.waived.get(condition) == Some(&true)
-    }
-
     /// Whether a condition is in force.
     #[inline]
     pub(crate) fn tests(&self, condition: usize) -> bool {
         let roles = &self.pattern.conditions()[condition].roles;
         let vacant = |&role: &usize| self.seats[role].max == 0 && !self.pattern.roles()[role].group;
         let trusted = self.trusts_kept && roles.iter().all(|&role| self.is_closed(role));
-        !(trusted || self.waives(condition) || roles.iter().any(vacant))
+        !(trusted || self.waived.get(condition) == Some(&true) || roles.iter().any(vacant))
     }
 
     /// The conditions in force.
@@ -209,13 +209,12 @@ impl<'a> Problem<'a> {
     pub(crate) fn cooling(&self, cast: &Cast) -> impl Iterator<Item = (usize, SmallVec<[EntityId; 4]>)> {
         let of_sets = self.rules.cooldowns().iter().enumerate().filter(|(_, cooldown)| !cooldown.each);
         let counted = of_sets.map(|(index, cooldown)| (index, cast.members_of(&cooldown.roles)));
-        counted.filter(|(index, members)| self.rules.cooling(*index, members))
+        counted.filter(|(index, members)| self.is_cooling(*index, members.iter().copied()))
     }
 
     /// Whether the rules let an entity have a role.
     pub(crate) fn allows(&self, role: usize, entity: EntityId) -> bool {
-        self.rules.pool(role).is_none_or(|pool| pool.contains(entity))
-            && self.rules.access(role, entity) != Access::Barred
+        self.rules.pool(role).is_none_or(|pool| pool.contains(entity)) && !self.bars(role, entity)
     }
 
     /// How many entities the smallest cast reserves.

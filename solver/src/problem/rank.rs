@@ -22,16 +22,14 @@ impl CastRank {
 
     /// All but the score.
     pub fn of_member(problem: &Problem, role: usize, entity: EntityId) -> Self {
-        let rules = problem.rules;
-        let taken = rules.may_take() && rules.access(role, entity) == Access::Taken;
-        let rest = rules.last_cast(entity).map_or(0.0, |time| -1.0 - time.millis() as f64);
+        let taken = problem.may_take() && problem.access(role, entity) == Access::Taken;
+        let rest = problem.rules.last_cast(entity).map_or(0.0, |time| -1.0 - time.millis() as f64);
         Self { free: if taken { -1.0 } else { 0.0 }, score: 0.0, rest }
     }
 
     pub fn of_cast(problem: &Problem, cast: &Cast) -> Self {
-        let members =
-            cast.members.iter().enumerate().flat_map(|(role, members)| members.iter().map(move |&e| (role, e)));
-        members.fold(Self::of_score(cast.score), |rank, (role, entity)| rank + Self::of_member(problem, role, entity))
+        cast.seats()
+            .fold(Self::of_score(cast.score), |rank, (role, entity)| rank + Self::of_member(problem, role, entity))
     }
 
     /// A total order, in which a score that cannot be told is the highest.

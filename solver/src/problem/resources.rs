@@ -1,10 +1,10 @@
-//! Rules made stricter for one search.
+//! What casts that start together may not share, and who is available once some of it is claimed.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use world_model::{EntityId, EntitySet, Time};
+use world_model::{EntityId, EntitySet};
 
-use crate::{Access, Cast, Cooldown, Members, Problem, Rules};
+use crate::{Access, Cast, Cooldown, Members, Problem};
 
 /// Something that only one of the casts that start together may have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,11 +19,11 @@ pub(crate) enum CastResource {
 pub(crate) type CastResources = FxHashSet<CastResource>;
 
 impl CastResource {
-    /// Calls `resource` with all that a cast claims.
-    pub fn each(problem: &Problem, cast: &Cast, mut resource: impl FnMut(Self)) {
+    /// Calls `visit` with all that a cast claims.
+    pub fn each(problem: &Problem, cast: &Cast, mut visit: impl FnMut(Self)) {
         let reserves = |role: &usize| problem.pattern.roles()[*role].reserve;
         for role in (0..cast.members.len()).filter(reserves) {
-            cast.members[role].iter().for_each(|&member| resource(Self::Entity(member)));
+            cast.members[role].iter().for_each(|&member| visit(Self::Entity(member)));
         }
         for cooldown in problem.rules.cooldowns() {
             let members = cast.members_of(&cooldown.roles);
@@ -32,14 +32,14 @@ impl CastResource {
                 continue;
             }
             if cooldown.each {
-                members.into_iter().for_each(|member| resource(Self::Cooldown(cooldown.id, [member][..].into())));
+                members.into_iter().for_each(|member| visit(Self::Cooldown(cooldown.id, [member][..].into())));
             } else {
-                resource(Self::Cooldown(cooldown.id, members));
+                visit(Self::Cooldown(cooldown.id, members));
             }
         }
     }
 
-    /// Calls `bar` with each role that this claim closes to one entity, whoever else is cast.
+    /// Calls `bar` with each role that this resource closes to one entity, whoever else is cast.
     pub fn each_barred(&self, problem: &Problem, mut bar: impl FnMut(usize, EntityId)) {
         let roles = problem.pattern.roles();
         match self {
@@ -58,74 +58,67 @@ impl CastResource {
     }
 }
 
-/// A problem's rules, less what other casts have claimed.
-pub(crate) struct Narrowed<'a> {
-    pub problem: &'a Problem<'a>,
-    pub claimed: &'a CastResources,
+impl<'a> Problem<'a> {
+    /// Without what other casts have claimed.
+    pub(crate) fn without(&self, claimed: &'a CastResources) -> Self {
+        let mut problem = Self { live: true, ..self.clone() };
+        problem.claimed.extend((!claimed.is_empty()).then_some(claimed));
+        problem
+    }
+
     /// Nobody may be taken from a running scene.
-    pub free_only: bool,
-}
-
-impl<'a> Narrowed<'a> {
-    pub fn problem(&'a self) -> Problem<'a> {
-        Problem { rules: self, live: true, ..self.problem.clone() }
-    }
-}
-
-impl Rules for Narrowed<'_> {
-    fn pool(&self, role: usize) -> Option<&EntitySet> {
-        self.problem.rules.pool(role)
+    pub(crate) fn free_only(self) -> Self {
+        Self { free_only: true, ..self }
     }
 
-    fn barred(&self, role: usize) -> SmallVec<[&EntitySet; 2]> {
-        let mut barred = self.problem.rules.barred(role);
+    pub(crate) fn claim(&self, cast: &Cast, claimed: &mut CastResources) {
+        CastResource::each(self, cast, |resource| _ = claimed.insert(resource));
+    }
+
+    pub(crate) fn release(&self, cast: &Cast, claimed: &mut CastResources) {
+        CastResource::each(self, cast, |resource| _ = claimed.remove(&resource));
+    }
+
+    fn is_claimed(&self, resource: &CastResource) -> bool {
+        self.claimed.iter().any(|claimed| claimed.contains(resource))
+    }
+
+    /// Sets of those who may not have the role.
+    pub(crate) fn barred(&self, role: usize) -> SmallVec<[&'a EntitySet; 2]> {
+        let mut barred = self.rules.barred(role);
         if self.free_only {
-            barred.extend(self.problem.rules.taken(role));
+            barred.extend(self.rules.taken(role));
         }
         barred
     }
 
-    fn taken(&self, role: usize) -> Option<&EntitySet> {
-        self.problem.rules.taken(role)
-    }
-
-    fn access(&self, role: usize, entity: EntityId) -> Access {
+    pub(crate) fn access(&self, role: usize, entity: EntityId) -> Access {
         let counts = |cooldown: &&Cooldown| cooldown.each && cooldown.roles.contains(&role);
-        let cooling =
-            |cooldown: &Cooldown| self.claimed.contains(&CastResource::Cooldown(cooldown.id, [entity][..].into()));
-        let reserved =
-            self.problem.pattern.roles()[role].reserve && self.claimed.contains(&CastResource::Entity(entity));
-        if reserved || self.cooldowns().iter().filter(counts).any(cooling) {
+        let cooling = |cooldown: &Cooldown| self.is_claimed(&CastResource::Cooldown(cooldown.id, [entity][..].into()));
+        let reserved = || self.pattern.roles()[role].reserve && self.is_claimed(&CastResource::Entity(entity));
+        if !self.claimed.is_empty() && (reserved() || self.rules.cooldowns().iter().filter(counts).any(cooling)) {
             return Access::Barred;
         }
-        match self.problem.rules.access(role, entity) {
+        match self.rules.access(role, entity) {
             Access::Taken if self.free_only => Access::Barred,
             access => access,
         }
     }
 
-    fn may_take(&self) -> bool {
-        !self.free_only && self.problem.rules.may_take()
+    #[inline]
+    pub(crate) fn bars(&self, role: usize, entity: EntityId) -> bool {
+        self.live && self.access(role, entity) == Access::Barred
     }
 
-    fn cooldowns(&self) -> &[Cooldown] {
-        self.problem.rules.cooldowns()
+    pub(crate) fn may_take(&self) -> bool {
+        !self.free_only && self.rules.may_take()
     }
 
-    fn cooling(&self, index: usize, members: &[EntityId]) -> bool {
-        self.claimed.contains(&CastResource::Cooldown(self.cooldowns()[index].id, members.into()))
-            || self.problem.rules.cooling(index, members)
-    }
-
-    fn refuses(&self, cast: &Cast) -> bool {
-        self.problem.rules.refuses(cast)
-    }
-
-    fn may_refuse(&self) -> bool {
-        self.problem.rules.may_refuse()
-    }
-
-    fn last_cast(&self, entity: EntityId) -> Option<Time> {
-        self.problem.rules.last_cast(entity)
+    /// Whether these members, in any order, are on the cooldown.
+    pub(crate) fn is_cooling(&self, index: usize, members: impl Iterator<Item = EntityId>) -> bool {
+        let mut members: Members = members.collect();
+        members.sort_unstable();
+        let claimed = || self.is_claimed(&CastResource::Cooldown(self.rules.cooldowns()[index].id, members.clone()));
+        !self.claimed.is_empty() && claimed() || self.rules.cooling(index, &members)
     }
 }

@@ -29,6 +29,29 @@ pub(crate) fn failures(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<u
     conditions
 }
 
+/// Whether something other than its conditions rules out the cast as a whole.
+pub(crate) fn is_refused(problem: &Problem, cast: &Cast) -> bool {
+    let unfocused =
+        problem.focus.is_some_and(|(role, range)| !cast.members[role].iter().any(|&member| range.contains(member)));
+    unfocused || problem.cooling(cast).next().is_some() || problem.rules.refuses(cast)
+}
+
+/// The cast without the members whom it can spare.
+pub(crate) fn without_spare_members(problem: &Problem, mut cast: Cast, budget: &Budget) -> Cast {
+    for (role, seats) in problem.seats.iter().enumerate() {
+        for place in (0..cast.members[role].len()).rev() {
+            let member = cast.members[role][place];
+            if cast.members[role].len() > seats.min && !seats.kept.contains(&member) && !seats.pins.contains(&member) {
+                cast.members[role].remove(place);
+                if is_refused(problem, &cast) || !failures(problem, &cast, budget).is_empty() {
+                    cast.members[role].insert(place, member);
+                }
+            }
+        }
+    }
+    Cast { score: score(problem, &cast, budget), ..cast }
+}
+
 pub(crate) fn score(problem: &Problem, cast: &Cast, budget: &Budget) -> f64 {
     if problem.pattern.scores().is_empty() {
         return 0.0;

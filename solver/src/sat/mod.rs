@@ -20,10 +20,11 @@ enum SatResult {
     Core(Vec<usize>),
 }
 
+/// A cast with no member to spare, who would be taken from a scene for nothing.
 /// `Unknown` also if the problem is too large to encode.
 pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
     match decide(problem, problem, budget) {
-        Some(SatResult::Found(cast)) => FindResult::Found(trimmed(problem, cast, budget)),
+        Some(SatResult::Found(cast)) => FindResult::Found(verify::without_spare_members(problem, cast, budget)),
         Some(SatResult::Core(_)) => FindResult::Impossible,
         None => FindResult::Unknown,
     }
@@ -56,7 +57,7 @@ fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<Sat
         let failures = verify::failures(problem, &cast, budget);
         let mut refutations: Vec<_> =
             failures.iter().map(|&condition| encoding.against(&cast, Some(condition))).collect();
-        if failures.is_empty() && is_refused(problem, &cast) {
+        if failures.is_empty() && verify::is_refused(problem, &cast) {
             refutations.push(encoding.against(&cast, None));
         }
         if refutations.is_empty() {
@@ -67,25 +68,4 @@ fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<Sat
         }
     }
     None
-}
-
-fn is_refused(problem: &Problem, cast: &Cast) -> bool {
-    let unfocused =
-        problem.focus.is_some_and(|(role, set)| !cast.members[role].iter().any(|&member| set.contains(member)));
-    unfocused || problem.cooling(cast).next().is_some() || problem.rules.refuses(cast)
-}
-
-/// A model may have members to spare, who would be taken from their scenes for nothing.
-fn trimmed(problem: &Problem, mut cast: Cast, budget: &Budget) -> Cast {
-    for (role, seats) in problem.seats.iter().enumerate() {
-        for place in (0..cast.members[role].len()).rev() {
-            if cast.members[role].len() > seats.min && !seats.pins.contains(&cast.members[role][place]) {
-                let member = cast.members[role].remove(place);
-                if is_refused(problem, &cast) || !verify::failures(problem, &cast, budget).is_empty() {
-                    cast.members[role].insert(place, member);
-                }
-            }
-        }
-    }
-    Cast { score: verify::score(problem, &cast, budget), ..cast }
 }

@@ -4,8 +4,8 @@
 
 use super::state::{Candidate, TrailEntry, TrailMark};
 use super::whole_cast::Validity;
-use super::{CastSearch, NextStep, Note, SearchAim};
-use crate::candidates::PoolCursor;
+use super::{CastSearch, NextStep, SearchAim};
+use crate::candidates::{Note, PoolCursor};
 use crate::problem::{CastRank, IdRange};
 
 /// The choice of one more member for a role.
@@ -155,7 +155,7 @@ impl CastSearch<'_> {
                 if self.is_open_to(role, entity)
                     && self.suits(role, entity)
                     && (exact || self.admits(role, entity))
-                    && self.vet(role, entity)
+                    && self.passes_costly(role, entity)
                 {
                     return NextCandidate::Candidate(self.candidate(role, entity));
                 }
@@ -168,7 +168,7 @@ impl CastSearch<'_> {
             self.roles[role].domain.from = self.lists[state.domain.list].entries.len() - entries.len() + 1;
             if self.is_open_to(role, candidate.entity)
                 && (exact || self.admits(role, candidate.entity))
-                && self.vet(role, candidate.entity)
+                && self.passes_costly(role, candidate.entity)
             {
                 return NextCandidate::Candidate(candidate);
             }
@@ -183,7 +183,7 @@ impl CastSearch<'_> {
         for &symmetric in symmetric_roles.iter().chain([&role]) {
             let concerned =
                 if symmetric == role { depth == 0 || self.roles[role].max > 1 } else { self.need(symmetric) > 0 };
-            if concerned && self.marks.set(symmetric, candidate.entity, Note::Shut, true) {
+            if concerned && self.scratch.set(symmetric, candidate.entity, Note::Shut, true) {
                 match depth {
                     0 => self.roles[symmetric].ruled_out += 1,
                     _ => self.trail.push(TrailEntry::Shut(symmetric, candidate.entity)),

@@ -31,7 +31,9 @@ impl CastSearch<'_> {
     fn has_colours(&mut self, role: usize, other: usize, seats: usize) -> bool {
         let plan = self.plan;
         let between = |clause: &&PlanClause| match clause.binds[..] {
-            [a, b] => self.active[clause.condition] && [(role, other), (other, role)].contains(&(a.role, b.role)),
+            [a, b] => {
+                self.reader.active[clause.condition] && [(role, other), (other, role)].contains(&(a.role, b.role))
+            }
             _ => false,
         };
         let clauses: SmallVec<[_; 4]> =

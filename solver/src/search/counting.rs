@@ -8,7 +8,8 @@ impl CastSearch<'_> {
         let mut open = (0..self.roles.len()).filter(|&role| self.room(role) > 0);
         let (Some(role), None) = (open.next(), open.next()) else { return false };
         let (need, room, plan, rules) = (self.need(role), self.room(role), &self.plan.roles[role], self.problem.rules);
-        let ruled = rules.may_refuse() || rules.may_take() || rules.cooldowns().iter().any(|cooldown| !cooldown.each);
+        let ruled =
+            rules.may_refuse() || self.problem.may_take() || rules.cooldowns().iter().any(|cooldown| !cooldown.each);
         if ruled || !self.plan.whole.is_empty() || room > 1 && plan.neighbours.contains(&role) {
             return false;
         }
@@ -22,7 +23,7 @@ impl CastSearch<'_> {
         }
         let candidates: Vec<_> = self.open_candidates(role).map(|candidate| candidate.entity).collect();
         self.budget.spend(candidates.len() as u64 / 4);
-        let candidates = candidates.into_iter().filter(|&entity| self.vet(role, entity)).count();
+        let candidates = candidates.into_iter().filter(|&entity| self.passes_costly(role, entity)).count();
         self.undo(mark);
         let fewest = need.max(usize::from(!fresh));
         let casts = (fewest..=room.min(candidates)).map(|size| choose(candidates, size)).fold(0, u64::saturating_add);

@@ -19,7 +19,7 @@ impl CastSearch<'_> {
     /// Points the source's variables at members. False if it cannot be used yet.
     #[inline]
     fn aim_source(&mut self, source: &RoleIndex) -> bool {
-        self.active[source.condition]
+        self.reader.active[source.condition]
             && source.needs.iter().all(|bind| {
                 self.reader.members[bind.role].last().map(|&member| self.reader.vars[bind.var] = member).is_some()
             })
@@ -66,7 +66,7 @@ impl CastSearch<'_> {
     pub(super) fn look_up(&mut self, role: usize, mut most: usize) -> Option<Vec<EntityId>> {
         let mut fewest = None;
         for (condition, attr, texts) in
-            self.plan.roles[role].texts.iter().filter(|(condition, ..)| self.active[*condition])
+            self.plan.roles[role].texts.iter().filter(|(condition, ..)| self.reader.active[*condition])
         {
             let mut found = Some(Vec::new());
             for text in texts {

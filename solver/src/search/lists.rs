@@ -52,7 +52,7 @@ impl CastSearch<'_> {
             self.list_all(role, u64::MAX);
         }
         let mut suitable: Vec<_> = self.lists[role].entries.iter().map(|candidate| candidate.entity).collect();
-        suitable.retain(|&entity| !self.budget.is_spent() && self.vet(role, entity));
+        suitable.retain(|&entity| !self.budget.is_spent() && self.passes_costly(role, entity));
         suitable
     }
 
@@ -90,7 +90,7 @@ impl CastSearch<'_> {
     }
 
     fn list_from(&mut self, role: usize, choice: IndexChoice) -> bool {
-        let mut found = std::mem::take(&mut self.scratch);
+        let mut found = std::mem::take(&mut self.scratch.candidates);
         let told = self.fetch(role, choice, &mut found);
         if told {
             let mut list = self.blank_list();
@@ -108,7 +108,7 @@ impl CastSearch<'_> {
             }
             self.finish_list(role, list);
         }
-        self.scratch = found;
+        self.scratch.candidates = found;
         told
     }
 
@@ -125,7 +125,7 @@ impl CastSearch<'_> {
 
     pub(super) fn finish_list(&mut self, role: usize, mut list: CandidateList) {
         if self.progress.stuck {
-            list.entries.retain(|candidate| self.vet(role, candidate.entity));
+            list.entries.retain(|candidate| self.passes_costly(role, candidate.entity));
         }
         if self.aim.optimises() {
             list.top = list.entries.iter().map(|candidate| candidate.rank).reduce(CastRank::max).unwrap_or_default();

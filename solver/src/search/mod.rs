@@ -6,12 +6,13 @@
 mod branch;
 mod colouring;
 mod counting;
+mod link_filter;
 mod lists;
 mod score_bounds;
 
 mod indexes;
 mod intervals;
-mod marks;
+
 mod matching;
 mod optional_members;
 mod pair_filter;
@@ -23,15 +24,14 @@ mod probe;
 mod restarts;
 mod setup;
 mod state;
-mod unary_filter;
 
 use branch::ChoicePoint;
-use marks::{Marks, Note};
+
 use state::{CandidateList, RoleState, TrailEntry};
 use world_model::{EntityId, Rng};
 
 use crate::budget::Budget;
-use crate::candidates::TermReader;
+use crate::candidates::{Note, Scratch, TermReader};
 use crate::pattern::plan::PatternPlan;
 use crate::problem::{CastRank, verify};
 use crate::{Cast, Problem};
@@ -92,14 +92,12 @@ pub(crate) struct CastSearch<'a> {
     /// Holds the members so far.
     reader: TermReader<'a>,
     rng: Rng,
-    /// For each condition, whether it is in force.
-    active: Vec<bool>,
+
     roles: Vec<RoleState<'a>>,
     /// One for each role, and then a stack of narrower ones.
     lists: Vec<CandidateList>,
     spare: Vec<CandidateList>,
-    scratch: Vec<EntityId>,
-    marks: Marks,
+    scratch: Scratch,
     /// Of the members so far, without the score that they share.
     rank: CastRank,
     best: Option<CastRank>,
@@ -169,16 +167,22 @@ impl CastSearch<'_> {
                 // A pinned member, whom every cast would need.
                 self.next = NextStep::Done;
             }
-            self.marks.set(role, entity, Note::Shut, true);
+            self.scratch.set(role, entity, Note::Shut, true);
             let list = &mut self.lists[role];
             while list.arranged
                 && list
                     .entries
                     .get(list.first)
-                    .is_some_and(|candidate| self.marks.has(role, candidate.entity, Note::Shut))
+                    .is_some_and(|candidate| self.scratch.has(role, candidate.entity, Note::Shut))
             {
                 list.first += 1;
             }
         }
+    }
+}
+
+impl Drop for CastSearch<'_> {
+    fn drop(&mut self) {
+        self.scratch.give_back();
     }
 }

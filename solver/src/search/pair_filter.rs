@@ -29,10 +29,7 @@ impl CastSearch<'_> {
             if self.aim != SearchAim::Best {
                 rank = CastRank::of_member(self.problem, role, entity);
             }
-            for (var, term) in &self.plan.roles[role].scores {
-                self.reader.vars[*var] = entity;
-                rank.score += self.reader.number(term);
-            }
+            rank.score = self.reader.member_score(role, entity);
         }
         Candidate { entity, rank }
     }
@@ -64,7 +61,7 @@ impl CastSearch<'_> {
         {
             let ready = clause.binds.iter().all(|bind| bind.role == role || !self.reader.members[bind.role].is_empty());
             let touched = latest.is_none_or(|(seated, _)| clause.binds.iter().any(|bind| bind.role == seated));
-            if ready && touched && self.active[clause.condition] && !entries.is_empty() {
+            if ready && touched && self.reader.active[clause.condition] && !entries.is_empty() {
                 self.run_clause(
                     &mut ClauseRun { clause, role, latest, vars: SmallVec::new(), entries },
                     0,

@@ -2,10 +2,10 @@ use world_model::{EntityId, Rng};
 
 use super::restarts::RestartState;
 use super::state::{CandidateList, Domain, RoleState};
-use super::{CastSearch, Marks, NextStep, SearchAim};
+use super::{CastSearch, NextStep, SearchAim};
 use crate::Problem;
 use crate::budget::Budget;
-use crate::candidates::{CandidatePool, Criteria, TermReader};
+use crate::candidates::{CandidatePool, Criteria, Note, Scratch, TermReader};
 use crate::problem::{CastRank, IdRange};
 
 /// A pool this small is listed at once.
@@ -14,21 +14,19 @@ const SMALL_POOL: usize = 32;
 impl<'a> CastSearch<'a> {
     pub fn new(problem: &'a Problem<'a>, aim: SearchAim, budget: &'a Budget) -> Self {
         let (plan, roles) = (problem.pattern.plan(), problem.pattern.roles().len());
-        let active: Vec<_> =
-            (0..problem.pattern.conditions().len()).map(|condition| problem.tests(condition)).collect();
+        let reader = TermReader::new(problem, budget);
         let mut search = Self {
             problem,
             plan,
             aim,
             budget,
-            reader: TermReader::new(problem, budget),
+
             rng: Rng::new(problem.seed),
-            roles: (0..roles).map(|role| role_state(problem, &active, role)).collect(),
-            active,
+            roles: (0..roles).map(|role| role_state(problem, &reader.active, role)).collect(),
+            reader,
             lists: Vec::with_capacity(2 * roles + 4),
             spare: Vec::with_capacity(roles),
-            scratch: Vec::with_capacity(64),
-            marks: Marks::new(roles, problem.world.numbered()),
+            scratch: Scratch::take(roles, problem.world.numbered()),
             rank: CastRank::default(),
             best: None,
             trail: Vec::with_capacity(4 * roles),
@@ -55,12 +53,7 @@ impl<'a> CastSearch<'a> {
     /// Seats those who are given. False if there is no cast.
     fn prepare(&mut self) -> bool {
         let (problem, plan) = (self.problem, self.plan);
-        if !plan
-            .constant
-            .iter()
-            .map(|&clause| &plan.clauses[clause])
-            .all(|c| !self.active[c.condition] || self.reader.holds(&c.test))
-        {
+        if !self.reader.constants_hold() {
             return false;
         }
         for (role, seats) in problem.seats.iter().enumerate() {
@@ -93,19 +86,19 @@ impl<'a> CastSearch<'a> {
     }
 
     fn seat_given(&mut self, role: usize, entity: EntityId, kept: bool) -> bool {
-        let conditions = 0..if kept { self.active.len() } else { 0 };
-        let excused: Vec<_> = conditions.filter(|&c| self.active[c] && self.problem.excuses_kept(c)).collect();
-        excused.iter().for_each(|&condition| self.active[condition] = false);
+        let conditions = 0..if kept { self.reader.active.len() } else { 0 };
+        let excused: Vec<_> = conditions.filter(|&c| self.reader.active[c] && self.problem.excuses_kept(c)).collect();
+        excused.iter().for_each(|&condition| self.reader.active[condition] = false);
         let allowed = match kept {
-            true => self.problem.world.exists(entity) && self.passes(&self.plan.roles[role].pooled, entity),
-            false => self.roles[role].pool.contains(entity) && self.has_access(role, entity),
+            true => self.problem.world.exists(entity) && self.reader.passes(&self.plan.roles[role].pooled, entity),
+            false => self.roles[role].pool.contains(entity) && !self.problem.bars(role, entity),
         };
         let fits = allowed
-            && !self.marks.is_seated(entity)
-            && self.passes(&self.plan.roles[role].cheap, entity)
-            && self.passes(&self.plan.roles[role].costly, entity)
+            && !self.scratch.has(0, entity, Note::Seated)
+            && self.reader.passes(&self.plan.roles[role].cheap, entity)
+            && self.reader.passes(&self.plan.roles[role].costly, entity)
             && self.admits(role, entity);
-        excused.iter().for_each(|&condition| self.active[condition] = true);
+        excused.iter().for_each(|&condition| self.reader.active[condition] = true);
         if fits {
             let candidate = self.candidate(role, entity);
             self.seat(role, candidate);
@@ -116,13 +109,14 @@ impl<'a> CastSearch<'a> {
 
 fn role_state<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> RoleState<'a> {
     let (plan, seats) = (&problem.pattern.plan().roles[role], &problem.seats[role]);
-    let criteria = Criteria::new(problem, role, |condition| active[condition]);
-    let kind_count = criteria.kind_count.max(1) as f64;
     let focus = problem.focus.filter(|(focused, _)| *focused == role && !problem.pattern.roles()[role].group);
+    let within = focus.map_or(IdRange::ALL, |(_, range)| range);
+    let criteria = Criteria::new(problem, role, within, |condition| active[condition]);
+    let kind_count = criteria.kind_count.max(1) as f64;
     RoleState {
         min: seats.min,
         max: seats.max,
-        pool: CandidatePool::new(criteria, focus.map_or(IdRange::ALL, |(_, range)| range)),
+        pool: CandidatePool::new(criteria),
         domain: Domain { list: role, from: 0, exact: true, closed: false },
         fully_listed: false,
         // Kept members need not be in the pool, so nothing can be told of a role that has any.

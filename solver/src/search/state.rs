@@ -2,8 +2,8 @@
 
 use world_model::EntityId;
 
-use super::{CastSearch, Note};
-use crate::candidates::CandidatePool;
+use super::CastSearch;
+use crate::candidates::{CandidatePool, Note};
 use crate::problem::CastRank;
 
 /// A role as the search sees it.
@@ -91,7 +91,7 @@ impl CastSearch<'_> {
 
     #[inline]
     pub(super) fn is_open_to(&self, role: usize, entity: EntityId) -> bool {
-        !self.marks.is_seated(entity) && !self.marks.has(role, entity, Note::Shut)
+        !self.scratch.has(0, entity, Note::Seated) && !self.scratch.has(role, entity, Note::Shut)
     }
 
     /// A list that holds all the role's candidates, if there is one yet.
@@ -123,11 +123,11 @@ impl CastSearch<'_> {
                 Some(TrailEntry::Domain(role, domain)) => self.roles[role].domain = domain,
                 Some(TrailEntry::Seat(role, rank)) => {
                     if let Some(entity) = self.reader.members[role].pop() {
-                        self.marks.seat(entity, false);
+                        self.scratch.set(0, entity, Note::Seated, false);
                     }
                     self.rank = rank;
                 }
-                Some(TrailEntry::Shut(role, entity)) => _ = self.marks.set(role, entity, Note::Shut, false),
+                Some(TrailEntry::Shut(role, entity)) => _ = self.scratch.set(role, entity, Note::Shut, false),
                 None => {}
             }
         }
@@ -145,7 +145,7 @@ impl CastSearch<'_> {
     pub(super) fn seat(&mut self, role: usize, candidate: Candidate) {
         self.trail.push(TrailEntry::Seat(role, self.rank));
         self.reader.members[role].push(candidate.entity);
-        self.marks.seat(candidate.entity, true);
+        self.scratch.set(0, candidate.entity, Note::Seated, true);
         self.rank += candidate.rank;
     }
 

@@ -28,7 +28,7 @@ impl CastSearch<'_> {
         let plan = self.plan;
         for clause in plan.whole.iter().map(|&clause| &plan.clauses[clause]) {
             let holds = |search: &mut Self| Interval::point(f64::from(search.reader.holds(&clause.test)));
-            if self.active[clause.condition] && self.for_every_member(clause, 0, &holds).is_false() {
+            if self.reader.active[clause.condition] && self.for_every_member(clause, 0, &holds).is_false() {
                 return Validity::Invalid(clause.lists.iter().copied().collect());
             }
         }
@@ -61,7 +61,7 @@ impl CastSearch<'_> {
 
     /// Whether a clause about whole groups must hold, or must fail, for the members so far.
     pub(super) fn clause_interval(&mut self, clause: &PlanClause) -> Interval {
-        if !self.active[clause.condition] {
+        if !self.reader.active[clause.condition] {
             return Interval::point(1.0);
         }
         let varies = clause.binds.iter().any(|bind| self.problem.pattern.roles()[bind.role].group);
@@ -95,12 +95,8 @@ impl CastSearch<'_> {
 
     fn is_cooling(&self, index: usize) -> bool {
         let cooldown = &self.problem.rules.cooldowns()[index];
-        !cooldown.each && {
-            let members = cooldown.roles.iter().flat_map(|&role| &self.reader.members[role]);
-            let mut members: SmallVec<[EntityId; 4]> = members.copied().collect();
-            members.sort_unstable();
-            self.problem.rules.cooling(index, &members)
-        }
+        let members = cooldown.roles.iter().flat_map(|&role| &self.reader.members[role]);
+        !cooldown.each && self.problem.is_cooling(index, members.copied())
     }
 
     /// False if the roles of a cooldown are full and cooling. Only those that count `role` are looked at.
@@ -132,13 +128,13 @@ impl CastSearch<'_> {
     /// Whether the cast would stand without someone who is there only on condition of being needed.
     fn has_needless_member(&mut self) -> bool {
         let (problem, required) = (self.problem, !self.aim.takes_every_size() && self.aim != SearchAim::Any);
-        if !required && !problem.rules.may_take() {
+        if !required && !problem.may_take() {
             return false;
         }
         (0..self.roles.len()).any(|role| {
             let (members, min) = (self.reader.members[role].len(), self.roles[role].min);
             let given = problem.seats[role].kept.len() + problem.seats[role].pins.len();
-            let is_taken = |entity: EntityId| problem.rules.access(role, entity) == Access::Taken;
+            let is_taken = |entity: EntityId| problem.access(role, entity) == Access::Taken;
             if members <= min
                 || !required && self.reader.members[role].iter().filter(|&&entity| is_taken(entity)).count() <= min
             {

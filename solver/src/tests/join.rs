@@ -8,12 +8,12 @@ use super::brute::Members;
 use super::live::TestRules;
 use super::{brute, generate, graph, pattern, seeds};
 use crate::budget::Budget;
-use crate::join::{Found, Join, JoinGoal};
+use crate::join::{self, JoinGoal};
 use crate::search::{CastSearch, SearchAim};
-use crate::{Cooldown, DEFAULT_BUDGET, DistrictSplit, Mode, Problem, Status, solve};
+use crate::{Cooldown, DEFAULT_BUDGET, DistrictSplit, Mode, Problem, Solution, Status, solve};
 
-fn join(problem: &Problem, goal: JoinGoal) -> Option<Found> {
-    Some(Join::new(problem, goal, &Budget::new(DEFAULT_BUDGET))?.run()).filter(|found| !found.gave_up)
+fn join(problem: &Problem, goal: JoinGoal) -> Option<Solution> {
+    join::run(problem, goal, &Budget::new(DEFAULT_BUDGET)).ok()
 }
 
 fn required(problem: &Problem) -> BTreeSet<Members> {

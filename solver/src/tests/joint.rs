@@ -7,7 +7,8 @@ use world_model::{EntityId, Rng, World};
 use super::brute::{self, Members};
 use super::live::{TestRules, numbers};
 use super::{clique, generate, graph, pattern, seeds};
-use crate::{Cooldown, JOINT_BUDGET, JointOutcome, JointRequest, JointVerdict, Pattern, Problem, joint};
+use crate::tests::JOINT_BUDGET;
+use crate::{Cooldown, JointOutcome, JointRequest, JointVerdict, Pattern, Problem, joint};
 
 fn entry<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> JointRequest<'a> {
     JointRequest { problem, priority, weight, most, chance: None }

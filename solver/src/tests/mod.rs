@@ -14,6 +14,9 @@ use world_model::{Diagnostics, Node, Scope, World};
 
 use crate::Pattern;
 
+/// The default of the setting `casting_budget`.
+pub(crate) const JOINT_BUDGET: u64 = 2_000_000;
+
 fn read(world: &World, spec: &Node, diags: &mut Diagnostics) -> Pattern {
     let mut fields = spec.fields(diags);
     let pattern = Pattern::read(&mut fields, &Scope::new(world.schema()), diags, |_, _| {});

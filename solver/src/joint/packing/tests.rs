@@ -104,7 +104,7 @@ fn a_dozen_people_are_packed_exactly_however_many_casts_they_have() {
                 .fold(best[people ^ first], PackValue::max);
         }
         let limits = [usize::MAX; 3];
-        let packed = pack(&items, &limits, crate::JOINT_BUDGET, rng);
+        let packed = pack(&items, &limits, crate::tests::JOINT_BUDGET, rng);
         assert!(packed.exact, "seed {seed}");
         assert_eq!(value_of(&items, &limits, &packed), best[best.len() - 1], "seed {seed}");
     }
@@ -159,7 +159,7 @@ fn exact_search_equals_the_table_of_subsets() {
         assert!(exact::improve(&mut searched, &all, u64::MAX), "seed {seed}");
         assert_eq!(searched.total, tabled.total, "seed {seed}");
         assert_eq!(
-            value_of(&items, &limits, &pack(&items, &limits, crate::JOINT_BUDGET, rng)),
+            value_of(&items, &limits, &pack(&items, &limits, crate::tests::JOINT_BUDGET, rng)),
             tabled.total,
             "seed {seed}"
         );

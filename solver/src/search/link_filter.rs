@@ -1,29 +1,16 @@
-//! What a role asks of a candidate whoever else is cast.
+//! Drops a candidate who lacks the links that the pattern needs, without seating it.
 
 use world_model::EntityId;
 
 use super::CastSearch;
-use super::marks::Note;
-use crate::Access;
+
+use crate::candidates::Note;
 use crate::pattern::plan::RequiredLink;
 
 /// How many links away it is checked that somebody suits.
 const HORIZON: usize = 4;
 
 impl CastSearch<'_> {
-    #[inline]
-    pub(super) fn has_access(&self, role: usize, entity: EntityId) -> bool {
-        !self.problem.live || self.problem.rules.access(role, entity) != Access::Barred
-    }
-
-    /// Whether an entity passes clauses that are about it alone.
-    #[inline]
-    pub(super) fn passes(&mut self, clauses: &[usize], entity: EntityId) -> bool {
-        let plan = self.plan;
-        let mut clauses = clauses.iter().map(|&clause| &plan.clauses[clause]);
-        clauses.all(|clause| !self.active[clause.condition] || self.reader.holds_for(clause, entity))
-    }
-
     /// The cheap part of what a role asks of someone in its pool, which includes being linked to enough who suit
     /// the roles that it is tied to. That settles most candidates for far less than seating them would.
     #[inline]
@@ -35,19 +22,19 @@ impl CastSearch<'_> {
     #[inline]
     fn suits_beyond(&mut self, role: usize, entity: EntityId, from: usize, horizon: usize) -> bool {
         self.budget.spend(1);
-        if self.marks.has(role, entity, Note::Unsuited) {
+        if self.scratch.has(role, entity, Note::Unsuited) {
             return false;
         }
-        self.marks.has(role, entity, Note::Suits) || self.examine(role, entity, from, horizon)
+        self.scratch.has(role, entity, Note::Suits) || self.examine(role, entity, from, horizon)
     }
 
     fn examine(&mut self, role: usize, entity: EntityId, from: usize, horizon: usize) -> bool {
         let plan = &self.plan.roles[role];
         let mut ties = plan.ties.iter().filter(|tie| horizon > 0 && (tie.other != from || from == role));
-        let suits = self.passes(&plan.cheap, entity)
-            && self.has_access(role, entity)
+        let suits = self.reader.passes(&plan.cheap, entity)
+            && !self.problem.bars(role, entity)
             && ties.all(|tie| self.has_linked_partners(role, entity, tie, horizon));
-        self.marks.set(role, entity, if suits { Note::Suits } else { Note::Unsuited }, true);
+        self.scratch.set(role, entity, if suits { Note::Suits } else { Note::Unsuited }, true);
         let state = &mut self.roles[role];
         state.tested += 1.0;
         state.passed += f64::from(suits);
@@ -77,22 +64,15 @@ impl CastSearch<'_> {
     /// How many who suit the other role a member must be linked to.
     #[inline]
     pub(super) fn partners_wanted(&self, role: usize, tie: &RequiredLink) -> usize {
-        if self.active[tie.condition] {
+        if self.reader.active[tie.condition] {
             self.roles[tie.other].min_from_pool.saturating_sub(usize::from(tie.other == role))
         } else {
             0
         }
     }
 
-    /// The costly part, which is put off until the entity is tried, and never asked twice.
     #[inline]
-    pub(super) fn vet(&mut self, role: usize, entity: EntityId) -> bool {
-        let costly = &self.plan.roles[role].costly;
-        if costly.is_empty() || self.marks.has(role, entity, Note::Vetted) {
-            return true;
-        }
-        let passed = self.passes(costly, entity);
-        self.marks.set(role, entity, if passed { Note::Vetted } else { Note::Shut }, true);
-        passed
+    pub(super) fn passes_costly(&mut self, role: usize, entity: EntityId) -> bool {
+        self.reader.passes_costly(role, entity, &mut self.scratch, role)
     }
 }
