@@ -12,28 +12,19 @@ use world_model::Rng;
 
 use super::{Packing, exact};
 
-/// Items in a window that is relaxed first, and in one that is only searched.
-const WIDE: usize = 120;
-const NARROW: usize = 24;
+/// Items in a window.
+const WINDOW: usize = 120;
 /// What a linear program costs for each item, in the steps that effort counts.
 const RELAXING: u64 = 400;
 const SEARCHING: u64 = 8_000;
 
-/// `weigh` says that weight may still be gained, and not only the tie break.
-pub(super) fn improve(packing: &mut Packing, part: &[usize], mut effort: u64, weigh: bool, rng: &mut Rng) {
-    let size = if weigh { WIDE } else { NARROW };
-    let cost = SEARCHING + if weigh { RELAXING * size.min(part.len()) as u64 } else { 0 };
-    for _ in 0..(2 * part.len()).div_ceil(size) {
+pub(super) fn improve(packing: &mut Packing, part: &[usize], mut effort: u64, rng: &mut Rng) {
+    let cost = SEARCHING + RELAXING * WINDOW.min(part.len()) as u64;
+    for _ in 0..(2 * part.len()).div_ceil(WINDOW) {
         let Some(left) = effort.checked_sub(cost) else { break };
         effort = left;
-        let window = around(packing, *rng.pick(part), size);
-        packing.attempt(&window, |packing| {
-            if weigh {
-                round(packing, &window);
-            } else {
-                exact::improve(packing, &window, SEARCHING);
-            }
-        });
+        let window = around(packing, *rng.pick(part), WINDOW);
+        packing.attempt(&window, |packing| round(packing, &window));
     }
 }
 
@@ -105,7 +96,7 @@ mod tests {
         let mut packing = Packing::new((0..11).map(|link| item(&[link, link + 1], 0, 1, 0)).collect(), &[None]);
         packing.fill([1, 3, 5, 7, 9]);
         let all: Vec<_> = (0..11).collect();
-        improve(&mut packing, &all, 1_000_000, true, &mut Rng::new(1));
+        improve(&mut packing, &all, 1_000_000, &mut Rng::new(1));
         assert_eq!(packing.chosen_among(&all), [0, 2, 4, 6, 8, 10]);
     }
 }

@@ -1,9 +1,8 @@
 //! Weighted set packing: the choice of casts that share nobody and are worth the most. It knows nothing of worlds.
 //!
 //! Each independent part starts greedily. Pairs are then matched exactly, a small part is solved exactly, and a large
-//! one is improved by bidding, annealing, swaps and linear programs on windows. No stage may leave it worse than it was.
+//! one is improved by message passing, swaps and linear programs. No stage may leave it worse than it was.
 
-mod anneal;
 mod clashes;
 mod exact;
 mod linear_programs;
@@ -119,12 +118,12 @@ fn solve(packing: &mut Packing, part: &[usize], effort: u64, rng: &mut Rng) -> b
         for level in &levels {
             let effort = effort * level.len() as u64 / part.len() as u64;
             message_passing::improve(packing, part, level, effort / 2, rng);
-            // Bidding is misled where casts overlap heavily, and annealing is not.
-            anneal::improve(packing, part, level, effort / 5, rng);
         }
     }
-    swaps::improve(packing, part, effort / 6);
-    linear_programs::improve(packing, part, effort / 8, !matched, rng);
+    swaps::improve(packing, part, effort / 3);
+    if !matched {
+        linear_programs::improve(packing, part, effort / 5, rng);
+    }
     packing.fill(part.iter().copied());
     false
 }

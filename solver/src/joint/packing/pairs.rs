@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Packing;
 
-/// Matching takes quadratic time, so larger graphs are left to annealing.
+/// Matching takes quadratic time, so larger graphs are left to the other methods.
 const MOST_NODES: usize = 2_000;
 
 /// Chooses as many pairs of each weight as the other chosen items allow. Returns whether `level` has nothing else,
