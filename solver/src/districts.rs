@@ -6,7 +6,7 @@ use world_model::base::ones;
 use crate::Problem;
 use crate::budget::Budget;
 use crate::candidates::Criteria;
-use crate::join::{Join, JoinGoal};
+use crate::join::{CastJoin, JoinGoal};
 use crate::problem::IdRange;
 
 /// Far more than choosing a role takes, unless its conditions are runaway ones.
@@ -26,7 +26,7 @@ impl DistrictSplit {
         let criteria = |role| Criteria::new(problem, role, IdRange::ALL, |_| true);
         let allowed = |role: usize| problem.pattern.roles()[role].reserve || criteria(role).most() >= fewest;
         let budget = Budget::new(BUDGET);
-        let quickest = Join::new(problem, JoinGoal::Exists, &budget).and_then(|mut join| join.best_start(allowed));
+        let quickest = CastJoin::new(problem, JoinGoal::Exists, &budget).and_then(|mut join| join.best_start(allowed));
         let role = quickest.or_else(|| problem.pattern.anchor())?;
         let criteria = criteria(role);
 

@@ -1,5 +1,5 @@
-//! Chooses the engine: the join if that is quick, or else search, with SAT's help if search has spent its share without a
-//! result.
+//! Chooses the engine: the join if that is quick, or else search, with SAT's help if search has spent its share
+//! without a result.
 
 use crate::budget::Budget;
 use crate::join::{self, JoinGoal};

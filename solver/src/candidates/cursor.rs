@@ -7,6 +7,7 @@ use crate::problem::IdRange;
 const EVEN_DRAWS: u32 = 64;
 
 /// Walks a pool by the blocks and words of an `EntitySet`, in creation order or in a seeded one.
+#[derive(Default)]
 pub(crate) struct PoolCursor {
     /// Only those in this range too.
     within: Option<IdRange>,
@@ -24,20 +25,18 @@ pub(crate) struct PoolCursor {
 
 impl PoolCursor {
     pub fn new(pool: &CandidatePool, within: Option<IdRange>, rng: Option<&mut Rng>) -> Self {
+        let blocks = pool.criteria.blocks;
         let mut cursor = Self {
             within,
-            block: pool.criteria.blocks.saturating_sub(1),
-            blocks_left: pool.criteria.blocks,
-            words: 0,
-            word: 0,
-            bits: 0,
-            last: 0,
+            block: blocks.saturating_sub(1),
+            blocks_left: blocks,
             even_draws: EVEN_DRAWS,
+            ..Self::default()
         };
-        if let Some(rng) = rng.filter(|_| pool.criteria.blocks > 1) {
+        if let Some(rng) = rng.filter(|_| blocks > 1) {
             let sizes: smallvec::SmallVec<[f64; 32]> =
-                (0..pool.criteria.blocks).map(|block| cursor.used(pool, block).count_ones().into()).collect();
-            cursor.block = (rng.weighted(&sizes).unwrap_or(0) + pool.criteria.blocks - 1) % pool.criteria.blocks;
+                (0..blocks).map(|block| cursor.used(pool, block).count_ones().into()).collect();
+            cursor.block = (rng.weighted(&sizes).unwrap_or(0) + blocks - 1) % blocks;
         }
         cursor
     }

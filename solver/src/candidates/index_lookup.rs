@@ -1,6 +1,6 @@
 //! Asks an index: a member's links, the spatial grid, beliefs or a value.
 
-use world_model::{EntityId, World};
+use world_model::{EntityId, LinkTypeId, World};
 
 use super::TermReader;
 use crate::pattern::term::IndexPath;
@@ -45,14 +45,8 @@ impl TermReader<'_> {
             IndexPath::Itself(var) => found.push(self.vars[*var]),
             IndexPath::Value(plain) => {
                 let value = self.plain(plain).unwrap_or_default();
-                found.extend(
-                    value
-                        .items()
-                        .iter()
-                        .chain([&value])
-                        .map(|item| item.entity())
-                        .filter(|&entity| world.exists(entity)),
-                );
+                let entities = value.items().iter().chain([&value]).map(|item| item.entity());
+                found.extend(entities.filter(|&entity| world.exists(entity)));
             }
             IndexPath::Either(ways) => return ways.iter().all(|via| self.follow(via, found)),
             IndexPath::Through { first, var, then } => {
@@ -68,6 +62,12 @@ impl TermReader<'_> {
         }
         true
     }
+}
+
+/// The mean number of links among those who have any.
+pub(crate) fn mean_degree(world: &World, link: LinkTypeId, backwards: bool) -> f64 {
+    let ends = if world.schema().link_type(link).symmetric { 2 } else { 1 };
+    (ends * world.links_of_type(link)) as f64 / world.linked(link, backwards).len().max(1) as f64
 }
 
 fn within(world: &World, of: EntityId, radius: f64, found: &mut Vec<EntityId>) {

@@ -13,6 +13,7 @@ mod unary_filter;
 
 pub(crate) use criteria::Criteria;
 pub(crate) use cursor::PoolCursor;
+pub(crate) use index_lookup::mean_degree;
 pub(crate) use pool::CandidatePool;
-pub(crate) use scratch::{CandidateBlock, Note, Scratch};
+pub(crate) use scratch::{CandidateBlock, CandidateScratch, Note};
 pub(crate) use term_reader::TermReader;

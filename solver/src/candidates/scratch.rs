@@ -1,5 +1,5 @@
-//! The memory that one join or search works in. It is kept for the next, which then pays only for what it writes and not
-//! for the world's size.
+//! The memory that one join or search works in. It is kept for the next, which then pays only for what it writes and
+//! not for the world's size.
 
 use std::cell::RefCell;
 
@@ -10,10 +10,10 @@ const MOST_KEPT: usize = 4;
 const MOST_NOTES: usize = 1 << 24;
 
 thread_local! {
-    static SPARE: RefCell<Vec<Scratch>> = const { RefCell::new(Vec::new()) };
+    static SPARE: RefCell<Vec<CandidateScratch>> = const { RefCell::new(Vec::new()) };
 }
 
-/// What is known of one entity in one row.
+/// What is known of one entity in one row. The join notes `Suits` once it has passed every test.
 #[derive(Clone, Copy)]
 pub(crate) enum Note {
     /// It passes the role's cheap tests, or it does not.
@@ -41,7 +41,7 @@ pub(crate) struct CandidateBlock {
 
 /// A row is a role of a search, or a slot of a join. It takes entities that exist.
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub(crate) struct CandidateScratch {
     /// A row of `numbered` bytes each, and the places that are not blank.
     notes: Vec<u8>,
     numbered: usize,
@@ -56,7 +56,7 @@ pub(crate) struct Scratch {
     pub scored: Vec<(f64, EntityId)>,
 }
 
-impl Scratch {
+impl CandidateScratch {
     /// With blank notes, and no blocks.
     pub fn take(rows: usize, numbered: usize) -> Self {
         let mut scratch = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use world_model::EntityId;
 
-use super::{Note, Scratch, TermReader};
+use super::{CandidateScratch, Note, TermReader};
 
 impl TermReader<'_> {
     /// Whether the clauses that are about no role hold.
@@ -24,7 +24,7 @@ impl TermReader<'_> {
 
     /// The costly clauses, which are put off until the entity is tried. The answer is noted in `row`.
     #[inline]
-    pub fn passes_costly(&mut self, role: usize, entity: EntityId, scratch: &mut Scratch, row: usize) -> bool {
+    pub fn passes_costly(&mut self, role: usize, entity: EntityId, scratch: &mut CandidateScratch, row: usize) -> bool {
         let costly = &self.plan.roles[role].costly;
         if costly.is_empty() || scratch.has(row, entity, Note::PassedCostly) {
             return true;

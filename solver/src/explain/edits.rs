@@ -22,20 +22,19 @@ impl EditTarget {
 pub(super) struct RepairEdit {
     pub message: String,
     pub change: Change,
-    pub subject: EditTarget,
+    pub target: EditTarget,
     /// A position is rounded, so it may be a little to one side of the distance that the message gives. This is as far
     /// to the other side, and the message is true only if that serves as well.
     pub mirrored: Option<Change>,
 }
 
 impl RepairEdit {
-    fn update(world: &World, entity: EntityId, subject: EditTarget, message: String, update: Update) -> Self {
-        Self {
-            message,
-            subject,
-            mirrored: None,
-            change: Change::Update(Update { id: world.id(entity).clone(), ..update }),
-        }
+    fn new(target: EditTarget, message: String, change: Change) -> Self {
+        Self { message, change, target, mirrored: None }
+    }
+
+    fn update(world: &World, entity: EntityId, target: EditTarget, message: String, update: Update) -> Self {
+        Self::new(target, message, Change::Update(Update { id: world.id(entity).clone(), ..update }))
     }
 
     pub fn attr(world: &World, entity: EntityId, attr: AttrId, value: Value) -> Option<Self> {
@@ -55,55 +54,36 @@ impl RepairEdit {
             _ => json.to_string(),
         };
         let message = format!("if {}'s {} were {worded}", world.id(entity), attribute.name);
-        Some(Self::update(
-            world,
-            entity,
-            EditTarget::Attr(entity, attr),
-            message,
-            Update { attrs: [(attribute.name.clone(), json)].into(), ..Update::default() },
-        ))
+        let update = Update { attrs: [(attribute.name.clone(), json)].into(), ..Update::default() };
+        Some(Self::update(world, entity, EditTarget::Attr(entity, attr), message, update))
     }
 
     pub fn tag(world: &World, entity: EntityId, tag: &Name, present: bool) -> Self {
         let message = format!("if {} {} the tag {tag}", world.id(entity), if present { "had" } else { "did not have" });
         let (add_tags, remove_tags) =
             if present { (vec![tag.clone()], Vec::new()) } else { (Vec::new(), vec![tag.clone()]) };
-        Self::update(
-            world,
-            entity,
-            EditTarget::Tag(entity, tag.clone()),
-            message,
-            Update { add_tags, remove_tags, ..Update::default() },
-        )
+        let update = Update { add_tags, remove_tags, ..Update::default() };
+        Self::update(world, entity, EditTarget::Tag(entity, tag.clone()), message, update)
     }
 
     pub fn link(world: &World, from: EntityId, link: LinkTypeId, to: EntityId, weight: Option<f64>) -> Self {
-        let subject = EditTarget::link(world, from, link, to);
+        let target = EditTarget::link(world, from, link, to);
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
         let weighing = weight.map_or(String::new(), |weight| format!(" with weight {weight}"));
         let message = format!("if {from} were linked to {to} by {link_type}{weighing}");
-        Self {
-            message,
-            subject,
-            mirrored: None,
-            change: Change::Link(LinkSpec { from, link_type, to, weight, ..LinkSpec::default() }),
-        }
+        Self::new(target, message, Change::Link(LinkSpec { from, link_type, to, weight, ..LinkSpec::default() }))
     }
 
     pub fn linked(world: &World, from: EntityId, link: LinkTypeId, to: EntityId, present: bool) -> Self {
         if present {
             return Self::link(world, from, link, to, None);
         }
-        let subject = EditTarget::link(world, from, link, to);
+        let target = EditTarget::link(world, from, link, to);
         let (from, link_type, to) =
             (world.id(from).clone(), world.schema().link_type(link).name.clone(), world.id(to).clone());
-        Self {
-            message: format!("if {from} were not linked to {to} by {link_type}"),
-            subject,
-            mirrored: None,
-            change: Change::Unlink { from, link_type, to },
-        }
+        let message = format!("if {from} were not linked to {to} by {link_type}");
+        Self::new(target, message, Change::Unlink { from, link_type, to })
     }
 
     /// Moves an entity straight towards or away from another, to this distance from it.
@@ -123,10 +103,10 @@ impl RepairEdit {
             _ => format!("if {id} were {distance} away from {other_id}"),
         };
         let moving_to = |pos: Pos| {
-            let (subject, update) = (EditTarget::Distance([entity.min(other), entity.max(other)]), Update::default());
+            let (target, update) = (EditTarget::Distance([entity.min(other), entity.max(other)]), Update::default());
             let within_limits = pos.0.iter().all(|coordinate| coordinate.abs() <= Pos::LIMIT);
             within_limits.then(|| {
-                Self::update(world, entity, subject, message.clone(), Update { pos: Some(Some(pos)), ..update })
+                Self::update(world, entity, target, message.clone(), Update { pos: Some(Some(pos)), ..update })
             })
         };
         let mirrored = match distance - pos.dist(centre) {

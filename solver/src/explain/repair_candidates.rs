@@ -27,11 +27,9 @@ struct EditSuggester<'w> {
 /// Changes that might make the cast valid.
 pub(super) fn for_cast(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<RepairEdit> {
     let world = problem.world;
-    for (role, members) in problem.pattern.roles().iter().zip(&cast.members) {
-        let mut tags = members.iter().flat_map(|&member| role.tags.iter().map(move |tag| (member, tag)));
-        if let Some((member, tag)) = tags.find(|(member, tag)| !world.has_tag(*member, tag)) {
-            return vec![RepairEdit::tag(world, member, tag, true)];
-        }
+    let tags_of = |(role, member): (usize, _)| problem.pattern.roles()[role].tags.iter().map(move |tag| (member, tag));
+    if let Some((member, tag)) = cast.seats().flat_map(tags_of).find(|(member, tag)| !world.has_tag(*member, tag)) {
+        return vec![RepairEdit::tag(world, member, tag, true)];
     }
     let (mut frame, mut edits) = (verify::frame(problem, cast), Vec::new());
     let mut reads_distances = false;
@@ -148,7 +146,7 @@ impl EditSuggester<'_> {
         true
     }
 
-    /// For `x if c else y`: visits the branch that is taken, and wishes for the other.
+    /// For `x if c else y`: visits the branch that is taken, and suggests how the other might be.
     fn branch(&mut self, args: &[Expr], visit: &mut dyn FnMut(&mut Self, &Expr)) {
         let taken = self.value(&args[0]) == Value::Bool(true);
         visit(self, &args[if taken { 1 } else { 2 }]);
@@ -205,13 +203,8 @@ impl EditSuggester<'_> {
             return;
         }
         let (members, mut strangers) = (self.value(source), 0);
-        for entity in self
-            .world
-            .of_kind(Kind::Npc)
-            .iter()
-            .take(200)
-            .filter(|&entity| !members.items().contains(&Value::Entity(entity)))
-        {
+        let npcs = self.world.of_kind(Kind::Npc).iter().take(200);
+        for entity in npcs.filter(|&entity| !members.items().contains(&Value::Entity(entity))) {
             if let Op::For(local) = list.op {
                 self.eval.set_local(local, Value::Entity(entity));
                 if self.value(&list.args[1]).items().is_empty() {

@@ -172,7 +172,7 @@ impl RepairSearch<'_> {
         }
         let mut edits = repair_candidates::for_cast(problem, cast, self.budget);
         edits.retain(|edit| {
-            self.repairs.iter().all(|(repair, subject, _)| *subject != edit.subject && repair.changes[0] != edit.change)
+            self.repairs.iter().all(|(repair, target, _)| *target != edit.target && repair.changes[0] != edit.change)
         });
         let budget = self.budget;
         let repair = edits.into_iter().take_while(|_| !budget.is_spent()).find_map(|edit| self.try_out(edit, cast));
@@ -203,8 +203,8 @@ impl RepairSearch<'_> {
                 .then_some(())?;
         }
         let cast = Cast { score: verify::score(&changed, &cast, self.budget), ..cast };
-        let (RepairEdit { message, change, subject, .. }, reply) = (edit, CastReply::new(&changed, &cast));
+        let (RepairEdit { message, change, target, .. }, reply) = (edit, CastReply::new(&changed, &cast));
         let repair = Repair { message, changes: vec![change], cast: reply, status: Status::Cast, blockers: Vec::new() };
-        Some((repair, subject, cast))
+        Some((repair, target, cast))
     }
 }

@@ -6,7 +6,7 @@ use world_model::EntityId;
 use world_model::base::ones;
 
 use super::level::{Level, LevelSource, LevelTest};
-use super::{Join, JoinGoal};
+use super::{CastJoin, JoinGoal};
 use crate::pattern::plan::{Slots, VarSlots};
 
 /// So many words are drawn by lot, which spreads common casts evenly. The rest follow in order, which is quicker, since
@@ -16,7 +16,7 @@ const DRAWN: usize = 3;
 /// The search is over. Or else there is no further cast while these slots keep their members.
 pub(super) type Backjump = ControlFlow<(), Slots>;
 
-impl Join<'_> {
+impl CastJoin<'_> {
     /// `score` is that of the members so far, if the best is wanted.
     #[inline(always)]
     pub(super) fn descend(&mut self, levels: &[Level], depth: usize, score: f64) -> Backjump {
@@ -49,7 +49,7 @@ impl Join<'_> {
                     self.scratch.candidates.truncate(keep);
                 }
             }
-            LevelSource::IndexPath(via, var_slots) => {
+            LevelSource::Index(via, var_slots) => {
                 self.seat(var_slots);
                 if !self.reader.follow(via, &mut self.scratch.candidates) {
                     self.scratch.candidates.truncate(base);

@@ -4,7 +4,7 @@ use world_model::AttrId;
 use world_model::expr::Cmp;
 use world_model::world::{Gauge, Neighbours};
 
-use super::Join;
+use super::CastJoin;
 use crate::pattern::plan::{SlotLookup, Slots, VarSlots};
 use crate::pattern::term::{IndexPath, Term};
 
@@ -14,7 +14,7 @@ pub(super) enum LevelSource<'a> {
     Everyone,
     /// The links of this slot's member.
     Links(Neighbours<'a>, usize),
-    IndexPath(&'a IndexPath, &'a VarSlots),
+    Index(&'a IndexPath, &'a VarSlots),
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +29,7 @@ pub(super) enum LevelTest<'a> {
 /// The filling of one slot.
 pub(super) struct Level<'a> {
     pub slot: usize,
+    pub role: usize,
     pub draw: LevelSource<'a>,
     lookup: Option<&'a SlotLookup>,
     /// The slots that its candidates depend on, and the earlier ones whose members could be among them.
@@ -46,13 +47,11 @@ pub(super) struct Level<'a> {
 
 pub(super) type JoinOrder<'a> = Vec<Level<'a>>;
 
-impl<'a> Join<'a> {
+impl<'a> CastJoin<'a> {
     /// Each role, with the condition whose index it draws on.
     pub(super) fn order_of(&self, levels: &JoinOrder) -> Vec<(usize, Option<usize>)> {
         let firsts = levels.iter().filter(|level| level.follows == 0);
-        firsts
-            .map(|level| (self.slot_plan.slots[level.slot].role, level.lookup.map(|lookup| lookup.condition)))
-            .collect()
+        firsts.map(|level| (level.role, level.lookup.map(|lookup| lookup.condition))).collect()
     }
 
     fn test(&self, term: &'a Term, var_slots: &'a VarSlots) -> LevelTest<'a> {
@@ -71,12 +70,13 @@ impl<'a> Join<'a> {
     /// For filling a slot after these others.
     pub(super) fn level(&self, slot: usize, lookup: Option<&'a SlotLookup>, filled: Slots) -> Level<'a> {
         let (world, plan, slot_plan) = (self.problem.world, self.plan, self.slot_plan);
+        let role = slot_plan.slots[slot].role;
         let draw = lookup.map_or(LevelSource::Everyone, |lookup| {
-            match (&plan.roles[slot_plan.slots[slot].role].sources[lookup.source].via, &lookup.var_slots[..]) {
+            match (&plan.roles[role].sources[lookup.source].via, &lookup.var_slots[..]) {
                 (&IndexPath::Links { from, link, backwards }, &[(var, slot)]) if var == from => {
                     LevelSource::Links(world.neighbours(link, backwards), slot)
                 }
-                (via, _) => LevelSource::IndexPath(via, &lookup.var_slots),
+                (via, _) => LevelSource::Index(via, &lookup.var_slots),
             }
         });
         let proved = lookup.filter(|lookup| lookup.proves).and_then(|lookup| lookup.check);
@@ -93,13 +93,14 @@ impl<'a> Join<'a> {
         });
         Level {
             slot,
+            role,
             draw,
             lookup,
             needs: lookup.map_or(0, |lookup| lookup.needs),
             rivals: slot_plan.slots[slot].rivals & filled,
             follows: slot_plan.slots[slot].follows,
             tests: tests.collect(),
-            score: match plan.roles[slot_plan.slots[slot].role].scores[..] {
+            score: match plan.roles[role].scores[..] {
                 [(_, Term::Attr(_, attr))] => Some((attr, world.gauge(attr))),
                 _ => None,
             },

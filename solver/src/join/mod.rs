@@ -16,7 +16,7 @@ use std::ops::ControlFlow;
 use world_model::{EntityId, Rng};
 
 use crate::budget::Budget;
-use crate::candidates::{Criteria, Scratch, TermReader};
+use crate::candidates::{CandidateScratch, Criteria, TermReader};
 use crate::pattern::plan::{MOST_SLOTS, PatternPlan, SlotPlan};
 use crate::problem::{IdRange, verify};
 use crate::solution::SolveTrace;
@@ -38,10 +38,10 @@ pub(crate) enum JoinGoal {
 
 /// An error if this is no problem for the join, or if it gave up short of its goal. That has what was found so far.
 pub(crate) fn run(problem: &Problem, goal: JoinGoal, budget: &Budget) -> Result<Solution, Solution> {
-    Join::new(problem, goal, budget).ok_or_else(Solution::default)?.run()
+    CastJoin::new(problem, goal, budget).ok_or_else(Solution::default)?.run()
 }
 
-pub(crate) struct Join<'a> {
+pub(crate) struct CastJoin<'a> {
     problem: &'a Problem<'a>,
     plan: &'a PatternPlan,
     slot_plan: &'a SlotPlan,
@@ -55,13 +55,13 @@ pub(crate) struct Join<'a> {
     criteria: Vec<Criteria<'a>>,
     /// The slot that must be filled from a range.
     focus: Option<(usize, IdRange)>,
-    scratch: Scratch,
+    scratch: CandidateScratch,
     members: [EntityId; MOST_SLOTS],
     bounds: score_bounds::ScoreBounds<'a>,
     casts: Vec<Cast>,
 }
 
-impl<'a> Join<'a> {
+impl<'a> CastJoin<'a> {
     /// `None` if this is no problem for it.
     pub fn new(problem: &'a Problem<'a>, goal: JoinGoal, budget: &'a Budget) -> Option<Self> {
         let slot_plan = problem.pattern.slot_plan().filter(|_| can_join(problem, goal))?;
@@ -91,7 +91,7 @@ impl<'a> Join<'a> {
             criteria: (0..slots).map(criteria).collect(),
             reader,
             focus,
-            scratch: Scratch::take(slots, world.numbered()).with_blocks(slots),
+            scratch: CandidateScratch::take(slots, world.numbered()).with_blocks(slots),
             members: [EntityId::NOBODY; MOST_SLOTS],
             bounds: Default::default(),
             casts: Vec::new(),
@@ -138,7 +138,7 @@ impl<'a> Join<'a> {
     }
 }
 
-impl Drop for Join<'_> {
+impl Drop for CastJoin<'_> {
     fn drop(&mut self) {
         self.scratch.give_back();
     }

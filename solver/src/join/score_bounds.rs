@@ -6,7 +6,7 @@ use world_model::EntityId;
 use world_model::base::ones;
 use world_model::world::Band;
 
-use super::Join;
+use super::CastJoin;
 use super::level::{Level, LevelSource};
 use crate::pattern::plan::{MOST_SLOTS, Slots};
 use crate::problem::CastRank;
@@ -30,7 +30,7 @@ impl ScoreBounds<'_> {
     }
 }
 
-impl Join<'_> {
+impl CastJoin<'_> {
     /// Those of word `n` who may have the first level's slot, less some whose scores are too low.
     #[inline]
     pub(super) fn open_with_score(&mut self, first: &Level, n: usize) -> u64 {
@@ -61,9 +61,7 @@ impl Join<'_> {
             return false;
         }
         self.rng.shuffle(&mut self.scratch.candidates[base..]);
-        if matches!(level.draw, LevelSource::Everyone)
-            || self.plan.roles[self.slot_plan.slots[level.slot].role].scores.is_empty()
-        {
+        if matches!(level.draw, LevelSource::Everyone) || self.plan.roles[level.role].scores.is_empty() {
             return false;
         }
         self.scratch.scored.clear();
@@ -101,7 +99,7 @@ impl Join<'_> {
         if let Some((_, gauge)) = level.score {
             return gauge.of(entity);
         }
-        self.reader.member_score(self.slot_plan.slots[level.slot].role, entity)
+        self.reader.member_score(level.role, entity)
     }
 
     /// The first time it goes by what attributes are clamped to, and the second by the candidates themselves.
@@ -109,7 +107,7 @@ impl Join<'_> {
         let (measures, mut ahead, mut sum) = (self.bounds.ahead.is_some(), [0.0; MOST_SLOTS], 0.0);
         for (depth, level) in levels.iter().enumerate().rev() {
             ahead[depth] = sum;
-            let scores = &self.plan.roles[self.slot_plan.slots[level.slot].role].scores;
+            let scores = &self.plan.roles[level.role].scores;
             let declared = || scores.iter().map(|(_, term)| term.widest(self.problem.world.schema()).high).sum::<f64>();
             sum += if measures && depth > 0 && !scores.is_empty() { self.top(level) } else { declared() };
         }

@@ -4,14 +4,14 @@
 use world_model::EntityId;
 use world_model::base::ones;
 
-use super::Join;
+use super::CastJoin;
 
 use crate::candidates::{CandidateBlock, Note};
 
 /// A sample ends once it has tested so many entities, or so many words.
 const SAMPLE: (u32, usize) = (40, 6);
 
-impl Join<'_> {
+impl CastJoin<'_> {
     /// Those of word `n` who may have the slot.
     #[inline]
     pub(super) fn open(&mut self, slot: usize, n: usize) -> u64 {

@@ -1,10 +1,10 @@
 //! Chooses the order of the slots, and the index that gives each its candidates, by guessing what each order would cost.
 
 use smallvec::SmallVec;
-use world_model::LinkTypeId;
 
-use super::Join;
+use super::CastJoin;
 use super::level::JoinOrder;
+use crate::candidates::mean_degree;
 use crate::pattern::plan::{MOST_SLOTS, SlotLookup, Slots};
 use crate::pattern::term::{IndexPath, Term};
 
@@ -34,7 +34,7 @@ impl AccessPath<'_> {
 /// Places in a list of ways.
 type PathOrder = SmallVec<[u16; 8]>;
 
-impl<'a> Join<'a> {
+impl<'a> CastJoin<'a> {
     /// `None` if some slot has nobody.
     pub(super) fn choose_order(&mut self) -> Option<JoinOrder<'a>> {
         let paths = self.paths()?;
@@ -86,7 +86,7 @@ impl<'a> Join<'a> {
         let (world, kind_count) = (self.problem.world, self.criteria[slot].kind_count as f64);
         match via {
             &IndexPath::Links { link, backwards, .. } => {
-                (8.0, self.degree(link, backwards), world.linked(link, !backwards).len() as f64)
+                (8.0, mean_degree(world, link, backwards), world.linked(link, !backwards).len() as f64)
             }
             IndexPath::Within { radius, .. } => {
                 let radius = if let Term::Const(radius) = radius { *radius } else { 8.0 };
@@ -97,13 +97,6 @@ impl<'a> Join<'a> {
             IndexPath::Around { .. } => (200.0, 1.0, kind_count),
             _ => (10.0 + 10.0 * via.overhead() as f64, via.usual_yield() as f64, kind_count),
         }
-    }
-
-    /// The mean number of links among those who have any.
-    fn degree(&self, link: LinkTypeId, backwards: bool) -> f64 {
-        let world = self.problem.world;
-        let ends = if world.schema().link_type(link).symmetric { 2 } else { 1 };
-        (ends * world.links_of_type(link)) as f64 / world.linked(link, backwards).len().max(1) as f64
     }
 
     /// From each of `starts` it always takes the way that looks best next.

@@ -24,7 +24,7 @@ struct SceneSlot {
 }
 
 struct ExactSmall<'t, 'a> {
-    candidates: &'t mut CandidateCasts<'a>,
+    casts: &'t mut CandidateCasts<'a>,
     /// Each request's candidates, from the best to the worst.
     ranked: FxHashMap<usize, Vec<usize>>,
     known_best: FxHashMap<SceneSlot, Option<usize>>,
@@ -33,12 +33,12 @@ struct ExactSmall<'t, 'a> {
     effort: u64,
 }
 
-pub(super) fn improve(candidates: &mut CandidateCasts, chosen: Vec<usize>, effort: u64) -> Vec<usize> {
+pub(super) fn improve(casts: &mut CandidateCasts, chosen: Vec<usize>, effort: u64) -> Vec<usize> {
     let mut ranked = FxHashMap::<usize, Vec<usize>>::default();
-    candidates.items.iter().enumerate().for_each(|(index, item)| ranked.entry(item.owner).or_default().push(index));
-    ranked.values_mut().for_each(|items| items.sort_by_key(|&item| std::cmp::Reverse(candidates.items[item].value)));
-    let best = candidates.value(&chosen);
-    let mut search = ExactSmall { candidates, ranked, known_best: FxHashMap::default(), best, chosen, effort };
+    casts.items.iter().enumerate().for_each(|(index, item)| ranked.entry(item.owner).or_default().push(index));
+    ranked.values_mut().for_each(|items| items.sort_by_key(|&item| std::cmp::Reverse(casts.items[item].value)));
+    let best = casts.value(&chosen);
+    let mut search = ExactSmall { casts, ranked, known_best: FxHashMap::default(), best, chosen, effort };
     // Each situation is offered one scene more than it has, for as long as one takes the offer.
     let mut offered = Vec::new();
     loop {
@@ -54,14 +54,12 @@ pub(super) fn improve(candidates: &mut CandidateCasts, chosen: Vec<usize>, effor
 impl ExactSmall<'_, '_> {
     fn slots(&self) -> Vec<SceneSlot> {
         let slots_of = |&request: &usize| {
-            let scenes = self.chosen.iter().filter(|&&item| self.candidates.items[item].owner == request).count();
-            let most = self.candidates.requests[request].most;
-            vec![
-                SceneSlot { request, without: Vec::new() };
-                if most <= SCENES / 2 { most } else { most.min(scenes + 1) }
-            ]
+            let scenes = self.chosen.iter().filter(|&&item| self.casts.items[item].owner == request).count();
+            let most = self.casts.requests[request].most;
+            let slots = if most <= SCENES / 2 { most } else { most.min(scenes + 1) };
+            vec![SceneSlot { request, without: Vec::new() }; slots]
         };
-        self.candidates.castable.iter().flat_map(slots_of).collect()
+        self.casts.castable.iter().flat_map(slots_of).collect()
     }
 
     fn explore(&mut self, slots: &mut [SceneSlot], depth: usize) {
@@ -70,7 +68,7 @@ impl ExactSmall<'_, '_> {
         let best_casts: Vec<_> =
             (0..slots.len()).filter_map(|slot| Some((slot, self.best_cast(&slots[slot])?))).collect();
         let items: Vec<_> = best_casts.iter().map(|(_, item)| *item).collect();
-        let value = self.candidates.value(&items);
+        let value = self.casts.value(&items);
         if value <= self.best {
             return;
         }
@@ -93,7 +91,7 @@ impl ExactSmall<'_, '_> {
         let mut holders = FxHashMap::default();
         let mut needs = best_casts
             .iter()
-            .flat_map(|&(slot, item)| self.candidates.items[item].needs.iter().map(move |&need| (slot, need)));
+            .flat_map(|&(slot, item)| self.casts.items[item].needs.iter().map(move |&need| (slot, need)));
         needs.find_map(|(slot, need)| Some((holders.insert(need, slot)?, slot, need)))
     }
 
@@ -102,8 +100,8 @@ impl ExactSmall<'_, '_> {
         if let Some(&known) = self.known_best.get(slot) {
             return known;
         }
-        let searched = self.candidates.sampled[slot.request].then(|| self.search(slot)).flatten();
-        let (items, ranked) = (&self.candidates.items, &self.ranked[&slot.request]);
+        let searched = self.casts.sampled[slot.request].then(|| self.search(slot)).flatten();
+        let (items, ranked) = (&self.casts.items, &self.ranked[&slot.request]);
         let allowed = |item: &usize| !items[*item].needs.iter().any(|need| slot.without.contains(need));
         let place = ranked.iter().position(allowed);
         self.effort = self.effort.saturating_sub(place.unwrap_or(ranked.len()) as u64);
@@ -114,15 +112,14 @@ impl ExactSmall<'_, '_> {
     }
 
     fn search(&mut self, slot: &SceneSlot) -> Option<usize> {
-        let (problem, budget) =
-            (&self.candidates.requests[slot.request].problem, &self.candidates.budgets[slot.request]);
+        let (problem, budget) = (&self.casts.requests[slot.request].problem, &self.casts.budgets[slot.request]);
         if budget.is_spent() {
             return None;
         }
-        let mut claimed = self.candidates.unavailable(slot.request).into_owned();
-        claimed.extend(slot.without.iter().map(|&need| self.candidates.resource(need).clone()));
+        let mut claimed = self.casts.unavailable(slot.request).into_owned();
+        claimed.extend(slot.without.iter().map(|&need| self.casts.resource(need).clone()));
 
         let cast = engine::optimum(&problem.without(&claimed), SearchAim::BestRanked, budget).casts.pop()?;
-        Some(self.candidates.add(slot.request, cast))
+        Some(self.casts.add(slot.request, cast))
     }
 }

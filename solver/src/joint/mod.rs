@@ -90,8 +90,8 @@ pub fn joint(requests: &[JointRequest<'_>], seed: u64, budget: u64) -> Vec<Joint
 }
 
 impl JointState<'_> {
-    /// Those whom a lost draw frees are offered to the other requests that draw, with every scene so far left as it is, so
-    /// that no shuffling of people wins a second draw. The requests that do not draw are then cast afresh.
+    /// Those whom a lost draw frees are offered to the other requests that draw, with every scene so far left as it is,
+    /// so that no shuffling of people wins a second draw. The requests that do not draw are then cast afresh.
     fn cast_round(&mut self, mut round: priorities::PriorityRound, is_first: bool, is_last: bool) {
         let mut rivals = self.choose(&mut round, is_first, is_last);
         if rivals.is_empty() {
@@ -111,8 +111,8 @@ impl JointState<'_> {
         self.choose(&mut certain, false, is_last);
     }
 
-    /// Chooses scenes and draws for them. It leaves in `round` the requests that have candidates, and returns those that
-    /// may have a use for someone whom a lost draw has freed.
+    /// Chooses scenes and draws for them. It leaves in `round` the requests that have candidates, and returns those
+    /// that may have a use for someone whom a lost draw has freed.
     fn choose(&mut self, round: &mut priorities::PriorityRound, is_first: bool, is_last: bool) -> Vec<usize> {
         let budgets: Vec<_> = self.requests.iter().map(|_| Budget::new(self.budget)).collect();
         let mut chances: Vec<_> = self.requests.iter().map(|request| request.chance.clone()).collect();

@@ -9,7 +9,7 @@ const HEAVIEST: f64 = 1e12;
 /// Leaves room for sums and bounds.
 const LARGEST: i128 = 1 << 100;
 
-/// Entries with their scaled weights, from the highest priority down.
+/// Requests with their scaled weights, from the highest priority down.
 pub(super) type PriorityRound = Vec<(usize, i128)>;
 
 /// One round, unless there are more priorities than a number can hold. Then the higher ones are cast first.

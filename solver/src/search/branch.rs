@@ -19,7 +19,7 @@ pub(super) struct ChoicePoint {
     trying: Option<Candidate>,
     /// The branch that takes nobody more is yet to come.
     may_close: bool,
-    /// The most rank that the cast can have without this role's further members, once that matters.
+    /// The highest rank that the cast can have without this role's further members, once that matters.
     others: Option<CastRank>,
 }
 

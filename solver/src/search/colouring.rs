@@ -9,7 +9,7 @@ use super::lists::LONG;
 use crate::pattern::plan::PlanClause;
 
 impl CastSearch<'_> {
-    /// False if a group, or a set of twin roles, has too few such sets for its seats.
+    /// False if a group, or a set of symmetric roles, has too few such sets for its seats.
     pub(super) fn can_colour(&mut self) -> bool {
         (0..self.roles.len()).all(|role| {
             let open_symmetric =

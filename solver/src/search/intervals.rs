@@ -29,21 +29,6 @@ pub(super) enum CacheMode {
     Reuse,
 }
 
-impl IntervalCache {
-    pub fn learn(&mut self) {
-        self.mode = CacheMode::Learn;
-    }
-
-    pub fn reuse(&mut self) {
-        self.mode = CacheMode::Reuse;
-    }
-
-    pub fn forget(&mut self) {
-        self.mode = CacheMode::Afresh;
-        self.aggregates.clear();
-    }
-}
-
 impl CastSearch<'_> {
     pub(super) fn interval(&mut self, term: &Term, varies: bool) -> Interval {
         (self.intervals.repeats, self.intervals.varies) = (1, varies);
@@ -91,7 +76,7 @@ impl CastSearch<'_> {
     /// The fewest and the most members that the role will yet get.
     pub(super) fn seats_left(&self, role: usize) -> (usize, usize) {
         let need = self.need(role);
-        // Optional members are not part of a favourite, unless a condition needs them.
+        // Optional members are not part of a `BestRanked` cast, unless a condition needs them.
         let grows = self.aim != SearchAim::BestRanked || !self.plan.roles[role].whole.is_empty();
         (need, if grows { self.room(role).min(self.most_candidates(role)).max(need) } else { need })
     }

@@ -31,7 +31,7 @@ use state::{CandidateList, RoleState, TrailEntry};
 use world_model::{EntityId, Rng};
 
 use crate::budget::Budget;
-use crate::candidates::{Note, Scratch, TermReader};
+use crate::candidates::{CandidateScratch, Note, TermReader};
 use crate::pattern::plan::PatternPlan;
 use crate::problem::{CastRank, verify};
 use crate::{Cast, Problem};
@@ -49,9 +49,9 @@ pub(crate) enum SearchAim {
     Best,
     /// Every cast that has no member to spare, in seeded order.
     Required,
-    /// The same, with candidates of more rank first.
+    /// The same, with candidates of higher rank first.
     RankedFirst,
-    /// Casts that have no member to spare, of ever more rank.
+    /// Casts that have no member to spare, of ever higher rank.
     BestRanked,
 }
 
@@ -97,7 +97,7 @@ pub(crate) struct CastSearch<'a> {
     /// One for each role, and then a stack of narrower ones.
     lists: Vec<CandidateList>,
     spare: Vec<CandidateList>,
-    scratch: Scratch,
+    scratch: CandidateScratch,
     /// Of the members so far, without the score that they share.
     rank: CastRank,
     best: Option<CastRank>,

@@ -53,12 +53,8 @@ impl CastSearch<'_> {
         entries: &mut Vec<Candidate>,
     ) {
         let plan = self.plan;
-        for clause in plan.roles[role]
-            .shared
-            .iter()
-            .filter(|&&clause| Some(clause) != proved)
-            .map(|&clause| &plan.clauses[clause])
-        {
+        let unproved = plan.roles[role].shared.iter().filter(|&&clause| Some(clause) != proved);
+        for clause in unproved.map(|&clause| &plan.clauses[clause]) {
             let ready = clause.binds.iter().all(|bind| bind.role == role || !self.reader.members[bind.role].is_empty());
             let touched = latest.is_none_or(|(seated, _)| clause.binds.iter().any(|bind| bind.role == seated));
             if ready && touched && self.reader.active[clause.condition] && !entries.is_empty() {

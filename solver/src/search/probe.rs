@@ -1,6 +1,7 @@
 //! Forward checking through sums and quantifiers: seats each candidate for a moment, to see what could follow.
 
 use super::CastSearch;
+use super::intervals::CacheMode;
 use super::lists::LONG;
 use crate::problem::CastRank;
 
@@ -17,12 +18,12 @@ impl CastSearch<'_> {
         }
         let clauses = || plan.roles[role].whole.iter().map(|&clause| &plan.clauses[clause]);
         let candidates: Vec<_> = self.open_candidates(role).copied().collect();
-        self.intervals.learn();
+        self.intervals.mode = CacheMode::Learn;
         clauses().for_each(|clause| _ = self.clause_interval(clause).is_true());
         if scores {
             self.shared_score();
         }
-        self.intervals.reuse();
+        self.intervals.mode = CacheMode::Reuse;
         let mut hopeful = Vec::new();
         for candidate in candidates {
             if self.budget.is_spent() {
@@ -40,7 +41,8 @@ impl CastSearch<'_> {
             );
             self.undo(mark);
         }
-        self.intervals.forget();
+        self.intervals.mode = CacheMode::Afresh;
+        self.intervals.aggregates.clear();
         let mut list = self.blank_list();
         list.arranged = true;
         list.ranked = !scores && self.lists[self.roles[role].domain.list].ranked;

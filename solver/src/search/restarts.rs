@@ -9,6 +9,7 @@ const PATIENCE: u64 = 1_000;
 /// The work after which the first choice is first reconsidered. It doubles each time.
 const FIRST_CHECK: u64 = 200;
 
+#[derive(Default)]
 pub(super) struct RestartState {
     /// Turns on the checks that cost more than they save in an easy search.
     pub stuck: bool,
@@ -25,18 +26,7 @@ pub(super) struct RestartState {
 
 impl RestartState {
     pub fn new(budget: &Budget) -> Self {
-        let (began, next_check) = (budget.spent(), FIRST_CHECK);
-        Self {
-            stuck: false,
-            restarts: 0,
-            order: Vec::new(),
-            dead_ends: 0,
-            patience: PATIENCE,
-            began,
-            next_check,
-            has_yielded: false,
-            sampled: false,
-        }
+        Self { patience: PATIENCE, began: budget.spent(), next_check: FIRST_CHECK, ..Self::default() }
     }
 
     pub fn dead_end(&mut self) {

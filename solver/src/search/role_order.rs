@@ -1,6 +1,7 @@
 //! Guesses at how many candidates each role has, by which the next role is chosen.
 
 use super::CastSearch;
+use crate::candidates::mean_degree;
 
 /// What looking at a candidate costs, beside seating one.
 const LOOK: f64 = 0.08;
@@ -66,11 +67,8 @@ impl CastSearch<'_> {
             let mut chance = 0.5f64.powi((plan.cheap.len() + plan.costly.len()).min(4) as i32);
             for tie in &plan.ties {
                 // Both pools hold only those who have such links at all.
-                let ends = if world.schema().link_type(tie.link).symmetric { 2.0 } else { 1.0 };
-                let [here, there] =
-                    [tie.backwards, !tie.backwards].map(|way| world.linked(tie.link, way).len().max(1) as f64);
-                let partners =
-                    ends * world.links_of_type(tie.link) as f64 / here * (self.pooled(tie.other) / there).min(1.0);
+                let there = world.linked(tie.link, !tie.backwards).len().max(1) as f64;
+                let partners = mean_degree(world, tie.link, tie.backwards) * (self.pooled(tie.other) / there).min(1.0);
                 for wanted in 1..=self.partners_wanted(role, tie).min(3) {
                     chance *= partners / (wanted as f64 * 0.8 + partners);
                 }

@@ -1,4 +1,4 @@
-//! How much rank a branch can still reach.
+//! What rank a branch can still reach.
 
 use smallvec::SmallVec;
 
@@ -68,7 +68,7 @@ impl CastSearch<'_> {
         plan.shared_scores.iter().map(|term| self.interval(term, false).high).sum()
     }
 
-    /// The most rank that the role's further members can bring.
+    /// The highest rank that the role's further members can bring.
     fn gain(&mut self, role: usize) -> CastRank {
         let (need, room) = self.seats_left(role);
         if room == 0 || self.aim != SearchAim::BestRanked && self.plan.roles[role].scores.is_empty() {

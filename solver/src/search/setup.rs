@@ -1,3 +1,5 @@
+//! Starts a search: makes each role's pool, and seats the kept and pinned members.
+
 use world_model::{EntityId, Rng};
 
 use super::restarts::RestartState;
@@ -5,7 +7,7 @@ use super::state::{CandidateList, Domain, RoleState};
 use super::{CastSearch, NextStep, SearchAim};
 use crate::Problem;
 use crate::budget::Budget;
-use crate::candidates::{CandidatePool, Criteria, Note, Scratch, TermReader};
+use crate::candidates::{CandidatePool, CandidateScratch, Criteria, Note, TermReader};
 use crate::problem::{CastRank, IdRange};
 
 /// A pool this small is listed at once.
@@ -26,7 +28,7 @@ impl<'a> CastSearch<'a> {
             reader,
             lists: Vec::with_capacity(2 * roles + 4),
             spare: Vec::with_capacity(roles),
-            scratch: Scratch::take(roles, problem.world.numbered()),
+            scratch: CandidateScratch::take(roles, problem.world.numbered()),
             rank: CastRank::default(),
             best: None,
             trail: Vec::with_capacity(4 * roles),

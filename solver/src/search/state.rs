@@ -58,7 +58,7 @@ pub(super) struct CandidateList {
     /// Whether it is in the order of trying, and whether that order is by rank.
     pub arranged: bool,
     pub ranked: bool,
-    /// No entry has more rank.
+    /// No candidate ranks higher.
     pub top: CastRank,
 }
 

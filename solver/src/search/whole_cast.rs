@@ -77,13 +77,10 @@ impl CastSearch<'_> {
             return self.for_every_member(clause, at + 1, test);
         }
         let own = bind.var == bind.role && self.problem.excuses_kept(clause.condition);
-        let mut least = Interval::point(1.0);
-        for index in if own && self.problem.pattern.roles()[bind.role].group {
-            self.problem.seats[bind.role].kept.len()
-        } else {
-            0
-        }..members
-        {
+        let excused = own && self.problem.pattern.roles()[bind.role].group;
+        let (first, mut least) =
+            (if excused { self.problem.seats[bind.role].kept.len() } else { 0 }, Interval::point(1.0));
+        for index in first..members {
             self.reader.vars[bind.var] = self.reader.members[bind.role][index];
             least = least.min(self.for_every_member(clause, at + 1, test));
             if least.is_false() || self.budget.is_spent() {

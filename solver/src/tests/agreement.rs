@@ -80,7 +80,7 @@ fn the_means_of_a_stuck_search_lose_no_cast() {
 }
 
 #[test]
-fn twin_roles_lose_no_cast() {
+fn symmetric_roles_lose_no_cast() {
     let ties = [
         "linked(X, 'knows', Y)",
         "X.job != Y.job",

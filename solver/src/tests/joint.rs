@@ -10,7 +10,7 @@ use super::{clique, generate, graph, pattern, seeds};
 use crate::tests::JOINT_BUDGET;
 use crate::{Cooldown, JointOutcome, JointRequest, JointVerdict, Pattern, Problem, joint};
 
-fn entry<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> JointRequest<'a> {
+fn request<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> JointRequest<'a> {
     JointRequest { problem, priority, weight, most, chance: None }
 }
 
@@ -18,13 +18,13 @@ fn entry<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> J
 type Objective = [i64; 5];
 
 struct TrueCast {
-    entry: usize,
+    request: usize,
     npcs: u64,
     value: Objective,
 }
 
-fn candidate(entries: &[JointRequest], entry: usize, members: &Members, score: f64, rules: &TestRules) -> TrueCast {
-    let JointRequest { problem, priority, weight, .. } = &entries[entry];
+fn candidate(requests: &[JointRequest], request: usize, members: &Members, score: f64, rules: &TestRules) -> TrueCast {
+    let JointRequest { problem, priority, weight, .. } = &requests[request];
     let reserved = members
         .iter()
         .zip(problem.pattern.roles())
@@ -40,7 +40,7 @@ fn candidate(entries: &[JointRequest], entry: usize, members: &Members, score: f
         (score.max(-1e3) * 1e3).round() as i64,
         -last,
     ];
-    TrueCast { entry, npcs: reserved.map(|member| 1 << member).sum(), value }
+    TrueCast { request, npcs: reserved.map(|member| 1 << member).sum(), value }
 }
 
 fn sum(a: Objective, b: Objective) -> Objective {
@@ -48,12 +48,12 @@ fn sum(a: Objective, b: Objective) -> Objective {
 }
 
 /// By dynamic programming over who is used and how many scenes each situation has.
-fn optimum(entries: &[JointRequest], candidates: &[TrueCast]) -> Objective {
+fn optimum(requests: &[JointRequest], candidates: &[TrueCast]) -> Objective {
     let mut best = BTreeMap::from([((0u64, [0; 3]), [0; 5])]);
     for candidate in candidates {
         for ((used, mut scenes), value) in best.clone() {
-            scenes[candidate.entry] += 1;
-            if used & candidate.npcs == 0 && scenes[candidate.entry] <= entries[candidate.entry].most {
+            scenes[candidate.request] += 1;
+            if used & candidate.npcs == 0 && scenes[candidate.request] <= requests[candidate.request].most {
                 let known = best.entry((used | candidate.npcs, scenes)).or_insert([i64::MIN; 5]);
                 *known = sum(value, candidate.value).max(*known);
             }
@@ -78,30 +78,30 @@ fn a_handful_of_scenes_is_the_exact_optimum() {
         let last_cast = (0..10).map(|_| 12 * rng.below(4) as i64 + 11).collect();
         let rules = TestRules { busy: vec![2 + rng.below(8), 2 + rng.below(8)], last_cast, ..TestRules::default() };
         let offer = |pattern| {
-            entry(
+            request(
                 Problem::new(pattern, &world).rules(&rules),
                 rng.below(2) as i64,
                 1.0 + rng.below(3) as f64,
                 *rng.pick(&[1, 1, 2, 99]),
             )
         };
-        let entries: Vec<_> = patterns.iter().map(offer).collect();
+        let requests: Vec<_> = patterns.iter().map(offer).collect();
         let truths: Vec<_> = patterns.iter().map(|pattern| brute::casts(pattern, &world, |_| true)).collect();
-        let all = truths.iter().enumerate().flat_map(|(entry, truth)| truth.iter().map(move |cast| (entry, cast)));
+        let all = truths.iter().enumerate().flat_map(|(request, truth)| truth.iter().map(move |cast| (request, cast)));
         let candidates: Vec<_> =
-            all.map(|(entry, (members, score))| candidate(&entries, entry, members, *score, &rules)).collect();
+            all.map(|(request, (members, score))| candidate(&requests, request, members, *score, &rules)).collect();
 
         let (mut value, mut used) = ([0; 5], 0);
-        for (entry, outcome) in joint(&entries, seed, JOINT_BUDGET).into_iter().enumerate() {
-            assert_eq!(outcome.verdict == JointVerdict::Impossible, truths[entry].is_empty(), "seed {seed}");
-            assert!(outcome.casts.len() <= entries[entry].most);
+        for (request, outcome) in joint(&requests, seed, JOINT_BUDGET).into_iter().enumerate() {
+            assert_eq!(outcome.verdict == JointVerdict::Impossible, truths[request].is_empty(), "seed {seed}");
+            assert!(outcome.casts.len() <= requests[request].most);
             for cast in outcome.casts {
-                let started = candidate(&entries, entry, &cast.members, truths[entry][&cast.members], &rules);
+                let started = candidate(&requests, request, &cast.members, truths[request][&cast.members], &rules);
                 assert_eq!(used & started.npcs, 0, "seed {seed}");
                 (value, used) = (sum(value, started.value), used | started.npcs);
             }
         }
-        assert_eq!(value, optimum(&entries, &candidates), "seed {seed}");
+        assert_eq!(value, optimum(&requests, &candidates), "seed {seed}");
     }
 }
 
@@ -122,7 +122,10 @@ fn pairs_among_a_hundred_are_matched_perfectly() {
         let rng = &mut Rng::new(seed);
         let world = graph(100, |a, b| a == b + 50 || a < 50 && rng.chance(0.3) || rng.chance(0.01));
         let pair = pattern(&world, "{roles: {a: {score: -a.coin}, b: {}}, where: \"linked(a, 'knows', b)\"}");
-        assert_eq!(scenes(&joint(&[entry(Problem::new(&pair, &world), 0, 1.0, usize::MAX)], seed, JOINT_BUDGET)), [50]);
+        assert_eq!(
+            scenes(&joint(&[request(Problem::new(&pair, &world), 0, 1.0, usize::MAX)], seed, JOINT_BUDGET)),
+            [50]
+        );
     }
 }
 
@@ -134,11 +137,11 @@ fn a_crowd_too_loose_to_list_still_leaves_the_priest_his_wedding() {
         pattern(&world, "roles: {priest: {where: priest.coin == 77}, guest: {}}"),
     );
     for seed in 0..3 {
-        let entries = [
-            entry(Problem::new(&trio, &world), 1, 1.0, usize::MAX),
-            entry(Problem::new(&wedding, &world), 0, 1.0, usize::MAX),
+        let requests = [
+            request(Problem::new(&trio, &world), 1, 1.0, usize::MAX),
+            request(Problem::new(&wedding, &world), 0, 1.0, usize::MAX),
         ];
-        assert_eq!(scenes(&joint(&entries, seed, JOINT_BUDGET)), [201, 1]);
+        assert_eq!(scenes(&joint(&requests, seed, JOINT_BUDGET)), [201, 1]);
     }
 }
 
@@ -149,7 +152,7 @@ fn a_few_scenes_share_the_best_of_a_large_town_exactly() {
         ["roles: {g: {count: 3, score: g.coin}}", "roles: {a: {score: 3 * a.coin}, b: {score: 2 * b.coin}}"]
             .map(|spec| pattern(&world, spec));
     let outcomes =
-        joint(&[&feast, &duel].map(|pattern| entry(Problem::new(pattern, &world), 0, 1.0, 1)), 1, JOINT_BUDGET);
+        joint(&[&feast, &duel].map(|pattern| request(Problem::new(pattern, &world), 0, 1.0, 1)), 1, JOINT_BUDGET);
     let casts: Vec<_> = outcomes.iter().map(|outcome| numbers(&outcome.casts[0].members.concat())).collect();
     assert_eq!(casts, [vec![295, 296, 297], vec![299, 298]]);
 }
@@ -163,7 +166,7 @@ fn optional_members_come_last_and_best_first() {
     ]
     .map(|spec| pattern(&world, spec));
     let outcomes = joint(
-        &[entry(Problem::new(&show, &world), 1, 1.0, 9), entry(Problem::new(&pair, &world), 0, 1.0, 9)],
+        &[request(Problem::new(&show, &world), 1, 1.0, 9), request(Problem::new(&pair, &world), 0, 1.0, 9)],
         1,
         JOINT_BUDGET,
     );
@@ -179,7 +182,7 @@ fn a_cooldown_binds_scenes_that_start_together() {
         let rules =
             TestRules { cooldowns: vec![Cooldown { id: 1, roles: [2][..].into(), each }], ..TestRules::default() };
         let outcomes =
-            joint(&[entry(Problem::new(&gossip, &world).rules(&rules), 0, 1.0, usize::MAX)], 1, JOINT_BUDGET);
+            joint(&[request(Problem::new(&gossip, &world).rules(&rules), 0, 1.0, usize::MAX)], 1, JOINT_BUDGET);
         let mut subjects: Vec<EntityId> = outcomes[0].casts.iter().map(|cast| cast.members[2][0]).collect();
         subjects.sort();
         assert_eq!(numbers(&subjects), (0..9).collect::<Vec<_>>());
@@ -192,9 +195,9 @@ fn a_hard_situation_starves_nobody_and_is_not_called_impossible() {
     let world = graph(150, |_, _| rng.chance(0.7));
     let [hard, easy, never] =
         [clique(19), clique(2), "roles: {a: {where: a.coin < 0}}".into()].map(|spec| pattern(&world, &spec));
-    let entries = [(&hard, 9, 1), (&easy, 1, 75), (&never, 0, 1), (&easy, 0, 1)]
-        .map(|(pattern, priority, most)| entry(Problem::new(pattern, &world), priority, 1.0, most));
-    let verdicts: Vec<_> = joint(&entries, 1, 200_000).iter().map(|outcome| outcome.verdict).collect();
+    let requests = [(&hard, 9, 1), (&easy, 1, 75), (&never, 0, 1), (&easy, 0, 1)]
+        .map(|(pattern, priority, most)| request(Problem::new(pattern, &world), priority, 1.0, most));
+    let verdicts: Vec<_> = joint(&requests, 1, 200_000).iter().map(|outcome| outcome.verdict).collect();
     assert_eq!(
         verdicts,
         [JointVerdict::OutOfBudget, JointVerdict::Started, JointVerdict::Impossible, JointVerdict::LostMembers]
@@ -205,9 +208,9 @@ fn a_hard_situation_starves_nobody_and_is_not_called_impossible() {
 fn any_number_of_priorities_keep_their_order() {
     let world = graph(100, |_, _| false);
     let solo = pattern(&world, "roles: {a: {}}");
-    let entries: Vec<_> =
-        (0..150).map(|priority| entry(Problem::new(&solo, &world), priority, 200.0 - priority as f64, 1)).collect();
-    assert_eq!(scenes(&joint(&entries, 1, JOINT_BUDGET)), [vec![0; 50], vec![1; 100]].concat());
+    let requests: Vec<_> =
+        (0..150).map(|priority| request(Problem::new(&solo, &world), priority, 200.0 - priority as f64, 1)).collect();
+    assert_eq!(scenes(&joint(&requests, 1, JOINT_BUDGET)), [vec![0; 50], vec![1; 100]].concat());
 }
 
 #[test]
@@ -218,7 +221,7 @@ fn a_scene_alone_can_reach_the_highest_score_of_any_whole_cast() {
         let (world, spec) = (generate::world(rng, 8), generate::spec(rng, 4));
         let pattern = pattern(&world, &spec);
         let truth = brute::casts(&pattern, &world, |_| true);
-        let outcome = joint(&[entry(Problem::new(&pattern, &world), 0, 1.0, 1)], seed, JOINT_BUDGET).remove(0);
+        let outcome = joint(&[request(Problem::new(&pattern, &world), 0, 1.0, 1)], seed, JOINT_BUDGET).remove(0);
         let Some(cast) = outcome.casts.first() else {
             assert!(truth.is_empty(), "seed {seed}: {spec}");
             continue;

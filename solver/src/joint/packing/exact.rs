@@ -28,7 +28,7 @@ pub(super) fn improve(packing: &mut Packing, items: &[usize], effort: u64) -> bo
 
 struct Exact<'p> {
     packing: &'p mut Packing,
-    /// A `ItemSet` holds places in this list.
+    /// An `ItemSet` holds places in this list.
     items: &'p [usize],
     clashes: Clashes,
     best: PackValue,

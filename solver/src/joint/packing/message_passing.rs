@@ -23,7 +23,7 @@ struct ItemNode {
     bids: std::ops::Range<usize>,
 }
 
-/// A need, or an owner's limit.
+/// A need, or an owner's limit: a lot of the auction.
 #[derive(Default)]
 struct NeedNode {
     /// How many may have it, and the bids for it.
