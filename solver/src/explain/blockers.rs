@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
-use crate::search::{Aim, Search};
+use crate::search::{CastSearch, SearchAim};
 use crate::{Blocker, Cast, Obstacle, Problem};
 
 const MOST_BLOCKERS: usize = 20;
@@ -11,18 +11,15 @@ const MOST_CASTS: usize = 2_000;
 
 /// The blockers, and whether they are all. `first` is a cast of the pattern alone.
 pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Budget) -> (Vec<Blocker>, bool) {
-    let mut search = Search::new(alone, Aim::Required, budget);
+    let mut search = CastSearch::new(alone, SearchAim::Required, budget);
     let others = std::iter::from_fn(|| search.advance().then(|| search.cast())).take(MOST_CASTS);
     let (mut blockers, mut asked) = (problem.rules.closed(), FxHashSet::default());
     let (closed, mut left_out) = (blockers.len(), false);
     for cast in [first].into_iter().chain(others) {
-        let mut obstacles = Vec::new();
-        for (role, members) in cast.members.iter().enumerate() {
-            let barred = members
-                .iter()
-                .filter(|&&entity| !problem.allows(role, entity) && !problem.seats[role].kept.contains(&entity));
-            obstacles.extend(barred.map(|&entity| Obstacle::Entity { role, entity }));
-        }
+        let barred = cast
+            .seats()
+            .filter(|&(role, entity)| !problem.allows(role, entity) && !problem.seats[role].kept.contains(&entity));
+        let mut obstacles: Vec<_> = barred.map(|(role, entity)| Obstacle::Entity { role, entity }).collect();
         let cooling: Vec<_> = problem.cooling(&cast).collect();
         obstacles.extend(cooling.iter().map(|(index, members)| Obstacle::Cooldown { index: *index, members }));
         obstacles.extend(problem.rules.refuses(&cast).then_some(Obstacle::Cast(&cast)));

@@ -10,21 +10,23 @@ use encoding::Encoding;
 use varisat::ExtendFormula;
 
 use crate::budget::Budget;
-use crate::engine::Answer;
-use crate::{Cast, Problem, verify};
+use crate::problem::verify;
+use crate::solution::FindResult;
+use crate::{Cast, Problem};
 
-enum Ending {
+enum SatResult {
     Found(Cast),
     /// Conditions that cannot hold together.
     Core(Vec<usize>),
 }
 
+/// A cast with no member to spare, who would be taken from a scene for nothing.
 /// `Unknown` also if the problem is too large to encode.
-pub(crate) fn find(problem: &Problem, budget: &Budget) -> Answer {
+pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
     match decide(problem, problem, budget) {
-        Some(Ending::Found(cast)) => Answer::Found(trimmed(problem, cast, budget)),
-        Some(Ending::Core(_)) => Answer::Impossible,
-        None => Answer::Unknown,
+        Some(SatResult::Found(cast)) => FindResult::Found(verify::without_spare_members(problem, cast, budget)),
+        Some(SatResult::Core(_)) => FindResult::Impossible,
+        None => FindResult::Unknown,
     }
 }
 
@@ -32,13 +34,13 @@ pub(crate) fn find(problem: &Problem, budget: &Budget) -> Answer {
 pub(crate) fn core(problem: &Problem, budget: &Budget) -> Option<Vec<usize>> {
     // No condition may narrow the candidates, or it would be missing from the core.
     match decide(problem, &problem.only(&[]), budget)? {
-        Ending::Core(conditions) => Some(conditions),
-        Ending::Found(_) => None,
+        SatResult::Core(conditions) => Some(conditions),
+        SatResult::Found(_) => None,
     }
 }
 
 /// The candidates are those who suit the roles of `narrowing`.
-fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<Ending> {
+fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<SatResult> {
     let mut encoding = Encoding::new(problem, narrowing, budget)?;
     let conditions = problem.conditions();
     let assumed: Vec<_> = conditions.iter().map(|&condition| encoding.selectors[condition]).collect();
@@ -47,7 +49,7 @@ fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<End
         // After an error, which is how the meter stops it, the solver must not be asked again.
         if !encoding.solver.solve().ok()? {
             let core = encoding.solver.failed_core()?;
-            return Some(Ending::Core(
+            return Some(SatResult::Core(
                 conditions.into_iter().filter(|&c| core.contains(&encoding.selectors[c])).collect(),
             ));
         }
@@ -55,36 +57,15 @@ fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<End
         let failures = verify::failures(problem, &cast, budget);
         let mut refutations: Vec<_> =
             failures.iter().map(|&condition| encoding.against(&cast, Some(condition))).collect();
-        if failures.is_empty() && is_refused(problem, &cast) {
+        if failures.is_empty() && verify::is_refused(problem, &cast) {
             refutations.push(encoding.against(&cast, None));
         }
         if refutations.is_empty() {
-            return Some(Ending::Found(cast));
+            return Some(SatResult::Found(cast));
         }
         for clause in refutations {
             encoding.solver.add_clause(&clause);
         }
     }
     None
-}
-
-fn is_refused(problem: &Problem, cast: &Cast) -> bool {
-    let unfocused =
-        problem.focus.is_some_and(|(role, set)| !cast.members[role].iter().any(|&member| set.contains(member)));
-    unfocused || problem.cooling(cast).next().is_some() || problem.rules.refuses(cast)
-}
-
-/// A model may have members to spare, who would be taken from their scenes for nothing.
-fn trimmed(problem: &Problem, mut cast: Cast, budget: &Budget) -> Cast {
-    for (role, seats) in problem.seats.iter().enumerate() {
-        for place in (0..cast.members[role].len()).rev() {
-            if cast.members[role].len() > seats.min && !seats.pins.contains(&cast.members[role][place]) {
-                let member = cast.members[role].remove(place);
-                if is_refused(problem, &cast) || !verify::failures(problem, &cast, budget).is_empty() {
-                    cast.members[role].insert(place, member);
-                }
-            }
-        }
-    }
-    Cast { score: verify::score(problem, &cast, budget), ..cast }
 }

@@ -2,8 +2,8 @@
 
 mod agreement;
 mod brute;
-mod direct;
 mod generate;
+mod join;
 mod joint;
 mod live;
 mod published;
@@ -13,6 +13,9 @@ use world_model::testing::{sound, yaml};
 use world_model::{Diagnostics, Node, Scope, World};
 
 use crate::Pattern;
+
+/// The default of the setting `casting_budget`.
+pub(crate) const JOINT_BUDGET: u64 = 2_000_000;
 
 fn read(world: &World, spec: &Node, diags: &mut Diagnostics) -> Pattern {
     let mut fields = spec.fields(diags);
