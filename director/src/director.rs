@@ -2,10 +2,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use world_model::world::Journal;
-use world_model::{Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Time, Watchers, World};
+use world_model::{Agenda, Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Table, Time, Watchers, World};
 
 use crate::Plots;
-use crate::ledger::Ledger;
+
 use crate::plot::{Desk, PlotView, Run, Turn};
 use crate::story::Stories;
 use crate::watch::{WatchView, Watches};
@@ -16,18 +16,21 @@ use crate::watch::{WatchView, Watches};
 #[derive(Clone, Default)]
 pub struct Director {
     content: Arc<Plots>,
-    runs: Ledger<Run>,
+    runs: Table<Name, Arc<Run>>,
+    agenda: Agenda<Name>,
     watchers: Watchers<Name>,
     watches: Watches,
     stories: Stories,
 }
+
+world_model::stored!(Director: "plot" => runs, ..watches, ..stories,);
 
 impl Director {
     pub fn install(&mut self, world: &World, content: Arc<Plots>) {
         let now = world.now();
         self.watches.install(&content.watches, now);
         self.stories.install(&content.stories);
-        for name in self.runs.names(|name, run| run.is_live() || !content.plots.contains_key(name)) {
+        for name in self.runs.keys_where(|name, run| run.is_live() || !content.plots.contains_key(name)) {
             // One whose plot is gone waits for its turn too, to give back its ticket.
             self.put(&name, self.runs.get(&name).map(|run| run.due_at(now)));
         }
@@ -40,7 +43,7 @@ impl Director {
     }
 
     pub fn next_due(&self) -> Time {
-        self.runs.iter().map(|(_, run)| run.due).fold(self.watches.next_due(), Time::min)
+        self.agenda.next().min(self.watches.agenda.next())
     }
 
     /// Wakes the plots that read what has changed, and follows the events. Stories may emit more.
@@ -72,7 +75,7 @@ impl Director {
         self.stories.forget(&self.content.stories, removed);
         self.watches.forget(&self.content.watches, removed, world);
         let removed: BTreeSet<_> = removed.iter().collect();
-        for name in self.runs.names(|_, run| run.has_begun()) {
+        for name in self.runs.keys_where(|_, run| run.has_begun()) {
             let run = self.runs.get(&name).map(|run| run.without(&|entity| removed.contains(&entity), world.now()));
             self.put(&name, run);
         }
@@ -83,8 +86,9 @@ impl Director {
     pub fn advance(&mut self, world: &mut World, desk: &mut dyn Desk) -> bool {
         let (content, now) = (self.content.clone(), world.now());
         let mut done = self.watches.advance(&content.watches, world);
-        for name in &self.runs.names(|_, run| run.due <= now) {
-            let turn = Turn { name, run: self.runs.get(name).cloned().unwrap_or_default(), world, desk };
+        let due: BTreeSet<_> = std::iter::from_fn(|| self.agenda.pop(now)).collect();
+        for name in &due {
+            let turn = Turn { name, run: self.run(name).cloned().unwrap_or_default(), world, desk };
             let run = match content.plots.get(name) {
                 Some(plot) if turn.run.is_live() => Some(turn.take(plot)),
                 Some(_) => Some(turn.run.due_at(Time::NEVER)),
@@ -107,7 +111,7 @@ impl Director {
 
     /// Withdraws the plot's ticket, and keeps it from going on. A scene that has begun plays on.
     pub fn stop(&mut self, world: &mut World, desk: &mut dyn Desk, name: &Name) {
-        if let Some(run) = self.runs.get(name).cloned() {
+        if let Some(run) = self.run(name).cloned() {
             let stopped = Turn { name, run, world, desk }.stop();
             self.put(name, Some(stopped));
         }
@@ -145,13 +149,7 @@ impl Director {
     /// `with_graph` plans afresh from the present state, which may take a while.
     pub fn plot(&self, world: &World, name: &Name, with_graph: bool) -> Option<PlotView> {
         let idle = Run::default();
-        Some(PlotView::new(
-            name,
-            self.content.plots.get(name)?,
-            self.runs.get(name).unwrap_or(&idle),
-            world,
-            with_graph,
-        ))
+        Some(PlotView::new(name, self.content.plots.get(name)?, self.run(name).unwrap_or(&idle), world, with_graph))
     }
 
     pub fn watch_names(&self) -> impl Iterator<Item = &Name> {
@@ -162,36 +160,28 @@ impl Director {
         self.watches.view(name, world)
     }
 
-    pub fn store(&self, records: &mut Records) {
-        self.runs.store(records);
-        self.watches.store(records);
-        self.stories.store(records);
-    }
-
-    pub fn flush(&mut self, records: &mut Records) {
-        self.runs.flush(Some(records));
-        self.watches.flush(Some(records));
-        self.stories.flush(Some(records));
-    }
-
-    /// Forgets what has changed, when nobody is going to flush it.
-    pub fn mark_clean(&mut self) {
-        self.runs.flush(None);
-        self.watches.flush(None);
-        self.stories.flush(None);
-    }
-
     pub fn restore(records: &Records, content: Arc<Plots>, world: &World) -> Result<Self, Damaged> {
-        let (runs, mut watchers) = (Ledger::<Run>::default().restored(records)?, Watchers::default());
-        runs.iter().for_each(|(name, run)| watchers.shift(name, &Reads::default(), &run.reads));
         let watches = Watches::restore(records, &content.watches, world)?;
-        Ok(Self { runs, watchers, watches, stories: Stories::restore(records, &content.stories)?, content })
+        let mut director =
+            Self { watches, stories: Stories::restore(records, &content.stories)?, content, ..Self::default() };
+        director.read_tables(records)?;
+        for (name, run) in director.runs.iter() {
+            director.watchers.shift(name, &Reads::default(), &run.reads);
+            director.agenda.shift(name.clone(), Time::NEVER, run.due);
+        }
+        Ok(director)
+    }
+
+    fn run(&self, name: &Name) -> Option<&Run> {
+        self.runs.get(name).map(Arc::as_ref)
     }
 
     fn put(&mut self, name: &Name, run: Option<Run>) {
         let none = Reads::default();
-        let [before, after] = [self.runs.get(name), run.as_ref()].map(|run| run.map_or(&none, |run| &run.reads));
-        self.watchers.shift(name, before, after);
-        self.runs.set(name, run);
+        let [before, after] = [self.runs.get(name).map(Arc::as_ref), run.as_ref()]
+            .map(|run| run.map_or((&none, Time::NEVER), |run| (&run.reads, run.due)));
+        self.watchers.shift(name, before.0, after.0);
+        self.agenda.shift(name.clone(), before.1, after.1);
+        self.runs.set(name, run.map(Arc::new));
     }
 }

@@ -1,13 +1,13 @@
 use world_model::expr::{Actor, Failure};
-use world_model::{Cause, Diagnostics, Event, Fields, Name, Scope, Statement, Value, World};
+use world_model::{Cause, Diagnostics, Event, Name, Node, Scope, Statement, Value, World};
 
 /// Statements that run all together or not at all.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Effects(Vec<Statement>);
 
 impl Effects {
-    pub(crate) fn read(fields: &mut Fields, key: &'static str, scope: &Scope, diags: &mut Diagnostics) -> Self {
-        Self(fields.get(key).map(|node| scope.statements(node, diags)).unwrap_or_default())
+    pub(crate) fn read(node: Option<&Node>, scope: &Scope, diags: &mut Diagnostics) -> Self {
+        Self(node.map(|node| scope.statements(node, diags)).unwrap_or_default())
     }
 
     pub(crate) fn run(&self, world: &mut World, frame: &[Value], cause: Cause, depth: u32) -> Result<(), Failure> {

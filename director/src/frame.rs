@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use world_model::base::mix;
-use world_model::expr::Place;
+use world_model::expr::{Bindable, Place};
 use world_model::{EntityId, Json, Name, Schema, Scope, Type, Value, World};
 
 /// Names with their types, each kept in the slot of its position.
@@ -41,6 +41,11 @@ impl Params {
         scope
     }
 
+    /// For an event pattern. `scope` is their own.
+    pub(crate) fn bindable<'a>(&'a self, scope: &'a Scope) -> Bindable<'a> {
+        Bindable { what: "parameter", names: &self.0, scope }
+    }
+
     pub(crate) fn named(&self, frame: &[Value]) -> Named {
         self.names().cloned().zip(frame.iter().cloned()).collect()
     }
@@ -59,14 +64,9 @@ pub(crate) fn to_json(named: &[(Name, Value)], world: &World) -> Json {
     Json::Object(named.iter().map(|(name, value)| (name.to_string(), world.json(value))).collect())
 }
 
-/// A list's items, or else the value itself.
-pub(crate) fn items(value: &Value) -> &[Value] {
-    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
-}
-
 /// The entities in a value, but for nobody.
 pub(crate) fn entities(value: &Value) -> impl Iterator<Item = EntityId> {
-    items(value).iter().map(Value::entity).filter(|entity| *entity != EntityId::NOBODY)
+    value.one_or_many().iter().map(Value::entity).filter(|entity| *entity != EntityId::NOBODY)
 }
 
 /// With nobody for an entity that is gone. A list loses it.

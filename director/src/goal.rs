@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use npc_runtime::{GoalAsk, Library, Pursuit, Tree, TreeKind};
 use serde::{Deserialize, Serialize};
-use world_model::{Diagnostics, Fields, Json, Node, Reads, Schema, Scope, Time, Value, World};
+use world_model::document::Keys;
+use world_model::document::forms::Period;
+use world_model::{Diagnostics, Json, Node, Reads, Schema, Scope, Time, Value, World};
 
 use crate::frame::{Params, present};
-use crate::model::{Attempt, Memory, Model, Purpose, Survey};
+use crate::model::{Attempt, Memory, Model, ModelKeys, Purpose, RuleActionKeys, Survey};
 use crate::planner::Choice;
 use crate::quota::Quota;
 
@@ -15,6 +17,14 @@ use crate::quota::Quota;
 const STEPS_IN_AN_INSTANT: u32 = 64;
 /// How many instants it looks ahead at a time. If its deadline is further off, it waits that long and looks again.
 const LOOKS_AHEAD: usize = 400;
+
+world_model::keys! {
+    pub struct GoalKeys {
+        /// It fails if it still has a step to choose after this long. Default: 1h more than its waits.
+        timeout: Period,
+        ..model: ModelKeys,
+    }
+}
 
 pub(crate) struct Goal {
     pub(crate) model: Model<Arc<Tree>>,
@@ -36,19 +46,20 @@ struct Memo {
 
 impl Goal {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, library: &Library, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
+        let keys = GoalKeys::of(node, diags);
         let nothing = Node::from_json(&serde_json::json!({"wait": 0}));
-        let tree = |fields: &mut Fields, params: &Params, diags: &mut Diagnostics| {
-            let (key, run) = (format!("{}/run", &fields.node().path()[1..]), fields.require("run").unwrap_or(&nothing));
+        let tree = |rule: &RuleActionKeys, params: &Params, diags: &mut Diagnostics| {
+            if rule.run.is_none() && (rule.node.is_map() || rule.node.is_null()) {
+                diags.missing(rule.node, "run");
+            }
+            let (key, run) = (format!("{}/run", &rule.node.path()[1..]), rule.run.unwrap_or(&nothing));
             // A tree has its own `self`.
             library.tree(&key, run, &Scope::new(schema), &params.0[1..], TreeKind::Plain, diags)
         };
-        let model = Model::read(&mut fields, Purpose::Goal, schema, diags, tree);
+        let model = Model::read(&keys.model, Purpose::Goal, schema, diags, tree);
         let trees = model.rules.iter().filter_map(|rule| rule.action.as_ref());
         let usual = trees.fold(Time::HOUR, |sum, tree| sum + tree.literal_waits());
-        let timeout = fields.get("timeout").and_then(|node| node.period(diags)).unwrap_or(usual);
-        fields.finish(diags);
-        Self { model, timeout }
+        Self { model, timeout: keys.timeout.unwrap_or(usual) }
     }
 
     pub(crate) fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {

@@ -2,24 +2,25 @@
 //!
 //! This crate knows nothing of scenes. A plot asks for one at a `Desk`, and hears how it went from the events.
 
-mod cue;
 mod director;
 mod effects;
+mod event_bindings;
 mod frame;
 mod goal;
-mod ledger;
+
 mod model;
 pub mod planner;
 mod plot;
 mod plots;
 mod query;
 mod quota;
+mod store;
 mod story;
 mod watch;
 
 pub use director::Director;
 pub use plot::{Booking, Desk, PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStatus, PlotStep, PlotView};
-pub use plots::{Plots, SECTIONS};
-pub use query::{Query, QueryAnswer, QueryRow};
-pub use story::{Sifted, Story, StoryMatch};
-pub use watch::WatchView;
+pub use plots::{DirectorSections, Plots};
+pub use query::{Query, QueryAnswer, QueryKeys, QueryRow};
+pub use story::{Sifted, Story, StoryKeys, StoryMatch};
+pub use watch::{WatchKeys, WatchView};

@@ -2,16 +2,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::{GoalAsk, Goals, Library, Pursuit, Tree};
+use world_model::document::forms::Named;
 use world_model::{Diagnostics, Name, Node, Reads, Schema, Value, World};
 
-use crate::goal::Goal;
+use crate::goal::{Goal, GoalKeys};
 use crate::model::{Memory, Model, Survey};
-use crate::plot::{Plot, Run};
-use crate::story::Story;
-use crate::watch::Watch;
+use crate::plot::{Plot, PlotKeys, Run};
+use crate::story::{Story, StoryKeys};
+use crate::watch::{Watch, WatchKeys};
 
-/// The content sections that this crate gives meaning to.
-pub const SECTIONS: [&str; 4] = ["plots", "goals", "watches", "stories"];
+world_model::keys! {
+    /// The content sections that this crate gives meaning to.
+    pub struct DirectorSections {
+        /// Planners that steer the world towards an ending.
+        plots: Named<PlotKeys<'n>>,
+        /// Planners by which one NPC pursues an end.
+        goals: Named<GoalKeys<'n>>,
+        /// Standing queries, which emit an event when they become true or false.
+        watches: Named<WatchKeys<'n>>,
+        /// Patterns of events: this, and then that with the same people.
+        stories: Named<StoryKeys<'n>>,
+    }
+}
 
 /// Those sections, compiled for one edition.
 #[derive(Default)]

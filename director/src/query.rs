@@ -1,12 +1,11 @@
 //! One-off queries: a pattern in the casting language, and values chosen from each match.
 
-use std::sync::Arc;
-
 use serde::Serialize;
-use solver::{Cast, Mode, Pattern, Problem};
+use solver::{Cast, Mode, Pattern, PatternKeys, Problem};
 use utoipa::ToSchema;
-use world_model::document::Content;
-use world_model::{Diagnostics, EntityId, Eval, Fault, Fields, Formula, Json, Name, Node, Schema, Scope, Type, World};
+use world_model::document::Keys;
+use world_model::document::forms::{Expression, Many, Named, Seed, Whole, Word};
+use world_model::{Diagnostics, EntityId, Eval, Fault, Fields, Formula, Json, Name, Node, Scope, Type, World};
 
 use crate::frame::{Params, to_json};
 
@@ -16,6 +15,30 @@ const MAX_ORDERED: usize = 100_000;
 const MAX_VISITS: u64 = 10_000_000;
 /// A larger `budget` counts as this.
 const MAX_BUDGET: u64 = 20 * solver::DEFAULT_BUDGET;
+
+world_model::keys! {
+    pub struct QueryKeys {
+        /// Expressions to work out for each match, by name.
+        select: Named<Expression>,
+        /// A number for each match. The lowest comes first.
+        order_by: Expression,
+        /// For a role, the ids that it must include.
+        pin: Named<Many<Word>>,
+        /// The most rows. Default 100.
+        limit: Whole<1, 1_000> = 100,
+        /// Every match, only their number, any one, or the one with the best score. Default: all.
+        mode: QueryMode,
+        /// Settles the choice among equal matches. Default 0.
+        seed: Seed = 0,
+        /// Units of work for the search.
+        budget: Whole<0>,
+        ..pattern: PatternKeys,
+    }
+}
+
+world_model::forms! {
+    pub QueryMode -> Mode: "mode" ["all" => Mode::All { limit: MAX_ORDERED }, "count" => Mode::Count, "any" => Mode::Any, "best" => Mode::Best];
+}
 
 /// One match of a query.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -50,30 +73,22 @@ pub struct Query {
     budget: u64,
 }
 
-/// As a situation's, except that `roles` may be left out.
-pub(crate) fn read_pattern(fields: &mut Fields, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Pattern {
-    let roles = fields.get("roles").cloned().unwrap_or_else(|| Node::from_json_at(&serde_json::json!({}), &["roles"]));
-    let keys = [Some(roles), fields.get("where").cloned(), fields.get("score").cloned()];
-    let spec = fields.node().with(Content::Map(keys.into_iter().flatten().collect()));
-    Pattern::read(&mut spec.fields(diags), &Scope::new(schema), diags, |_, _| {})
-}
-
 impl Query {
     pub fn read(fields: &mut Fields, world: &World, diags: &mut Diagnostics) -> Self {
-        let pattern = read_pattern(fields, world.schema(), diags);
+        let keys = QueryKeys::take(fields, diags);
+        let pattern = Pattern::read(&keys.pattern, &Scope::new(world.schema()), diags);
         let roles = Params::of_roles(&pattern);
         let scope = roles.scope(world.schema());
-        let chosen = fields.entries("select", diags).iter();
-        let select = chosen.map(|entry| (entry.key(), scope.expression(entry, &Type::Unknown, diags))).collect();
-        let order_by = fields.get("order_by").map(|node| scope.number(node, diags));
-        let pins = fields.entries("pin", diags).iter().flat_map(|pin| read_pin(pin, &roles, world, diags)).collect();
-        let limit = fields.get("limit").and_then(|node| node.whole(1, 1_000, diags)).unwrap_or(100) as usize;
-        let all = Mode::All { limit: if order_by.is_some() { MAX_ORDERED } else { limit } };
-        let modes = [("all", all), ("count", Mode::Count), ("any", Mode::Any), ("best", Mode::Best)];
-        let mode = fields.get("mode").and_then(|node| node.choice("mode", &modes, diags)).unwrap_or(all);
-        let seed = fields.get("seed").and_then(|node| node.seed(diags)).unwrap_or(0);
-        let budget = fields.get("budget").and_then(|node| node.whole(0, i64::MAX, diags));
-        let budget = budget.map_or(solver::DEFAULT_BUDGET, |budget| MAX_BUDGET.min(budget as u64));
+        let select =
+            keys.select.iter().map(|entry| (entry.key(), scope.expression(entry, &Type::Unknown, diags))).collect();
+        let order_by = keys.order_by.map(|node| scope.number(node, diags));
+        let pins = keys.pin.iter().flat_map(|pin| read_pin(pin, &roles, world, diags)).collect();
+        let (limit, seed) = (keys.limit as usize, keys.seed);
+        let mode = match keys.mode {
+            None | Some(Mode::All { .. }) => Mode::All { limit: if order_by.is_some() { MAX_ORDERED } else { limit } },
+            Some(mode) => mode,
+        };
+        let budget = keys.budget.map_or(solver::DEFAULT_BUDGET, |budget| MAX_BUDGET.min(budget as u64));
         Self { pattern, roles, select, order_by, pins, mode, limit, seed, budget }
     }
 

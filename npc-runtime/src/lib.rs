@@ -27,3 +27,8 @@ pub use library::{Library, SECTIONS};
 pub use state::{Cue, Part, PartNews, PartNotice};
 pub use tree::{CueKind, Tree, TreeKind};
 pub use turn::{GoalAsk, Goals, NoGoals, Pursuit};
+
+world_model::forms! {
+    /// A tree. It needs a scope, so it is read as a node.
+    pub TreeForm -> &'n world_model::Node: |node, _| Some(node), |_| serde_json::json!({});
+}

@@ -1,18 +1,24 @@
 //! Situations at run time: when to cast, phases, losses and effects.
 //!
-//! `spec` compiles situations, `state` holds what is stored, `casting` asks the solver who can play, and `play` runs
-//! the scenes. `steering` and `view` are what a director sees of it all.
+//! The modules stand in order, and each uses only those before it:
+//!
+//! - `spec` compiles situations;
+//! - `state` holds what is stored, and `view` shows it;
+//! - `casting` asks the solver who can play;
+//! - `play` runs the scenes;
+//! - `preview`, `requests` and `audit` are what the next floor calls.
 
 mod audit;
 mod casting;
 mod play;
+mod preview;
 mod spec;
 mod state;
 mod steering;
 mod view;
 
-pub use casting::{Ask, Refusal};
-pub use spec::{MAX_PRIORITY, Pins, Playbook, SECTIONS, Situation};
+pub use preview::Ask;
+pub use spec::{MAX_PRIORITY, Pins, Playbook, Situation, SituationSections};
 pub use state::{Control, Ended, Guard, Scenes, Selector, Tally, TicketState};
-pub use steering::Request;
+pub use steering::{Refusal, Request};
 pub use view::{SceneView, TicketView, scene_number, ticket_id, ticket_number};

@@ -4,14 +4,35 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::Brains;
-use solver::Problem;
+use solver::{Mode, Preview, Problem};
 use world_model::{Cause, EntityId, Event, Name, Time, Value, World};
 
-use crate::casting::{Live, Refusal, problem, request_budget};
+use crate::casting::{Live, problem, request_budget};
 use crate::play::MOST_PENDING;
 use crate::spec::{MAX_PRIORITY, Pins, Situation};
 use crate::state::{Control, End, Fate, Guard, Heard, Loss, Scenes, Selector, Ticket, TicketState};
 use crate::view::{SceneView, ticket_id};
+
+/// Why a request was not carried out. Nothing has changed.
+#[derive(Debug)]
+pub enum Refusal {
+    UnknownSituation(Name),
+    /// No such scene is running.
+    UnknownScene,
+    /// No such ticket is pending.
+    UnknownTicket,
+    /// The request does not fit its situation or scene.
+    Invalid(String),
+    /// The preview has the `status` and the `why_not`.
+    NotCast(Box<Preview>),
+}
+
+impl Refusal {
+    /// Asks the solver why it found nobody.
+    fn not_cast(problem: &Problem, world: &World) -> Self {
+        Self::NotCast(Box::new(solver::preview(problem, Mode::Any, request_budget(world))))
+    }
+}
 
 /// A wish for one scene, which is tried in steps until it is cast or its deadline has passed.
 #[derive(Clone, Debug, Default)]

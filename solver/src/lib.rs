@@ -33,7 +33,7 @@ pub use division::Division;
 pub use engine::{is_impossible, solve};
 pub use explain::{Cited, Funnel, Miss, Repair, Sieve, WhyNot, why_not};
 pub use joint::{Chance, Entry, Outcome, Verdict, joint};
-pub use pattern::{Condition, Pattern, Role};
+pub use pattern::{Condition, Pattern, PatternKeys, Role, RolePatternKeys, WholeCastKeys};
 pub use preview::{CastReply, PlanReply, PlanStep, Preview, preview, preview_briefly};
 pub use problem::Problem;
 pub use rules::{Access, Blocker, Cooldown, Obstacle, Rules};

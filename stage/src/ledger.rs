@@ -1,13 +1,13 @@
 //! Entities and links as they were last posted, so that posting them again does not undo play.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
-use world_model::base::{Shared, mix};
+use world_model::base::mix;
 use world_model::world::{EntitySpec, LinkSpec};
-use world_model::{Column, Damaged, EntityId, EntitySet, Json, Name, Records, World};
-
-pub(crate) const KIND: &str = "posted";
+use world_model::{Damaged, EntityId, Json, Name, Records, Stored, Table, World};
 
 /// A digest of a posted link's weight and expiry: all that is asked of them is whether they have changed.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -28,9 +28,10 @@ struct Posted {
 
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
-    posted: Column<Option<Shared<Posted>>>,
-    dirty: EntitySet,
+    posted: Table<EntityId, Arc<Posted>>,
 }
+
+world_model::stored!(Ledger: "posted" => posted,);
 
 /// As JSON without its id and its defaults, which takes a third of the room.
 pub(crate) fn pack_entity(spec: &EntitySpec) -> Box<RawValue> {
@@ -55,11 +56,11 @@ impl Posted {
 
 impl Ledger {
     pub(crate) fn entity(&self, world: &World, entity: EntityId) -> Option<EntitySpec> {
-        unpack_entity(world.id(entity), self.posted.get(entity).as_ref()?.entity.as_ref()?)
+        unpack_entity(world.id(entity), self.posted.get(&entity)?.entity.as_ref()?)
     }
 
     pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<Terms> {
-        let posted = self.posted.get(from).as_ref()?;
+        let posted = self.posted.get(&from)?;
         posted.find(link_type, to).ok().map(|at| posted.links[at].2)
     }
 
@@ -73,7 +74,7 @@ impl Ledger {
     }
 
     pub(crate) fn forget_link(&mut self, from: EntityId, link_type: &Name, to: EntityId) {
-        if let Some(at) = self.posted.get(from).as_ref().and_then(|posted| posted.find(link_type, to).ok()) {
+        if let Some(at) = self.posted.get(&from).and_then(|posted| posted.find(link_type, to).ok()) {
             self.edit(from).links.remove(at);
         }
     }
@@ -90,33 +91,25 @@ impl Ledger {
     }
 
     fn edit(&mut self, entity: EntityId) -> &mut Posted {
-        self.dirty.insert(entity);
-        Shared::make_mut(self.posted.get_mut(entity).get_or_insert_default())
-    }
-
-    pub(crate) fn store(&self, records: &mut Records) {
-        self.posted
-            .iter()
-            .filter_map(|(entity, posted)| Some((entity, posted.as_deref()?)))
-            .for_each(|(e, posted)| records.put(KIND, e, posted));
-    }
-
-    pub(crate) fn flush(&mut self, records: &mut Records) {
-        std::mem::take(&mut self.dirty)
-            .iter()
-            .for_each(|entity| records.set(KIND, entity, self.posted.get(entity).as_deref()));
+        if !self.posted.contains_key(&entity) {
+            self.posted.insert(entity, Arc::default());
+        }
+        Arc::make_mut(self.posted.edit(&entity).expect("it is there now"))
     }
 
     pub(crate) fn restore(records: &Records, world: &World) -> Result<Self, Damaged> {
-        let mut ledger = Self::default();
-        for (name, mut posted) in records.all::<Posted>(KIND)? {
-            // The schema's copy of a name is shared.
-            for (_, name, _) in &mut posted.links {
-                *name =
-                    world.schema().link_type_id(name).map_or(&*name, |id| &world.schema().link_type(id).name).clone();
+        let (mut restored, schema) = (Self::default(), world.schema());
+        restored.read_tables(records)?;
+        for entity in restored.posted.keys_where(|_, _| true) {
+            if entity.index() >= world.numbered() {
+                return Err(Damaged::misfit("posted", entity));
             }
-            ledger.posted.set(world.stored_entity(name)?, Some(Shared::new(posted)));
+            // The schema's copy of a name is shared.
+            for (_, name, _) in &mut restored.edit(entity).links {
+                *name = schema.link_type_id(name).map_or(&*name, |id| &schema.link_type(id).name).clone();
+            }
         }
-        Ok(ledger)
+        restored.mark_clean();
+        Ok(restored)
     }
 }

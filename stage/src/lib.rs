@@ -74,7 +74,7 @@ impl Stage {
             ledger: Ledger::default(),
             authorship: Authorship::new(),
             telling: Telling::new(nonce),
-            receipts: Receipts::new(),
+            receipts: Receipts::default(),
             stored_edition: None,
             upgrade: None,
         };

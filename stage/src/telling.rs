@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use world_model::base::mix;
-use world_model::{Damaged, EntityId, EntitySet, Name, Records, World};
+use world_model::{Damaged, EntitySet, Name, Records, Single, World};
 
 use crate::StepReply;
 
@@ -32,17 +32,24 @@ pub(crate) struct LastStep {
     pub(crate) reply: StepReply,
 }
 
+/// Each step makes a new one, so there is no need to compare replies.
+impl PartialEq for LastStep {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Telling {
-    pub(crate) head: Head,
-    pub(crate) last_step: Option<Arc<LastStep>>,
+    pub(crate) head: Single<Head>,
+    pub(crate) last_step: Single<Option<Arc<LastStep>>>,
     /// NPCs whose assignments the next step's reply must give, if they are embodied then.
-    pub(crate) untold: EntitySet,
+    pub(crate) untold: Single<EntitySet>,
     /// The latest revisions in runs: the first of each, and whose assignments changed in it. A restart forgets it.
     recent: imbl::Vector<(u64, EntitySet)>,
-    stored: Option<Head>,
-    stored_untold: bool,
 }
+
+world_model::stored!(Telling: "log-told/" => head, "log-step/" => last_step, "log-untold/" => untold,);
 
 fn epoch(nonce: u64, before: &str) -> Name {
     format!("{:012x}", mix(nonce, Name::digest_of(before)) >> 16).into()
@@ -50,20 +57,21 @@ fn epoch(nonce: u64, before: &str) -> Name {
 
 impl Telling {
     pub(crate) fn new(nonce: u64) -> Self {
-        Self { head: Head { epoch: epoch(nonce, ""), ..Head::default() }, ..Self::default() }
+        Self { head: Single::new(Head { epoch: epoch(nonce, ""), ..Head::default() }), ..Self::default() }
     }
 
     /// For a world whose state has been replaced: a new epoch, in which the game knows nothing yet.
     pub(crate) fn anew(&self, nonce: u64, world: &World) -> Self {
-        let head = Head { epoch: epoch(nonce, &self.head.epoch), told: world.log().head(), ..self.head.clone() };
-        Self { head, untold: world.embodied().clone(), ..Self::default() }
+        let head = Head { epoch: epoch(nonce, &self.head.epoch), told: world.log().head(), ..*self.head };
+        let untold = Single::new(world.embodied().clone());
+        Self { head: Single::new(head), last_step: Single::new(None), untold, ..Self::default() }
     }
 
     pub(crate) fn assignments_changed(&mut self, changed: EntitySet, world: &World) {
         if changed.is_empty() {
             return;
         }
-        self.untold = self.untold.union(&changed.intersection(world.embodied()));
+        *self.untold = self.untold.union(&changed.intersection(world.embodied()));
         self.head.revision += 1;
         self.recent.push_back((self.head.revision, changed));
         if let Some(run) = self.recent.len().checked_sub(EXACT + 2)
@@ -89,49 +97,16 @@ impl Telling {
         (known_after..=self.head.revision).contains(&revision).then_some(all)
     }
 
-    pub(crate) fn store(&self, records: &mut Records) {
-        records.put("log-told", "", &self.head);
-        records.set("log-step", "", self.last_step.as_deref());
-        self.store_untold(records);
-    }
-
-    fn store_untold(&self, records: &mut Records) {
-        records.set("log-untold", "", (!self.untold.is_empty()).then(|| self.untold.iter().collect::<Vec<_>>()));
-    }
-
-    pub(crate) fn flush(&mut self, records: &mut Records) {
-        match self.stored.replace(self.head.clone()) {
-            Some(stored) if stored == self.head => {}
-            Some(stored) if stored.epoch == self.head.epoch => {
-                records.put("log-told", "", &self.head);
-                if stored.seq != self.head.seq {
-                    records.set("log-step", "", self.last_step.as_deref());
-                }
-                if self.stored_untold || !self.untold.is_empty() {
-                    self.store_untold(records);
-                }
-            }
-            _ => self.store(records),
-        }
-        self.stored_untold = !self.untold.is_empty();
-    }
-
     pub(crate) fn restore(records: &Records) -> Result<Self, Damaged> {
-        let head: Option<Head> = records.get("log-told", "")?;
-        let untold: EntitySet = records.get::<Vec<EntityId>>("log-untold", "")?.into_iter().flatten().collect();
-        Ok(Self {
-            head: head.clone().unwrap_or_default(),
-            last_step: records.get("log-step", "")?.map(Arc::new),
-            recent: imbl::Vector::new(),
-            stored: head,
-            stored_untold: !untold.is_empty(),
-            untold,
-        })
+        let mut restored = Self::default();
+        restored.read_tables(records).map(|()| restored)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use world_model::EntityId;
+
     use super::*;
 
     #[test]

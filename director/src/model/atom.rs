@@ -1,20 +1,41 @@
+use world_model::document::Keys;
+use world_model::document::forms::{self, Expression, Flag, Many, Or, Unread, Whole};
+use world_model::expr::{EventForm, EventPattern};
 use world_model::{Diagnostics, EntityId, Eval, Fault, Formula, Name, Node, Scope, Type};
 
-use super::memory::Key;
-use super::spec::{Context, Purpose, read_entity_params};
-use crate::cue::Cue;
+use super::context::{Context, Purpose, read_entity_params, refuse_keys};
+use super::instance::Key;
 use crate::frame::Params;
 
-/// A kind of thing that a state holds. Its frame is the model's parameters and then its own.
+world_model::keys! {
+    pub struct AtomKeys {
+        /// Names of entities that its expressions may use.
+        params: forms::Params,
+        /// A condition or a number by which the world decides it.
+        follows: Expression,
+        /// In a plot: events that add one.
+        gained: Unread<Many<EventForm<'n>>>,
+        /// In a plot: events that take one away.
+        lost: Unread<Many<EventForm<'n>>>,
+        /// How many there are at first. Default 0.
+        start: Or<Whole<0, 255>, Flag>,
+        /// The most that a state holds. Default 1.
+        max: Whole<1, 255>,
+    }
+}
+
+/// A kind of thing that a state holds.
 pub(crate) struct Atom {
     pub(crate) name: Name,
     pub(super) params: Vec<(Name, Type)>,
+    /// The model's parameters and then those.
+    pub(super) frame: Params,
     /// With this the world says how many there are. Without it they are remembered.
     pub(super) follows: Option<Formula>,
     /// If there are any, only these events add one, whatever the rules foresee.
-    pub(super) gained: Vec<Cue>,
+    pub(super) gained: Vec<EventPattern>,
     /// Likewise for taking one away.
-    pub(super) lost: Vec<Cue>,
+    pub(super) lost: Vec<EventPattern>,
     pub(super) start: u8,
     pub(super) max: u8,
 }
@@ -28,28 +49,43 @@ pub(crate) struct Mention {
 impl Atom {
     pub(super) fn read(node: &Node, context: &Context, diags: &mut Diagnostics) -> Self {
         let name = Scope::read_name(&node.key_node(), diags).unwrap_or_default();
-        let mut atom = Self { name, params: vec![], follows: None, gained: vec![], lost: vec![], start: 0, max: 1 };
+        let mut atom = Self {
+            name,
+            params: vec![],
+            frame: Params::default(),
+            follows: None,
+            gained: vec![],
+            lost: vec![],
+            start: 0,
+            max: 1,
+        };
         if node.spelling().is_some() {
             atom.follows = Some(context.params.scope(context.schema).condition(node, diags));
             return atom;
         }
-        let mut fields = node.fields(diags);
-        atom.params = read_entity_params(&mut fields, diags);
+        let AtomKeys { params, follows, gained, lost, start, max, .. } = Keys::of(node, diags);
+        atom.params = read_entity_params(params, diags);
         let params = context.params.and(atom.params.clone());
-        atom.follows = fields.get("follows").map(|node| read_count(node, &params.scope(context.schema), diags));
-        if context.purpose == Purpose::Plot {
-            [atom.gained, atom.lost] = ["gained", "lost"]
-                .map(|key| fields.items(key).iter().map(|node| read_cue(node, &params, context, diags)).collect());
+        atom.follows = follows.map(|node| read_count(node, &params.scope(context.schema), diags));
+        match context.purpose {
+            Purpose::Plot => {
+                [atom.gained, atom.lost] = [gained, lost].map(|listed| {
+                    listed
+                        .into_iter()
+                        .flat_map(Node::items)
+                        .map(|node| read_cue(node, &params, context, diags))
+                        .collect()
+                });
+            }
+            Purpose::Goal => refuse_keys([gained, lost], "the atoms of a plot", diags),
         }
-        let mut count = |key, low| fields.get(key).and_then(|node| node.whole(low, 255, diags)).map(|n| n as u8);
-        atom.start = count("start", 0).unwrap_or(0);
-        atom.max = count("max", 1).unwrap_or(atom.start.max(1));
-        fields.finish(diags);
+        atom.start = start.and_then(|node| node.whole(0, 255, diags)).unwrap_or(0) as u8;
+        atom.max = max.map_or(atom.start.max(1), |max| max as u8);
+        atom.frame = params;
         if atom.start > atom.max {
             diags.error(node, "out_of_range", "`start` is above `max`").hint("raise `max`");
         }
-        let remembered = ["gained", "lost", "start"].into_iter().find_map(|key| node.get(key));
-        if let Some(key) = remembered.filter(|_| atom.follows.is_some()) {
+        if let Some(key) = gained.or(lost).or(start).filter(|_| follows.is_some()) {
             let message = format!("an atom that `follows` the world has no `{}`", key.key());
             diags.key_error(key, "contradiction", message).hint("keep one of the two");
         }
@@ -73,8 +109,8 @@ fn read_count(node: &Node, scope: &Scope, diags: &mut Diagnostics) -> Formula {
     formula
 }
 
-fn read_cue(node: &Node, params: &Params, context: &Context, diags: &mut Diagnostics) -> Cue {
-    let cue = Cue::read(node, params, context.schema, diags);
+fn read_cue(node: &Node, params: &Params, context: &Context, diags: &mut Diagnostics) -> EventPattern {
+    let cue = EventPattern::read(node, &params.bindable(&params.scope(context.schema)), diags);
     if let Some(slot) = (context.params.0.len()..params.0.len()).find(|slot| !cue.binds(*slot)) {
         let name = &params.0[slot].0;
         let message = format!("this event does not say which `{name}` it is about");
@@ -84,16 +120,16 @@ fn read_cue(node: &Node, params: &Params, context: &Context, diags: &mut Diagnos
 }
 
 impl Mention {
-    pub(super) fn read_all(nodes: &[Node], scope: &Scope, context: &Context, diags: &mut Diagnostics) -> Vec<Self> {
+    pub(super) fn read_all(nodes: &[&Node], scope: &Scope, atoms: &[Atom], diags: &mut Diagnostics) -> Vec<Self> {
         let read = |node| {
             let call = scope.call(node, diags)?;
-            let Some(atom) = context.atoms.iter().position(|atom| atom.name == call.name) else {
-                diags.unknown(node, "atom", &call.name, context.atoms.iter().map(|atom| &atom.name));
+            let Some(atom) = atoms.iter().position(|atom| atom.name == call.name) else {
+                diags.unknown(node, "atom", &call.name, atoms.iter().map(|atom| &atom.name));
                 return None;
             };
-            Some(Self { atom, args: call.arrange(&context.atoms[atom].params, node, diags)? })
+            Some(Self { atom, args: call.arrange(&atoms[atom].params, node, diags)? })
         };
-        nodes.iter().filter_map(read).collect()
+        nodes.iter().copied().filter_map(read).collect()
     }
 
     pub(super) fn key(&self, atoms: &[Atom], eval: &mut Eval) -> Result<Key, Fault> {

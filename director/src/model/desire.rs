@@ -1,8 +1,21 @@
+use world_model::document::Keys;
+use world_model::document::forms::{Expression, Named, Or, Statements};
 use world_model::{Diagnostics, Formula, Name, Node};
 
-use super::premise::Premise;
-use super::spec::{Context, Purpose};
+use super::atom::Atom;
+use super::context::{Context, Purpose, refuse_keys};
+use super::premise::{Premise, PremiseKeys};
 use crate::effects::Effects;
+
+world_model::keys! {
+    pub struct DesireKeys {
+        /// What it is worth to the planner, or to each actor.
+        desire!: Or<Expression, Named<Expression>>,
+        /// For a plot's ending: statements that run all or none.
+        effects: Statements,
+        ..premise: PremiseKeys,
+    }
+}
 
 /// What some states are worth. An ending is a desire after which nothing follows.
 pub(crate) struct Desire {
@@ -15,11 +28,11 @@ pub(crate) struct Desire {
 }
 
 impl Desire {
-    pub(super) fn read(node: &Node, ends: bool, context: &Context, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let (premise, scope) = Premise::read(&mut fields, context, diags);
+    pub(super) fn read(node: &Node, ends: bool, context: &Context, atoms: &[Atom], diags: &mut Diagnostics) -> Self {
+        let keys = DesireKeys::of(node, diags);
+        let (premise, scope) = Premise::read(&keys.premise, context, atoms, diags);
         let mut worth = Vec::new();
-        match fields.require("desire") {
+        match keys.desire {
             Some(node) if node.is_map() => {
                 for entry in node.entries(diags) {
                     match context.actors.iter().position(|actor| *actor == entry.key()) {
@@ -31,9 +44,8 @@ impl Desire {
             node => worth.extend(node.map(|node| (0, scope.number(node, diags)))),
         }
         let has_effects = ends && context.purpose == Purpose::Plot;
-        let effects =
-            if has_effects { Effects::read(&mut fields, "effects", &scope, diags) } else { Effects::default() };
-        fields.finish(diags);
+        refuse_keys([keys.effects.filter(|_| !has_effects)], "the endings of a plot", diags);
+        let effects = Effects::read(keys.effects.filter(|_| has_effects), &scope, diags);
         Self { name: node.key(), premise, worth, ends, effects }
     }
 }

@@ -2,45 +2,13 @@ use serde::{Deserialize, Serialize};
 use world_model::{EntityId, Eval, Event, Name, Rng, Time, Value, World};
 
 use super::atom::Atom;
+use super::instance::Key;
 use super::rule::{Exchange, Rule};
 use super::spec::Model;
-use crate::cue::Bound;
+use crate::event_bindings::{Bound, Offer};
 
 /// How often in a row a rule is tried whose model says that it may come to nothing.
 const TRIES: u32 = 20;
-
-/// One instance of an atom or a rule.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Key {
-    pub(crate) name: Name,
-    pub(crate) args: Vec<EntityId>,
-}
-
-impl Key {
-    /// As content would write it: `holds(brass_key)`.
-    pub(crate) fn label(&self, world: &World) -> String {
-        let ids: Vec<&str> = self
-            .args
-            .iter()
-            .map(|entity| if world.exists(*entity) { world.id(*entity).as_str() } else { "nobody" })
-            .collect();
-        if ids.is_empty() { self.name.to_string() } else { format!("{}({})", self.name, ids.join(", ")) }
-    }
-
-    fn holds(&self, gone: &impl Fn(EntityId) -> bool) -> bool {
-        self.args.iter().any(|entity| *entity != EntityId::NOBODY && gone(*entity))
-    }
-
-    /// Puts nobody in the place of those who are gone.
-    pub(crate) fn forget(&mut self, gone: &impl Fn(EntityId) -> bool) {
-        self.args.iter_mut().filter(|entity| gone(**entity)).for_each(|entity| *entity = EntityId::NOBODY);
-    }
-
-    /// The model's arguments and then its own.
-    pub(crate) fn frame(&self, args: &[Value]) -> Vec<Value> {
-        args.iter().cloned().chain(self.args.iter().copied().map(Value::Entity)).collect()
-    }
-}
 
 /// What a plot, or an NPC after a goal, knows that the world does not show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -99,7 +67,7 @@ impl Memory {
         for atom in &model.atoms {
             let bound: Bound = args.iter().cloned().map(Some).chain(atom.params.iter().map(|_| None)).collect();
             for (cues, adding) in [(&atom.lost, false), (&atom.gained, true)] {
-                let offers = cues.iter().filter_map(|cue| cue.offer(event, world));
+                let offers = cues.iter().filter_map(|cue| Offer::new(cue, &atom.frame, event, world));
                 for fit in offers.flat_map(|offer| offer.fits(&bound, world, tries)) {
                     let args = fit[args.len()..].iter().flatten().map(Value::entity).collect();
                     self.change(atom, Key { name: atom.name.clone(), args }, adding);

@@ -6,7 +6,9 @@
 mod atom;
 mod attempt;
 mod cache;
+mod context;
 mod desire;
+mod instance;
 mod memory;
 mod premise;
 mod rule;
@@ -14,6 +16,9 @@ mod spec;
 mod survey;
 
 pub(crate) use attempt::Attempt;
-pub(crate) use memory::{Key, Memory};
-pub(crate) use spec::{Model, Purpose};
+pub(crate) use context::Purpose;
+pub(crate) use instance::Key;
+pub(crate) use memory::Memory;
+pub(crate) use rule::{RuleActionKeys, SceneRequestKeys};
+pub(crate) use spec::{Model, ModelKeys};
 pub(crate) use survey::{Refusal, Survey};

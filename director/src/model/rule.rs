@@ -1,10 +1,71 @@
-use world_model::{Diagnostics, Fields, Formula, Name, Node, Scope, Value};
+use npc_runtime::TreeForm;
+use world_model::document::Keys;
+use world_model::document::forms::{
+    Conditions, Duration, Expression, Many, Named, Or, Statements, Unread, Whole, Word,
+};
+use world_model::{Diagnostics, Formula, Name, Node, Scope, Time, Value};
 
-use super::atom::Mention;
-use super::premise::Premise;
-use super::spec::{Context, Purpose};
+use super::atom::{Atom, Mention};
+use super::context::{Context, Purpose, refuse_keys};
+use super::premise::{Premise, PremiseKeys};
 use crate::frame::Params;
 use crate::planner::Actor;
+
+world_model::keys! {
+    pub struct RuleKeys {
+        /// Whose rule it is: self, chance or one of `actors`. Default: self.
+        by: Unread<Word>,
+        /// What it costs. Default 0.
+        effort: Expression,
+        /// How fast it is against others. Default 1.
+        rate: Expression,
+        /// One of these happens as well.
+        outcomes: Many<RuleOutcomeKeys<'n>>,
+        ..premise: PremiseKeys,
+        ..exchange: ExchangeKeys,
+        ..action: RuleActionKeys,
+    }
+
+    pub struct ExchangeKeys {
+        /// Atoms that are needed and used up.
+        takes: Many<Unread<Word>>,
+        /// Atoms that are added.
+        gives: Many<Unread<Word>>,
+    }
+
+    pub struct RuleOutcomeKeys {
+        /// How likely it is. Default 1.
+        weight: Expression,
+        /// Tested afterwards, to tell whether this is what happened.
+        condition as "if": Conditions,
+        /// In a plot: the scene's named outcome that means this one.
+        ending: Unread<Word>,
+        ..exchange: ExchangeKeys,
+    }
+
+    /// What one of the planner's own rules does.
+    pub struct RuleActionKeys {
+        /// In a goal: the tree to run.
+        run: TreeForm,
+        /// In a plot: the situation to ask for.
+        request: Or<Word, SceneRequestKeys<'n>>,
+        /// In a plot: statements that run when the scene has completed, or at once without one.
+        effects: Statements,
+        /// In a plot: how long to wait for the cast, or for the state to change. Default 1h.
+        within: Unread<Duration>,
+    }
+
+    pub struct SceneRequestKeys {
+        /// Its name.
+        situation!: Unread<Word>,
+        /// For each role, an entity or a list of them.
+        pin: Named<Expression>,
+        /// Default: the situation's.
+        priority: Whole<{ i32::MIN as i64 }, { i32::MAX as i64 }>,
+        /// The wait before the first try.
+        after: Duration = Time::ZERO,
+    }
+}
 
 pub(crate) struct Rule<A> {
     pub(crate) name: Name,
@@ -34,8 +95,8 @@ pub(super) struct Outcome {
     pub(super) condition: Option<Formula>,
 }
 
-fn number(fields: &mut Fields, key: &'static str, default: f64, scope: &Scope, diags: &mut Diagnostics) -> Formula {
-    let Some(node) = fields.get(key) else { return Formula::constant(Value::Number(default)) };
+fn number(node: Option<&Node>, default: f64, scope: &Scope, diags: &mut Diagnostics) -> Formula {
+    let Some(node) = node else { return Formula::constant(Value::Number(default)) };
     if node.spelling().and_then(|text| text.parse::<f64>().ok()).is_some() {
         node.number_in(0.0, f64::MAX, diags);
     }
@@ -46,25 +107,32 @@ impl<A> Rule<A> {
     pub(super) fn read(
         node: &Node,
         context: &Context,
+        atoms: &[Atom],
         diags: &mut Diagnostics,
-        action: &mut impl FnMut(&mut Fields, &Params, &mut Diagnostics) -> A,
+        action: &mut impl FnMut(&RuleActionKeys, &Params, &mut Diagnostics) -> A,
     ) -> Self {
-        let mut fields = node.fields(diags);
+        let keys = RuleKeys::of(node, diags);
         let agents = context.actors.iter().enumerate().map(|(number, name)| (name.as_str(), Actor::Agent(number)));
         let actors: Vec<_> = agents.chain([("chance", Actor::Chance)]).collect();
-        let by = fields.get("by").and_then(|node| node.choice("actor", &actors, diags)).unwrap_or(Actor::PLANNER);
-        let (premise, scope) = Premise::read(&mut fields, context, diags);
-        let exchange = Exchange::read(&mut fields, by, &scope, context, diags);
-        let listed = fields.items("outcomes").iter();
-        let mut outcomes: Vec<_> = listed.map(|node| Outcome::read(node, by, &scope, context, diags)).collect();
+        let by = keys.by.and_then(|node| node.choice("actor", &actors, diags)).unwrap_or(Actor::PLANNER);
+        let (premise, scope) = Premise::read(&keys.premise, context, atoms, diags);
+        let exchange = Exchange::read(&keys.exchange, by, &scope, atoms, diags);
+        let read = |keys| Outcome::read(keys, by, &scope, context, atoms, diags);
+        let mut outcomes: Vec<_> = keys.outcomes.iter().map(read).collect();
         if outcomes.is_empty() {
             let weight = Formula::constant(Value::Number(1.0));
             outcomes.push(Outcome { weight, exchange: Exchange::default(), ending: None, condition: None });
         }
-        let effort = number(&mut fields, "effort", 0.0, &scope, diags);
-        let rate = number(&mut fields, "rate", 1.0, &scope, diags);
-        let action = (by == Actor::PLANNER).then(|| action(&mut fields, &premise.params, diags));
-        fields.finish(diags);
+        let effort = number(keys.effort, 0.0, &scope, diags);
+        let rate = number(keys.rate, 1.0, &scope, diags);
+        let (own, RuleActionKeys { run, request, effects, within, .. }) = (by == Actor::PLANNER, &keys.action);
+        if !own || context.purpose != Purpose::Goal {
+            refuse_keys([*run], "a goal's own rules", diags);
+        }
+        if !own || context.purpose != Purpose::Plot {
+            refuse_keys([*request, *effects, *within], "a plot's own rules", diags);
+        }
+        let action = own.then(|| action(&keys.action, &premise.params, diags));
         if ["takes", "gives", "outcomes"].iter().all(|key| node.get(key).is_none()) {
             diags.warning(node, "never_used", "this rule changes no atom, so it is never used").hint("add `gives`");
         }
@@ -73,14 +141,14 @@ impl<A> Rule<A> {
 }
 
 impl Exchange {
-    fn read(fields: &mut Fields, by: Actor, scope: &Scope, context: &Context, diags: &mut Diagnostics) -> Self {
-        let [takes, gives] = [("takes", false), ("gives", true)].map(|(key, adding)| {
-            let mentions = Mention::read_all(fields.items(key), scope, context, diags);
-            let mut atoms = mentions.iter().map(|mention| &context.atoms[mention.atom]);
-            if let Some(atom) = atoms.find(|atom| by != Actor::PLANNER && atom.obeys_rules(adding)) {
+    fn read(keys: &ExchangeKeys, by: Actor, scope: &Scope, atoms: &[Atom], diags: &mut Diagnostics) -> Self {
+        let [takes, gives] = [(&keys.takes, false), (&keys.gives, true)].map(|(nodes, adding)| {
+            let mentions = Mention::read_all(nodes, scope, atoms, diags);
+            let mut mentioned = mentions.iter().map(|mention| &atoms[mention.atom]);
+            if let Some(atom) = mentioned.find(|atom| by != Actor::PLANNER && atom.obeys_rules(adding)) {
                 let message = format!("this rule only foresees a change to `{}`, and nothing makes it", atom.name);
                 let hint = "give the atom `follows`, or in a plot `gained` and `lost`";
-                diags.warning(&fields.items(key)[0], "never_happens", message).hint(hint);
+                diags.warning(nodes[0], "never_happens", message).hint(hint);
             }
             mentions
         });
@@ -89,18 +157,23 @@ impl Exchange {
 }
 
 impl Outcome {
-    fn read(node: &Node, by: Actor, scope: &Scope, context: &Context, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let weight = number(&mut fields, "weight", 1.0, scope, diags);
-        let exchange = Exchange::read(&mut fields, by, scope, context, diags);
-        let (mut ending, mut condition) = (None, None);
-        if by == Actor::PLANNER {
-            condition = fields.get("if").map(|node| scope.conjunction(node, diags));
-            if context.purpose == Purpose::Plot {
-                ending = fields.get("ending").and_then(|node| node.name(diags));
-            }
+    fn read(
+        keys: &RuleOutcomeKeys,
+        by: Actor,
+        scope: &Scope,
+        context: &Context,
+        atoms: &[Atom],
+        diags: &mut Diagnostics,
+    ) -> Self {
+        let own = by == Actor::PLANNER;
+        refuse_keys([keys.condition.filter(|_| !own)], "the outcomes of the planner's own rules", diags);
+        let may_end = own && context.purpose == Purpose::Plot;
+        refuse_keys([keys.ending.filter(|_| !may_end)], "the outcomes of a plot's own rules", diags);
+        Self {
+            weight: number(keys.weight, 1.0, scope, diags),
+            exchange: Exchange::read(&keys.exchange, by, scope, atoms, diags),
+            ending: keys.ending.and_then(|node| node.name(diags)),
+            condition: keys.condition.map(|node| scope.conjunction(node, diags)),
         }
-        fields.finish(diags);
-        Self { weight, exchange, ending, condition }
     }
 }

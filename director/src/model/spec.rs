@@ -1,21 +1,35 @@
 use std::sync::Arc;
 
-use world_model::{Diagnostics, Fields, Name, Node, Schema, Scope, Time, Type};
+use world_model::document::forms::{self, Expression, Many, Named, Or, Period, Unread, Word};
+use world_model::{Diagnostics, Name, Node, Schema, Time, Type};
 
-use super::atom::Atom;
+use super::atom::{Atom, AtomKeys};
 use super::cache::Cache;
-use super::desire::Desire;
-use super::memory::Key;
-use super::rule::Rule;
+use super::context::{Context, Purpose, read_entity_params};
+use super::desire::{Desire, DesireKeys};
+use super::instance::Key;
+use super::rule::{Rule, RuleActionKeys, RuleKeys};
 use crate::frame::Params;
 
 const MAX_ACTORS: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Plot,
-    /// Its first parameter is `self`, the NPC, and it hears no events.
-    Goal,
+world_model::keys! {
+    pub struct ModelKeys {
+        /// Names of entities that its expressions may use.
+        params: forms::Params,
+        /// Others who choose for their own good.
+        actors: Many<Unread<Word>>,
+        /// What a state is made of.
+        atoms!: Named<Or<Expression, AtomKeys<'n>>>,
+        /// What can be done, and what can happen.
+        rules!: Named<RuleKeys<'n>>,
+        /// States in which it ends.
+        endings!: Named<DesireKeys<'n>>,
+        /// What states are worth along the way.
+        desires: Named<DesireKeys<'n>>,
+        /// How long a rule that has failed is planned without. Default 1h.
+        retry: Period = Time::HOUR,
+    }
 }
 
 /// `A` is what the planning actor's own rules do.
@@ -32,39 +46,24 @@ pub(crate) struct Model<A> {
     pub(super) cache: Cache,
 }
 
-/// What is declared, for reading the parts that refer to it.
-pub(super) struct Context<'a> {
-    pub(super) schema: &'a Arc<Schema>,
-    pub(super) purpose: Purpose,
-    pub(super) params: &'a Params,
-    pub(super) actors: &'a [Name],
-    pub(super) atoms: &'a [Atom],
-}
-
 impl<A> Model<A> {
-    /// `action` reads the keys of one of the planner's own rules, given the rule's name and parameters.
+    /// `action` reads the keys of one of the planner's own rules, given the rule's parameters.
     pub(crate) fn read(
-        fields: &mut Fields,
+        keys: &ModelKeys,
         purpose: Purpose,
         schema: &Arc<Schema>,
         diags: &mut Diagnostics,
-        mut action: impl FnMut(&mut Fields, &Params, &mut Diagnostics) -> A,
+        mut action: impl FnMut(&RuleActionKeys, &Params, &mut Diagnostics) -> A,
     ) -> Self {
         let own = (purpose == Purpose::Goal).then(|| (Name::new("self"), Type::Entity));
-        let params = Params(own.into_iter().collect()).and(read_entity_params(fields, diags));
-        let actors = read_actors(fields.items("actors"), diags);
-        let mut context = Context { schema, purpose, params: &params, actors: &actors, atoms: &[] };
-        let declared = fields.require("atoms").map_or(&[][..], |node| node.entries(diags));
-        let atoms: Vec<Atom> = declared.iter().map(|node| Atom::read(node, &context, diags)).collect();
-        context.atoms = &atoms;
-        let written = fields.require("rules").map_or(&[][..], |node| node.entries(diags));
-        let rules = written.iter().map(|node| Rule::read(node, &context, diags, &mut action)).collect();
-        let endings = fields.require("endings").map_or(&[][..], |node| node.entries(diags));
-        let others = fields.entries("desires", diags);
-        let desires = endings.iter().map(|node| (node, true)).chain(others.iter().map(|node| (node, false)));
-        let desires = desires.map(|(node, ends)| Desire::read(node, ends, &context, diags)).collect();
-        let retry = fields.get("retry").and_then(|node| node.period(diags)).unwrap_or(Time::HOUR);
-        Self { params, actors, atoms, rules, desires, retry, cache: Cache::default() }
+        let params = Params(own.into_iter().collect()).and(read_entity_params(keys.params, diags));
+        let actors = read_actors(&keys.actors, diags);
+        let context = Context { schema, purpose, params: &params, actors: &actors };
+        let atoms: Vec<Atom> = keys.atoms.iter().map(|node| Atom::read(node, &context, diags)).collect();
+        let rules = keys.rules.iter().map(|node| Rule::read(node, &context, &atoms, diags, &mut action)).collect();
+        let desires = keys.endings.iter().map(|node| (node, true)).chain(keys.desires.iter().map(|node| (node, false)));
+        let desires = desires.map(|(node, ends)| Desire::read(node, ends, &context, &atoms, diags)).collect();
+        Self { params, actors, atoms, rules, desires, retry: keys.retry, cache: Cache::default() }
     }
 
     /// The planner's own rule of which this is an instance, unless content has changed since.
@@ -75,16 +74,7 @@ impl<A> Model<A> {
     }
 }
 
-pub(super) fn read_entity_params(fields: &mut Fields, diags: &mut Diagnostics) -> Vec<(Name, Type)> {
-    let Some(node) = fields.get("params") else { return Vec::new() };
-    let params = Scope::read_params(node, &Type::Entity, diags);
-    if params.iter().any(|(_, ty)| ty.unify(&Type::Entity).is_none()) {
-        node.expected::<()>("parameters that are entities", "[door]", diags);
-    }
-    params
-}
-
-fn read_actors(nodes: &[Node], diags: &mut Diagnostics) -> Vec<Name> {
+fn read_actors(nodes: &[&Node], diags: &mut Diagnostics) -> Vec<Name> {
     let mut actors = vec![Name::new("self")];
     for node in nodes {
         let Some(name) = node.name(diags) else { continue };

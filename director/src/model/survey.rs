@@ -5,7 +5,8 @@ use world_model::base::mix;
 use world_model::{Eval, Formula, Name, Reads, Value, World};
 
 use super::atom::Mention;
-use super::memory::{Key, Memory};
+use super::instance::Key;
+use super::memory::Memory;
 use super::premise::Premise;
 use super::rule::Rule;
 use super::spec::Model;

@@ -6,9 +6,9 @@ use utoipa::ToSchema;
 use world_model::{Aspect, Cause, EntityId, Event, Name, Reads, Time, Topic, Value, World};
 
 use super::Plot;
-use crate::cue::MAX_TRIES;
 use crate::effects::limit_reached;
-use crate::ledger::Entry;
+use crate::event_bindings::MAX_TRIES;
+
 use crate::model::{Attempt, Memory};
 use crate::quota::Quota;
 
@@ -63,11 +63,6 @@ pub(crate) struct Run {
     pub(crate) reads: Reads,
     pub(crate) due: Time,
     pub(super) quota: Quota,
-}
-
-impl Entry for Run {
-    const KIND: &'static str = "plot";
-    type Key = Name;
 }
 
 impl Run {

@@ -1,12 +1,30 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use world_model::{Diagnostics, Eval, Fault, Fields, Formula, Name, Node, Schema, Scope, Time, Type, Value, World};
+use world_model::document::Keys;
+use world_model::document::forms::{Conditions, Named, Word};
+use world_model::{Diagnostics, Eval, Fault, Formula, Name, Node, Schema, Scope, Time, Type, Value, World};
 
 use super::Booking;
 use crate::effects::Effects;
 use crate::frame::Params;
-use crate::model::{Model, Purpose};
+use crate::model::{Model, ModelKeys, Purpose, RuleActionKeys, SceneRequestKeys};
+
+world_model::keys! {
+    pub struct PlotKeys {
+        /// Whether it begins without a request. Default: auto.
+        start: PlotStart = true,
+        /// An id for each of `params`.
+        args: Named<Word>,
+        /// What it waits for before it begins.
+        when: Conditions,
+        ..model: ModelKeys,
+    }
+}
+
+world_model::forms! {
+    pub PlotStart -> bool: "start" ["auto" => true, "manual" => false];
+}
 
 pub(crate) struct Plot {
     pub(crate) model: Model<Action>,
@@ -34,27 +52,24 @@ pub(super) struct Request {
 
 impl Plot {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let action = |fields: &mut Fields, params: &Params, diags: &mut Diagnostics| {
+        let PlotKeys { start: auto, args: given, when, model, .. } = Keys::of(node, diags);
+        let action = |keys: &RuleActionKeys, params: &Params, diags: &mut Diagnostics| {
             let scope = params.scope(schema);
             Action {
-                request: fields.get("request").and_then(|node| Request::read(node, &scope, diags)),
-                effects: Effects::read(fields, "effects", &scope, diags),
-                within: fields.get("within").and_then(|node| node.duration(diags)).unwrap_or(Time::HOUR),
+                request: keys.request.and_then(|node| Request::read(node, &scope, diags)),
+                effects: Effects::read(keys.effects, &scope, diags),
+                within: keys.within.and_then(|node| node.duration(diags)).unwrap_or(Time::HOUR),
             }
         };
-        let model = Model::read(&mut fields, Purpose::Plot, schema, diags, action);
-        let starts = [("auto", true), ("manual", false)];
-        let auto = fields.get("start").and_then(|node| node.choice("start", &starts, diags)).unwrap_or(true);
-        let when = fields.get("when").map(|node| model.params.scope(schema).conjunction(node, diags));
+        let model = Model::read(&model, Purpose::Plot, schema, diags, action);
+        let when = when.map(|node| model.params.scope(schema).conjunction(node, diags));
         let mut args = BTreeMap::new();
-        for entry in fields.entries("args", diags) {
+        for entry in given {
             match model.params.slot(&entry.key()) {
                 Some(_) => args.extend(entry.name(diags).map(|id| (entry.key(), id))),
                 None => _ = diags.unknown(&entry.key_node(), "parameter", &entry.key(), model.params.names()),
             }
         }
-        fields.finish(diags);
         if let Some(name) = model.params.names().find(|name| auto && !args.contains_key(*name)) {
             let hint = format!("add `args: {{{name}: ID}}`, or `start: manual`");
             diags
@@ -72,12 +87,12 @@ impl Request {
             let situation = read_situation(node, scope.schema(), diags)?;
             return Some(Self { situation, pins: Vec::new(), priority: None, after: Time::ZERO });
         }
-        let mut fields = node.fields(diags);
-        let situation = fields.require("situation").and_then(|node| read_situation(node, scope.schema(), diags));
+        let SceneRequestKeys { situation, pin, priority, after, .. } = Keys::of(node, diags);
+        let situation = situation.and_then(|node| read_situation(node, scope.schema(), diags));
         let spec = situation.as_ref().and_then(|name| scope.schema().definitions.get("situations", name));
         let roles = spec.and_then(|spec| spec.get("roles")).map(|roles| roles.entries(&mut Diagnostics::default()));
         let mut pins = Vec::new();
-        for entry in fields.entries("pin", diags) {
+        for entry in pin {
             if let Some(roles) = roles.filter(|roles| roles.iter().all(|role| role.key() != entry.key())) {
                 diags.unknown(&entry.key_node(), "role", &entry.key(), roles.iter().map(Node::key));
             }
@@ -87,9 +102,7 @@ impl Request {
             }
             pins.push((entry.key(), members));
         }
-        let priority = fields.get("priority").and_then(|node| node.whole(i32::MIN.into(), i32::MAX.into(), diags));
-        let after = fields.get("after").and_then(|node| node.duration(diags)).unwrap_or(Time::ZERO);
-        fields.finish(diags);
+
         Some(Self { situation: situation?, pins, priority, after })
     }
 

@@ -7,7 +7,7 @@ use world_model::{EntityId, Event, World};
 
 use super::Story;
 use super::partial::{PartialMatch, PartialMatches};
-use crate::cue::{MAX_TRIES, Offer};
+use crate::event_bindings::{MAX_TRIES, Offer};
 use crate::frame::{entities, without};
 
 /// The most partial matches of one story, which bounds its memory. Beyond it the oldest are dropped.
@@ -31,8 +31,11 @@ impl Story {
         while let Some((_, number)) = open.oldest().filter(|(began, _)| event.time - *began > self.within) {
             open.take(number, self);
         }
-        let offers: Vec<Vec<Option<Offer>>> =
-            self.steps.iter().map(|step| step.cues.iter().map(|cue| cue.offer(event, world)).collect()).collect();
+        let offers: Vec<Vec<Option<Offer>>> = self
+            .steps
+            .iter()
+            .map(|step| step.cues.iter().map(|cue| Offer::new(cue, &self.params, event, world)).collect())
+            .collect();
         let mut concerned = BTreeSet::new();
         for (step, offers) in offers.iter().enumerate().skip(1) {
             for (cue, offer) in offers.iter().enumerate() {
@@ -56,7 +59,7 @@ impl Story {
             over
         };
         for number in concerned {
-            if open.ledger.get(&number).is_some_and(&mut advance) {
+            if open.ledger.get(&number).is_some_and(|partial| advance(partial)) {
                 open.take(number, self);
             }
         }

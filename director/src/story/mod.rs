@@ -7,5 +7,5 @@ mod spec;
 mod standing;
 
 pub use sift::{Sifted, StoryMatch};
-pub use spec::Story;
+pub use spec::{Story, StoryKeys};
 pub(crate) use standing::Stories;

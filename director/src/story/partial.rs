@@ -1,13 +1,14 @@
 //! Stories matched in part, indexed so that an event meets only those that it could concern.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use world_model::base::mix;
-use world_model::{EntityId, Time, Value};
+use world_model::{EntityId, Table, Time, Value};
 
 use super::Story;
-use crate::cue::{Bound, Offer};
+use crate::event_bindings::{Bound, Offer};
 use crate::frame::{digest, entities};
-use crate::ledger::{Entry, Ledger};
 
 /// A story as far as it has come for some people.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,16 +19,11 @@ pub(super) struct PartialMatch {
     pub(super) marks: Vec<u64>,
 }
 
-impl Entry for PartialMatch {
-    const KIND: &'static str = "story-match";
-    /// A later one has a higher number.
-    type Key = u64;
-}
-
 /// Those of one story. Cheap to clone.
 #[derive(Clone, Default)]
 pub(super) struct PartialMatches {
-    pub(super) ledger: Ledger<PartialMatch>,
+    /// A later one has a higher number.
+    pub(super) ledger: Table<u64, Arc<PartialMatch>>,
     /// Each number under each of its `keys`. Keys are digests, so what they find is checked.
     index: imbl::OrdSet<(u64, u64)>,
     by_age: imbl::OrdSet<(Time, u64)>,
@@ -59,6 +55,11 @@ impl PartialMatch {
         self.bound.iter().flatten().flat_map(entities)
     }
 
+    /// Whether a stored one can be of this story.
+    pub(super) fn fits(&self, story: &Story) -> bool {
+        self.marks.len() < story.steps.len() && self.bound.len() == story.params.0.len()
+    }
+
     /// For each cue that it waits on, the values that an event must repeat; each entity in it; and its identity.
     fn keys(&self, story: &Story) -> Vec<u64> {
         let at = self.marks.len();
@@ -70,7 +71,7 @@ impl PartialMatch {
 }
 
 impl PartialMatches {
-    pub(super) fn new(ledger: Ledger<PartialMatch>, story: &Story) -> Self {
+    pub(super) fn new(ledger: Table<u64, Arc<PartialMatch>>, story: &Story) -> Self {
         let mut indexed = Self::default();
         ledger.iter().for_each(|(number, partial)| indexed.list(*number, partial, story));
         Self { ledger, ..indexed }
@@ -95,16 +96,16 @@ impl PartialMatches {
             Some((number, _)) => drop(self.take(number, story)),
             None => {}
         }
-        let number = self.ledger.last_name().map_or(0, |last| last.saturating_add(1));
+        let number = self.ledger.next_key();
         self.list(number, &partial, story);
-        self.ledger.set(&number, Some(partial));
+        self.ledger.insert(number, Arc::new(partial));
     }
 
     pub(super) fn take(&mut self, number: u64, story: &Story) -> Option<PartialMatch> {
-        let partial = self.ledger.get(&number)?.clone();
+        let partial = Arc::unwrap_or_clone(self.ledger.remove(&number)?);
         partial.keys(story).into_iter().for_each(|key| _ = self.index.remove(&(key, number)));
         self.by_age.remove(&(partial.began, number));
-        self.ledger.set(&number, None);
+
         Some(partial)
     }
 
@@ -129,7 +130,7 @@ impl PartialMatches {
         for (_, values) in offer.values().filter(|(slot, _)| story.steps[step].bound_before[*slot]) {
             // Two crowds have more pairs than there are partial matches to look at.
             if keys.len().saturating_mul(values.len()) > self.ledger.len() {
-                return self.ledger.names(|_, partial| partial.marks.len() == step);
+                return self.ledger.keys_where(|_, partial| partial.marks.len() == step);
             }
             keys = keys.iter().flat_map(|key| values.iter().map(|value| with_value(*key, value))).collect();
         }

@@ -4,7 +4,7 @@ use world_model::{Json, World};
 
 use super::Story;
 use super::partial::PartialMatches;
-use crate::cue::frame;
+use crate::event_bindings::frame;
 use crate::frame::to_json;
 
 /// How many bindings may be tried in all.

@@ -1,16 +1,36 @@
 use std::sync::Arc;
 
+use world_model::document::Keys;
+use world_model::document::forms::{self, At, Duration, Many, Statements};
+use world_model::expr::{EventForm, EventPattern, EventPatternKeys};
 use world_model::{Diagnostics, Event, Name, Node, Schema, Scope, Time, Type, World};
 
-use super::partial::PartialMatch;
-use crate::cue::Cue;
 use crate::effects::Effects;
 use crate::frame::Params;
+
+world_model::keys! {
+    pub struct StoryKeys {
+        /// Names of entities that its steps bind, or a map from names to types.
+        params: forms::Params,
+        /// Event patterns, in order.
+        steps!: At<Many<StoryStepKeys<'n>>>,
+        /// The longest time from the first step to the last.
+        within: Duration = Time::NEVER,
+        /// Statements that run all or none.
+        effects: Statements,
+    }
+
+    pub struct StoryStepKeys {
+        /// Events that must not come since the step before.
+        unless: Many<EventForm<'n>>,
+        ..pattern: EventPatternKeys,
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Step {
     /// The step's own, and then those of `unless`: events that must not come between the step before and this one.
-    pub(super) cues: Vec<Cue>,
+    pub(super) cues: Vec<EventPattern>,
     /// For each slot, whether an earlier step binds it.
     pub(super) bound_before: Vec<bool>,
 }
@@ -27,21 +47,18 @@ pub struct Story {
 
 impl Story {
     pub fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let params = fields.get("params").map(|node| Scope::read_params(node, &Type::Entity, diags));
-        let params = Params(params.unwrap_or_default());
-        let (listed, mut steps) = (fields.require("steps"), Vec::<Step>::new());
-        for node in listed.map_or(&[][..], Node::items) {
-            let mut fields = node.fields(diags);
-            let cue = Cue::read_fields(&mut fields, &params, schema, diags);
-            let unless = fields.items("unless");
+        let keys = StoryKeys::of(node, diags);
+        let params = Params(keys.params.map(|node| Scope::read_params(node, &Type::Entity, diags)).unwrap_or_default());
+        let (scope, mut steps) = (params.scope(schema), Vec::<Step>::new());
+        let (bindable, (listed, written)) = (params.bindable(&scope), keys.steps.unzip());
+        for StoryStepKeys { unless, pattern, .. } in written.unwrap_or_default() {
+            let cue = EventPattern::new(pattern.event, &pattern.test, &bindable, diags);
             if let Some(first) = unless.first().filter(|_| steps.is_empty()) {
                 let message = "`unless` is about the time since the step before, and the first step has none";
                 diags.error(first, "contradiction", message).hint("move it to the next step");
             }
             let cues =
-                [cue].into_iter().chain(unless.iter().map(|node| Cue::read(node, &params, schema, diags))).collect();
-            fields.finish(diags);
+                [cue].into_iter().chain(unless.iter().map(|node| EventPattern::read(node, &bindable, diags))).collect();
             let bound_before =
                 (0..params.0.len()).map(|slot| steps.iter().any(|step| step.cues[0].binds(slot))).collect();
             steps.push(Step { cues, bound_before });
@@ -49,9 +66,7 @@ impl Story {
         if let Some(listed) = listed.filter(|_| steps.is_empty()) {
             listed.expected::<()>("at least one step", "[{event: insulted}]", diags);
         }
-        let within = fields.get("within").and_then(|node| node.duration(diags)).unwrap_or(Time::NEVER);
-        let effects = Effects::read(&mut fields, "effects", &params.scope(schema), diags);
-        fields.finish(diags);
+        let (within, effects) = (keys.within, Effects::read(keys.effects, &scope, diags));
         let source = |key| node.get(key).map(Node::to_json).unwrap_or_default();
         let digest = Name::digest_of(&format!("{}{}", source("params"), source("steps")));
         Self { params, steps, within, effects, digest }
@@ -59,10 +74,5 @@ impl Story {
 
     pub(super) fn hears(&self, event: &Event, world: &World) -> bool {
         self.steps.iter().flat_map(|step| &step.cues).any(|cue| cue.hears(event, world))
-    }
-
-    /// Whether a stored partial match can be one of this story.
-    pub(super) fn admits(&self, partial: &PartialMatch) -> bool {
-        partial.marks.len() < self.steps.len() && partial.bound.len() == self.params.0.len()
     }
 }

@@ -1,16 +1,21 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use world_model::world::Field;
-use world_model::{Cause, Damaged, EntityId, Event, Name, Records, World};
+use world_model::{Cause, Damaged, EntityId, Event, Name, Records, Rows, Stored, Table, World};
 
 use super::Story;
-use super::partial::PartialMatches;
-use crate::cue::frame;
+use super::partial::{PartialMatch, PartialMatches};
 use crate::effects::limit_reached;
+use crate::event_bindings::frame;
 use crate::frame::present;
-use crate::ledger::{Entry, Ledger};
+
 use crate::quota::Quota;
+use crate::store::{read_owned, write_owned};
+
+const KIND: &str = "story";
+const MATCH_KIND: &str = "story-match";
 
 /// How many bindings one story may try in an instant for events that were set off by others in that instant. Stories
 /// that feed each other could otherwise multiply at every link of the chain.
@@ -29,22 +34,18 @@ struct Head {
     warnings: Quota,
 }
 
-impl Entry for Head {
-    const KIND: &'static str = "story";
-    type Key = Name;
-}
-
 /// The `stories` of content, followed as events come.
 #[derive(Clone, Default)]
 pub(crate) struct Stories {
-    heads: Ledger<Head>,
+    heads: Table<Name, Head>,
     open: BTreeMap<Name, PartialMatches>,
 }
 
 impl Stories {
     /// Forgets the partial matches of stories that are gone or whose steps have changed.
     pub(crate) fn install(&mut self, stories: &BTreeMap<Name, Story>) {
-        for name in self.heads.names(|name, old| stories.get(name).is_none_or(|story| story.digest != old.digest)) {
+        for name in self.heads.keys_where(|name, old| stories.get(name).is_none_or(|story| story.digest != old.digest))
+        {
             self.heads.set(&name, None);
             self.open.get_mut(&name).map(PartialMatches::clear);
         }
@@ -64,7 +65,7 @@ impl Stories {
                 continue;
             }
             let mut head = Head { digest: story.digest, ..self.heads.get(name).cloned().unwrap_or_default() };
-            let open = self.open.entry(name.clone()).or_insert_with(|| PartialMatches::new(Ledger::of(name), story));
+            let open = self.open.entry(name.clone()).or_default();
             let (mut finished, mut limit) = (Vec::new(), None);
             if event.depth == 0 || head.quota.take(now, most) {
                 // Cursors are no part of a world's state, so times are the marks here.
@@ -102,28 +103,29 @@ impl Stories {
         }
     }
 
-    pub(crate) fn store(&self, records: &mut Records) {
-        self.heads.store(records);
-        self.open.values().for_each(|open| open.ledger.store(records));
-    }
-
-    pub(crate) fn flush(&mut self, mut records: Option<&mut Records>) {
-        self.heads.flush(records.as_deref_mut());
-        self.open.retain(|_, open| {
-            open.ledger.flush(records.as_deref_mut());
-            !open.ledger.is_empty()
-        });
-    }
-
     pub(crate) fn restore(records: &Records, stories: &BTreeMap<Name, Story>) -> Result<Self, Damaged> {
-        let mut restored = Self { heads: Ledger::default().restored(records)?, open: BTreeMap::new() };
-        for (name, _) in restored.heads.iter() {
-            let ledger = Ledger::of(name).restored(records)?;
-            let story = stories.get(name).filter(|story| ledger.iter().all(|(_, partial)| story.admits(partial)));
+        let mut restored = Self::default();
+        restored.heads.read(KIND, records)?;
+        for name in restored.heads.keys() {
+            let ledger = read_owned::<_, Arc<PartialMatch>>(MATCH_KIND, name, records)?;
+            let story = stories.get(name).filter(|story| ledger.values().all(|partial| partial.fits(story)));
             let story =
                 story.ok_or_else(|| Damaged(format!("the state of story `{name}` does not fit its definition")))?;
             restored.open.insert(name.clone(), PartialMatches::new(ledger, story));
         }
         Ok(restored)
+    }
+}
+
+impl Stored for Stories {
+    fn write(&self, rows: Rows, records: &mut Records) {
+        self.heads.write(KIND, rows, records);
+        self.open.iter().for_each(|(name, open)| write_owned(&open.ledger, MATCH_KIND, name, rows, records));
+    }
+
+    fn mark_clean(&mut self) {
+        self.heads.mark_clean();
+        self.open.retain(|_, open| !open.ledger.is_empty());
+        self.open.values_mut().for_each(|open| open.ledger.mark_clean());
     }
 }

@@ -4,5 +4,6 @@ mod spec;
 mod standing;
 
 pub(crate) use spec::Watch;
+pub use spec::WatchKeys;
 pub use standing::WatchView;
 pub(crate) use standing::Watches;

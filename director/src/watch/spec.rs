@@ -1,20 +1,50 @@
 use std::sync::Arc;
 
-use solver::{Cast, Mode, Problem};
+use solver::{Cast, Mode, PatternKeys, Problem};
+use world_model::document::Keys;
+use world_model::document::forms::{Flag, Period, Statements};
 use world_model::expr::Depends;
-use world_model::{Aspect, Diagnostics, Node, Schema, Time, World};
+use world_model::{Aspect, Diagnostics, Node, Schema, Scope, Time, World};
 
 use crate::effects::Effects;
 use crate::frame::{Named, Params};
-use crate::query::read_pattern;
 
 /// The most matches that one search finds, which bounds its memory.
 const MAX_MATCHES: usize = 1_000_000;
 /// A search has `casting_budget` for each so many entities, since it has to look at them all.
 const ENTITIES_PER_BUDGET: usize = 5_000;
 
-/// For each role, its members in creation order.
-pub(super) type Members = Vec<solver::Members>;
+world_model::keys! {
+    pub struct WatchKeys {
+        /// Whether every match that comes or goes is an event.
+        each: Flag = false,
+        /// It is tested only at multiples of this.
+        every: Period,
+        /// Statements that run when it comes to have a match.
+        on_true: Statements,
+        /// Statements that run when it no longer has one.
+        on_false: Statements,
+        ..pattern: PatternKeys,
+    }
+}
+
+/// For each role, its members in creation order. It names a match's record, as JSON.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Members(pub Vec<solver::Members>);
+
+impl std::fmt::Display for Members {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", serde_json::json!(self.0))
+    }
+}
+
+impl std::str::FromStr for Members {
+    type Err = serde_json::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        serde_json::from_str(text).map(Self)
+    }
+}
 
 pub(crate) struct Watch {
     pattern: solver::Pattern,
@@ -30,19 +60,15 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let pattern = read_pattern(&mut fields, schema, diags);
+        let WatchKeys { each, every, on_true, on_false, pattern, .. } = Keys::of(node, diags);
+        let pattern = solver::Pattern::read(&pattern, &Scope::new(schema), diags);
         let roles = Params::of_roles(&pattern);
         let mut depends = Depends::default();
         depends.add(Aspect::LIFE);
         pattern.formulas().for_each(|formula| depends.add_expr(formula, schema));
         pattern.roles().iter().flat_map(|role| &role.tags).for_each(|tag| depends.add(Aspect::tag(tag)));
-        let each = fields.get("each").and_then(|node| node.bool(diags)).unwrap_or(false);
-        let every = fields.get("every").and_then(|node| node.period(diags));
         let every = every.or(depends.volatile.then_some(schema.settings.recheck));
-        let [on_true, on_false] =
-            ["on_true", "on_false"].map(|key| Effects::read(&mut fields, key, &roles.scope(schema), diags));
-        fields.finish(diags);
+        let [on_true, on_false] = [on_true, on_false].map(|node| Effects::read(node, &roles.scope(schema), diags));
         Self { pattern, roles, each, every, depends, on_true, on_false }
     }
 
@@ -53,7 +79,7 @@ impl Watch {
         let shares = world.everyone().len().div_ceil(ENTITIES_PER_BUDGET).max(1) as u64;
         let budget = world.schema().settings.casting_budget.saturating_mul(shares);
         let found = solver::solve(&Problem::new(&self.pattern, world).seed(world.seed()), mode, budget);
-        let mut matches: Vec<Members> = found.casts.into_iter().map(|cast| cast.members).collect();
+        let mut matches: Vec<Members> = found.casts.into_iter().map(|cast| Members(cast.members)).collect();
         matches.sort_unstable();
         let limit = match matches.len() {
             count if found.complete || (!self.each && count > 0) => None,
@@ -64,7 +90,7 @@ impl Watch {
     }
 
     pub(super) fn named(&self, members: &Members) -> Named {
-        let cast = Cast { members: members.clone(), score: 0.0 };
+        let cast = Cast { members: members.0.clone(), score: 0.0 };
         self.roles.named(&self.pattern.values(&cast))
     }
 }

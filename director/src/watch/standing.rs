@@ -1,15 +1,22 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use world_model::world::Field;
-use world_model::{Cause, Damaged, EntityId, Event, Json, Name, Records, Time, Value, World};
+use world_model::{
+    Agenda, Cause, Damaged, EntityId, Event, Json, Name, Records, Rows, Stored, Table, Time, Value, World,
+};
 
 use super::spec::{Members, Watch};
 use crate::effects::limit_reached;
-use crate::frame::{Named, items, to_json, without};
-use crate::ledger::{Entry, Ledger};
+use crate::frame::{Named, to_json, without};
+
 use crate::quota::Quota;
+use crate::store::{read_owned, write_owned};
+
+const KIND: &str = "watch";
+const MATCH_KIND: &str = "watch-match";
 
 /// What is kept of a watch beside its matches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,19 +32,8 @@ struct Standing {
     quota: Quota,
 }
 
-impl Entry for Standing {
-    const KIND: &'static str = "watch";
-    type Key = Name;
-}
-
-/// A match that has been announced. Without `each`, a watch keeps only the one that made it true.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Match(Named);
-
-impl Entry for Match {
-    const KIND: &'static str = "watch-match";
-    type Key = Members;
-}
+/// The roles of the matches that have been announced. Without `each`, a watch keeps only the one that made it true.
+type Matches = Table<Members, Arc<Named>>;
 
 /// A standing query's present answer.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -55,8 +51,9 @@ pub struct WatchView {
 
 #[derive(Clone, Default)]
 pub(crate) struct Watches {
-    ledger: Ledger<Standing>,
-    matches: BTreeMap<Name, Ledger<Match>>,
+    ledger: Table<Name, Standing>,
+    pub(crate) agenda: Agenda<Name>,
+    matches: BTreeMap<Name, Matches>,
     /// What each watch read was at this revision when it was last searched.
     stamps: imbl::OrdMap<Name, u64>,
 }
@@ -64,27 +61,30 @@ pub(crate) struct Watches {
 impl Watches {
     pub(crate) fn install(&mut self, watches: &BTreeMap<Name, Watch>, now: Time) {
         self.stamps.clear();
-        for name in self.ledger.names(|name, _| !watches.contains_key(name)) {
-            self.ledger.set(&name, None);
-            self.matches.get_mut(&name).map(Ledger::clear);
+        for name in self.ledger.keys_where(|name, _| !watches.contains_key(name)) {
+            self.put(&name, None);
+            self.matches.get_mut(&name).map(Table::clear);
         }
         for (name, watch) in watches {
             let standing = self.ledger.get(name).cloned().unwrap_or(Standing { changed: now, ..Standing::default() });
-            self.ledger.set(name, Some(Standing { due: Some(now), ..standing }));
-            let matches = self.matches.entry(name.clone()).or_insert_with(|| Ledger::of(name));
+            self.put(name, Some(Standing { due: Some(now), ..standing }));
+            let matches = self.matches.entry(name.clone()).or_default();
             // Roles that were renamed keep their members.
             let renamed = |roles: &Named| {
                 roles.len() == watch.roles.0.len() && !roles.iter().all(|(role, _)| watch.roles.slot(role).is_some())
             };
-            for (key, Match(roles)) in matches.clone().iter().filter(|(_, old)| renamed(&old.0)) {
+            for (key, roles) in matches.clone().iter().filter(|(_, old)| renamed(old)) {
                 let values: Vec<Value> = roles.iter().map(|(_, value)| value.clone()).collect();
-                matches.set(key, Some(Match(watch.roles.named(&values))));
+                matches.set(key, Some(watch.roles.named(&values).into()));
             }
         }
     }
 
-    pub(crate) fn next_due(&self) -> Time {
-        self.ledger.iter().filter_map(|(_, standing)| standing.due.or(standing.recheck)).min().unwrap_or(Time::NEVER)
+    fn put(&mut self, name: &Name, standing: Option<Standing>) {
+        let [before, after] = [self.ledger.get(name), standing.as_ref()]
+            .map(|standing| standing.map_or(Time::NEVER, Standing::next_test));
+        self.agenda.shift(name.clone(), before, after);
+        self.ledger.set(name, standing);
     }
 
     /// Returns whether any had news.
@@ -92,8 +92,7 @@ impl Watches {
         let (now, cursor) = (world.now(), world.log().head());
         for (name, watch) in watches {
             let Some(old) = self.ledger.get(name).filter(|old| old.due.is_none_or(|due| due <= now)) else { continue };
-            let (revision, is_due) =
-                (watch.depends.revision(world), old.due.or(old.recheck).is_some_and(|due| due <= now));
+            let (revision, is_due) = (watch.depends.revision(world), old.next_test() <= now);
             let changed = self.stamps.get(name) != Some(&revision);
             if !changed && !is_due {
                 continue;
@@ -111,7 +110,7 @@ impl Watches {
                     self.stamps.remove(name);
                 }
             }
-            self.ledger.set(name, Some(standing));
+            self.put(name, Some(standing));
         }
         world.log().head() != cursor
     }
@@ -123,17 +122,15 @@ impl Watches {
         let is_removed = |entity: EntityId| removed.contains(&entity);
         for (name, watch) in watches {
             let Some(matches) = self.matches.get_mut(name) else { continue };
-            for key in matches.names(|key, _| key.iter().flatten().copied().any(is_removed)) {
-                let Some(Match(roles)) = matches.get(&key).cloned() else { continue };
+            for key in matches.keys_where(|key, _| key.0.iter().flatten().copied().any(is_removed)) {
+                let Some(roles) = matches.remove(&key) else { continue };
                 let left: Named =
                     roles.iter().map(|(role, value)| (role.clone(), without(value, &is_removed))).collect();
-                matches.set(&key, None);
                 if watch.each {
-                    watch.announce(name, false, roles, &left, world);
-                    let standing = self.ledger.get(name).map(|old| Standing { changed: world.now(), ..old.clone() });
-                    self.ledger.set(name, standing);
+                    watch.announce(name, false, &roles, &left, world);
+                    self.ledger.edit(name).into_iter().for_each(|standing| standing.changed = world.now());
                 } else {
-                    matches.set(&members(&left), Some(Match(left)));
+                    matches.insert(members(&left), left.into());
                 }
             }
         }
@@ -144,31 +141,20 @@ impl Watches {
         Some(WatchView {
             name: name.clone(),
             holds: !matches.is_empty(),
-            matches: matches.iter().map(|(_, Match(roles))| to_json(roles, world)).collect(),
+            matches: matches.values().map(|roles| to_json(roles, world)).collect(),
             changed: standing.changed.seconds(),
             complete: !standing.unsure,
         })
     }
 
-    pub(crate) fn store(&self, records: &mut Records) {
-        self.ledger.store(records);
-        self.matches.values().for_each(|matches| matches.store(records));
-    }
-
-    pub(crate) fn flush(&mut self, mut records: Option<&mut Records>) {
-        self.ledger.flush(records.as_deref_mut());
-        self.matches.retain(|name, matches| {
-            matches.flush(records.as_deref_mut());
-            self.ledger.get(name).is_some()
-        });
-    }
-
     pub(crate) fn restore(records: &Records, watches: &BTreeMap<Name, Watch>, world: &World) -> Result<Self, Damaged> {
-        let mut restored = Self { ledger: Ledger::default().restored(records)?, ..Self::default() };
-        for (name, standing) in restored.ledger.clone().iter() {
+        let mut restored = Self::default();
+        restored.ledger.read(KIND, records)?;
+        for (name, standing) in restored.ledger.iter() {
             let watch =
                 watches.get(name).ok_or_else(|| Damaged(format!("watch `{name}` is stored but not defined")))?;
-            restored.matches.insert(name.clone(), Ledger::of(name).restored(records)?);
+            restored.matches.insert(name.clone(), read_owned(MATCH_KIND, name, records)?);
+            restored.agenda.shift(name.clone(), Time::NEVER, standing.next_test());
             // It was up to date. Another search would find a walker further on, at a time that depends on the restart.
             if standing.due.is_none() {
                 restored.stamps.insert(name.clone(), watch.depends.revision(world));
@@ -178,9 +164,26 @@ impl Watches {
     }
 }
 
+impl Stored for Watches {
+    fn write(&self, rows: Rows, records: &mut Records) {
+        self.ledger.write(KIND, rows, records);
+        self.matches.iter().for_each(|(name, matches)| write_owned(matches, MATCH_KIND, name, rows, records));
+    }
+
+    fn mark_clean(&mut self) {
+        self.ledger.mark_clean();
+        self.matches.retain(|name, _| self.ledger.contains_key(name));
+        self.matches.values_mut().for_each(Table::mark_clean);
+    }
+}
+
 impl Standing {
+    fn next_test(&self) -> Time {
+        self.due.or(self.recheck).unwrap_or(Time::NEVER)
+    }
+
     /// Announces what has changed. False if it has changed its mind too often in this instant and must wait.
-    fn test(&mut self, name: &Name, watch: &Watch, matches: &mut Ledger<Match>, world: &mut World) -> bool {
+    fn test(&mut self, name: &Name, watch: &Watch, matches: &mut Matches, world: &mut World) -> bool {
         let (found, mut limit) = watch.search(world);
         // Without `each`, one match is as good as another.
         let same = !watch.each && !found.is_empty() && !matches.is_empty();
@@ -195,14 +198,13 @@ impl Standing {
                 Some(format!("it has changed as often in one instant as `chain_limit` allows, {chain_limit} times"));
         } else if news {
             for key in gone {
-                let Some(Match(roles)) = matches.get(&key).cloned() else { continue };
-                matches.set(&key, None);
-                watch.announce(name, false, roles.clone(), &roles, world);
+                let Some(roles) = matches.remove(&key) else { continue };
+                watch.announce(name, false, &roles, &roles, world);
             }
             for key in come {
-                let roles = watch.named(&key);
-                watch.announce(name, true, roles.clone(), &roles, world);
-                matches.set(&key, Some(Match(roles)));
+                let roles = Arc::new(watch.named(&key));
+                watch.announce(name, true, &roles, &roles, world);
+                matches.insert(key, roles);
             }
             self.changed = world.now();
         }
@@ -216,16 +218,16 @@ impl Standing {
 
 impl Watch {
     /// The event has `roles`, and the statements read `left`, which has nobody for whoever is removed.
-    fn announce(&self, name: &Name, holds: bool, roles: Named, left: &Named, world: &mut World) {
+    fn announce(&self, name: &Name, holds: bool, roles: &Arc<Named>, left: &Named, world: &mut World) {
         let (kind, effects) = if holds { ("watch_true", &self.on_true) } else { ("watch_false", &self.on_false) };
-        let news = Event::new(kind, Cause::Clock).with("roles", Field::Map(roles.into()));
+        let news = Event::new(kind, Cause::Clock).with("roles", Field::Map(roles.clone()));
         effects.announce(world, &self.roles.frame(left), ("watch", name), news);
     }
 }
 
 /// The matches that have come, and those that have gone. `found` is sorted.
-fn differences(found: Vec<Members>, known: &Ledger<Match>) -> (Vec<Members>, Vec<Members>) {
-    let (mut known, mut come, mut gone) = (known.iter().map(|(key, _)| key).peekable(), Vec::new(), Vec::new());
+fn differences(found: Vec<Members>, known: &Matches) -> (Vec<Members>, Vec<Members>) {
+    let (mut known, mut come, mut gone) = (known.keys().peekable(), Vec::new(), Vec::new());
     for key in found {
         gone.extend(std::iter::from_fn(|| known.next_if(|old| **old < key)).cloned());
         if known.next_if(|old| **old == key).is_none() {
@@ -237,5 +239,5 @@ fn differences(found: Vec<Members>, known: &Ledger<Match>) -> (Vec<Members>, Vec
 }
 
 fn members(roles: &Named) -> Members {
-    roles.iter().map(|(_, value)| items(value).iter().map(Value::entity).collect()).collect()
+    Members(roles.iter().map(|(_, value)| value.one_or_many().iter().map(Value::entity).collect()).collect())
 }

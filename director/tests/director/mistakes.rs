@@ -25,6 +25,8 @@ fn a_plot_names_each_mistake_where_it_is() {
         ("y: {params: [a]}", "{gives: y}", "wrong_arguments /rules/r/gives"),
         ("", "{gives: x, by: thief}", "unknown_actor /rules/r/by"),
         ("", "{gives: x, by: chance}", "never_happens /rules/r/gives"),
+        ("", "{gives: x, run: {wait: 1}}", "unknown_key /rules/r/run"),
+        ("y: {follows: day > 1}", "{gives: y, by: chance, request: duel}", "unknown_key /rules/r/request"),
         ("", "{needs: x}", "never_used /rules/r"),
         ("", "{gives: x, effort: -1}", "out_of_range /rules/r/effort"),
         ("", "{gives: x, request: dual}", "unknown_situation /rules/r/request"),

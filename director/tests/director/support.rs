@@ -5,7 +5,9 @@ use std::sync::Arc;
 use director::{Booking, Desk, Director, PlotView, Plots};
 use npc_runtime::Library;
 use world_model::testing::{self, sound, yaml};
-use world_model::{Cause, Change, Diagnostics, Event, Json, Name, Records, Scope, Statement, Time, World};
+use world_model::{
+    Cause, Change, Diagnostics, Event, Json, Name, Records, Rows, Scope, Statement, Stored, Time, World,
+};
 
 #[derive(Clone, Default)]
 pub struct Tickets {
@@ -65,7 +67,7 @@ impl Rig {
         }
         let (mut batch, mut whole) = (Records::default(), Records::default());
         self.director.flush(&mut batch);
-        self.director.store(&mut whole);
+        self.director.write(Rows::All, &mut whole);
         self.last_batch = batch.0.len();
         self.disk.apply(batch);
         assert_eq!(self.disk, whole);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use thin_vec::ThinVec;
 use world_model::world::Journal;
-use world_model::{EntityId, EntitySet, Event, Kind, Life, Name, Time, Type, Value, World};
+use world_model::{EntityId, EntitySet, Event, Kind, Life, Name, Time, World};
 
 use super::low_detail::is_dormant;
 use super::{Brains, Concern};
@@ -158,26 +158,10 @@ impl Brains {
         let library = self.outlook.library.clone();
         for schedule in &library.schedules.items {
             let Some(switch) = &schedule.switch else { continue };
-            let until = match event.name() {
-                name if name == switch.event.as_str() => world.now() + switch.lasts,
-                name if Some(name) == switch.until.as_deref() => Time::ZERO,
-                _ => continue,
-            };
-            let named = switch.who.as_ref().map(|who| world.coerce(event.arg(who)?, &Type::list(Type::Entity)));
-            let whom: Vec<_> = match named {
-                None => vec![EntityId::NOBODY],
-                Some(Some(list)) => list.items().iter().map(Value::entity).filter(|npc| world.exists(*npc)).collect(),
-                // An end that names nobody is the end for all.
-                Some(None) if until == Time::ZERO => self
-                    .outlook
-                    .switched
-                    .keys()
-                    .filter(|(_, name)| *name == schedule.name)
-                    .map(|(npc, _)| *npc)
-                    .collect(),
-                Some(None) => continue,
-            };
-            self.switch(world, schedule, &whom, until);
+            let own = || self.outlook.switched.keys().filter(|(_, name)| *name == schedule.name);
+            if let Some((whom, until)) = switch.hear(event, world, || own().map(|(npc, _)| *npc).collect()) {
+                self.switch(world, schedule, &whom, until);
+            }
         }
     }
 

@@ -76,7 +76,7 @@ impl Brains {
                 }
             }
         }
-        brains.mark_clean();
+        world_model::Stored::mark_clean(&mut brains);
         brains.publish(world);
         Ok(brains)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use world_model::{EntityId, Records, Time, Value};
+use world_model::{EntityId, Records, Rows, Stored, Time, Value};
 
 use super::Brains;
 use super::stored::{
@@ -12,24 +12,19 @@ use super::stored::{
 use crate::state::{Action, Brain, Frame, Playing, Run};
 use crate::tree::Tree;
 
-impl Brains {
-    /// Every record.
-    pub fn store(&self, records: &mut Records) {
-        for (npc, brain) in self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
-            records.put(BRAIN, npc.index(), &self.stored(brain));
+impl Stored for Brains {
+    fn write(&self, rows: Rows, records: &mut Records) {
+        if rows != Rows::Changed {
+            for (npc, brain) in self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
+                records.put(BRAIN, npc.index(), &self.stored(brain));
+            }
+            self.commons.inboxes.iter().for_each(|(owner, inbox)| records.put(INBOX, owner.index(), inbox));
+            return self.shared().iter().for_each(|shared| records.put(SHARED, SHARED_NAME, shared));
         }
-        self.commons.inboxes.iter().for_each(|(owner, inbox)| records.put(INBOX, owner.index(), inbox));
-        if let Some(shared) = self.shared() {
-            records.put(SHARED, SHARED_NAME, &shared);
-        }
-    }
-
-    /// The records that have changed since the last flush.
-    pub fn flush(&mut self, records: &mut Records) {
-        for npc in std::mem::take(&mut self.dirty).iter() {
+        for npc in self.dirty.iter() {
             records.set(BRAIN, npc.index(), self.brain(npc).map(|brain| self.stored(brain)));
         }
-        for owner in std::mem::take(&mut self.commons.dirty_inboxes).iter() {
+        for owner in self.commons.dirty_inboxes.iter() {
             records.set(INBOX, owner.index(), self.commons.inboxes.get(&owner));
         }
         let (switched, notices) = &self.flushed;
@@ -38,15 +33,15 @@ impl Brains {
         {
             records.set(SHARED, SHARED_NAME, self.shared());
         }
-        self.mark_clean();
     }
 
-    /// Forgets what has changed, for a caller that keeps no records or has just taken them all.
-    pub fn mark_clean(&mut self) {
+    fn mark_clean(&mut self) {
         (self.dirty, self.commons.dirty_inboxes) = Default::default();
         self.flushed = (self.outlook.switched.clone(), self.commons.notices.clone());
     }
+}
 
+impl Brains {
     fn shared(&self) -> Option<StoredShared> {
         let switched: Vec<_> =
             self.outlook.switched.iter().map(|((npc, name), until)| (*npc, name.clone(), *until)).collect();

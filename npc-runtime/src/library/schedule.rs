@@ -3,13 +3,76 @@
 use std::sync::Arc;
 
 use world_model::base::Points;
-use world_model::expr::Op;
-use world_model::{AttrId, Diagnostics, Expr, Fields, Formula, Name, Node, Scope, Time, Type, Value};
+use world_model::document::Keys;
+use world_model::document::forms::{
+    At, Conditions, Flag, Many, Named, Number, Or, Period, Share, TimeOfDay, Unread, Whole, Word,
+};
+use world_model::expr::{Bindable, EventBinding, EventPattern, EventPatternKeys, Op, Place};
+use world_model::{
+    AttrId, Diagnostics, EntityId, Eval, Event, Expr, Formula, Name, Node, Scope, Time, Type, Value, World,
+};
 
 use super::{Shelf, Task};
 
 const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const EVERY_DAY: u8 = 0x7f;
+
+world_model::keys! {
+    pub struct ScheduleKeys {
+        /// What to do at which times.
+        entries: Many<ScheduleEntryKeys<'n>>,
+        /// Counts only while no entry of any schedule is active.
+        free_time: ActivityKeys<'n>,
+        /// Of the schedules with an active entry, only the highest count. Default 0.
+        priority: Whole = 0,
+        /// It is followed only while this holds.
+        when: Conditions,
+        /// Tags. An NPC with any of them has this without listing it.
+        granted_by: Many<Word>,
+        /// It is off until this event.
+        on: ScheduleSwitchKeys<'n>,
+        /// By attribute, its value at times of day, for an NPC at low detail.
+        needs: Named<Named<Number>>,
+    }
+
+    pub struct ScheduleEntryKeys {
+        /// Inclusive.
+        from!: At<TimeOfDay>,
+        /// Exclusive, up to 24:00. If it is not later, the entry runs into the next day.
+        to!: TimeOfDay = Time::ZERO,
+        /// The days that it starts on. Default: all.
+        days: At<Many<Weekday>>,
+        ..activity: ActivityKeys,
+    }
+
+    pub struct ActivityKeys {
+        /// The tasks to choose among.
+        tasks: Many<Unread<Word>>,
+        /// It counts only while this holds.
+        when: Conditions,
+        /// Where each task begins: an id, or an expression such as self.home.
+        place: Unread<Word>,
+        /// Whether a scene may take the NPC, or the lowest priority that may.
+        interruptible: Or<Flag, Whole>,
+        /// Drops tasks that weigh less than this share of the best.
+        cutoff: Share = 0.0,
+    }
+
+    pub struct ScheduleSwitchKeys {
+        /// How long it stays on.
+        lasts as "for": Unread<Period>,
+        /// The event that switches it off, or a list of them.
+        until: At<Many<Word>>,
+        /// The event's argument that names the NPCs who follow it. Short for `bind: {self: ARGUMENT}`.
+        who: At<Word>,
+        ..pattern: EventPatternKeys,
+    }
+}
+
+world_model::forms! {
+    /// As its bit in `Window::days`.
+    pub Weekday -> u8: "day" ["mon" => 1, "tue" => 2, "wed" => 4, "thu" => 8, "fri" => 16, "sat" => 32, "sun" => 64];
+}
 
 /// A stretch of time that comes back each week.
 #[derive(Clone, Copy, Debug)]
@@ -24,18 +87,12 @@ pub(crate) struct Window {
 impl Window {
     const ALWAYS: Self = Self { from: Time::ZERO, length: Time::DAY, days: EVERY_DAY };
 
-    fn read(fields: &mut Fields, diags: &mut Diagnostics) -> Self {
-        let [from, to] = ["from", "to"].map(|key| fields.require(key).and_then(|n| n.clock(diags)).unwrap_or_default());
-        if let Some(node) = fields.get("from").filter(|_| from == Time::DAY) {
+    fn read(keys: &ScheduleEntryKeys, diags: &mut Diagnostics) -> Self {
+        let (from, to) = (keys.from.map_or(Time::ZERO, |(_, from)| from), keys.to);
+        if let Some((node, Time::DAY)) = keys.from {
             diags.error(node, "out_of_range", "an entry cannot start at 24:00").hint("use \"00:00\"");
         }
-        let weekdays: Vec<_> = DAYS.into_iter().zip((0..).map(|day| 1 << day)).collect();
-        let days = fields.get("days").map_or(EVERY_DAY, |node| {
-            node.items()
-                .iter()
-                .filter_map(|day| day.choice("day", &weekdays, diags))
-                .fold(0, |days, day: u8| days | day)
-        });
+        let days = keys.days.as_ref().map_or(EVERY_DAY, |(_, days)| days.iter().fold(0, |all, day| all | day));
         Self { from, length: if to > from { to - from } else { to + Time::DAY - from }, days }
     }
 
@@ -82,21 +139,25 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    fn read(node: &Node, fills_gaps: bool, scope: &Scope, tasks: &Shelf<Task>, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let window = if fills_gaps { Window::ALWAYS } else { Window::read(&mut fields, diags) };
-        let names = fields.items("tasks").iter().filter_map(|n| scope.schema().reference(n, "tasks", "task", diags));
+    /// Free time has no window.
+    fn read(
+        keys: &ActivityKeys,
+        window: Option<Window>,
+        scope: &Scope,
+        tasks: &Shelf<Task>,
+        diags: &mut Diagnostics,
+    ) -> Self {
+        let names = keys.tasks.iter().filter_map(|n| scope.schema().reference(n, "tasks", "task", diags));
         let mut entry = Self {
-            window,
-            fills_gaps,
+            window: window.unwrap_or(Window::ALWAYS),
+            fills_gaps: window.is_none(),
             tasks: names.filter_map(|name| tasks.number(&name)).collect(),
-            when: fields.get("when").map(|n| scope.conjunction(n, diags)),
-            place: fields.get("place").map(|n| read_place(n, scope, diags)),
-            place_id: fields.get("place").filter(|n| plain_id(n, scope).is_some()).cloned(),
-            protection: fields.get("interruptible").and_then(|n| read_protection(n, diags)).unwrap_or(i64::MIN),
-            cutoff: fields.get("cutoff").and_then(|n| n.number_in(0.0, 1.0, diags)).unwrap_or(0.0),
+            when: keys.when.map(|n| scope.conjunction(n, diags)),
+            place: keys.place.map(|n| read_place(n, scope, diags)),
+            place_id: keys.place.filter(|n| plain_id(n, scope).is_some()).cloned(),
+            protection: keys.interruptible.and_then(|n| read_protection(n, diags)).unwrap_or(i64::MIN),
+            cutoff: keys.cutoff,
         };
-        fields.finish(diags);
         if entry.tasks.is_empty() && entry.place.is_some() {
             entry.tasks.push(Task::number_of_going(tasks));
         }
@@ -129,22 +190,57 @@ fn read_protection(node: &Node, diags: &mut Diagnostics) -> Option<i64> {
 /// The events that switch a schedule on and off.
 #[derive(Debug)]
 pub(crate) struct Switch {
-    pub event: Name,
-    pub lasts: Time,
-    pub until: Option<Name>,
-    /// The event's argument that names those who get the schedule. Without it, all who follow the schedule do.
-    pub who: Option<Name>,
+    /// If it binds `self`, those whom that argument names get the schedule. Otherwise all who follow the schedule do.
+    on: EventPattern,
+    lasts: Time,
+    until: Vec<Name>,
 }
 
 impl Switch {
-    fn read(node: &Node, diags: &mut Diagnostics) -> Option<Self> {
-        let mut fields = node.fields(diags);
-        let event = fields.require("event").and_then(|n| n.name(diags));
-        let [until, who] = ["until", "who"].map(|key| fields.get(key).and_then(|n| n.name(diags)));
-        let lasts = if until.is_some() { fields.get("for") } else { fields.require("for") };
+    fn read(keys: ScheduleSwitchKeys, scope: &Scope, diags: &mut Diagnostics) -> Self {
+        let ScheduleSwitchKeys { node, lasts, until, who, pattern } = keys;
+        let (everyone, mut scope) = (Type::list(Type::Entity), Scope::new(scope.schema()));
+        if who.is_some() || !pattern.test.bind.is_empty() {
+            scope.bind("self", Type::Entity, Place::Slot(0));
+        }
+        let bindable = Bindable { what: "parameter", names: &[("self".into(), everyone.clone())], scope: &scope };
+        let mut on = EventPattern::new(pattern.event, &pattern.test, &bindable, diags);
+        match who {
+            Some((node, _)) if on.binds(0) => {
+                diags.key_error(node, "contradiction", "`who` is short for binding `self`").hint("keep one of the two");
+            }
+            who => on.bindings.extend(who.map(|(_, argument)| EventBinding { slot: 0, ty: everyone, argument })),
+        }
+        if lasts.is_none() && until.is_none() && node.is_map() {
+            diags.missing(node, "for");
+        }
         let lasts = lasts.and_then(|n| n.period(diags)).unwrap_or(Time::NEVER);
-        fields.finish(diags);
-        Some(Self { event: event?, lasts, until, who })
+        Self { on, lasts, until: until.map(|(_, events)| events).unwrap_or_default() }
+    }
+
+    /// Whom the event switches it for, and until when it is then on. `NOBODY` stands for all who follow the schedule.
+    /// `switched_on` are those who have it now.
+    pub fn hear(
+        &self,
+        event: &Event,
+        world: &World,
+        switched_on: impl FnOnce() -> Vec<EntityId>,
+    ) -> Option<(Vec<EntityId>, Time)> {
+        let whom = || {
+            let Some(who) = self.on.bindings.first() else { return Some(vec![EntityId::NOBODY]) };
+            let named = world.coerce(event.arg(&who.argument)?, &who.ty)?;
+            Some(named.items().iter().map(Value::entity).filter(|npc| world.exists(*npc)).collect())
+        };
+        if self.on.hears(event, world) {
+            let mut whom = whom()?;
+            if let Some(condition) = &self.on.condition {
+                whom.retain(|npc| Eval::new(world, &[Value::Entity(*npc)]).holds(condition));
+            }
+            return Some((whom, world.now() + self.lasts));
+        }
+        // An end that names nobody is the end for all.
+        let ends = self.until.iter().any(|name| name.as_str() == event.name());
+        ends.then(|| (whom().unwrap_or_else(switched_on), Time::ZERO))
     }
 }
 
@@ -162,25 +258,26 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     pub(super) fn read(name: &Name, node: &Node, scope: &Scope, tasks: &Shelf<Task>, diags: &mut Diagnostics) -> Self {
-        let (mut fields, scope) = (node.fields(diags), super::scope_of_self(scope));
-        let listed = fields.items("entries").iter().map(|node| (node, false));
-        let entries = listed.chain(fields.get("free_time").map(|node| (node, true)));
-        let schedule = Self {
-            name: name.clone(),
-            entries: entries.map(|(node, fills_gaps)| Entry::read(node, fills_gaps, &scope, tasks, diags)).collect(),
-            priority: fields.get("priority").and_then(|n| n.whole(i64::MIN, i64::MAX, diags)).unwrap_or(0),
-            granted_by: fields.get("granted_by").map(|n| n.names(diags)).unwrap_or_default(),
-            switch: fields.get("on").and_then(|n| Switch::read(n, diags)),
-            when: fields.get("when").map(|n| scope.conjunction(n, diags)),
-            needs: fields.entries("needs", diags).iter().filter_map(|n| read_need(n, &scope, diags)).collect(),
+        let (keys, scope) = (ScheduleKeys::of(node, diags), super::scope_of_self(scope));
+        let timed = |keys: &ScheduleEntryKeys| {
+            Entry::read(&keys.activity, Some(Window::read(keys, diags)), &scope, tasks, diags)
         };
-        fields.finish(diags);
-        schedule
+        let mut entries: Vec<_> = keys.entries.iter().map(timed).collect();
+        entries.extend(keys.free_time.map(|keys| Entry::read(&keys, None, &scope, tasks, diags)));
+        Self {
+            name: name.clone(),
+            entries,
+            priority: keys.priority,
+            granted_by: keys.granted_by,
+            switch: keys.on.map(|keys| Switch::read(keys, &scope, diags)),
+            when: keys.when.map(|n| scope.conjunction(n, diags)),
+            needs: keys.needs.iter().filter_map(|n| read_need(n, &scope, diags)).collect(),
+        }
     }
 
     /// Whether an event gives it to particular NPCs.
     pub fn is_personal(&self) -> bool {
-        self.switch.as_ref().is_some_and(|switch| switch.who.is_some())
+        self.switch.as_ref().is_some_and(|switch| switch.on.binds(0))
     }
 
     pub(super) fn is_granted(&self) -> bool {

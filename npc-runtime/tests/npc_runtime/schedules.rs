@@ -66,6 +66,26 @@ fn events_switch_schedules_on_for_all_or_for_those_they_name() {
 }
 
 #[test]
+fn the_event_that_switches_a_schedule_on_is_a_whole_pattern() {
+    let mut town = town(
+        "{feast: {granted_by: folk, on: {event: [feast, fair], with: {size: big}, if: hour >= 1, until: [fire, rain]},
+                  free_time: {tasks: a}},
+          grief: {priority: 1, on: {event: death, bind: {self: kin}, if: self.id != 'ada', for: 1h},
+                  free_time: {tasks: b}}}",
+        "- {id: bo}",
+    );
+    town.change("{kind: emit, name: feast, args: {size: big}}");
+    assert_eq!(town.task("ada"), "");
+    town.until_hour(1.0);
+    for (event, task) in [("fair, args: {size: small}", ""), ("fair, args: {size: big}", "a"), ("rain", "")] {
+        town.change(&format!("{{kind: emit, name: {event}}}"));
+        assert_eq!(town.task("ada"), task, "{event}");
+    }
+    town.change("{kind: emit, name: death, args: {kin: [ada, bo]}}");
+    assert_eq!([town.task("ada"), town.task("bo")], ["", "b"]);
+}
+
+#[test]
 fn an_entry_sends_the_npc_to_its_place() {
     let mut town = town("{s: {granted_by: folk, entries: [{from: '08:00', to: '09:00', tasks: a, place: mill}]}}", "");
     let place_at = |hours| town.brains.place_at(&town.world, town.id("ada"), Time::HOUR.times(hours));

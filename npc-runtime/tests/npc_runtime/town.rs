@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use npc_runtime::{ActionState, Assignment, Brains, Goals, Library, Mind, NoGoals, Part, Report, Tree, TreeKind};
 use world_model::testing::{entity, sound, world_of, yaml};
-use world_model::{Cause, Change, EntityId, Eval, Json, Name, Records, Schema, Scope, Time, Type, World};
+use world_model::{Cause, Change, EntityId, Eval, Json, Name, Records, Rows, Schema, Scope, Stored, Time, Type, World};
 
 /// Declarations that most tests want.
 pub const COMMON: &str = "
@@ -130,7 +130,7 @@ impl Town {
 
     pub fn records(&self) -> Records {
         let mut records = Records::default();
-        self.brains.store(&mut records);
+        self.brains.write(Rows::All, &mut records);
         records
     }
 

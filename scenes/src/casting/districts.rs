@@ -1,29 +1,14 @@
 //! A large world is tried a district at a time. They are drawn anew between rounds of tries.
 
-use std::ops::Range;
-
 use solver::{Division, Problem};
-use world_model::{EntityId, Kind, Rng, Time, World};
+use world_model::{EntityId, Kind, Rng, World};
 
 use super::Live;
 use crate::spec::{Counted, Situation};
-use crate::state::{Control, Districts, Scenes};
+use crate::state::{Control, District, Districts, Scenes, most_districts};
 
 /// How many candidates one try takes on.
 const DISTRICT: usize = 1000;
-
-/// Each district needs an instant of its own.
-pub(crate) fn most_districts(every: Time) -> usize {
-    1 << every.millis().clamp(1, 1024).ilog2()
-}
-
-/// What one try looks at.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct District {
-    pub number: u32,
-    /// A role, and among whom it must have a member. `None` for the whole world.
-    pub focus: Option<(usize, Range<EntityId>)>,
-}
 
 impl Situation {
     pub(super) fn reserves_anybody(&self) -> bool {

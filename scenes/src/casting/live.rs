@@ -258,7 +258,7 @@ impl Rules for Live<'_> {
     fn last_cast(&self, entity: EntityId) -> Option<Time> {
         // The solver tells times apart within about 35 years, so in an older world they count from a later start.
         let origin = (self.world.now() - Time::DAY.times(30 * 365)).max(Time::ZERO);
-        self.scenes.last_cast(entity).map(|time| (time - origin).max(Time::ZERO))
+        self.scenes.last_cast.get(entity).map(|time| (time - origin).max(Time::ZERO))
     }
 
     fn closed(&self) -> Vec<Blocker> {

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use solver::{Chance, Entry, Outcome, Problem};
+use solver::{Chance, Entry, Problem};
 use world_model::{Rng, World};
 
-use super::districts::District;
 use super::{Live, Purpose, problem};
 use crate::spec::{Pins, Situation};
-use crate::state::Scenes;
+use crate::state::{District, Scenes};
 
 /// A situation that is due, by itself or on a ticket.
 pub(crate) struct Demand {
@@ -97,7 +96,7 @@ impl Scenes {
     }
 
     /// One outcome for each demand.
-    pub(crate) fn cast_jointly(&self, world: &World, demands: &[Demand]) -> Vec<Outcome> {
+    pub(crate) fn cast_jointly(&self, world: &World, demands: &[Demand]) -> Vec<solver::Outcome> {
         let rules: Vec<_> = demands.iter().map(|demand| demand.rules(self, world)).collect();
         let entries = demands.iter().zip(&rules).map(|(demand, live)| {
             let controls = self.controls.values().filter(|control| control.select.matches(&demand.situation));

@@ -2,7 +2,7 @@
 
 use world_model::expr::Actor;
 use world_model::world::Field;
-use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Type, Value, World};
+use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Value, World};
 
 use super::Crew;
 use crate::spec::{OnLoss, Situation, Trigger};
@@ -61,7 +61,7 @@ impl Scenes {
 impl Crew<'_> {
     /// Files a ticket that content has set off, unless that makes a chain too long. Returns its number if it waits.
     pub(super) fn book(&mut self, ticket: Ticket, cause: Cause) -> Option<u64> {
-        if ticket.from <= self.world.now() && !self.may_link(&ticket.situation) {
+        if ticket.from <= self.world.now() && !self.scenes.chain.may_link(&ticket.situation, self.world) {
             return None;
         }
         let number = self.scenes.file(self.world, ticket, cause);
@@ -74,7 +74,7 @@ impl Crew<'_> {
 
     pub(super) fn follow_triggers(&mut self, heard: &Heard) {
         for situation in self.scenes.playbook.clone().triggered_by(heard.name.digest()) {
-            for trigger in situation.triggers.iter().filter(|trigger| trigger.event.as_ref() == Some(&heard.name)) {
+            for trigger in &situation.triggers {
                 if let Some(ticket) = self.bind(situation, trigger, heard) {
                     self.fire(situation, trigger, &ticket, &heard.cause);
                 }
@@ -91,17 +91,14 @@ impl Crew<'_> {
 
     /// A ticket with the event's arguments in it, if the event has them all.
     fn bind(&self, situation: &Situation, trigger: &Trigger, heard: &Heard) -> Option<Ticket> {
+        let bound = trigger.pattern.bind(heard, self.world)?;
         let mut ticket = Ticket::new(&situation.name, trigger.timing.window(self.world.now()));
-        for binding in &trigger.bindings {
-            let (name, argument) = (situation.board_names[binding.place].clone(), heard.arg(&binding.argument)?);
-            match binding.place.checked_sub(situation.roles.len()) {
-                Some(variable) => {
-                    _ = ticket.variables.insert(name, self.world.coerce(argument, &situation.variables[variable].ty)?)
-                }
-                None => {
-                    let named = self.world.coerce(argument, &Type::list(Type::Entity))?;
-                    ticket.pins.insert(name, named.items().iter().map(Value::entity).collect());
-                }
+        for (place, value) in bound {
+            let name = situation.board_names[place].clone();
+            if place < situation.roles.len() {
+                ticket.pins.insert(name, value.items().iter().map(Value::entity).collect());
+            } else {
+                ticket.variables.insert(name, value);
             }
         }
         Some(ticket)
@@ -125,7 +122,7 @@ impl Crew<'_> {
         let mut rng = Rng::keyed(self.world.seed(), "trigger", self.scenes.counters.triggers, self.world.now());
         for ticket in tickets {
             let holds = |condition: &_| Eval::new(self.world, &ticket.frame(situation, self.world)).holds(condition);
-            if trigger.condition.as_ref().is_none_or(holds) && rng.chance(situation.chance) {
+            if trigger.pattern.condition.as_ref().is_none_or(holds) && rng.chance(situation.chance) {
                 self.book(ticket, cause.clone());
             }
         }

@@ -1,6 +1,7 @@
 //! `keep` and exits: what is watched while a phase runs.
 
-use world_model::{Eval, Formula, Name, Time, Type, Value};
+use world_model::expr::EventPattern;
+use world_model::{Eval, Formula, Name, Time, Value};
 
 use super::phases::Watch;
 use super::{Crew, Flow};
@@ -15,12 +16,8 @@ impl Situation {
 }
 
 impl Exit {
-    pub(super) fn is_phases(&self) -> bool {
-        self.path.starts_with("/phases/")
-    }
-
     pub(super) fn opens(&self, scene: &Scene) -> Time {
-        self.after + if self.is_phases() { scene.progress.phase_began } else { scene.progress.started }
+        self.after + if self.of_phase { scene.progress.phase_began } else { scene.progress.started }
     }
 }
 
@@ -66,7 +63,7 @@ impl Crew<'_> {
             }
             let holds = exit.way.condition.as_ref().is_none_or(|condition| self.holds(scene, condition, watch));
             if self.has_lasted(scene, &exit.path, holds, exit.lasting, watch) {
-                scene.progress.fired.extend((!exit.is_phases()).then(|| exit.path.clone()));
+                scene.progress.fired.extend((!exit.of_phase).then(|| exit.path.clone()));
                 return self.follow(scene, &exit.way, "exit").map(|()| true);
             }
         }
@@ -76,24 +73,18 @@ impl Crew<'_> {
     /// Takes the first exit that this event fires.
     pub(super) fn hear(&mut self, scene: &mut Scene, heard: &Heard) -> Flow {
         let situation = scene.situation.clone();
-        for exit in situation.exits_in(scene.progress.phase).filter(|exit| exit.event.as_ref() == Some(&heard.name)) {
-            let Some(board) = self.bound_board(scene, exit, heard).filter(|_| exit.opens(scene) <= self.world.now())
-            else {
-                continue;
-            };
-            if exit
-                .way
-                .condition
-                .as_ref()
-                .is_some_and(|condition| !Eval::new(self.world, &[]).with_board(&board).holds(condition))
-            {
+        for exit in situation.exits_in(scene.progress.phase) {
+            let Some(pattern) = exit.event.as_ref().filter(|_| exit.opens(scene) <= self.world.now()) else { continue };
+            let Some(board) = self.bound_board(scene, pattern, heard) else { continue };
+            let holds = |condition: &Formula| Eval::new(self.world, &[]).with_board(&board).holds(condition);
+            if !exit.way.condition.as_ref().is_none_or(holds) {
                 continue;
             }
-            if !self.may_link(&situation.name) {
+            if !self.scenes.chain.may_link(&situation.name, self.world) {
                 break;
             }
-            for binding in &exit.bindings {
-                self.world.set_on_board(scene.number, binding.place, board[binding.place].clone());
+            for place in pattern.slots() {
+                self.world.set_on_board(scene.number, place, board[place].clone());
             }
             return self.follow(scene, &exit.way, "exit");
         }
@@ -101,16 +92,13 @@ impl Crew<'_> {
     }
 
     /// The board with the event's arguments in its variables, if the event concerns this scene's roles.
-    fn bound_board(&self, scene: &Scene, exit: &Exit, heard: &Heard) -> Option<Vec<Value>> {
+    fn bound_board(&self, scene: &Scene, pattern: &EventPattern, heard: &Heard) -> Option<Vec<Value>> {
+        let bound = pattern.bind(heard, self.world)?;
         let mut board = self.world.board(scene.number)?.values.clone();
-        for binding in &exit.bindings {
-            let argument = heard.arg(&binding.argument)?;
-            if let Some(members) = scene.members.get(binding.place) {
-                let named = self.world.coerce(argument, &Type::list(Type::Entity))?;
-                named.items().iter().find(|entity| members.contains(&entity.entity()))?;
-            } else {
-                let variable = &scene.situation.variables[binding.place - scene.members.len()];
-                board[binding.place] = self.world.present(self.world.coerce(argument, &variable.ty)?);
+        for (place, value) in bound {
+            match scene.members.get(place) {
+                Some(members) => _ = value.items().iter().find(|named| members.contains(&named.entity()))?,
+                None => board[place] = self.world.present(value),
             }
         }
         Some(board)

@@ -141,7 +141,7 @@ impl Crew<'_> {
             self.scenes.parts.insert(scene.number, parts.saturating_add(1));
         }
         self.scenes.charge_member(&situation, role, member, now);
-        self.scenes.mark_cast(member, now);
+        self.scenes.last_cast.set(member, now);
     }
 
     fn acts(&self, scene: &Scene, role: usize, member: EntityId) -> bool {

@@ -2,7 +2,7 @@
 
 mod begin;
 mod booking;
-mod chain;
+
 mod cues;
 mod ending;
 mod exits;
@@ -14,12 +14,12 @@ mod timeout;
 mod tries;
 
 pub(crate) use booking::MOST_PENDING;
-pub(crate) use chain::Chain;
+
 use npc_runtime::{Brains, PartNews};
 use world_model::expr::{Actor, Failure};
 use world_model::{Cause, Event, Statement, World};
 
-use crate::state::{End, Loss, Scene, Scenes};
+use crate::state::{Chain, End, Loss, Scene, Scenes};
 
 /// The scene goes on, or ends so.
 pub(crate) type Flow<T = ()> = Result<T, End>;
@@ -51,7 +51,7 @@ impl Scenes {
         if crew.scenes.inbox.is_empty() {
             return false;
         }
-        let inbox = std::mem::take(&mut crew.scenes.inbox);
+        let inbox = std::mem::take(&mut *crew.scenes.inbox);
         inbox.removed.into_iter().for_each(|entity| crew.unpin_removed(entity));
         inbox.scenes.into_iter().for_each(|(number, post)| crew.work_on(number, |crew, scene| crew.run(scene, post)));
         inbox.heard.iter().for_each(|heard| crew.follow_triggers(heard));

@@ -133,9 +133,12 @@ impl Crew<'_> {
         if scene.situation.slack.is_some() {
             progress.note_entry(index);
         }
+        for exit in &scene.situation.phases[progress.phase].exits {
+            progress.since.remove(&exit.path);
+        }
         (progress.phase, progress.phase_began, progress.next_join, progress.done) = (index, now, now, false);
         progress.entered = progress.entered.wrapping_add(1);
-        progress.since.retain(|path, _| !path.starts_with("/phases/"));
+
         progress.floors.clear();
         progress.playing.clear();
         for role in 0..scene.members.len() {

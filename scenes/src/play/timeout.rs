@@ -77,7 +77,7 @@ impl Crew<'_> {
         let (situation, now) = (scene.situation.clone(), self.world.now());
         let is_getting_on = self.is_getting_on(scene);
         let (mut end, mut has_exit) = (None, false);
-        for exit in situation.exits_in(scene.progress.phase).filter(|exit| is_getting_on || !exit.is_phases()) {
+        for exit in situation.exits_in(scene.progress.phase).filter(|exit| is_getting_on || !exit.of_phase) {
             has_exit |= exit.event.is_none() && exit.way.condition.is_some();
             end = end.max(Some(exit.opens(scene)).filter(|opens| *opens > now));
             let progress = &mut scene.progress;

@@ -1,11 +1,44 @@
 //! What an ending sets off, and when a booked scene is tried.
 
-use world_model::{Diagnostics, Fields, Formula, Name, Node, Statement, Time, Type};
+use world_model::document::forms::{
+    At, Conditions, Duration, Expression, Many, Named, Statements, TimeOfDay, Unread, Whole, Word,
+};
+use world_model::{Diagnostics, Formula, Name, Node, Statement, Time, Type};
 
 use super::Situation;
 use super::names::{Names, find};
 
-const DEFAULT_WITHIN: Time = Time::MINUTE.times(10);
+world_model::keys! {
+    pub struct TimingKeys {
+        /// The wait before the first try.
+        after: Duration = Time::ZERO,
+        /// The time of day of the first try.
+        at: Unread<TimeOfDay>,
+        /// With `at`: so many days after today.
+        days_later: At<Whole<0, 1_000_000>>,
+        /// How long it is tried for. Default 10m.
+        within: Duration = Time::MINUTE.times(10),
+    }
+
+    pub struct HandOverKeys {
+        /// The next situation.
+        situation!: Unread<Word>,
+        /// For each of its roles, an entity or a list of them.
+        pin: Named<Expression>,
+        /// Starting values for its variables.
+        set: Named<Expression>,
+        /// Conditions that must hold.
+        condition as "if": Conditions,
+        ..timing: TimingKeys,
+    }
+
+    pub struct SceneOutcomeKeys {
+        /// Statements that run, all or none, when the scene ends so.
+        effects: Statements,
+        /// Hands the cast on to another situation.
+        then: Many<HandOverKeys<'n>>,
+    }
+}
 
 /// When a ticket is first tried, and for how long.
 #[derive(Clone, Debug)]
@@ -17,16 +50,12 @@ pub(crate) struct Timing {
 }
 
 impl Timing {
-    pub(super) fn read(fields: &mut Fields, diags: &mut Diagnostics) -> Self {
-        if let (Some(days), None) = (fields.get("days_later"), fields.get("at")) {
+    pub(super) fn read(keys: &TimingKeys, diags: &mut Diagnostics) -> Self {
+        let TimingKeys { after, at, days_later, within, .. } = *keys;
+        if let (Some((days, _)), None) = (days_later, at) {
             diags.key_error(days, "missing_key", "`days_later` needs a time of day").hint("add `at`, or use `after`");
         }
-        Self {
-            after: fields.get("after").and_then(|node| node.duration(diags)).unwrap_or_default(),
-            at: fields.get("at").and_then(|node| node.clock(diags)),
-            days_later: fields.get("days_later").and_then(|node| node.whole(0, 1_000_000, diags)),
-            within: fields.get("within").and_then(|node| node.duration(diags)).unwrap_or(DEFAULT_WITHIN),
-        }
+        Self { after, at: at.and_then(|node| node.clock(diags)), days_later: days_later.map(|(_, days)| days), within }
     }
 
     /// The first try and the deadline of a ticket made now.
@@ -52,17 +81,15 @@ pub(crate) struct HandOver {
 }
 
 impl HandOver {
-    fn read(node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<Self> {
-        let (mut fields, scope) = (node.fields(diags), &names.board);
-        let situation = fields.require("situation");
-        let situation = situation.and_then(|node| scope.schema().reference(node, "situations", "situation", diags));
-        let [pins, variables] = ["pin", "set"].map(|key| {
-            let entries = fields.entries(key, diags).iter();
-            entries.map(|entry| (entry.clone(), scope.expression(entry, &Type::Unknown, diags))).collect()
+    fn read(keys: &HandOverKeys, names: &Names, diags: &mut Diagnostics) -> Option<Self> {
+        let scope = &names.board;
+        let situation =
+            keys.situation.and_then(|node| scope.schema().reference(node, "situations", "situation", diags));
+        let [pins, variables] = [keys.pin, keys.set].map(|entries| {
+            entries.iter().map(|entry| (entry.clone(), scope.expression(entry, &Type::Unknown, diags))).collect()
         });
-        let condition = fields.get("if").map(|node| scope.conjunction(node, diags));
-        let timing = Timing::read(&mut fields, diags);
-        fields.finish(diags);
+        let condition = keys.condition.map(|node| scope.conjunction(node, diags));
+        let timing = Timing::read(&keys.timing, diags);
         Some(Self { situation: situation?, condition, pins, variables, timing })
     }
 
@@ -96,10 +123,10 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn read(fields: &mut Fields, names: &Names, diags: &mut Diagnostics) -> Self {
+    pub(super) fn read(keys: &SceneOutcomeKeys, names: &Names, diags: &mut Diagnostics) -> Self {
         Self {
-            effects: fields.get("effects").map(|node| names.board.statements(node, diags)).unwrap_or_default(),
-            then: fields.items("then").iter().filter_map(|node| HandOver::read(node, names, diags)).collect(),
+            effects: names.effects(keys.effects, diags),
+            then: keys.then.iter().filter_map(|keys| HandOver::read(keys, names, diags)).collect(),
         }
     }
 }

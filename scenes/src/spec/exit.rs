@@ -1,8 +1,34 @@
 //! The ways in which a scene moves on: branches, exits and `keep`.
 
-use world_model::{Diagnostics, Fields, Formula, Name, Node, Statement, Time};
+use world_model::document::Keys;
+use world_model::document::forms::{At, Conditions, Duration, Many, Statements, Unread, Word};
+use world_model::expr::{EventPattern, EventTestKeys};
+use world_model::{Diagnostics, Formula, Name, Node, Statement, Time};
 
 use super::names::{Names, find};
+
+world_model::keys! {
+    pub struct ExitKeys {
+        /// It fires on this event or signal, or on any of a list.
+        event: Unread<Many<Word>>,
+        /// How long `if` must have held.
+        lasting as "for": At<Duration>,
+        /// It fires after this long.
+        after: Unread<Duration>,
+        /// Statements that run all or none.
+        effects: Statements,
+        /// A phase, a named outcome, `completed` or `aborted`.
+        to: Unread<Word>,
+        ..test: EventTestKeys,
+    }
+
+    pub struct KeepKeys {
+        /// Conditions that must hold.
+        condition as "if"!: Conditions,
+        /// How long it may be false.
+        grace: Duration = Time::ZERO,
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Destination {
@@ -35,36 +61,18 @@ pub(crate) struct Way {
 }
 
 impl Way {
-    pub(super) fn read(fields: &mut Fields, must_lead: bool, names: &Names, diags: &mut Diagnostics) -> Self {
-        let to = if must_lead { fields.require("to") } else { fields.get("to") };
+    pub(super) fn read(
+        condition: Option<Formula>,
+        effects: Option<&Node>,
+        to: Option<&Node>,
+        names: &Names,
+        diags: &mut Diagnostics,
+    ) -> Self {
         Self {
-            condition: fields.get("if").map(|node| names.board.conjunction(node, diags)),
-            effects: fields.get("effects").map(|node| names.board.statements(node, diags)).unwrap_or_default(),
+            condition,
+            effects: names.effects(effects, diags),
             to: to.and_then(|node| Destination::read(node, names, diags)),
         }
-    }
-}
-
-/// Ties a role or a variable to an event's argument.
-#[derive(Clone, Debug)]
-pub(crate) struct Binding {
-    /// Among the roles and then the variables.
-    pub place: usize,
-    pub argument: Name,
-}
-
-impl Binding {
-    pub(super) fn read_all(fields: &mut Fields, names: &Names, diags: &mut Diagnostics) -> Vec<Self> {
-        if let (Some(bind), None) = (fields.get("bind"), fields.get("event")) {
-            diags.key_error(bind, "contradiction", "`bind` needs an event to take values from").hint("add `event`");
-        }
-        let known: Vec<_> = names.all().collect();
-        let entries = fields.entries("bind", diags);
-        let read = |entry: &Node| {
-            let place = find(&entry.key_node(), "role or variable", known.iter().copied(), diags);
-            Some(Self { argument: entry.name(diags)?, place: place? })
-        };
-        entries.iter().filter_map(read).collect()
     }
 }
 
@@ -72,8 +80,10 @@ impl Binding {
 pub(crate) struct Exit {
     /// Where it stands in the spec, which names it in a stored scene.
     pub path: Name,
-    pub event: Option<Name>,
-    pub bindings: Vec<Binding>,
+    /// Whether it is a phase's, and not the whole situation's.
+    pub of_phase: bool,
+    /// Its `if` is the `way`'s.
+    pub event: Option<EventPattern>,
     pub after: Time,
     /// How long the condition must have held.
     pub lasting: Time,
@@ -81,30 +91,39 @@ pub(crate) struct Exit {
 }
 
 impl Exit {
-    pub(super) fn read_all(fields: &mut Fields, within: &str, names: &Names, diags: &mut Diagnostics) -> Vec<Self> {
-        let read = |(index, node)| Self::read(node, format!("{within}/exits/{index}").into(), names, diags);
-        fields.items("exits").iter().enumerate().map(read).collect()
+    pub(super) fn read_all(
+        exits: &[ExitKeys],
+        phase: Option<usize>,
+        names: &Names,
+        diags: &mut Diagnostics,
+    ) -> Vec<Self> {
+        let within = phase.map_or(String::new(), |phase| format!("/phases/{phase}"));
+        let read =
+            |(index, keys)| Self::read(keys, format!("{within}/exits/{index}").into(), phase.is_some(), names, diags);
+        exits.iter().enumerate().map(read).collect()
     }
 
-    fn read(node: &Node, path: Name, names: &Names, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
-        let [event, after, lasting, condition] = ["event", "after", "for", "if"].map(|key| fields.get(key));
+    fn read(keys: &ExitKeys, path: Name, of_phase: bool, names: &Names, diags: &mut Diagnostics) -> Self {
+        let ExitKeys { node, event, lasting, after, effects, to, .. } = *keys;
+        let (event, condition) = (event.filter(|event| !event.items().is_empty()), keys.test.condition);
         if node.is_map() && event.or(after).or(condition).is_none() {
             diags.error(node, "missing_key", "nothing makes this exit fire").hint("add `event`, `if` or `after`");
         }
-        if let Some(node) = lasting.filter(|_| event.is_some() || condition.is_none()) {
+        if let Some((node, _)) = lasting.filter(|_| event.is_some() || condition.is_none()) {
             diags.key_error(node, "contradiction", "`for` goes with `if`, and not with `event`").hint("use `after`");
         }
-        let exit = Self {
+        if event.or(to).is_none() && (node.is_map() || node.is_null()) {
+            diags.missing(node, "to");
+        }
+        let mut pattern = names.event_pattern(event, &keys.test, &names.board, diags);
+        Self {
             path,
-            event: event.and_then(|node| node.name(diags)),
-            bindings: Binding::read_all(&mut fields, names, diags),
+            of_phase,
+            way: Way::read(pattern.condition.take(), effects, to, names, diags),
+            event: event.map(|_| pattern),
             after: after.and_then(|node| node.duration(diags)).unwrap_or_default(),
-            lasting: lasting.and_then(|node| node.duration(diags)).unwrap_or_default(),
-            way: Way::read(&mut fields, event.is_none(), names, diags),
-        };
-        fields.finish(diags);
-        exit
+            lasting: lasting.map_or(Time::ZERO, |(_, lasting)| lasting),
+        }
     }
 }
 
@@ -121,10 +140,7 @@ impl Keep {
         if node.get("if").or(node.get("grace")).is_none() {
             return Some(Self { path, condition: names.board.condition(node, diags), grace: Time::ZERO });
         }
-        let mut fields = node.fields(diags);
-        let condition = fields.require("if").map(|node| names.board.conjunction(node, diags));
-        let grace = fields.get("grace").and_then(|node| node.duration(diags)).unwrap_or_default();
-        fields.finish(diags);
-        Some(Self { path, condition: condition?, grace })
+        let KeepKeys { condition, grace, .. } = Keys::of(node, diags);
+        Some(Self { path, condition: names.board.conjunction(condition?, diags), grace })
     }
 }

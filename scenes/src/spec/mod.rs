@@ -12,10 +12,10 @@ mod situation;
 mod trigger;
 
 pub(crate) use booking::{HandOver, Outcome};
-pub(crate) use exit::{Binding, Destination, Exit, Keep, Way};
+pub(crate) use exit::{Destination, Exit, Keep, Way};
 pub(crate) use pacing::{Counted, MAX_TIMES, Rule, Span};
 pub(crate) use phase::Phase;
-pub use playbook::{Playbook, SECTIONS};
+pub use playbook::{Playbook, SituationSections};
 pub(crate) use role::{OnLoss, Role};
 pub(crate) use situation::namesake;
 pub use situation::{MAX_PRIORITY, Pins, Situation};

@@ -3,8 +3,17 @@
 use std::sync::Arc;
 
 use solver::Pattern;
-use world_model::expr::Place;
-use world_model::{Diagnostics, Formula, Name, Node, Schema, Scope, Type};
+use world_model::document::Keys;
+use world_model::document::forms::TypeName;
+use world_model::expr::{Bindable, EventPattern, EventTestKeys, Place};
+use world_model::{Diagnostics, Formula, Name, Node, Schema, Scope, Statement, Type};
+
+world_model::keys! {
+    pub struct SceneVariableKeys {
+        /// It starts empty.
+        ty as "type"!: TypeName = Type::Unknown,
+    }
+}
 
 /// One of a scene's own values.
 #[derive(Clone, Debug)]
@@ -45,10 +54,7 @@ impl<'a> Names<'a> {
             return;
         }
         let (ty, initial) = if node.is_map() {
-            let mut fields = node.fields(diags);
-            let ty = fields.require("type").and_then(|ty| ty.ty(diags));
-            fields.finish(diags);
-            (ty.unwrap_or(Type::Unknown), None)
+            (SceneVariableKeys::of(node, diags).ty, None)
         } else {
             let initial = self.frame.expression(node, &Type::Unknown, diags);
             if initial.ty == Type::list(Type::Unknown) {
@@ -67,6 +73,31 @@ impl<'a> Names<'a> {
     /// The roles' names and then the variables'.
     pub fn all(&self) -> impl Iterator<Item = &Name> {
         self.pattern.roles().iter().map(|role| &role.name).chain(self.variables.iter().map(|variable| &variable.name))
+    }
+
+    pub fn effects(&self, node: Option<&Node>, diags: &mut Diagnostics) -> Vec<Statement> {
+        node.map(|node| self.board.statements(node, diags)).unwrap_or_default()
+    }
+
+    /// For a trigger or an exit, which may have no event. A role takes all whom its argument names.
+    pub fn event_pattern(
+        &self,
+        event: Option<&Node>,
+        keys: &EventTestKeys,
+        scope: &Scope,
+        diags: &mut Diagnostics,
+    ) -> EventPattern {
+        for node in ["bind", "with"].into_iter().filter_map(|key| keys.node.get(key)) {
+            if event.is_none() && !node.is_null() {
+                let message = format!("`{}` needs an event to take values from", node.key());
+                diags.key_error(node, "contradiction", message).hint("add `event`");
+            }
+        }
+        let roles = self.pattern.roles().iter().map(|role| (role.name.clone(), Type::list(Type::Entity)));
+        let variables = self.variables.iter().map(|variable| (variable.name.clone(), variable.ty.clone()));
+        let names: Vec<_> = roles.chain(variables).collect();
+        let events = event.map(|node| node.names(diags)).unwrap_or_default();
+        EventPattern::new(events, keys, &Bindable { what: "role or variable", names: &names, scope }, diags)
     }
 
     pub fn role(&self, node: &Node, diags: &mut Diagnostics) -> Option<usize> {

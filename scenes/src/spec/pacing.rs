@@ -1,11 +1,49 @@
 //! `cooldown`, `limit` and `max_running`: three spellings of "at most so many scenes in such a span".
 
-use world_model::{Diagnostics, Fields, Kind, Name, Node, Time};
+use world_model::document::Keys;
+use world_model::document::forms::{Duration, Many, Or, Period, Unread, Whole, Word};
+use world_model::{Diagnostics, Kind, Name, Node, Time};
 
 use super::names::Names;
 
 /// The most starts that a rule may have to remember.
 pub(crate) const MAX_TIMES: i64 = 100_000;
+
+world_model::keys! {
+    pub struct PacingKeys {
+        /// No new scene for so long after one starts. Default, if auto: 1h for each NPC.
+        cooldown: Unread<Many<Or<Duration, CooldownKeys<'n>>>>,
+        /// The most scenes that may start.
+        limit: Unread<Many<Or<Whole, LimitKeys<'n>>>>,
+        /// The most scenes at once.
+        max_running: Unread<Many<Or<Whole, MaxRunningKeys<'n>>>>,
+    }
+
+    pub struct CooldownKeys {
+        /// How long.
+        span as "for"!: Unread<Duration>,
+        ..counted: CountedByKeys,
+    }
+
+    pub struct LimitKeys {
+        /// In any such span. Default: ever.
+        within: Period = Time::NEVER,
+        ..most: MaxRunningKeys,
+    }
+
+    pub struct MaxRunningKeys {
+        /// The most scenes.
+        times!: Unread<Whole>,
+        ..counted: CountedByKeys,
+    }
+
+    pub struct CountedByKeys {
+        /// Counts scenes with the same set of entities in these roles.
+        per: Many<Unread<Word>>,
+        /// Counts every entity in these roles by itself.
+        each: Many<Unread<Word>>,
+    }
+}
 
 /// Which scenes a rule counts together.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -38,19 +76,41 @@ pub(crate) struct Rule {
     pub span: Span,
 }
 
+impl Counted {
+    fn read(keys: &CountedByKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+        let [per, each] = [&keys.per, &keys.each].map(|listed| {
+            let mut roles: Vec<_> = listed.iter().filter_map(|role| names.role(role, diags)).collect();
+            roles.sort_unstable();
+            roles.dedup();
+            roles
+        });
+        match (per.is_empty(), each.is_empty()) {
+            (true, true) => Self::All,
+            (false, true) => Self::Per(per),
+            (true, false) => Self::Each(each),
+            (false, false) => {
+                diags.error(keys.node, "contradiction", "a rule counts either `per` or `each`").hint("list two rules");
+                Self::All
+            }
+        }
+    }
+}
+
 impl Rule {
     pub(super) fn read_all(
-        spec: &mut Fields,
+        keys: &PacingKeys,
         situation: &Name,
         auto: bool,
         names: &Names,
         diags: &mut Diagnostics,
     ) -> Vec<Self> {
         let mut rules = Vec::new();
-        for key in ["cooldown", "limit", "max_running"] {
-            rules.extend(spec.items(key).iter().filter_map(|node| Self::read(key, node, names, diags)));
+        for (key, written) in [("cooldown", keys.cooldown), ("limit", keys.limit), ("max_running", keys.max_running)] {
+            rules.extend(
+                written.into_iter().flat_map(Node::items).filter_map(|node| Self::read(key, node, names, diags)),
+            );
         }
-        if auto && spec.get("cooldown").is_none() {
+        if auto && keys.cooldown.is_none() {
             let roles = names.pattern.roles().iter().enumerate();
             let npcs = roles.filter(|(_, role)| role.kinds.contains(&Kind::Npc)).map(|(index, _)| index).collect();
             rules.push(Self {
@@ -79,32 +139,25 @@ impl Rule {
     }
 
     fn read(key: &'static str, node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<Self> {
-        let (mut amount, mut within, mut counted) = (Some(node), None, Counted::All);
-        if node.is_map() {
-            let mut fields = node.fields(diags);
-            amount = fields.require(if key == "cooldown" { "for" } else { "times" });
-            if key == "limit" {
-                within = fields.get("within").and_then(|node| node.period(diags));
+        let (amount, within, counted) = match key {
+            _ if !node.is_map() => (Some(node), Time::NEVER, None),
+            "cooldown" => {
+                let CooldownKeys { span, counted, .. } = Keys::of(node, diags);
+                (span, Time::NEVER, Some(counted))
             }
-            let [per, each] = ["per", "each"].map(|key| {
-                let mut roles: Vec<_> = fields.items(key).iter().filter_map(|role| names.role(role, diags)).collect();
-                roles.sort_unstable();
-                roles.dedup();
-                roles
-            });
-            match (per.is_empty(), each.is_empty()) {
-                (true, true) => {}
-                (false, true) => counted = Counted::Per(per),
-                (true, false) => counted = Counted::Each(each),
-                (false, false) => {
-                    diags.error(node, "contradiction", "a rule counts either `per` or `each`").hint("list two rules");
-                }
+            "limit" => {
+                let LimitKeys { within, most, .. } = Keys::of(node, diags);
+                (most.times, within, Some(most.counted))
             }
-            fields.finish(diags);
-        }
+            _ => {
+                let MaxRunningKeys { times, counted, .. } = Keys::of(node, diags);
+                (times, Time::NEVER, Some(counted))
+            }
+        };
+        let counted = counted.map_or(Counted::All, |keys| Counted::read(&keys, names, diags));
         let (times, span) = match key {
             "cooldown" => (1, Span::Within(amount?.duration(diags)?)),
-            "limit" => (amount?.whole(0, MAX_TIMES, diags)?, Span::Within(within.unwrap_or(Time::NEVER))),
+            "limit" => (amount?.whole(0, MAX_TIMES, diags)?, Span::Within(within)),
             _ => (amount?.whole(0, i64::MAX, diags)?, Span::Running),
         };
         Some(Self { id: 0, key, is_default: false, counted, times: usize::try_from(times).unwrap_or(usize::MAX), span })

@@ -2,12 +2,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::{Library, Tree};
+use world_model::document::forms::Named;
 use world_model::{Diagnostics, Name, Node, Schema, Time};
 
+use super::situation::SituationKeys;
 use super::{Situation, Span};
 
-/// The content sections that this crate gives meaning to.
-pub const SECTIONS: [&str; 1] = ["situations"];
+world_model::keys! {
+    /// The content sections that this crate gives meaning to.
+    pub struct SituationSections {
+        /// Pieces of life, each with who can play it and what they then do.
+        situations: Named<SituationKeys<'n>>,
+    }
+}
 
 /// The situations of one edition of a world's content.
 #[derive(Clone, Default)]

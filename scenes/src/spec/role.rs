@@ -3,12 +3,52 @@
 use std::sync::Arc;
 
 use npc_runtime::{Library, Tree, TreeKind};
-use world_model::{Diagnostics, Fields, Formula, Kind, Name, Node, Type};
+use solver::RolePatternKeys;
+use world_model::document::Keys;
+use world_model::document::forms::{At, Conditions, Expression, Flag, Many, Or, Unread, Word};
+use world_model::{Diagnostics, Formula, Kind, Name, Node, Type};
 
 use super::names::Names;
 
+world_model::keys! {
+    pub struct RoleKeys {
+        ..pattern: RolePatternKeys,
+        ..play: RolePlayKeys,
+    }
+
+    pub struct RolePlayKeys {
+        /// What follows when a member is lost. Default: abort, or for a group, continue.
+        on_loss: At<OnLossForm>,
+        /// Whether free entities that fit join the running scene.
+        join: Or<Flag, DuringKeys<'n>>,
+        /// A member for whom this holds leaves.
+        leave: Or<Conditions, LeaveKeys<'n>>,
+        /// A number for each member, by which the group is kept sorted.
+        order: Expression,
+        /// A group role. This role has one prop for each of its members.
+        one_per: Unread<Word>,
+        /// Whether the NPC plays this on top of what it is doing.
+        overlay: At<Flag>,
+    }
+
+    pub struct LeaveKeys {
+        /// Conditions that must hold.
+        condition as "if"!: Conditions,
+        ..during: DuringKeys,
+    }
+
+    pub struct DuringKeys {
+        /// The phases in which this applies. Default: all.
+        phases as "in": Unread<Many<Word>>,
+    }
+}
+
+world_model::forms! {
+    pub OnLossForm -> OnLoss: "way to meet a loss" ["abort" => OnLoss::Abort, "continue" => OnLoss::Continue, "recast" => OnLoss::Recast];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum OnLoss {
+pub enum OnLoss {
     Abort,
     Continue,
     Recast,
@@ -19,8 +59,8 @@ pub(crate) enum OnLoss {
 pub(crate) struct During(Option<Vec<usize>>);
 
 impl During {
-    fn read(node: Option<&Node>, names: &Names, diags: &mut Diagnostics) -> Self {
-        Self(node.map(|node| node.items().iter().filter_map(|phase| names.phase(phase, diags)).collect()))
+    fn read(keys: &DuringKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+        Self(keys.phases.map(|node| node.items().iter().filter_map(|phase| names.phase(phase, diags)).collect()))
     }
 
     pub fn includes(&self, phase: usize) -> bool {
@@ -47,20 +87,11 @@ pub(crate) struct Role {
     pub cleanup: Option<Arc<Tree>>,
 }
 
-/// A role's keys, set aside until every name that they may use is known.
-pub(super) struct RoleKeys([Option<Node>; 6]);
-
-impl RoleKeys {
-    pub fn take(fields: &mut Fields) -> Self {
-        Self(["on_loss", "join", "leave", "order", "one_per", "overlay"].map(|key| fields.get(key).cloned()))
-    }
-}
-
 impl Role {
-    pub(super) fn read_all(keys: &[RoleKeys], names: &Names, diags: &mut Diagnostics) -> Vec<Self> {
+    pub(super) fn read_all(keys: &[RolePlayKeys], names: &Names, diags: &mut Diagnostics) -> Vec<Self> {
         let mut roles: Vec<_> =
             keys.iter().enumerate().map(|(role, keys)| Self::read(role, keys, names, diags)).collect();
-        for (prop, RoleKeys([.., one_per, _])) in keys.iter().enumerate() {
+        for (prop, RolePlayKeys { one_per, .. }) in keys.iter().enumerate() {
             let (Some(holder), Some(node)) = (roles[prop].holder, one_per) else { continue };
             if !names.pattern.roles()[holder].group || roles[holder].holder.is_some() {
                 diags
@@ -72,35 +103,31 @@ impl Role {
         roles
     }
 
-    fn read(index: usize, keys: &RoleKeys, names: &Names, diags: &mut Diagnostics) -> Self {
-        let RoleKeys([on_loss, join, leave, order, one_per, overlay]) = keys;
+    fn read(index: usize, keys: &RolePlayKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+        let RolePlayKeys { on_loss, join, leave, order, one_per, overlay, .. } = *keys;
         let cast = &names.pattern.roles()[index];
         for node in [join, order].into_iter().flatten().filter(|_| !cast.group || one_per.is_some()) {
             let message = format!("`{}` needs a group that is not a prop", node.key());
             diags.key_error(node, "contradiction", message).hint("give the role a `count`, or remove this");
         }
         let acts = cast.reserve && cast.kinds.contains(&Kind::Npc);
-        let overlay = overlay.as_ref().filter(|node| node.bool(diags) == Some(true));
-        if let Some(node) = overlay.filter(|_| !acts) {
+        let overlay = overlay.filter(|(_, overlay)| *overlay);
+        if let Some((node, _)) = overlay.filter(|_| !acts) {
             diags
                 .key_error(node, "contradiction", "only an `npc` role that gets orders can be an overlay")
                 .hint("remove `reserve` and `kind`");
         }
-        let choices = [("abort", OnLoss::Abort), ("continue", OnLoss::Continue), ("recast", OnLoss::Recast)];
-        let on_loss = on_loss.as_ref().and_then(|node| {
-            let chosen = node.choice("way to meet a loss", &choices, diags)?;
-            if chosen == OnLoss::Continue && !cast.group {
-                let hint = "make it optional with `count: [0, 1]`, or use `recast`";
-                diags.warning(node, "contradiction", "the scene cannot go on without a single role").hint(hint);
-            }
-            Some(chosen)
-        });
+        if let Some((node, OnLoss::Continue)) = on_loss.filter(|_| !cast.group) {
+            let hint = "make it optional with `count: [0, 1]`, or use `recast`";
+            diags.warning(node, "contradiction", "the scene cannot go on without a single role").hint(hint);
+        }
+
         Self {
-            on_loss: on_loss.unwrap_or(if cast.group { OnLoss::Continue } else { OnLoss::Abort }),
-            join: join.as_ref().and_then(|node| read_join(node, names, diags)),
-            leave: leave.as_ref().and_then(|node| read_leave(node, index, names, diags)),
-            order: order.as_ref().map(|node| names.member_scope(index).number(node, diags)),
-            holder: one_per.as_ref().and_then(|node| names.role(node, diags)),
+            on_loss: on_loss.map_or(if cast.group { OnLoss::Continue } else { OnLoss::Abort }, |(_, chosen)| chosen),
+            join: join.and_then(|node| read_join(node, names, diags)),
+            leave: leave.and_then(|node| read_leave(node, index, names, diags)),
+            order: order.map(|node| names.member_scope(index).number(node, diags)),
+            holder: one_per.and_then(|node| names.role(node, diags)),
             props: Vec::new(),
             overlay: overlay.is_some(),
             claims: cast.reserve && overlay.is_none(),
@@ -114,10 +141,7 @@ fn read_join(node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<Duri
     if !node.is_map() {
         return node.bool(diags)?.then(During::default);
     }
-    let mut fields = node.fields(diags);
-    let during = During::read(fields.get("in"), names, diags);
-    fields.finish(diags);
-    Some(during)
+    Some(During::read(&Keys::of(node, diags), names, diags))
 }
 
 fn read_leave(node: &Node, role: usize, names: &Names, diags: &mut Diagnostics) -> Option<(Formula, During)> {
@@ -125,11 +149,9 @@ fn read_leave(node: &Node, role: usize, names: &Names, diags: &mut Diagnostics) 
     if !node.is_map() {
         return Some((scope.conjunction(node, diags), During::default()));
     }
-    let mut fields = node.fields(diags);
-    let condition = fields.require("if").map(|node| scope.conjunction(node, diags));
-    let during = During::read(fields.get("in"), names, diags);
-    fields.finish(diags);
-    Some((condition?, during))
+    let keys = LeaveKeys::of(node, diags);
+    let during = During::read(&keys.during, names, diags);
+    Some((scope.conjunction(keys.condition?, diags), during))
 }
 
 /// Compiles the trees of one situation.

@@ -1,18 +1,76 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use npc_runtime::{Library, Tree, TreeKind};
-use solver::Pattern;
+use npc_runtime::{Library, Tree, TreeForm, TreeKind};
+use solver::{Pattern, WholeCastKeys};
+use world_model::document::Keys;
+use world_model::document::forms::{
+    Between, Conditions, Expression, Flag, Many, Named, Or, Period, Share, Statements, Whole, Word,
+};
 use world_model::expr::Depends;
 use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time, Value};
 
-use super::names::{Names, Variable};
+use super::booking::SceneOutcomeKeys;
+use super::exit::{ExitKeys, KeepKeys};
+use super::names::{Names, SceneVariableKeys, Variable};
+use super::pacing::PacingKeys;
+use super::phase::PhaseKeys;
 use super::role::{RoleKeys, TreeReader};
+use super::trigger::TriggerKeys;
 use super::{Exit, Keep, Outcome, Phase, Role, Rule, Trigger, props};
 
 /// The highest priority, and the negative of the lowest.
 pub const MAX_PRIORITY: i64 = 1 << 53;
-const DEFAULT_EVERY: Time = Time::SECOND.times(10);
+
+world_model::keys! {
+    pub struct SituationKeys {
+        /// Who and what takes part, by role name.
+        roles!: Named<RoleKeys<'n>>,
+        /// Labels for controls, guards and searches.
+        tags: Many<Word>,
+        /// Whether it is tried without being asked for. Default: auto, unless it has a trigger.
+        start: SituationStart,
+        /// How often it is tried. Default 10s.
+        every: Period = Time::SECOND.times(10),
+        /// Conditions on the clock, variables and named entities, tested before casting.
+        when: Conditions,
+        /// The probability that each scene which a try or a trigger would start goes ahead. Default 1.
+        chance: Share = 1.0,
+        /// Events or times of day that make a ticket for it.
+        trigger: Many<TriggerKeys<'n>>,
+        /// Statements that run when a ticket cannot be cast in time.
+        on_expiry: Statements,
+        /// It may take its required members from scenes of lower priority. Default 0.
+        priority: Whole<{ -MAX_PRIORITY }, MAX_PRIORITY> = 0,
+        /// Its worth when situations compete for the same people. Default 1.
+        weight: Between<0, 1_000_000_000_000> = 1.0,
+        /// The scene's own values, each with an expression to start from, or a type.
+        variables: Named<Or<Expression, SceneVariableKeys<'n>>>,
+        /// What happens, in order.
+        phases: Many<PhaseKeys<'n>>,
+        /// Conditions that must stay true, or the scene aborts.
+        keep: Many<Or<Conditions, KeepKeys<'n>>>,
+        /// Ways out of any phase.
+        exits: Many<ExitKeys<'n>>,
+        /// The scene aborts after this long. Default: 1h more than its waits.
+        timeout: Period,
+        /// Named endings, and `completed` and `aborted`.
+        outcomes: Named<SceneOutcomeKeys<'n>>,
+        /// For each role, a tree that a member runs on leaving, however it leaves.
+        cleanup: Named<TreeForm>,
+        /// Whether it leaves no events, history or past scene.
+        quiet: Flag = false,
+        /// How long what a scene leaves in history counts. Default: for good.
+        forget_after: Period = Time::NEVER,
+        ..cast: WholeCastKeys,
+        ..pacing: PacingKeys,
+        ..completion: SceneOutcomeKeys,
+    }
+}
+
+world_model::forms! {
+    pub SituationStart -> bool: "way to start" ["auto" => true, "manual" => false];
+}
 
 /// Entities that roles must include, by role.
 pub type Pins = BTreeMap<Name, Vec<EntityId>>;
@@ -67,72 +125,62 @@ impl Situation {
         diags: &mut Diagnostics,
     ) -> Self {
         let (node, plain) = (props::expand(written, diags), Scope::new(schema));
-        let (mut spec, mut role_keys) = (node.fields(diags), Vec::new());
-        let pattern = Pattern::read(&mut spec, &plain, diags, |role, _| role_keys.push(RoleKeys::take(role)));
-        role_keys.truncate(pattern.roles().len());
+        let (keys, mut role_keys) = (SituationKeys::of(&node, diags), Vec::new());
+        let pattern = Pattern::read_with(keys.roles, &keys.cast, &plain, diags, |role, diags| {
+            let RoleKeys { pattern, play, .. } = Keys::of(role, diags);
+            role_keys.push(play);
+            pattern
+        });
 
         let mut names = Names::new(&pattern, schema);
-        spec.entries("variables", diags).iter().for_each(|variable| names.declare_variable(variable, diags));
-        let (phase_nodes, outcome_nodes) = (spec.items("phases"), spec.entries("outcomes", diags));
-        names.phases = Phase::names(phase_nodes, diags);
-        names.outcomes = outcome_nodes.iter().map(Node::key).collect();
+        keys.variables.iter().for_each(|variable| names.declare_variable(variable, diags));
+        names.phases = Phase::names(&keys.phases, diags);
+        names.outcomes = keys.outcomes.iter().map(Node::key).collect();
 
         let mut roles = Role::read_all(&role_keys, &names, diags);
         let reader = TreeReader { situation: name, library, names: &names, roles: &roles };
         let phases: Vec<_> =
-            phase_nodes.iter().enumerate().map(|(index, node)| Phase::read(index, node, &reader, diags)).collect();
-        let cleanups = reader.read("/cleanup", spec.entries("cleanup", diags), TreeKind::Plain, diags);
+            keys.phases.iter().enumerate().map(|(index, keys)| Phase::read(index, keys, &reader, diags)).collect();
+        let cleanups = reader.read("/cleanup", keys.cleanup, TreeKind::Plain, diags);
         roles.iter_mut().zip(cleanups).for_each(|(role, cleanup)| role.cleanup = cleanup);
 
-        let triggers: Vec<_> = spec.items("trigger").iter().map(|node| Trigger::read(node, &names, diags)).collect();
-        let auto =
-            spec.get("start").and_then(|node| node.choice("way to start", &[("auto", true), ("manual", false)], diags));
-        let auto = auto.unwrap_or(triggers.is_empty());
-        let exits = Exit::read_all(&mut spec, "", &names, diags);
-        let timeout = spec.get("timeout").and_then(|node| node.period(diags));
-        let slack = schema.settings.scene_timeout;
-        let situation = Self {
-            timeout: timeout.unwrap_or_else(|| slack + literal_waits(&phases, &exits)),
-            slack: timeout.is_none().then_some(slack),
+        let (auto, slack) = (keys.start.unwrap_or(keys.trigger.is_empty()), schema.settings.scene_timeout);
+        let exits = Exit::read_all(&keys.exits, None, &names, diags);
+        Self {
+            timeout: keys.timeout.unwrap_or_else(|| slack + literal_waits(&phases, &exits)),
+            slack: keys.timeout.is_none().then_some(slack),
             name: name.clone(),
-            tags: spec.get("tags").map(|node| node.names(diags)).unwrap_or_default(),
+            tags: keys.tags,
             auto,
-            priority: spec.get("priority").and_then(|node| node.whole(-MAX_PRIORITY, MAX_PRIORITY, diags)).unwrap_or(0),
+            priority: keys.priority,
             edition: schema.edition.clone(),
             source: Name::digest_of(&written.to_json().to_string()),
             roles,
             board_names: names.all().cloned().collect(),
             role_labels: pattern.roles().iter().map(|role| format!("{name}.{}", role.name).into()).collect(),
-            every: spec.get("every").and_then(|node| node.period(diags)).unwrap_or(DEFAULT_EVERY),
-            when: spec.get("when").map(|node| plain.conditions(node, diags)).unwrap_or_default(),
-            chance: spec.get("chance").and_then(|node| node.number_in(0.0, 1.0, diags)).unwrap_or(1.0),
-            weight: spec.get("weight").and_then(|node| node.number_in(0.0, 1e12, diags)).unwrap_or(1.0),
-            rules: Rule::read_all(&mut spec, name, auto, &names, diags),
-            triggers,
-            on_expiry: spec.get("on_expiry").map(|node| names.frame.statements(node, diags)).unwrap_or_default(),
+            every: keys.every,
+            when: keys.when.map(|node| plain.conditions(node, diags)).unwrap_or_default(),
+            chance: keys.chance,
+            weight: keys.weight,
+            rules: Rule::read_all(&keys.pacing, name, auto, &names, diags),
+            triggers: keys.trigger.iter().map(|keys| Trigger::read(keys, &names, diags)).collect(),
+            on_expiry: keys.on_expiry.map(|node| names.frame.statements(node, diags)).unwrap_or_default(),
             phases,
-            keep: spec
-                .items("keep")
-                .iter()
-                .enumerate()
-                .filter_map(|(index, node)| Keep::read(index, node, &names, diags))
-                .collect(),
+            keep: keys.keep.iter().enumerate().filter_map(|(at, node)| Keep::read(at, node, &names, diags)).collect(),
             exits,
-            completion: Outcome::read(&mut spec, &names, diags),
-            outcomes: outcome_nodes.iter().map(|node| (node.key(), read_outcome(node, &names, diags))).collect(),
-            quiet: spec.get("quiet").and_then(|node| node.bool(diags)).unwrap_or(false),
-            forget_after: spec.get("forget_after").and_then(|node| node.period(diags)).unwrap_or(Time::NEVER),
+            completion: Outcome::read(&keys.completion, &names, diags),
+            outcomes: keys.outcomes.iter().map(|node| (node.key(), read_outcome(node, &names, diags))).collect(),
+            quiet: keys.quiet,
+            forget_after: keys.forget_after,
             depends: depends(&pattern, schema),
             variables: names.variables,
             pattern: pattern.clone(),
-        };
-        spec.finish(diags);
-        situation
+        }
     }
 
     /// The events that book it.
     pub(crate) fn trigger_events(&self) -> impl Iterator<Item = &Name> {
-        self.triggers.iter().filter_map(|trigger| trigger.event.as_ref())
+        self.triggers.iter().flat_map(|trigger| &trigger.pattern.events)
     }
 
     pub(crate) fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
@@ -145,7 +193,7 @@ impl Situation {
         self.exits
             .iter()
             .chain(self.phases.iter().flat_map(|phase| &phase.exits))
-            .filter_map(|exit| exit.event.as_ref())
+            .flat_map(|exit| exit.event.iter().flat_map(|pattern| &pattern.events))
     }
 
     /// Whether its scenes only ever lie over other work.
@@ -197,10 +245,7 @@ fn read_outcome(node: &Node, names: &Names, diags: &mut Diagnostics) -> Outcome 
     if names.phases.contains(&node.key()) {
         diags.key_error(node, "duplicate", format!("`{}` is already a phase", node.key())).hint("give it another name");
     }
-    let mut fields = node.fields(diags);
-    let outcome = Outcome::read(&mut fields, names, diags);
-    fields.finish(diags);
-    outcome
+    Outcome::read(&Keys::of(node, diags), names, diags)
 }
 
 fn depends(pattern: &Pattern, schema: &Schema) -> Depends {

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::Name;
+use world_model::{Name, Table};
 
-use super::Table;
 use crate::spec::Situation;
 
 /// The situations that have one of these names or tags.

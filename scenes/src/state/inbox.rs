@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use world_model::expr::EventLike;
 use world_model::{Cause, EntityId, Event, Name, Value};
 
 /// Why a member is lost.
@@ -47,9 +48,15 @@ impl Heard {
         let args = event.values().map(|(name, value)| (name.into(), value.clone())).collect();
         Self { name: event.name().into(), args, cause: Cause::Event(event.cursor) }
     }
+}
 
-    pub fn arg(&self, name: &Name) -> Option<&Value> {
-        self.args.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+impl EventLike for Heard {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn arg(&self, name: &str) -> Option<&Value> {
+        self.args.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 }
 

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use world_model::{Agenda, EntitySet, Time};
+use world_model::{Agenda, EntitySet, Table, Time};
 
-use super::Table;
 use super::carry_over::RuleRecord;
 use super::page::{Page, Whom};
 
@@ -21,10 +20,12 @@ pub(crate) struct Account(pub u64, pub Whom);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PageId(u64, u64);
 
-impl PageId {
-    pub fn parse(text: &str) -> Option<Self> {
-        let (rule, number) = text.split_once('-')?;
-        Some(Self(rule.parse().ok()?, number.parse().ok().filter(|number| *number < 1 << 62)?))
+impl std::str::FromStr for PageId {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (rule, number) = text.split_once('-').ok_or(())?;
+        Ok(Self(rule.parse().map_err(drop)?, number.parse().ok().filter(|number| *number < 1 << 62).ok_or(())?))
     }
 }
 

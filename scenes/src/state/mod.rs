@@ -1,8 +1,11 @@
 //! All that this crate knows of one world, and how it is stored.
 
 mod carry_over;
+mod chain;
 mod controls;
+mod impossible_tries;
 mod inbox;
+mod last_cast;
 mod ledger;
 mod page;
 mod removed;
@@ -10,30 +13,30 @@ mod rota;
 mod running;
 mod scene;
 mod store;
-mod table;
+
 mod tickets;
 mod trimmed;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub(crate) use chain::Chain;
 pub use controls::{Control, Guard, Selector};
+pub(crate) use impossible_tries::{Cache, District};
 pub(crate) use inbox::{Heard, Inbox, Loss, Post};
 pub(crate) use ledger::Account;
-pub(crate) use rota::Districts;
 pub use rota::Tally;
+pub(crate) use rota::{Districts, most_districts};
 pub(crate) use scene::{Members, Progress, Roles, Scene};
 use serde::{Deserialize, Serialize};
-use table::{Rows, Table};
+
 pub use tickets::TicketState;
 pub(crate) use tickets::{Fate, Ticket};
 pub use trimmed::Ended;
 pub(crate) use trimmed::KEPT;
 use world_model::world::Journal;
-use world_model::{Column, EntityId, EntitySet, Life, Name, Time, Value, World};
+use world_model::{EntityId, Life, Name, Single, Table, Time, Value, World};
 
-use crate::casting::Cache;
-use crate::play::Chain;
 use crate::spec::Playbook;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,8 +87,8 @@ impl End {
 #[derive(Clone, Default)]
 pub struct Scenes {
     pub(crate) playbook: Arc<Playbook>,
-    pub(crate) counters: Counters,
-    pub(crate) inbox: Inbox,
+    pub(crate) counters: Single<Counters>,
+    pub(crate) inbox: Single<Inbox>,
     pub(crate) running: running::Running,
     /// How many NPCs have yet to leave each scene. Its board stays open for their cleanups.
     pub(crate) parts: Table<u64, u32>,
@@ -98,11 +101,7 @@ pub struct Scenes {
     pub(crate) ledger: ledger::Ledger,
     pub(crate) controls: Table<Name, Control>,
     pub(crate) guards: controls::Guards,
-    last_cast: Column<Option<Time>>,
-    /// Whose `last_cast` has changed since the last flush.
-    newly_cast: EntitySet,
-    /// The counters and the inbox as they were last flushed.
-    flushed: (Counters, Inbox),
+    pub(crate) last_cast: last_cast::LastCast,
     pub(crate) chain: Chain,
     pub(crate) cache: Cache,
     pub(crate) announce_quiet: bool,
@@ -180,15 +179,5 @@ impl Scenes {
     /// How each situation has fared.
     pub fn tallies(&self) -> BTreeMap<Name, Tally> {
         self.rota.standings.iter().map(|(name, standing)| (name.clone(), standing.tally)).collect()
-    }
-
-    /// When an entity last entered a scene.
-    pub fn last_cast(&self, entity: EntityId) -> Option<Time> {
-        *self.last_cast.get(entity)
-    }
-
-    pub(crate) fn mark_cast(&mut self, entity: EntityId, now: Time) {
-        self.last_cast.set(entity, Some(now));
-        self.newly_cast.insert(entity);
     }
 }

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{Agenda, EntityId, Name, Time};
+use world_model::{Agenda, EntityId, Name, Table, Time};
 
-use super::Table;
 use crate::spec::{Playbook, Situation};
 
 /// Coarse, so that tries which are frequent anyway still meet, and are cast jointly.
@@ -42,6 +41,11 @@ pub(crate) struct Districts {
     /// Whether some will have had no real try by the end of this round, so that they must serve for the next too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub owed: bool,
+}
+
+/// Each district needs an instant of its own.
+pub(crate) fn most_districts(every: Time) -> usize {
+    1 << every.millis().clamp(1, 1024).ilog2()
 }
 
 impl Standing {

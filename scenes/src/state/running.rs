@@ -1,14 +1,16 @@
 use std::ops::{Bound, Deref};
 use std::sync::Arc;
 
-use world_model::{Agenda, EntityId, EntitySet, Name, Reads, Time, Watchers};
+use world_model::{Agenda, EntityId, EntitySet, Name, Reads, Records, Rows, Stored, Table, Time, Watchers};
 
-use super::{Scene, Table};
+use super::Scene;
+
+pub(super) const KIND: &str = "scene";
 
 /// The running scenes, and the indexes that lead to them.
 #[derive(Clone, Default)]
 pub(crate) struct Running {
-    pub(super) scenes: Table<u64, Arc<Scene>>,
+    scenes: Table<u64, Arc<Scene>>,
     pub agenda: Agenda<u64>,
     pub watchers: Watchers<u64>,
     /// The NPCs who play an overlay.
@@ -24,6 +26,16 @@ impl Deref for Running {
 
     fn deref(&self) -> &Self::Target {
         &self.scenes
+    }
+}
+
+impl Stored for Running {
+    fn write(&self, rows: Rows, records: &mut Records) {
+        self.scenes.write(KIND, rows, records);
+    }
+
+    fn mark_clean(&mut self) {
+        self.scenes.mark_clean();
     }
 }
 

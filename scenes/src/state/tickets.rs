@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{Agenda, Cause, EntityId, Json, Name, Time, Value};
+use world_model::{Agenda, Cause, EntityId, Json, Name, Table, Time, Value};
 
-use super::Table;
 use crate::spec::Pins;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

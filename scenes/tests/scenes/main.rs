@@ -1,6 +1,7 @@
 //! Scenes, played by real brains on a small stand-in for the stage.
 
 mod casting;
+mod event_patterns;
 mod mistakes;
 mod pacing;
 mod playing;

@@ -1,4 +1,4 @@
-use world_model::{Records, Rng};
+use world_model::{Records, Rng, Stored};
 
 use crate::theatre::{Theatre, content, people};
 
@@ -49,7 +49,7 @@ fn restoring_and_cutting_steps_change_nothing_and_batches_add_up() {
                 restored.step(13);
             }
             let mut batch = Records::default();
-            plain.scenes.flush(&plain.world, &mut batch);
+            plain.scenes.flush(&mut batch);
             disk.apply(batch);
             assert_eq!(disk, plain.records());
             assert_eq!(disk, restored.records());
@@ -67,7 +67,7 @@ fn state_stays_bounded() {
     theatre.step(6000);
     let (size, mut batch) = (theatre.records().0.len(), Records::default());
     theatre.step(6000);
-    theatre.scenes.flush(&theatre.world, &mut batch);
+    theatre.scenes.flush(&mut batch);
     assert_eq!((theatre.records().0.len(), batch.0.len()), (size, size));
 }
 
@@ -79,7 +79,7 @@ fn an_idle_step_writes_one_record_at_most() {
     theatre.scenes.mark_clean();
     theatre.step(100);
     let mut batch = Records::default();
-    theatre.scenes.flush(&theatre.world, &mut batch);
+    theatre.scenes.flush(&mut batch);
     assert_eq!(batch.0.keys().collect::<Vec<_>>(), ["scenes/counters"]);
 }
 

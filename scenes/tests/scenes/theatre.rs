@@ -9,7 +9,7 @@ use serde_json::json;
 use solver::Mode;
 use world_model::expr::Actor;
 use world_model::testing::{self, sound, yaml};
-use world_model::{Cause, Change, EntityId, Json, Records, Schema, Scope, Statement, Time, World};
+use world_model::{Cause, Change, EntityId, Json, Records, Rows, Schema, Scope, Statement, Stored, Time, World};
 
 const DECLARATIONS: &str = "
 attributes: {coin: {type: number, default: 5, min: 0}, mood: {type: number, per_hour: -1}}
@@ -174,7 +174,7 @@ impl Theatre {
 
     pub fn records(&self) -> Records {
         let mut records = Records::default();
-        self.scenes.store(&self.world, &mut records);
+        self.scenes.write(Rows::All, &mut records);
         records
     }
 

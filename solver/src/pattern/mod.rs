@@ -4,6 +4,8 @@ mod contradiction;
 mod read;
 mod warnings;
 
+pub use read::{PatternKeys, RolePatternKeys, WholeCastKeys};
+
 use std::sync::{Arc, OnceLock};
 
 use world_model::{EntityId, Formula, Kind, Name, Value, World};

@@ -1,7 +1,9 @@
 use std::sync::{Arc, OnceLock};
 
+use world_model::document::forms::{At, Conditions, Expression, Flag, Many, Named, Word};
+use world_model::document::{Keys, json};
 use world_model::expr::{Op, Place};
-use world_model::{Diagnostics, Expr, Fields, Formula, Kind, Node, Scope, Type};
+use world_model::{Diagnostics, Expr, Formula, Kind, Node, Scope, Type};
 
 use super::{Compiled, Condition, Pattern, Role, warnings};
 use crate::plan::Plan;
@@ -9,31 +11,65 @@ use crate::plan::Plan;
 const MOST_ROLES: usize = 500;
 const MOST_MEMBERS: i64 = 1_000_000_000;
 
-/// The expressions written on a role or on the spec.
-struct Written<'n> {
-    conditions: &'n [Node],
-    score: Option<&'n Node>,
-}
+world_model::keys! {
+    pub struct PatternKeys {
+        /// The pattern's roles.
+        roles: Named<RolePatternKeys<'n>>,
+        ..cast: WholeCastKeys,
+    }
 
-impl<'n> Written<'n> {
-    fn take(fields: &mut Fields<'n>) -> Self {
-        Self { conditions: fields.items("where"), score: fields.get("score") }
+    pub struct WholeCastKeys {
+        /// What the cast as a whole must meet.
+        conditions as "where": Conditions,
+        /// Casting prefers a higher score.
+        score: Expression,
+    }
+
+    /// Who can fill a role.
+    pub struct RolePatternKeys {
+        /// The kinds of entity that it takes. Default: npc.
+        kind: At<Many<RoleKind>>,
+        /// Tags that a member must all have.
+        tags: Many<Word>,
+        /// Makes it a group of this many, or of [least, most].
+        count: RoleCount,
+        /// What each member must meet. It may name any role.
+        conditions as "where": Conditions,
+        /// Added to the cast's score for each member.
+        score: Expression,
+        /// Whether a member is in one scene at a time. Default: true for NPCs and objects.
+        reserve: Flag,
     }
 }
 
+world_model::forms! {
+    pub RoleKind -> &'static [Kind]: "kind" [
+        "npc" => &[Kind::Npc][..], "player" => &[Kind::Player], "place" => &[Kind::Place],
+        "object" => &[Kind::Object], "fact" => &[Kind::Fact], "any" => &Kind::ALL,
+    ];
+    /// A role with a mistaken count is still a group.
+    pub RoleCount -> (usize, usize): |node, diags| read_count(node, diags).or(Some((1, 1))), |_| json!({
+        "anyOf": [{"type": "integer"}, {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}]
+    });
+}
+
 impl Pattern {
-    /// Reads a spec's `roles`, `where` and `score`, and warns of what can never be cast or cannot use an index.
+    /// Compiles a pattern, and warns of what can never be cast or cannot use an index.
     ///
-    /// `scope` may have names in slots, whose values `Problem::given` supplies. `more` is called for each role in turn,
-    /// to read the keys that others give meaning to.
-    pub fn read<'n>(
-        spec: &mut Fields<'n>,
+    /// `scope` may have names in slots, whose values `Problem::given` supplies.
+    pub fn read(keys: &PatternKeys, scope: &Scope, diags: &mut Diagnostics) -> Self {
+        Self::read_with(keys.roles, &keys.cast, scope, diags, RolePatternKeys::of)
+    }
+
+    /// The same for roles that have more keys. `role_keys` reads each in turn.
+    pub fn read_with<'n>(
+        mut nodes: &'n [Node],
+        cast: &WholeCastKeys<'n>,
         scope: &Scope,
         diags: &mut Diagnostics,
-        mut more: impl FnMut(&mut Fields<'n>, &mut Diagnostics),
+        mut role_keys: impl FnMut(&'n Node, &mut Diagnostics) -> RolePatternKeys<'n>,
     ) -> Self {
         let errors = diags.errors();
-        let mut nodes = spec.require("roles").map_or(&[][..], |node| node.entries(diags));
         if let Some(extra) = nodes.get(MOST_ROLES) {
             let hint = "use a group, such as `count: 600`, for many of one sort";
             diags.key_error(extra, "too_large", format!("a spec may have {MOST_ROLES} roles at most")).hint(hint);
@@ -41,27 +77,23 @@ impl Pattern {
         }
         let (mut roles, mut written) = (Vec::new(), Vec::new());
         for (index, node) in nodes.iter().enumerate() {
-            let mut fields = node.fields(diags);
-            roles.push(read_role(&mut fields, diags));
-            written.push((Some(index), Written::take(&mut fields)));
-            more(&mut fields, diags);
-            fields.finish(diags);
+            let keys = role_keys(node, diags);
+            written.push((Some(index), keys.conditions, keys.score));
+            roles.push(read_role(keys, diags));
         }
-        written.push((None, Written::take(spec)));
+        written.push((None, cast.conditions, cast.score));
 
         let (mut conditions, mut scores, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        for (owner, written) in
-            written.into_iter().filter(|(_, written)| !written.conditions.is_empty() || written.score.is_some())
-        {
+        for (owner, written, score) in written.into_iter().filter(|(_, written, score)| written.or(*score).is_some()) {
             let scope = with_roles(scope, &roles, owner);
             let holder = owner.map_or(String::new(), |role| format!("/roles/{}", roles[role].name));
-            for (index, node) in written.conditions.iter().enumerate() {
+            for (index, node) in written.map_or(&[][..], Node::items).iter().enumerate() {
                 let formula = in_slots(scope.condition(node, diags), roles.len());
                 let named = roles_in(&formula, owner, roles.len());
                 conditions.push(Condition { path: format!("{holder}/where/{index}"), formula, owner, roles: named });
                 places.push(node);
             }
-            scores.extend(written.score.map(|node| (owner, in_slots(scope.number(node, diags), roles.len()))));
+            scores.extend(score.map(|node| (owner, in_slots(scope.number(node, diags), roles.len()))));
         }
         // Formulas with mistakes in them are only stand-ins.
         let sound = diags.errors() == errors;
@@ -90,28 +122,18 @@ impl Pattern {
     }
 }
 
-fn read_role(fields: &mut Fields, diags: &mut Diagnostics) -> Role {
-    let name = Scope::read_name(&fields.node().key_node(), diags).unwrap_or_default();
-    let kinds = fields.get("kind").map_or(vec![Kind::Npc], |node| read_kinds(node, diags));
-    let tags = fields.get("tags").map(|node| node.names(diags)).unwrap_or_default();
-    let count = fields.get("count");
-    let (min, max) = count.and_then(|node| read_count(node, diags)).unwrap_or((1, 1));
-    let usually = kinds.iter().all(|kind| matches!(kind, Kind::Npc | Kind::Object));
-    let reserve = fields.get("reserve").and_then(|node| node.bool(diags)).unwrap_or(usually);
-    Role { name, kinds, tags, min, max, group: count.is_some(), reserve }
-}
-
-fn read_kinds(node: &Node, diags: &mut Diagnostics) -> Vec<Kind> {
-    let single = Kind::ALL.iter().map(|kind| (kind.name(), std::slice::from_ref(kind)));
-    let choices: Vec<_> = single.chain([("any", &Kind::ALL[..])]).collect();
-    if node.items().is_empty() {
+fn read_role(keys: RolePatternKeys, diags: &mut Diagnostics) -> Role {
+    let name = Scope::read_name(&keys.node.key_node(), diags).unwrap_or_default();
+    if let Some((node, _)) = keys.kind.as_ref().filter(|(node, _)| node.items().is_empty()) {
         node.expected::<()>("a kind", "npc, or [npc, player]", diags);
     }
-    let mut kinds: Vec<_> =
-        node.items().iter().filter_map(|item| item.choice("kind", &choices, diags)).flatten().copied().collect();
+    let given = keys.kind.map(|(_, kinds)| kinds.concat());
+    let mut kinds = given.filter(|kinds| !kinds.is_empty()).unwrap_or(vec![Kind::Npc]);
     kinds.sort_unstable();
     kinds.dedup();
-    if kinds.is_empty() { vec![Kind::Npc] } else { kinds }
+    let (min, max) = keys.count.unwrap_or((1, 1));
+    let reserve = keys.reserve.unwrap_or(kinds.iter().all(|kind| matches!(kind, Kind::Npc | Kind::Object)));
+    Role { name, kinds, tags: keys.tags, min, max, group: keys.count.is_some(), reserve }
 }
 
 fn read_count(node: &Node, diags: &mut Diagnostics) -> Option<(usize, usize)> {

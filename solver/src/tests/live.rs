@@ -121,7 +121,7 @@ fn conditions_see_given_values() {
     let mut scope = Scope::new(world.schema());
     scope.bind("victim", Type::Entity, Place::Slot(0)).bind("least", Type::Number, Place::Slot(1));
     let spec = yaml("roles: {a: {where: [\"linked(a, 'knows', victim)\", a.coin >= least]}}");
-    let pattern = sound(|diags| Pattern::read(&mut spec.fields(diags), &scope, diags, |_, _| {}));
+    let pattern = sound(|diags| Pattern::read(&world_model::document::Keys::of(&spec, diags), &scope, diags));
     let cast = |victim| only_cast(&Problem::new(&pattern, &world).given(&[Value::Entity(victim), Value::Number(20.0)]));
     assert_eq!((cast(n(20)), cast(n(5)), cast(EntityId::NOBODY)), (vec![vec![21]], vec![], vec![]));
 }

@@ -16,7 +16,8 @@ use crate::Pattern;
 
 fn read(world: &World, spec: &Node, diags: &mut Diagnostics) -> Pattern {
     let mut fields = spec.fields(diags);
-    let pattern = Pattern::read(&mut fields, &Scope::new(world.schema()), diags, |_, _| {});
+    let pattern =
+        Pattern::read(&world_model::document::Keys::take(&mut fields, diags), &Scope::new(world.schema()), diags);
     fields.finish(diags);
     pattern
 }

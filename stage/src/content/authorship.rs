@@ -1,17 +1,13 @@
 //! What is kept about content beside its meaning. None of it is in the hash.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use world_model::{Damaged, Records};
+use world_model::{Damaged, Records, Table};
 
 use super::Conflict;
 use super::files::Given;
-use crate::store::Table;
-
-const SOURCE: &str = "source";
-const FILES: &str = "files";
-const CONFLICT: &str = "log-conflict";
-const LAST_CONFLICT: &str = "log-last-conflict";
 
 /// The one row of `files`.
 #[derive(Serialize, Deserialize)]
@@ -21,26 +17,28 @@ struct Files {
     given: Box<RawValue>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Authorship {
     /// The YAML of each situation that was written in it.
     pub(crate) sources: Table<String, String>,
     /// Empty in a world from the first release, which did not note what its files gave.
-    files: Table<u8, Files>,
+    files: Table<u8, Arc<Files>>,
     /// By id.
     pub(crate) conflicts: Table<u64, Conflict>,
     /// One row, so that an id is not given again once its conflict is closed.
     last_conflict: Table<u8, u64>,
 }
 
+world_model::stored! { Authorship:
+    "source" => sources,
+    "files" => files,
+    "log-conflict" => conflicts,
+    "log-last-conflict" => last_conflict,
+}
+
 impl Authorship {
     pub(crate) fn new() -> Self {
-        let mut new = Self {
-            sources: Table::new(SOURCE),
-            files: Table::new(FILES),
-            conflicts: Table::new(CONFLICT),
-            last_conflict: Table::new(LAST_CONFLICT),
-        };
+        let mut new = Self::default();
         new.set_given(None, &Given::default());
         new
     }
@@ -55,7 +53,7 @@ impl Authorship {
     }
 
     pub(super) fn set_given(&mut self, version: Option<u64>, given: &Given) {
-        self.files.insert(0, Files { version, given: to_raw_value(given).expect("it has text keys only") });
+        self.files.insert(0, Arc::new(Files { version, given: to_raw_value(given).expect("it has text keys only") }));
     }
 
     pub(super) fn next_conflict(&mut self) -> u64 {
@@ -73,33 +71,8 @@ impl Authorship {
         }
     }
 
-    pub(crate) fn store(&self, records: &mut Records) {
-        self.sources.store(records);
-        self.files.store(records);
-        self.conflicts.store(records);
-        self.last_conflict.store(records);
-    }
-
-    pub(crate) fn flush(&mut self, records: &mut Records) {
-        self.sources.flush(records);
-        self.files.flush(records);
-        self.conflicts.flush(records);
-        self.last_conflict.flush(records);
-    }
-
-    pub(crate) fn mark_clean(&mut self) {
-        self.sources.mark_clean();
-        self.files.mark_clean();
-        self.conflicts.mark_clean();
-        self.last_conflict.mark_clean();
-    }
-
     pub(crate) fn restore(records: &Records) -> Result<Self, Damaged> {
-        Ok(Self {
-            sources: Table::restore(SOURCE, records)?,
-            files: Table::restore(FILES, records)?,
-            conflicts: Table::restore(CONFLICT, records)?,
-            last_conflict: Table::restore(LAST_CONFLICT, records)?,
-        })
+        let mut restored = Self::default();
+        restored.read_tables(records).map(|()| restored)
     }
 }

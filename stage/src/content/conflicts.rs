@@ -89,7 +89,7 @@ impl Stage {
             let page = Page::read(fields, diags);
             Some((page.after_number(diags), page))
         })?;
-        let later = self.authorship.conflicts.rows().range(after.map_or(0, |after| after + 1)..);
+        let later = self.authorship.conflicts.range(after.map_or(0, |after| after + 1)..);
         let (conflicts, next) = page.take(later.map(|(_, conflict)| Conflict::clone(conflict)), |last| last.id);
         Ok(ConflictsPage { conflicts, next })
     }

@@ -31,8 +31,8 @@ pub static SECTIONS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
     [
         &world_model::schema::DeclarationSections::names()[..],
         &npc_runtime::SECTIONS[..],
-        &scenes::SECTIONS[..],
-        &director::SECTIONS[..],
+        &scenes::SituationSections::names()[..],
+        &director::DirectorSections::names()[..],
     ]
     .concat()
 });
@@ -168,7 +168,7 @@ impl Stage {
             let is_same = |old: &Node| digest(old) == digest(&Node::from_json(&node.to_json()));
             match source_of(section, node) {
                 Some(text) if self.authorship.sources.get(&name.to_string()) == Some(&text) => {}
-                Some(text) => draft.authorship.sources.insert(name.to_string(), text),
+                Some(text) => _ = draft.authorship.sources.insert(name.to_string(), text),
                 // JSON that says the same is no reason to lose the comments.
                 None if self.edition.schema.definitions.get(section, name).is_some_and(is_same) => {}
                 None => _ = draft.authorship.sources.remove(&name.to_string()),

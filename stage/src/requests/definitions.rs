@@ -48,14 +48,14 @@ impl Stage {
 
     /// A situation as YAML: its author's own text, or else its JSON, which is YAML too.
     pub fn situation_source(&self, name: &str) -> Outcome<String> {
-        let (spec, source) = (self.definition("situations", &name.into())?, self.authorship.sources.get(&name.into()));
+        let (spec, source) = (self.definition("situations", &name.into())?, self.authorship.sources.get(name));
         Ok(source.cloned().unwrap_or_else(|| format!("{:#}\n", spec.to_json())))
     }
 
     /// A quoted tag that changes with the situation, its comments included. None if there is no such situation.
     pub fn situation_etag(&self, name: &str) -> Option<String> {
         let spec = self.edition.schema.definitions.get("situations", &name.into())?.to_json();
-        let text = self.authorship.sources.get(&name.into()).map_or("", String::as_str);
+        let text = self.authorship.sources.get(name).map_or("", String::as_str);
         Some(format!("\"{}\"", &blake3::hash(format!("{spec}{text}").as_bytes()).to_hex()[..24]))
     }
 

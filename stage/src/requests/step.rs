@@ -180,7 +180,7 @@ impl Stage {
             ));
         }
         let reply = self.tell(notices);
-        self.telling.last_step = seq.map(|(_, digest)| Arc::new(LastStep { digest, reply: reply.clone() }));
+        *self.telling.last_step = seq.map(|(_, digest)| Arc::new(LastStep { digest, reply: reply.clone() }));
         Ok(reply)
     }
 
@@ -225,7 +225,7 @@ impl Stage {
 
     fn tell(&mut self, notices: Vec<Notice>) -> StepReply {
         let (world, log) = (&self.world, self.world.log());
-        let untold = std::mem::take(&mut self.telling.untold);
+        let untold = std::mem::take(&mut *self.telling.untold);
         let embodied = untold.iter().filter(|npc| world.is_embodied(*npc) && world.kind(*npc) == Kind::Npc);
         let assignments: Vec<_> = embodied.map(|npc| self.assignment(npc)).collect();
         let told = std::mem::replace(&mut self.telling.head.told, log.head());

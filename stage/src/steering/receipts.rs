@@ -2,22 +2,20 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 use world_model::base::mix;
-use world_model::{Cause, Damaged, Event, Name, Node, Records, Value};
+use world_model::{Cause, Damaged, Event, Name, Node, Records, Table, Value};
 
 use crate::instant::Depth;
 use crate::requests::{digest, read};
-use crate::store::Table;
+
 use crate::{Outcome, Problem, Stage};
 
-/// Logs, so neither a save nor the hash has them.
-const KIND: &str = "log-receipt";
-const SPENT: &str = "log-spent";
 /// The replies that are kept at least. A tenth more may gather, so that they are dropped many at a time.
 const KEPT_REPLIES: usize = 10_000;
 const KEPT_BYTES: usize = 4 << 20;
@@ -85,26 +83,24 @@ struct Receipt {
 }
 
 /// Cheap to clone.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Receipts {
     /// The latest, numbered in the order of their writes.
-    latest: Table<u64, Receipt>,
+    latest: Table<u64, Arc<Receipt>>,
     by_key: imbl::OrdMap<Name, u64>,
     bytes: usize,
     /// Digests of the keys whose replies have been dropped, in sorted pages, the oldest first.
-    spent: Table<u64, Vec<u64>>,
+    spent: Table<u64, Arc<[u64]>>,
 }
 
-impl Receipts {
-    pub(crate) fn new() -> Self {
-        Self { latest: Table::new(KIND), by_key: imbl::OrdMap::new(), bytes: 0, spent: Table::new(SPENT) }
-    }
+world_model::stored!(Receipts: "log-receipt" => latest, "log-spent" => spent,);
 
+impl Receipts {
     fn add(&mut self, receipt: Receipt) {
-        let number = self.latest.rows().get_max().map_or(0, |(last, _)| last + 1);
+        let number = self.latest.next_key();
         self.bytes += receipt.reply.get().len();
         self.by_key.insert(receipt.key.clone(), number);
-        self.latest.insert(number, receipt);
+        self.latest.insert(number, Arc::new(receipt));
     }
 
     fn is_over(&self, tenths: usize) -> bool {
@@ -117,55 +113,37 @@ impl Receipts {
         if !self.is_over(11) {
             return 0;
         }
-        let (mut number, mut page) =
-            self.spent.rows().get_max().map_or((0, Vec::new()), |(n, page)| (*n, page.to_vec()));
-        while let Some(first) = self.latest.rows().get_min().map(|(first, _)| *first).filter(|_| self.is_over(10)) {
+        let (mut number, mut page) = self.spent.get_max().map_or((0, Vec::new()), |(n, page)| (*n, page.to_vec()));
+        while let Some(first) = self.latest.get_min().map(|(first, _)| *first).filter(|_| self.is_over(10)) {
             let oldest = self.latest.remove(&first).expect("it was just found");
             self.bytes -= oldest.reply.get().len();
             self.by_key.remove(&oldest.key);
             if page.len() >= KEYS_IN_A_PAGE {
-                self.spent.insert(number, std::mem::take(&mut page));
+                self.spent.insert(number, std::mem::take(&mut page).into());
                 number += 1;
             }
             let key = short(&oldest.key);
             page.insert(page.partition_point(|other| *other < key), key);
         }
-        self.spent.insert(number, page);
-        let excess = self.spent.rows().len().saturating_sub(most_pages);
-        let oldest: Vec<_> = self.spent.rows().keys().copied().take(excess).collect();
+        self.spent.insert(number, page.into());
+        let excess = self.spent.len().saturating_sub(most_pages);
+        let oldest: Vec<_> = self.spent.keys().copied().take(excess).collect();
         oldest.iter().filter_map(|number| self.spent.remove(number)).map(|page| page.len()).sum()
     }
 
     /// A load undoes the writes before it, so that they may be made again.
     pub(crate) fn after_load(&self) -> Self {
-        let mut kept = Self::new();
-        self.latest.rows().values().filter(|receipt| receipt.load).for_each(|load| kept.add(Receipt::clone(load)));
+        let mut kept = Self::default();
+        self.latest.values().filter(|receipt| receipt.load).for_each(|load| kept.add(Receipt::clone(load)));
         kept
     }
 
-    pub(crate) fn store(&self, records: &mut Records) {
-        self.latest.store(records);
-        self.spent.store(records);
-    }
-
-    pub(crate) fn flush(&mut self, records: &mut Records) {
-        self.latest.flush(records);
-        self.spent.flush(records);
-    }
-
-    pub(crate) fn mark_clean(&mut self) {
-        self.latest.mark_clean();
-        self.spent.mark_clean();
-    }
-
     pub(crate) fn restore(records: &Records) -> Result<Self, Damaged> {
-        let latest = Table::<u64, Receipt>::restore(KIND, records)?;
-        Ok(Self {
-            by_key: latest.rows().iter().map(|(number, receipt)| (receipt.key.clone(), *number)).collect(),
-            bytes: latest.rows().values().map(|receipt| receipt.reply.get().len()).sum(),
-            spent: Table::restore(SPENT, records)?,
-            latest,
-        })
+        let mut restored = Self::default();
+        restored.read_tables(records)?;
+        restored.by_key = restored.latest.iter().map(|(number, receipt)| (receipt.key.clone(), *number)).collect();
+        restored.bytes = restored.latest.values().map(|receipt| receipt.reply.get().len()).sum();
+        Ok(restored)
     }
 }
 
@@ -181,7 +159,7 @@ impl Stage {
             };
         }
         let key = short(&keyed.key);
-        if spent.rows().values().any(|page| page.binary_search(&key).is_ok()) {
+        if spent.values().any(|page| page.binary_search(&key).is_ok()) {
             let detail = format!("a write with the key `{}` has been made, but its reply is no longer kept", keyed.key);
             return Err(Problem::new(409, "already_done", detail));
         }
@@ -257,14 +235,14 @@ mod tests {
 
     #[test]
     fn every_key_is_kept_or_counted_as_forgotten() {
-        let (mut receipts, mut forgotten) = (Receipts::new(), 0);
+        let (mut receipts, mut forgotten) = (Receipts::default(), 0);
         for number in 0..15_000 {
             let reply = to_raw_value(&number).unwrap();
             receipts.add(Receipt { key: format!("k{number}").into(), request: 0, reply, load: false });
             forgotten += receipts.trim(2);
         }
         let is_known = |key: String| {
-            let is_spent = receipts.spent.rows().values().any(|page| page.binary_search(&short(&key)).is_ok());
+            let is_spent = receipts.spent.values().any(|page| page.binary_search(&short(&key)).is_ok());
             is_spent || receipts.by_key.contains_key(&Name::from(key))
         };
         assert_eq!(forgotten, 3000);

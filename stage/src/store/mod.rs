@@ -1,7 +1,7 @@
 //! A world as records: batches and snapshots for a database, and the hash.
 
 mod save;
-mod table;
+
 mod upgrade;
 
 use std::collections::BTreeMap;
@@ -11,21 +11,19 @@ use director::Director;
 use npc_runtime::Brains;
 use scenes::Scenes;
 use serde::{Deserialize, Serialize};
-use world_model::{Damaged, Json, Name, Records, Schema, World};
+use world_model::{Damaged, Json, Name, Records, Rows, Schema, Stored, World};
 
 pub use save::{MAX_SAVE, SAVE_MAGIC};
-pub(crate) use table::Table;
 
 use crate::content::{Authorship, Edition};
-use crate::ledger::{self, Ledger};
+use crate::ledger::Ledger;
 use crate::steering::Receipts;
 use crate::{Stage, Telling};
 
 /// The version of the records and saves that this release writes.
 pub const FORMAT: u32 = 2;
 
-/// Records whose kinds start so are logs and the like, which neither a save nor the hash has.
-const LOGS: &str = "log-";
+world_model::stored!(Stage: ..world, ..brains, ..scenes, ..director, ..ledger, ..authorship, ..telling, ..receipts,);
 
 #[derive(Serialize, Deserialize)]
 struct Head {
@@ -42,14 +40,7 @@ fn newer(format: u32) -> Damaged {
 impl Stage {
     /// Every record.
     pub fn snapshot(&self) -> Records {
-        let mut records = self.simulated();
-        self.world.store_log(&mut records);
-        self.ledger.store(&mut records);
-        self.authorship.store(&mut records);
-        self.telling.store(&mut records);
-        self.receipts.store(&mut records);
-        records.0.retain(|_, text| text.is_some());
-        records
+        self.records(&[self], Rows::All)
     }
 
     /// The records that writes have changed since the last batch. A snapshot with all later batches restores the world.
@@ -59,26 +50,14 @@ impl Stage {
             self.stored_edition = Some(self.edition.name().clone());
             self.store_editions(&mut records);
         }
-        self.world.flush(&mut records);
-        self.brains.flush(&mut records);
-        self.scenes.flush(&self.world, &mut records);
-        self.director.flush(&mut records);
-        self.ledger.flush(&mut records);
-        self.authorship.flush(&mut records);
-        self.telling.flush(&mut records);
-        self.receipts.flush(&mut records);
+        self.flush(&mut records);
         records
     }
 
     /// For a door that stores no batches: forgets what has changed, which would otherwise pile up.
     pub fn discard_batch(&mut self) {
         self.upgrade = None;
-        self.world.mark_clean();
-        self.brains.mark_clean();
-        self.scenes.mark_clean();
-        self.director.mark_clean();
-        self.authorship.mark_clean();
-        self.receipts.mark_clean();
+        self.mark_clean();
     }
 
     fn store_editions(&self, records: &mut Records) {
@@ -89,22 +68,19 @@ impl Stage {
         records.put("editions", "", &sources);
     }
 
-    fn simulated(&self) -> Records {
+    /// The editions in use, and the records of these parts.
+    fn records(&self, parts: &[&dyn Stored], rows: Rows) -> Records {
         let mut records = Records::default();
         self.store_editions(&mut records);
-        self.world.store(&mut records);
-        self.brains.store(&mut records);
-        self.scenes.store(&self.world, &mut records);
-        self.director.store(&mut records);
+        parts.iter().for_each(|part| part.write(rows, &mut records));
+        records.0.retain(|_, text| text.is_some());
         records
     }
 
     /// A digest of all simulated state. It reads the whole world.
     pub fn hash(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        for (key, text) in
-            self.simulated().0.iter().filter(|(key, _)| !key.starts_with(LOGS) && !key.starts_with(ledger::KIND))
-        {
+        for (key, text) in &self.records(&[&self.world, &self.brains, &self.scenes, &self.director], Rows::Saved).0 {
             for part in text.iter().flat_map(|text| [key, text]) {
                 hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
             }

@@ -5,9 +5,10 @@
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 use serde_json::value::RawValue;
-use world_model::{Damaged, Records};
+use world_model::base::LOG_KINDS;
+use world_model::{Damaged, Records, Rows, Stored};
 
-use super::{FORMAT, LOGS, newer};
+use super::{FORMAT, newer};
 use crate::{Outcome, Problem, Stage};
 
 /// How every save begins.
@@ -72,17 +73,13 @@ fn refusal(damaged: Damaged) -> Problem {
 impl Stage {
     /// The whole world, content and seed included, but not its logs.
     pub fn save(&self) -> Vec<u8> {
-        let mut records = self.simulated();
-        self.ledger.store(&mut records);
-        self.authorship.store(&mut records);
-        records.0.retain(|key, _| !key.starts_with(LOGS));
-        pack(&records, ANY_UNPACKS_TO)
+        pack(&self.records(&[self], Rows::Saved), ANY_UNPACKS_TO)
     }
 
     /// Replaces the world with a saved one, under a new epoch. Batches do not cover this: store a whole snapshot.
     pub fn load(&mut self, save: &[u8], nonce: u64) -> Outcome<()> {
         let mut records = unpack(save, ANY_UNPACKS_TO)?;
-        records.0.retain(|key, _| !key.starts_with(LOGS));
+        records.0.retain(|key, _| !key.starts_with(LOG_KINDS));
         let mut loaded = Self::restore(&self.id, &records).map_err(refusal)?;
         // One cursor is passed over, so that even the latest from before the load is known for what it is.
         let floor = self.world.log().head() + 1;

@@ -21,6 +21,14 @@ impl fmt::Display for EntityId {
     }
 }
 
+impl std::str::FromStr for EntityId {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(number: &str) -> Result<Self, Self::Err> {
+        number.parse().map(Self)
+    }
+}
+
 impl EntityId {
     /// The value of an entity variable that holds no one. It reads as a missing entity.
     pub const NOBODY: Self = Self(u32::MAX);
@@ -205,6 +213,24 @@ impl EntitySet {
             (block.used != 0).then(|| Shared::new(block))
         });
         Self { blocks: Shared::new(blocks.collect()), len }
+    }
+}
+
+impl Serialize for EntitySet {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for EntitySet {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(Self::from_iter)
+    }
+}
+
+impl PartialEq for EntitySet {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().eq(other.iter())
     }
 }
 

@@ -107,6 +107,14 @@ impl From<&str> for Name {
     }
 }
 
+impl std::str::FromStr for Name {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
 impl From<String> for Name {
     fn from(text: String) -> Self {
         Self::new(&text)

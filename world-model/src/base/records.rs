@@ -13,6 +13,12 @@ pub struct Records(pub BTreeMap<String, Option<String>>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Damaged(pub String);
 
+impl Damaged {
+    pub fn misfit(kind: &str, name: impl Display) -> Self {
+        Self(format!("record \"{kind}/{name}\" is missing or does not fit the rest of the world"))
+    }
+}
+
 impl Display for Damaged {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)

@@ -113,6 +113,11 @@ impl Value {
         if let Self::List(items) = self { items } else { &[] }
     }
 
+    /// A list's items, or else the value itself.
+    pub fn one_or_many(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
     /// The value with nobody in place of each entity that is gone. `None` if it holds none.
     pub fn without(&self, is_gone: &impl Fn(EntityId) -> bool) -> Option<Self> {
         match self {

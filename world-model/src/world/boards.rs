@@ -38,12 +38,11 @@ impl World {
 
     /// Returns false if there is no such place.
     pub fn set_on_board(&mut self, board: u64, index: usize, value: Value) -> bool {
-        let Some(slot) = self.boards.get_mut(&board).and_then(|board| Arc::make_mut(board).values.get_mut(index))
-        else {
-            return false;
-        };
-        if *slot != value {
-            let before = std::mem::replace(slot, value);
+        let Some(old) = self.board(board).and_then(|board| board.values.get(index)) else { return false };
+        if *old != value
+            && let Some(open) = self.boards.edit(&board)
+        {
+            let before = std::mem::replace(&mut Arc::make_mut(open).values[index], value);
             self.board_changed(board);
             self.remember(|| Undo::Board(board, index, before));
         }
@@ -51,7 +50,6 @@ impl World {
     }
 
     fn board_changed(&mut self, board: u64) {
-        self.dirty.boards.insert(board);
         self.journal.topics.push(Topic::board(board));
     }
 }

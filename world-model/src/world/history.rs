@@ -8,7 +8,7 @@ use thin_vec::ThinVec;
 
 use super::store::Part;
 use super::{Aspect, Expiry, World};
-use crate::base::{Column, Damaged, EntityId, Name, Records, Shared, Time};
+use crate::base::{Column, Damaged, EntityId, Name, Records, Rows, Shared, Table, Time};
 
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
 const CROWD: usize = 16;
@@ -50,7 +50,7 @@ pub enum Counts {
 
 /// Something that happened to each of `who`, together with each other one of `with`. Both are in creation order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Occasion {
+pub(super) struct Occasion {
     label: Name,
     counts: Counts,
     time: Time,
@@ -85,7 +85,7 @@ pub(super) struct History {
     /// In the order of their labels' digests.
     entries: Column<Option<Shared<Vec<Entry>>>>,
     /// By number, those that are crowds or are yet to be forgotten.
-    occasions: imbl::OrdMap<u64, Arc<Occasion>>,
+    pub(super) occasions: Table<u64, Arc<Occasion>>,
     /// Each entity of each of those, whether it is a crowd, and its number.
     attended: imbl::OrdSet<(EntityId, bool, u64)>,
 }
@@ -97,7 +97,6 @@ pub(super) struct DirtyHistory {
     pages: Vec<(EntityId, usize, Name)>,
     /// How many of `pages` were left when repeats were last taken out.
     distinct_pages: usize,
-    occasions: BTreeSet<u64>,
 }
 
 impl DirtyHistory {
@@ -177,7 +176,7 @@ impl World {
         let occasion = Occasion { label, counts, time, expires, who, with, crowd };
         self.count(&occasion, true);
         if crowd || (expires != Time::NEVER && (counts == Counts::World || !occasion.who.is_empty())) {
-            let number = self.history.occasions.get_max().map_or(0, |(last, _)| last.saturating_add(1));
+            let number = self.history.occasions.next_key();
             self.keep_occasion(number, occasion);
         }
     }
@@ -186,13 +185,11 @@ impl World {
         self.history.attended.extend(occasion.entities().map(|entity| (entity, occasion.crowd, number)));
         self.expiries.shift(Expiry::Occasion(number), Time::NEVER, occasion.expires);
         self.history.occasions.insert(number, Arc::new(occasion));
-        self.dirty.history.occasions.insert(number);
     }
 
     pub(super) fn forget_occasion(&mut self, number: u64) {
         let Some(occasion) = self.history.occasions.remove(&number) else { return };
         occasion.entities().for_each(|entity| _ = self.history.attended.remove(&(entity, occasion.crowd, number)));
-        self.dirty.history.occasions.insert(number);
         self.count(&occasion, false);
     }
 
@@ -267,10 +264,9 @@ impl World {
         for crowd in [false, true] {
             for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
                 self.history.attended.remove(&(entity, crowd, number));
-                let occasion = Arc::make_mut(&mut self.history.occasions[&number]);
+                let Some(occasion) = self.history.occasions.edit(&number).map(Arc::make_mut) else { continue };
                 [&mut occasion.who, &mut occasion.with].into_iter().for_each(|all| all.retain(|e| *e != entity));
                 others.extend(occasion.entities());
-                self.dirty.history.occasions.insert(number);
             }
         }
         for other in others {
@@ -315,9 +311,14 @@ impl History {
     }
 
     /// Writes all but the entities' own tallies.
-    pub(super) fn store(&self, records: &mut Records) {
+    pub(super) fn write(&self, rows: Rows, dirty: &DirtyHistory, records: &mut Records) {
+        self.occasions.write("occasion", rows, records);
+        if rows == Rows::Changed {
+            dirty.labels.iter().for_each(|label| records.set("tally", label, self.world.get(label)));
+            dirty.pages.iter().for_each(|(entity, page, label)| self.write_page(*entity, *page, label, records));
+            return;
+        }
         self.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
-        self.occasions.iter().for_each(|(number, occasion)| records.put("occasion", number, occasion));
         for (entity, _) in self.entries.iter() {
             for entry in self.entries(entity) {
                 for page in entry.partners.chunk_by(|a, b| a.0.index() / PAGE == b.0.index() / PAGE) {
@@ -325,12 +326,6 @@ impl History {
                 }
             }
         }
-    }
-
-    pub(super) fn flush(&self, dirty: &DirtyHistory, records: &mut Records) {
-        dirty.labels.iter().for_each(|label| records.set("tally", label, self.world.get(label)));
-        dirty.occasions.iter().for_each(|number| records.set("occasion", number, self.occasions.get(number)));
-        dirty.pages.iter().for_each(|(entity, page, label)| self.write_page(*entity, *page, label, records));
     }
 }
 

@@ -79,7 +79,7 @@ pub struct World {
     beliefs: beliefs::Beliefs,
     history: history::History,
     claims: claims::Claims,
-    boards: imbl::OrdMap<u64, Arc<Board>>,
+    boards: crate::Table<u64, Arc<Board>>,
     log: Log,
     expiries: Agenda<Expiry>,
     journal: Journal,

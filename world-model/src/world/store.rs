@@ -1,6 +1,6 @@
 //! The world as records. Entities are named by their creation numbers, and everything else by name.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use super::claims::Standing;
 use super::history::DirtyHistory;
 use super::profile::is_default;
 use super::{Belief, Edge, Event, Journal, Profile, World};
-use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Time};
+use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Rows, Stored, Time};
 use crate::schema::{Attribute, Schema};
 
 /// The records of one entity. They are apart so that a step which moves it writes only its position.
@@ -39,7 +39,7 @@ impl Part {
 pub(super) struct Dirty {
     parts: [EntitySet; 7],
     pub(super) variables: bool,
-    pub(super) boards: BTreeSet<u64>,
+
     pub(super) history: DirtyHistory,
     /// The clock and the log's floor and head, as last flushed.
     flushed: (Option<Head>, u64, u64),
@@ -94,50 +94,47 @@ fn undeclared(name: &Name) -> Damaged {
     Damaged(format!("`{name}` is stored but not declared"))
 }
 
-impl World {
-    /// Writes every record but the log's events. Records that would be empty come as deletions.
-    pub fn store(&self, records: &mut Records) {
-        records.put("world", "", &self.head());
-        for entity in (0..self.numbered()).map(EntityId::from_index) {
-            Part::ALL.into_iter().for_each(|part| self.write_part(entity, part, records));
-        }
-        self.write_variables(records);
-        self.boards.iter().for_each(|(number, board)| records.put("board", number, board));
-        self.history.store(records);
-    }
-
-    /// Writes the log, which a snapshot has and a save has not.
-    pub fn store_log(&self, records: &mut Records) {
-        records.put("log-floor", "", &self.log.floor);
-        self.log.events.iter().for_each(|event| records.put("log-event", event.cursor, event));
-    }
-
-    /// Writes what has changed since the last flush, the log included.
-    pub fn flush(&mut self, records: &mut Records) {
-        let (dirty, log) = (std::mem::take(&mut self.dirty), &self.log);
-        for part in Part::ALL {
-            dirty.parts[part as usize].iter().for_each(|entity| self.write_part(entity, part, records));
-        }
-        if dirty.variables {
-            self.write_variables(records);
-        }
-        dirty.boards.iter().for_each(|number| records.set("board", number, self.boards.get(number)));
-        self.history.flush(&dirty.history, records);
-        let (head, floor, latest) = dirty.flushed;
-        if head != Some(self.head()) {
+impl Stored for World {
+    fn write(&self, rows: Rows, records: &mut Records) {
+        let (all, dirty) = (rows != Rows::Changed, &self.dirty);
+        if all || dirty.flushed.0 != Some(self.head()) {
             records.put("world", "", &self.head());
         }
-        if head.is_none() || floor != log.floor {
-            records.put("log-floor", "", &log.floor);
+        for part in Part::ALL {
+            let write = |entity| self.write_part(entity, part, records);
+            if all {
+                (0..self.numbered()).map(EntityId::from_index).for_each(write);
+            } else {
+                dirty.parts[part as usize].iter().for_each(write);
+            }
         }
-        (floor + 1..=log.floor.min(latest)).for_each(|cursor| records.delete("log-event", cursor));
-        log.after(latest).for_each(|event| records.put("log-event", event.cursor, event));
-        self.mark_clean();
+        if all || dirty.variables {
+            self.write_variables(records);
+        }
+        self.boards.write("board", rows, records);
+        self.history.write(rows, &dirty.history, records);
+        match rows {
+            Rows::All => self.write_log(&(None, self.log.floor, self.log.floor), records),
+            Rows::Changed => self.write_log(&dirty.flushed, records),
+            Rows::Saved => {}
+        }
     }
 
-    /// Forgets what has changed, when all of it has been stored another way.
-    pub fn mark_clean(&mut self) {
+    fn mark_clean(&mut self) {
+        self.boards.mark_clean();
+        self.history.occasions.mark_clean();
         self.dirty = Dirty { flushed: (Some(self.head()), self.log.floor, self.log.head()), ..Dirty::default() };
+    }
+}
+
+impl World {
+    /// Writes how the log differs from one with this floor and head.
+    fn write_log(&self, (head, floor, latest): &(Option<Head>, u64, u64), records: &mut Records) {
+        if head.is_none() || *floor != self.log.floor {
+            records.put("log-floor", "", &self.log.floor);
+        }
+        (floor + 1..=self.log.floor.min(*latest)).for_each(|cursor| records.delete("log-event", cursor));
+        self.log.after(*latest).for_each(|event| records.put("log-event", event.cursor, event));
     }
 
     fn head(&self) -> Head {
@@ -262,9 +259,7 @@ impl World {
             world.set_standing(entity, standing);
         }
 
-        for (name, board) in records.all("board")? {
-            world.open_board(name.parse().map_err(|_| Damaged(format!("there is no board number {name}")))?, board);
-        }
+        world.boards.read("board", records)?;
         world.restore_log(records)?;
         world.journal = Journal::default();
         world.mark_clean();

@@ -1,7 +1,9 @@
 //! History, held to a plain list of all that has happened.
 
 use world_model::world::{Counts, EntitySpec};
-use world_model::{EntityId, Eval, Formula, Place, Records, Rng, Scope, Time, Type, Value, World, testing};
+use world_model::{
+    EntityId, Eval, Formula, Place, Records, Rng, Rows, Scope, Stored, Time, Type, Value, World, testing,
+};
 
 use crate::text;
 
@@ -16,8 +18,7 @@ struct Happening {
 
 fn snapshot(world: &World) -> Records {
     let (mut all, mut present) = (Records::default(), Records::default());
-    world.store(&mut all);
-    world.store_log(&mut all);
+    world.write(Rows::All, &mut all);
     present.apply(all);
     present
 }

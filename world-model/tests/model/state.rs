@@ -3,8 +3,8 @@ use std::sync::Arc;
 use serde_json::json;
 use world_model::world::Counts;
 use world_model::{
-    Cause, Change, Claim, Definitions, Diagnostics, EntityId, Holder, Json, Name, Node, Pos, Records, Rng, Schema,
-    Time, Value, World, testing,
+    Cause, Change, Claim, Definitions, Diagnostics, EntityId, Holder, Json, Name, Node, Pos, Records, Rng, Rows,
+    Schema, Stored, Time, Value, World, testing,
 };
 
 use crate::{VILLAGE, holds};
@@ -31,8 +31,7 @@ fn random_change(rng: &mut Rng) -> Json {
 
 fn snapshot(world: &World) -> Records {
     let (mut all, mut present) = (Records::default(), Records::default());
-    world.store(&mut all);
-    world.store_log(&mut all);
+    world.write(Rows::All, &mut all);
     present.apply(all);
     present
 }

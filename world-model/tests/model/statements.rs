@@ -1,12 +1,11 @@
 use serde_json::json;
-use world_model::{Records, Time, World, testing};
+use world_model::{Records, Rows, Stored, Time, World, testing};
 
 use crate::{VILLAGE, holds, run};
 
 fn stored(world: &World) -> Records {
     let mut records = Records::default();
-    world.store(&mut records);
-    world.store_log(&mut records);
+    world.write(Rows::All, &mut records);
     records
 }
 

@@ -1,10 +1,19 @@
 //! The tries that were proved to come to nothing. Nothing here is stored, and nothing here changes what is cast.
 
-use world_model::base::SharedMap;
-use world_model::{Name, World};
+use std::ops::Range;
 
-use super::districts::District;
+use world_model::base::SharedMap;
+use world_model::{EntityId, Name, World};
+
 use crate::spec::Situation;
+
+/// What one try looks at.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct District {
+    pub number: u32,
+    /// A role, and among whom it must have a member. `None` for the whole world.
+    pub focus: Option<(usize, Range<EntityId>)>,
+}
 
 /// The same only while nothing changes that a try could read.
 type Stamp = (u64, u64, District);
@@ -31,12 +40,12 @@ impl Cache {
     }
 
     /// Whether nothing that the last failed try read has changed since.
-    pub(super) fn is_impossible(&self, situation: &Situation, district: &District, world: &World) -> bool {
+    pub fn is_impossible(&self, situation: &Situation, district: &District, world: &World) -> bool {
         self.stamp(situation, district, world)
             .is_some_and(|stamp| self.impossible.get(&(situation.name.clone(), district.number)) == Some(&stamp))
     }
 
-    pub(super) fn note_impossible(&mut self, situation: &Situation, district: &District, world: &World) {
+    pub fn note_impossible(&mut self, situation: &Situation, district: &District, world: &World) {
         if let Some(stamp) = self.stamp(situation, district, world) {
             self.impossible.insert((situation.name.clone(), district.number), stamp);
         }

@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use world_model::{Cause, Event, Name, Time};
-
-use super::Crew;
+use world_model::{Cause, Event, Name, Time, World};
 
 /// How many bookings and exits a chain may have beyond one for each entity. It stops one that doubles at each link.
 const WIDEST: usize = 2000;
@@ -21,46 +19,41 @@ pub(crate) struct Chain {
     laps: BTreeMap<u64, u32>,
     cut: BTreeSet<Name>,
     /// Hand-overs that are to be tried before the round ends.
-    pub(super) handed_over: Vec<u64>,
+    pub handed_over: Vec<u64>,
 }
 
 impl Chain {
-    pub(super) fn at(&mut self, now: Time) {
+    pub fn at(&mut self, now: Time) {
         if self.instant != now {
             *self = Self { instant: now, ..Self::default() };
         }
     }
 
-    pub(super) fn depth(&self) -> u32 {
+    pub fn depth(&self) -> u32 {
         self.depth
     }
 
-    pub(super) fn end_round(&mut self) {
+    pub fn end_round(&mut self) {
         self.depth += u32::from(std::mem::take(&mut self.linked));
     }
 
     /// Counts a lap, and returns how many there have been.
-    pub(super) fn lap(&mut self, scene: u64) -> u32 {
+    pub fn lap(&mut self, scene: u64) -> u32 {
         let laps = self.laps.entry(scene).or_default();
         *laps += 1;
         *laps
     }
-}
 
-impl Crew<'_> {
     /// Whether one more thing may be set off in this situation now. The first refusal is reported.
-    pub(super) fn may_link(&mut self, situation: &Name) -> bool {
-        let chain = &mut self.scenes.chain;
+    pub fn may_link(&mut self, situation: &Name, world: &mut World) -> bool {
         // The first two rounds follow from outside: from the game's events, and from the scenes that those end.
-        if chain.depth < self.world.schema().settings.chain_limit && chain.links < WIDEST + self.world.everyone().len()
-        {
-            chain.linked = true;
-            chain.links += usize::from(chain.depth > 1);
+        if self.depth < world.schema().settings.chain_limit && self.links < WIDEST + world.everyone().len() {
+            self.linked = true;
+            self.links += usize::from(self.depth > 1);
             return true;
         }
-        if chain.cut.insert(situation.clone()) {
-            self.world
-                .emit(Event::new("chain_cut", Cause::Clock).at_depth(chain.depth).text("situation", situation.clone()));
+        if self.cut.insert(situation.clone()) {
+            world.emit(Event::new("chain_cut", Cause::Clock).at_depth(self.depth).text("situation", situation.clone()));
         }
         false
     }
