@@ -5,8 +5,7 @@ use world_model::world::Journal;
 use world_model::{Agenda, Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Table, Time, Watchers, World};
 
 use crate::Plots;
-
-use crate::plot::{Desk, PlotView, Run, Turn};
+use crate::plot::{PlotRun, PlotTurn, PlotView, SceneRequester};
 use crate::story::Stories;
 use crate::watch::{WatchView, Watches};
 
@@ -16,7 +15,7 @@ use crate::watch::{WatchView, Watches};
 #[derive(Clone, Default)]
 pub struct Director {
     content: Arc<Plots>,
-    runs: Table<Name, Arc<Run>>,
+    runs: Table<Name, Arc<PlotRun>>,
     agenda: Agenda<Name>,
     watchers: Watchers<Name>,
     watches: Watches,
@@ -36,7 +35,7 @@ impl Director {
         }
         for name in content.plots.iter().filter(|(_, plot)| plot.auto).map(|(name, _)| name) {
             if self.runs.get(name).is_none() {
-                self.put(name, Some(Run::pending(BTreeMap::new(), now)));
+                self.put(name, Some(PlotRun::pending(BTreeMap::new(), now)));
             }
         }
         self.content = content;
@@ -83,12 +82,12 @@ impl Director {
 
     /// Tests the standing queries, and gives each plot that is due one turn. Returns whether anything was done; if so,
     /// there may be more to do once the journal has been noticed.
-    pub fn advance(&mut self, world: &mut World, desk: &mut dyn Desk) -> bool {
+    pub fn advance(&mut self, world: &mut World, requester: &mut dyn SceneRequester) -> bool {
         let (content, now) = (self.content.clone(), world.now());
         let mut done = self.watches.advance(&content.watches, world);
         let due: BTreeSet<_> = std::iter::from_fn(|| self.agenda.pop(now)).collect();
         for name in &due {
-            let turn = Turn { name, run: self.run(name).cloned().unwrap_or_default(), world, desk };
+            let turn = PlotTurn { name, run: self.run(name).cloned().unwrap_or_default(), world, requester };
             let run = match content.plots.get(name) {
                 Some(plot) if turn.run.is_live() => Some(turn.take(plot)),
                 Some(_) => Some(turn.run.due_at(Time::NEVER)),
@@ -104,15 +103,21 @@ impl Director {
     }
 
     /// Starts a plot afresh, stopping it first if need be.
-    pub fn start(&mut self, world: &mut World, desk: &mut dyn Desk, name: &Name, args: BTreeMap<Name, EntityId>) {
-        self.stop(world, desk, name);
-        self.put(name, Some(Run::pending(args, world.now())));
+    pub fn start(
+        &mut self,
+        world: &mut World,
+        requester: &mut dyn SceneRequester,
+        name: &Name,
+        args: BTreeMap<Name, EntityId>,
+    ) {
+        self.stop(world, requester, name);
+        self.put(name, Some(PlotRun::pending(args, world.now())));
     }
 
     /// Withdraws the plot's ticket, and keeps it from going on. A scene that has begun plays on.
-    pub fn stop(&mut self, world: &mut World, desk: &mut dyn Desk, name: &Name) {
+    pub fn stop(&mut self, world: &mut World, requester: &mut dyn SceneRequester, name: &Name) {
         if let Some(run) = self.run(name).cloned() {
-            let stopped = Turn { name, run, world, desk }.stop();
+            let stopped = PlotTurn { name, run, world, requester }.stop();
             self.put(name, Some(stopped));
         }
     }
@@ -148,7 +153,7 @@ impl Director {
 
     /// `with_graph` plans afresh from the present state, which may take a while.
     pub fn plot(&self, world: &World, name: &Name, with_graph: bool) -> Option<PlotView> {
-        let idle = Run::default();
+        let idle = PlotRun::default();
         Some(PlotView::new(name, self.content.plots.get(name)?, self.run(name).unwrap_or(&idle), world, with_graph))
     }
 
@@ -172,11 +177,11 @@ impl Director {
         Ok(director)
     }
 
-    fn run(&self, name: &Name) -> Option<&Run> {
+    fn run(&self, name: &Name) -> Option<&PlotRun> {
         self.runs.get(name).map(Arc::as_ref)
     }
 
-    fn put(&mut self, name: &Name, run: Option<Run>) {
+    fn put(&mut self, name: &Name, run: Option<PlotRun>) {
         let none = Reads::default();
         let [before, after] = [self.runs.get(name).map(Arc::as_ref), run.as_ref()]
             .map(|run| run.map_or((&none, Time::NEVER), |run| (&run.reads, run.due)));

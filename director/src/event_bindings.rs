@@ -3,30 +3,30 @@
 use world_model::expr::{EventBinding, EventPattern};
 use world_model::{Eval, Event, Type, Value, World};
 
-use crate::frame::{Params, digest, present};
+use crate::frame::{Parameters, digest, present};
 
 /// The most bindings that are tried for one event in one story or plot; crowds would otherwise multiply without end.
 pub(crate) const MAX_TRIES: usize = 2_000_000;
 
 /// A value, or none yet, for each parameter.
-pub(crate) type Bound = Vec<Option<Value>>;
+pub(crate) type BoundValues = Vec<Option<Value>>;
 
 /// One event as one pattern reads it.
-pub(crate) struct Offer<'a> {
+pub(crate) struct EventBindings<'a> {
     pattern: &'a EventPattern,
-    params: &'a Params,
+    params: &'a Parameters,
     /// For each of the pattern's bindings.
-    choices: Vec<Choices>,
+    choices: Vec<SlotValues>,
 }
 
 /// The values that one slot may take.
-struct Choices {
+struct SlotValues {
     values: Vec<Value>,
     /// Sorted, each with its position in `values`.
     by_digest: Vec<(u64, usize)>,
 }
 
-impl Choices {
+impl SlotValues {
     fn contains(&self, value: &Value) -> bool {
         let wanted = digest(value);
         let from = &self.by_digest[self.by_digest.partition_point(|(other, _)| *other < wanted)..];
@@ -34,9 +34,9 @@ impl Choices {
     }
 }
 
-impl<'a> Offer<'a> {
+impl<'a> EventBindings<'a> {
     /// `None` unless the pattern hears the event.
-    pub(crate) fn new(pattern: &'a EventPattern, params: &'a Params, event: &Event, world: &World) -> Option<Self> {
+    pub(crate) fn new(pattern: &'a EventPattern, params: &'a Parameters, event: &Event, world: &World) -> Option<Self> {
         let choices = |EventBinding { ty, argument, .. }: &EventBinding| {
             let offered = event.arg(argument).map_or(&[][..], |value| match ty {
                 Type::List(_) => std::slice::from_ref(value),
@@ -45,7 +45,7 @@ impl<'a> Offer<'a> {
             let values: Vec<Value> = offered.iter().filter_map(|value| world.coerce(value, ty)).collect();
             let mut by_digest: Vec<_> = values.iter().map(digest).zip(0..).collect();
             by_digest.sort_unstable();
-            Choices { values, by_digest }
+            SlotValues { values, by_digest }
         };
         pattern.hears(event, world).then(|| Self {
             pattern,
@@ -61,8 +61,9 @@ impl<'a> Offer<'a> {
 
     /// Every way in which the event agrees with what is bound, with the rest bound too. It adds the bindings that
     /// there are to `tries`, and tries none if that is then above `MAX_TRIES`.
-    pub(crate) fn fits(&self, bound: &Bound, world: &World, tries: &mut usize) -> Vec<Bound> {
-        let agrees = |(slot, choices): (usize, &Choices)| bound[slot].as_ref().is_none_or(|old| choices.contains(old));
+    pub(crate) fn fits(&self, bound: &BoundValues, world: &World, tries: &mut usize) -> Vec<BoundValues> {
+        let agrees =
+            |(slot, choices): (usize, &SlotValues)| bound[slot].as_ref().is_none_or(|old| choices.contains(old));
         if !self.pattern.slots().zip(&self.choices).all(agrees) {
             return Vec::new();
         }
@@ -74,7 +75,7 @@ impl<'a> Offer<'a> {
         }
         let mut fits = vec![bound.clone()];
         for (slot, values) in free() {
-            let with = |fit: &Bound, value: &Value| {
+            let with = |fit: &BoundValues, value: &Value| {
                 let mut fit = fit.clone();
                 fit[slot] = Some(value.clone());
                 fit
@@ -89,6 +90,6 @@ impl<'a> Offer<'a> {
 }
 
 /// With the zero of its type for whatever is not bound.
-pub(crate) fn frame(bound: &Bound, params: &Params) -> Vec<Value> {
+pub(crate) fn frame(bound: &BoundValues, params: &Parameters) -> Vec<Value> {
     bound.iter().zip(&params.0).map(|(value, (_, ty))| value.clone().unwrap_or_else(|| ty.zero())).collect()
 }

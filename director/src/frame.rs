@@ -8,12 +8,12 @@ use world_model::{EntityId, Json, Name, Schema, Scope, Type, Value, World};
 
 /// Names with their types, each kept in the slot of its position.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Params(pub(crate) Vec<(Name, Type)>);
+pub(crate) struct Parameters(pub(crate) Vec<(Name, Type)>);
 
 /// Values by name, as records and events hold them.
-pub(crate) type Named = Vec<(Name, Value)>;
+pub(crate) type NamedValues = Vec<(Name, Value)>;
 
-impl Params {
+impl Parameters {
     pub(crate) fn of_roles(pattern: &solver::Pattern) -> Self {
         let ty = |group| if group { Type::list(Type::Entity) } else { Type::Entity };
         Self(pattern.roles().iter().map(|role| (role.name.clone(), ty(role.group))).collect())
@@ -46,12 +46,12 @@ impl Params {
         Bindable { what: "parameter", names: &self.0, scope }
     }
 
-    pub(crate) fn named(&self, frame: &[Value]) -> Named {
+    pub(crate) fn named(&self, frame: &[Value]) -> NamedValues {
         self.names().cloned().zip(frame.iter().cloned()).collect()
     }
 
     /// The reverse of `named`, for values that may have been stored when the names were others.
-    pub(crate) fn frame(&self, named: &Named) -> Vec<Value> {
+    pub(crate) fn frame(&self, named: &NamedValues) -> Vec<Value> {
         let value = |(name, ty): &(Name, Type)| {
             let found = named.iter().find(|(other, value)| other == name && value.ty().unify(ty).is_some());
             found.map_or_else(|| ty.zero(), |(_, value)| value.clone())

@@ -8,9 +8,9 @@ use world_model::document::Keys;
 use world_model::document::forms::Period;
 use world_model::{Diagnostics, Json, Node, Reads, Schema, Scope, Time, Value, World};
 
-use crate::frame::{Params, present};
-use crate::model::{Attempt, Memory, Model, ModelKeys, Purpose, RuleActionKeys, Survey};
-use crate::planner::Choice;
+use crate::frame::{Parameters, present};
+use crate::model::{Attempt, GroundModel, Model, ModelKeys, ModelKind, PlannerMemory, RuleActionKeys};
+use crate::planner::ActorChoice;
 use crate::quota::Quota;
 
 /// After so many rules that succeed with no time passing, it pauses.
@@ -33,9 +33,9 @@ pub(crate) struct Goal {
 
 /// One NPC's pursuit. His brain stores it with the node.
 #[derive(Default, Serialize, Deserialize)]
-struct Memo {
+struct GoalState {
     deadline: Time,
-    memory: Memory,
+    memory: PlannerMemory,
     /// With the digest of the atoms that the rule leaves alone, as they were last seen.
     underway: Option<(Attempt, u64)>,
     quota: Quota,
@@ -48,7 +48,7 @@ impl Goal {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, library: &Library, diags: &mut Diagnostics) -> Self {
         let keys = GoalKeys::of(node, diags);
         let nothing = Node::from_json(&serde_json::json!({"wait": 0}));
-        let tree = |rule: &RuleActionKeys, params: &Params, diags: &mut Diagnostics| {
+        let tree = |rule: &RuleActionKeys, params: &Parameters, diags: &mut Diagnostics| {
             if rule.run.is_none() && (rule.node.is_map() || rule.node.is_null()) {
                 diags.missing(rule.node, "run");
             }
@@ -56,7 +56,7 @@ impl Goal {
             // A tree has its own `self`.
             library.tree(&key, run, &Scope::new(schema), &params.0[1..], TreeKind::Plain, diags)
         };
-        let model = Model::read(&keys.model, Purpose::Goal, schema, diags, tree);
+        let model = Model::read(&keys.model, ModelKind::Goal, schema, diags, tree);
         let trees = model.rules.iter().filter_map(|rule| rule.action.as_ref());
         let usual = trees.fold(Time::HOUR, |sum, tree| sum + tree.literal_waits());
         Self { model, timeout: keys.timeout.unwrap_or(usual) }
@@ -71,8 +71,8 @@ impl Goal {
         if args.len() != self.model.params.0.len() {
             return Pursuit::Failed("its parameters have changed".into());
         }
-        let fresh = || Memo { deadline: world.now() + self.timeout, ..Memo::default() };
-        let mut memo = Memo::deserialize(&*ask.memo).unwrap_or_else(|_| fresh());
+        let fresh = || GoalState { deadline: world.now() + self.timeout, ..GoalState::default() };
+        let mut memo = GoalState::deserialize(&*ask.memo).unwrap_or_else(|_| fresh());
         let (args, gone) = (present(&args, world), |entity| !world.exists(entity));
         memo.memory.forget(&gone, args.contains(&Value::default()));
         memo.underway.iter_mut().for_each(|(attempt, _)| attempt.rule.forget(&gone));
@@ -85,12 +85,13 @@ impl Goal {
         &self,
         world: &World,
         args: &[Value],
-        memo: &mut Memo,
+        memo: &mut GoalState,
         last: Option<bool>,
         reads: &mut Reads,
     ) -> Result<Pursuit, String> {
         let (model, now) = (&self.model, world.now());
-        let mut look = |memory: &Memory| Survey::take(model, args, memory, world, reads).map_err(|why| why.to_string());
+        let mut look =
+            |memory: &PlannerMemory| GroundModel::new(model, args, memory, world, reads).map_err(|why| why.to_string());
         if let Some(succeeded) = last
             && let Some((mut attempt, _)) = memo.underway.take()
         {
@@ -102,27 +103,27 @@ impl Goal {
             }
         }
         let recall = memo.memory.recall(now);
-        let mut survey = look(&memo.memory)?;
+        let mut ground = look(&memo.memory)?;
         // What a tree itself brings about, and efforts that shift as he walks, are no reason to drop it halfway.
         if let Some((attempt, seen)) = &memo.underway
-            && *seen == survey.digest_beside(model, &attempt.rule)
+            && *seen == ground.digest_beside(model, &attempt.rule)
             && let Some(run) = self.run(attempt, args)
         {
             return Ok(run);
         }
-        if let Some(ending) = survey.problem.ending(&survey.state) {
-            let name = &model.desires[survey.desires[ending].0].name;
-            let wanted = survey.problem.desires[ending].worth[0] > 0.0;
+        if let Some(ending) = ground.problem.ending(&ground.state) {
+            let name = &model.desires[ground.desires[ending].0].name;
+            let wanted = ground.problem.desires[ending].worth[0] > 0.0;
             return if wanted { Ok(Pursuit::Succeeded) } else { Err(format!("it ended in `{name}`")) };
         }
         if now >= memo.deadline {
             return Err(format!("it was not reached within {}", self.timeout));
         }
-        let verdict = survey.pass_over_failures(model, &memo.memory).and_then(|()| survey.verdict(model));
+        let verdict = ground.pass_over_failures(model, &memo.memory).and_then(|()| ground.verdict(model));
         let (choice, before) = (verdict.map_err(|why| why.to_string())?.choice, memo.underway.take());
         let hope = memo.hope.take();
-        let Some(rule) = survey.rule(choice) else {
-            if choice == Choice::Rest {
+        let Some(rule) = ground.rule(choice) else {
+            if choice == ActorChoice::Rest {
                 memo.hope = self.hope(world, args, memo, hope, reads.clock);
                 memo.hope.ok_or("no way is left that is worth its effort")?;
             }
@@ -130,11 +131,11 @@ impl Goal {
         };
         let attempt = match before {
             Some((attempt, _)) if attempt.rule == *rule => attempt,
-            _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &survey),
+            _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &ground),
             _ => return Ok(Pursuit::Wait { until: now.next_multiple(world.schema().settings.recheck) }),
         };
         let run = self.run(&attempt, args).ok_or("its rules have changed")?;
-        memo.underway = Some((attempt, survey.digest_beside(model, rule)));
+        memo.underway = Some((attempt, ground.digest_beside(model, rule)));
         Ok(run)
     }
 
@@ -144,19 +145,19 @@ impl Goal {
         &self,
         world: &World,
         args: &[Value],
-        memo: &Memo,
+        memo: &GoalState,
         old: Option<(Time, bool)>,
         timed: bool,
     ) -> Option<(Time, bool)> {
-        let opens = |ahead: &mut World, memory: &mut Memory, time: Time| {
+        let opens = |ahead: &mut World, memory: &mut PlannerMemory, time: Time| {
             ahead.advance_to(time);
             let recall = memory.recall(time);
-            let survey = Survey::take(&self.model, args, memory, ahead, &mut Reads::default());
+            let ground = GroundModel::new(&self.model, args, memory, ahead, &mut Reads::default());
             let verdict =
-                survey.and_then(|survey| Ok((survey.verdict(&self.model)?, survey.problem.ending(&survey.state))));
+                ground.and_then(|ground| Ok((ground.verdict(&self.model)?, ground.problem.ending(&ground.state))));
             let open = verdict.is_ok_and(|(verdict, ending)| match ending {
                 Some(_) => verdict.value > 0.0,
-                None => verdict.choice != Choice::Rest,
+                None => verdict.choice != ActorChoice::Rest,
             });
             (open, recall)
         };

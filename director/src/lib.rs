@@ -1,17 +1,17 @@
 //! Asking and planning: queries, standing queries, story patterns, the planner, and the plots and goals that use it.
 //!
-//! This crate knows nothing of scenes. A plot asks for one at a `Desk`, and hears how it went from the events.
+//! This crate knows nothing of scenes. A plot asks for one through a `SceneRequester`, and hears how it went from
+//! the events.
 
 mod director;
 mod effects;
 mod event_bindings;
 mod frame;
 mod goal;
-
+mod library;
 mod model;
-pub mod planner;
+mod planner;
 mod plot;
-mod plots;
 mod query;
 mod quota;
 mod store;
@@ -19,8 +19,10 @@ mod story;
 mod watch;
 
 pub use director::Director;
-pub use plot::{Booking, Desk, PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStatus, PlotStep, PlotView};
-pub use plots::{DirectorSections, Plots};
+pub use library::{DirectorSections, Plots};
+pub use plot::{
+    PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStatus, PlotStep, PlotView, SceneRequest, SceneRequester,
+};
 pub use query::{Query, QueryAnswer, QueryKeys, QueryRow};
 pub use story::{Sifted, Story, StoryKeys, StoryMatch};
 pub use watch::{WatchKeys, WatchView};

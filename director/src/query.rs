@@ -7,7 +7,7 @@ use world_model::document::Keys;
 use world_model::document::forms::{Expression, Many, Named, Seed, Whole, Word};
 use world_model::{Diagnostics, EntityId, Eval, Fault, Fields, Formula, Json, Name, Node, Scope, Type, World};
 
-use crate::frame::{Params, to_json};
+use crate::frame::{Parameters, to_json};
 
 /// The most matches that `order_by` looks at.
 const MAX_ORDERED: usize = 100_000;
@@ -63,7 +63,7 @@ pub struct QueryAnswer {
 
 pub struct Query {
     pattern: Pattern,
-    roles: Params,
+    roles: Parameters,
     select: Vec<(Name, Formula)>,
     order_by: Option<Formula>,
     pins: Vec<(usize, EntityId)>,
@@ -77,7 +77,7 @@ impl Query {
     pub fn read(fields: &mut Fields, world: &World, diags: &mut Diagnostics) -> Self {
         let keys = QueryKeys::take(fields, diags);
         let pattern = Pattern::read(&keys.pattern, &Scope::new(world.schema()), diags);
-        let roles = Params::of_roles(&pattern);
+        let roles = Parameters::of_roles(&pattern);
         let scope = roles.scope(world.schema());
         let select =
             keys.select.iter().map(|entry| (entry.key(), scope.expression(entry, &Type::Unknown, diags))).collect();
@@ -135,7 +135,7 @@ fn within_visits<'a, T, U>(items: &'a [T], map: impl Fn(&'a T) -> Option<(U, u64
     affordable.collect()
 }
 
-fn read_pin(pin: &Node, roles: &Params, world: &World, diags: &mut Diagnostics) -> Vec<(usize, EntityId)> {
+fn read_pin(pin: &Node, roles: &Parameters, world: &World, diags: &mut Diagnostics) -> Vec<(usize, EntityId)> {
     let Some(role) = roles.slot(&pin.key()) else {
         diags.unknown(&pin.key_node(), "role", &pin.key(), roles.names());
         return Vec::new();

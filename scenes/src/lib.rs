@@ -12,13 +12,13 @@ mod audit;
 mod casting;
 mod play;
 mod preview;
+mod requests;
 mod spec;
 mod state;
-mod steering;
 mod view;
 
 pub use preview::Ask;
+pub use requests::{Refusal, Request};
 pub use spec::{MAX_PRIORITY, Pins, Playbook, Situation, SituationSections};
-pub use state::{Control, Ended, Guard, Scenes, Selector, Tally, TicketState};
-pub use steering::{Refusal, Request};
+pub use state::{Control, Ended, Guard, Scenes, Selector, SituationTally, TicketState};
 pub use view::{SceneView, TicketView, scene_number, ticket_id, ticket_number};

@@ -7,7 +7,7 @@ use npc_runtime::Brains;
 use solver::{DEFAULT_BUDGET, Mode, Preview, Rules};
 use world_model::{Cause, Name, World};
 
-use crate::casting::{Live, problem, request_budget};
+use crate::casting::{LiveRules, problem, request_budget};
 use crate::spec::{Pins, Situation};
 use crate::state::Scenes;
 
@@ -34,7 +34,8 @@ impl Scenes {
         pins: &Pins,
         ask: &Ask,
     ) -> Preview {
-        let live = ask.live.then(|| Live::on_request(self, world, situation, situation.priority).explained_by(brains));
+        let live =
+            ask.live.then(|| LiveRules::on_request(self, world, situation, situation.priority).explained_by(brains));
         let problem = problem(situation, world, pins, live.as_ref().map(|live| live as &dyn Rules));
         let (seed, budget) = match ask.mode {
             Mode::Start => (self.casting_seed(world), request_budget(world)),
@@ -62,8 +63,8 @@ impl Scenes {
         let members =
             situation.role_names().iter().map(|role| roles[role].iter().filter_map(|id| world.find(id)).collect());
         let (mut scenes, mut copy, mut brains) = (self.clone(), world.clone(), brains.clone());
-        let mut crew = scenes.crew(&mut copy, &mut brains);
-        let number = crew.begin(situation, members.collect(), situation.priority, &BTreeMap::new(), Cause::Request);
+        let mut context = scenes.context(&mut copy, &mut brains);
+        let number = context.begin(situation, members.collect(), situation.priority, &BTreeMap::new(), Cause::Request);
         for (role, members) in situation.role_names().iter().zip(&scenes.running[&number].members) {
             roles.insert(role.clone(), members.iter().map(|member| world.id(*member).clone()).collect());
         }

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use world_model::world::scene_id;
 use world_model::{EntityId, Json, Kind, Name, Value, World};
 
-use crate::state::{Fate, Scene, Scenes, Summary, Ticket, TicketState};
+use crate::state::{Scene, SceneSummary, Scenes, Ticket, TicketEnd, TicketState};
 
 /// A scene, running or past. Times are in seconds.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -77,7 +77,7 @@ fn ids<'a>(world: &World, roles: impl Iterator<Item = (&'a Name, &'a [EntityId])
 }
 
 impl Scene {
-    pub(crate) fn summary(&self, world: &World) -> Summary {
+    pub(crate) fn summary(&self, world: &World) -> SceneSummary {
         let (situation, names) = (&self.situation, self.situation.board_names.iter().cloned());
         let values = world.board(self.number).into_iter().flat_map(|board| board.values.iter().cloned());
         let members = || self.cast().map(|(_, member)| member);
@@ -87,7 +87,7 @@ impl Scene {
                 .filter(|place| world.kind(*place) == Kind::Place)
                 .min_by(|a, b| world.profile(*a).radius.total_cmp(&world.profile(*b).radius))
         };
-        Summary {
+        SceneSummary {
             number: self.number,
             situation: situation.name.clone(),
             tags: situation.tags.clone(),
@@ -106,7 +106,7 @@ impl Scene {
     }
 }
 
-impl Summary {
+impl SceneSummary {
     fn view(&self, world: &World) -> SceneView {
         let end = self.ended.as_ref().map(|(_, end)| end);
         SceneView {
@@ -129,20 +129,20 @@ impl Summary {
 }
 
 impl Ticket {
-    fn view(&self, number: u64, fate: Option<&Fate>, world: &World) -> TicketView {
-        let fate = fate.cloned().unwrap_or(Fate::new(TicketState::Pending));
+    fn view(&self, number: u64, end: Option<&TicketEnd>, world: &World) -> TicketView {
+        let end = end.cloned().unwrap_or(TicketEnd::new(TicketState::Pending));
         TicketView {
             id: ticket_id(number),
             situation: self.situation.clone(),
-            state: fate.state,
+            state: end.state,
             pin: ids(world, self.pins.iter().map(|(role, pinned)| (role, &pinned[..]))),
             priority: self.priority,
             from: self.from.seconds(),
             deadline: self.deadline.seconds().min(f64::MAX),
-            scene: fate.scene.map(scene_id),
-            reason: fate.reason,
-            detail: fate.detail,
-            why_not: fate.why_not,
+            scene: end.scene.map(scene_id),
+            reason: end.reason,
+            detail: end.detail,
+            why_not: end.why_not,
         }
     }
 }
@@ -172,18 +172,18 @@ impl Scenes {
 
     /// The pending tickets and the latest thousand finished ones whose numbers are above `after`, in order.
     pub fn tickets<'a>(&'a self, world: &'a World, after: u64) -> impl Iterator<Item = TicketView> + 'a {
-        let finished = self.tickets.finished.values().map(|(number, ticket, fate)| (*number, ticket, Some(fate)));
+        let finished = self.tickets.finished.values().map(|(number, ticket, end)| (*number, ticket, Some(end)));
         let pending = self.tickets.pending.iter().map(|(number, ticket)| (*number, ticket, None));
         let mut all: Vec<_> = pending.chain(finished).filter(|(number, ..)| *number > after).collect();
         all.sort_unstable_by_key(|(number, ..)| *number);
-        all.into_iter().map(|(number, ticket, fate)| ticket.view(number, fate, world))
+        all.into_iter().map(|(number, ticket, end)| ticket.view(number, end, world))
     }
 
     pub fn ticket(&self, world: &World, number: u64) -> Option<TicketView> {
         let finished = || self.tickets.finished.values().rev().find(|(other, ..)| *other == number);
         match self.tickets.pending.get(&number) {
             Some(ticket) => Some(ticket.view(number, None, world)),
-            None => finished().map(|(_, ticket, fate)| ticket.view(number, Some(fate), world)),
+            None => finished().map(|(_, ticket, end)| ticket.view(number, Some(end), world)),
         }
     }
 }

@@ -14,7 +14,7 @@ const RECENT: u64 = 600;
 const EXACT: usize = 100;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Head {
+pub(crate) struct SyncHead {
     pub(crate) epoch: Name,
     pub(crate) seq: u64,
     /// The last event that a step's reply has covered.
@@ -41,7 +41,7 @@ impl PartialEq for LastStep {
 
 #[derive(Clone, Default)]
 pub(crate) struct Telling {
-    pub(crate) head: Single<Head>,
+    pub(crate) head: Single<SyncHead>,
     pub(crate) last_step: Single<Option<Arc<LastStep>>>,
     /// NPCs whose assignments the next step's reply must give, if they are embodied then.
     pub(crate) untold: Single<EntitySet>,
@@ -57,12 +57,12 @@ fn epoch(nonce: u64, before: &str) -> Name {
 
 impl Telling {
     pub(crate) fn new(nonce: u64) -> Self {
-        Self { head: Single::new(Head { epoch: epoch(nonce, ""), ..Head::default() }), ..Self::default() }
+        Self { head: Single::new(SyncHead { epoch: epoch(nonce, ""), ..SyncHead::default() }), ..Self::default() }
     }
 
     /// For a world whose state has been replaced: a new epoch, in which the game knows nothing yet.
     pub(crate) fn anew(&self, nonce: u64, world: &World) -> Self {
-        let head = Head { epoch: epoch(nonce, &self.head.epoch), told: world.log().head(), ..*self.head };
+        let head = SyncHead { epoch: epoch(nonce, &self.head.epoch), told: world.log().head(), ..*self.head };
         let untold = Single::new(world.embodied().clone());
         Self { head: Single::new(head), last_step: Single::new(None), untold, ..Self::default() }
     }

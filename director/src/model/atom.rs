@@ -3,9 +3,9 @@ use world_model::document::forms::{self, Expression, Flag, Many, Or, Unread, Who
 use world_model::expr::{EventForm, EventPattern};
 use world_model::{Diagnostics, EntityId, Eval, Fault, Formula, Name, Node, Scope, Type};
 
-use super::context::{Context, Purpose, read_entity_params, refuse_keys};
-use super::instance::Key;
-use crate::frame::Params;
+use super::context::{ModelContext, ModelKind, read_entity_params, refuse_keys};
+use super::instance::Instance;
+use crate::frame::Parameters;
 
 world_model::keys! {
     pub struct AtomKeys {
@@ -29,7 +29,7 @@ pub(crate) struct Atom {
     pub(crate) name: Name,
     pub(super) params: Vec<(Name, Type)>,
     /// The model's parameters and then those.
-    pub(super) frame: Params,
+    pub(super) frame: Parameters,
     /// With this the world says how many there are. Without it they are remembered.
     pub(super) follows: Option<Formula>,
     /// If there are any, only these events add one, whatever the rules foresee.
@@ -47,12 +47,12 @@ pub(crate) struct Mention {
 }
 
 impl Atom {
-    pub(super) fn read(node: &Node, context: &Context, diags: &mut Diagnostics) -> Self {
+    pub(super) fn read(node: &Node, context: &ModelContext, diags: &mut Diagnostics) -> Self {
         let name = Scope::read_name(&node.key_node(), diags).unwrap_or_default();
         let mut atom = Self {
             name,
             params: vec![],
-            frame: Params::default(),
+            frame: Parameters::default(),
             follows: None,
             gained: vec![],
             lost: vec![],
@@ -67,17 +67,17 @@ impl Atom {
         atom.params = read_entity_params(params, diags);
         let params = context.params.and(atom.params.clone());
         atom.follows = follows.map(|node| read_count(node, &params.scope(context.schema), diags));
-        match context.purpose {
-            Purpose::Plot => {
+        match context.kind {
+            ModelKind::Plot => {
                 [atom.gained, atom.lost] = [gained, lost].map(|listed| {
                     listed
                         .into_iter()
                         .flat_map(Node::items)
-                        .map(|node| read_cue(node, &params, context, diags))
+                        .map(|node| read_event_pattern(node, &params, context, diags))
                         .collect()
                 });
             }
-            Purpose::Goal => refuse_keys([gained, lost], "the atoms of a plot", diags),
+            ModelKind::Goal => refuse_keys([gained, lost], "the atoms of a plot", diags),
         }
         atom.start = start.and_then(|node| node.whole(0, 255, diags)).unwrap_or(0) as u8;
         atom.max = max.map_or(atom.start.max(1), |max| max as u8);
@@ -109,14 +109,19 @@ fn read_count(node: &Node, scope: &Scope, diags: &mut Diagnostics) -> Formula {
     formula
 }
 
-fn read_cue(node: &Node, params: &Params, context: &Context, diags: &mut Diagnostics) -> EventPattern {
-    let cue = EventPattern::read(node, &params.bindable(&params.scope(context.schema)), diags);
-    if let Some(slot) = (context.params.0.len()..params.0.len()).find(|slot| !cue.binds(*slot)) {
+fn read_event_pattern(
+    node: &Node,
+    params: &Parameters,
+    context: &ModelContext,
+    diags: &mut Diagnostics,
+) -> EventPattern {
+    let pattern = EventPattern::read(node, &params.bindable(&params.scope(context.schema)), diags);
+    if let Some(slot) = (context.params.0.len()..params.0.len()).find(|slot| !pattern.binds(*slot)) {
         let name = &params.0[slot].0;
         let message = format!("this event does not say which `{name}` it is about");
         diags.error(node, "missing_key", message).hint(format!("add `bind: {{{name}: ARGUMENT}}`"));
     }
-    cue
+    pattern
 }
 
 impl Mention {
@@ -132,8 +137,8 @@ impl Mention {
         nodes.iter().copied().filter_map(read).collect()
     }
 
-    pub(super) fn key(&self, atoms: &[Atom], eval: &mut Eval) -> Result<Key, Fault> {
+    pub(super) fn key(&self, atoms: &[Atom], eval: &mut Eval) -> Result<Instance, Fault> {
         let args = self.args.iter().map(|arg| eval.evaluate(arg).map(|value| value.entity()));
-        Ok(Key { name: atoms[self.atom].name.clone(), args: args.collect::<Result<Vec<EntityId>, _>>()? })
+        Ok(Instance { name: atoms[self.atom].name.clone(), args: args.collect::<Result<Vec<EntityId>, _>>()? })
     }
 }

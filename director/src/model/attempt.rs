@@ -1,12 +1,12 @@
 use serde::{Deserialize, Serialize};
 use world_model::{Name, Rng, Value, World};
 
-use super::{Key, Memory, Model, Survey};
+use super::{GroundModel, Instance, Model, PlannerMemory};
 
 /// One use of one of the planner's own rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Attempt {
-    pub(crate) rule: Key,
+    pub(crate) rule: Instance,
     /// The digest of the state in which it began.
     before: u64,
     /// Set once its action has succeeded: whether the model allows that it changed nothing.
@@ -14,8 +14,8 @@ pub(crate) struct Attempt {
 }
 
 impl Attempt {
-    pub(crate) fn new(rule: Key, survey: &Survey) -> Self {
-        Self { rule, before: survey.digest(), may_be_blank: false }
+    pub(crate) fn new(rule: Instance, ground: &GroundModel) -> Self {
+        Self { rule, before: ground.digest(), may_be_blank: false }
     }
 
     /// Records in memory that the action has succeeded. False if none of the rule's outcomes fits what happened.
@@ -23,7 +23,7 @@ impl Attempt {
         &mut self,
         model: &Model<A>,
         args: &[Value],
-        memory: &mut Memory,
+        memory: &mut PlannerMemory,
         ending: Option<&Name>,
         world: &World,
     ) -> bool {
@@ -37,8 +37,8 @@ impl Attempt {
     }
 
     /// Whether things have gone as the model allows: the state has changed, or need not have.
-    pub(crate) fn went_well(&self, survey: &Survey, memory: &mut Memory) -> bool {
-        let changed = survey.digest() != self.before;
+    pub(crate) fn went_well(&self, ground: &GroundModel, memory: &mut PlannerMemory) -> bool {
+        let changed = ground.digest() != self.before;
         if changed {
             memory.progressed(&self.rule);
         }

@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use world_model::{Diagnostics, Name, Node, Schema, Scope, Type};
 
-use crate::frame::Params;
+use crate::frame::Parameters;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum ModelKind {
     Plot,
     /// Its first parameter is `self`, the NPC, and it hears no events.
     Goal,
 }
 
 /// What is declared, for reading the parts that refer to it.
-pub(super) struct Context<'a> {
+pub(super) struct ModelContext<'a> {
     pub(super) schema: &'a Arc<Schema>,
-    pub(super) purpose: Purpose,
-    pub(super) params: &'a Params,
+    pub(super) kind: ModelKind,
+    pub(super) params: &'a Parameters,
     pub(super) actors: &'a [Name],
 }
 

@@ -3,7 +3,7 @@ use world_model::document::forms::{Expression, Named, Or, Statements};
 use world_model::{Diagnostics, Formula, Name, Node};
 
 use super::atom::Atom;
-use super::context::{Context, Purpose, refuse_keys};
+use super::context::{ModelContext, ModelKind, refuse_keys};
 use super::premise::{Premise, PremiseKeys};
 use crate::effects::Effects;
 
@@ -28,7 +28,13 @@ pub(crate) struct Desire {
 }
 
 impl Desire {
-    pub(super) fn read(node: &Node, ends: bool, context: &Context, atoms: &[Atom], diags: &mut Diagnostics) -> Self {
+    pub(super) fn read(
+        node: &Node,
+        ends: bool,
+        context: &ModelContext,
+        atoms: &[Atom],
+        diags: &mut Diagnostics,
+    ) -> Self {
         let keys = DesireKeys::of(node, diags);
         let (premise, scope) = Premise::read(&keys.premise, context, atoms, diags);
         let mut worth = Vec::new();
@@ -43,7 +49,7 @@ impl Desire {
             }
             node => worth.extend(node.map(|node| (0, scope.number(node, diags)))),
         }
-        let has_effects = ends && context.purpose == Purpose::Plot;
+        let has_effects = ends && context.kind == ModelKind::Plot;
         refuse_keys([keys.effects.filter(|_| !has_effects)], "the endings of a plot", diags);
         let effects = Effects::read(keys.effects.filter(|_| has_effects), &scope, diags);
         Self { name: node.key(), premise, worth, ends, effects }

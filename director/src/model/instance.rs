@@ -3,12 +3,12 @@ use world_model::{EntityId, Name, Value, World};
 
 /// One instance of an atom or a rule.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Key {
+pub(crate) struct Instance {
     pub(crate) name: Name,
     pub(crate) args: Vec<EntityId>,
 }
 
-impl Key {
+impl Instance {
     /// As content would write it: `holds(brass_key)`.
     pub(crate) fn label(&self, world: &World) -> String {
         let ids: Vec<&str> = self

@@ -2,35 +2,35 @@ use serde::{Deserialize, Serialize};
 use world_model::{EntityId, Eval, Event, Name, Rng, Time, Value, World};
 
 use super::atom::Atom;
-use super::instance::Key;
-use super::rule::{Exchange, Rule};
+use super::instance::Instance;
+use super::rule::{Exchange, ModelRule};
 use super::spec::Model;
-use crate::event_bindings::{Bound, Offer};
+use crate::event_bindings::{BoundValues, EventBindings};
 
 /// How often in a row a rule is tried whose model says that it may come to nothing.
 const TRIES: u32 = 20;
 
 /// What a plot, or an NPC after a goal, knows that the world does not show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Memory {
+pub(crate) struct PlannerMemory {
     /// The atoms whose count is not their `start`.
     #[serde(with = "pairs")]
-    counts: imbl::OrdMap<Key, u8>,
+    counts: imbl::OrdMap<Instance, u8>,
     /// Rules that have failed, and until when they are planned without.
-    pub(crate) set_aside: Vec<(Key, Time)>,
+    pub(crate) set_aside: Vec<(Instance, Time)>,
     /// Rules that have failed since they last worked, and whether more than once. The latest failure is last.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    failed: Vec<(Key, bool)>,
+    failed: Vec<(Instance, bool)>,
     /// How many tries in a row have come to nothing.
     blanks: u32,
 }
 
-impl Memory {
-    pub(super) fn count(&self, atom: &Atom, key: &Key) -> u8 {
+impl PlannerMemory {
+    pub(super) fn count(&self, atom: &Atom, key: &Instance) -> u8 {
         self.counts.get(key).map_or(atom.start, |count| *count).min(atom.max)
     }
 
-    fn change(&mut self, atom: &Atom, key: Key, adding: bool) {
+    fn change(&mut self, atom: &Atom, key: Instance, adding: bool) {
         let old = self.count(atom, &key);
         let new = if adding { old.saturating_add(1).min(atom.max) } else { old.saturating_sub(1) };
         if new == atom.start {
@@ -54,7 +54,7 @@ impl Memory {
         self.failed.retain(|(rule, _)| !rule.holds(gone));
     }
 
-    /// Gains and loses the atoms that follow this event. Returns whether there were any. `tries` is as for `Offer::fits`.
+    /// Gains and loses the atoms that follow this event. Returns whether there were any. `tries` is as for `EventBindings::fits`.
     pub(crate) fn hear<A>(
         &mut self,
         model: &Model<A>,
@@ -65,12 +65,13 @@ impl Memory {
     ) -> bool {
         let mut heard = false;
         for atom in &model.atoms {
-            let bound: Bound = args.iter().cloned().map(Some).chain(atom.params.iter().map(|_| None)).collect();
-            for (cues, adding) in [(&atom.lost, false), (&atom.gained, true)] {
-                let offers = cues.iter().filter_map(|cue| Offer::new(cue, &atom.frame, event, world));
-                for fit in offers.flat_map(|offer| offer.fits(&bound, world, tries)) {
+            let bound: BoundValues = args.iter().cloned().map(Some).chain(atom.params.iter().map(|_| None)).collect();
+            for (patterns, adding) in [(&atom.lost, false), (&atom.gained, true)] {
+                let all_bindings =
+                    patterns.iter().filter_map(|pattern| EventBindings::new(pattern, &atom.frame, event, world));
+                for fit in all_bindings.flat_map(|bindings| bindings.fits(&bound, world, tries)) {
                     let args = fit[args.len()..].iter().flatten().map(Value::entity).collect();
-                    self.change(atom, Key { name: atom.name.clone(), args }, adding);
+                    self.change(atom, Instance { name: atom.name.clone(), args }, adding);
                     heard = true;
                 }
             }
@@ -78,7 +79,7 @@ impl Memory {
         heard
     }
 
-    pub(crate) fn put_aside(&mut self, rule: Key, until: Time) {
+    pub(crate) fn put_aside(&mut self, rule: Instance, until: Time) {
         let again = self.failed.extract_if(.., |(other, _)| *other == rule).count() > 0;
         self.failed.push((rule.clone(), again));
         self.set_aside.push((rule, until));
@@ -86,7 +87,7 @@ impl Memory {
     }
 
     /// The rules that have failed twice running, from the one that was tried longest ago.
-    pub(super) fn last_resorts(&self) -> impl Iterator<Item = &Key> {
+    pub(super) fn last_resorts(&self) -> impl Iterator<Item = &Instance> {
         self.failed.iter().filter(|(_, again)| *again).map(|(rule, _)| rule)
     }
 
@@ -102,7 +103,7 @@ impl Memory {
         self.blanks < TRIES
     }
 
-    pub(super) fn progressed(&mut self, rule: &Key) {
+    pub(super) fn progressed(&mut self, rule: &Instance) {
         self.failed.retain(|(other, _)| other != rule);
         self.blanks = 0;
     }
@@ -112,7 +113,7 @@ impl Memory {
     pub(super) fn conclude<A>(
         &mut self,
         model: &Model<A>,
-        rule: &Rule<A>,
+        rule: &ModelRule<A>,
         frame: &[Value],
         ending: Option<&Name>,
         world: &World,
@@ -144,13 +145,15 @@ impl Memory {
 mod pairs {
     use serde::{Deserialize, Deserializer, Serializer};
 
-    use super::Key;
+    use super::Instance;
 
-    pub(super) fn serialize<S: Serializer>(map: &imbl::OrdMap<Key, u8>, serializer: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(map: &imbl::OrdMap<Instance, u8>, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(map)
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<imbl::OrdMap<Key, u8>, D::Error> {
-        Ok(Vec::<(Key, u8)>::deserialize(deserializer)?.into_iter().collect())
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<imbl::OrdMap<Instance, u8>, D::Error> {
+        Ok(Vec::<(Instance, u8)>::deserialize(deserializer)?.into_iter().collect())
     }
 }

@@ -1,6 +1,6 @@
 //! What plots and goals share: atoms, rules and desires as content writes them, and how they meet the world.
 //!
-//! A `Model` has parameters and expressions. A `Survey` fills them in from the world as it is, which gives the planner
+//! A `Model` has parameters and expressions. A `GroundModel` has them filled in from the world as it is, which gives the planner
 //! a problem and the present state.
 
 mod atom;
@@ -8,17 +8,17 @@ mod attempt;
 mod cache;
 mod context;
 mod desire;
+mod ground;
 mod instance;
 mod memory;
 mod premise;
 mod rule;
 mod spec;
-mod survey;
 
 pub(crate) use attempt::Attempt;
-pub(crate) use context::Purpose;
-pub(crate) use instance::Key;
-pub(crate) use memory::Memory;
+pub(crate) use context::ModelKind;
+pub(crate) use ground::{GroundModel, Unplannable};
+pub(crate) use instance::Instance;
+pub(crate) use memory::PlannerMemory;
 pub(crate) use rule::{RuleActionKeys, SceneRequestKeys};
 pub(crate) use spec::{Model, ModelKeys};
-pub(crate) use survey::{Refusal, Survey};

@@ -2,8 +2,8 @@ use world_model::document::forms::{Conditions, Expression, Many, Named, Unread, 
 use world_model::{Diagnostics, Formula, Scope, Type};
 
 use super::atom::{Atom, Mention};
-use super::context::Context;
-use crate::frame::Params;
+use super::context::ModelContext;
+use crate::frame::Parameters;
 
 const MAX_LOOPS: usize = 8;
 
@@ -23,7 +23,7 @@ world_model::keys! {
 /// For whom a rule or a desire stands, and in which states.
 pub(crate) struct Premise {
     /// The model's, and then one for each of `lists`.
-    pub(crate) params: Params,
+    pub(crate) params: Parameters,
     /// There is one instance for each combination of their items. Each list may use the names before it.
     pub(super) lists: Vec<Formula>,
     /// While it is false the instance does not exist; the planner never tries to make it true.
@@ -35,7 +35,7 @@ pub(crate) struct Premise {
 impl Premise {
     pub(super) fn read(
         keys: &PremiseKeys,
-        context: &Context,
+        context: &ModelContext,
         atoms: &[Atom],
         diags: &mut Diagnostics,
     ) -> (Self, Scope) {

@@ -6,10 +6,10 @@ use world_model::document::forms::{
 use world_model::{Diagnostics, Formula, Name, Node, Scope, Time, Value};
 
 use super::atom::{Atom, Mention};
-use super::context::{Context, Purpose, refuse_keys};
+use super::context::{ModelContext, ModelKind, refuse_keys};
 use super::premise::{Premise, PremiseKeys};
-use crate::frame::Params;
-use crate::planner::Actor;
+use crate::frame::Parameters;
+use crate::planner::RuleOwner;
 
 world_model::keys! {
     pub struct RuleKeys {
@@ -67,14 +67,14 @@ world_model::keys! {
     }
 }
 
-pub(crate) struct Rule<A> {
+pub(crate) struct ModelRule<A> {
     pub(crate) name: Name,
-    pub(super) by: Actor,
+    pub(super) by: RuleOwner,
     pub(crate) premise: Premise,
     /// What happens however it turns out. Its `takes` are also needed.
     pub(super) exchange: Exchange,
     /// At least one.
-    pub(super) outcomes: Vec<Outcome>,
+    pub(super) outcomes: Vec<RuleOutcome>,
     pub(super) effort: Formula,
     pub(super) rate: Formula,
     /// Only the planner's own rules have one; the others are forecasts.
@@ -87,7 +87,7 @@ pub(super) struct Exchange {
     pub(super) gives: Vec<Mention>,
 }
 
-pub(super) struct Outcome {
+pub(super) struct RuleOutcome {
     pub(super) weight: Formula,
     pub(super) exchange: Exchange,
     /// How to tell afterwards that it was this one: by the scene's named outcome, or by a condition.
@@ -103,33 +103,33 @@ fn number(node: Option<&Node>, default: f64, scope: &Scope, diags: &mut Diagnost
     scope.number(node, diags)
 }
 
-impl<A> Rule<A> {
+impl<A> ModelRule<A> {
     pub(super) fn read(
         node: &Node,
-        context: &Context,
+        context: &ModelContext,
         atoms: &[Atom],
         diags: &mut Diagnostics,
-        action: &mut impl FnMut(&RuleActionKeys, &Params, &mut Diagnostics) -> A,
+        action: &mut impl FnMut(&RuleActionKeys, &Parameters, &mut Diagnostics) -> A,
     ) -> Self {
         let keys = RuleKeys::of(node, diags);
-        let agents = context.actors.iter().enumerate().map(|(number, name)| (name.as_str(), Actor::Agent(number)));
-        let actors: Vec<_> = agents.chain([("chance", Actor::Chance)]).collect();
-        let by = keys.by.and_then(|node| node.choice("actor", &actors, diags)).unwrap_or(Actor::PLANNER);
+        let agents = context.actors.iter().enumerate().map(|(number, name)| (name.as_str(), RuleOwner::Agent(number)));
+        let actors: Vec<_> = agents.chain([("chance", RuleOwner::Chance)]).collect();
+        let by = keys.by.and_then(|node| node.choice("actor", &actors, diags)).unwrap_or(RuleOwner::PLANNER);
         let (premise, scope) = Premise::read(&keys.premise, context, atoms, diags);
         let exchange = Exchange::read(&keys.exchange, by, &scope, atoms, diags);
-        let read = |keys| Outcome::read(keys, by, &scope, context, atoms, diags);
+        let read = |keys| RuleOutcome::read(keys, by, &scope, context, atoms, diags);
         let mut outcomes: Vec<_> = keys.outcomes.iter().map(read).collect();
         if outcomes.is_empty() {
             let weight = Formula::constant(Value::Number(1.0));
-            outcomes.push(Outcome { weight, exchange: Exchange::default(), ending: None, condition: None });
+            outcomes.push(RuleOutcome { weight, exchange: Exchange::default(), ending: None, condition: None });
         }
         let effort = number(keys.effort, 0.0, &scope, diags);
         let rate = number(keys.rate, 1.0, &scope, diags);
-        let (own, RuleActionKeys { run, request, effects, within, .. }) = (by == Actor::PLANNER, &keys.action);
-        if !own || context.purpose != Purpose::Goal {
+        let (own, RuleActionKeys { run, request, effects, within, .. }) = (by == RuleOwner::PLANNER, &keys.action);
+        if !own || context.kind != ModelKind::Goal {
             refuse_keys([*run], "a goal's own rules", diags);
         }
-        if !own || context.purpose != Purpose::Plot {
+        if !own || context.kind != ModelKind::Plot {
             refuse_keys([*request, *effects, *within], "a plot's own rules", diags);
         }
         let action = own.then(|| action(&keys.action, &premise.params, diags));
@@ -141,11 +141,11 @@ impl<A> Rule<A> {
 }
 
 impl Exchange {
-    fn read(keys: &ExchangeKeys, by: Actor, scope: &Scope, atoms: &[Atom], diags: &mut Diagnostics) -> Self {
+    fn read(keys: &ExchangeKeys, by: RuleOwner, scope: &Scope, atoms: &[Atom], diags: &mut Diagnostics) -> Self {
         let [takes, gives] = [(&keys.takes, false), (&keys.gives, true)].map(|(nodes, adding)| {
             let mentions = Mention::read_all(nodes, scope, atoms, diags);
             let mut mentioned = mentions.iter().map(|mention| &atoms[mention.atom]);
-            if let Some(atom) = mentioned.find(|atom| by != Actor::PLANNER && atom.obeys_rules(adding)) {
+            if let Some(atom) = mentioned.find(|atom| by != RuleOwner::PLANNER && atom.obeys_rules(adding)) {
                 let message = format!("this rule only foresees a change to `{}`, and nothing makes it", atom.name);
                 let hint = "give the atom `follows`, or in a plot `gained` and `lost`";
                 diags.warning(nodes[0], "never_happens", message).hint(hint);
@@ -156,18 +156,18 @@ impl Exchange {
     }
 }
 
-impl Outcome {
+impl RuleOutcome {
     fn read(
         keys: &RuleOutcomeKeys,
-        by: Actor,
+        by: RuleOwner,
         scope: &Scope,
-        context: &Context,
+        context: &ModelContext,
         atoms: &[Atom],
         diags: &mut Diagnostics,
     ) -> Self {
-        let own = by == Actor::PLANNER;
+        let own = by == RuleOwner::PLANNER;
         refuse_keys([keys.condition.filter(|_| !own)], "the outcomes of the planner's own rules", diags);
-        let may_end = own && context.purpose == Purpose::Plot;
+        let may_end = own && context.kind == ModelKind::Plot;
         refuse_keys([keys.ending.filter(|_| !may_end)], "the outcomes of a plot's own rules", diags);
         Self {
             weight: number(keys.weight, 1.0, scope, diags),

@@ -4,12 +4,12 @@ use world_model::document::forms::{self, Expression, Many, Named, Or, Period, Un
 use world_model::{Diagnostics, Name, Node, Schema, Time, Type};
 
 use super::atom::{Atom, AtomKeys};
-use super::cache::Cache;
-use super::context::{Context, Purpose, read_entity_params};
+use super::cache::PolicyCache;
+use super::context::{ModelContext, ModelKind, read_entity_params};
 use super::desire::{Desire, DesireKeys};
-use super::instance::Key;
-use super::rule::{Rule, RuleActionKeys, RuleKeys};
-use crate::frame::Params;
+use super::instance::Instance;
+use super::rule::{ModelRule, RuleActionKeys, RuleKeys};
+use crate::frame::Parameters;
 
 const MAX_ACTORS: usize = 8;
 
@@ -34,40 +34,40 @@ world_model::keys! {
 
 /// `A` is what the planning actor's own rules do.
 pub(crate) struct Model<A> {
-    pub(crate) params: Params,
+    pub(crate) params: Parameters,
     /// The planner is the first, called `self`.
     pub(crate) actors: Vec<Name>,
     pub(crate) atoms: Vec<Atom>,
-    pub(crate) rules: Vec<Rule<A>>,
+    pub(crate) rules: Vec<ModelRule<A>>,
     /// The endings come first.
     pub(crate) desires: Vec<Desire>,
     /// How long a rule that has failed is planned without.
     pub(crate) retry: Time,
-    pub(super) cache: Cache,
+    pub(super) cache: PolicyCache,
 }
 
 impl<A> Model<A> {
     /// `action` reads the keys of one of the planner's own rules, given the rule's parameters.
     pub(crate) fn read(
         keys: &ModelKeys,
-        purpose: Purpose,
+        kind: ModelKind,
         schema: &Arc<Schema>,
         diags: &mut Diagnostics,
-        mut action: impl FnMut(&RuleActionKeys, &Params, &mut Diagnostics) -> A,
+        mut action: impl FnMut(&RuleActionKeys, &Parameters, &mut Diagnostics) -> A,
     ) -> Self {
-        let own = (purpose == Purpose::Goal).then(|| (Name::new("self"), Type::Entity));
-        let params = Params(own.into_iter().collect()).and(read_entity_params(keys.params, diags));
+        let own = (kind == ModelKind::Goal).then(|| (Name::new("self"), Type::Entity));
+        let params = Parameters(own.into_iter().collect()).and(read_entity_params(keys.params, diags));
         let actors = read_actors(&keys.actors, diags);
-        let context = Context { schema, purpose, params: &params, actors: &actors };
+        let context = ModelContext { schema, kind, params: &params, actors: &actors };
         let atoms: Vec<Atom> = keys.atoms.iter().map(|node| Atom::read(node, &context, diags)).collect();
-        let rules = keys.rules.iter().map(|node| Rule::read(node, &context, &atoms, diags, &mut action)).collect();
+        let rules = keys.rules.iter().map(|node| ModelRule::read(node, &context, &atoms, diags, &mut action)).collect();
         let desires = keys.endings.iter().map(|node| (node, true)).chain(keys.desires.iter().map(|node| (node, false)));
         let desires = desires.map(|(node, ends)| Desire::read(node, ends, &context, &atoms, diags)).collect();
-        Self { params, actors, atoms, rules, desires, retry: keys.retry, cache: Cache::default() }
+        Self { params, actors, atoms, rules, desires, retry: keys.retry, cache: PolicyCache::default() }
     }
 
     /// The planner's own rule of which this is an instance, unless content has changed since.
-    pub(crate) fn action(&self, key: &Key) -> Option<(&Rule<A>, &A)> {
+    pub(crate) fn action(&self, key: &Instance) -> Option<(&ModelRule<A>, &A)> {
         let rule =
             self.rules.iter().find(|rule| rule.name == key.name && rule.premise.lists.len() == key.args.len())?;
         Some((rule, rule.action.as_ref()?))

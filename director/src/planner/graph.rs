@@ -3,7 +3,7 @@ use std::fmt;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::problem::{Problem, State};
+use super::problem::{AtomCounts, PlanningProblem};
 
 /// The most states that a graph may have.
 pub const MAX_STATES: usize = 10_000;
@@ -39,14 +39,14 @@ pub struct Move {
 
 /// Every state that can be reached from the first, which has number 0.
 #[derive(Debug)]
-pub(super) struct Graph {
-    pub(super) states: Vec<State>,
-    pub(super) numbers: FxHashMap<State, usize>,
+pub(super) struct StateGraph {
+    pub(super) states: Vec<AtomCounts>,
+    pub(super) numbers: FxHashMap<AtomCounts, usize>,
     pub(super) moves: Vec<Vec<Move>>,
 }
 
-impl Graph {
-    pub(super) fn expand(problem: &Problem, first: &[u8]) -> Result<Self, TooLarge> {
+impl StateGraph {
+    pub(super) fn expand(problem: &PlanningProblem, first: &[u8]) -> Result<Self, TooLarge> {
         let mut graph = Self { states: Vec::new(), numbers: FxHashMap::default(), moves: Vec::new() };
         graph.number(first.to_vec())?;
         let mut edges = 0;
@@ -62,7 +62,7 @@ impl Graph {
         Ok(graph)
     }
 
-    fn moves_from(&mut self, problem: &Problem, state: &[u8]) -> Result<Vec<Move>, TooLarge> {
+    fn moves_from(&mut self, problem: &PlanningProblem, state: &[u8]) -> Result<Vec<Move>, TooLarge> {
         let (here, mut moves) = (self.moves.len(), Vec::new());
         for (number, rule) in problem.rules.iter().enumerate().filter(|(_, rule)| rule.test.passes(state)) {
             let total: f64 = rule.outcomes.iter().map(|outcome| outcome.weight).sum();
@@ -78,7 +78,7 @@ impl Graph {
         Ok(moves)
     }
 
-    fn number(&mut self, state: State) -> Result<usize, TooLarge> {
+    fn number(&mut self, state: AtomCounts) -> Result<usize, TooLarge> {
         if let Some(&number) = self.numbers.get(&state) {
             return Ok(number);
         }

@@ -7,7 +7,9 @@ mod plan;
 mod problem;
 mod race;
 mod solve;
+#[cfg(test)]
+mod tests;
 
-pub use graph::{MAX_STATES, Move, TooLarge};
-pub use plan::{Choice, Plan, Verdict};
-pub use problem::{Actor, Desire, Outcome, Problem, Rule, State, Test};
+pub use graph::TooLarge;
+pub use plan::{ActorChoice, Decision, Policy};
+pub use problem::{AtomCounts, GroundDesire, GroundOutcome, GroundRule, PlanningProblem, RuleOwner, StateTest};

@@ -1,10 +1,10 @@
-use super::graph::{Graph, Move, TooLarge};
-use super::problem::{Problem, State};
-use super::solve::{Outlook, Solver};
+use super::graph::{Move, StateGraph, TooLarge};
+use super::problem::{AtomCounts, PlanningProblem};
+use super::solve::{ActorValues, ValueSolver};
 
 /// What an actor prefers in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
+pub enum ActorChoice {
     /// Nothing to come is better than this state.
     Rest,
     /// Chance or the others will do better than he could.
@@ -15,9 +15,9 @@ pub enum Choice {
 
 /// What a state is worth to an actor, and what he does there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Verdict {
+pub struct Decision {
     pub value: f64,
-    pub choice: Choice,
+    pub choice: ActorChoice,
     /// False if planning stopped early in this state or in one that it leads to.
     pub settled: bool,
 }
@@ -26,21 +26,21 @@ pub struct Verdict {
 ///
 /// What it says of a state does not depend on which state was first, so a plan may be kept as a cache.
 #[derive(Debug)]
-pub struct Plan {
-    graph: Graph,
-    outlooks: Vec<Outlook>,
+pub struct Policy {
+    graph: StateGraph,
+    outlooks: Vec<ActorValues>,
     /// For each state.
     settled: Vec<bool>,
 }
 
-impl Plan {
-    pub fn new(problem: &Problem, first: &[u8]) -> Result<Self, TooLarge> {
-        let graph = Graph::expand(problem, first)?;
-        let Solver { outlooks, settled, .. } = Solver::run(problem, &graph)?;
+impl Policy {
+    pub fn new(problem: &PlanningProblem, first: &[u8]) -> Result<Self, TooLarge> {
+        let graph = StateGraph::expand(problem, first)?;
+        let ValueSolver { outlooks, settled, .. } = ValueSolver::run(problem, &graph)?;
         Ok(Self { graph, outlooks, settled })
     }
 
-    pub fn states(&self) -> &[State] {
+    pub fn states(&self) -> &[AtomCounts] {
         &self.graph.states
     }
 
@@ -53,9 +53,9 @@ impl Plan {
         &self.graph.moves[state]
     }
 
-    pub fn verdict(&self, actor: usize, state: usize) -> Verdict {
+    pub fn verdict(&self, actor: usize, state: usize) -> Decision {
         let outlook = &self.outlooks[actor];
-        Verdict { value: outlook.values[state], choice: outlook.choices[state], settled: self.settled[state] }
+        Decision { value: outlook.values[state], choice: outlook.choices[state], settled: self.settled[state] }
     }
 
     /// False if the actors kept outguessing each other, or values were still creeping, when the planner stopped.

@@ -1,30 +1,30 @@
 /// A multiset of atoms: how many of each, by the atom's number.
-pub type State = Vec<u8>;
+pub type AtomCounts = Vec<u8>;
 
 /// Who decides that a rule is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Actor {
+pub enum RuleOwner {
     /// Nobody: it happens at its rate whenever it can.
     Chance,
     /// An actor, for his own good.
     Agent(usize),
 }
 
-impl Actor {
+impl RuleOwner {
     /// The actor whom the plan is for.
     pub const PLANNER: Self = Self::Agent(0);
 }
 
 /// What a state must and must not hold. An atom listed twice in `needs` is needed twice.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Test {
+pub struct StateTest {
     pub needs: Vec<usize>,
     pub unless: Vec<usize>,
 }
 
 /// One way in which a rule may turn out.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
+pub struct GroundOutcome {
     /// Above 0.
     pub weight: f64,
     pub takes: Vec<usize>,
@@ -32,10 +32,10 @@ pub struct Outcome {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rule {
-    pub by: Actor,
-    pub test: Test,
-    pub outcomes: Vec<Outcome>,
+pub struct GroundRule {
+    pub by: RuleOwner,
+    pub test: StateTest,
+    pub outcomes: Vec<GroundOutcome>,
     /// 0 or more. It is spent on trying, whether or not the rule wins its race.
     pub effort: f64,
     /// Above 0.
@@ -44,8 +44,8 @@ pub struct Rule {
 
 /// What the states that pass a test are worth.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Desire {
-    pub test: Test,
+pub struct GroundDesire {
+    pub test: StateTest,
     /// For each actor.
     pub worth: Vec<f64>,
     /// Nothing follows such a state.
@@ -53,16 +53,16 @@ pub struct Desire {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Problem {
+pub struct PlanningProblem {
     /// For each atom, the most that a state holds; more are lost.
     pub most: Vec<u8>,
     /// How many actors there are, the planner included.
     pub actors: usize,
-    pub rules: Vec<Rule>,
-    pub desires: Vec<Desire>,
+    pub rules: Vec<GroundRule>,
+    pub desires: Vec<GroundDesire>,
 }
 
-impl Test {
+impl StateTest {
     pub fn passes(&self, state: &[u8]) -> bool {
         let needed = |atom: usize| self.needs.iter().filter(|other| **other == atom).count();
         self.unless.iter().all(|&atom| state[atom] == 0)
@@ -70,8 +70,8 @@ impl Test {
     }
 }
 
-impl Problem {
-    pub fn after(&self, state: &[u8], outcome: &Outcome) -> State {
+impl PlanningProblem {
+    pub fn after(&self, state: &[u8], outcome: &GroundOutcome) -> AtomCounts {
         let mut next = state.to_vec();
         for &atom in &outcome.takes {
             next[atom] = next[atom].saturating_sub(1);
@@ -84,7 +84,7 @@ impl Problem {
 
     /// The sum of the desires that the state meets, for each actor.
     pub fn desire(&self, state: &[u8]) -> Vec<f64> {
-        let met: Vec<&Desire> = self.desires.iter().filter(|desire| desire.test.passes(state)).collect();
+        let met: Vec<&GroundDesire> = self.desires.iter().filter(|desire| desire.test.passes(state)).collect();
         (0..self.actors).map(|actor| met.iter().fold(0.0, |sum, desire| sum + desire.worth[actor])).collect()
     }
 

@@ -1,10 +1,10 @@
 use super::graph::Move;
-use super::plan::Choice;
-use super::problem::Problem;
+use super::plan::ActorChoice;
+use super::problem::PlanningProblem;
 
 /// One thing that an actor may do in a state, with all that races it.
 pub(super) struct Race {
-    pub(super) choice: Choice,
+    pub(super) choice: ActorChoice,
     /// The effort to expect before the state is left.
     pub(super) effort: f64,
     /// The time to expect before the state is left, in the unit of the rates.
@@ -16,7 +16,12 @@ pub(super) struct Race {
 impl Race {
     /// `None` if nothing would ever happen. An outcome that changes nothing starts the race again, which is solved
     /// here rather than by iterating.
-    pub(super) fn new(problem: &Problem, state: usize, action: Option<&Move>, events: &[&Move]) -> Option<Self> {
+    pub(super) fn new(
+        problem: &PlanningProblem,
+        state: usize,
+        action: Option<&Move>,
+        events: &[&Move],
+    ) -> Option<Self> {
         let (mut total, mut leaving, mut next) = (0.0, 0.0, Vec::new());
         for step in action.into_iter().chain(events.iter().copied()) {
             let rate = problem.rules[step.rule].rate;
@@ -33,7 +38,7 @@ impl Race {
             *share /= leaving;
         }
         Some(Self {
-            choice: action.map_or(Choice::Wait, |step| Choice::Act(step.rule)),
+            choice: action.map_or(ActorChoice::Wait, |step| ActorChoice::Act(step.rule)),
             effort: action.map_or(0.0, |step| problem.rules[step.rule].effort * total / leaving),
             time: 1.0 / leaving,
             next,

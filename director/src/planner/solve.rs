@@ -2,9 +2,9 @@
 //!
 //! Where states lead round in a circle, the actors answer each other's choices in turn until none changes his mind.
 
-use super::graph::{Graph, Move, TooLarge};
-use super::plan::Choice;
-use super::problem::{Actor, Problem};
+use super::graph::{Move, StateGraph, TooLarge};
+use super::plan::ActorChoice;
+use super::problem::{PlanningProblem, RuleOwner};
 use super::race::Race;
 
 /// Actors who still outguess each other after this many rounds always will.
@@ -17,20 +17,20 @@ const TIE: f64 = 1e-9;
 
 /// One actor's view of every state.
 #[derive(Clone, Debug)]
-pub(super) struct Outlook {
+pub(super) struct ActorValues {
     pub(super) values: Vec<f64>,
-    pub(super) choices: Vec<Choice>,
+    pub(super) choices: Vec<ActorChoice>,
     /// How long until he has nothing more to do or wait for. Of equally good ways he takes the quickest, which
     /// also keeps him out of circles that cost nothing.
     times: Vec<f64>,
 }
 
-pub(super) struct Solver<'a> {
-    problem: &'a Problem,
-    graph: &'a Graph,
+pub(super) struct ValueSolver<'a> {
+    problem: &'a PlanningProblem,
+    graph: &'a StateGraph,
     desires: Vec<Vec<f64>>,
     budget: usize,
-    pub(super) outlooks: Vec<Outlook>,
+    pub(super) outlooks: Vec<ActorValues>,
     /// For each state.
     pub(super) settled: Vec<bool>,
 }
@@ -39,10 +39,11 @@ fn within(tolerance: f64, a: f64, b: f64) -> bool {
     (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0)
 }
 
-impl<'a> Solver<'a> {
-    pub(super) fn run(problem: &'a Problem, graph: &'a Graph) -> Result<Self, TooLarge> {
+impl<'a> ValueSolver<'a> {
+    pub(super) fn run(problem: &'a PlanningProblem, graph: &'a StateGraph) -> Result<Self, TooLarge> {
         let count = graph.states.len();
-        let blank = Outlook { values: vec![0.0; count], choices: vec![Choice::Rest; count], times: vec![0.0; count] };
+        let blank =
+            ActorValues { values: vec![0.0; count], choices: vec![ActorChoice::Rest; count], times: vec![0.0; count] };
         let desires = graph.states.iter().map(|state| problem.desire(state)).collect();
         let outlooks = vec![blank; problem.actors];
         let mut solver = Self { problem, graph, desires, budget: BUDGET, outlooks, settled: vec![true; count] };
@@ -101,7 +102,7 @@ impl<'a> Solver<'a> {
         for (&state, races) in states.iter().zip(&races) {
             let least = least(races, &times).unwrap_or(0.0);
             let quickest = races.iter().find(|race| time(race, &times) <= least * (1.0 + TIE));
-            let choice = quickest.map_or(Choice::Rest, |race| race.choice);
+            let choice = quickest.map_or(ActorChoice::Rest, |race| race.choice);
             changed |= std::mem::replace(&mut outlook.choices[state], choice) != choice;
         }
         (outlook.values, outlook.times) = (values, times);
@@ -112,11 +113,13 @@ impl<'a> Solver<'a> {
     fn races(&mut self, actor: usize, state: usize) -> Result<Vec<Race>, TooLarge> {
         let (problem, moves) = (self.problem, &self.graph.moves[state]);
         let happens = |step: &&Move| match problem.rules[step.rule].by {
-            Actor::Chance => true,
-            Actor::Agent(other) => other != actor && self.outlooks[other].choices[state] == Choice::Act(step.rule),
+            RuleOwner::Chance => true,
+            RuleOwner::Agent(other) => {
+                other != actor && self.outlooks[other].choices[state] == ActorChoice::Act(step.rule)
+            }
         };
         let events: Vec<&Move> = moves.iter().filter(happens).collect();
-        let own = moves.iter().filter(|step| problem.rules[step.rule].by == Actor::Agent(actor));
+        let own = moves.iter().filter(|step| problem.rules[step.rule].by == RuleOwner::Agent(actor));
         let actions = std::iter::once(None).chain(own.map(Some));
         let races: Vec<Race> = actions.filter_map(|action| Race::new(problem, state, action, &events)).collect();
         // Dearer than following an edge, which also bounds the memory that races take.

@@ -1,14 +1,14 @@
 //! Plots: a planning actor whose actions are situations and events.
 
-mod desk;
+mod requester;
 mod run;
 mod spec;
 mod turn;
 mod view;
 
-pub use desk::{Booking, Desk};
+pub use requester::{SceneRequest, SceneRequester};
+pub(crate) use run::PlotRun;
 pub use run::PlotStatus;
-pub(crate) use run::Run;
 pub(crate) use spec::{Plot, PlotKeys};
-pub(crate) use turn::Turn;
+pub(crate) use turn::PlotTurn;
 pub use view::{PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStep, PlotView};

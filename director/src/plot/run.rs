@@ -8,8 +8,7 @@ use world_model::{Aspect, Cause, EntityId, Event, Name, Reads, Time, Topic, Valu
 use super::Plot;
 use crate::effects::limit_reached;
 use crate::event_bindings::MAX_TRIES;
-
-use crate::model::{Attempt, Memory};
+use crate::model::{Attempt, PlannerMemory};
 use crate::quota::Quota;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -30,7 +29,7 @@ pub enum PlotStatus {
 /// How far one of the plot's own rules has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Stand {
+pub(super) enum StepState {
     Booked {
         ticket: Name,
         deadline: Time,
@@ -52,20 +51,20 @@ pub(super) enum Stand {
 
 /// The state of one plot.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Run {
+pub(crate) struct PlotRun {
     pub(crate) status: PlotStatus,
     /// Those that it was started with; the plot's own `args` supply the rest.
     pub(super) args: BTreeMap<Name, EntityId>,
     /// Which ending, or why it is refused.
     pub(super) detail: Option<Name>,
-    pub(super) memory: Memory,
-    pub(super) underway: Option<(Attempt, Stand)>,
+    pub(super) memory: PlannerMemory,
+    pub(super) underway: Option<(Attempt, StepState)>,
     pub(crate) reads: Reads,
     pub(crate) due: Time,
     pub(super) quota: Quota,
 }
 
-impl Run {
+impl PlotRun {
     pub(crate) fn pending(args: BTreeMap<Name, EntityId>, now: Time) -> Self {
         Self { status: PlotStatus::Pending, args, due: now, ..Self::default() }
     }
@@ -103,7 +102,7 @@ impl Run {
     }
 
     pub(super) fn ticket(&self) -> Option<&Name> {
-        if let Some((_, Stand::Booked { ticket, .. })) = &self.underway { Some(ticket) } else { None }
+        if let Some((_, StepState::Booked { ticket, .. })) = &self.underway { Some(ticket) } else { None }
     }
 
     /// This run after some events, unless none of them concerns it.
@@ -127,17 +126,17 @@ impl Run {
         }
         // A scene with no phases may end before its ticket says that it was cast.
         for event in events.iter().chain(events) {
-            if let Some((_, stand)) = &mut run.underway
-                && let Some(next) = stand.after(event)
+            if let Some((_, step_state)) = &mut run.underway
+                && let Some(next) = step_state.after(event)
             {
-                (*stand, heard) = (next, true);
+                (*step_state, heard) = (next, true);
             }
         }
         heard.then(|| Self { due: world.now(), ..run })
     }
 }
 
-impl Stand {
+impl StepState {
     fn after(&self, event: &Event) -> Option<Self> {
         let text = |key| event.get(key).and_then(Value::text);
         let failed = |what: &str| {

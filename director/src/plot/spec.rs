@@ -5,10 +5,10 @@ use world_model::document::Keys;
 use world_model::document::forms::{Conditions, Named, Word};
 use world_model::{Diagnostics, Eval, Fault, Formula, Name, Node, Schema, Scope, Time, Type, Value, World};
 
-use super::Booking;
+use super::SceneRequest;
 use crate::effects::Effects;
-use crate::frame::Params;
-use crate::model::{Model, ModelKeys, Purpose, RuleActionKeys, SceneRequestKeys};
+use crate::frame::Parameters;
+use crate::model::{Model, ModelKeys, ModelKind, RuleActionKeys, SceneRequestKeys};
 
 world_model::keys! {
     pub struct PlotKeys {
@@ -27,7 +27,7 @@ world_model::forms! {
 }
 
 pub(crate) struct Plot {
-    pub(crate) model: Model<Action>,
+    pub(crate) model: Model<PlotAction>,
     pub(crate) auto: bool,
     pub(super) when: Option<Formula>,
     /// The id that each parameter has unless the plot is started with another.
@@ -35,15 +35,15 @@ pub(crate) struct Plot {
 }
 
 /// What one of a plot's own rules does.
-pub(crate) struct Action {
-    pub(super) request: Option<Request>,
+pub(crate) struct PlotAction {
+    pub(super) request: Option<SceneRequestSpec>,
     /// Run when the scene has completed, or at once if there is none.
     pub(super) effects: Effects,
     /// How long to wait for the cast, or without a request for the world to answer the effects.
     pub(super) within: Time,
 }
 
-pub(super) struct Request {
+pub(super) struct SceneRequestSpec {
     situation: Name,
     pins: Vec<(Name, Formula)>,
     priority: Option<i64>,
@@ -53,15 +53,15 @@ pub(super) struct Request {
 impl Plot {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
         let PlotKeys { start: auto, args: given, when, model, .. } = Keys::of(node, diags);
-        let action = |keys: &RuleActionKeys, params: &Params, diags: &mut Diagnostics| {
+        let action = |keys: &RuleActionKeys, params: &Parameters, diags: &mut Diagnostics| {
             let scope = params.scope(schema);
-            Action {
-                request: keys.request.and_then(|node| Request::read(node, &scope, diags)),
+            PlotAction {
+                request: keys.request.and_then(|node| SceneRequestSpec::read(node, &scope, diags)),
                 effects: Effects::read(keys.effects, &scope, diags),
                 within: keys.within.and_then(|node| node.duration(diags)).unwrap_or(Time::HOUR),
             }
         };
-        let model = Model::read(&model, Purpose::Plot, schema, diags, action);
+        let model = Model::read(&model, ModelKind::Plot, schema, diags, action);
         let when = when.map(|node| model.params.scope(schema).conjunction(node, diags));
         let mut args = BTreeMap::new();
         for entry in given {
@@ -80,7 +80,7 @@ impl Plot {
     }
 }
 
-impl Request {
+impl SceneRequestSpec {
     /// Reads a situation's name, or a map.
     fn read(node: &Node, scope: &Scope, diags: &mut Diagnostics) -> Option<Self> {
         if !node.is_map() {
@@ -106,7 +106,13 @@ impl Request {
         Some(Self { situation: situation?, pins, priority, after })
     }
 
-    pub(super) fn booking(&self, plot: &Name, frame: &[Value], within: Time, world: &World) -> Result<Booking, String> {
+    pub(super) fn scene_request(
+        &self,
+        plot: &Name,
+        frame: &[Value],
+        within: Time,
+        world: &World,
+    ) -> Result<SceneRequest, String> {
         let pin = |(role, formula): &(Name, Formula)| {
             let members = Eval::new(world, frame).evaluate(formula).and_then(|value| {
                 let members = world.coerce(&value, &Type::list(Type::Entity)).unwrap_or_default();
@@ -120,7 +126,7 @@ impl Request {
         };
         let (pins, from) = (self.pins.iter().map(pin).collect::<Result<_, _>>()?, world.now() + self.after);
         let (plot, situation) = (plot.clone(), self.situation.clone());
-        Ok(Booking { plot, situation, pins, priority: self.priority, from, deadline: from + within })
+        Ok(SceneRequest { plot, situation, pins, priority: self.priority, from, deadline: from + within })
     }
 }
 

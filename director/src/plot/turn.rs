@@ -3,26 +3,26 @@
 use world_model::world::Field;
 use world_model::{Cause, Eval, Event, Name, Reads, Time, Value, World};
 
-use super::run::{PlotStatus, Run, Stand};
-use super::{Desk, Plot};
+use super::run::{PlotRun, PlotStatus, StepState};
+use super::{Plot, SceneRequester};
 use crate::effects::limit_reached;
-use crate::model::{Attempt, Key, Refusal, Survey};
+use crate::model::{Attempt, GroundModel, Instance, Unplannable};
 
 const STEPS_IN_AN_INSTANT: u32 = 64;
 
-pub(crate) struct Turn<'a> {
+pub(crate) struct PlotTurn<'a> {
     pub(crate) name: &'a Name,
-    pub(crate) run: Run,
+    pub(crate) run: PlotRun,
     pub(crate) world: &'a mut World,
-    pub(crate) desk: &'a mut dyn Desk,
+    pub(crate) requester: &'a mut dyn SceneRequester,
 }
 
 /// When to look again, unless something happens first.
-type Next = Time;
+type NextLook = Time;
 
-impl Turn<'_> {
+impl PlotTurn<'_> {
     /// Does one thing. If there is more to do, the run is still due.
-    pub(crate) fn take(mut self, plot: &Plot) -> Run {
+    pub(crate) fn take(mut self, plot: &Plot) -> PlotRun {
         let (now, mut reads) = (self.world.now(), Reads::default());
         let args = self.run.frame(plot, self.world, &mut reads);
         let next = if self.run.status == PlotStatus::Pending {
@@ -39,7 +39,7 @@ impl Turn<'_> {
     }
 
     /// Withdraws its ticket. A scene that has begun plays on.
-    pub(crate) fn stop(mut self) -> Run {
+    pub(crate) fn stop(mut self) -> PlotRun {
         if self.run.is_live() {
             self.close(PlotStatus::Stopped, None);
             self.world.emit(self.event("plot_stopped"));
@@ -64,7 +64,7 @@ impl Turn<'_> {
         limit_reached(self.world, ("plot", self.name), cause, detail);
     }
 
-    fn begin(&mut self, plot: &Plot, args: &[Value], reads: &mut Reads) -> Next {
+    fn begin(&mut self, plot: &Plot, args: &[Value], reads: &mut Reads) -> NextLook {
         let mut eval = Eval::new(self.world, args).recording(reads);
         if args.contains(&Value::default()) || !plot.when.as_ref().is_none_or(|when| eval.holds(when)) {
             return Time::NEVER;
@@ -75,36 +75,36 @@ impl Turn<'_> {
         self.world.now()
     }
 
-    fn proceed(&mut self, plot: &Plot, args: &[Value], reads: &mut Reads) -> Result<Next, Refusal> {
+    fn proceed(&mut self, plot: &Plot, args: &[Value], reads: &mut Reads) -> Result<NextLook, Unplannable> {
         let now = self.world.now();
         match self.run.underway.clone() {
-            Some((attempt, Stand::Completed { ending })) => return Ok(self.conclude(plot, args, attempt, ending)),
-            Some((attempt, Stand::Failed { detail })) => return Ok(self.set_back(plot, attempt.rule, &detail)),
+            Some((attempt, StepState::Completed { ending })) => return Ok(self.conclude(plot, args, attempt, ending)),
+            Some((attempt, StepState::Failed { detail })) => return Ok(self.set_back(plot, attempt.rule, &detail)),
             // No wait may depend on word that might never come.
-            Some((attempt, Stand::Booked { deadline, .. })) if deadline < now => {
+            Some((attempt, StepState::Booked { deadline, .. })) if deadline < now => {
                 return Ok(self.set_back(plot, attempt.rule, "its scene was not cast"));
             }
             _ => {}
         }
-        let mut survey = Survey::take(&plot.model, args, &self.run.memory, self.world, reads)?;
-        if let Some(ending) = survey.problem.ending(&survey.state) {
-            let (number, frame) = &survey.desires[ending];
+        let mut ground = GroundModel::new(&plot.model, args, &self.run.memory, self.world, reads)?;
+        if let Some(ending) = ground.problem.ending(&ground.state) {
+            let (number, frame) = &ground.desires[ending];
             let ending = &plot.model.desires[*number];
             self.close(PlotStatus::Ended, Some(ending.name.clone()));
             let news = Event::new("plot_ended", self.cause()).text("ending", ending.name.clone());
             ending.effects.announce(self.world, frame, ("plot", self.name), news);
             return Ok(Time::NEVER);
         }
-        survey.pass_over_failures(&plot.model, &self.run.memory)?;
-        let verdict = survey.verdict(&plot.model)?;
-        let preferred = survey.rule(verdict.choice);
+        ground.pass_over_failures(&plot.model, &self.run.memory)?;
+        let verdict = ground.verdict(&plot.model)?;
+        let preferred = ground.rule(verdict.choice);
         (self.run.status, self.run.detail) = (PlotStatus::Running, None);
         match self.run.underway.clone() {
-            Some((_, Stand::Playing { .. })) => return Ok(Time::NEVER),
-            Some((attempt, Stand::Booked { deadline, .. })) if preferred == Some(&attempt.rule) => {
+            Some((_, StepState::Playing { .. })) => return Ok(Time::NEVER),
+            Some((attempt, StepState::Booked { deadline, .. })) if preferred == Some(&attempt.rule) => {
                 return Ok(deadline + Time::TICK);
             }
-            Some((attempt, Stand::Awaited { until })) if !attempt.went_well(&survey, &mut self.run.memory) => {
+            Some((attempt, StepState::Awaited { until })) if !attempt.went_well(&ground, &mut self.run.memory) => {
                 return Ok(if now < until { until } else { self.set_back(plot, attempt.rule, "it changed nothing") });
             }
             _ => self.give_up(),
@@ -114,7 +114,7 @@ impl Turn<'_> {
                 if !verdict.settled {
                     self.limit_reached(format!("it chose `{}` before its plan had settled", rule.label(self.world)));
                 }
-                self.attempt(plot, args, Attempt::new(rule.clone(), &survey))
+                self.attempt(plot, args, Attempt::new(rule.clone(), &ground))
             }
             Some(_) => {
                 // The one more is for saying so once.
@@ -127,22 +127,22 @@ impl Turn<'_> {
         })
     }
 
-    fn attempt(&mut self, plot: &Plot, args: &[Value], attempt: Attempt) -> Next {
+    fn attempt(&mut self, plot: &Plot, args: &[Value], attempt: Attempt) -> NextLook {
         let Some((rule, action)) = plot.model.action(&attempt.rule) else { return Time::NEVER };
         let frame = attempt.rule.frame(args);
         let step = self.event("plot_step").text("rule", rule.name.clone());
         self.world.emit(step.with("args", Field::Map(rule.premise.params.named(&frame).into())));
         let booked = action.request.as_ref().map(|request| {
-            let booking = request.booking(self.name, &frame, action.within, self.world)?;
-            let deadline = booking.deadline;
-            Ok(Stand::Booked { ticket: self.desk.book(self.world, booking)?, deadline })
+            let scene_request = request.scene_request(self.name, &frame, action.within, self.world)?;
+            let deadline = scene_request.deadline;
+            Ok(StepState::Booked { ticket: self.requester.request(self.world, scene_request)?, deadline })
         });
-        let stand = booked.unwrap_or(Ok(Stand::Completed { ending: None }));
-        self.run.underway = Some((attempt, stand.unwrap_or_else(|detail| Stand::Failed { detail })));
+        let step_state = booked.unwrap_or(Ok(StepState::Completed { ending: None }));
+        self.run.underway = Some((attempt, step_state.unwrap_or_else(|detail| StepState::Failed { detail })));
         self.world.now()
     }
 
-    fn conclude(&mut self, plot: &Plot, args: &[Value], mut attempt: Attempt, ending: Option<Name>) -> Next {
+    fn conclude(&mut self, plot: &Plot, args: &[Value], mut attempt: Attempt, ending: Option<Name>) -> NextLook {
         let Some((_, action)) = plot.model.action(&attempt.rule) else {
             return self.set_back(plot, attempt.rule, "the rule is no longer in the plot");
         };
@@ -156,18 +156,18 @@ impl Turn<'_> {
             return self.set_back(plot, attempt.rule, &detail);
         }
         let until = self.world.now() + if action.request.is_some() { Time::ZERO } else { action.within };
-        (self.run.memory, self.run.underway) = (memory, Some((attempt, Stand::Awaited { until })));
+        (self.run.memory, self.run.underway) = (memory, Some((attempt, StepState::Awaited { until })));
         self.world.now()
     }
 
-    fn set_back(&mut self, plot: &Plot, rule: Key, detail: &str) -> Next {
+    fn set_back(&mut self, plot: &Plot, rule: Instance, detail: &str) -> NextLook {
         self.give_up();
         self.world.emit(self.event("plot_setback").text("rule", rule.name.clone()).text("detail", detail));
         self.run.memory.put_aside(rule, self.world.now() + plot.model.retry);
         self.world.now()
     }
 
-    fn refuse(&mut self, refusal: Refusal) -> Next {
+    fn refuse(&mut self, refusal: Unplannable) -> NextLook {
         let detail = Name::from(refusal.to_string());
         if self.run.status != PlotStatus::Refused {
             self.world.emit(self.event("plot_refused").text("detail", detail.clone()));
@@ -178,13 +178,13 @@ impl Turn<'_> {
 
     fn give_up(&mut self) {
         if let Some(ticket) = self.run.ticket() {
-            self.desk.withdraw(self.world, self.name, ticket);
+            self.requester.withdraw(self.world, self.name, ticket);
         }
         self.run.underway = None;
     }
 
     fn close(&mut self, status: PlotStatus, detail: Option<Name>) {
         self.give_up();
-        self.run = Run { status, detail, reads: Reads::default(), due: Time::NEVER, ..self.run.clone() };
+        self.run = PlotRun { status, detail, reads: Reads::default(), due: Time::NEVER, ..self.run.clone() };
     }
 }

@@ -7,10 +7,10 @@ use utoipa::ToSchema;
 use world_model::{Json, Name, Reads, World};
 
 use super::Plot;
-use super::run::{PlotStatus, Run, Stand};
+use super::run::{PlotRun, PlotStatus, StepState};
 use crate::frame::to_json;
-use crate::model::Survey;
-use crate::planner::{Actor, Choice, Plan};
+use crate::model::GroundModel;
+use crate::planner::{ActorChoice, Policy, RuleOwner};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct PlotView {
@@ -95,20 +95,20 @@ pub struct PlotLead {
 }
 
 impl PlotView {
-    pub(crate) fn new(name: &Name, plot: &Plot, run: &Run, world: &World, with_graph: bool) -> Self {
+    pub(crate) fn new(name: &Name, plot: &Plot, run: &PlotRun, world: &World, with_graph: bool) -> Self {
         let args = run.frame(plot, world, &mut Reads::default());
         let detail = |status| run.detail.clone().filter(|_| run.status == status);
-        let step = run.underway.as_ref().map(|(attempt, stand)| PlotStep {
+        let step = run.underway.as_ref().map(|(attempt, step_state)| PlotStep {
             rule: attempt.rule.label(world),
             ticket: run.ticket().cloned(),
-            scene: if let Stand::Playing { scene } = stand { Some(scene.clone()) } else { None },
+            scene: if let StepState::Playing { scene } = step_state { Some(scene.clone()) } else { None },
         });
         let set_aside = run.memory.set_aside.iter();
         let set_aside = set_aside.map(|(rule, until)| PlotSetback { rule: rule.label(world), until: until.seconds() });
         let graph = with_graph.then(|| {
-            let mut survey = Survey::take(&plot.model, &args, &run.memory, world, &mut Reads::default())?;
-            survey.pass_over_failures(&plot.model, &run.memory)?;
-            survey.plan().map(|plan| PlotGraph::new(plot, &survey, &plan, world))
+            let mut ground = GroundModel::new(&plot.model, &args, &run.memory, world, &mut Reads::default())?;
+            ground.pass_over_failures(&plot.model, &run.memory)?;
+            ground.plan().map(|plan| PlotGraph::new(plot, &ground, &plan, world))
         });
         let (graph, refusal) = match graph.transpose() {
             Ok(graph) => (graph, detail(PlotStatus::Refused)),
@@ -128,11 +128,11 @@ impl PlotView {
 }
 
 impl PlotGraph {
-    fn new(plot: &Plot, survey: &Survey, plan: &Plan, world: &World) -> Self {
-        let (model, problem) = (&plot.model, &survey.problem);
+    fn new(plot: &Plot, ground: &GroundModel, plan: &Policy, world: &World) -> Self {
+        let (model, problem) = (&plot.model, &ground.problem);
         let (mut states, mut edges) = (Vec::new(), Vec::new());
         for (number, state) in plan.states().iter().enumerate() {
-            let held = survey.atoms.iter().zip(state).filter(|(_, count)| **count > 0);
+            let held = ground.atoms.iter().zip(state).filter(|(_, count)| **count > 0);
             let others = model.actors.iter().enumerate().skip(1);
             states.push(PlotState {
                 atoms: held.flat_map(|(key, count)| vec![key.label(world); usize::from(*count)]).collect(),
@@ -140,22 +140,22 @@ impl PlotGraph {
                 value: plan.verdict(0, number).value,
                 values: others.map(|(actor, name)| (name.to_string(), plan.verdict(actor, number).value)).collect(),
                 choice: match plan.verdict(0, number).choice {
-                    Choice::Act(_) => "act",
-                    Choice::Wait => "wait",
-                    Choice::Rest => "rest",
+                    ActorChoice::Act(_) => "act",
+                    ActorChoice::Wait => "wait",
+                    ActorChoice::Rest => "rest",
                 },
-                ending: problem.ending(state).map(|ending| model.desires[survey.desires[ending].0].name.clone()),
+                ending: problem.ending(state).map(|ending| model.desires[ground.desires[ending].0].name.clone()),
             });
             for step in plan.moves(number) {
                 let rule = &problem.rules[step.rule];
                 let (by, chosen) = match rule.by {
-                    Actor::Chance => ("chance".into(), true),
-                    Actor::Agent(actor) => {
-                        (model.actors[actor].clone(), plan.verdict(actor, number).choice == Choice::Act(step.rule))
+                    RuleOwner::Chance => ("chance".into(), true),
+                    RuleOwner::Agent(actor) => {
+                        (model.actors[actor].clone(), plan.verdict(actor, number).choice == ActorChoice::Act(step.rule))
                     }
                 };
                 let outcomes = step.leads.iter().map(|&(to, probability)| PlotLead { to, probability }).collect();
-                let (label, effort, rate) = (survey.rules[step.rule].label(world), rule.effort, rule.rate);
+                let (label, effort, rate) = (ground.rules[step.rule].label(world), rule.effort, rule.rate);
                 edges.push(PlotEdge { from: number, rule: label, by, effort, rate, chosen, outcomes });
             }
         }

@@ -7,7 +7,7 @@ use world_model::{EntityId, Event, World};
 
 use super::Story;
 use super::partial::{PartialMatch, PartialMatches};
-use crate::event_bindings::{MAX_TRIES, Offer};
+use crate::event_bindings::{EventBindings, MAX_TRIES};
 use crate::frame::{entities, without};
 
 /// The most partial matches of one story, which bounds its memory. Beyond it the oldest are dropped.
@@ -15,7 +15,7 @@ const MAX_PARTIAL: usize = 1_000_000;
 
 /// What one event did.
 #[derive(Default)]
-pub(super) struct Progress {
+pub(super) struct EventProgress {
     pub(super) finished: Vec<PartialMatch>,
     /// Removed entities that the event has put into partial matches.
     pub(super) missing: Vec<EntityId>,
@@ -27,28 +27,30 @@ pub(super) struct Progress {
 
 impl Story {
     /// Takes every partial match as far as this event takes it, and begins new ones.
-    pub(super) fn follow(&self, open: &mut PartialMatches, event: &Event, mark: u64, world: &World) -> Progress {
+    pub(super) fn follow(&self, open: &mut PartialMatches, event: &Event, mark: u64, world: &World) -> EventProgress {
         while let Some((_, number)) = open.oldest().filter(|(began, _)| event.time - *began > self.within) {
             open.take(number, self);
         }
-        let offers: Vec<Vec<Option<Offer>>> = self
+        let all_bindings: Vec<Vec<Option<EventBindings>>> = self
             .steps
             .iter()
-            .map(|step| step.cues.iter().map(|cue| Offer::new(cue, &self.params, event, world)).collect())
+            .map(|step| {
+                step.patterns.iter().map(|pattern| EventBindings::new(pattern, &self.params, event, world)).collect()
+            })
             .collect();
         let mut concerned = BTreeSet::new();
-        for (step, offers) in offers.iter().enumerate().skip(1) {
-            for (cue, offer) in offers.iter().enumerate() {
-                concerned.extend(offer.iter().flat_map(|offer| open.concerned(self, step, cue, offer)));
+        for (step, all_bindings) in all_bindings.iter().enumerate().skip(1) {
+            for (pattern, bindings) in all_bindings.iter().enumerate() {
+                concerned.extend(bindings.iter().flat_map(|bindings| open.concerned(self, step, pattern, bindings)));
             }
         }
 
-        let (mut advanced, mut progress) = (Vec::new(), Progress::default());
+        let (mut advanced, mut progress) = (Vec::new(), EventProgress::default());
         // Returns whether the partial match is used up or broken.
         let mut advance = |partial: &PartialMatch| {
-            let mut fits = offers[partial.marks.len()].iter().map(|offer| {
-                let Some(offer) = offer else { return Vec::new() };
-                offer.fits(&partial.bound, world, &mut progress.work)
+            let mut fits = all_bindings[partial.marks.len()].iter().map(|bindings| {
+                let Some(bindings) = bindings else { return Vec::new() };
+                bindings.fits(&partial.bound, world, &mut progress.work)
             });
             let next = fits.next().unwrap_or_default();
             // A step that brings in somebody new may yet be taken again with somebody else.
@@ -59,7 +61,7 @@ impl Story {
             over
         };
         for number in concerned {
-            if open.ledger.get(&number).is_some_and(|partial| advance(partial)) {
+            if open.table.get(&number).is_some_and(|partial| advance(partial)) {
                 open.take(number, self);
             }
         }
@@ -82,7 +84,7 @@ impl Story {
                 None => progress.finished.push(partial),
             }
         }
-        while let Some((_, number)) = open.oldest().filter(|_| open.ledger.len() > MAX_PARTIAL) {
+        while let Some((_, number)) = open.oldest().filter(|_| open.table.len() > MAX_PARTIAL) {
             open.take(number, self);
             progress.limit.get_or_insert_with(|| format!("it has more than {MAX_PARTIAL} partial matches"));
         }
@@ -93,7 +95,7 @@ impl Story {
     pub(super) fn forget(&self, open: &mut PartialMatches, removed: EntityId) {
         for number in open.holding(removed) {
             let Some(mut partial) = open.take(number, self) else { continue };
-            let later = self.steps[partial.marks.len()..].iter().flat_map(|step| step.cues[0].slots());
+            let later = self.steps[partial.marks.len()..].iter().flat_map(|step| step.patterns[0].slots());
             if !later.filter_map(|slot| partial.bound[slot].as_ref()).flat_map(entities).any(|one| one == removed) {
                 partial.bound.iter_mut().flatten().for_each(|value| *value = without(value, &|one| one == removed));
                 open.add(partial, self);

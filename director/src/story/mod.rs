@@ -4,8 +4,8 @@ mod follow;
 mod partial;
 mod sift;
 mod spec;
-mod standing;
+mod state;
 
 pub use sift::{Sifted, StoryMatch};
 pub use spec::{Story, StoryKeys};
-pub(crate) use standing::Stories;
+pub(crate) use state::Stories;

@@ -7,13 +7,13 @@ use world_model::base::mix;
 use world_model::{EntityId, Table, Time, Value};
 
 use super::Story;
-use crate::event_bindings::{Bound, Offer};
+use crate::event_bindings::{BoundValues, EventBindings};
 use crate::frame::{digest, entities};
 
 /// A story as far as it has come for some people.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct PartialMatch {
-    pub(super) bound: Bound,
+    pub(super) bound: BoundValues,
     pub(super) began: Time,
     /// One for each step so far, of the caller's choosing.
     pub(super) marks: Vec<u64>,
@@ -23,14 +23,14 @@ pub(super) struct PartialMatch {
 #[derive(Clone, Default)]
 pub(super) struct PartialMatches {
     /// A later one has a higher number.
-    pub(super) ledger: Table<u64, Arc<PartialMatch>>,
+    pub(super) table: Table<u64, Arc<PartialMatch>>,
     /// Each number under each of its `keys`. Keys are digests, so what they find is checked.
     index: imbl::OrdSet<(u64, u64)>,
     by_age: imbl::OrdSet<(Time, u64)>,
 }
 
-fn cue_key(step: usize, cue: usize) -> u64 {
-    mix(mix(1, step as u64), cue as u64)
+fn pattern_key(step: usize, pattern: usize) -> u64 {
+    mix(mix(1, step as u64), pattern as u64)
 }
 
 fn with_value(key: u64, value: &Value) -> u64 {
@@ -60,21 +60,21 @@ impl PartialMatch {
         self.marks.len() < story.steps.len() && self.bound.len() == story.params.0.len()
     }
 
-    /// For each cue that it waits on, the values that an event must repeat; each entity in it; and its identity.
+    /// For each pattern that it waits on, the values that an event must repeat; each entity in it; and its identity.
     fn keys(&self, story: &Story) -> Vec<u64> {
         let at = self.marks.len();
-        let cues = story.steps[at].cues.iter().enumerate().map(|(number, cue)| {
-            cue.slots().filter_map(|slot| self.bound[slot].as_ref()).fold(cue_key(at, number), with_value)
+        let patterns = story.steps[at].patterns.iter().enumerate().map(|(number, pattern)| {
+            pattern.slots().filter_map(|slot| self.bound[slot].as_ref()).fold(pattern_key(at, number), with_value)
         });
-        cues.chain(self.entities().map(entity_key)).chain([self.identity()]).collect()
+        patterns.chain(self.entities().map(entity_key)).chain([self.identity()]).collect()
     }
 }
 
 impl PartialMatches {
-    pub(super) fn new(ledger: Table<u64, Arc<PartialMatch>>, story: &Story) -> Self {
+    pub(super) fn new(table: Table<u64, Arc<PartialMatch>>, story: &Story) -> Self {
         let mut indexed = Self::default();
-        ledger.iter().for_each(|(number, partial)| indexed.list(*number, partial, story));
-        Self { ledger, ..indexed }
+        table.iter().for_each(|(number, partial)| indexed.list(*number, partial, story));
+        Self { table, ..indexed }
     }
 
     fn list(&mut self, number: u64, partial: &PartialMatch, story: &Story) {
@@ -89,20 +89,20 @@ impl PartialMatches {
     /// Of two with the same people at the same step, the one that began later stays: it has the longer to live.
     pub(super) fn add(&mut self, partial: PartialMatch, story: &Story) {
         let twin = self.under(partial.identity()).find_map(|number| {
-            self.ledger.get(&number).filter(|old| old.is_twin_of(&partial)).map(|old| (number, old.began))
+            self.table.get(&number).filter(|old| old.is_twin_of(&partial)).map(|old| (number, old.began))
         });
         match twin {
             Some((_, began)) if began > partial.began => return,
             Some((number, _)) => drop(self.take(number, story)),
             None => {}
         }
-        let number = self.ledger.next_key();
+        let number = self.table.next_key();
         self.list(number, &partial, story);
-        self.ledger.insert(number, Arc::new(partial));
+        self.table.insert(number, Arc::new(partial));
     }
 
     pub(super) fn take(&mut self, number: u64, story: &Story) -> Option<PartialMatch> {
-        let partial = Arc::unwrap_or_clone(self.ledger.remove(&number)?);
+        let partial = Arc::unwrap_or_clone(self.table.remove(&number)?);
         partial.keys(story).into_iter().for_each(|key| _ = self.index.remove(&(key, number)));
         self.by_age.remove(&(partial.began, number));
 
@@ -110,7 +110,7 @@ impl PartialMatches {
     }
 
     pub(super) fn clear(&mut self) {
-        self.ledger.clear();
+        self.table.clear();
         self.index.clear();
         self.by_age.clear();
     }
@@ -124,13 +124,13 @@ impl PartialMatches {
         self.under(entity_key(entity)).collect()
     }
 
-    /// The numbers of all that wait at a step and could fit what an event offers to one of its cues, and perhaps others.
-    pub(super) fn concerned(&self, story: &Story, step: usize, cue: usize, offer: &Offer) -> Vec<u64> {
-        let mut keys = vec![cue_key(step, cue)];
-        for (_, values) in offer.values().filter(|(slot, _)| story.steps[step].bound_before[*slot]) {
+    /// The numbers of all that wait at a step and could fit what an event offers to one of its patterns, and perhaps others.
+    pub(super) fn concerned(&self, story: &Story, step: usize, pattern: usize, bindings: &EventBindings) -> Vec<u64> {
+        let mut keys = vec![pattern_key(step, pattern)];
+        for (_, values) in bindings.values().filter(|(slot, _)| story.steps[step].bound_before[*slot]) {
             // Two crowds have more pairs than there are partial matches to look at.
-            if keys.len().saturating_mul(values.len()) > self.ledger.len() {
-                return self.ledger.keys_where(|_, partial| partial.marks.len() == step);
+            if keys.len().saturating_mul(values.len()) > self.table.len() {
+                return self.table.keys_where(|_, partial| partial.marks.len() == step);
             }
             keys = keys.iter().flat_map(|key| values.iter().map(|value| with_value(*key, value))).collect();
         }

@@ -6,7 +6,7 @@ use world_model::expr::{EventForm, EventPattern, EventPatternKeys};
 use world_model::{Diagnostics, Event, Name, Node, Schema, Scope, Time, Type, World};
 
 use crate::effects::Effects;
-use crate::frame::Params;
+use crate::frame::Parameters;
 
 world_model::keys! {
     pub struct StoryKeys {
@@ -28,17 +28,17 @@ world_model::keys! {
 }
 
 #[derive(Debug)]
-pub(super) struct Step {
+pub(super) struct StoryStep {
     /// The step's own, and then those of `unless`: events that must not come between the step before and this one.
-    pub(super) cues: Vec<EventPattern>,
+    pub(super) patterns: Vec<EventPattern>,
     /// For each slot, whether an earlier step binds it.
     pub(super) bound_before: Vec<bool>,
 }
 
 #[derive(Debug)]
 pub struct Story {
-    pub(super) params: Params,
-    pub(super) steps: Vec<Step>,
+    pub(super) params: Parameters,
+    pub(super) steps: Vec<StoryStep>,
     pub(super) within: Time,
     pub(super) effects: Effects,
     /// Of all that gives a partial match its meaning.
@@ -48,20 +48,23 @@ pub struct Story {
 impl Story {
     pub fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
         let keys = StoryKeys::of(node, diags);
-        let params = Params(keys.params.map(|node| Scope::read_params(node, &Type::Entity, diags)).unwrap_or_default());
-        let (scope, mut steps) = (params.scope(schema), Vec::<Step>::new());
+        let params =
+            Parameters(keys.params.map(|node| Scope::read_params(node, &Type::Entity, diags)).unwrap_or_default());
+        let (scope, mut steps) = (params.scope(schema), Vec::<StoryStep>::new());
         let (bindable, (listed, written)) = (params.bindable(&scope), keys.steps.unzip());
         for StoryStepKeys { unless, pattern, .. } in written.unwrap_or_default() {
-            let cue = EventPattern::new(pattern.event, &pattern.test, &bindable, diags);
+            let pattern = EventPattern::new(pattern.event, &pattern.test, &bindable, diags);
             if let Some(first) = unless.first().filter(|_| steps.is_empty()) {
                 let message = "`unless` is about the time since the step before, and the first step has none";
                 diags.error(first, "contradiction", message).hint("move it to the next step");
             }
-            let cues =
-                [cue].into_iter().chain(unless.iter().map(|node| EventPattern::read(node, &bindable, diags))).collect();
+            let patterns = [pattern]
+                .into_iter()
+                .chain(unless.iter().map(|node| EventPattern::read(node, &bindable, diags)))
+                .collect();
             let bound_before =
-                (0..params.0.len()).map(|slot| steps.iter().any(|step| step.cues[0].binds(slot))).collect();
-            steps.push(Step { cues, bound_before });
+                (0..params.0.len()).map(|slot| steps.iter().any(|step| step.patterns[0].binds(slot))).collect();
+            steps.push(StoryStep { patterns, bound_before });
         }
         if let Some(listed) = listed.filter(|_| steps.is_empty()) {
             listed.expected::<()>("at least one step", "[{event: insulted}]", diags);
@@ -73,6 +76,6 @@ impl Story {
     }
 
     pub(super) fn hears(&self, event: &Event, world: &World) -> bool {
-        self.steps.iter().flat_map(|step| &step.cues).any(|cue| cue.hears(event, world))
+        self.steps.iter().flat_map(|step| &step.patterns).any(|pattern| pattern.hears(event, world))
     }
 }

@@ -1,9 +1,9 @@
 //! Standing queries: patterns that emit an event when they become true or false.
 
 mod spec;
-mod standing;
+mod state;
 
 pub(crate) use spec::Watch;
 pub use spec::WatchKeys;
-pub use standing::WatchView;
-pub(crate) use standing::Watches;
+pub use state::WatchView;
+pub(crate) use state::Watches;

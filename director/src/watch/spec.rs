@@ -4,10 +4,10 @@ use solver::{Cast, Mode, PatternKeys, Problem};
 use world_model::document::Keys;
 use world_model::document::forms::{Flag, Period, Statements};
 use world_model::expr::Depends;
-use world_model::{Aspect, Diagnostics, Node, Schema, Scope, Time, World};
+use world_model::{Diagnostics, Node, Schema, Scope, Time, World};
 
 use crate::effects::Effects;
-use crate::frame::{Named, Params};
+use crate::frame::{NamedValues, Parameters};
 
 /// The most matches that one search finds, which bounds its memory.
 const MAX_MATCHES: usize = 1_000_000;
@@ -30,15 +30,15 @@ world_model::keys! {
 
 /// For each role, its members in creation order. It names a match's record, as JSON.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Members(pub Vec<solver::Members>);
+pub(super) struct MatchMembers(pub Vec<solver::Members>);
 
-impl std::fmt::Display for Members {
+impl std::fmt::Display for MatchMembers {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}", serde_json::json!(self.0))
     }
 }
 
-impl std::str::FromStr for Members {
+impl std::str::FromStr for MatchMembers {
     type Err = serde_json::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -48,7 +48,7 @@ impl std::str::FromStr for Members {
 
 pub(crate) struct Watch {
     pattern: solver::Pattern,
-    pub(super) roles: Params,
+    pub(super) roles: Parameters,
     /// Whether every match is news, rather than only the first to come and the last to go.
     pub(super) each: bool,
     /// If set, it is tested at the multiples of this and at no other time.
@@ -62,11 +62,8 @@ impl Watch {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
         let WatchKeys { each, every, on_true, on_false, pattern, .. } = Keys::of(node, diags);
         let pattern = solver::Pattern::read(&pattern, &Scope::new(schema), diags);
-        let roles = Params::of_roles(&pattern);
-        let mut depends = Depends::default();
-        depends.add(Aspect::LIFE);
-        pattern.formulas().for_each(|formula| depends.add_expr(formula, schema));
-        pattern.roles().iter().flat_map(|role| &role.tags).for_each(|tag| depends.add(Aspect::tag(tag)));
+        let roles = Parameters::of_roles(&pattern);
+        let depends = pattern.depends(schema);
         let every = every.or(depends.volatile.then_some(schema.settings.recheck));
         let [on_true, on_false] = [on_true, on_false].map(|node| Effects::read(node, &roles.scope(schema), diags));
         Self { pattern, roles, each, every, depends, on_true, on_false }
@@ -74,12 +71,12 @@ impl Watch {
 
     /// The matches now, sorted, and the limit that leaves the matter open, if one does. With the same world the answer
     /// is the same, so a needless search does no harm.
-    pub(super) fn search(&self, world: &World) -> (Vec<Members>, Option<String>) {
+    pub(super) fn search(&self, world: &World) -> (Vec<MatchMembers>, Option<String>) {
         let mode = if self.each { Mode::All { limit: MAX_MATCHES } } else { Mode::Any };
         let shares = world.everyone().len().div_ceil(ENTITIES_PER_BUDGET).max(1) as u64;
         let budget = world.schema().settings.casting_budget.saturating_mul(shares);
         let found = solver::solve(&Problem::new(&self.pattern, world).seed(world.seed()), mode, budget);
-        let mut matches: Vec<Members> = found.casts.into_iter().map(|cast| Members(cast.members)).collect();
+        let mut matches: Vec<MatchMembers> = found.casts.into_iter().map(|cast| MatchMembers(cast.members)).collect();
         matches.sort_unstable();
         let limit = match matches.len() {
             count if found.complete || (!self.each && count > 0) => None,
@@ -89,7 +86,7 @@ impl Watch {
         (matches, limit)
     }
 
-    pub(super) fn named(&self, members: &Members) -> Named {
+    pub(super) fn named(&self, members: &MatchMembers) -> NamedValues {
         let cast = Cast { members: members.0.clone(), score: 0.0 };
         self.roles.named(&self.pattern.values(&cast))
     }

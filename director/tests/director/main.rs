@@ -1,7 +1,5 @@
-mod exhaustive;
 mod goals;
 mod mistakes;
-mod planning;
 mod plots;
 mod queries;
 mod stories;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use director::{Booking, Desk, Director, PlotView, Plots};
+use director::{Director, PlotView, Plots, SceneRequest, SceneRequester};
 use npc_runtime::Library;
 use world_model::testing::{self, sound, yaml};
 use world_model::{
@@ -10,14 +10,14 @@ use world_model::{
 };
 
 #[derive(Clone, Default)]
-pub struct Tickets {
-    pub booked: Vec<Booking>,
+pub struct RecordedRequests {
+    pub booked: Vec<SceneRequest>,
     pub withdrawn: Vec<Name>,
 }
 
-impl Desk for Tickets {
-    fn book(&mut self, _: &mut World, booking: Booking) -> Result<Name, String> {
-        self.booked.push(booking);
+impl SceneRequester for RecordedRequests {
+    fn request(&mut self, _: &mut World, scene_request: SceneRequest) -> Result<Name, String> {
+        self.booked.push(scene_request);
         Ok(format!("t{}", self.booked.len()).into())
     }
 
@@ -29,7 +29,7 @@ impl Desk for Tickets {
 pub struct Rig {
     pub world: World,
     pub director: Director,
-    pub tickets: Tickets,
+    pub tickets: RecordedRequests,
     pub content: Arc<Plots>,
     /// How many records the latest flush wrote or deleted.
     pub last_batch: usize,
@@ -50,8 +50,14 @@ impl Rig {
         let world = testing::world(content);
         let (content, mut director) = (Arc::new(sound(|diags| compile(&world, diags))), Director::default());
         director.install(&world, content.clone());
-        let mut rig =
-            Self { world, director, tickets: Tickets::default(), content, last_batch: 0, disk: Records::default() };
+        let mut rig = Self {
+            world,
+            director,
+            tickets: RecordedRequests::default(),
+            content,
+            last_batch: 0,
+            disk: Records::default(),
+        };
         rig.settle();
         rig
     }
@@ -121,7 +127,7 @@ impl Rig {
     }
 
     pub fn booked(&self) -> Vec<&str> {
-        self.tickets.booked.iter().map(|booking| booking.situation.as_str()).collect()
+        self.tickets.booked.iter().map(|scene_request| scene_request.situation.as_str()).collect()
     }
 
     pub fn plot(&self, name: &str) -> PlotView {

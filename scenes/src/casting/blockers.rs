@@ -5,12 +5,12 @@ use solver::{Blocker, Obstacle};
 use world_model::world::{Holder, scene_id};
 use world_model::{EntityId, Name, Time};
 
-use super::live::{Live, Objection};
-use super::room::Closure;
-use crate::spec::{Rule, Span};
-use crate::state::{Account, Scene};
+use super::capacity::StartBar;
+use super::live_rules::{LiveRules, Objection};
+use crate::spec::{PacingRule, PacingSpan};
+use crate::state::{PacingKey, Scene};
 
-impl Live<'_> {
+impl LiveRules<'_> {
     pub(super) fn explain(&self, obstacle: Obstacle<'_>) -> Option<Blocker> {
         match obstacle {
             Obstacle::Entity { role, entity } => {
@@ -25,14 +25,14 @@ impl Live<'_> {
         }
     }
 
-    pub(super) fn explain_closure(&self, closure: &Closure) -> Blocker {
-        match closure {
-            Closure::When(condition) => Blocker::new("when", format!("`{}` does not hold", condition.text)),
-            Closure::Rule(rule) => self.explain_rule(rule, &[]),
-            Closure::Disabled(control) => {
+    pub(super) fn explain_bar(&self, bar: &StartBar) -> Blocker {
+        match bar {
+            StartBar::When(condition) => Blocker::new("when", format!("`{}` does not hold", condition.text)),
+            StartBar::Rule(rule) => self.explain_rule(rule, &[]),
+            StartBar::Disabled(control) => {
                 held_by(Blocker::new("disabled", format!("the control `{control}` has turned it off")), control)
             }
-            Closure::Capped(control) => {
+            StartBar::Capped(control) => {
                 held_by(Blocker::new("capped", format!("the control `{control}` allows no more at once")), control)
             }
         }
@@ -105,19 +105,19 @@ impl Live<'_> {
         )
     }
 
-    fn explain_rule(&self, rule: &Rule, members: &[EntityId]) -> Blocker {
+    fn explain_rule(&self, rule: &PacingRule, members: &[EntityId]) -> Blocker {
         let ids: Vec<_> = members.iter().map(|member| self.world.id(*member).as_str()).collect();
         let whom = if ids.is_empty() { String::new() } else { format!(" for {}", ids.join(" and ")) };
-        let starts = self.scenes.ledger.starts(&Account(rule.id, members.into()));
+        let starts = self.scenes.start_history.starts(&PacingKey(rule.id, members.into()));
         let until = match (rule.span, starts.len().checked_sub(rule.times).and_then(|index| starts.get(index))) {
-            (Span::Within(window), Some(start)) if window != Time::NEVER => Some((*start + window).seconds()),
+            (PacingSpan::Within(window), Some(start)) if window != Time::NEVER => Some((*start + window).seconds()),
             _ => None,
         };
         let blocker = Blocker { until, ..Blocker::new(rule.key, format!("{}{whom}", rule.describe())) };
-        let account = Account(rule.id, members.into());
+        let account = PacingKey(rule.id, members.into());
         let counts = |scene: &&Scene| rule.accounts(|role| scene.members_as(self.situation, role)).contains(&account);
         let mut running = self.scenes.running.of_situation(&self.situation.name).filter(counts);
-        match (rule.span == Span::Running).then(|| running.next()).flatten() {
+        match (rule.span == PacingSpan::Running).then(|| running.next()).flatten() {
             Some(scene) => {
                 let message = format!("{}, and {} is running", blocker.message, scene_id(scene.number));
                 in_scene(Blocker { message, ..blocker }, scene)

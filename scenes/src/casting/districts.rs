@@ -3,8 +3,8 @@
 use solver::{Division, Problem};
 use world_model::{EntityId, Kind, Rng, World};
 
-use super::Live;
-use crate::spec::{Counted, Situation};
+use super::LiveRules;
+use crate::spec::{CountedBy, Situation};
 use crate::state::{Control, District, Districts, Scenes, most_districts};
 
 /// How many candidates one try takes on.
@@ -27,28 +27,28 @@ impl Districts {
 impl Scenes {
     /// The district to try now, or `None` if only a daily trigger is due. `open` says whether anything could start.
     pub(super) fn district_in_turn(&mut self, world: &World, situation: &Situation, open: bool) -> Option<District> {
-        let (now, mut standing) = (world.now(), self.rota.standings.get(&situation.name)?);
-        let fresh = standing.posted.is_some();
-        if !fresh && standing.next_slot(situation, self.counters.tried) > now {
+        let (now, mut state) = (world.now(), self.try_schedule.states.get(&situation.name)?);
+        let fresh = state.posted.is_some();
+        if !fresh && state.next_slot(situation, self.counters.tried) > now {
             return None;
         }
-        if fresh || standing.slot(situation, now) == 0 {
+        if fresh || state.slot(situation, now) == 0 {
             // New ones in the middle of a short `when` would leave out the same NPCs every day.
-            let districts = match &standing.districts {
+            let districts = match &state.districts {
                 Some(districts) if districts.owed && open => Some(Districts { owed: false, ..districts.clone() }),
                 before => self.divide(world, situation, before.is_none() || !open),
             };
-            if districts != standing.districts {
-                self.rota.standings.edit(&situation.name)?.districts = districts;
-                standing = self.rota.standings.get(&situation.name)?;
+            if districts != state.districts {
+                self.try_schedule.states.edit(&situation.name)?.districts = districts;
+                state = self.try_schedule.states.get(&situation.name)?;
             }
         }
-        let Some(districts) = &standing.districts else { return Some(District::default()) };
-        let (mut number, of) = (standing.slot(situation, now), standing.slots());
+        let Some(districts) = &state.districts else { return Some(District::default()) };
+        let (mut number, of) = (state.slot(situation, now), state.slots());
         // Under a cap on the whole situation, the same district would always be first in line.
         let caps = |control: &Control| control.max_running.is_some() && control.select.matches(situation);
-        if situation.rules.iter().any(|rule| rule.counted == Counted::All) || self.controls.values().any(caps) {
-            number += Rng::keyed(world.seed(), "district", 0, standing.round(situation, now)).below(of as usize) as u32;
+        if situation.rules.iter().any(|rule| rule.counted == CountedBy::All) || self.controls.values().any(caps) {
+            number += Rng::keyed(world.seed(), "district", 0, state.round(situation, now)).below(of as usize) as u32;
         }
         Some(districts.get(number % of, situation))
     }
@@ -57,7 +57,7 @@ impl Scenes {
         let (npcs, most) = (world.of_kind(Kind::Npc), most_districts(situation.every));
         let is_large = npcs.len() > DISTRICT && most > 1 && situation.reserves_anybody();
         let available = is_large.then(|| world.available(situation.priority).common(npcs)).filter(|n| *n > DISTRICT)?;
-        let live = Live::automatic(self, world, situation);
+        let live = LiveRules::automatic(self, world, situation);
         let division =
             Division::new(&Problem::new(&situation.pattern, world).rules(&live), available.div_ceil(DISTRICT))?;
         let role = &situation.pattern.roles()[division.role];

@@ -1,21 +1,20 @@
 //! Who can play a situation now: what the solver is told of the running world, and the questions put to it.
 
+mod after_change;
 mod blockers;
-
-mod changed;
+mod capacity;
 mod districts;
-mod live;
-mod room;
-mod round;
-mod understudy;
+mod due_tries;
+mod live_rules;
+mod replacements;
 
-pub(crate) use live::{Live, Purpose};
-pub(crate) use round::Demand;
+pub(crate) use due_tries::DueTry;
+pub(crate) use live_rules::{CastPurpose, LiveRules};
 use solver::{Mode, Problem, Rules, Status};
 use world_model::{Rng, World};
 
 use crate::spec::{Pins, Situation};
-use crate::state::{Members, Scenes};
+use crate::state::{CastMembers, Scenes};
 
 /// Somebody waits for the answer to a request, so it gets more work than one of many automatic tries.
 pub(crate) fn request_budget(world: &World) -> u64 {
@@ -41,7 +40,7 @@ pub(crate) fn problem<'a>(
 
 impl Scenes {
     /// The cast that a scene gets when it has no rivals, or else `Impossible` or `OutOfBudget`.
-    pub(crate) fn choose_one(&self, world: &World, problem: &Problem, budget: u64) -> Result<Members, Status> {
+    pub(crate) fn choose_one(&self, world: &World, problem: &Problem, budget: u64) -> Result<CastMembers, Status> {
         let mut solution = solver::solve(&problem.clone().seed(self.casting_seed(world)), Mode::Start, budget);
         solution.casts.pop().map(|cast| cast.members).ok_or(solution.status())
     }

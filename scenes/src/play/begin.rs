@@ -4,13 +4,13 @@ use std::sync::Arc;
 use world_model::world::{Board, Field, scene_id};
 use world_model::{Cause, Eval, Event, Name, Time, Value, World};
 
-use super::Crew;
-use crate::spec::{Situation, Span};
-use crate::state::{Members, Progress, Roles, Scene};
+use super::SceneContext;
+use crate::spec::{PacingSpan, Situation};
+use crate::state::{CastMembers, EventRoles, Scene, SceneProgress};
 
 impl Situation {
     /// The roles and then the variables of a scene that is about to start. `given` overrides initial values.
-    pub(crate) fn values(&self, world: &World, members: &Members, given: &BTreeMap<Name, Value>) -> Vec<Value> {
+    pub(crate) fn values(&self, world: &World, members: &CastMembers, given: &BTreeMap<Name, Value>) -> Vec<Value> {
         let mut values: Vec<_> =
             members.iter().enumerate().map(|(role, members)| self.role_value(role, members)).collect();
         for variable in &self.variables {
@@ -23,7 +23,7 @@ impl Situation {
 }
 
 impl Scene {
-    fn roles(&self) -> Roles {
+    fn roles(&self) -> EventRoles {
         let lists = self.members.iter().map(|members| Value::entities(members.iter().copied()));
         Arc::new(self.situation.board_names.iter().cloned().zip(lists).collect())
     }
@@ -43,12 +43,12 @@ impl Scene {
     }
 }
 
-impl Crew<'_> {
+impl SceneContext<'_> {
     /// Starts a scene with a cast that the solver has checked, and returns its number.
     pub(crate) fn begin(
         &mut self,
         situation: &Arc<Situation>,
-        mut members: Members,
+        mut members: CastMembers,
         priority: i64,
         given: &BTreeMap<Name, Value>,
         cause: Cause,
@@ -61,16 +61,22 @@ impl Crew<'_> {
         self.world.open_board(number, Board { names: situation.board_names.clone(), values });
 
         // `each` rules are charged as each member enters.
-        let charged = situation.rules.iter().filter(|rule| rule.span != Span::Running && !rule.counts_each());
+        let charged = situation.rules.iter().filter(|rule| rule.span != PacingSpan::Running && !rule.counts_each());
         for account in charged.flat_map(|rule| rule.accounts(|role| &members[role])) {
-            self.scenes.ledger.charge(account, now);
+            self.scenes.start_history.charge(account, now);
         }
-        self.scenes.rota.count(&situation.name, |tally| &mut tally.started);
+        self.scenes.try_schedule.count(&situation.name, |tally| &mut tally.started);
         self.record_start(situation);
 
         let next_join = now.next_multiple(situation.every);
-        let progress =
-            Progress { priority, started: now, phase_began: now, next_join, due: Time::NEVER, ..Progress::default() };
+        let progress = SceneProgress {
+            priority,
+            started: now,
+            phase_began: now,
+            next_join,
+            due: Time::NEVER,
+            ..SceneProgress::default()
+        };
         let nobody = vec![Default::default(); members.len()];
         let mut scene = Scene { number, situation: situation.clone(), members: nobody, progress, told: None };
         self.seat(&mut scene, members);

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use world_model::{Cause, Eval, Event, Name, Type, Value};
 
-use super::Crew;
-use crate::spec::{HandOver, Outcome};
-use crate::state::{End, Ended, KEPT, Scene, Summary, Ticket};
+use super::SceneContext;
+use crate::spec::{HandOver, SceneOutcome};
+use crate::state::{Ended, KEPT, Scene, SceneEnd, SceneSummary, Ticket};
 
-impl Crew<'_> {
-    pub(super) fn end(&mut self, mut scene: Scene, mut end: End) {
+impl SceneContext<'_> {
+    pub(super) fn end(&mut self, mut scene: Scene, mut end: SceneEnd) {
         let situation = scene.situation.clone();
-        let (none, mut outcomes) = (Outcome::default(), Vec::new());
+        let (none, mut outcomes) = (SceneOutcome::default(), Vec::new());
         let named = |name: &Name| situation.outcomes.get(name).unwrap_or(&none);
         if end.completed {
             outcomes =
@@ -32,7 +32,7 @@ impl Crew<'_> {
         }
         self.scenes.note_trimmed(Ended::Scenes, 0);
         self.scenes.running.remove(scene.number);
-        self.scenes.cache.revise();
+        self.scenes.impossible_tries.revise();
         self.record_end(&scene, end);
         outcomes.iter().flat_map(|outcome| &outcome.then).for_each(|hand_over| self.hand_over(&scene, hand_over));
         self.close_board_if_unused(scene.number);
@@ -52,9 +52,11 @@ impl Crew<'_> {
             .emit(Event::new("effects_failed", cause).text("situation", situation.clone()).text("detail", detail));
     }
 
-    fn record_end(&mut self, scene: &Scene, end: End) {
+    fn record_end(&mut self, scene: &Scene, end: SceneEnd) {
         let name = &scene.situation.name;
-        self.scenes.rota.count(name, |tally| if end.completed { &mut tally.completed } else { &mut tally.aborted });
+        self.scenes
+            .try_schedule
+            .count(name, |tally| if end.completed { &mut tally.completed } else { &mut tally.aborted });
         self.announce(scene, "scene_ended", |event| {
             let text = |text: Option<Name>| text.map(Value::Text).unwrap_or_default();
             let event = event.text("outcome", Name::fixed(end.outcome())).value("ending", text(end.ending.clone()));
@@ -69,7 +71,7 @@ impl Crew<'_> {
             .into_iter()
             .chain(end.ending.as_deref())
             .for_each(|outcome| self.record_outcome(scene, outcome));
-        let summary = Summary { ended: Some((self.world.now(), end)), ..scene.summary(self.world) };
+        let summary = SceneSummary { ended: Some((self.world.now(), end)), ..scene.summary(self.world) };
         if let Some(dropped) = self.scenes.past.push_bounded(Arc::new(summary), KEPT) {
             self.scenes.note_trimmed(Ended::Scenes, dropped.number);
         }
@@ -93,7 +95,7 @@ impl Crew<'_> {
             hand_over.variables.iter().filter_map(|(key, formula)| Some((key.key(), eval.evaluate(formula).ok()?)));
         ticket.variables = values.collect();
         let at_once = ticket.from == world.now();
-        if let Some(number) = self.book(ticket, Cause::Scene(scene.number)).filter(|_| at_once) {
+        if let Some(number) = self.file_ticket(ticket, Cause::Scene(scene.number)).filter(|_| at_once) {
             self.scenes.chain.handed_over.push(number);
         }
     }

@@ -3,11 +3,11 @@
 use world_model::world::Counts;
 use world_model::{EntityId, Name};
 
-use super::Crew;
+use super::SceneContext;
 use crate::spec::Situation;
 use crate::state::Scene;
 
-impl Crew<'_> {
+impl SceneContext<'_> {
     fn record(&mut self, situation: &Situation, label: &Name, counts: Counts, who: &[EntityId], with: &[EntityId]) {
         if !situation.quiet && (counts == Counts::World || !who.is_empty()) {
             self.world.record(label, counts, who, with, situation.forget_after);

@@ -3,16 +3,16 @@
 use solver::Status;
 use world_model::{EntityId, Eval, Reads, Value};
 
-use super::{Crew, Flow};
+use super::{SceneContext, SceneFlow};
 use crate::spec::{OnLoss, Pins};
-use crate::state::{End, Loss, Scene};
+use crate::state::{Loss, Scene, SceneEnd};
 
 /// A member, why it is lost, and what more is known of that.
 type Lost = (EntityId, Loss, Option<String>);
 
-impl Crew<'_> {
+impl SceneContext<'_> {
     /// Goes on without these members or with others in their places, as their roles say; or else aborts.
-    pub(super) fn lose(&mut self, scene: &mut Scene, lost: &[Lost]) -> Flow {
+    pub(super) fn lose(&mut self, scene: &mut Scene, lost: &[Lost]) -> SceneFlow {
         let situation = scene.situation.clone();
         // Each with its role and its index there, and the report that it follows from.
         let mut losses: Vec<(usize, usize, Loss, &Lost)> = Vec::new();
@@ -53,7 +53,7 @@ impl Crew<'_> {
             let without = scene.barring(reasons.iter().map(|(member, _)| *member));
             let vacant = losses.iter().find(|(role, ..)| members[*role].contains(&EntityId::NOBODY)).unwrap_or(first);
             let budget = self.world.schema().settings.casting_budget;
-            let found = self.scenes.understudies(
+            let found = self.scenes.replacements(
                 (self.world, self.brains),
                 &without,
                 members,
@@ -74,10 +74,13 @@ impl Crew<'_> {
         Ok(())
     }
 
-    fn abort_for(&self, scene: &Scene, (member, loss, more): &Lost, consequence: &str) -> End {
+    fn abort_for(&self, scene: &Scene, (member, loss, more): &Lost, consequence: &str) -> SceneEnd {
         let role = scene.position(*member).map_or("", |(role, _)| scene.situation.role_name(role));
         let more = more.as_ref().map(|more| format!(" ({more})")).unwrap_or_default();
-        End::abort("lost", format!("{}, the {role}, {}{more}{consequence}", self.world.id(*member), loss.wording().1))
+        SceneEnd::abort(
+            "lost",
+            format!("{}, the {role}, {}{more}{consequence}", self.world.id(*member), loss.wording().1),
+        )
     }
 
     /// The members for whom their role's `leave` holds.

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use world_model::world::{Claim, Holder};
 use world_model::{EntityId, Eval, Kind, Time, Value};
 
-use super::Crew;
-use crate::state::{Loss, Members, Scene};
+use super::SceneContext;
+use crate::state::{CastMembers, Loss, Scene};
 
 impl Scene {
     /// The tree that a role plays in this phase.
@@ -23,9 +23,9 @@ impl Scene {
     }
 }
 
-impl Crew<'_> {
+impl SceneContext<'_> {
     /// Gives a running scene other members. `losses` says why those who are no longer among them have gone.
-    pub(crate) fn change_members(&mut self, scene: &mut Scene, members: Members, losses: &[(EntityId, Loss)]) {
+    pub(crate) fn change_members(&mut self, scene: &mut Scene, members: CastMembers, losses: &[(EntityId, Loss)]) {
         let (before, now) = (scene.clone(), self.world.now());
         scene.progress.gone.retain(|(_, until)| *until >= now);
         for (role, member) in before.cast().filter(|(role, member)| !members[*role].contains(member)) {
@@ -67,7 +67,7 @@ impl Crew<'_> {
     }
 
     /// Puts the members in order and on the board, takes in the new ones, and restarts those who have a new prop.
-    pub(super) fn seat(&mut self, scene: &mut Scene, members: Members) {
+    pub(super) fn seat(&mut self, scene: &mut Scene, members: CastMembers) {
         let before = Scene { members: std::mem::replace(&mut scene.members, members), ..scene.clone() };
         self.show_members(scene);
         if self.sort(scene) {
@@ -88,7 +88,7 @@ impl Crew<'_> {
         }
         newcomers.sort_unstable();
         self.record_entry(scene, &newcomers);
-        self.scenes.cache.revise();
+        self.scenes.impossible_tries.revise();
     }
 
     pub(super) fn show_members(&mut self, scene: &Scene) {

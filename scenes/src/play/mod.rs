@@ -1,62 +1,64 @@
 //! Runs scenes: from a cast, through phases and losses, to an ending.
 
 mod begin;
-mod booking;
-
-mod cues;
 mod ending;
 mod exits;
 mod history;
 mod losses;
 mod members;
 mod phases;
+mod sync_points;
+mod tickets;
 mod timeout;
 mod tries;
 
-pub(crate) use booking::MOST_PENDING;
+pub(crate) use tickets::MOST_PENDING;
 
 use npc_runtime::{Brains, PartNews};
 use world_model::expr::{Actor, Failure};
 use world_model::{Cause, Event, Statement, World};
 
-use crate::state::{Chain, End, Loss, Scene, Scenes};
+use crate::state::{Chain, Loss, Scene, SceneEnd, Scenes};
 
 /// The scene goes on, or ends so.
-pub(crate) type Flow<T = ()> = Result<T, End>;
+pub(crate) type SceneFlow<T = ()> = Result<T, SceneEnd>;
 
 /// All that running a scene changes. A scene is worked on as a copy, and then put back or ended.
-pub(crate) struct Crew<'a> {
+pub(crate) struct SceneContext<'a> {
     pub scenes: &'a mut Scenes,
     pub world: &'a mut World,
     pub brains: &'a mut Brains,
 }
 
 impl Scenes {
-    pub(crate) fn crew<'a>(&'a mut self, world: &'a mut World, brains: &'a mut Brains) -> Crew<'a> {
+    pub(crate) fn context<'a>(&'a mut self, world: &'a mut World, brains: &'a mut Brains) -> SceneContext<'a> {
         self.chain.at(world.now());
-        Crew { scenes: self, world, brains }
+        SceneContext { scenes: self, world, brains }
     }
 
     /// Moves on the scenes that are due or woken, and follows triggers. Returns whether there was anything to do.
     pub fn advance(&mut self, world: &mut World, brains: &mut Brains) -> bool {
         let now = world.now();
-        if self.ledger.expire(now) {
-            self.cache.revise();
+        if self.start_history.expire(now) {
+            self.impossible_tries.revise();
         }
         while let Some(scene) = self.running.agenda.pop(now) {
             self.inbox.to(scene);
         }
-        let mut crew = self.crew(world, brains);
-        crew.hear_from_brains();
-        if crew.scenes.inbox.is_empty() {
+        let mut context = self.context(world, brains);
+        context.hear_from_brains();
+        if context.scenes.inbox.is_empty() {
             return false;
         }
-        let inbox = std::mem::take(&mut *crew.scenes.inbox);
-        inbox.removed.into_iter().for_each(|entity| crew.unpin_removed(entity));
-        inbox.scenes.into_iter().for_each(|(number, post)| crew.work_on(number, |crew, scene| crew.run(scene, post)));
-        inbox.heard.iter().for_each(|heard| crew.follow_triggers(heard));
-        crew.cast_handed_over();
-        crew.scenes.chain.end_round();
+        let inbox = std::mem::take(&mut *context.scenes.inbox);
+        inbox.removed.into_iter().for_each(|entity| context.unpin_removed(entity));
+        inbox
+            .scenes
+            .into_iter()
+            .for_each(|(number, inbox)| context.work_on(number, |context, scene| context.run(scene, inbox)));
+        inbox.heard.iter().for_each(|heard| context.follow_triggers(heard));
+        context.cast_handed_over();
+        context.scenes.chain.end_round();
         true
     }
 
@@ -66,20 +68,20 @@ impl Scenes {
     }
 }
 
-impl Crew<'_> {
+impl SceneContext<'_> {
     fn hear_from_brains(&mut self) {
         for notice in self.brains.take_notices() {
             let (npc, scene) = (notice.npc, notice.scene);
             if matches!(notice.news, PartNews::Left) {
                 self.part_ended(scene);
             } else if self.scenes.running.contains_key(&scene) {
-                let post = self.scenes.inbox.to(scene);
+                let inbox = self.scenes.inbox.to(scene);
                 match notice.news {
-                    PartNews::Succeeded => post.succeeded.push(npc),
-                    PartNews::Failed(reason) => post.lost.push((npc, Loss::Failed, Some(reason))),
-                    PartNews::Taken(_) if !self.world.exists(npc) => post.lost.push((npc, Loss::Removed, None)),
-                    PartNews::Taken(_) if self.world.is_held(npc) => post.lost.push((npc, Loss::Held, None)),
-                    PartNews::Taken(reason) => post.lost.push((npc, Loss::Taken, Some(reason.to_string()))),
+                    PartNews::Succeeded => inbox.succeeded.push(npc),
+                    PartNews::Failed(reason) => inbox.lost.push((npc, Loss::Failed, Some(reason))),
+                    PartNews::Taken(_) if !self.world.exists(npc) => inbox.lost.push((npc, Loss::Removed, None)),
+                    PartNews::Taken(_) if self.world.is_held(npc) => inbox.lost.push((npc, Loss::Held, None)),
+                    PartNews::Taken(reason) => inbox.lost.push((npc, Loss::Taken, Some(reason.to_string()))),
                     PartNews::Cue | PartNews::Left => {}
                 }
             }
@@ -87,7 +89,7 @@ impl Crew<'_> {
     }
 
     /// Does some work on a running scene, and then puts it back or ends it.
-    pub(crate) fn work_on(&mut self, number: u64, work: impl FnOnce(&mut Self, &mut Scene) -> Flow) {
+    pub(crate) fn work_on(&mut self, number: u64, work: impl FnOnce(&mut Self, &mut Scene) -> SceneFlow) {
         let Some(mut scene) = self.scenes.running.get(&number).map(|scene| Scene::clone(scene)) else { return };
         match work(self, &mut scene) {
             Ok(()) => self.scenes.running.put(scene),
@@ -110,8 +112,8 @@ impl Crew<'_> {
     }
 
     /// As `apply`, but the scene aborts if they cannot.
-    fn require(&mut self, scene: &Scene, lists: &[&[Statement]]) -> Flow {
-        self.apply(scene, lists).map_err(|failure| End::abort("effects_failed", failure.to_string()))
+    fn require(&mut self, scene: &Scene, lists: &[&[Statement]]) -> SceneFlow {
+        self.apply(scene, lists).map_err(|failure| SceneEnd::abort("effects_failed", failure.to_string()))
     }
 
     /// Emits an event about a scene, unless that is a quiet one.

@@ -3,44 +3,44 @@
 use solver::Status;
 use world_model::{Eval, Name, Reads, Rng, Time};
 
-use super::{Crew, Flow};
-use crate::spec::{Destination, Phase, Way};
-use crate::state::{End, Post, Scene};
+use super::{SceneContext, SceneFlow};
+use crate::spec::{Destination, Phase, Transition};
+use crate::state::{Scene, SceneEnd, SceneInbox};
 
 /// What a scene waits for.
-pub(super) struct Watch {
+pub(super) struct WakeOn {
     pub reads: Reads,
     pub due: Time,
 }
 
-impl Crew<'_> {
-    pub(super) fn run(&mut self, scene: &mut Scene, post: Post) -> Flow {
+impl SceneContext<'_> {
+    pub(super) fn run(&mut self, scene: &mut Scene, inbox: SceneInbox) -> SceneFlow {
         let now = self.world.now();
-        scene.progress.playing.retain(|member| !post.succeeded.contains(member));
-        self.lose(scene, &post.lost)?;
-        let mut heard = post.heard.iter();
-        let watch = loop {
-            let mut watch = Watch { reads: Reads::default(), due: Time::NEVER };
-            self.test_keep(scene, &mut watch)?;
+        scene.progress.playing.retain(|member| !inbox.succeeded.contains(member));
+        self.lose(scene, &inbox.lost)?;
+        let mut heard = inbox.heard.iter();
+        let wake_on = loop {
+            let mut wake_on = WakeOn { reads: Reads::default(), due: Time::NEVER };
+            self.test_keep(scene, &mut wake_on)?;
             if let Some(heard) = heard.next() {
                 self.hear(scene, heard)?;
-            } else if !(self.admit_and_release(scene, &mut watch)?
-                || self.test_exits(scene, &mut watch)?
+            } else if !(self.admit_and_release(scene, &mut wake_on)?
+                || self.test_exits(scene, &mut wake_on)?
                 || self.finish_phase(scene)?)
             {
-                break watch;
+                break wake_on;
             }
         };
-        self.give_cues(scene);
+        self.release_sync_points(scene);
         self.test_timeout(scene)?;
         let recheck =
-            if watch.reads.clock { now.next_multiple(self.world.schema().settings.recheck) } else { Time::NEVER };
-        (scene.progress.reads, scene.progress.due) = (watch.reads, watch.due.min(recheck).min(scene.deadline()));
+            if wake_on.reads.clock { now.next_multiple(self.world.schema().settings.recheck) } else { Time::NEVER };
+        (scene.progress.reads, scene.progress.due) = (wake_on.reads, wake_on.due.min(recheck).min(scene.deadline()));
         Ok(())
     }
 
     /// Lets newcomers join and members leave. Returns whether anybody did.
-    fn admit_and_release(&mut self, scene: &mut Scene, watch: &mut Watch) -> Flow<bool> {
+    fn admit_and_release(&mut self, scene: &mut Scene, wake_on: &mut WakeOn) -> SceneFlow<bool> {
         if (0..scene.members.len()).any(|role| scene.has_vacancy(role)) {
             if scene.progress.next_join <= self.world.now() {
                 scene.progress.next_join = self.world.now().next_multiple(scene.situation.every);
@@ -53,14 +53,14 @@ impl Crew<'_> {
                     Err(_) => {}
                 }
             }
-            watch.due = watch.due.min(scene.progress.next_join);
+            wake_on.due = wake_on.due.min(scene.progress.next_join);
         }
-        let leavers = self.leavers(scene, &mut watch.reads);
+        let leavers = self.leavers(scene, &mut wake_on.reads);
         self.lose(scene, &leavers).map(|()| !leavers.is_empty())
     }
 
     /// Ends the phase if its trees have all succeeded. Returns whether it did.
-    fn finish_phase(&mut self, scene: &mut Scene) -> Flow<bool> {
+    fn finish_phase(&mut self, scene: &mut Scene) -> SceneFlow<bool> {
         if scene.progress.done || !scene.progress.playing.is_empty() {
             return Ok(false);
         }
@@ -83,7 +83,7 @@ impl Crew<'_> {
         self.go(scene, &next, "finished").map(|()| true)
     }
 
-    fn choose_branch<'p>(&self, scene: &Scene, phase: &'p Phase) -> Option<&'p Way> {
+    fn choose_branch<'p>(&self, scene: &Scene, phase: &'p Phase) -> Option<&'p Transition> {
         let mut eval = Eval::new(self.world, &[]).on(scene.number);
         let open = phase.next.iter().filter_map(|branch| {
             let holds = branch.way.condition.as_ref().is_none_or(|condition| eval.holds(condition));
@@ -102,29 +102,29 @@ impl Crew<'_> {
     }
 
     /// Runs a branch's or an exit's effects and goes where it leads. `reason` is given if that ends the scene.
-    pub(super) fn follow(&mut self, scene: &mut Scene, way: &Way, reason: &'static str) -> Flow {
+    pub(super) fn follow(&mut self, scene: &mut Scene, way: &Transition, reason: &'static str) -> SceneFlow {
         self.require(scene, &[&way.effects])?;
         way.to.as_ref().map_or(Ok(()), |to| self.go(scene, to, reason))
     }
 
-    fn go(&mut self, scene: &mut Scene, to: &Destination, reason: &'static str) -> Flow {
+    fn go(&mut self, scene: &mut Scene, to: &Destination, reason: &'static str) -> SceneFlow {
         match to {
             Destination::Phase(index) => self.enter(scene, *index),
             Destination::Completed(ending) => {
-                Err(End { completed: true, ending: ending.clone(), reason: Name::fixed(reason), detail: None })
+                Err(SceneEnd { completed: true, ending: ending.clone(), reason: Name::fixed(reason), detail: None })
             }
-            Destination::Aborted => Err(End::abort(
+            Destination::Aborted => Err(SceneEnd::abort(
                 "exit",
                 format!("it was given up in `{}`", scene.phase().map_or("", |phase| &phase.name)),
             )),
         }
     }
 
-    fn enter(&mut self, scene: &mut Scene, index: usize) -> Flow {
+    fn enter(&mut self, scene: &mut Scene, index: usize) -> SceneFlow {
         let (now, limit, name) =
             (self.world.now(), self.world.schema().settings.chain_limit, scene.situation.phases[index].name.clone());
         if index <= scene.progress.phase && self.scenes.chain.lap(scene.number) > limit {
-            return Err(End::abort(
+            return Err(SceneEnd::abort(
                 "chain_limit",
                 format!("it went back to `{name}` {limit} times with no time passing"),
             ));

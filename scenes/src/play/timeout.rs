@@ -3,9 +3,9 @@
 use npc_runtime::MOST_PATIENT_LAPS;
 use world_model::{Eval, Reads, Time};
 
-use super::{Crew, Flow};
-use crate::spec::{Destination, Phase, Situation, Way};
-use crate::state::{End, Scene};
+use super::{SceneContext, SceneFlow};
+use crate::spec::{Destination, Phase, Situation, Transition};
+use crate::state::{Scene, SceneEnd};
 
 /// Ends what no loop accounts for, such as a reactive node that starts its waits over for ever.
 const MOST_EXTENSIONS: u32 = 1_000;
@@ -41,15 +41,15 @@ impl Phase {
     }
 
     /// Those that need no event.
-    fn ways(&self) -> impl Iterator<Item = &Way> {
+    fn ways(&self) -> impl Iterator<Item = &Transition> {
         let exits = self.exits.iter().filter(|exit| exit.event.is_none());
         self.next.iter().map(|branch| &branch.way).chain(exits.map(|exit| &exit.way))
     }
 }
 
-impl Crew<'_> {
+impl SceneContext<'_> {
     /// Aborts a scene whose time is up, or gives it more.
-    pub(super) fn test_timeout(&mut self, scene: &mut Scene) -> Flow {
+    pub(super) fn test_timeout(&mut self, scene: &mut Scene) -> SceneFlow {
         let now = self.world.now();
         if now < scene.deadline() {
             return Ok(());
@@ -61,7 +61,10 @@ impl Crew<'_> {
                 return Ok(());
             }
             if scene.progress.extensions >= MOST_EXTENSIONS {
-                return Err(End::abort("timeout", format!("its default time-out was put off {MOST_EXTENSIONS} times")));
+                return Err(SceneEnd::abort(
+                    "timeout",
+                    format!("its default time-out was put off {MOST_EXTENSIONS} times"),
+                ));
             }
             if let Some(end) = self.wait_ends(scene) {
                 scene.progress.extensions += 1;
@@ -69,7 +72,7 @@ impl Crew<'_> {
                 return Ok(());
             }
         }
-        Err(End::abort("timeout", format!("it ran for {}", now - scene.progress.started)))
+        Err(SceneEnd::abort("timeout", format!("it ran for {}", now - scene.progress.started)))
     }
 
     /// When the longest of its waits ends, if it has any that count.
@@ -104,7 +107,7 @@ impl Crew<'_> {
         let phases = || within.iter().map(|index| &situation.phases[*index]);
         let general = situation.exits.iter().filter(|exit| exit.event.is_none()).map(|exit| &exit.way);
         let ways: Vec<_> = phases().flat_map(Phase::ways).chain(general).collect();
-        let leads_out = |way: &&Way| !matches!(way.to, Some(Destination::Phase(to)) if within.contains(&to));
+        let leads_out = |way: &&Transition| !matches!(way.to, Some(Destination::Phase(to)) if within.contains(&to));
         let falls_out = |index: &usize| situation.phases[*index].may_fall_through() && !within.contains(&(index + 1));
         let can_end = ways.iter().any(leads_out) || within.iter().any(falls_out);
 

@@ -5,7 +5,7 @@ use world_model::document::forms::{At, Conditions, Duration, Many, Statements, U
 use world_model::expr::{EventPattern, EventTestKeys};
 use world_model::{Diagnostics, Formula, Name, Node, Statement, Time};
 
-use super::names::{Names, find};
+use super::names::{SituationNames, find};
 
 world_model::keys! {
     pub struct ExitKeys {
@@ -39,7 +39,7 @@ pub(crate) enum Destination {
 }
 
 impl Destination {
-    pub(super) fn read(node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<Self> {
+    pub(super) fn read(node: &Node, names: &SituationNames, diags: &mut Diagnostics) -> Option<Self> {
         let plain = ["completed", "aborted"].map(Name::new);
         let known: Vec<_> = names.phases.iter().chain(&names.outcomes).chain(&plain).collect();
         let index = find(node, "phase or outcome", known.iter().copied(), diags)?;
@@ -54,18 +54,18 @@ impl Destination {
 
 /// What branches and exits share: if this holds, do that and go there.
 #[derive(Clone, Debug)]
-pub(crate) struct Way {
+pub(crate) struct Transition {
     pub condition: Option<Formula>,
     pub effects: Vec<Statement>,
     pub to: Option<Destination>,
 }
 
-impl Way {
+impl Transition {
     pub(super) fn read(
         condition: Option<Formula>,
         effects: Option<&Node>,
         to: Option<&Node>,
-        names: &Names,
+        names: &SituationNames,
         diags: &mut Diagnostics,
     ) -> Self {
         Self {
@@ -87,14 +87,14 @@ pub(crate) struct Exit {
     pub after: Time,
     /// How long the condition must have held.
     pub lasting: Time,
-    pub way: Way,
+    pub way: Transition,
 }
 
 impl Exit {
     pub(super) fn read_all(
         exits: &[ExitKeys],
         phase: Option<usize>,
-        names: &Names,
+        names: &SituationNames,
         diags: &mut Diagnostics,
     ) -> Vec<Self> {
         let within = phase.map_or(String::new(), |phase| format!("/phases/{phase}"));
@@ -103,7 +103,7 @@ impl Exit {
         exits.iter().enumerate().map(read).collect()
     }
 
-    fn read(keys: &ExitKeys, path: Name, of_phase: bool, names: &Names, diags: &mut Diagnostics) -> Self {
+    fn read(keys: &ExitKeys, path: Name, of_phase: bool, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         let ExitKeys { node, event, lasting, after, effects, to, .. } = *keys;
         let (event, condition) = (event.filter(|event| !event.items().is_empty()), keys.test.condition);
         if node.is_map() && event.or(after).or(condition).is_none() {
@@ -119,7 +119,7 @@ impl Exit {
         Self {
             path,
             of_phase,
-            way: Way::read(pattern.condition.take(), effects, to, names, diags),
+            way: Transition::read(pattern.condition.take(), effects, to, names, diags),
             event: event.map(|_| pattern),
             after: after.and_then(|node| node.duration(diags)).unwrap_or_default(),
             lasting: lasting.map_or(Time::ZERO, |(_, lasting)| lasting),
@@ -135,7 +135,7 @@ pub(crate) struct Keep {
 }
 
 impl Keep {
-    pub(super) fn read(index: usize, node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<Self> {
+    pub(super) fn read(index: usize, node: &Node, names: &SituationNames, diags: &mut Diagnostics) -> Option<Self> {
         let path = format!("/keep/{index}").into();
         if node.get("if").or(node.get("grace")).is_none() {
             return Some(Self { path, condition: names.board.condition(node, diags), grace: Time::ZERO });

@@ -25,7 +25,7 @@ pub(crate) struct Variable {
 }
 
 /// What the parts of a situation may refer to. Roles come first and then variables, on a board or in a frame.
-pub(super) struct Names<'a> {
+pub(super) struct SituationNames<'a> {
     pub pattern: &'a Pattern,
     pub variables: Vec<Variable>,
     pub phases: Vec<Name>,
@@ -36,7 +36,7 @@ pub(super) struct Names<'a> {
     pub frame: Scope,
 }
 
-impl<'a> Names<'a> {
+impl<'a> SituationNames<'a> {
     pub fn new(pattern: &'a Pattern, schema: &Arc<Schema>) -> Self {
         let (mut board, mut frame) = (Scope::new(schema), Scope::new(schema));
         for (index, role) in pattern.roles().iter().enumerate() {

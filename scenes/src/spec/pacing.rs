@@ -4,7 +4,7 @@ use world_model::document::Keys;
 use world_model::document::forms::{Duration, Many, Or, Period, Unread, Whole, Word};
 use world_model::{Diagnostics, Kind, Name, Node, Time};
 
-use super::names::Names;
+use super::names::SituationNames;
 
 /// The most starts that a rule may have to remember.
 pub(crate) const MAX_TIMES: i64 = 100_000;
@@ -48,7 +48,7 @@ world_model::keys! {
 /// Which scenes a rule counts together.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Counted {
+pub(crate) enum CountedBy {
     All,
     /// Those with the same set of entities in these roles.
     Per(Vec<usize>),
@@ -57,27 +57,27 @@ pub(crate) enum Counted {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Span {
+pub(crate) enum PacingSpan {
     Running,
     /// Starts so lately; `Time::NEVER` for all of them.
     Within(Time),
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Rule {
+pub(crate) struct PacingRule {
     /// Made from names alone, so that what a rule has counted outlives a change to its numbers.
     pub id: u64,
     /// The key that it was written under.
     pub key: &'static str,
     /// Whether it is the cooldown of a situation that states none.
     pub is_default: bool,
-    pub counted: Counted,
+    pub counted: CountedBy,
     pub times: usize,
-    pub span: Span,
+    pub span: PacingSpan,
 }
 
-impl Counted {
-    fn read(keys: &CountedByKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+impl CountedBy {
+    fn read(keys: &CountedByKeys, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         let [per, each] = [&keys.per, &keys.each].map(|listed| {
             let mut roles: Vec<_> = listed.iter().filter_map(|role| names.role(role, diags)).collect();
             roles.sort_unstable();
@@ -96,12 +96,12 @@ impl Counted {
     }
 }
 
-impl Rule {
+impl PacingRule {
     pub(super) fn read_all(
         keys: &PacingKeys,
         situation: &Name,
         auto: bool,
-        names: &Names,
+        names: &SituationNames,
         diags: &mut Diagnostics,
     ) -> Vec<Self> {
         let mut rules = Vec::new();
@@ -117,28 +117,28 @@ impl Rule {
                 id: 0,
                 key: "cooldown",
                 is_default: true,
-                counted: Counted::Each(npcs),
+                counted: CountedBy::Each(npcs),
                 times: 1,
-                span: Span::Within(Time::HOUR),
+                span: PacingSpan::Within(Time::HOUR),
             });
         }
-        rules.retain(|rule| rule.span != Span::Within(Time::ZERO));
+        rules.retain(|rule| rule.span != PacingSpan::Within(Time::ZERO));
         for index in 0..rules.len() {
             let (rule, earlier) = (&rules[index], &rules[..index]);
             let twins = earlier.iter().filter(|other| (other.key, &other.counted) == (rule.key, &rule.counted)).count();
             let scope = match &rule.counted {
-                Counted::All => String::new(),
+                CountedBy::All => String::new(),
                 // The default cooldown must not forget everyone when a role is added.
-                Counted::Each(_) if rule.is_default => "default".into(),
-                Counted::Each(roles) => format!("each {}", listed(roles, names)),
-                Counted::Per(roles) => format!("per {}", listed(roles, names)),
+                CountedBy::Each(_) if rule.is_default => "default".into(),
+                CountedBy::Each(roles) => format!("each {}", listed(roles, names)),
+                CountedBy::Per(roles) => format!("per {}", listed(roles, names)),
             };
             rules[index].id = Name::digest_of(&format!("{} {twins} {scope}/{situation}", rule.key));
         }
         rules
     }
 
-    fn read(key: &'static str, node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<Self> {
+    fn read(key: &'static str, node: &Node, names: &SituationNames, diags: &mut Diagnostics) -> Option<Self> {
         let (amount, within, counted) = match key {
             _ if !node.is_map() => (Some(node), Time::NEVER, None),
             "cooldown" => {
@@ -154,32 +154,32 @@ impl Rule {
                 (times, Time::NEVER, Some(counted))
             }
         };
-        let counted = counted.map_or(Counted::All, |keys| Counted::read(&keys, names, diags));
+        let counted = counted.map_or(CountedBy::All, |keys| CountedBy::read(&keys, names, diags));
         let (times, span) = match key {
-            "cooldown" => (1, Span::Within(amount?.duration(diags)?)),
-            "limit" => (amount?.whole(0, MAX_TIMES, diags)?, Span::Within(within)),
-            _ => (amount?.whole(0, i64::MAX, diags)?, Span::Running),
+            "cooldown" => (1, PacingSpan::Within(amount?.duration(diags)?)),
+            "limit" => (amount?.whole(0, MAX_TIMES, diags)?, PacingSpan::Within(within)),
+            _ => (amount?.whole(0, i64::MAX, diags)?, PacingSpan::Running),
         };
         Some(Self { id: 0, key, is_default: false, counted, times: usize::try_from(times).unwrap_or(usize::MAX), span })
     }
 
     pub fn counts_each(&self) -> bool {
-        matches!(self.counted, Counted::Each(_))
+        matches!(self.counted, CountedBy::Each(_))
     }
 
     /// The rule in words, for a why-not.
     pub fn describe(&self) -> String {
         match self.span {
-            Span::Running => format!("at most {} may run at once", self.times),
-            Span::Within(span) if self.is_default => format!("the default cooldown of {span} has not passed"),
-            Span::Within(span) if self.key == "cooldown" => format!("the cooldown of {span} has not passed"),
-            Span::Within(Time::NEVER) => format!("the limit of {} is reached", self.times),
-            Span::Within(span) => format!("the limit of {} within {span} is reached", self.times),
+            PacingSpan::Running => format!("at most {} may run at once", self.times),
+            PacingSpan::Within(span) if self.is_default => format!("the default cooldown of {span} has not passed"),
+            PacingSpan::Within(span) if self.key == "cooldown" => format!("the cooldown of {span} has not passed"),
+            PacingSpan::Within(Time::NEVER) => format!("the limit of {} is reached", self.times),
+            PacingSpan::Within(span) => format!("the limit of {} within {span} is reached", self.times),
         }
     }
 }
 
-fn listed(roles: &[usize], names: &Names) -> String {
+fn listed(roles: &[usize], names: &SituationNames) -> String {
     let mut listed: Vec<_> = roles.iter().map(|role| names.pattern.roles()[*role].name.as_str()).collect();
     listed.sort_unstable();
     listed.join(",")

@@ -6,9 +6,9 @@ use world_model::document::forms::{Conditions, Expression, Flag, Many, Named, Or
 use world_model::{Diagnostics, Formula, Name, Node, Statement};
 
 use super::exit::ExitKeys;
-use super::names::Names;
+use super::names::SituationNames;
 use super::role::TreeReader;
-use super::{Exit, Way};
+use super::{Exit, Transition};
 
 world_model::keys! {
     pub struct PhaseKeys {
@@ -42,7 +42,7 @@ world_model::keys! {
 #[derive(Clone, Debug)]
 pub(crate) struct Branch {
     pub weight: Option<Formula>,
-    pub way: Way,
+    pub way: Transition,
 }
 
 #[derive(Clone)]
@@ -88,15 +88,15 @@ impl Phase {
 }
 
 impl Branch {
-    fn read(node: &Node, names: &Names, diags: &mut Diagnostics) -> Self {
+    fn read(node: &Node, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         if !node.is_map() {
-            return Self { weight: None, way: Way::read(None, None, Some(node), names, diags) };
+            return Self { weight: None, way: Transition::read(None, None, Some(node), names, diags) };
         }
         let PhaseBranchKeys { condition, weight, effects, to, .. } = Keys::of(node, diags);
         let condition = condition.map(|node| names.board.conjunction(node, diags));
         Self {
             weight: weight.map(|node| names.board.number(node, diags)),
-            way: Way::read(condition, effects, to, names, diags),
+            way: Transition::read(condition, effects, to, names, diags),
         }
     }
 }

@@ -8,7 +8,7 @@ use world_model::document::Keys;
 use world_model::document::forms::{At, Conditions, Expression, Flag, Many, Or, Unread, Word};
 use world_model::{Diagnostics, Formula, Kind, Name, Node, Type};
 
-use super::names::Names;
+use super::names::SituationNames;
 
 world_model::keys! {
     pub struct RoleKeys {
@@ -59,7 +59,7 @@ pub enum OnLoss {
 pub(crate) struct During(Option<Vec<usize>>);
 
 impl During {
-    fn read(keys: &DuringKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+    fn read(keys: &DuringKeys, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         Self(keys.phases.map(|node| node.items().iter().filter_map(|phase| names.phase(phase, diags)).collect()))
     }
 
@@ -69,7 +69,7 @@ impl During {
 }
 
 #[derive(Clone)]
-pub(crate) struct Role {
+pub(crate) struct RoleSpec {
     pub on_loss: OnLoss,
     pub join: Option<During>,
     /// The condition has the member in its frame, as has `order`.
@@ -87,8 +87,8 @@ pub(crate) struct Role {
     pub cleanup: Option<Arc<Tree>>,
 }
 
-impl Role {
-    pub(super) fn read_all(keys: &[RolePlayKeys], names: &Names, diags: &mut Diagnostics) -> Vec<Self> {
+impl RoleSpec {
+    pub(super) fn read_all(keys: &[RolePlayKeys], names: &SituationNames, diags: &mut Diagnostics) -> Vec<Self> {
         let mut roles: Vec<_> =
             keys.iter().enumerate().map(|(role, keys)| Self::read(role, keys, names, diags)).collect();
         for (prop, RolePlayKeys { one_per, .. }) in keys.iter().enumerate() {
@@ -103,7 +103,7 @@ impl Role {
         roles
     }
 
-    fn read(index: usize, keys: &RolePlayKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+    fn read(index: usize, keys: &RolePlayKeys, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         let RolePlayKeys { on_loss, join, leave, order, one_per, overlay, .. } = *keys;
         let cast = &names.pattern.roles()[index];
         for node in [join, order].into_iter().flatten().filter(|_| !cast.group || one_per.is_some()) {
@@ -137,14 +137,14 @@ impl Role {
     }
 }
 
-fn read_join(node: &Node, names: &Names, diags: &mut Diagnostics) -> Option<During> {
+fn read_join(node: &Node, names: &SituationNames, diags: &mut Diagnostics) -> Option<During> {
     if !node.is_map() {
         return node.bool(diags)?.then(During::default);
     }
     Some(During::read(&Keys::of(node, diags), names, diags))
 }
 
-fn read_leave(node: &Node, role: usize, names: &Names, diags: &mut Diagnostics) -> Option<(Formula, During)> {
+fn read_leave(node: &Node, role: usize, names: &SituationNames, diags: &mut Diagnostics) -> Option<(Formula, During)> {
     let scope = names.member_scope(role);
     if !node.is_map() {
         return Some((scope.conjunction(node, diags), During::default()));
@@ -158,8 +158,8 @@ fn read_leave(node: &Node, role: usize, names: &Names, diags: &mut Diagnostics) 
 pub(super) struct TreeReader<'a> {
     pub situation: &'a Name,
     pub library: &'a Library,
-    pub names: &'a Names<'a>,
-    pub roles: &'a [Role],
+    pub names: &'a SituationNames<'a>,
+    pub roles: &'a [RoleSpec],
 }
 
 impl TreeReader<'_> {

@@ -10,14 +10,14 @@ use world_model::document::forms::{
 use world_model::expr::Depends;
 use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time, Value};
 
-use super::booking::SceneOutcomeKeys;
 use super::exit::{ExitKeys, KeepKeys};
-use super::names::{Names, SceneVariableKeys, Variable};
+use super::hand_over::SceneOutcomeKeys;
+use super::names::{SceneVariableKeys, SituationNames, Variable};
 use super::pacing::PacingKeys;
 use super::phase::PhaseKeys;
 use super::role::{RoleKeys, TreeReader};
 use super::trigger::TriggerKeys;
-use super::{Exit, Keep, Outcome, Phase, Role, Rule, Trigger, props};
+use super::{Exit, Keep, PacingRule, Phase, RoleSpec, SceneOutcome, Trigger, props};
 
 /// The highest priority, and the negative of the lowest.
 pub const MAX_PRIORITY: i64 = 1 << 53;
@@ -87,7 +87,7 @@ pub struct Situation {
     pub(crate) edition: Name,
     /// A digest of the spec, to tell whether a new edition changed it.
     pub(crate) source: u64,
-    pub(crate) roles: Vec<Role>,
+    pub(crate) roles: Vec<RoleSpec>,
     pub(crate) variables: Vec<Variable>,
     /// What is on a scene's board: the roles, and then the variables.
     pub(crate) board_names: Arc<[Name]>,
@@ -97,7 +97,7 @@ pub struct Situation {
     pub(crate) when: Vec<Formula>,
     pub(crate) chance: f64,
     pub(crate) weight: f64,
-    pub(crate) rules: Vec<Rule>,
+    pub(crate) rules: Vec<PacingRule>,
     pub(crate) triggers: Vec<Trigger>,
     pub(crate) on_expiry: Vec<Statement>,
     pub(crate) phases: Vec<Phase>,
@@ -107,8 +107,8 @@ pub struct Situation {
     /// With a default time-out: how much longer than its waits a scene may take.
     pub(crate) slack: Option<Time>,
     /// The situation's own `effects` and `then`, for every completion.
-    pub(crate) completion: Outcome,
-    pub(crate) outcomes: BTreeMap<Name, Outcome>,
+    pub(crate) completion: SceneOutcome,
+    pub(crate) outcomes: BTreeMap<Name, SceneOutcome>,
     pub(crate) quiet: bool,
     /// How long what it leaves in history counts.
     pub(crate) forget_after: Time,
@@ -132,12 +132,12 @@ impl Situation {
             pattern
         });
 
-        let mut names = Names::new(&pattern, schema);
+        let mut names = SituationNames::new(&pattern, schema);
         keys.variables.iter().for_each(|variable| names.declare_variable(variable, diags));
         names.phases = Phase::names(&keys.phases, diags);
         names.outcomes = keys.outcomes.iter().map(Node::key).collect();
 
-        let mut roles = Role::read_all(&role_keys, &names, diags);
+        let mut roles = RoleSpec::read_all(&role_keys, &names, diags);
         let reader = TreeReader { situation: name, library, names: &names, roles: &roles };
         let phases: Vec<_> =
             keys.phases.iter().enumerate().map(|(index, keys)| Phase::read(index, keys, &reader, diags)).collect();
@@ -145,6 +145,8 @@ impl Situation {
         roles.iter_mut().zip(cleanups).for_each(|(role, cleanup)| role.cleanup = cleanup);
 
         let (auto, slack) = (keys.start.unwrap_or(keys.trigger.is_empty()), schema.settings.scene_timeout);
+        let mut depends = pattern.depends(schema);
+        depends.add(Aspect::AVAILABILITY);
         let exits = Exit::read_all(&keys.exits, None, &names, diags);
         Self {
             timeout: keys.timeout.unwrap_or_else(|| slack + literal_waits(&phases, &exits)),
@@ -162,23 +164,23 @@ impl Situation {
             when: keys.when.map(|node| plain.conditions(node, diags)).unwrap_or_default(),
             chance: keys.chance,
             weight: keys.weight,
-            rules: Rule::read_all(&keys.pacing, name, auto, &names, diags),
+            rules: PacingRule::read_all(&keys.pacing, name, auto, &names, diags),
             triggers: keys.trigger.iter().map(|keys| Trigger::read(keys, &names, diags)).collect(),
             on_expiry: keys.on_expiry.map(|node| names.frame.statements(node, diags)).unwrap_or_default(),
             phases,
             keep: keys.keep.iter().enumerate().filter_map(|(at, node)| Keep::read(at, node, &names, diags)).collect(),
             exits,
-            completion: Outcome::read(&keys.completion, &names, diags),
+            completion: SceneOutcome::read(&keys.completion, &names, diags),
             outcomes: keys.outcomes.iter().map(|node| (node.key(), read_outcome(node, &names, diags))).collect(),
             quiet: keys.quiet,
             forget_after: keys.forget_after,
-            depends: depends(&pattern, schema),
+            depends,
             variables: names.variables,
             pattern: pattern.clone(),
         }
     }
 
-    /// The events that book it.
+    /// The events that trigger it.
     pub(crate) fn trigger_events(&self) -> impl Iterator<Item = &Name> {
         self.triggers.iter().flat_map(|trigger| &trigger.pattern.events)
     }
@@ -241,18 +243,9 @@ pub(crate) fn namesake(own: &[Name], role: usize, others: &[Name]) -> Option<usi
     })
 }
 
-fn read_outcome(node: &Node, names: &Names, diags: &mut Diagnostics) -> Outcome {
+fn read_outcome(node: &Node, names: &SituationNames, diags: &mut Diagnostics) -> SceneOutcome {
     if names.phases.contains(&node.key()) {
         diags.key_error(node, "duplicate", format!("`{}` is already a phase", node.key())).hint("give it another name");
     }
-    Outcome::read(&Keys::of(node, diags), names, diags)
-}
-
-fn depends(pattern: &Pattern, schema: &Schema) -> Depends {
-    let mut depends = Depends::default();
-    depends.add(Aspect::LIFE);
-    depends.add(Aspect::AVAILABILITY);
-    pattern.roles().iter().flat_map(|role| &role.tags).for_each(|tag| depends.add(Aspect::tag(tag)));
-    pattern.formulas().for_each(|formula| depends.add_expr(formula, schema));
-    depends
+    SceneOutcome::read(&Keys::of(node, diags), names, diags)
 }

@@ -2,8 +2,8 @@ use world_model::document::forms::{At, Many, TimeOfDay, Unread, Word};
 use world_model::expr::{EventPattern, EventTestKeys};
 use world_model::{Diagnostics, Time};
 
-use super::booking::{Timing, TimingKeys};
-use super::names::Names;
+use super::hand_over::{Timing, TimingKeys};
+use super::names::SituationNames;
 
 world_model::keys! {
     pub struct TriggerKeys {
@@ -18,7 +18,7 @@ world_model::keys! {
     }
 }
 
-/// Books a situation on an event, or at some times of each day.
+/// Makes a ticket on an event, or at some times of each day.
 #[derive(Clone, Debug)]
 pub(crate) struct Trigger {
     /// A daily one has no events, but may have an `if`. That reads the roles and variables from the frame.
@@ -32,7 +32,7 @@ pub(crate) struct Trigger {
 }
 
 impl Trigger {
-    pub(super) fn read(keys: &TriggerKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+    pub(super) fn read(keys: &TriggerKeys, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         let (node, event) = (keys.node, keys.event.filter(|event| !event.items().is_empty()));
         match (event, &keys.daily) {
             (None, None) if node.is_map() => {

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use world_model::world::Tally;
 use world_model::{Name, Time, World};
 
-use super::page::Whom;
-use super::{Account, Scenes};
-use crate::spec::{Counted, MAX_TIMES, Playbook, Rule, Situation, Span, namesake};
+use super::starts_page::CountedEntities;
+use super::{PacingKey, Scenes};
+use crate::spec::{CountedBy, MAX_TIMES, PacingRule, PacingSpan, Playbook, Situation, namesake};
 
 /// A rule as far as its starts need it. One that content no longer has is stored for as long as any of them counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,20 +16,20 @@ pub(crate) struct RuleRecord {
     situation: Name,
     /// All of the situation's roles, which `counted` indexes.
     roles: Vec<Name>,
-    counted: Counted,
+    counted: CountedBy,
     pub times: usize,
     pub window: Time,
 }
 
 /// For each set of entities, the times of its starts, oldest first.
-type Starts = BTreeMap<Whom, Vec<Time>>;
+type Starts = BTreeMap<CountedEntities, Vec<Time>>;
 
 impl RuleRecord {
-    fn of(situation: &Situation, rule: &Rule) -> Option<Self> {
-        let Span::Within(window) = rule.span else { return None };
+    fn of(situation: &Situation, rule: &PacingRule) -> Option<Self> {
+        let PacingSpan::Within(window) = rule.span else { return None };
         let counted = match &rule.counted {
-            Counted::Per(roles) if matches!(roles[..], [role] if !situation.pattern.roles()[role].group) => {
-                Counted::Each(roles.clone())
+            CountedBy::Per(roles) if matches!(roles[..], [role] if !situation.pattern.roles()[role].group) => {
+                CountedBy::Each(roles.clone())
             }
             counted => counted.clone(),
         };
@@ -44,16 +44,16 @@ impl RuleRecord {
     }
 
     /// What it counts, among the roles of another edition. `None` if one of its roles has gone.
-    fn counted_among(&self, roles: &[Name]) -> Option<Counted> {
+    fn counted_among(&self, roles: &[Name]) -> Option<CountedBy> {
         let moved = |own: &[usize]| {
             let mut moved = own.iter().map(|role| namesake(&self.roles, *role, roles)).collect::<Option<Vec<_>>>()?;
             moved.sort_unstable();
             Some(moved)
         };
         Some(match &self.counted {
-            Counted::All => Counted::All,
-            Counted::Per(own) => Counted::Per(moved(own)?),
-            Counted::Each(own) => Counted::Each(moved(own)?),
+            CountedBy::All => CountedBy::All,
+            CountedBy::Per(own) => CountedBy::Per(moved(own)?),
+            CountedBy::Each(own) => CountedBy::Each(moved(own)?),
         })
     }
 }
@@ -71,7 +71,7 @@ fn merge(starts: &mut Starts, source: Starts) {
 }
 
 /// History knows how many starts there were, and when the last one was.
-fn add_history(starts: &mut Starts, whom: Whom, tally: Tally, window: Time) {
+fn add_history(starts: &mut Starts, whom: CountedEntities, tally: Tally, window: Time) {
     let known = starts.entry(whom).or_default();
     if known.last().is_none_or(|last| *last < tally.last) {
         known.push(tally.last);
@@ -90,7 +90,7 @@ impl Scenes {
             return;
         }
         let mut known = before.clone();
-        known.extend(self.ledger.retired.iter().map(|(id, record)| (*id, record.clone())));
+        known.extend(self.start_history.retired.iter().map(|(id, record)| (*id, record.clone())));
         let mut inherited = Vec::new();
         for (id, record) in after.iter().filter(|(id, record)| before.get(id) != Some(record)) {
             let Some(situation) = playbook.situation(&record.situation) else { continue };
@@ -104,11 +104,11 @@ impl Scenes {
         }
         for (id, starts) in inherited {
             let all = starts.into_iter().flat_map(|(whom, times)| times.into_iter().map(move |at| (at, whom.clone())));
-            self.ledger.replace(id, all.filter(|(at, _)| *at + after[&id].window > world.now()).collect());
+            self.start_history.replace(id, all.filter(|(at, _)| *at + after[&id].window > world.now()).collect());
         }
         for (id, mut record) in known {
-            if after.contains_key(&id) || !self.ledger.has_starts(id) {
-                self.ledger.retired.remove(&id);
+            if after.contains_key(&id) || !self.start_history.has_starts(id) {
+                self.start_history.retired.remove(&id);
                 continue;
             }
             // So that it follows one renaming after another.
@@ -117,26 +117,26 @@ impl Scenes {
             {
                 (record.roles, record.counted) = (roles.to_vec(), counted);
             }
-            if self.ledger.retired.get(&id) != Some(&record) {
-                self.ledger.retired.insert(id, record);
+            if self.start_history.retired.get(&id) != Some(&record) {
+                self.start_history.retired.insert(id, record);
             }
         }
-        self.ledger.review(&playbook.windows);
-        self.ledger.expire(world.now());
+        self.start_history.review(&playbook.windows);
+        self.start_history.expire(world.now());
     }
 
     /// Those of an earlier rule's starts that a later rule would have counted.
     fn starts_as(&self, old_id: u64, old: &RuleRecord, id: u64, new: &RuleRecord) -> Starts {
         let counted = old.counted_among(&new.roles);
         let (for_all, applies) = match (&counted, &new.counted) {
-            (Some(Counted::All | Counted::Per(_)), Counted::All) => (true, true),
-            (Some(Counted::Each(old)), Counted::Each(new)) => (false, old.iter().all(|role| new.contains(role))),
-            (Some(Counted::Per(old)), Counted::Per(new)) => (false, old == new),
+            (Some(CountedBy::All | CountedBy::Per(_)), CountedBy::All) => (true, true),
+            (Some(CountedBy::Each(old)), CountedBy::Each(new)) => (false, old.iter().all(|role| new.contains(role))),
+            (Some(CountedBy::Per(old)), CountedBy::Per(new)) => (false, old == new),
             _ => (false, false),
         };
         let mut starts = Starts::new();
-        for (time, whom) in self.ledger.all_starts(old_id).filter(|_| applies || old_id == id) {
-            starts.entry(if for_all { Whom::new() } else { whom }).or_default().push(time);
+        for (time, whom) in self.start_history.all_starts(old_id).filter(|_| applies || old_id == id) {
+            starts.entry(if for_all { CountedEntities::new() } else { whom }).or_default().push(time);
         }
         starts
     }
@@ -145,7 +145,7 @@ impl Scenes {
     fn recall(&self, world: &World, situation: &Situation, record: &RuleRecord, starts: &mut Starts) {
         let (name, window) = (&situation.name, record.window);
         // A quiet situation has no history.
-        let started = self.rota.standings.get(name).map_or(0, |standing| standing.tally.started);
+        let started = self.try_schedule.states.get(name).map_or(0, |state| state.tally.started);
         let whole = world.tally(name).unwrap_or_default();
         let whole = Tally { times: whole.times.max(started), ..whole };
         if whole.times == 0 || whole.last + window <= world.now() {
@@ -153,8 +153,8 @@ impl Scenes {
         }
         let all_roles = situation.pattern.roles();
         match &record.counted {
-            Counted::All => add_history(starts, Whom::new(), whole, window),
-            Counted::Each(roles) => {
+            CountedBy::All => add_history(starts, CountedEntities::new(), whole, window),
+            CountedBy::Each(roles) => {
                 let labels: Vec<_> = match roles.len() == all_roles.len() {
                     true => vec![name],
                     false => roles.iter().map(|role| &situation.role_labels[*role]).collect(),
@@ -167,7 +167,7 @@ impl Scenes {
                 }
             }
             // Partners tell of a set only where it is a pair and the whole cast.
-            Counted::Per(roles)
+            CountedBy::Per(roles)
                 if roles.len() == all_roles.len()
                     && all_roles.iter().all(|role| role.min == role.max)
                     && all_roles.iter().map(|role| role.max).sum::<usize>() == 2 =>
@@ -179,7 +179,7 @@ impl Scenes {
                     }
                 }
             }
-            Counted::Per(_) => {}
+            CountedBy::Per(_) => {}
         }
     }
 
@@ -191,7 +191,7 @@ impl Scenes {
         member: world_model::EntityId,
         now: Time,
     ) {
-        let counts = |rule: &Rule, role| matches!(&rule.counted, Counted::Each(roles) if roles.contains(&role));
+        let counts = |rule: &PacingRule, role| matches!(&rule.counted, CountedBy::Each(roles) if roles.contains(&role));
         let own = situation.rules.iter().filter(|rule| counts(rule, role));
         let mut rules: smallvec::SmallVec<[u64; 2]> = own.map(|rule| rule.id).collect();
         if let Some(present) = self.playbook.situation(&situation.name).filter(|now| now.source != situation.source)
@@ -201,6 +201,6 @@ impl Scenes {
             rules.sort_unstable();
             rules.dedup();
         }
-        rules.into_iter().for_each(|rule| self.ledger.charge(Account(rule, [member][..].into()), now));
+        rules.into_iter().for_each(|rule| self.start_history.charge(PacingKey(rule, [member][..].into()), now));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use world_model::{Cause, Event, Name, Time, World};
 
-/// How many bookings and exits a chain may have beyond one for each entity. It stops one that doubles at each link.
+/// How many tickets and exits a chain may have beyond one for each entity. It stops one that doubles at each link.
 const WIDEST: usize = 2000;
 
 /// What has happened since the world was last quiet. It is not stored, since a stored world is quiet.

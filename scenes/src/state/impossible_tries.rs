@@ -16,17 +16,17 @@ pub(crate) struct District {
 }
 
 /// The same only while nothing changes that a try could read.
-type Stamp = (u64, u64, District);
+type TryStamp = (u64, u64, District);
 
 #[derive(Clone, Default)]
-pub(crate) struct Cache {
+pub(crate) struct ImpossibleTries {
     /// Grows whenever something in this crate changes who can be cast.
     revision: u64,
     /// By situation and the district's number.
-    impossible: SharedMap<(Name, u32), Stamp>,
+    impossible: SharedMap<(Name, u32), TryStamp>,
 }
 
-impl Cache {
+impl ImpossibleTries {
     pub fn revise(&mut self) {
         self.revision += 1;
     }
@@ -35,7 +35,7 @@ impl Cache {
         self.impossible.clear();
     }
 
-    fn stamp(&self, situation: &Situation, district: &District, world: &World) -> Option<Stamp> {
+    fn stamp(&self, situation: &Situation, district: &District, world: &World) -> Option<TryStamp> {
         Some((situation.depends.stamp(world)?, self.revision, district.clone()))
     }
 

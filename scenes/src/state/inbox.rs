@@ -35,7 +35,7 @@ impl Loss {
 
 /// An event or a signal, as far as triggers and exits need it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Heard {
+pub(crate) struct HeardEvent {
     pub name: Name,
     pub args: Vec<(Name, Value)>,
     /// It may hold a cursor, and those are no part of the hash.
@@ -43,14 +43,14 @@ pub(crate) struct Heard {
     pub cause: Cause,
 }
 
-impl Heard {
+impl HeardEvent {
     pub fn of(event: &Event) -> Self {
         let args = event.values().map(|(name, value)| (name.into(), value.clone())).collect();
         Self { name: event.name().into(), args, cause: Cause::Event(event.cursor) }
     }
 }
 
-impl EventLike for Heard {
+impl EventLike for HeardEvent {
     fn name(&self) -> &str {
         &self.name
     }
@@ -62,25 +62,25 @@ impl EventLike for Heard {
 
 /// What one scene has to look at. With nothing in it, the scene only tests its conditions again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Post {
+pub(crate) struct SceneInbox {
     pub succeeded: solver::Members,
     /// Each with what more is known of the reason.
     pub lost: Vec<(EntityId, Loss, Option<String>)>,
-    pub heard: Vec<Arc<Heard>>,
+    pub heard: Vec<Arc<HeardEvent>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Inbox {
-    pub scenes: BTreeMap<u64, Post>,
+    pub scenes: BTreeMap<u64, SceneInbox>,
     /// Events that some trigger waits for.
-    pub heard: Vec<Arc<Heard>>,
+    pub heard: Vec<Arc<HeardEvent>>,
     /// Entities that some ticket has pinned.
     pub removed: Vec<EntityId>,
 }
 
 impl Inbox {
     /// Wakes a scene.
-    pub fn to(&mut self, scene: u64) -> &mut Post {
+    pub fn to(&mut self, scene: u64) -> &mut SceneInbox {
         self.scenes.entry(scene).or_default()
     }
 

@@ -3,37 +3,35 @@
 mod carry_over;
 mod chain;
 mod controls;
+mod ended_lists;
 mod impossible_tries;
 mod inbox;
 mod last_cast;
-mod ledger;
-mod page;
-mod removed;
-mod rota;
+mod removed_entities;
 mod running;
 mod scene;
+mod start_history;
+mod starts_page;
 mod store;
-
 mod tickets;
-mod trimmed;
+mod try_schedule;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(crate) use chain::Chain;
 pub use controls::{Control, Guard, Selector};
-pub(crate) use impossible_tries::{Cache, District};
-pub(crate) use inbox::{Heard, Inbox, Loss, Post};
-pub(crate) use ledger::Account;
-pub use rota::Tally;
-pub(crate) use rota::{Districts, most_districts};
-pub(crate) use scene::{Members, Progress, Roles, Scene};
+pub use ended_lists::Ended;
+pub(crate) use ended_lists::KEPT;
+pub(crate) use impossible_tries::{District, ImpossibleTries};
+pub(crate) use inbox::{HeardEvent, Inbox, Loss, SceneInbox};
+pub(crate) use scene::{CastMembers, EventRoles, Scene, SceneProgress};
 use serde::{Deserialize, Serialize};
-
+pub(crate) use start_history::PacingKey;
 pub use tickets::TicketState;
-pub(crate) use tickets::{Fate, Ticket};
-pub use trimmed::Ended;
-pub(crate) use trimmed::KEPT;
+pub(crate) use tickets::{Ticket, TicketEnd};
+pub use try_schedule::SituationTally;
+pub(crate) use try_schedule::{Districts, most_districts};
 use world_model::world::Journal;
 use world_model::{EntityId, Life, Name, Single, Table, Time, Value, World};
 
@@ -50,7 +48,7 @@ pub(crate) struct Counters {
 
 /// A scene as it ended, or as it stands.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Summary {
+pub(crate) struct SceneSummary {
     pub number: u64,
     pub situation: Name,
     pub tags: Vec<Name>,
@@ -60,12 +58,12 @@ pub(crate) struct Summary {
     pub roles: Vec<(Name, solver::Members)>,
     pub variables: Vec<(Name, Value)>,
     pub started: Time,
-    pub ended: Option<(Time, End)>,
+    pub ended: Option<(Time, SceneEnd)>,
 }
 
 /// How a scene ends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct End {
+pub(crate) struct SceneEnd {
     pub completed: bool,
     /// The named outcome.
     pub ending: Option<Name>,
@@ -73,7 +71,7 @@ pub(crate) struct End {
     pub detail: Option<String>,
 }
 
-impl End {
+impl SceneEnd {
     pub fn abort(reason: &'static str, detail: impl Into<String>) -> Self {
         Self { completed: false, ending: None, reason: Name::fixed(reason), detail: Some(detail.into()) }
     }
@@ -83,27 +81,27 @@ impl End {
     }
 }
 
-/// The scenes of one world: those running, those wished for, and what holds new ones back. Cheap to clone.
+/// The scenes of one world: those running, the tickets for more, and what holds new ones back. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Scenes {
     pub(crate) playbook: Arc<Playbook>,
     pub(crate) counters: Single<Counters>,
     pub(crate) inbox: Single<Inbox>,
-    pub(crate) running: running::Running,
+    pub(crate) running: running::RunningScenes,
     /// How many NPCs have yet to leave each scene. Its board stays open for their cleanups.
     pub(crate) parts: Table<u64, u32>,
     /// In the order in which they ended.
-    pub(crate) past: Table<u64, Arc<Summary>>,
+    pub(crate) past: Table<u64, Arc<SceneSummary>>,
     /// For the past scenes and the ended tickets, the highest number that may be missing.
     trimmed: Table<Name, u64>,
-    pub(crate) rota: rota::Rota,
+    pub(crate) try_schedule: try_schedule::TrySchedule,
     pub(crate) tickets: tickets::Tickets,
-    pub(crate) ledger: ledger::Ledger,
+    pub(crate) start_history: start_history::StartHistory,
     pub(crate) controls: Table<Name, Control>,
     pub(crate) guards: controls::Guards,
     pub(crate) last_cast: last_cast::LastCast,
     pub(crate) chain: Chain,
-    pub(crate) cache: Cache,
+    pub(crate) impossible_tries: ImpossibleTries,
     pub(crate) announce_quiet: bool,
 }
 
@@ -111,9 +109,9 @@ impl Scenes {
     /// Makes an edition current. Running scenes keep the one that they began with.
     pub fn install(&mut self, world: &World, playbook: Arc<Playbook>) {
         self.carry_over(world, &playbook);
-        self.rota.install(&playbook, world.now());
-        self.rota.plan(&playbook, self.counters.tried);
-        self.cache.invalidate();
+        self.try_schedule.install(&playbook, world.now());
+        self.try_schedule.plan(&playbook, self.counters.tried);
+        self.impossible_tries.invalidate();
         self.playbook = playbook;
     }
 
@@ -131,8 +129,8 @@ impl Scenes {
         self.running
             .agenda
             .next()
-            .min(self.ledger.next_due())
-            .min(self.rota.agenda.next())
+            .min(self.start_history.next_due())
+            .min(self.try_schedule.agenda.next())
             .min(self.tickets.agenda.next())
     }
 
@@ -163,7 +161,7 @@ impl Scenes {
         }
         for event in &journal.events {
             let (name, mut heard) = (Name::digest_of(event.name()), None);
-            let mut heard = || Arc::clone(heard.get_or_insert_with(|| Arc::new(Heard::of(event))));
+            let mut heard = || Arc::clone(heard.get_or_insert_with(|| Arc::new(HeardEvent::of(event))));
             self.running.waiting_for(name).for_each(|scene| self.inbox.to(scene).heard.push(heard()));
             if !self.playbook.triggered_by(name).is_empty() {
                 self.inbox.heard.push(heard());
@@ -177,7 +175,7 @@ impl Scenes {
     }
 
     /// How each situation has fared.
-    pub fn tallies(&self) -> BTreeMap<Name, Tally> {
-        self.rota.standings.iter().map(|(name, standing)| (name.clone(), standing.tally)).collect()
+    pub fn tallies(&self) -> BTreeMap<Name, SituationTally> {
+        self.try_schedule.states.iter().map(|(name, state)| (name.clone(), state.tally)).collect()
     }
 }

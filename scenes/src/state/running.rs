@@ -9,7 +9,7 @@ pub(super) const KIND: &str = "scene";
 
 /// The running scenes, and the indexes that lead to them.
 #[derive(Clone, Default)]
-pub(crate) struct Running {
+pub(crate) struct RunningScenes {
     scenes: Table<u64, Arc<Scene>>,
     pub agenda: Agenda<u64>,
     pub watchers: Watchers<u64>,
@@ -21,7 +21,7 @@ pub(crate) struct Running {
     by_event: imbl::OrdSet<(u64, u64)>,
 }
 
-impl Deref for Running {
+impl Deref for RunningScenes {
     type Target = imbl::OrdMap<u64, Arc<Scene>>;
 
     fn deref(&self) -> &Self::Target {
@@ -29,7 +29,7 @@ impl Deref for Running {
     }
 }
 
-impl Stored for Running {
+impl Stored for RunningScenes {
     fn write(&self, rows: Rows, records: &mut Records) {
         self.scenes.write(KIND, rows, records);
     }
@@ -39,7 +39,7 @@ impl Stored for Running {
     }
 }
 
-impl Running {
+impl RunningScenes {
     /// Adds a scene, or replaces its earlier state.
     pub fn put(&mut self, scene: Scene) {
         let (number, before) = (scene.number, self.get(&scene.number).cloned());

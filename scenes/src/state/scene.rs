@@ -7,24 +7,24 @@ use world_model::{EntityId, Name, Reads, Time, Value};
 use crate::spec::{Phase, Situation, namesake};
 
 /// Members by role. A prop stands at the same index as its holder.
-pub(crate) type Members = Vec<solver::Members>;
+pub(crate) type CastMembers = Vec<solver::Members>;
 
 /// A situation being played. Its variables are on the world's board of the same number.
 #[derive(Clone)]
 pub(crate) struct Scene {
     pub number: u64,
     pub situation: Arc<Situation>,
-    pub members: Members,
-    pub progress: Progress,
+    pub members: CastMembers,
+    pub progress: SceneProgress,
     /// The id and the `roles` of its first event, for later ones to share.
-    pub told: Option<(Name, Roles)>,
+    pub told: Option<(Name, EventRoles)>,
 }
 
-pub(crate) type Roles = Arc<Vec<(Name, Value)>>;
+pub(crate) type EventRoles = Arc<Vec<(Name, Value)>>;
 
 /// The part of a scene that is stored as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Progress {
+pub(crate) struct SceneProgress {
     pub priority: i64,
     pub started: Time,
     /// A position in the spec of the scene's own edition.
@@ -73,7 +73,7 @@ fn is_zero(count: &u32) -> bool {
     *count == 0
 }
 
-impl Progress {
+impl SceneProgress {
     /// Before it goes from its present phase to this one.
     pub fn note_entry(&mut self, phase: usize) {
         self.returns.entry(self.phase).or_default();
@@ -93,7 +93,7 @@ impl Scene {
         self.progress.extended.unwrap_or(self.progress.started + self.situation.timeout)
     }
 
-    /// A copy of the scene that would not take these in as understudies.
+    /// A copy of the scene that would not take these in as replacements.
     pub fn barring(&self, entities: impl Iterator<Item = EntityId>) -> Self {
         let mut scene = self.clone();
         scene.progress.gone.extend(entities.map(|entity| (entity, Time::NEVER)));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use world_model::{Damaged, EntityId, Name, Records, Stored, World};
 
 use super::running::KIND as SCENE;
-use super::{Members, Progress, Scene, Scenes, most_districts};
+use super::{CastMembers, Scene, SceneProgress, Scenes, most_districts};
 use crate::spec::Playbook;
 
 world_model::stored! { Scenes:
@@ -17,9 +17,9 @@ world_model::stored! { Scenes:
     "scene-parts" => parts,
     "log-scene" => past,
     "log-trimmed" => trimmed,
-    "situation-standing" => rota.standings,
-    "situation-starts" => ledger.pages,
-    "situation-retired-rule" => ledger.retired,
+    "situation-standing" => try_schedule.states,
+    "situation-starts" => start_history.pages,
+    "situation-retired-rule" => start_history.retired,
     "ticket" => tickets.pending,
     "log-ticket-cause" => tickets.causes,
     "log-ticket" => tickets.finished,
@@ -34,7 +34,7 @@ struct StoredScene<'a> {
     edition: Name,
     situation: Name,
     roles: BTreeMap<Name, Cow<'a, [EntityId]>>,
-    progress: Cow<'a, Progress>,
+    progress: Cow<'a, SceneProgress>,
 }
 
 impl Serialize for Scene {
@@ -57,9 +57,9 @@ impl StoredScene<'_> {
         let roles = situation.pattern.roles().iter();
         let members = roles
             .map(|role| self.roles.remove(&role.name).map(|members| members[..].into()))
-            .collect::<Option<Members>>()?;
+            .collect::<Option<CastMembers>>()?;
         let scene = Scene { number, situation, members, progress: self.progress.into_owned(), told: None };
-        let paired = |(role, members): (&crate::spec::Role, &solver::Members)| {
+        let paired = |(role, members): (&crate::spec::RoleSpec, &solver::Members)| {
             role.holder.is_none_or(|holder| scene.members[holder].len() == members.len())
         };
         let sound = (scene.phase().is_some() || scene.situation.phases.is_empty())
@@ -90,8 +90,8 @@ impl Scenes {
 
         scenes.tickets.pending.clone().iter().for_each(|(number, ticket)| scenes.tickets.put(*number, ticket.clone()));
         scenes.guards.named.clone().iter().for_each(|(name, guard)| _ = scenes.guards.set(name, Some(guard.clone())));
-        scenes.ledger.review(&current.windows);
-        scenes.rota.plan(&current, scenes.counters.tried);
+        scenes.start_history.review(&current.windows);
+        scenes.try_schedule.plan(&current, scenes.counters.tried);
         scenes.mark_clean();
         Ok(scenes)
     }
@@ -107,14 +107,14 @@ impl Scenes {
                 return Err(Damaged::misfit("ticket", number));
             }
         }
-        for (id, page) in self.ledger.pages.iter() {
+        for (id, page) in self.start_history.pages.iter() {
             if !page.starts().all(|(time, whom)| time <= world.now() && whom.iter().all(is_known)) {
                 return Err(Damaged::misfit("situation-starts", id));
             }
         }
         for situation in self.playbook.situations() {
-            let standing = self.rota.standings.get(&situation.name);
-            if standing.is_none_or(|standing| standing.slots() as usize > most_districts(situation.every)) {
+            let state = self.try_schedule.states.get(&situation.name);
+            if state.is_none_or(|state| state.slots() as usize > most_districts(situation.every)) {
                 return Err(Damaged::misfit("situation-standing", &situation.name));
             }
         }

@@ -1,4 +1,4 @@
-//! Wishes for a scene: from triggers, hand-overs and requests alike.
+//! Tickets, which each ask for one scene: from triggers, hand-overs and requests alike.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ pub enum TicketState {
 
 /// What became of a ticket.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Fate {
+pub(crate) struct TicketEnd {
     pub state: TicketState,
     pub scene: Option<u64>,
     pub reason: Option<Name>,
@@ -42,7 +42,7 @@ pub(crate) struct Fate {
     pub why_not: Option<Json>,
 }
 
-impl Fate {
+impl TicketEnd {
     pub fn new(state: TicketState) -> Self {
         Self { state, scene: None, reason: None, detail: None, why_not: None }
     }
@@ -58,7 +58,7 @@ pub(crate) struct Tickets {
     /// Apart from the tickets, since a cause may hold a cursor, and those are no part of the hash.
     pub causes: Table<u64, Cause>,
     /// In the order in which they ended.
-    pub finished: Table<u64, (u64, Ticket, Fate)>,
+    pub finished: Table<u64, (u64, Ticket, TicketEnd)>,
     pub agenda: Agenda<u64>,
     by_pin: imbl::OrdSet<(EntityId, u64)>,
     by_variable: imbl::OrdSet<(EntityId, u64)>,

@@ -2,8 +2,8 @@ use std::sync::{Arc, OnceLock};
 
 use world_model::document::forms::{At, Conditions, Expression, Flag, Many, Named, Word};
 use world_model::document::{Keys, json};
-use world_model::expr::{Op, Place};
-use world_model::{Diagnostics, Expr, Formula, Kind, Node, Scope, Type};
+use world_model::expr::{Depends, Op, Place};
+use world_model::{Aspect, Diagnostics, Expr, Formula, Kind, Node, Schema, Scope, Type};
 
 use super::{Compiled, Condition, Pattern, Role, warnings};
 use crate::plan::Plan;
@@ -61,7 +61,16 @@ impl Pattern {
         Self::read_with(keys.roles, &keys.cast, scope, diags, RolePatternKeys::of)
     }
 
-    /// The same for roles that have more keys. `role_keys` reads each in turn.
+    /// All of the world that a search for it reads.
+    pub fn depends(&self, schema: &Schema) -> Depends {
+        let mut depends = Depends::default();
+        depends.add(Aspect::LIFE);
+        self.roles().iter().flat_map(|role| &role.tags).for_each(|tag| depends.add(Aspect::tag(tag)));
+        self.formulas().for_each(|formula| depends.add_expr(formula, schema));
+        depends
+    }
+
+    /// As `read`, for roles that have more keys. `role_keys` reads each in turn.
     pub fn read_with<'n>(
         mut nodes: &'n [Node],
         cast: &WholeCastKeys<'n>,

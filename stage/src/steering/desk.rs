@@ -1,4 +1,4 @@
-use director::Booking;
+use director::SceneRequest;
 use scenes::{Refusal, Request, Scenes, ticket_id, ticket_number};
 use world_model::{Cause, Name, World};
 
@@ -11,9 +11,9 @@ impl<'a> Desk<'a> {
     }
 }
 
-impl director::Desk for Desk<'_> {
-    fn book(&mut self, world: &mut World, booking: Booking) -> Result<Name, String> {
-        let Booking { plot, situation, pins, priority, from, deadline } = booking;
+impl director::SceneRequester for Desk<'_> {
+    fn request(&mut self, world: &mut World, asked: SceneRequest) -> Result<Name, String> {
+        let SceneRequest { plot, situation, pins, priority, from, deadline } = asked;
         let request =
             Request { situation, pins: pins.into_iter().collect(), priority, from, deadline, ..Request::default() };
         self.0.request(world, request, Cause::Plot(plot)).map(ticket_id).map_err(|refusal| match refusal {

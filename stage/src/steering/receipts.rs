@@ -13,7 +13,6 @@ use world_model::{Cause, Damaged, Event, Name, Node, Records, Table, Value};
 
 use crate::instant::Depth;
 use crate::requests::{digest, read};
-
 use crate::{Outcome, Problem, Stage};
 
 /// The replies that are kept at least. A tenth more may gather, so that they are dropped many at a time.

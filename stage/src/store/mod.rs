@@ -1,7 +1,6 @@
 //! A world as records: batches and snapshots for a database, and the hash.
 
 mod save;
-
 mod upgrade;
 
 use std::collections::BTreeMap;
@@ -26,7 +25,7 @@ pub const FORMAT: u32 = 2;
 world_model::stored!(Stage: ..world, ..brains, ..scenes, ..director, ..ledger, ..authorship, ..telling, ..receipts,);
 
 #[derive(Serialize, Deserialize)]
-struct Head {
+struct StageHead {
     format: u32,
     edition: Name,
 }
@@ -61,7 +60,7 @@ impl Stage {
     }
 
     fn store_editions(&self, records: &mut Records) {
-        records.put("stage", "", &Head { format: FORMAT, edition: self.edition.name().clone() });
+        records.put("stage", "", &StageHead { format: FORMAT, edition: self.edition.name().clone() });
         // One record for them all, so that a batch replaces those that are no longer in use.
         let sources: BTreeMap<_, _> =
             self.editions_in_use().map(|edition| (edition.name(), edition.source())).collect();
@@ -108,7 +107,7 @@ impl Stage {
 
     fn restore_present(id: &str, records: &Records) -> Result<Self, Damaged> {
         let missing = || Damaged("its content is missing".into());
-        let head: Head = records.get("stage", "")?.ok_or_else(missing)?;
+        let head: StageHead = records.get("stage", "")?.ok_or_else(missing)?;
         let sources: BTreeMap<Name, Json> = records.get("editions", "")?.ok_or_else(missing)?;
         let edition =
             Edition::stored(&head.edition, sources.get(&head.edition).ok_or_else(missing)?, &Schema::default());

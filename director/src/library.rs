@@ -6,8 +6,8 @@ use world_model::document::forms::Named;
 use world_model::{Diagnostics, Name, Node, Reads, Schema, Value, World};
 
 use crate::goal::{Goal, GoalKeys};
-use crate::model::{Memory, Model, Survey};
-use crate::plot::{Plot, PlotKeys, Run};
+use crate::model::{GroundModel, Model, PlannerMemory};
+use crate::plot::{Plot, PlotKeys, PlotRun};
 use crate::story::{Story, StoryKeys};
 use crate::watch::{Watch, WatchKeys};
 
@@ -57,7 +57,7 @@ impl Plots {
     /// a name, which to look at: one that has grown too large since it was posted must not hold up other content.
     pub fn check(&self, world: &World, posted: impl Fn(&str, &Name) -> bool, diags: &mut Diagnostics) {
         for (name, plot) in self.plots.iter().filter(|(name, _)| posted("plots", name)) {
-            let args = Run::default().frame(plot, world, &mut Reads::default());
+            let args = PlotRun::default().frame(plot, world, &mut Reads::default());
             check_size(&plot.model, &args, ("plots", name), world, diags);
         }
         for (name, goal) in self.goals.iter().filter(|(name, _)| posted("goals", name)) {
@@ -68,8 +68,8 @@ impl Plots {
 }
 
 fn check_size<A>(model: &Model<A>, args: &[Value], at: (&str, &Name), world: &World, diags: &mut Diagnostics) {
-    let survey = Survey::take(model, args, &Memory::default(), world, &mut Reads::default());
-    if let Err(refusal) = survey.and_then(|survey| survey.verdict(model))
+    let ground = GroundModel::new(model, args, &PlannerMemory::default(), world, &mut Reads::default());
+    if let Err(refusal) = ground.and_then(|ground| ground.verdict(model))
         && let Some(node) = world.schema().definitions.get(at.0, at.1)
     {
         let hint = "split it, lower a `max`, or order its rules with `needs` so that fewer combinations can arise";

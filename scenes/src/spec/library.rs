@@ -6,7 +6,7 @@ use world_model::document::forms::Named;
 use world_model::{Diagnostics, Name, Node, Schema, Time};
 
 use super::situation::SituationKeys;
-use super::{Situation, Span};
+use super::{PacingSpan, Situation};
 
 world_model::keys! {
     /// The content sections that this crate gives meaning to.
@@ -23,7 +23,7 @@ pub struct Playbook {
     library: Arc<Library>,
     /// In order of name.
     pub(crate) situations: Vec<Arc<Situation>>,
-    /// The situations that an event may book, by the digest of its name.
+    /// The situations that an event may trigger, by the digest of its name.
     triggered: BTreeMap<u64, Vec<Arc<Situation>>>,
     /// How many starts each rule allows and how long one counts, by the rule's id.
     pub(crate) windows: BTreeMap<u64, (usize, Time)>,
@@ -41,7 +41,7 @@ impl Playbook {
                 }
             }
             for rule in &situation.rules {
-                if let Span::Within(window) = rule.span {
+                if let PacingSpan::Within(window) = rule.span {
                     playbook.windows.insert(rule.id, (rule.times, window));
                 }
             }

@@ -1,8 +1,8 @@
 use world_model::{EntityId, Name, Time, World};
 
-/// A plot's wish for one scene.
+/// What a plot asks for: one scene.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Booking {
+pub struct SceneRequest {
     pub plot: Name,
     pub situation: Name,
     pub pins: Vec<(Name, Vec<EntityId>)>,
@@ -14,9 +14,9 @@ pub struct Booking {
 
 /// Where plots ask for scenes. They learn what came of it from the events `ticket_cast`, `ticket_expired`,
 /// `ticket_withdrawn` and `scene_ended`.
-pub trait Desk {
+pub trait SceneRequester {
     /// The ticket's id, or why there is none.
-    fn book(&mut self, world: &mut World, booking: Booking) -> Result<Name, String>;
+    fn request(&mut self, world: &mut World, scene_request: SceneRequest) -> Result<Name, String>;
 
     /// Does nothing if the ticket has already ended.
     fn withdraw(&mut self, world: &mut World, plot: &Name, ticket: &Name);

@@ -4,9 +4,9 @@ use world_model::expr::Actor;
 use world_model::world::Field;
 use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Value, World};
 
-use super::Crew;
+use super::SceneContext;
 use crate::spec::{OnLoss, Situation, Trigger};
-use crate::state::{Fate, Heard, Scenes, Ticket};
+use crate::state::{HeardEvent, Scenes, Ticket, TicketEnd};
 use crate::view::ticket_id;
 
 /// The most tickets that may wait at once.
@@ -58,21 +58,21 @@ impl Scenes {
     }
 }
 
-impl Crew<'_> {
+impl SceneContext<'_> {
     /// Files a ticket that content has set off, unless that makes a chain too long. Returns its number if it waits.
-    pub(super) fn book(&mut self, ticket: Ticket, cause: Cause) -> Option<u64> {
+    pub(super) fn file_ticket(&mut self, ticket: Ticket, cause: Cause) -> Option<u64> {
         if ticket.from <= self.world.now() && !self.scenes.chain.may_link(&ticket.situation, self.world) {
             return None;
         }
         let number = self.scenes.file(self.world, ticket, cause);
         if self.scenes.tickets.pending.len() > MOST_PENDING {
-            self.expire(number, Fate::expired("too_many", format!("{MOST_PENDING} tickets are waiting already")));
+            self.expire(number, TicketEnd::expired("too_many", format!("{MOST_PENDING} tickets are waiting already")));
         }
         self.drop_pins(number, |world, entity| !world.exists(entity));
         self.scenes.tickets.pending.contains_key(&number).then_some(number)
     }
 
-    pub(super) fn follow_triggers(&mut self, heard: &Heard) {
+    pub(super) fn follow_triggers(&mut self, heard: &HeardEvent) {
         for situation in self.scenes.playbook.clone().triggered_by(heard.name.digest()) {
             for trigger in &situation.triggers {
                 if let Some(ticket) = self.bind(situation, trigger, heard) {
@@ -90,7 +90,7 @@ impl Crew<'_> {
     }
 
     /// A ticket with the event's arguments in it, if the event has them all.
-    fn bind(&self, situation: &Situation, trigger: &Trigger, heard: &Heard) -> Option<Ticket> {
+    fn bind(&self, situation: &Situation, trigger: &Trigger, heard: &HeardEvent) -> Option<Ticket> {
         let bound = trigger.pattern.bind(heard, self.world)?;
         let mut ticket = Ticket::new(&situation.name, trigger.timing.window(self.world.now()));
         for (place, value) in bound {
@@ -123,7 +123,7 @@ impl Crew<'_> {
         for ticket in tickets {
             let holds = |condition: &_| Eval::new(self.world, &ticket.frame(situation, self.world)).holds(condition);
             if trigger.pattern.condition.as_ref().is_none_or(holds) && rng.chance(situation.chance) {
-                self.book(ticket, cause.clone());
+                self.file_ticket(ticket, cause.clone());
             }
         }
     }
@@ -153,13 +153,13 @@ impl Crew<'_> {
         }
         self.scenes.tickets.put(number, ticket);
         if let Some(detail) = needed {
-            self.expire(number, Fate::expired("removed", detail));
+            self.expire(number, TicketEnd::expired("removed", detail));
         }
     }
 
-    pub(super) fn expire(&mut self, number: u64, fate: Fate) {
-        let (reason, detail) = (fate.reason.clone().unwrap_or_default(), fate.detail.clone().unwrap_or_default());
-        let Some((ticket, cause)) = self.scenes.finish_ticket(number, fate) else { return };
+    pub(super) fn expire(&mut self, number: u64, end: TicketEnd) {
+        let (reason, detail) = (end.reason.clone().unwrap_or_default(), end.detail.clone().unwrap_or_default());
+        let Some((ticket, cause)) = self.scenes.finish_ticket(number, end) else { return };
         let pins = ticket.pins.iter().map(|(role, pinned)| (role.clone(), Value::entities(pinned.iter().copied())));
         let depth = self.scenes.chain.depth();
         let event = Event::new("ticket_expired", cause).at_depth(depth).text("ticket", ticket_id(number));

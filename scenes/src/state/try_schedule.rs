@@ -1,7 +1,7 @@
 //! When each situation is next tried. The times follow from the clock alone, so a try stores nothing of its own.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+
 use world_model::{Agenda, EntityId, Name, Table, Time};
 
 use crate::spec::{Playbook, Situation};
@@ -10,8 +10,8 @@ use crate::spec::{Playbook, Situation};
 const STAGGER: Time = Time::SECOND.times(5);
 
 /// How a situation has fared in this world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Tally {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SituationTally {
     pub started: u64,
     pub completed: u64,
     pub aborted: u64,
@@ -20,7 +20,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Standing {
+pub(crate) struct SituationState {
     /// The digest of its spec.
     pub source: u64,
     /// When it was posted, until its first try.
@@ -29,7 +29,7 @@ pub(crate) struct Standing {
     pub districts: Option<Districts>,
     /// When a spent budget was last reported.
     pub warned: Option<Time>,
-    pub tally: Tally,
+    pub tally: SituationTally,
 }
 
 /// A division of the world by who has one role.
@@ -48,7 +48,7 @@ pub(crate) fn most_districts(every: Time) -> usize {
     1 << every.millis().clamp(1, 1024).ilog2()
 }
 
-impl Standing {
+impl SituationState {
     /// How many tries a round has.
     pub fn slots(&self) -> u32 {
         self.districts.as_ref().map_or(1, |districts| districts.cuts.len() as u32 + 1)
@@ -85,24 +85,24 @@ impl Standing {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Rota {
-    pub standings: Table<Name, Standing>,
-    /// Situations by their position in the playbook.
+pub(crate) struct TrySchedule {
+    pub states: Table<Name, SituationState>,
+    /// Situations by their position in the library.
     pub agenda: Agenda<usize>,
 }
 
-impl Rota {
-    /// Keeps the standings of the situations that stay, and makes new and changed ones due now.
+impl TrySchedule {
+    /// Keeps the states of the situations that stay, and makes new and changed ones due now.
     pub fn install(&mut self, playbook: &Playbook, now: Time) {
-        let deleted: Vec<_> =
-            self.standings.keys().filter(|name| playbook.situation(name).is_none()).cloned().collect();
-        deleted.iter().for_each(|name| _ = self.standings.remove(name));
+        let deleted: Vec<_> = self.states.keys().filter(|name| playbook.situation(name).is_none()).cloned().collect();
+        deleted.iter().for_each(|name| _ = self.states.remove(name));
         for situation in playbook.situations() {
-            let before = self.standings.get(&situation.name);
+            let before = self.states.get(&situation.name);
             if before.is_none_or(|before| before.source != situation.source) {
                 let tally = before.map(|before| before.tally).unwrap_or_default();
-                let standing = Standing { source: situation.source, posted: Some(now), tally, ..Standing::default() };
-                self.standings.insert(situation.name.clone(), standing);
+                let state =
+                    SituationState { source: situation.source, posted: Some(now), tally, ..SituationState::default() };
+                self.states.insert(situation.name.clone(), state);
             }
         }
     }
@@ -110,19 +110,21 @@ impl Rota {
     /// `tried` is the last instant at which any situation was.
     pub fn plan(&mut self, playbook: &Playbook, tried: Time) {
         self.agenda = Agenda::default();
-        playbook.situations().enumerate().for_each(|(position, situation)| self.book(position, situation, tried));
+        playbook
+            .situations()
+            .enumerate()
+            .for_each(|(position, situation)| self.schedule_next(position, situation, tried));
     }
 
-    pub fn book(&mut self, position: usize, situation: &Situation, after: Time) {
-        let next =
-            self.standings.get(&situation.name).map_or(Time::NEVER, |standing| standing.next_try(situation, after));
+    pub fn schedule_next(&mut self, position: usize, situation: &Situation, after: Time) {
+        let next = self.states.get(&situation.name).map_or(Time::NEVER, |state| state.next_try(situation, after));
         self.agenda.shift(position, Time::NEVER, next);
     }
 
     /// A situation that has been deleted is not counted.
-    pub fn count(&mut self, situation: &Name, counter: impl FnOnce(&mut Tally) -> &mut u64) {
-        if let Some(standing) = self.standings.edit(situation) {
-            let counter = counter(&mut standing.tally);
+    pub fn count(&mut self, situation: &Name, counter: impl FnOnce(&mut SituationTally) -> &mut u64) {
+        if let Some(state) = self.states.edit(situation) {
+            let counter = counter(&mut state.tally);
             *counter = counter.saturating_add(1);
         }
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use world_model::{EntityId, Time};
 
 /// The entities for whom a start counts, in creation order.
-pub(super) type Whom = SmallVec<[EntityId; 4]>;
+pub(super) type CountedEntities = SmallVec<[EntityId; 4]>;
 
 /// A page is stored again whenever it changes, so it takes no more starts once it has so many marks.
 const FULL: usize = 32;
@@ -13,15 +13,15 @@ const FULL: usize = 32;
 const JOINED: u32 = 1 << 31;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(into = "Vec<(Time, Whom)>", try_from = "Vec<(Time, Whom)>")]
-pub(super) struct Page {
+#[serde(into = "Vec<(Time, CountedEntities)>", try_from = "Vec<(Time, CountedEntities)>")]
+pub(super) struct StartsPage {
     base: Time,
     /// The milliseconds since `base`, and an entity. A start that counts for all has `NOBODY`.
     marks: Vec<(u32, EntityId)>,
 }
 
-impl Page {
-    pub fn of(time: Time, whom: &Whom) -> Self {
+impl StartsPage {
+    pub fn of(time: Time, whom: &CountedEntities) -> Self {
         let mut page = Self { base: time, marks: Vec::new() };
         page.add(time, whom);
         page
@@ -36,14 +36,14 @@ impl Page {
     }
 
     /// Returns false if the time is out of its reach.
-    pub fn add(&mut self, time: Time, whom: &Whom) -> bool {
+    pub fn add(&mut self, time: Time, whom: &CountedEntities) -> bool {
         let Some(offset) = self.offset(time) else { return false };
         self.marks.push((offset, whom.first().copied().unwrap_or(EntityId::NOBODY)));
         self.marks.extend(whom.iter().skip(1).map(|entity| (offset | JOINED, *entity)));
         true
     }
 
-    pub fn starts(&self) -> impl Iterator<Item = (Time, Whom)> {
+    pub fn starts(&self) -> impl Iterator<Item = (Time, CountedEntities)> {
         self.marks.chunk_by(|_, next| next.0 & JOINED != 0).map(|marks| {
             let whom = marks.iter().map(|(_, entity)| *entity).filter(|entity| *entity != EntityId::NOBODY);
             (self.base + Time::from_millis(marks[0].0.into()), whom.collect())
@@ -56,7 +56,7 @@ impl Page {
     }
 
     /// Takes out the starts of its oldest instant.
-    pub fn take_oldest(&mut self) -> Vec<Whom> {
+    pub fn take_oldest(&mut self) -> Vec<CountedEntities> {
         let taken: Vec<_> = self.starts().take_while(|(time, _)| *time == self.base).map(|(_, whom)| whom).collect();
         self.marks.retain(|(offset, _)| offset & !JOINED != 0);
         // So that a page is the same whether or not it has been stored and loaded.
@@ -67,16 +67,16 @@ impl Page {
     }
 }
 
-impl From<Page> for Vec<(Time, Whom)> {
-    fn from(page: Page) -> Self {
+impl From<StartsPage> for Vec<(Time, CountedEntities)> {
+    fn from(page: StartsPage) -> Self {
         page.starts().collect()
     }
 }
 
-impl TryFrom<Vec<(Time, Whom)>> for Page {
+impl TryFrom<Vec<(Time, CountedEntities)>> for StartsPage {
     type Error = &'static str;
 
-    fn try_from(starts: Vec<(Time, Whom)>) -> Result<Self, Self::Error> {
+    fn try_from(starts: Vec<(Time, CountedEntities)>) -> Result<Self, Self::Error> {
         let mut page = Self { base: starts.first().ok_or("it has no starts")?.0, marks: Vec::new() };
         let fits =
             starts.is_sorted_by_key(|(time, _)| *time) && starts.iter().all(|(time, whom)| page.add(*time, whom));
@@ -90,14 +90,14 @@ mod tests {
 
     #[test]
     fn starts_come_out_as_they_went_in_and_survive_storage() {
-        let whom = |numbers: &[usize]| numbers.iter().copied().map(EntityId::from_index).collect::<Whom>();
+        let whom = |numbers: &[usize]| numbers.iter().copied().map(EntityId::from_index).collect::<CountedEntities>();
         let (first, later) = (Time::DAY.times(99), Time::DAY.times(120));
         let starts = [(first, whom(&[3, 5])), (first, whom(&[])), (later, whom(&[7])), (later, whom(&[1, 2, 9]))];
-        let mut page = Page::try_from(starts.to_vec()).unwrap();
+        let mut page = StartsPage::try_from(starts.to_vec()).unwrap();
         assert!(page.has_room_at(later) && !page.has_room_at(Time::DAY.times(130)));
         assert_eq!(page.take_oldest(), [whom(&[3, 5]), whom(&[])]);
-        let loaded: Page = serde_json::from_value(serde_json::json!(page)).unwrap();
+        let loaded: StartsPage = serde_json::from_value(serde_json::json!(page)).unwrap();
         assert_eq!((loaded.starts().collect::<Vec<_>>(), loaded.base), (starts[2..].to_vec(), page.base));
-        assert!(Page::try_from(vec![starts[2].clone(), starts[0].clone()]).is_err());
+        assert!(StartsPage::try_from(vec![starts[2].clone(), starts[0].clone()]).is_err());
     }
 }

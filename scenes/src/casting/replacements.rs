@@ -4,12 +4,12 @@ use npc_runtime::Brains;
 use solver::{Problem, Status};
 use world_model::{EntityId, World};
 
-use super::{Live, Purpose, problem};
+use super::{CastPurpose, LiveRules, problem};
 use crate::spec::{Pins, Situation};
-use crate::state::{Members, Scene, Scenes};
+use crate::state::{CastMembers, Scene, Scenes};
 
 /// The given members, whose own conditions are not tested again. Only the `open` roles can get more.
-fn beside<'a>(mut problem: Problem<'a>, members: &Members, open: impl Fn(usize) -> bool) -> Problem<'a> {
+fn beside<'a>(mut problem: Problem<'a>, members: &CastMembers, open: impl Fn(usize) -> bool) -> Problem<'a> {
     for (role, members) in members.iter().enumerate() {
         let mut kept: Vec<_> = members.iter().copied().filter(|member| *member != EntityId::NOBODY).collect();
         kept.sort_unstable();
@@ -20,17 +20,17 @@ fn beside<'a>(mut problem: Problem<'a>, members: &Members, open: impl Fn(usize) 
 
 impl Scenes {
     /// Puts someone in each place that holds `NOBODY`, or else asks `refuse` for the error.
-    pub(crate) fn understudies<E>(
+    pub(crate) fn replacements<E>(
         &self,
         (world, brains): (&World, &Brains),
         scene: &Scene,
-        mut members: Members,
+        mut members: CastMembers,
         pins: &Pins,
         budget: u64,
         refuse: impl FnOnce(&Problem, Status) -> E,
-    ) -> Result<Members, E> {
+    ) -> Result<CastMembers, E> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
-        let live = Live::new(self, world, situation, priority, Purpose::Recast(scene)).explained_by(brains);
+        let live = LiveRules::new(self, world, situation, priority, CastPurpose::Recast(scene)).explained_by(brains);
         let open = |role: usize| members[role].contains(&EntityId::NOBODY);
         let mut problem = beside(problem(situation, world, pins, Some(&live)), &members, open);
         for role in (0..members.len()).filter(|role| open(*role)) {
@@ -46,9 +46,9 @@ impl Scenes {
     }
 
     /// The scene's members with all who can join it now, or else `Impossible` or `OutOfBudget`.
-    pub(crate) fn newcomers(&self, world: &World, scene: &Scene) -> Result<Members, Status> {
+    pub(crate) fn newcomers(&self, world: &World, scene: &Scene) -> Result<CastMembers, Status> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
-        let live = Live::new(self, world, situation, priority, Purpose::Join(scene));
+        let live = LiveRules::new(self, world, situation, priority, CastPurpose::Join(scene));
         let open = |role: usize| scene.has_vacancy(situation.roles[role].holder.unwrap_or(role));
         let problem = beside(problem(situation, world, &Pins::new(), Some(&live)), &scene.members, open);
         let cast = self.choose_one(world, &problem, world.schema().settings.casting_budget)?;
@@ -72,7 +72,7 @@ impl Scene {
 
 impl Situation {
     /// Gives each holder after the first `paired` the nearest prop that is left, and drops the spare ones.
-    pub(crate) fn pair_props(&self, world: &World, members: &mut Members, paired: impl Fn(usize) -> usize) {
+    pub(crate) fn pair_props(&self, world: &World, members: &mut CastMembers, paired: impl Fn(usize) -> usize) {
         for (prop, holder) in self.roles.iter().enumerate().filter_map(|(prop, role)| Some((prop, role.holder?))) {
             let holders = members[holder].clone();
             let props = &mut members[prop];

@@ -1,13 +1,13 @@
 //! The planner against a solution that shares nothing with it: try every policy, and solve each one's equations.
 
-use director::planner::{Actor, Choice, Plan, Problem};
+use crate::planner::{ActorChoice, PlanningProblem, Policy, RuleOwner};
 use world_model::Rng;
 
-use crate::planning::{at, problem, rule};
+use super::planning::{at, problem, rule};
 
 const PLACES: usize = 5;
 
-fn random_problem(rng: &mut Rng, actors: &[Actor]) -> Problem {
+fn random_problem(rng: &mut Rng, actors: &[RuleOwner]) -> PlanningProblem {
     let random_rule = |rng: &mut Rng| {
         let from = rng.below(PLACES);
         let mut to = vec![((from + 1 + rng.below(PLACES - 1)) % PLACES, 1.0)];
@@ -22,16 +22,17 @@ fn random_problem(rng: &mut Rng, actors: &[Actor]) -> Problem {
 
 /// What each place is worth to `actor` if he keeps to `policy` and the others use the rules in `expected`.
 /// `None` if the policy never comes to rest.
-fn worth(problem: &Problem, actor: usize, policy: &[Choice], expected: &[usize]) -> Option<Vec<f64>> {
+fn worth(problem: &PlanningProblem, actor: usize, policy: &[ActorChoice], expected: &[usize]) -> Option<Vec<f64>> {
     let mut rows = [[0.0; PLACES + 1]; PLACES];
     for (place, row) in rows.iter_mut().enumerate() {
         row[place] = 1.0;
-        if policy[place] == Choice::Rest {
+        if policy[place] == ActorChoice::Rest {
             row[PLACES] = problem.desires[place].worth[actor];
             continue;
         }
         let racing = problem.rules.iter().enumerate().filter(|(number, rule)| {
-            let used = rule.by == Actor::Chance || expected.contains(number) || policy[place] == Choice::Act(*number);
+            let used =
+                rule.by == RuleOwner::Chance || expected.contains(number) || policy[place] == ActorChoice::Act(*number);
             used && rule.test.needs == [place]
         });
         let total: f64 = racing.clone().map(|(_, rule)| rule.rate).sum();
@@ -44,7 +45,7 @@ fn worth(problem: &Problem, actor: usize, policy: &[Choice], expected: &[usize])
                 row[outcome.gives[0]] -= rule.rate / total * outcome.weight / weights;
             }
         }
-        if let Choice::Act(number) = policy[place] {
+        if let ActorChoice::Act(number) = policy[place] {
             row[PLACES] = -problem.rules[number].effort;
         }
     }
@@ -62,21 +63,21 @@ fn eliminate(mut rows: [[f64; PLACES + 1]; PLACES]) -> Option<Vec<f64>> {
     Some(rows.iter().map(|row| row[PLACES]).collect())
 }
 
-fn every_policy(problem: &Problem, actor: usize) -> Vec<Vec<Choice>> {
+fn every_policy(problem: &PlanningProblem, actor: usize) -> Vec<Vec<ActorChoice>> {
     (0..PLACES).fold(vec![vec![]], |policies, place| {
         let rules = problem.rules.iter().enumerate();
-        let own = rules.filter(|(_, rule)| rule.by == Actor::Agent(actor) && rule.test.needs == [place]);
-        let choices = own.map(|(number, _)| Choice::Act(number)).chain([Choice::Rest, Choice::Wait]);
+        let own = rules.filter(|(_, rule)| rule.by == RuleOwner::Agent(actor) && rule.test.needs == [place]);
+        let choices = own.map(|(number, _)| ActorChoice::Act(number)).chain([ActorChoice::Rest, ActorChoice::Wait]);
         choices.flat_map(|choice| policies.iter().map(move |policy| [&policy[..], &[choice]].concat())).collect()
     })
 }
 
 /// Checks that the actor's values are the best there are, and that his choices earn them. Returns how often he acts.
-fn check(problem: &Problem, plan: &Plan, actor: usize) -> usize {
+fn check(problem: &PlanningProblem, plan: &Policy, actor: usize) -> usize {
     let verdict = |actor, place| plan.find(&at(place)).map(|state| plan.verdict(actor, state));
-    let policy = |actor| (0..PLACES).map(move |place| verdict(actor, place).map_or(Choice::Rest, |v| v.choice));
+    let policy = |actor| (0..PLACES).map(move |place| verdict(actor, place).map_or(ActorChoice::Rest, |v| v.choice));
     let acts =
-        |actor| policy(actor).filter_map(|choice| if let Choice::Act(rule) = choice { Some(rule) } else { None });
+        |actor| policy(actor).filter_map(|choice| if let ActorChoice::Act(rule) = choice { Some(rule) } else { None });
     let expected: Vec<usize> = acts(1 - actor).collect();
     let policies = every_policy(problem, actor);
     let all: Vec<_> = policies.iter().filter_map(|policy| worth(problem, actor, policy, &expected)).collect();
@@ -93,8 +94,8 @@ fn check(problem: &Problem, plan: &Plan, actor: usize) -> usize {
 fn one_actor_gets_the_best_of_all_policies() {
     let mut actions = 0;
     for seed in 0..300 {
-        let problem = random_problem(&mut Rng::new(seed), &[Actor::PLANNER, Actor::PLANNER, Actor::Chance]);
-        actions += check(&problem, &Plan::new(&problem, &at(0)).unwrap(), 0);
+        let problem = random_problem(&mut Rng::new(seed), &[RuleOwner::PLANNER, RuleOwner::PLANNER, RuleOwner::Chance]);
+        actions += check(&problem, &Policy::new(&problem, &at(0)).unwrap(), 0);
     }
     assert!(actions > 200, "only {actions} actions were planned");
 }
@@ -103,8 +104,9 @@ fn one_actor_gets_the_best_of_all_policies() {
 fn two_actors_each_answer_the_other_best() {
     let mut actions = 0;
     for seed in 0..300 {
-        let problem = random_problem(&mut Rng::new(seed), &[Actor::PLANNER, Actor::Agent(1), Actor::Chance]);
-        let plan = Plan::new(&problem, &at(0)).unwrap();
+        let problem =
+            random_problem(&mut Rng::new(seed), &[RuleOwner::PLANNER, RuleOwner::Agent(1), RuleOwner::Chance]);
+        let plan = Policy::new(&problem, &at(0)).unwrap();
         check(&problem, &plan, 0);
         if plan.settled() {
             actions += check(&problem, &plan, 1);
@@ -116,10 +118,11 @@ fn two_actors_each_answer_the_other_best() {
 #[test]
 fn a_verdict_does_not_depend_on_where_planning_began() {
     for seed in 0..200 {
-        let problem = random_problem(&mut Rng::new(seed), &[Actor::PLANNER, Actor::Agent(1), Actor::Chance]);
-        let whole = Plan::new(&problem, &at(0)).unwrap();
+        let problem =
+            random_problem(&mut Rng::new(seed), &[RuleOwner::PLANNER, RuleOwner::Agent(1), RuleOwner::Chance]);
+        let whole = Policy::new(&problem, &at(0)).unwrap();
         for (number, state) in whole.states().iter().enumerate() {
-            assert_eq!(Plan::new(&problem, state).unwrap().verdict(0, 0), whole.verdict(0, number), "seed {seed}");
+            assert_eq!(Policy::new(&problem, state).unwrap().verdict(0, 0), whole.verdict(0, number), "seed {seed}");
         }
     }
 }

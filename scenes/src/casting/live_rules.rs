@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 use solver::{Access, Blocker, Cast, Cooldown, Obstacle, Rules};
 use world_model::{Change, EntityId, EntitySet, Name, Time, World};
 
-use crate::spec::{Counted, Rule, Situation, Span};
-use crate::state::{Account, Scene, Scenes};
+use crate::spec::{CountedBy, PacingRule, PacingSpan, Situation};
+use crate::state::{PacingKey, Scene, Scenes};
 
 /// What the cast is for.
 #[derive(Clone, Copy)]
-pub(crate) enum Purpose<'a> {
+pub(crate) enum CastPurpose<'a> {
     /// An automatic try, which never repeats the cast of a running scene.
     Auto,
     Request,
@@ -30,53 +30,55 @@ pub(super) enum Objection<'a> {
     Overlaid,
     Gone,
     Guard(&'a Name),
-    Rule(&'a Rule),
+    Rule(&'a PacingRule),
 }
 
 /// Some roles, a rule, and the entities that it keeps out of those roles whoever else is cast.
-type Bar<'a> = (&'a [usize], &'a Rule, Cow<'a, EntitySet>);
+type BarredSet<'a> = (&'a [usize], &'a PacingRule, Cow<'a, EntitySet>);
 
-pub(crate) struct Live<'a> {
+pub(crate) struct LiveRules<'a> {
     pub(super) scenes: &'a Scenes,
     pub(super) world: &'a World,
     pub(super) situation: &'a Situation,
     pub(super) priority: i64,
-    pub(super) purpose: Purpose<'a>,
+    pub(super) purpose: CastPurpose<'a>,
     /// Only an explanation needs them.
     pub(super) brains: Option<&'a Brains>,
     available: &'a EntitySet,
     may_take: bool,
-    barred: SmallVec<[Bar<'a>; 1]>,
+    barred: SmallVec<[BarredSet<'a>; 1]>,
     /// The rules that count by entity, as the solver sees them and as they are.
     cooldowns: SmallVec<[Cooldown; 1]>,
-    cooldown_rules: SmallVec<[&'a Rule; 1]>,
+    cooldown_rules: SmallVec<[&'a PacingRule; 1]>,
     /// What the running scenes add up to, for the rules that count those by entity.
-    running: BTreeMap<Account, usize>,
+    running: BTreeMap<PacingKey, usize>,
 }
 
-impl Rule {
+impl PacingRule {
     /// The accounts that a scene counts in, given the members of each role.
-    pub(crate) fn accounts<'m>(&self, members: impl Fn(usize) -> &'m [EntityId]) -> Vec<Account> {
+    pub(crate) fn accounts<'m>(&self, members: impl Fn(usize) -> &'m [EntityId]) -> Vec<PacingKey> {
         let of = |roles: &[usize]| roles.iter().flat_map(|role| members(*role)).copied().collect::<Vec<_>>();
         match &self.counted {
-            Counted::All => vec![Account(self.id, Default::default())],
-            Counted::Each(roles) => of(roles).into_iter().map(|member| Account(self.id, [member][..].into())).collect(),
-            Counted::Per(roles) => {
+            CountedBy::All => vec![PacingKey(self.id, Default::default())],
+            CountedBy::Each(roles) => {
+                of(roles).into_iter().map(|member| PacingKey(self.id, [member][..].into())).collect()
+            }
+            CountedBy::Per(roles) => {
                 let mut set = of(roles);
                 set.sort_unstable();
-                vec![Account(self.id, set.into())]
+                vec![PacingKey(self.id, set.into())]
             }
         }
     }
 }
 
-impl<'a> Live<'a> {
+impl<'a> LiveRules<'a> {
     pub fn on_request(scenes: &'a Scenes, world: &'a World, situation: &'a Situation, priority: i64) -> Self {
-        Self::new(scenes, world, situation, priority, Purpose::Request)
+        Self::new(scenes, world, situation, priority, CastPurpose::Request)
     }
 
     pub fn automatic(scenes: &'a Scenes, world: &'a World, situation: &'a Situation) -> Self {
-        Self::new(scenes, world, situation, situation.priority, Purpose::Auto)
+        Self::new(scenes, world, situation, situation.priority, CastPurpose::Auto)
     }
 
     pub fn new(
@@ -84,11 +86,11 @@ impl<'a> Live<'a> {
         world: &'a World,
         situation: &'a Situation,
         priority: i64,
-        purpose: Purpose<'a>,
+        purpose: CastPurpose<'a>,
     ) -> Self {
         let (barred, cooldowns, cooldown_rules, running) = Default::default();
         let available = world.available(priority);
-        let may_take = world.any_available_is_claimed(priority) && !matches!(purpose, Purpose::Join(_));
+        let may_take = world.any_available_is_claimed(priority) && !matches!(purpose, CastPurpose::Join(_));
         let mut live = Self {
             scenes,
             world,
@@ -112,10 +114,10 @@ impl<'a> Live<'a> {
         Self { brains: Some(brains), ..self }
     }
 
-    fn add(&mut self, rule: &'a Rule) {
+    fn add(&mut self, rule: &'a PacingRule) {
         let (situation, starting) = (self.situation, self.scene().is_none());
-        let mut spent = self.scenes.ledger.spent(rule.id).map(Cow::Borrowed);
-        if rule.span == Span::Running && rule.counted != Counted::All {
+        let mut spent = self.scenes.start_history.spent(rule.id).map(Cow::Borrowed);
+        if rule.span == PacingSpan::Running && rule.counted != CountedBy::All {
             for scene in self.scenes.running.of_situation(&situation.name) {
                 for account in rule.accounts(|role| scene.members_as(situation, role)) {
                     let count = self.running.entry(account.clone()).or_default();
@@ -127,8 +129,8 @@ impl<'a> Live<'a> {
             }
         }
         let (roles, each) = match &rule.counted {
-            Counted::Each(roles) => (&roles[..], true),
-            Counted::Per(roles) if starting => (&roles[..], false),
+            CountedBy::Each(roles) => (&roles[..], true),
+            CountedBy::Per(roles) if starting => (&roles[..], false),
             _ => return,
         };
         if let Some(spent) =
@@ -144,17 +146,17 @@ impl<'a> Live<'a> {
 
     /// The running scene that is being cast for.
     fn scene(&self) -> Option<&'a Scene> {
-        if let Purpose::Recast(scene) | Purpose::Join(scene) = self.purpose { Some(scene) } else { None }
+        if let CastPurpose::Recast(scene) | CastPurpose::Join(scene) = self.purpose { Some(scene) } else { None }
     }
 
-    pub(super) fn cooldown_rule(&self, index: usize) -> &'a Rule {
+    pub(super) fn cooldown_rule(&self, index: usize) -> &'a PacingRule {
         self.cooldown_rules[index]
     }
 
-    fn is_full(&self, rule: &Rule, account: &Account) -> bool {
+    fn is_full(&self, rule: &PacingRule, account: &PacingKey) -> bool {
         let used = match rule.span {
-            Span::Running => self.running.get(account).copied().unwrap_or(0),
-            Span::Within(_) => self.scenes.ledger.count(account),
+            PacingSpan::Running => self.running.get(account).copied().unwrap_or(0),
+            PacingSpan::Within(_) => self.scenes.start_history.count(account),
         };
         used >= rule.times
     }
@@ -204,7 +206,7 @@ impl<'a> Live<'a> {
     }
 }
 
-impl Rules for Live<'_> {
+impl Rules for LiveRules<'_> {
     fn pool(&self, role: usize) -> Option<&EntitySet> {
         self.situation.pattern.roles()[role].reserve.then_some(self.available)
     }
@@ -239,12 +241,12 @@ impl Rules for Live<'_> {
 
     fn cooling(&self, index: usize, members: &[EntityId]) -> bool {
         let rule = self.cooldown_rules[index];
-        self.is_full(rule, &Account(rule.id, members.into()))
+        self.is_full(rule, &PacingKey(rule.id, members.into()))
     }
 
     fn may_refuse(&self) -> bool {
         let always_reserves = self.situation.pattern.roles().iter().any(|role| role.reserve && role.min > 0);
-        matches!(self.purpose, Purpose::Auto) && !always_reserves
+        matches!(self.purpose, CastPurpose::Auto) && !always_reserves
     }
 
     fn refuses(&self, cast: &Cast) -> bool {
@@ -264,7 +266,7 @@ impl Rules for Live<'_> {
     fn closed(&self) -> Vec<Blocker> {
         let mut blockers = Vec::new();
         if self.scene().is_none() {
-            self.scenes.room(self.world, self.situation, |closure| blockers.push(self.explain_closure(&closure)));
+            self.scenes.capacity(self.world, self.situation, |bar| blockers.push(self.explain_bar(&bar)));
         }
         blockers
     }

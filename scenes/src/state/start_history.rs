@@ -7,14 +7,14 @@ use std::sync::Arc;
 use world_model::{Agenda, EntitySet, Table, Time};
 
 use super::carry_over::RuleRecord;
-use super::page::{Page, Whom};
+use super::starts_page::{CountedEntities, StartsPage};
 
 /// How many starts each rule allows and how long one counts, by the rule's id.
 type Windows = BTreeMap<u64, (usize, Time)>;
 
 /// A rule's id, and those for whom it counts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Account(pub u64, pub Whom);
+pub(crate) struct PacingKey(pub u64, pub CountedEntities);
 
 /// A rule's id, and a number that orders its pages.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,22 +37,22 @@ impl fmt::Display for PageId {
 
 /// What one rule's pages add up to.
 #[derive(Clone, Default)]
-struct Totals {
+struct RuleTotals {
     /// The entities with a start of their own.
     started: EntitySet,
     /// Those among them who may have no more, which is what casting asks most.
     spent: EntitySet,
     /// All starts but those that `started` stands for.
-    further: imbl::OrdMap<Whom, usize>,
+    further: imbl::OrdMap<CountedEntities, usize>,
 }
 
-impl Totals {
-    fn count(&self, whom: &Whom) -> usize {
+impl RuleTotals {
+    fn count(&self, whom: &CountedEntities) -> usize {
         let first = matches!(whom[..], [entity] if self.started.contains(entity));
         usize::from(first) + self.further.get(whom).copied().unwrap_or(0)
     }
 
-    fn add(&mut self, whom: &Whom, change: isize, allowed: usize) {
+    fn add(&mut self, whom: &CountedEntities, change: isize, allowed: usize) {
         let mut count = self.count(whom).saturating_add_signed(change);
         if let [entity] = whom[..] {
             self.started.set(entity, count > 0);
@@ -68,28 +68,28 @@ impl Totals {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Ledger {
-    pub(super) pages: Table<PageId, Page>,
+pub(crate) struct StartHistory {
+    pub(super) pages: Table<PageId, StartsPage>,
     /// The rules that content no longer has, by id. Their starts count again if they come back.
     pub(super) retired: Table<u64, RuleRecord>,
     /// Of those too.
     windows: Arc<Windows>,
-    totals: imbl::OrdMap<u64, Totals>,
+    totals: imbl::OrdMap<u64, RuleTotals>,
     /// Each rule, for its oldest start.
     expiries: Agenda<u64>,
 }
 
-impl Ledger {
-    pub fn count(&self, account: &Account) -> usize {
+impl StartHistory {
+    pub fn count(&self, account: &PacingKey) -> usize {
         self.totals.get(&account.0).map_or(0, |totals| totals.count(&account.1))
     }
 
     /// Oldest first. It reads all of the rule's pages, so it is for explanations.
-    pub fn starts(&self, account: &Account) -> Vec<Time> {
+    pub fn starts(&self, account: &PacingKey) -> Vec<Time> {
         self.all_starts(account.0).filter(|(_, whom)| *whom == account.1).map(|(time, _)| time).collect()
     }
 
-    pub(super) fn all_starts(&self, rule: u64) -> impl Iterator<Item = (Time, Whom)> {
+    pub(super) fn all_starts(&self, rule: u64) -> impl Iterator<Item = (Time, CountedEntities)> {
         self.pages_of(rule).flat_map(|(_, page)| page.starts())
     }
 
@@ -98,7 +98,7 @@ impl Ledger {
     }
 
     /// Gives a rule other starts. They count after the next `review`.
-    pub(super) fn replace(&mut self, rule: u64, mut starts: Vec<(Time, Whom)>) {
+    pub(super) fn replace(&mut self, rule: u64, mut starts: Vec<(Time, CountedEntities)>) {
         let pages: Vec<_> = self.pages_of(rule).map(|(id, _)| *id).collect();
         pages.iter().for_each(|id| _ = self.pages.remove(id));
         starts.sort_unstable();
@@ -113,12 +113,12 @@ impl Ledger {
         self.expiries.next()
     }
 
-    fn pages_of(&self, rule: u64) -> impl Iterator<Item = (&PageId, &Page)> {
+    fn pages_of(&self, rule: u64) -> impl Iterator<Item = (&PageId, &StartsPage)> {
         self.pages.range(PageId(rule, 0)..=PageId(rule, u64::MAX))
     }
 
     /// A rule that is neither in force nor retired counts nothing.
-    pub fn charge(&mut self, Account(rule, whom): Account, now: Time) {
+    pub fn charge(&mut self, PacingKey(rule, whom): PacingKey, now: Time) {
         let Some(&(allowed, window)) = self.windows.get(&rule) else { return };
         if !self.totals.contains_key(&rule) {
             self.expiries.shift(rule, Time::NEVER, now + window);
@@ -127,11 +127,11 @@ impl Ledger {
         self.write(rule, now, &whom);
     }
 
-    fn write(&mut self, rule: u64, now: Time, whom: &Whom) {
+    fn write(&mut self, rule: u64, now: Time, whom: &CountedEntities) {
         let last = self.pages.get_prev(&PageId(rule, u64::MAX)).filter(|(id, _)| id.0 == rule);
         match last.map(|(id, page)| (*id, page.has_room_at(now))) {
             Some((id, true)) => _ = self.pages.edit(&id).map(|page| page.add(now, whom)),
-            last => _ = self.pages.insert(PageId(rule, last.map_or(0, |(id, _)| id.1 + 1)), Page::of(now, whom)),
+            last => _ = self.pages.insert(PageId(rule, last.map_or(0, |(id, _)| id.1 + 1)), StartsPage::of(now, whom)),
         }
     }
 
@@ -159,7 +159,7 @@ impl Ledger {
         any
     }
 
-    fn take_oldest(&mut self, rule: u64) -> Option<Vec<Whom>> {
+    fn take_oldest(&mut self, rule: u64) -> Option<Vec<CountedEntities>> {
         let id = *self.pages_of(rule).next()?.0;
         let page = self.pages.edit(&id)?;
         let starts = page.take_oldest();

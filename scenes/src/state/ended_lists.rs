@@ -44,12 +44,12 @@ impl Scenes {
     pub(crate) fn finish_ticket(
         &mut self,
         number: u64,
-        fate: super::Fate,
+        end: super::TicketEnd,
     ) -> Option<(super::Ticket, world_model::Cause)> {
         self.tickets.pending.get(&number)?;
         self.note_trimmed(Ended::Tickets, 0);
         let ticket = self.tickets.take(number)?;
-        if let Some((dropped, ..)) = self.tickets.finished.push_bounded((number, ticket.clone(), fate), KEPT) {
+        if let Some((dropped, ..)) = self.tickets.finished.push_bounded((number, ticket.clone(), end), KEPT) {
             self.note_trimmed(Ended::Tickets, dropped);
         }
         Some((ticket, self.tickets.causes.remove(&number).unwrap_or_default()))

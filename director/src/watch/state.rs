@@ -8,10 +8,9 @@ use world_model::{
     Agenda, Cause, Damaged, EntityId, Event, Json, Name, Records, Rows, Stored, Table, Time, Value, World,
 };
 
-use super::spec::{Members, Watch};
+use super::spec::{MatchMembers, Watch};
 use crate::effects::limit_reached;
-use crate::frame::{Named, to_json, without};
-
+use crate::frame::{NamedValues, to_json, without};
 use crate::quota::Quota;
 use crate::store::{read_owned, write_owned};
 
@@ -20,7 +19,7 @@ const MATCH_KIND: &str = "watch-match";
 
 /// What is kept of a watch beside its matches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Standing {
+struct WatchState {
     changed: Time,
     /// Whether a limit has kept its matches from being brought up to date.
     unsure: bool,
@@ -33,7 +32,7 @@ struct Standing {
 }
 
 /// The roles of the matches that have been announced. Without `each`, a watch keeps only the one that made it true.
-type Matches = Table<Members, Arc<Named>>;
+type Matches = Table<MatchMembers, Arc<NamedValues>>;
 
 /// A standing query's present answer.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -51,7 +50,7 @@ pub struct WatchView {
 
 #[derive(Clone, Default)]
 pub(crate) struct Watches {
-    ledger: Table<Name, Standing>,
+    states: Table<Name, WatchState>,
     pub(crate) agenda: Agenda<Name>,
     matches: BTreeMap<Name, Matches>,
     /// What each watch read was at this revision when it was last searched.
@@ -61,16 +60,16 @@ pub(crate) struct Watches {
 impl Watches {
     pub(crate) fn install(&mut self, watches: &BTreeMap<Name, Watch>, now: Time) {
         self.stamps.clear();
-        for name in self.ledger.keys_where(|name, _| !watches.contains_key(name)) {
+        for name in self.states.keys_where(|name, _| !watches.contains_key(name)) {
             self.put(&name, None);
             self.matches.get_mut(&name).map(Table::clear);
         }
         for (name, watch) in watches {
-            let standing = self.ledger.get(name).cloned().unwrap_or(Standing { changed: now, ..Standing::default() });
-            self.put(name, Some(Standing { due: Some(now), ..standing }));
+            let state = self.states.get(name).cloned().unwrap_or(WatchState { changed: now, ..WatchState::default() });
+            self.put(name, Some(WatchState { due: Some(now), ..state }));
             let matches = self.matches.entry(name.clone()).or_default();
             // Roles that were renamed keep their members.
-            let renamed = |roles: &Named| {
+            let renamed = |roles: &NamedValues| {
                 roles.len() == watch.roles.0.len() && !roles.iter().all(|(role, _)| watch.roles.slot(role).is_some())
             };
             for (key, roles) in matches.clone().iter().filter(|(_, old)| renamed(old)) {
@@ -80,37 +79,37 @@ impl Watches {
         }
     }
 
-    fn put(&mut self, name: &Name, standing: Option<Standing>) {
-        let [before, after] = [self.ledger.get(name), standing.as_ref()]
-            .map(|standing| standing.map_or(Time::NEVER, Standing::next_test));
+    fn put(&mut self, name: &Name, state: Option<WatchState>) {
+        let [before, after] =
+            [self.states.get(name), state.as_ref()].map(|state| state.map_or(Time::NEVER, WatchState::next_test));
         self.agenda.shift(name.clone(), before, after);
-        self.ledger.set(name, standing);
+        self.states.set(name, state);
     }
 
     /// Returns whether any had news.
     pub(crate) fn advance(&mut self, watches: &BTreeMap<Name, Watch>, world: &mut World) -> bool {
         let (now, cursor) = (world.now(), world.log().head());
         for (name, watch) in watches {
-            let Some(old) = self.ledger.get(name).filter(|old| old.due.is_none_or(|due| due <= now)) else { continue };
+            let Some(old) = self.states.get(name).filter(|old| old.due.is_none_or(|due| due <= now)) else { continue };
             let (revision, is_due) = (watch.depends.revision(world), old.next_test() <= now);
             let changed = self.stamps.get(name) != Some(&revision);
             if !changed && !is_due {
                 continue;
             }
             let recheck = now.next_multiple(world.schema().settings.recheck);
-            let mut standing = Standing { due: watch.every.map(|every| now.next_multiple(every)), ..old.clone() };
-            standing.recheck = (watch.every.is_none() && watch.depends.is_in_motion(world)).then_some(recheck);
+            let mut state = WatchState { due: watch.every.map(|every| now.next_multiple(every)), ..old.clone() };
+            state.recheck = (watch.every.is_none() && watch.depends.is_in_motion(world)).then_some(recheck);
             if (changed || watch.depends.stamp(world).is_none())
                 && let Some(matches) = self.matches.get_mut(name)
             {
-                if standing.test(name, watch, matches, world) {
+                if state.test(name, watch, matches, world) {
                     self.stamps.insert(name.clone(), revision);
                 } else {
-                    standing.due = Some(recheck);
+                    state.due = Some(recheck);
                     self.stamps.remove(name);
                 }
             }
-            self.put(name, Some(standing));
+            self.put(name, Some(state));
         }
         world.log().head() != cursor
     }
@@ -124,11 +123,11 @@ impl Watches {
             let Some(matches) = self.matches.get_mut(name) else { continue };
             for key in matches.keys_where(|key, _| key.0.iter().flatten().copied().any(is_removed)) {
                 let Some(roles) = matches.remove(&key) else { continue };
-                let left: Named =
+                let left: NamedValues =
                     roles.iter().map(|(role, value)| (role.clone(), without(value, &is_removed))).collect();
                 if watch.each {
                     watch.announce(name, false, &roles, &left, world);
-                    self.ledger.edit(name).into_iter().for_each(|standing| standing.changed = world.now());
+                    self.states.edit(name).into_iter().for_each(|state| state.changed = world.now());
                 } else {
                     matches.insert(members(&left), left.into());
                 }
@@ -137,26 +136,26 @@ impl Watches {
     }
 
     pub(crate) fn view(&self, name: &Name, world: &World) -> Option<WatchView> {
-        let (standing, matches) = (self.ledger.get(name)?, self.matches.get(name)?);
+        let (state, matches) = (self.states.get(name)?, self.matches.get(name)?);
         Some(WatchView {
             name: name.clone(),
             holds: !matches.is_empty(),
             matches: matches.values().map(|roles| to_json(roles, world)).collect(),
-            changed: standing.changed.seconds(),
-            complete: !standing.unsure,
+            changed: state.changed.seconds(),
+            complete: !state.unsure,
         })
     }
 
     pub(crate) fn restore(records: &Records, watches: &BTreeMap<Name, Watch>, world: &World) -> Result<Self, Damaged> {
         let mut restored = Self::default();
-        restored.ledger.read(KIND, records)?;
-        for (name, standing) in restored.ledger.iter() {
+        restored.states.read(KIND, records)?;
+        for (name, state) in restored.states.iter() {
             let watch =
                 watches.get(name).ok_or_else(|| Damaged(format!("watch `{name}` is stored but not defined")))?;
             restored.matches.insert(name.clone(), read_owned(MATCH_KIND, name, records)?);
-            restored.agenda.shift(name.clone(), Time::NEVER, standing.next_test());
+            restored.agenda.shift(name.clone(), Time::NEVER, state.next_test());
             // It was up to date. Another search would find a walker further on, at a time that depends on the restart.
-            if standing.due.is_none() {
+            if state.due.is_none() {
                 restored.stamps.insert(name.clone(), watch.depends.revision(world));
             }
         }
@@ -166,18 +165,18 @@ impl Watches {
 
 impl Stored for Watches {
     fn write(&self, rows: Rows, records: &mut Records) {
-        self.ledger.write(KIND, rows, records);
+        self.states.write(KIND, rows, records);
         self.matches.iter().for_each(|(name, matches)| write_owned(matches, MATCH_KIND, name, rows, records));
     }
 
     fn mark_clean(&mut self) {
-        self.ledger.mark_clean();
-        self.matches.retain(|name, _| self.ledger.contains_key(name));
+        self.states.mark_clean();
+        self.matches.retain(|name, _| self.states.contains_key(name));
         self.matches.values_mut().for_each(Table::mark_clean);
     }
 }
 
-impl Standing {
+impl WatchState {
     fn next_test(&self) -> Time {
         self.due.or(self.recheck).unwrap_or(Time::NEVER)
     }
@@ -218,7 +217,7 @@ impl Standing {
 
 impl Watch {
     /// The event has `roles`, and the statements read `left`, which has nobody for whoever is removed.
-    fn announce(&self, name: &Name, holds: bool, roles: &Arc<Named>, left: &Named, world: &mut World) {
+    fn announce(&self, name: &Name, holds: bool, roles: &Arc<NamedValues>, left: &NamedValues, world: &mut World) {
         let (kind, effects) = if holds { ("watch_true", &self.on_true) } else { ("watch_false", &self.on_false) };
         let news = Event::new(kind, Cause::Clock).with("roles", Field::Map(roles.clone()));
         effects.announce(world, &self.roles.frame(left), ("watch", name), news);
@@ -226,7 +225,7 @@ impl Watch {
 }
 
 /// The matches that have come, and those that have gone. `found` is sorted.
-fn differences(found: Vec<Members>, known: &Matches) -> (Vec<Members>, Vec<Members>) {
+fn differences(found: Vec<MatchMembers>, known: &Matches) -> (Vec<MatchMembers>, Vec<MatchMembers>) {
     let (mut known, mut come, mut gone) = (known.keys().peekable(), Vec::new(), Vec::new());
     for key in found {
         gone.extend(std::iter::from_fn(|| known.next_if(|old| **old < key)).cloned());
@@ -238,6 +237,6 @@ fn differences(found: Vec<Members>, known: &Matches) -> (Vec<Members>, Vec<Membe
     (come, gone)
 }
 
-fn members(roles: &Named) -> Members {
-    Members(roles.iter().map(|(_, value)| value.one_or_many().iter().map(Value::entity).collect()).collect())
+fn members(roles: &NamedValues) -> MatchMembers {
+    MatchMembers(roles.iter().map(|(_, value)| value.one_or_many().iter().map(Value::entity).collect()).collect())
 }

@@ -1,4 +1,4 @@
-//! What an ending sets off, and when a booked scene is tried.
+//! What an ending sets off, and when a ticket is tried.
 
 use world_model::document::forms::{
     At, Conditions, Duration, Expression, Many, Named, Statements, TimeOfDay, Unread, Whole, Word,
@@ -6,7 +6,7 @@ use world_model::document::forms::{
 use world_model::{Diagnostics, Formula, Name, Node, Statement, Time, Type};
 
 use super::Situation;
-use super::names::{Names, find};
+use super::names::{SituationNames, find};
 
 world_model::keys! {
     pub struct TimingKeys {
@@ -69,7 +69,7 @@ impl Timing {
     }
 }
 
-/// Books another situation, with some of this scene's cast.
+/// Makes a ticket for another situation, with some of this scene's cast.
 #[derive(Clone, Debug)]
 pub(crate) struct HandOver {
     pub situation: Name,
@@ -81,7 +81,7 @@ pub(crate) struct HandOver {
 }
 
 impl HandOver {
-    fn read(keys: &HandOverKeys, names: &Names, diags: &mut Diagnostics) -> Option<Self> {
+    fn read(keys: &HandOverKeys, names: &SituationNames, diags: &mut Diagnostics) -> Option<Self> {
         let scope = &names.board;
         let situation =
             keys.situation.and_then(|node| scope.schema().reference(node, "situations", "situation", diags));
@@ -117,13 +117,13 @@ impl HandOver {
 
 /// What happens when a scene ends in one way.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Outcome {
+pub(crate) struct SceneOutcome {
     pub effects: Vec<Statement>,
     pub then: Vec<HandOver>,
 }
 
-impl Outcome {
-    pub(super) fn read(keys: &SceneOutcomeKeys, names: &Names, diags: &mut Diagnostics) -> Self {
+impl SceneOutcome {
+    pub(super) fn read(keys: &SceneOutcomeKeys, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         Self {
             effects: names.effects(keys.effects, diags),
             then: keys.then.iter().filter_map(|keys| HandOver::read(keys, names, diags)).collect(),

@@ -3,35 +3,35 @@
 use npc_runtime::CueKind;
 use world_model::{EntityId, Name};
 
-use super::Crew;
+use super::SceneContext;
 use crate::state::Scene;
 
 /// A member whose tree has barriers or turns, and has yet to succeed.
-struct Player<'s> {
+struct SyncMember<'s> {
     npc: EntityId,
     has: &'s [(CueKind, Name)],
     /// Where it stands, and whether it has been let through.
     at: Option<((CueKind, Name), bool)>,
 }
 
-impl Player<'_> {
+impl SyncMember<'_> {
     fn waits(&self) -> Option<&(CueKind, Name)> {
         self.at.as_ref().filter(|(_, released)| !released).map(|(cue, _)| cue)
     }
 }
 
-impl Crew<'_> {
-    pub(super) fn give_cues(&mut self, scene: &mut Scene) {
+impl SceneContext<'_> {
+    pub(super) fn release_sync_points(&mut self, scene: &mut Scene) {
         let situation = scene.situation.clone();
         let Some(phase) = situation.phases.get(scene.progress.phase) else { return };
         let player = |(role, npc): (usize, EntityId)| {
             let has = phase.trees[role].as_ref()?.cues();
             let at = || self.brains.cue(npc, scene.number).map(|cue| ((cue.kind, cue.name.clone()), cue.released));
-            (!has.is_empty() && scene.progress.playing.contains(&npc)).then(|| Player { npc, has, at: at() })
+            (!has.is_empty() && scene.progress.playing.contains(&npc)).then(|| SyncMember { npc, has, at: at() })
         };
         let players: Vec<_> = scene.cast().filter_map(player).collect();
         let mut awaited: Vec<_> = Vec::new();
-        for cue in players.iter().filter_map(Player::waits) {
+        for cue in players.iter().filter_map(SyncMember::waits) {
             if !awaited.contains(&cue) {
                 awaited.push(cue);
             }
@@ -65,7 +65,7 @@ impl Crew<'_> {
 }
 
 /// Who gets the floor now. Nobody does while it is taken, or while the next in line is still on his way to it.
-fn next_in_turn(scene: &Scene, concerned: &[&Player], turn: &(CueKind, Name)) -> Option<EntityId> {
+fn next_in_turn(scene: &Scene, concerned: &[&SyncMember], turn: &(CueKind, Name)) -> Option<EntityId> {
     if concerned.iter().any(|player| matches!(&player.at, Some((cue, true)) if cue == turn)) {
         return None;
     }

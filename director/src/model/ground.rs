@@ -5,12 +5,12 @@ use world_model::base::mix;
 use world_model::{Eval, Formula, Name, Reads, Value, World};
 
 use super::atom::Mention;
-use super::instance::Key;
-use super::memory::Memory;
+use super::instance::Instance;
+use super::memory::PlannerMemory;
 use super::premise::Premise;
-use super::rule::Rule;
+use super::rule::ModelRule;
 use super::spec::Model;
-use crate::planner::{self, Choice, Plan, Problem, State, Test, TooLarge, Verdict};
+use crate::planner::{self, ActorChoice, AtomCounts, Decision, PlanningProblem, Policy, StateTest, TooLarge};
 
 const MAX_ATOMS: usize = 256;
 /// Of outcomes and desires together.
@@ -22,14 +22,14 @@ const HUGE: f64 = 1e12;
 
 /// Why a model cannot be planned in this world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Refusal {
+pub(crate) enum Unplannable {
     Atoms,
     Instances,
     Work,
     Graph(TooLarge),
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for Unplannable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Atoms => write!(f, "its rules come to more than {MAX_ATOMS} atoms"),
@@ -41,70 +41,75 @@ impl fmt::Display for Refusal {
 }
 
 /// A model filled in from the world: the planner's problem, the present state, and what their numbers stand for.
-pub(crate) struct Survey {
-    pub(crate) problem: Problem,
-    pub(crate) state: State,
-    pub(crate) atoms: Vec<Key>,
-    pub(crate) rules: Vec<Key>,
+pub(crate) struct GroundModel {
+    pub(crate) problem: PlanningProblem,
+    pub(crate) state: AtomCounts,
+    pub(crate) atoms: Vec<Instance>,
+    pub(crate) rules: Vec<Instance>,
     /// Each desire's number in the model, and its frame.
     pub(crate) desires: Vec<(usize, Vec<Value>)>,
 }
 
-struct Surveyor<'a, A> {
+struct Grounder<'a, A> {
     model: &'a Model<A>,
     args: &'a [Value],
-    memory: &'a Memory,
+    memory: &'a PlannerMemory,
     world: &'a World,
     reads: &'a mut Reads,
-    numbers: FxHashMap<Key, usize>,
+    numbers: FxHashMap<Instance, usize>,
     work: u64,
     instances: usize,
-    survey: Survey,
+    ground: GroundModel,
 }
 
-impl Survey {
+impl GroundModel {
     /// Adds to `reads` all that it depends on, even if it is refused.
-    pub(crate) fn take<A>(
+    pub(crate) fn new<A>(
         model: &Model<A>,
         args: &[Value],
-        memory: &Memory,
+        memory: &PlannerMemory,
         world: &World,
         reads: &mut Reads,
-    ) -> Result<Self, Refusal> {
-        let problem = Problem { most: vec![], actors: model.actors.len(), rules: vec![], desires: vec![] };
-        let survey = Self { problem, state: vec![], atoms: vec![], rules: vec![], desires: vec![] };
+    ) -> Result<Self, Unplannable> {
+        let problem = PlanningProblem { most: vec![], actors: model.actors.len(), rules: vec![], desires: vec![] };
+        let ground = Self { problem, state: vec![], atoms: vec![], rules: vec![], desires: vec![] };
         let numbers = FxHashMap::default();
-        let mut surveyor = Surveyor { model, args, memory, world, reads, numbers, work: 0, instances: 0, survey };
+        let mut grounder = Grounder { model, args, memory, world, reads, numbers, work: 0, instances: 0, ground };
         for rule in &model.rules {
-            for frame in surveyor.frames(&rule.premise)? {
-                surveyor.add_rule(rule, &frame);
-                surveyor.check()?;
+            for frame in grounder.frames(&rule.premise)? {
+                grounder.add_rule(rule, &frame);
+                grounder.check()?;
             }
         }
         for (number, desire) in model.desires.iter().enumerate() {
-            for frame in surveyor.frames(&desire.premise)? {
-                surveyor.add_desire(number, frame);
-                surveyor.check()?;
+            for frame in grounder.frames(&desire.premise)? {
+                grounder.add_desire(number, frame);
+                grounder.check()?;
             }
         }
-        Ok(surveyor.survey)
+        Ok(grounder.ground)
     }
 
-    pub(crate) fn verdict<A>(&self, model: &Model<A>) -> Result<Verdict, Refusal> {
-        model.cache.verdict(&self.problem, &self.state).map_err(Refusal::Graph)
+    pub(crate) fn verdict<A>(&self, model: &Model<A>) -> Result<Decision, Unplannable> {
+        model.cache.verdict(&self.problem, &self.state).map_err(Unplannable::Graph)
     }
 
     /// Leaves out the rules that keep failing, as far as something is still left to do, so that each gets its turn.
-    pub(crate) fn pass_over_failures<A>(&mut self, model: &Model<A>, memory: &Memory) -> Result<(), Refusal> {
-        let failing: Vec<&Key> = memory.last_resorts().filter(|rule| self.rules.contains(rule)).collect();
+    pub(crate) fn pass_over_failures<A>(
+        &mut self,
+        model: &Model<A>,
+        memory: &PlannerMemory,
+    ) -> Result<(), Unplannable> {
+        let failing: Vec<&Instance> = memory.last_resorts().filter(|rule| self.rules.contains(rule)).collect();
         if failing.is_empty() || self.rule(self.verdict(model)?.choice).is_none() {
             return Ok(());
         }
         for allowed in 0..failing.len() {
             let all = self.rules.iter().cloned().zip(self.problem.rules.iter().cloned());
             let (keys, rules) = all.filter(|(key, _)| !failing[allowed..].contains(&key)).unzip();
-            let problem = Problem { rules, ..self.problem.clone() };
-            if let Choice::Act(_) = model.cache.verdict(&problem, &self.state).map_err(Refusal::Graph)?.choice {
+            let problem = PlanningProblem { rules, ..self.problem.clone() };
+            if let ActorChoice::Act(_) = model.cache.verdict(&problem, &self.state).map_err(Unplannable::Graph)?.choice
+            {
                 (self.rules, self.problem) = (keys, problem);
                 break;
             }
@@ -113,13 +118,13 @@ impl Survey {
     }
 
     /// The whole graph from the present state.
-    pub(crate) fn plan(&self) -> Result<Plan, Refusal> {
-        Plan::new(&self.problem, &self.state).map_err(Refusal::Graph)
+    pub(crate) fn plan(&self) -> Result<Policy, Unplannable> {
+        Policy::new(&self.problem, &self.state).map_err(Unplannable::Graph)
     }
 
     /// The rule that a choice names.
-    pub(crate) fn rule(&self, choice: Choice) -> Option<&Key> {
-        if let Choice::Act(rule) = choice { Some(&self.rules[rule]) } else { None }
+    pub(crate) fn rule(&self, choice: ActorChoice) -> Option<&Instance> {
+        if let ActorChoice::Act(rule) = choice { Some(&self.rules[rule]) } else { None }
     }
 
     /// Of the atoms held, in whatever order they were met: for telling whether an action has changed anything.
@@ -128,7 +133,7 @@ impl Survey {
     }
 
     /// The same, but for the kinds of atom that a rule takes or gives.
-    pub(crate) fn digest_beside<A>(&self, model: &Model<A>, rule: &Key) -> u64 {
+    pub(crate) fn digest_beside<A>(&self, model: &Model<A>, rule: &Instance) -> u64 {
         let exchanges = model
             .action(rule)
             .into_iter()
@@ -146,12 +151,12 @@ impl Survey {
     }
 }
 
-impl<A> Surveyor<'_, A> {
-    fn check(&self) -> Result<(), Refusal> {
+impl<A> Grounder<'_, A> {
+    fn check(&self) -> Result<(), Unplannable> {
         match () {
-            () if self.work > MAX_WORK => Err(Refusal::Work),
-            () if self.survey.atoms.len() > MAX_ATOMS => Err(Refusal::Atoms),
-            () if self.instances > MAX_INSTANCES => Err(Refusal::Instances),
+            () if self.work > MAX_WORK => Err(Unplannable::Work),
+            () if self.ground.atoms.len() > MAX_ATOMS => Err(Unplannable::Atoms),
+            () if self.instances > MAX_INSTANCES => Err(Unplannable::Instances),
             () => Ok(()),
         }
     }
@@ -168,7 +173,7 @@ impl<A> Surveyor<'_, A> {
     }
 
     /// One for each instance.
-    fn frames(&mut self, premise: &Premise) -> Result<Vec<Vec<Value>>, Refusal> {
+    fn frames(&mut self, premise: &Premise) -> Result<Vec<Vec<Value>>, Unplannable> {
         let mut frames = vec![self.args.to_vec()];
         for list in &premise.lists {
             for frame in std::mem::take(&mut frames) {
@@ -204,35 +209,36 @@ impl<A> Surveyor<'_, A> {
             }
             None => self.memory.count(atom, &key),
         };
-        self.numbers.insert(key.clone(), self.survey.atoms.len());
-        self.survey.atoms.push(key);
-        self.survey.state.push(count);
-        self.survey.problem.most.push(atom.max);
-        Some(self.survey.atoms.len() - 1)
+        self.numbers.insert(key.clone(), self.ground.atoms.len());
+        self.ground.atoms.push(key);
+        self.ground.state.push(count);
+        self.ground.problem.most.push(atom.max);
+        Some(self.ground.atoms.len() - 1)
     }
 
-    fn test(&mut self, premise: &Premise, also: &[Mention], frame: &[Value]) -> Option<Test> {
+    fn test(&mut self, premise: &Premise, also: &[Mention], frame: &[Value]) -> Option<StateTest> {
         let needs = self.atoms(premise.needs.iter().chain(also), frame)?;
-        Some(Test { needs, unless: self.atoms(&premise.unless, frame)? })
+        Some(StateTest { needs, unless: self.atoms(&premise.unless, frame)? })
     }
 
     /// A rule that is set aside or cannot happen still brings in its atoms, so that the state stays comparable.
-    fn add_rule(&mut self, rule: &Rule<A>, frame: &[Value]) -> Option<()> {
+    fn add_rule(&mut self, rule: &ModelRule<A>, frame: &[Value]) -> Option<()> {
         let test = self.test(&rule.premise, &rule.exchange.takes, frame)?;
         let mut outcomes = Vec::new();
         for outcome in &rule.outcomes {
             let takes = self.atoms(rule.exchange.takes.iter().chain(&outcome.exchange.takes), frame)?;
             let gives = self.atoms(rule.exchange.gives.iter().chain(&outcome.exchange.gives), frame)?;
-            outcomes.push(planner::Outcome { weight: self.number(&outcome.weight, frame), takes, gives });
+            outcomes.push(planner::GroundOutcome { weight: self.number(&outcome.weight, frame), takes, gives });
         }
         self.instances += outcomes.len();
         outcomes.retain(|outcome| outcome.weight >= 1.0 / HUGE);
         let (effort, rate) = (self.number(&rule.effort, frame).max(0.0), self.number(&rule.rate, frame));
-        let key = Key { name: rule.name.clone(), args: frame[self.args.len()..].iter().map(Value::entity).collect() };
+        let key =
+            Instance { name: rule.name.clone(), args: frame[self.args.len()..].iter().map(Value::entity).collect() };
         let set_aside = self.memory.set_aside.iter().any(|(other, _)| *other == key);
         (rate >= 1.0 / HUGE && !outcomes.is_empty() && !set_aside).then(|| {
-            self.survey.problem.rules.push(planner::Rule { by: rule.by, test, outcomes, effort, rate });
-            self.survey.rules.push(key);
+            self.ground.problem.rules.push(planner::GroundRule { by: rule.by, test, outcomes, effort, rate });
+            self.ground.rules.push(key);
         })
     }
 
@@ -244,8 +250,8 @@ impl<A> Surveyor<'_, A> {
             worth[*actor] = self.number(formula, &frame);
         }
         self.instances += 1;
-        self.survey.problem.desires.push(planner::Desire { test, worth, ends: desire.ends });
-        self.survey.desires.push((number, frame));
+        self.ground.problem.desires.push(planner::GroundDesire { test, worth, ends: desire.ends });
+        self.ground.desires.push((number, frame));
         Some(())
     }
 }

@@ -7,10 +7,10 @@ use npc_runtime::Brains;
 use solver::{Mode, Preview, Problem};
 use world_model::{Cause, EntityId, Event, Name, Time, Value, World};
 
-use crate::casting::{Live, problem, request_budget};
+use crate::casting::{LiveRules, problem, request_budget};
 use crate::play::MOST_PENDING;
 use crate::spec::{MAX_PRIORITY, Pins, Situation};
-use crate::state::{Control, End, Fate, Guard, Heard, Loss, Scenes, Selector, Ticket, TicketState};
+use crate::state::{Control, Guard, HeardEvent, Loss, SceneEnd, Scenes, Selector, Ticket, TicketEnd, TicketState};
 use crate::view::{SceneView, ticket_id};
 
 /// Why a request was not carried out. Nothing has changed.
@@ -93,7 +93,7 @@ impl Scenes {
         cause: Cause,
     ) -> Result<SceneView, Refusal> {
         let situation = self.pinned_situation(name, pins)?;
-        let live = Live::on_request(self, world, &situation, situation.priority).explained_by(brains);
+        let live = LiveRules::on_request(self, world, &situation, situation.priority).explained_by(brains);
         let mut problem = problem(&situation, world, pins, Some(&live));
         for (index, role) in situation.pattern.roles().iter().enumerate().filter(|_| exact) {
             let size = pins.get(&role.name).map_or(0, Vec::len);
@@ -108,7 +108,7 @@ impl Scenes {
         let cast =
             self.choose_one(world, &problem, request_budget(world)).map_err(|_| Refusal::not_cast(&problem, world))?;
         drop(live);
-        let number = self.crew(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), cause);
+        let number = self.context(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), cause);
         self.scene(world, number).ok_or(Refusal::UnknownScene)
     }
 
@@ -150,7 +150,7 @@ impl Scenes {
     /// Ends a pending ticket. Its situation's `on_expiry` does not run.
     pub fn withdraw(&mut self, world: &mut World, number: u64, cause: Cause) -> Result<(), Refusal> {
         let (ticket, _) =
-            self.finish_ticket(number, Fate::new(TicketState::Withdrawn)).ok_or(Refusal::UnknownTicket)?;
+            self.finish_ticket(number, TicketEnd::new(TicketState::Withdrawn)).ok_or(Refusal::UnknownTicket)?;
         world.emit(
             Event::new("ticket_withdrawn", cause).text("ticket", ticket_id(number)).text("situation", ticket.situation),
         );
@@ -160,9 +160,9 @@ impl Scenes {
     /// Aborts a running scene, with the reason `cancelled`.
     pub fn cancel(&mut self, world: &mut World, brains: &mut Brains, scene: u64, detail: &str) -> Result<(), Refusal> {
         self.running.get(&scene).ok_or(Refusal::UnknownScene)?;
-        let mut crew = self.crew(world, brains);
-        crew.work_on(scene, |_, _| Err(End::abort("cancelled", detail)));
-        crew.cast_handed_over();
+        let mut context = self.context(world, brains);
+        context.work_on(scene, |_, _| Err(SceneEnd::abort("cancelled", detail)));
+        context.cast_handed_over();
         Ok(())
     }
 
@@ -185,7 +185,7 @@ impl Scenes {
                 hint.unwrap_or_default()
             )));
         }
-        self.inbox.to(scene).heard.push(Arc::new(Heard { name, args, cause }));
+        self.inbox.to(scene).heard.push(Arc::new(HeardEvent { name, args, cause }));
         Ok(())
     }
 
@@ -210,9 +210,9 @@ impl Scenes {
         without.progress.gone.retain(|(gone, _)| Some(*gone) != by);
         let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
         let refuse = |problem: &Problem, _| Refusal::not_cast(problem, world);
-        let members = self.understudies((world, brains), &without, members, &pins, request_budget(world), refuse)?;
-        self.crew(world, brains).work_on(scene, |crew, scene| {
-            crew.change_members(scene, members, &[(out, Loss::Replaced)]);
+        let members = self.replacements((world, brains), &without, members, &pins, request_budget(world), refuse)?;
+        self.context(world, brains).work_on(scene, |context, scene| {
+            context.change_members(scene, members, &[(out, Loss::Replaced)]);
             Ok(())
         });
         self.inbox.to(scene);
@@ -234,7 +234,7 @@ impl Scenes {
 
     /// Sets or clears a guard, and returns the one before it.
     pub fn set_guard(&mut self, name: &Name, guard: Option<Guard>) -> Option<Guard> {
-        self.cache.revise();
+        self.impossible_tries.revise();
         self.guards.set(name, guard)
     }
 

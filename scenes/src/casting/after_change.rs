@@ -4,21 +4,21 @@ use npc_runtime::{GoalAsk, Goals, Pursuit};
 use solver::Rules;
 use world_model::{Cause, Change, Time, World};
 
-use super::Live;
+use super::LiveRules;
 
 /// Enough for a change to switch a schedule or wake a sub-brain, and for those to react.
 const ROUNDS: usize = 16;
 
 /// Leaves whoever pursues a goal at it, since the planner is out of reach.
-struct Undecided;
+struct NoPlanner;
 
-impl Goals for Undecided {
+impl Goals for NoPlanner {
     fn pursue(&self, _: &World, _: GoalAsk<'_>) -> Pursuit {
         Pursuit::Wait { until: Time::NEVER }
     }
 }
 
-impl Live<'_> {
+impl LiveRules<'_> {
     pub(super) fn ask_after(&self, change: &Change, ask: &mut dyn FnMut(&World, &dyn Rules)) {
         let Some(mut brains) = self.brains.cloned() else { return };
         let mut world = self.world.clone();
@@ -28,10 +28,13 @@ impl Live<'_> {
         for _ in 0..ROUNDS {
             let journal = world.take_journal();
             brains.notice(&mut world, &journal);
-            if !(brains.advance(&mut world, &Undecided) || brains.switch_schedules(&mut world) || world.has_news()) {
+            if !(brains.advance(&mut world, &NoPlanner) || brains.switch_schedules(&mut world) || world.has_news()) {
                 break;
             }
         }
-        ask(&world, &Live::new(self.scenes, &world, self.situation, self.priority, self.purpose).explained_by(&brains));
+        ask(
+            &world,
+            &LiveRules::new(self.scenes, &world, self.situation, self.priority, self.purpose).explained_by(&brains),
+        );
     }
 }

@@ -10,7 +10,6 @@ use super::partial::{PartialMatch, PartialMatches};
 use crate::effects::limit_reached;
 use crate::event_bindings::frame;
 use crate::frame::present;
-
 use crate::quota::Quota;
 use crate::store::{read_owned, write_owned};
 
@@ -25,7 +24,7 @@ fn most_chained(world: &World) -> u32 {
 
 /// What is kept of a story beside its partial matches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Head {
+struct StoryState {
     digest: u64,
 
     quota: Quota,
@@ -37,16 +36,16 @@ struct Head {
 /// The `stories` of content, followed as events come.
 #[derive(Clone, Default)]
 pub(crate) struct Stories {
-    heads: Table<Name, Head>,
+    states: Table<Name, StoryState>,
     open: BTreeMap<Name, PartialMatches>,
 }
 
 impl Stories {
     /// Forgets the partial matches of stories that are gone or whose steps have changed.
     pub(crate) fn install(&mut self, stories: &BTreeMap<Name, Story>) {
-        for name in self.heads.keys_where(|name, old| stories.get(name).is_none_or(|story| story.digest != old.digest))
+        for name in self.states.keys_where(|name, old| stories.get(name).is_none_or(|story| story.digest != old.digest))
         {
-            self.heads.set(&name, None);
+            self.states.set(&name, None);
             self.open.get_mut(&name).map(PartialMatches::clear);
         }
     }
@@ -64,14 +63,14 @@ impl Stories {
             if !story.hears(event, world) {
                 continue;
             }
-            let mut head = Head { digest: story.digest, ..self.heads.get(name).cloned().unwrap_or_default() };
+            let mut state = StoryState { digest: story.digest, ..self.states.get(name).cloned().unwrap_or_default() };
             let open = self.open.entry(name.clone()).or_default();
             let (mut finished, mut limit) = (Vec::new(), None);
-            if event.depth == 0 || head.quota.take(now, most) {
+            if event.depth == 0 || state.quota.take(now, most) {
                 // Cursors are no part of a world's state, so times are the marks here.
                 let progress = story.follow(open, event, event.time.millis() as u64, world);
                 if event.depth > 0 {
-                    head.quota.add(progress.work);
+                    state.quota.add(progress.work);
                 }
                 missing.extend(progress.missing);
                 (finished, limit) = (progress.finished, progress.limit);
@@ -88,10 +87,10 @@ impl Stories {
                 let news = news.with("args", Field::Map(story.params.named(&frame).into()));
                 story.effects.announce(world, &present(&frame, world), ("story", name), news);
             }
-            if let Some(detail) = limit.filter(|_| head.warnings.take(now, 1)) {
+            if let Some(detail) = limit.filter(|_| state.warnings.take(now, 1)) {
                 limit_reached(world, ("story", name), Cause::Event(event.cursor), detail);
             }
-            self.heads.set(name, Some(head));
+            self.states.set(name, Some(state));
         }
     }
 
@@ -105,13 +104,13 @@ impl Stories {
 
     pub(crate) fn restore(records: &Records, stories: &BTreeMap<Name, Story>) -> Result<Self, Damaged> {
         let mut restored = Self::default();
-        restored.heads.read(KIND, records)?;
-        for name in restored.heads.keys() {
-            let ledger = read_owned::<_, Arc<PartialMatch>>(MATCH_KIND, name, records)?;
-            let story = stories.get(name).filter(|story| ledger.values().all(|partial| partial.fits(story)));
+        restored.states.read(KIND, records)?;
+        for name in restored.states.keys() {
+            let table = read_owned::<_, Arc<PartialMatch>>(MATCH_KIND, name, records)?;
+            let story = stories.get(name).filter(|story| table.values().all(|partial| partial.fits(story)));
             let story =
                 story.ok_or_else(|| Damaged(format!("the state of story `{name}` does not fit its definition")))?;
-            restored.open.insert(name.clone(), PartialMatches::new(ledger, story));
+            restored.open.insert(name.clone(), PartialMatches::new(table, story));
         }
         Ok(restored)
     }
@@ -119,13 +118,13 @@ impl Stories {
 
 impl Stored for Stories {
     fn write(&self, rows: Rows, records: &mut Records) {
-        self.heads.write(KIND, rows, records);
-        self.open.iter().for_each(|(name, open)| write_owned(&open.ledger, MATCH_KIND, name, rows, records));
+        self.states.write(KIND, rows, records);
+        self.open.iter().for_each(|(name, open)| write_owned(&open.table, MATCH_KIND, name, rows, records));
     }
 
     fn mark_clean(&mut self) {
-        self.heads.mark_clean();
-        self.open.retain(|_, open| !open.ledger.is_empty());
-        self.open.values_mut().for_each(|open| open.ledger.mark_clean());
+        self.states.mark_clean();
+        self.open.retain(|_, open| !open.table.is_empty());
+        self.open.values_mut().for_each(|open| open.table.mark_clean());
     }
 }
