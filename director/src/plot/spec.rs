@@ -102,7 +102,6 @@ impl SceneRequestSpec {
             }
             pins.push((entry.key(), members));
         }
-
         Some(Self { situation: situation?, pins, priority, after })
     }
 

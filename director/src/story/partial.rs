@@ -105,7 +105,6 @@ impl PartialMatches {
         let partial = Arc::unwrap_or_clone(self.table.remove(&number)?);
         partial.keys(story).into_iter().for_each(|key| _ = self.index.remove(&(key, number)));
         self.by_age.remove(&(partial.began, number));
-
         Some(partial)
     }
 

@@ -138,7 +138,6 @@ impl SceneContext<'_> {
         }
         (progress.phase, progress.phase_began, progress.next_join, progress.done) = (index, now, now, false);
         progress.entered = progress.entered.wrapping_add(1);
-
         progress.floors.clear();
         progress.playing.clear();
         for role in 0..scene.members.len() {

@@ -24,10 +24,8 @@ pub(crate) struct Trigger {
     /// A daily one has no events, but may have an `if`. That reads the roles and variables from the frame.
     pub pattern: EventPattern,
     pub daily: Vec<Time>,
-
     /// A role to pin to each of its candidates in turn.
     pub for_each: Option<usize>,
-
     pub timing: Timing,
 }
 

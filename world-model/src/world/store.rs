@@ -39,7 +39,6 @@ impl Part {
 pub(super) struct Dirty {
     parts: [EntitySet; 7],
     pub(super) variables: bool,
-
     pub(super) history: DirtyHistory,
     /// The clock and the log's floor and head, as last flushed.
     flushed: (Option<Head>, u64, u64),
