@@ -4,7 +4,7 @@ use std::sync::Arc;
 use world_model::world::Journal;
 use world_model::{Agenda, Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Table, Time, Watchers, World};
 
-use crate::Plots;
+use crate::DirectorLibrary;
 use crate::plot::{PlotRun, PlotTurn, PlotView, SceneRequester};
 use crate::story::Stories;
 use crate::watch::{WatchView, Watches};
@@ -14,7 +14,7 @@ use crate::watch::{WatchView, Watches};
 /// All of them move to a new edition at once, since what they remember is held by name.
 #[derive(Clone, Default)]
 pub struct Director {
-    content: Arc<Plots>,
+    content: Arc<DirectorLibrary>,
     runs: Table<Name, Arc<PlotRun>>,
     agenda: Agenda<Name>,
     watchers: Watchers<Name>,
@@ -25,7 +25,7 @@ pub struct Director {
 world_model::stored!(Director: "plot" => runs, ..watches, ..stories,);
 
 impl Director {
-    pub fn install(&mut self, world: &World, content: Arc<Plots>) {
+    pub fn install(&mut self, world: &World, content: Arc<DirectorLibrary>) {
         let now = world.now();
         self.watches.install(&content.watches, now);
         self.stories.install(&content.stories);
@@ -165,7 +165,7 @@ impl Director {
         self.watches.view(name, world)
     }
 
-    pub fn restore(records: &Records, content: Arc<Plots>, world: &World) -> Result<Self, Damaged> {
+    pub fn restore(records: &Records, content: Arc<DirectorLibrary>, world: &World) -> Result<Self, Damaged> {
         let watches = Watches::restore(records, &content.watches, world)?;
         let mut director =
             Self { watches, stories: Stories::restore(records, &content.stories)?, content, ..Self::default() };

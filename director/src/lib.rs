@@ -19,7 +19,7 @@ mod story;
 mod watch;
 
 pub use director::Director;
-pub use library::{DirectorSections, Plots};
+pub use library::{DirectorLibrary, DirectorSections};
 pub use plot::{
     PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStatus, PlotStep, PlotView, SceneRequest, SceneRequester,
 };

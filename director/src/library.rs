@@ -27,7 +27,7 @@ world_model::keys! {
 
 /// Those sections, compiled for one edition.
 #[derive(Default)]
-pub struct Plots {
+pub struct DirectorLibrary {
     pub(crate) plots: BTreeMap<Name, Plot>,
     goals: BTreeMap<Name, Goal>,
     pub(crate) watches: BTreeMap<Name, Watch>,
@@ -38,7 +38,7 @@ fn read_section<T>(schema: &Schema, section: &str, mut read: impl FnMut(&Node) -
     schema.definitions.section(section).map(|(name, node)| (name.clone(), read(node))).collect()
 }
 
-impl Plots {
+impl DirectorLibrary {
     pub fn compile(schema: &Arc<Schema>, library: &Library, diags: &mut Diagnostics) -> Self {
         Self {
             plots: read_section(schema, "plots", |node| Plot::read(node, schema, diags)),
@@ -77,7 +77,7 @@ fn check_size<A>(model: &Model<A>, args: &[Value], at: (&str, &Name), world: &Wo
     }
 }
 
-impl Goals for Plots {
+impl Goals for DirectorLibrary {
     fn pursue(&self, world: &World, ask: GoalAsk<'_>) -> Pursuit {
         match self.goals.get(ask.goal) {
             Some(goal) => goal.pursue(world, ask),

@@ -17,8 +17,8 @@ mod spec;
 mod state;
 mod view;
 
-pub use preview::Ask;
-pub use requests::{Refusal, Request};
-pub use spec::{MAX_PRIORITY, Pins, Playbook, Situation, SituationSections};
+pub use preview::PreviewOptions;
+pub use requests::{SceneRefusal, TicketSpec};
+pub use spec::{MAX_PRIORITY, Pins, Situation, SituationLibrary, SituationSections};
 pub use state::{Control, Ended, Guard, Scenes, Selector, SituationTally, TicketState};
 pub use view::{SceneView, TicketView, scene_number, ticket_id, ticket_number};

@@ -13,7 +13,7 @@ use crate::state::Scenes;
 
 /// How a preview is to be answered.
 #[derive(Clone, Copy, Debug)]
-pub struct Ask {
+pub struct PreviewOptions {
     pub mode: Mode,
     /// Whether holds, reservations, schedules, `when`, pacing, controls and guards count.
     pub live: bool,
@@ -32,7 +32,7 @@ impl Scenes {
         brains: &Brains,
         situation: &Arc<Situation>,
         pins: &Pins,
-        ask: &Ask,
+        ask: &PreviewOptions,
     ) -> Preview {
         let live =
             ask.live.then(|| LiveRules::on_request(self, world, situation, situation.priority).explained_by(brains));

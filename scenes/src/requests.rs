@@ -15,7 +15,7 @@ use crate::view::{SceneView, ticket_id};
 
 /// Why a request was not carried out. Nothing has changed.
 #[derive(Debug)]
-pub enum Refusal {
+pub enum SceneRefusal {
     UnknownSituation(Name),
     /// No such scene is running.
     UnknownScene,
@@ -27,7 +27,7 @@ pub enum Refusal {
     NotCast(Box<Preview>),
 }
 
-impl Refusal {
+impl SceneRefusal {
     /// Asks the solver why it found nobody.
     fn not_cast(problem: &Problem, world: &World) -> Self {
         Self::NotCast(Box::new(solver::preview(problem, Mode::Any, request_budget(world))))
@@ -36,7 +36,7 @@ impl Refusal {
 
 /// A wish for one scene, which is tried in steps until it is cast or its deadline has passed.
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct TicketSpec {
     pub situation: Name,
     pub pins: Pins,
     /// Values for some of the scene's variables.
@@ -51,10 +51,11 @@ pub struct Request {
 
 impl Scenes {
     /// The situation, if it has the pinned roles.
-    fn pinned_situation(&self, name: &Name, pins: &Pins) -> Result<Arc<Situation>, Refusal> {
-        let situation = self.playbook.situation(name).ok_or_else(|| Refusal::UnknownSituation(name.clone()))?;
+    fn pinned_situation(&self, name: &Name, pins: &Pins) -> Result<Arc<Situation>, SceneRefusal> {
+        let situation =
+            self.situation_library.situation(name).ok_or_else(|| SceneRefusal::UnknownSituation(name.clone()))?;
         match pins.keys().find(|role| situation.pattern.role(role).is_none()) {
-            Some(role) => Err(Refusal::Invalid(format!("`{name}` has no role called `{role}`"))),
+            Some(role) => Err(SceneRefusal::Invalid(format!("`{name}` has no role called `{role}`"))),
             None => Ok(situation.clone()),
         }
     }
@@ -67,7 +68,7 @@ impl Scenes {
         name: &Name,
         pins: &Pins,
         cause: Cause,
-    ) -> Result<SceneView, Refusal> {
+    ) -> Result<SceneView, SceneRefusal> {
         self.start_now(world, brains, name, pins, false, cause)
     }
 
@@ -79,7 +80,7 @@ impl Scenes {
         name: &Name,
         cast: &Pins,
         cause: Cause,
-    ) -> Result<SceneView, Refusal> {
+    ) -> Result<SceneView, SceneRefusal> {
         self.start_now(world, brains, name, cast, true, cause)
     }
 
@@ -91,43 +92,45 @@ impl Scenes {
         pins: &Pins,
         exact: bool,
         cause: Cause,
-    ) -> Result<SceneView, Refusal> {
+    ) -> Result<SceneView, SceneRefusal> {
         let situation = self.pinned_situation(name, pins)?;
         let live = LiveRules::on_request(self, world, &situation, situation.priority).explained_by(brains);
         let mut problem = problem(&situation, world, pins, Some(&live));
         for (index, role) in situation.pattern.roles().iter().enumerate().filter(|_| exact) {
             let size = pins.get(&role.name).map_or(0, Vec::len);
             if !(role.min..=role.max).contains(&size) {
-                return Err(Refusal::Invalid(format!(
+                return Err(SceneRefusal::Invalid(format!(
                     "`{}` takes {} to {} members, not {size}",
                     role.name, role.min, role.max
                 )));
             }
             problem = problem.resize(index, size, size);
         }
-        let cast =
-            self.choose_one(world, &problem, request_budget(world)).map_err(|_| Refusal::not_cast(&problem, world))?;
+        let cast = self
+            .choose_one(world, &problem, request_budget(world))
+            .map_err(|_| SceneRefusal::not_cast(&problem, world))?;
         drop(live);
         let number = self.context(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), cause);
-        self.scene(world, number).ok_or(Refusal::UnknownScene)
+        self.scene(world, number).ok_or(SceneRefusal::UnknownScene)
     }
 
     /// Makes a ticket, and returns its number.
-    pub fn request(&mut self, world: &World, request: Request, cause: Cause) -> Result<u64, Refusal> {
+    pub fn request(&mut self, world: &World, request: TicketSpec, cause: Cause) -> Result<u64, SceneRefusal> {
         let situation = self.pinned_situation(&request.situation, &request.pins)?;
         require_present(world, &request.pins)?;
         if self.tickets.pending.len() >= MOST_PENDING {
-            return Err(Refusal::Invalid(format!("{MOST_PENDING} tickets are waiting already")));
+            return Err(SceneRefusal::Invalid(format!("{MOST_PENDING} tickets are waiting already")));
         }
         let from = request.from.max(world.now());
         let mut ticket = Ticket::new(&situation.name, (from, request.deadline.max(from)));
         for (name, value) in request.variables {
             let variable = situation.variables.iter().find(|variable| variable.name == name);
-            let variable = variable
-                .ok_or_else(|| Refusal::Invalid(format!("`{}` has no variable called `{name}`", situation.name)))?;
+            let variable = variable.ok_or_else(|| {
+                SceneRefusal::Invalid(format!("`{}` has no variable called `{name}`", situation.name))
+            })?;
             let value = world
                 .coerce(&value, &variable.ty)
-                .ok_or_else(|| Refusal::Invalid(format!("`{name}` must be {}", variable.ty)))?;
+                .ok_or_else(|| SceneRefusal::Invalid(format!("`{name}` must be {}", variable.ty)))?;
             ticket.variables.insert(name, value);
         }
         (ticket.pins, ticket.priority) =
@@ -136,8 +139,8 @@ impl Scenes {
     }
 
     /// Replaces what a pending ticket pins to the roles that are given. An empty list leaves a role to casting.
-    pub fn repin(&mut self, world: &World, number: u64, pins: Pins) -> Result<(), Refusal> {
-        let mut ticket = self.tickets.pending.get(&number).ok_or(Refusal::UnknownTicket)?.clone();
+    pub fn repin(&mut self, world: &World, number: u64, pins: Pins) -> Result<(), SceneRefusal> {
+        let mut ticket = self.tickets.pending.get(&number).ok_or(SceneRefusal::UnknownTicket)?.clone();
         self.pinned_situation(&ticket.situation, &pins)?;
         require_present(world, &pins)?;
         ticket.pins.extend(pins);
@@ -148,9 +151,9 @@ impl Scenes {
     }
 
     /// Ends a pending ticket. Its situation's `on_expiry` does not run.
-    pub fn withdraw(&mut self, world: &mut World, number: u64, cause: Cause) -> Result<(), Refusal> {
+    pub fn withdraw(&mut self, world: &mut World, number: u64, cause: Cause) -> Result<(), SceneRefusal> {
         let (ticket, _) =
-            self.finish_ticket(number, TicketEnd::new(TicketState::Withdrawn)).ok_or(Refusal::UnknownTicket)?;
+            self.finish_ticket(number, TicketEnd::new(TicketState::Withdrawn)).ok_or(SceneRefusal::UnknownTicket)?;
         world.emit(
             Event::new("ticket_withdrawn", cause).text("ticket", ticket_id(number)).text("situation", ticket.situation),
         );
@@ -158,8 +161,14 @@ impl Scenes {
     }
 
     /// Aborts a running scene, with the reason `cancelled`.
-    pub fn cancel(&mut self, world: &mut World, brains: &mut Brains, scene: u64, detail: &str) -> Result<(), Refusal> {
-        self.running.get(&scene).ok_or(Refusal::UnknownScene)?;
+    pub fn cancel(
+        &mut self,
+        world: &mut World,
+        brains: &mut Brains,
+        scene: u64,
+        detail: &str,
+    ) -> Result<(), SceneRefusal> {
+        self.running.get(&scene).ok_or(SceneRefusal::UnknownScene)?;
         let mut context = self.context(world, brains);
         context.work_on(scene, |_, _| Err(SceneEnd::abort("cancelled", detail)));
         context.cast_handed_over();
@@ -175,11 +184,17 @@ impl Scenes {
     }
 
     /// Sends an event to the exits of one scene alone. It is refused if none of them has that name.
-    pub fn signal(&mut self, scene: u64, name: Name, args: Vec<(Name, Value)>, cause: Cause) -> Result<(), Refusal> {
-        let situation = &self.running.get(&scene).ok_or(Refusal::UnknownScene)?.situation;
+    pub fn signal(
+        &mut self,
+        scene: u64,
+        name: Name,
+        args: Vec<(Name, Value)>,
+        cause: Cause,
+    ) -> Result<(), SceneRefusal> {
+        let situation = &self.running.get(&scene).ok_or(SceneRefusal::UnknownScene)?.situation;
         if !situation.exit_events().any(|event| *event == name) {
             let hint = world_model::document::suggest(&name, situation.exit_events()).map(|hint| format!("; {hint}"));
-            return Err(Refusal::Invalid(format!(
+            return Err(SceneRefusal::Invalid(format!(
                 "no exit of `{}` waits for `{name}`{}",
                 situation.name,
                 hint.unwrap_or_default()
@@ -197,19 +212,20 @@ impl Scenes {
         scene: u64,
         out: EntityId,
         by: Option<EntityId>,
-    ) -> Result<(), Refusal> {
-        let mut without = self.running.get(&scene).ok_or(Refusal::UnknownScene)?.barring([out].into_iter());
-        let (role, index) =
-            without.position(out).ok_or_else(|| Refusal::Invalid(format!("{} is not in this scene", world.id(out))))?;
+    ) -> Result<(), SceneRefusal> {
+        let mut without = self.running.get(&scene).ok_or(SceneRefusal::UnknownScene)?.barring([out].into_iter());
+        let (role, index) = without
+            .position(out)
+            .ok_or_else(|| SceneRefusal::Invalid(format!("{} is not in this scene", world.id(out))))?;
         if let Some(member) = by.filter(|by| without.position(*by).is_some()) {
-            return Err(Refusal::Invalid(format!("{} is in this scene already", world.id(member))));
+            return Err(SceneRefusal::Invalid(format!("{} is in this scene already", world.id(member))));
         }
         let mut members = without.members.clone();
         members[role][index] = EntityId::NOBODY;
         // Asked for by name, someone who failed or was replaced may come back.
         without.progress.gone.retain(|(gone, _)| Some(*gone) != by);
         let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
-        let refuse = |problem: &Problem, _| Refusal::not_cast(problem, world);
+        let refuse = |problem: &Problem, _| SceneRefusal::not_cast(problem, world);
         let members = self.replacements((world, brains), &without, members, &pins, request_budget(world), refuse)?;
         self.context(world, brains).work_on(scene, |context, scene| {
             context.change_members(scene, members, &[(out, Loss::Replaced)]);
@@ -243,9 +259,9 @@ impl Scenes {
     }
 }
 
-fn require_present(world: &World, pins: &Pins) -> Result<(), Refusal> {
+fn require_present(world: &World, pins: &Pins) -> Result<(), SceneRefusal> {
     match pins.values().flatten().find(|entity| !world.exists(**entity)) {
-        Some(missing) => Err(Refusal::Invalid(format!("there is no entity called `{}`", world.id(*missing)))),
+        Some(missing) => Err(SceneRefusal::Invalid(format!("there is no entity called `{}`", world.id(*missing)))),
         None => Ok(()),
     }
 }

@@ -100,6 +100,6 @@ impl Stage {
     }
 
     pub(crate) fn gather_changes(&mut self) {
-        self.telling.assignments_changed(self.brains.take_changed(), &self.world);
+        self.client_sync.assignments_changed(self.brains.take_changed(), &self.world);
     }
 }

@@ -4,11 +4,12 @@
 //! changes nothing. [`Stage::call`] reaches them all by name.
 
 mod calls;
+mod client_sync;
 mod content;
 #[cfg(test)]
 mod hostile;
 mod instant;
-mod ledger;
+mod posted_content;
 mod problem;
 pub mod rehearsal;
 mod requests;
@@ -16,7 +17,6 @@ pub mod scenario;
 mod steering;
 mod store;
 mod survey;
-mod telling;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -35,9 +35,9 @@ pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC};
 pub use survey::{ConditionPlace, MapEntity, MapReply, Trial, TrialRequest};
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Fields, Json, Node, Records, Severity, Time, document};
 
+use client_sync::ClientSync;
 use content::{Authorship, Edition};
-use ledger::Ledger;
-use telling::Telling;
+use posted_content::PostedContent;
 
 /// A world. A clone is cheap and independent: make one for whatever must not hold up the next step.
 #[derive(Clone)]
@@ -50,9 +50,9 @@ pub struct Stage {
     edition: Arc<Edition>,
     /// Earlier editions on which some scene or task may still be running.
     earlier: Arc<BTreeMap<Name, Arc<Edition>>>,
-    ledger: Ledger,
+    posted_content: PostedContent,
     authorship: Authorship,
-    telling: Telling,
+    client_sync: ClientSync,
     receipts: Receipts,
     /// The edition that the stored records name, and so have.
     stored_edition: Option<Name>,
@@ -71,9 +71,9 @@ impl Stage {
             director: Director::default(),
             edition: Edition::empty(),
             earlier: Arc::default(),
-            ledger: Ledger::default(),
+            posted_content: PostedContent::default(),
             authorship: Authorship::new(),
-            telling: Telling::new(nonce),
+            client_sync: ClientSync::new(nonce),
             receipts: Receipts::default(),
             stored_edition: None,
             upgrade: None,
@@ -92,11 +92,11 @@ impl Stage {
 
     /// Changes with every load. Action ids and cursors hold only within one epoch.
     pub fn epoch(&self) -> &str {
-        &self.telling.head.epoch
+        &self.client_sync.head.epoch
     }
 
     /// How many steps the world has taken.
     pub fn seq(&self) -> u64 {
-        self.telling.head.seq
+        self.client_sync.head.seq
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use director::{Director, PlotView, Plots, SceneRequest, SceneRequester};
+use director::{Director, DirectorLibrary, PlotView, SceneRequest, SceneRequester};
 use npc_runtime::Library;
 use world_model::testing::{self, sound, yaml};
 use world_model::{
@@ -30,15 +30,15 @@ pub struct Rig {
     pub world: World,
     pub director: Director,
     pub tickets: RecordedRequests,
-    pub content: Arc<Plots>,
+    pub content: Arc<DirectorLibrary>,
     /// How many records the latest flush wrote or deleted.
     pub last_batch: usize,
     disk: Records,
 }
 
-pub fn compile(world: &World, diags: &mut Diagnostics) -> Plots {
+pub fn compile(world: &World, diags: &mut Diagnostics) -> DirectorLibrary {
     let library = Library::compile(world.schema(), diags);
-    let plots = Plots::compile(world.schema(), &library, diags);
+    let plots = DirectorLibrary::compile(world.schema(), &library, diags);
     if !diags.has_errors() {
         plots.check(world, |_, _| true, diags);
     }

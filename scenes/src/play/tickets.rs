@@ -73,7 +73,7 @@ impl SceneContext<'_> {
     }
 
     pub(super) fn follow_triggers(&mut self, heard: &HeardEvent) {
-        for situation in self.scenes.playbook.clone().triggered_by(heard.name.digest()) {
+        for situation in self.scenes.situation_library.clone().triggered_by(heard.name.digest()) {
             for trigger in &situation.triggers {
                 if let Some(ticket) = self.bind(situation, trigger, heard) {
                     self.fire(situation, trigger, &ticket, &heard.cause);
@@ -137,7 +137,7 @@ impl SceneContext<'_> {
     /// Takes removed entities off a ticket, or ends it if it cannot do without them.
     fn drop_pins(&mut self, number: u64, is_removed: impl Fn(&World, EntityId) -> bool) {
         let Some(mut ticket) = self.scenes.tickets.pending.get(&number).cloned() else { return };
-        let situation = self.scenes.playbook.situation(&ticket.situation).cloned();
+        let situation = self.scenes.situation_library.situation(&ticket.situation).cloned();
         let mut needed = None;
         for (role, pinned) in ticket.pins.clone() {
             let (removed, mut rest): (Vec<_>, Vec<_>) =
@@ -165,7 +165,7 @@ impl SceneContext<'_> {
         let event = Event::new("ticket_expired", cause).at_depth(depth).text("ticket", ticket_id(number));
         let event = event.text("situation", ticket.situation.clone()).text("reason", reason).text("detail", detail);
         let cursor = self.world.emit(event.with("pin", Field::Map(pins.collect::<Vec<_>>().into())));
-        let Some(situation) = self.scenes.playbook.situation(&ticket.situation).cloned() else { return };
+        let Some(situation) = self.scenes.situation_library.situation(&ticket.situation).cloned() else { return };
         if !situation.on_expiry.is_empty() {
             let (mut frame, actor) =
                 (ticket.frame(&situation, self.world), Actor { board: None, cause: Cause::Event(cursor), depth });

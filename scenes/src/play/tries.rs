@@ -19,9 +19,9 @@ impl Scenes {
         if self.try_schedule.agenda.next().min(self.tickets.agenda.next()) > now {
             return false;
         }
-        let playbook = self.playbook.clone();
+        let situation_library = self.situation_library.clone();
         let due: Vec<_> = std::iter::from_fn(|| self.try_schedule.agenda.pop(now))
-            .map(|position| (position, &playbook.situations[position]))
+            .map(|position| (position, &situation_library.situations[position]))
             .collect();
         let mut context = self.context(world, brains);
         due.iter().for_each(|(_, situation)| context.follow_daily_triggers(situation));
@@ -62,7 +62,7 @@ impl SceneContext<'_> {
     /// What a ticket asks for now. One that no longer fits the content expires.
     fn ticket_try(&mut self, number: u64) -> Option<DueTry> {
         let ticket = self.scenes.tickets.pending.get(&number)?.clone();
-        let Some(situation) = self.scenes.playbook.situation(&ticket.situation).cloned() else {
+        let Some(situation) = self.scenes.situation_library.situation(&ticket.situation).cloned() else {
             self.expire(
                 number,
                 TicketEnd::expired("deleted", format!("there is no longer a situation called `{}`", ticket.situation)),

@@ -18,7 +18,7 @@ world_model::keys! {
 
 /// The situations of one edition of a world's content.
 #[derive(Clone, Default)]
-pub struct Playbook {
+pub struct SituationLibrary {
     schema: Arc<Schema>,
     library: Arc<Library>,
     /// In order of name.
@@ -29,26 +29,26 @@ pub struct Playbook {
     pub(crate) windows: BTreeMap<u64, (usize, Time)>,
 }
 
-impl Playbook {
+impl SituationLibrary {
     pub fn compile(schema: &Arc<Schema>, library: &Arc<Library>, diags: &mut Diagnostics) -> Self {
-        let mut playbook = Self { schema: schema.clone(), library: library.clone(), ..Self::default() };
+        let mut situation_library = Self { schema: schema.clone(), library: library.clone(), ..Self::default() };
         for (name, node) in schema.definitions.section("situations") {
             let situation = Arc::new(Situation::read(name, node, schema, library, diags));
             for event in situation.trigger_events() {
-                let booked = playbook.triggered.entry(event.digest()).or_default();
+                let booked = situation_library.triggered.entry(event.digest()).or_default();
                 if booked.last().is_none_or(|last| last.name != *name) {
                     booked.push(situation.clone());
                 }
             }
             for rule in &situation.rules {
                 if let PacingSpan::Within(window) = rule.span {
-                    playbook.windows.insert(rule.id, (rule.times, window));
+                    situation_library.windows.insert(rule.id, (rule.times, window));
                 }
             }
-            playbook.situations.push(situation);
+            situation_library.situations.push(situation);
         }
-        playbook.situations().for_each(|situation| playbook.check_hand_overs(situation, diags));
-        playbook
+        situation_library.situations().for_each(|situation| situation_library.check_hand_overs(situation, diags));
+        situation_library
     }
 
     /// Compiles a spec that is not stored, for a preview.

@@ -13,7 +13,7 @@ mod trigger;
 
 pub(crate) use exit::{Destination, Exit, Keep, Transition};
 pub(crate) use hand_over::{HandOver, SceneOutcome};
-pub use library::{Playbook, SituationSections};
+pub use library::{SituationLibrary, SituationSections};
 pub(crate) use pacing::{CountedBy, MAX_TIMES, PacingRule, PacingSpan};
 pub(crate) use phase::Phase;
 pub(crate) use role::{OnLoss, RoleSpec};

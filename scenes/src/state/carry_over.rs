@@ -8,7 +8,7 @@ use world_model::{Name, Time, World};
 
 use super::starts_page::CountedEntities;
 use super::{PacingKey, Scenes};
-use crate::spec::{CountedBy, MAX_TIMES, PacingRule, PacingSpan, Playbook, Situation, namesake};
+use crate::spec::{CountedBy, MAX_TIMES, PacingRule, PacingSpan, Situation, SituationLibrary, namesake};
 
 /// A rule as far as its starts need it. One that content no longer has is stored for as long as any of them counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,9 +37,10 @@ impl RuleRecord {
         Some(Self { situation, roles, counted, times: rule.times, window })
     }
 
-    fn all_in(playbook: &Playbook) -> BTreeMap<u64, Self> {
-        let rules =
-            playbook.situations().flat_map(|situation| situation.rules.iter().map(move |rule| (situation, rule)));
+    fn all_in(situation_library: &SituationLibrary) -> BTreeMap<u64, Self> {
+        let rules = situation_library
+            .situations()
+            .flat_map(|situation| situation.rules.iter().map(move |rule| (situation, rule)));
         rules.filter_map(|(situation, rule)| Some((rule.id, Self::of(situation, rule)?))).collect()
     }
 
@@ -84,8 +85,8 @@ fn add_history(starts: &mut Starts, whom: CountedEntities, tally: Tally, window:
 
 impl Scenes {
     /// Gives each new or changed rule the starts that it would have counted, and keeps those of the rules that go.
-    pub(super) fn carry_over(&mut self, world: &World, playbook: &Playbook) {
-        let (before, after) = (RuleRecord::all_in(&self.playbook), RuleRecord::all_in(playbook));
+    pub(super) fn carry_over(&mut self, world: &World, situation_library: &SituationLibrary) {
+        let (before, after) = (RuleRecord::all_in(&self.situation_library), RuleRecord::all_in(situation_library));
         if before == after {
             return;
         }
@@ -93,7 +94,7 @@ impl Scenes {
         known.extend(self.start_history.retired.iter().map(|(id, record)| (*id, record.clone())));
         let mut inherited = Vec::new();
         for (id, record) in after.iter().filter(|(id, record)| before.get(id) != Some(record)) {
-            let Some(situation) = playbook.situation(&record.situation) else { continue };
+            let Some(situation) = situation_library.situation(&record.situation) else { continue };
             let earlier: Vec<_> = known.iter().filter(|(_, old)| old.situation == record.situation).collect();
             let mut starts = Starts::new();
             for (old_id, old) in &earlier {
@@ -112,7 +113,7 @@ impl Scenes {
                 continue;
             }
             // So that it follows one renaming after another.
-            if let Some(roles) = playbook.situation(&record.situation).map(|situation| situation.role_names())
+            if let Some(roles) = situation_library.situation(&record.situation).map(|situation| situation.role_names())
                 && let Some(counted) = record.counted_among(roles)
             {
                 (record.roles, record.counted) = (roles.to_vec(), counted);
@@ -121,7 +122,7 @@ impl Scenes {
                 self.start_history.retired.insert(id, record);
             }
         }
-        self.start_history.review(&playbook.windows);
+        self.start_history.review(&situation_library.windows);
         self.start_history.expire(world.now());
     }
 
@@ -194,7 +195,8 @@ impl Scenes {
         let counts = |rule: &PacingRule, role| matches!(&rule.counted, CountedBy::Each(roles) if roles.contains(&role));
         let own = situation.rules.iter().filter(|rule| counts(rule, role));
         let mut rules: smallvec::SmallVec<[u64; 2]> = own.map(|rule| rule.id).collect();
-        if let Some(present) = self.playbook.situation(&situation.name).filter(|now| now.source != situation.source)
+        if let Some(present) =
+            self.situation_library.situation(&situation.name).filter(|now| now.source != situation.source)
             && let Some(role) = namesake(situation.role_names(), role, present.role_names())
         {
             rules.extend(present.rules.iter().filter(|rule| counts(rule, role)).map(|rule| rule.id));

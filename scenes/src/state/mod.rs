@@ -35,7 +35,7 @@ pub(crate) use try_schedule::{Districts, most_districts};
 use world_model::world::Journal;
 use world_model::{EntityId, Life, Name, Single, Table, Time, Value, World};
 
-use crate::spec::Playbook;
+use crate::spec::SituationLibrary;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Counters {
@@ -84,7 +84,7 @@ impl SceneEnd {
 /// The scenes of one world: those running, the tickets for more, and what holds new ones back. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Scenes {
-    pub(crate) playbook: Arc<Playbook>,
+    pub(crate) situation_library: Arc<SituationLibrary>,
     pub(crate) counters: Single<Counters>,
     pub(crate) inbox: Single<Inbox>,
     pub(crate) running: running::RunningScenes,
@@ -107,16 +107,16 @@ pub struct Scenes {
 
 impl Scenes {
     /// Makes an edition current. Running scenes keep the one that they began with.
-    pub fn install(&mut self, world: &World, playbook: Arc<Playbook>) {
-        self.carry_over(world, &playbook);
-        self.try_schedule.install(&playbook, world.now());
-        self.try_schedule.plan(&playbook, self.counters.tried);
+    pub fn install(&mut self, world: &World, situation_library: Arc<SituationLibrary>) {
+        self.carry_over(world, &situation_library);
+        self.try_schedule.install(&situation_library, world.now());
+        self.try_schedule.plan(&situation_library, self.counters.tried);
         self.impossible_tries.invalidate();
-        self.playbook = playbook;
+        self.situation_library = situation_library;
     }
 
-    pub fn playbook(&self) -> &Arc<Playbook> {
-        &self.playbook
+    pub fn situation_library(&self) -> &Arc<SituationLibrary> {
+        &self.situation_library
     }
 
     /// The editions of the running scenes.
@@ -163,7 +163,7 @@ impl Scenes {
             let (name, mut heard) = (Name::digest_of(event.name()), None);
             let mut heard = || Arc::clone(heard.get_or_insert_with(|| Arc::new(HeardEvent::of(event))));
             self.running.waiting_for(name).for_each(|scene| self.inbox.to(scene).heard.push(heard()));
-            if !self.playbook.triggered_by(name).is_empty() {
+            if !self.situation_library.triggered_by(name).is_empty() {
                 self.inbox.heard.push(heard());
             }
         }

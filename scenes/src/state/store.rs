@@ -9,7 +9,7 @@ use world_model::{Damaged, EntityId, Name, Records, Stored, World};
 
 use super::running::KIND as SCENE;
 use super::{CastMembers, Scene, SceneProgress, Scenes, most_districts};
-use crate::spec::Playbook;
+use crate::spec::SituationLibrary;
 
 world_model::stored! { Scenes:
     "scenes/counters" => counters,
@@ -52,7 +52,12 @@ impl Serialize for Scene {
 
 impl StoredScene<'_> {
     /// `None` unless it fits its situation and the world.
-    fn into_scene(mut self, number: u64, world: &World, editions: &BTreeMap<Name, Arc<Playbook>>) -> Option<Scene> {
+    fn into_scene(
+        mut self,
+        number: u64,
+        world: &World,
+        editions: &BTreeMap<Name, Arc<SituationLibrary>>,
+    ) -> Option<Scene> {
         let situation = editions.get(&self.edition)?.situation(&self.situation)?.clone();
         let roles = situation.pattern.roles().iter();
         let members = roles
@@ -75,10 +80,10 @@ impl Scenes {
     pub fn restore(
         records: &Records,
         world: &World,
-        editions: &BTreeMap<Name, Arc<Playbook>>,
-        current: Arc<Playbook>,
+        editions: &BTreeMap<Name, Arc<SituationLibrary>>,
+        current: Arc<SituationLibrary>,
     ) -> Result<Self, Damaged> {
-        let mut scenes = Self { playbook: current.clone(), ..Self::default() };
+        let mut scenes = Self { situation_library: current.clone(), ..Self::default() };
         scenes.read_tables(records)?;
         scenes.last_cast.read(records, world)?;
         for (name, stored) in records.all::<StoredScene>(SCENE)? {
@@ -112,7 +117,7 @@ impl Scenes {
                 return Err(Damaged::misfit("situation-starts", id));
             }
         }
-        for situation in self.playbook.situations() {
+        for situation in self.situation_library.situations() {
             let state = self.try_schedule.states.get(&situation.name);
             if state.is_none_or(|state| state.slots() as usize > most_districts(situation.every)) {
                 return Err(Damaged::misfit("situation-standing", &situation.name));

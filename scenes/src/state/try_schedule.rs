@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use world_model::{Agenda, EntityId, Name, Table, Time};
 
-use crate::spec::{Playbook, Situation};
+use crate::spec::{Situation, SituationLibrary};
 
 /// Coarse, so that tries which are frequent anyway still meet, and are cast jointly.
 const STAGGER: Time = Time::SECOND.times(5);
@@ -93,10 +93,11 @@ pub(crate) struct TrySchedule {
 
 impl TrySchedule {
     /// Keeps the states of the situations that stay, and makes new and changed ones due now.
-    pub fn install(&mut self, playbook: &Playbook, now: Time) {
-        let deleted: Vec<_> = self.states.keys().filter(|name| playbook.situation(name).is_none()).cloned().collect();
+    pub fn install(&mut self, situation_library: &SituationLibrary, now: Time) {
+        let deleted: Vec<_> =
+            self.states.keys().filter(|name| situation_library.situation(name).is_none()).cloned().collect();
         deleted.iter().for_each(|name| _ = self.states.remove(name));
-        for situation in playbook.situations() {
+        for situation in situation_library.situations() {
             let before = self.states.get(&situation.name);
             if before.is_none_or(|before| before.source != situation.source) {
                 let tally = before.map(|before| before.tally).unwrap_or_default();
@@ -108,9 +109,9 @@ impl TrySchedule {
     }
 
     /// `tried` is the last instant at which any situation was.
-    pub fn plan(&mut self, playbook: &Playbook, tried: Time) {
+    pub fn plan(&mut self, situation_library: &SituationLibrary, tried: Time) {
         self.agenda = Agenda::default();
-        playbook
+        situation_library
             .situations()
             .enumerate()
             .for_each(|(position, situation)| self.schedule_next(position, situation, tried));

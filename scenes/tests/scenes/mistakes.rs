@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use npc_runtime::Library;
-use scenes::Playbook;
+use scenes::SituationLibrary;
 use world_model::{Diagnostics, Severity, testing};
 
 use crate::theatre::content;
@@ -48,7 +48,7 @@ const ROLE_MISTAKES: &[(&str, &str, &str)] = &[
 fn errors(role: &str, keys: &str) -> Vec<(String, String)> {
     let spec = format!("  s: {{roles: {{a: {{}}, g: {{count: 2}}, r: {{{role}}}}}, {keys}}}");
     let (schema, mut diags) = (testing::world(&content("", &spec)).schema().clone(), Diagnostics::default());
-    Playbook::compile(&schema, &Arc::new(Library::compile(&schema, &mut diags)), &mut diags);
+    SituationLibrary::compile(&schema, &Arc::new(Library::compile(&schema, &mut diags)), &mut diags);
     let errors = diags.into_vec().into_iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
     errors.map(|error| (error.code, error.path.replace("/situations/s", ""))).collect()
 }

@@ -1,4 +1,4 @@
-use scenes::{Control, Guard, Refusal, Request, Selector};
+use scenes::{Control, Guard, SceneRefusal, Selector, TicketSpec};
 use serde_json::json;
 use world_model::{Cause, Time};
 
@@ -17,7 +17,8 @@ fn a_request_can_outrank_its_situation() {
     let mut theatre = Theatre::new(&people(2), SPECS);
     theatre.start("chat", "{a: n0}");
     for priority in [None, Some(1)] {
-        let request = Request { situation: "duel".into(), priority, deadline: Time::MINUTE, ..Request::default() };
+        let request =
+            TicketSpec { situation: "duel".into(), priority, deadline: Time::MINUTE, ..TicketSpec::default() };
         theatre.scenes.request(&theatre.world, request, Cause::Request).unwrap();
     }
     theatre.step(60);
@@ -28,11 +29,11 @@ fn a_request_can_outrank_its_situation() {
 #[test]
 fn a_waiting_ticket_can_be_repinned_or_withdrawn() {
     let mut theatre = Theatre::new(&people(4), SPECS);
-    let request = Request {
+    let request = TicketSpec {
         situation: "duel".into(),
         pins: theatre.pins("{a: n0, b: n1}"),
         from: Time::MINUTE,
-        ..Request::default()
+        ..TicketSpec::default()
     };
     let [kept, dropped] =
         [(); 2].map(|()| theatre.scenes.request(&theatre.world, request.clone(), Cause::Request).unwrap());
@@ -41,7 +42,10 @@ fn a_waiting_ticket_can_be_repinned_or_withdrawn() {
     theatre.scenes.withdraw(&mut theatre.world, dropped, Cause::Request).unwrap();
     theatre.step(60);
     assert_eq!(theatre.running("roles"), json!([{"a": ["n0"], "b": ["n3"]}]));
-    assert!(matches!(theatre.scenes.withdraw(&mut theatre.world, kept, Cause::Request), Err(Refusal::UnknownTicket)));
+    assert!(matches!(
+        theatre.scenes.withdraw(&mut theatre.world, kept, Cause::Request),
+        Err(SceneRefusal::UnknownTicket)
+    ));
 }
 
 #[test]
@@ -53,7 +57,7 @@ fn a_committed_cast_is_rechecked_and_gets_nobody_more() {
     theatre.run("entity('n0').coin = 0");
     let [stale, good] = ["{g: [n0, n1]}", "{g: [n1, n2]}"].map(|cast| theatre.pins(cast));
     let Theatre { world, brains, scenes, .. } = &mut theatre;
-    assert!(matches!(scenes.commit(world, brains, &"s".into(), &stale, Cause::Request), Err(Refusal::NotCast(_))));
+    assert!(matches!(scenes.commit(world, brains, &"s".into(), &stale, Cause::Request), Err(SceneRefusal::NotCast(_))));
     assert_eq!(
         json!(scenes.commit(world, brains, &"s".into(), &good, Cause::Request).unwrap().roles),
         json!({"g": ["n1", "n2"]})
@@ -67,9 +71,12 @@ fn a_signal_reaches_one_scene_and_a_recast_one_member() {
     theatre.run("entity('n4').coin = 0");
     let [out, unfit, fit] = ["n3", "n4", "n5"].map(|id| theatre.entity(id));
     let before = theatre.records();
-    assert!(matches!(theatre.scenes.signal(first, "yeild".into(), vec![], Cause::Request), Err(Refusal::Invalid(_))));
+    assert!(matches!(
+        theatre.scenes.signal(first, "yeild".into(), vec![], Cause::Request),
+        Err(SceneRefusal::Invalid(_))
+    ));
     let refusal = theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(unfit));
-    assert!(matches!(refusal, Err(Refusal::NotCast(_))) && theatre.records() == before);
+    assert!(matches!(refusal, Err(SceneRefusal::NotCast(_))) && theatre.records() == before);
     theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(fit)).unwrap();
     theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, fit, Some(out)).unwrap();
     theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(fit)).unwrap();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::{Brains, Library, NoGoals};
-use scenes::{Ask, Pins, Playbook, Refusal, Scenes};
+use scenes::{Pins, PreviewOptions, SceneRefusal, Scenes, SituationLibrary};
 use serde_json::json;
 use solver::Mode;
 use world_model::expr::Actor;
@@ -23,7 +23,7 @@ pub struct Theatre {
     pub world: World,
     pub brains: Brains,
     pub scenes: Scenes,
-    editions: BTreeMap<world_model::Name, Arc<Playbook>>,
+    editions: BTreeMap<world_model::Name, Arc<SituationLibrary>>,
 }
 
 pub fn content(entities: &str, situations: &str) -> String {
@@ -52,10 +52,10 @@ impl Theatre {
     fn install(&mut self) {
         let schema = self.world.schema().clone();
         let library = Arc::new(sound(|diags| Library::compile(&schema, diags)));
-        let playbook = Arc::new(sound(|diags| Playbook::compile(&schema, &library, diags)));
-        self.editions.insert(schema.edition.clone(), playbook.clone());
+        let situation_library = Arc::new(sound(|diags| SituationLibrary::compile(&schema, &library, diags)));
+        self.editions.insert(schema.edition.clone(), situation_library.clone());
         self.brains.install(&mut self.world, library);
-        self.scenes.install(&self.world, playbook);
+        self.scenes.install(&self.world, situation_library);
     }
 
     /// Replaces all the situations.
@@ -133,7 +133,7 @@ impl Theatre {
         })
     }
 
-    pub fn try_start(&mut self, situation: &str, pins: &str) -> Result<u64, Refusal> {
+    pub fn try_start(&mut self, situation: &str, pins: &str) -> Result<u64, SceneRefusal> {
         let pins = self.pins(pins);
         let scene = self.scenes.start(&mut self.world, &mut self.brains, &situation.into(), &pins, Cause::Request)?;
         self.settle(false);
@@ -146,8 +146,8 @@ impl Theatre {
 
     /// The reasons that a live preview gives for being blocked.
     pub fn blockers(&self, situation: &str, pins: &str) -> Vec<Json> {
-        let ask = Ask { mode: Mode::Any, live: true, seed: None, budget: None, explain: true };
-        let spec = self.scenes.playbook().situation(&situation.into()).unwrap();
+        let ask = PreviewOptions { mode: Mode::Any, live: true, seed: None, budget: None, explain: true };
+        let spec = self.scenes.situation_library().situation(&situation.into()).unwrap();
         let preview = json!(self.scenes.preview(&self.world, &self.brains, spec, &self.pins(pins), &ask));
         assert_eq!(preview["status"], "blocked", "{preview}");
         preview["why_not"]["blockers"].as_array().unwrap().clone()
@@ -179,6 +179,6 @@ impl Theatre {
     }
 
     pub fn restore(&self, records: &Records) -> Result<Scenes, world_model::Damaged> {
-        Scenes::restore(records, &self.world, &self.editions, self.scenes.playbook().clone())
+        Scenes::restore(records, &self.world, &self.editions, self.scenes.situation_library().clone())
     }
 }

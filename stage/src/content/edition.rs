@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use director::Plots;
+use director::DirectorLibrary;
 use npc_runtime::Library;
-use scenes::Playbook;
+use scenes::SituationLibrary;
 use world_model::expr::check_conditions;
 use world_model::{Definitions, Diagnostic, Diagnostics, Json, Name, Schema, Severity};
 
@@ -11,8 +11,8 @@ use world_model::{Definitions, Diagnostic, Diagnostics, Json, Name, Schema, Seve
 pub(crate) struct Edition {
     pub(crate) schema: Arc<Schema>,
     pub(crate) library: Arc<Library>,
-    pub(crate) playbook: Arc<Playbook>,
-    pub(crate) plots: Arc<Plots>,
+    pub(crate) situation_library: Arc<SituationLibrary>,
+    pub(crate) plots: Arc<DirectorLibrary>,
     /// What was said about it when it was compiled.
     said: HashSet<(String, String)>,
 }
@@ -39,10 +39,10 @@ impl Edition {
         let schema = Arc::new(schema);
         check_conditions(&schema, &mut diags);
         let library = Arc::new(Library::compile(&schema, &mut diags));
-        let playbook = Arc::new(Playbook::compile(&schema, &library, &mut diags));
-        let plots = Arc::new(Plots::compile(&schema, &library, &mut diags));
+        let situation_library = Arc::new(SituationLibrary::compile(&schema, &library, &mut diags));
+        let plots = Arc::new(DirectorLibrary::compile(&schema, &library, &mut diags));
         let found = diags.into_vec();
-        (Arc::new(Self { schema, library, playbook, plots, said: found.iter().map(key).collect() }), found)
+        (Arc::new(Self { schema, library, situation_library, plots, said: found.iter().map(key).collect() }), found)
     }
 
     pub(crate) fn name(&self) -> &Name {

@@ -194,7 +194,7 @@ impl Stage {
             Arc::new(self.editions_in_use().map(|edition| (edition.name().clone(), edition.clone())).collect());
         self.world.install(edition.schema.clone(), diags);
         self.brains.install(&mut self.world, edition.library.clone());
-        self.scenes.install(&self.world, edition.playbook.clone());
+        self.scenes.install(&self.world, edition.situation_library.clone());
         self.director.install(&self.world, edition.plots.clone());
         self.edition = edition;
     }

@@ -6,7 +6,7 @@ use world_model::world::{EntitySpec, LinkSpec};
 use world_model::{Diagnostics, EntityId, LinkTypeId, Name, Node, Type};
 
 use crate::Stage;
-use crate::ledger::Terms;
+use crate::posted_content::LinkTerms;
 
 pub(super) struct PostedLink<'n> {
     pub(super) node: &'n Node,
@@ -20,21 +20,21 @@ impl Stage {
         let links = self.read_links(links, diags);
         let mut beliefs = Vec::new();
         for (entity, spec) in &entities {
-            let last = self.ledger.entity(&self.world, *entity).filter(|_| !reset);
+            let last = self.posted_content.entity(&self.world, *entity).filter(|_| !reset);
             match &last {
                 Some(last) if last == spec => continue,
                 Some(last) if self.world.exists(*entity) => self.world.repost(*entity, last, spec),
                 Some(_) => {}
                 None => _ = self.world.put(spec),
             }
-            self.ledger.post_entity(*entity, spec);
+            self.posted_content.post_entity(*entity, spec);
             beliefs.push((*entity, last.map(|last| last.beliefs).unwrap_or_default(), &spec.beliefs));
         }
         // Only now does all that is believed in exist.
         beliefs.into_iter().for_each(|(entity, last, posted)| self.world.post_beliefs(entity, &last, posted));
         for link in &links {
             let last = self.last_posting(link).filter(|_| !reset);
-            if last != Some(Terms::of(&link.spec)) {
+            if last != Some(LinkTerms::of(&link.spec)) {
                 self.apply_link(link, last, diags);
             }
         }
@@ -131,17 +131,17 @@ impl Stage {
         links
     }
 
-    pub(super) fn last_posting(&self, link: &PostedLink) -> Option<Terms> {
+    pub(super) fn last_posting(&self, link: &PostedLink) -> Option<LinkTerms> {
         let ((from, id, to), schema) = (link.ends, self.world.schema());
         let traits = schema.link_type(id);
-        let reversed = || self.ledger.link(to, &traits.name, from).filter(|_| traits.symmetric);
-        self.ledger.link(from, &traits.name, to).or_else(reversed)
+        let reversed = || self.posted_content.link(to, &traits.name, from).filter(|_| traits.symmetric);
+        self.posted_content.link(from, &traits.name, to).or_else(reversed)
     }
 
     /// Posts a link whose terms differ from the `last`. One that has been removed since then stays removed.
-    pub(super) fn apply_link(&mut self, link: &PostedLink, last: Option<Terms>, diags: &mut Diagnostics) {
+    pub(super) fn apply_link(&mut self, link: &PostedLink, last: Option<LinkTerms>, diags: &mut Diagnostics) {
         let (PostedLink { node, spec, .. }, (from, id, to)) = (link, link.ends);
-        self.ledger.post_link(from, &self.world.schema().link_type(id).name, to, Terms::of(spec));
+        self.posted_content.post_link(from, &self.world.schema().link_type(id).name, to, LinkTerms::of(spec));
         let removed = !self.world.exists(from)
             || !self.world.exists(to)
             || (last.is_some() && self.world.edge(from, id, to).is_none());

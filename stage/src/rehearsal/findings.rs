@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use scenes::{Ask, Pins, Situation};
+use scenes::{Pins, PreviewOptions, Situation};
 use solver::{Mode, Problem, Status};
 use world_model::{Diagnostics, EntityId, Json, Kind, Name, Time, World};
 
@@ -29,7 +29,7 @@ impl Counts {
         };
         let mut situations = Vec::new();
         for (name, mut standing) in std::mem::take(&mut self.situations) {
-            let Some(situation) = stage.edition.playbook.situation(&name) else { continue };
+            let Some(situation) = stage.edition.situation_library.situation(&name) else { continue };
             standing.report.start = match written(&name, "trigger") {
                 _ if situation.auto => Start::Auto,
                 Some(_) => Start::Trigger,
@@ -94,7 +94,7 @@ impl Counts {
                 &moment.brains,
                 situation,
                 &Pins::new(),
-                &Ask { mode: Mode::Any, live: true, seed: Some(0), budget: Some(budget), explain: true },
+                &PreviewOptions { mode: Mode::Any, live: true, seed: Some(0), budget: Some(budget), explain: true },
             )
         };
         let castable = self.moments.iter().filter(|moment| status(situation, &moment.world) == Status::Cast);

@@ -56,7 +56,7 @@ impl Counts {
         };
         let situations = stage
             .edition
-            .playbook
+            .situation_library
             .situations()
             .map(|situation| (situation.name.clone(), standing(&situation.name)))
             .collect();

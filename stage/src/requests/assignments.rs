@@ -57,11 +57,11 @@ impl Stage {
         })?;
         let (world, npcs) = (&self.world, self.world.of_kind(Kind::Npc));
         let known = since.as_ref().and_then(|since| self.parse_cursor(since)).and_then(|cursor| {
-            Some((cursor, cursor.seen.map_or_else(|| Some(npcs.clone()), |seen| self.telling.changed_after(seen))?))
+            Some((cursor, cursor.seen.map_or_else(|| Some(npcs.clone()), |seen| self.client_sync.changed_after(seen))?))
         });
         let resync = since.is_some() && known.is_none();
         let (cursor, mut among) =
-            known.unwrap_or((Cursor { seen: None, upto: self.telling.head.revision, from: first }, npcs.clone()));
+            known.unwrap_or((Cursor { seen: None, upto: self.client_sync.head.revision, from: first }, npcs.clone()));
         if let Some(ids) = ids {
             let find = |id: &Name| world.number(id).filter(|_| since.is_some()).map_or_else(|| self.find_npc(id), Ok);
             among = among.intersection(&ids.iter().map(find).collect::<Outcome<_>>()?);
@@ -89,7 +89,7 @@ impl Stage {
     }
 
     fn parse_cursor(&self, text: &str) -> Option<Cursor> {
-        let (revision, parts) = (self.telling.head.revision, text.strip_prefix(self.epoch())?.strip_prefix('.')?);
+        let (revision, parts) = (self.client_sync.head.revision, text.strip_prefix(self.epoch())?.strip_prefix('.')?);
         match parts.split('.').collect::<Vec<_>>()[..] {
             [seen] => Some(Cursor { seen: Some(seen.parse().ok()?), upto: revision, from: EntityId::from_index(0) }),
             [seen, upto, last] => {

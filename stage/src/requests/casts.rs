@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use scenes::{Ask, Pins, Refusal, SceneView, Situation};
+use scenes::{Pins, PreviewOptions, SceneRefusal, SceneView, Situation};
 use serde::Serialize;
 use solver::{DEFAULT_BUDGET, Mode, Preview};
 use utoipa::ToSchema;
@@ -73,10 +73,10 @@ impl Stage {
     pub(crate) fn named_situation(&self, request: &Node) -> Outcome<Option<Arc<Situation>>> {
         let find = |name| {
             self.edition
-                .playbook
+                .situation_library
                 .situation(name)
                 .cloned()
-                .ok_or_else(|| self.refusal(Refusal::UnknownSituation(name.clone())))
+                .ok_or_else(|| self.refusal(SceneRefusal::UnknownSituation(name.clone())))
         };
         request.get("situation").and_then(Node::spelling).map(find).transpose()
     }
@@ -112,17 +112,17 @@ impl Stage {
         pins
     }
 
-    pub(crate) fn refusal(&self, refusal: Refusal) -> Problem {
+    pub(crate) fn refusal(&self, refusal: SceneRefusal) -> Problem {
         match refusal {
-            Refusal::UnknownSituation(name) => Problem::missing(
+            SceneRefusal::UnknownSituation(name) => Problem::missing(
                 "unknown_situation",
                 &name,
-                self.edition.playbook.situations().map(|situation| &situation.name),
+                self.edition.situation_library.situations().map(|situation| &situation.name),
             ),
-            Refusal::UnknownScene => Problem::new(404, "unknown_scene", "no such scene is running"),
-            Refusal::UnknownTicket => Problem::new(404, "unknown_ticket", "no such ticket is waiting"),
-            Refusal::Invalid(detail) => Problem::new(422, "invalid", detail),
-            Refusal::NotCast(preview) => Problem::not_cast(*preview),
+            SceneRefusal::UnknownScene => Problem::new(404, "unknown_scene", "no such scene is running"),
+            SceneRefusal::UnknownTicket => Problem::new(404, "unknown_ticket", "no such ticket is waiting"),
+            SceneRefusal::Invalid(detail) => Problem::new(422, "invalid", detail),
+            SceneRefusal::NotCast(preview) => Problem::not_cast(*preview),
         }
     }
 
@@ -131,7 +131,8 @@ impl Stage {
         let (stored, mut diags) = (self.named_situation(request)?, Diagnostics::default());
         let mut fields = request.fields(&mut diags);
         let spec = fields.require("situation").filter(|_| stored.is_none());
-        let situation = stored.or_else(|| spec.map(|spec| Arc::new(self.edition.playbook.inline(spec, &mut diags))));
+        let situation =
+            stored.or_else(|| spec.map(|spec| Arc::new(self.edition.situation_library.inline(spec, &mut diags))));
         let pins = self.read_pins(&mut fields, "pin", situation.as_deref(), &mut diags);
         let ask = self.read_ask(&mut fields, &mut diags);
         fields.finish(&mut diags);
@@ -144,7 +145,7 @@ impl Stage {
         }
     }
 
-    fn read_ask(&self, fields: &mut Fields, diags: &mut Diagnostics) -> Ask {
+    fn read_ask(&self, fields: &mut Fields, diags: &mut Diagnostics) -> PreviewOptions {
         let limit = fields
             .get("limit")
             .and_then(|n| n.whole(1, i64::MAX, diags))
@@ -156,7 +157,7 @@ impl Stage {
             ("all", Mode::All { limit }),
             ("count", Mode::Count),
         ];
-        Ask {
+        PreviewOptions {
             mode: fields.get("mode").and_then(|n| n.choice("mode", &modes, diags)).unwrap_or(Mode::Any),
             live: fields.get("live").and_then(|n| n.bool(diags)).unwrap_or(true),
             explain: fields.get("explain").and_then(|n| n.bool(diags)).unwrap_or(true),

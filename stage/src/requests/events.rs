@@ -140,7 +140,7 @@ impl Stage {
     pub(crate) fn check_cursor(&self, cursor: u64) -> Outcome<u64> {
         let log = self.world.log();
         let (code, why) = match cursor {
-            _ if cursor < self.telling.head.loaded => ("cursor_before_load", "is from before a load"),
+            _ if cursor < self.client_sync.head.loaded => ("cursor_before_load", "is from before a load"),
             _ if cursor < log.floor() => ("cursor_too_old", "is so old that events after it have been dropped"),
             _ if cursor > log.head() => ("unknown_cursor", "is beyond this world's latest event"),
             _ => return Ok(cursor),

@@ -11,8 +11,8 @@ use world_model::document::Content;
 use world_model::{Cause, Change, Diagnostics, Fields, Json, Kind, Name, Node, Notice, Time};
 
 use super::{EventView, read};
+use crate::client_sync::LastStep;
 use crate::instant::Depth;
-use crate::telling::LastStep;
 use crate::{Outcome, Problem, Stage};
 
 /// The furthest that one step may go.
@@ -130,7 +130,7 @@ impl Stage {
         }
         self.notice();
         for (index, report) in request.reports.iter().enumerate() {
-            note("reports", index, self.brains.report(&self.world, &self.telling.head.epoch, report));
+            note("reports", index, self.brains.report(&self.world, &self.client_sync.head.epoch, report));
         }
         for (index, letter) in request.messages.iter().enumerate() {
             note("messages", index, self.brains.send(&mut self.world, letter));
@@ -142,7 +142,11 @@ impl Stage {
         let request = read(request, |fields, diags| Some(self.read_changes(fields, diags)))?;
         let notices = self.apply_changes(&request, &Cause::Request);
         self.finish(Depth::Choose);
-        Ok(ChangesReply { epoch: self.telling.head.epoch.clone(), time: json_number(self.now().seconds()), notices })
+        Ok(ChangesReply {
+            epoch: self.client_sync.head.epoch.clone(),
+            time: json_number(self.now().seconds()),
+            notices,
+        })
     }
 
     /// Advances the clock for a keeper of time that is not the game. `seq` stays, and the next step tells what happened.
@@ -172,15 +176,15 @@ impl Stage {
         })?;
         let mut notices = self.apply_changes(&inputs, &Cause::Game);
         self.advance(by, skip);
-        self.telling.head.seq += 1;
-        if self.telling.head.told < self.world.log().floor() {
+        self.client_sync.head.seq += 1;
+        if self.client_sync.head.told < self.world.log().floor() {
             notices.push(Notice::new(
                 "events_dropped",
                 "more has happened than the log keeps, so the oldest events are lost",
             ));
         }
         let reply = self.tell(notices);
-        *self.telling.last_step = seq.map(|(_, digest)| Arc::new(LastStep { digest, reply: reply.clone() }));
+        *self.client_sync.last_step = seq.map(|(_, digest)| Arc::new(LastStep { digest, reply: reply.clone() }));
         Ok(reply)
     }
 
@@ -191,7 +195,7 @@ impl Stage {
     }
 
     fn repeat(&self, seq: u64, digest: u64) -> Outcome<StepReply> {
-        let detail = match self.telling.last_step.as_deref().filter(|_| seq == self.seq()) {
+        let detail = match self.client_sync.last_step.as_deref().filter(|_| seq == self.seq()) {
             Some(last) if last.digest == digest => return Ok(last.reply.clone()),
             Some(_) => format!("step {seq} has been taken with another body; the next is {}", seq + 1),
             None => format!("the next step is {}, not {seq}", self.seq() + 1),
@@ -225,13 +229,13 @@ impl Stage {
 
     fn tell(&mut self, notices: Vec<Notice>) -> StepReply {
         let (world, log) = (&self.world, self.world.log());
-        let untold = std::mem::take(&mut *self.telling.untold);
+        let untold = std::mem::take(&mut *self.client_sync.untold);
         let embodied = untold.iter().filter(|npc| world.is_embodied(*npc) && world.kind(*npc) == Kind::Npc);
         let assignments: Vec<_> = embodied.map(|npc| self.assignment(npc)).collect();
-        let told = std::mem::replace(&mut self.telling.head.told, log.head());
+        let told = std::mem::replace(&mut self.client_sync.head.told, log.head());
         let events: Vec<_> = log.after(told).take(MOST_EVENTS).map(|event| event.shown(world)).collect();
         StepReply {
-            epoch: self.telling.head.epoch.clone(),
+            epoch: self.client_sync.head.epoch.clone(),
             seq: self.seq(),
             time: json_number(self.now().seconds()),
             assignments: raw(&assignments),

@@ -38,7 +38,7 @@ impl Vocabulary {
         if self.edition.replace(stage.edition.name().clone()).as_ref() == Some(stage.edition.name()) {
             return;
         }
-        self.situations.extend(stage.edition.playbook.situations().map(|situation| situation.name.clone()));
+        self.situations.extend(stage.edition.situation_library.situations().map(|situation| situation.name.clone()));
         let source = stage.edition.source().to_string();
         let emitted = source
             .split("emit(")

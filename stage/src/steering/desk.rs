@@ -1,5 +1,5 @@
 use director::SceneRequest;
-use scenes::{Refusal, Request, Scenes, ticket_id, ticket_number};
+use scenes::{SceneRefusal, Scenes, TicketSpec, ticket_id, ticket_number};
 use world_model::{Cause, Name, World};
 
 /// Passes the plots' wishes on to the scenes, which the director's crate does not know.
@@ -14,10 +14,16 @@ impl<'a> Desk<'a> {
 impl director::SceneRequester for Desk<'_> {
     fn request(&mut self, world: &mut World, asked: SceneRequest) -> Result<Name, String> {
         let SceneRequest { plot, situation, pins, priority, from, deadline } = asked;
-        let request =
-            Request { situation, pins: pins.into_iter().collect(), priority, from, deadline, ..Request::default() };
+        let request = TicketSpec {
+            situation,
+            pins: pins.into_iter().collect(),
+            priority,
+            from,
+            deadline,
+            ..TicketSpec::default()
+        };
         self.0.request(world, request, Cause::Plot(plot)).map(ticket_id).map_err(|refusal| match refusal {
-            Refusal::Invalid(why) => why,
+            SceneRefusal::Invalid(why) => why,
             _ => "its situation is gone".into(),
         })
     }

@@ -176,9 +176,9 @@ impl Stage {
         if let Some(reply) = self.receipt(&keyed)? {
             return Ok(reply);
         }
-        let epoch = self.telling.head.epoch.clone();
+        let epoch = self.client_sync.head.epoch.clone();
         let reply = raw(write(self)?);
-        let load = epoch != self.telling.head.epoch;
+        let load = epoch != self.client_sync.head.epoch;
         self.receipts.add(Receipt { key: keyed.key, request: keyed.request, reply: reply.clone(), load });
         let forgotten = self.receipts.trim(KEPT_PAGES);
         if forgotten > 0 {

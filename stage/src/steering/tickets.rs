@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use scenes::{Ended, MAX_PRIORITY, Request, Situation, TicketState, TicketView, ticket_number};
+use scenes::{Ended, MAX_PRIORITY, Situation, TicketSpec, TicketState, TicketView, ticket_number};
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 use world_model::{Cause, Diagnostics, Fields, Json, Name, Node, Time};
@@ -74,7 +74,7 @@ impl Stage {
         })
     }
 
-    fn read_wish(&self, fields: &mut Fields, spec: Option<&Situation>, diags: &mut Diagnostics) -> Option<Request> {
+    fn read_wish(&self, fields: &mut Fields, spec: Option<&Situation>, diags: &mut Diagnostics) -> Option<TicketSpec> {
         let situation = fields.require("situation").and_then(|node| node.name(diags));
         let pins = self.read_pins(fields, "pin", spec, diags);
         let variables: BTreeMap<_, _> = self.read_values(fields, "variables", diags).into_iter().collect();
@@ -91,7 +91,7 @@ impl Stage {
                 return None;
             }
         };
-        Some(Request { situation: situation?, pins, variables, priority, from, deadline })
+        Some(TicketSpec { situation: situation?, pins, variables, priority, from, deadline })
     }
 
     fn find_ticket(&self, id: &Name) -> Outcome<(u64, TicketView)> {
@@ -136,7 +136,7 @@ impl Stage {
         self.once("repin_ticket", request, |stage, request| {
             let (named, body) = request.split(&["id"]);
             let (number, ticket) = stage.find_pending(&read_name(&named, "id")?)?;
-            let situation = stage.edition.playbook.situation(&ticket.situation).map(|situation| &**situation);
+            let situation = stage.edition.situation_library.situation(&ticket.situation).map(|situation| &**situation);
             let pins = read(&body, |fields, diags| {
                 fields.require("pin").map(|_| stage.read_pins(fields, "pin", situation, diags))
             })?;

@@ -15,14 +15,14 @@ use world_model::{Damaged, Json, Name, Records, Rows, Schema, Stored, World};
 pub use save::{MAX_SAVE, SAVE_MAGIC};
 
 use crate::content::{Authorship, Edition};
-use crate::ledger::Ledger;
+use crate::posted_content::PostedContent;
 use crate::steering::Receipts;
-use crate::{Stage, Telling};
+use crate::{ClientSync, Stage};
 
 /// The version of the records and saves that this release writes.
 pub const FORMAT: u32 = 2;
 
-world_model::stored!(Stage: ..world, ..brains, ..scenes, ..director, ..ledger, ..authorship, ..telling, ..receipts,);
+world_model::stored!(Stage: ..world, ..brains, ..scenes, ..director, ..posted_content, ..authorship, ..client_sync, ..receipts,);
 
 #[derive(Serialize, Deserialize)]
 struct StageHead {
@@ -120,7 +120,8 @@ impl Stage {
         let editions: BTreeMap<Name, Arc<Edition>> = sources.iter().map(compile).collect();
         let mut world = World::restore(records, edition.schema.clone())?;
         let libraries = each(&editions, |edition| &edition.library);
-        let trees = editions.values().flat_map(|edition| edition.playbook.trees().chain(edition.plots.trees()));
+        let trees =
+            editions.values().flat_map(|edition| edition.situation_library.trees().chain(edition.plots.trees()));
         let brains = Brains::restore(records, &mut world, &libraries, edition.name(), trees)?;
         Ok(Self {
             id: id.into(),
@@ -128,13 +129,13 @@ impl Stage {
             scenes: Scenes::restore(
                 records,
                 &world,
-                &each(&editions, |edition| &edition.playbook),
-                edition.playbook.clone(),
+                &each(&editions, |edition| &edition.situation_library),
+                edition.situation_library.clone(),
             )?,
             director: Director::restore(records, edition.plots.clone(), &world)?,
-            ledger: Ledger::restore(records, &world)?,
+            posted_content: PostedContent::restore(records, &world)?,
             authorship: Authorship::restore(records)?,
-            telling: Telling::restore(records)?,
+            client_sync: ClientSync::restore(records)?,
             receipts: Receipts::restore(records)?,
             stored_edition: Some(head.edition.clone()),
             upgrade: None,

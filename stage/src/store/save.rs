@@ -85,8 +85,8 @@ impl Stage {
         let floor = self.world.log().head() + 1;
         loaded.world.restart_log(floor);
         loaded.world.mark_clean();
-        loaded.telling = self.telling.anew(nonce, &loaded.world);
-        loaded.telling.head.loaded = floor;
+        loaded.client_sync = self.client_sync.anew(nonce, &loaded.world);
+        loaded.client_sync.head.loaded = floor;
         loaded.authorship.carry_over(&self.authorship);
         loaded.receipts = self.receipts.after_load();
         *self = loaded;
@@ -96,9 +96,9 @@ impl Stage {
     /// A new world in the same state, with the same log. It has taken no steps.
     #[must_use]
     pub fn fork(&self, id: &str, nonce: u64) -> Self {
-        let mut telling = self.telling.anew(nonce, &self.world);
-        telling.head.seq = 0;
-        Self { id: id.into(), telling, ..self.clone() }
+        let mut client_sync = self.client_sync.anew(nonce, &self.world);
+        client_sync.head.seq = 0;
+        Self { id: id.into(), client_sync, ..self.clone() }
     }
 }
 

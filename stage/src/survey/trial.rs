@@ -77,7 +77,7 @@ impl Stage {
             _ => &[],
         };
         let conditions = roles.iter().chain([spec]).flat_map(conditions_of).collect();
-        let auto = copy.edition.playbook.situation(&name).is_some_and(|situation| situation.auto);
+        let auto = copy.edition.situation_library.situation(&name).is_some_and(|situation| situation.auto);
         Ok(Trial { diagnostics, conditions, auto, preview: copy.cast(&question)?.preview })
     }
 

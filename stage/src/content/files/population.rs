@@ -12,7 +12,7 @@ use super::Base;
 use crate::Stage;
 use crate::content::population::PostedLink;
 use crate::content::{Conflict, Posting, Side};
-use crate::ledger::{Terms, pack_entity, unpack_entity};
+use crate::posted_content::{LinkTerms, pack_entity, unpack_entity};
 use crate::requests::digest;
 
 pub(super) const UNKNOWN_BASE: &str =
@@ -26,7 +26,7 @@ type GivenEntity = (u64, Box<RawValue>);
 
 /// A link: its ends and type as written, its terms and its weight.
 #[derive(Clone, Serialize, Deserialize)]
-struct GivenLink([Name; 3], Terms, f64);
+struct GivenLink([Name; 3], LinkTerms, f64);
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct GivenPopulation {
@@ -162,7 +162,7 @@ impl Merger<'_> {
             let existed = self.stage.world.exists(*entity);
             if let Some(last) = self.entity(*entity, last, spec) {
                 self.changed = true;
-                self.stage.ledger.post_entity(*entity, spec);
+                self.stage.posted_content.post_entity(*entity, spec);
                 beliefs.push((*entity, last.beliefs, &spec.beliefs));
                 made.extend((!existed).then(|| spec.id.clone()));
             }
@@ -178,7 +178,8 @@ impl Merger<'_> {
 
     /// Applies a posting, and gives the one that it was measured against. None if nothing applies.
     fn entity(&mut self, entity: EntityId, last: Option<EntitySpec>, spec: &EntitySpec) -> Option<EntitySpec> {
-        let (posted, exists) = (self.stage.ledger.entity(&self.stage.world, entity), self.stage.world.exists(entity));
+        let (posted, exists) =
+            (self.stage.posted_content.entity(&self.stage.world, entity), self.stage.world.exists(entity));
         if !self.base.is_known && (exists || posted.is_some()) {
             let (new, old) = (json!(spec), json!(posted));
             let lost = fields_that(&new, [&old], &|new, [old]| new != old);
@@ -222,7 +223,7 @@ impl Merger<'_> {
 
     fn remove(&mut self, last: &EntitySpec) {
         let Some(entity) = self.stage.world.number(&last.id) else { return };
-        self.stage.ledger.forget_entity(entity);
+        self.stage.posted_content.forget_entity(entity);
         if !self.before.exists(entity) {
             return;
         }
@@ -258,7 +259,7 @@ impl Merger<'_> {
         let links = self.stage.read_links(&read, diags);
         self.given.links.extend(unread.into_iter().chain(links.iter().map(|PostedLink { node, spec, .. }| {
             let name = [&spec.from, &spec.link_type, &spec.to].map(Name::clone);
-            (digest(node), GivenLink(name, Terms::of(spec), spec.weight.unwrap_or(1.0)))
+            (digest(node), GivenLink(name, LinkTerms::of(spec), spec.weight.unwrap_or(1.0)))
         })));
         // Removals come first, since a link may have been turned round in a type that allows no circle.
         if self.base.deletes && !self.base_links.is_empty() {
@@ -274,9 +275,9 @@ impl Merger<'_> {
         let (world, [from, link_type, to]) = (&mut self.stage.world, name);
         let Some((from, to)) = world.number(from).zip(world.number(to)) else { return };
         let id = world.schema().link_type_id(link_type);
-        self.stage.ledger.forget_link(from, link_type, to);
+        self.stage.posted_content.forget_link(from, link_type, to);
         if id.is_some_and(|id| world.schema().link_type(id).symmetric) {
-            self.stage.ledger.forget_link(to, link_type, from);
+            self.stage.posted_content.forget_link(to, link_type, from);
         }
         if let Some((id, present)) = id.zip(find_link(world, name)) {
             if present.weight != Some(*weight) {
@@ -289,7 +290,7 @@ impl Merger<'_> {
 
     fn link(&mut self, link: &PostedLink, made: &HashSet<Name>, diags: &mut Diagnostics) {
         let (spec, (from, id, to), world) = (&link.spec, link.ends, &self.stage.world);
-        let (name, terms, weight) = (name_of(world, spec), Terms::of(spec), spec.weight.unwrap_or(1.0));
+        let (name, terms, weight) = (name_of(world, spec), LinkTerms::of(spec), spec.weight.unwrap_or(1.0));
         let is_new = made.contains(&spec.from) || made.contains(&spec.to);
         let (last, present) = (self.base_links.get(&name).filter(|_| !is_new), find_link(world, &name));
         let posted = self.stage.last_posting(link).filter(|_| !is_new);

@@ -40,7 +40,7 @@ impl PartialEq for LastStep {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Telling {
+pub(crate) struct ClientSync {
     pub(crate) head: Single<SyncHead>,
     pub(crate) last_step: Single<Option<Arc<LastStep>>>,
     /// NPCs whose assignments the next step's reply must give, if they are embodied then.
@@ -49,13 +49,13 @@ pub(crate) struct Telling {
     recent: imbl::Vector<(u64, EntitySet)>,
 }
 
-world_model::stored!(Telling: "log-told/" => head, "log-step/" => last_step, "log-untold/" => untold,);
+world_model::stored!(ClientSync: "log-told/" => head, "log-step/" => last_step, "log-untold/" => untold,);
 
 fn epoch(nonce: u64, before: &str) -> Name {
     format!("{:012x}", mix(nonce, Name::digest_of(before)) >> 16).into()
 }
 
-impl Telling {
+impl ClientSync {
     pub(crate) fn new(nonce: u64) -> Self {
         Self { head: Single::new(SyncHead { epoch: epoch(nonce, ""), ..SyncHead::default() }), ..Self::default() }
     }
@@ -111,13 +111,14 @@ mod tests {
 
     #[test]
     fn a_poller_misses_no_change_however_far_behind_it_is() {
-        let (mut telling, world) = (Telling::new(0), World::new(0));
-        (1..=2000).for_each(|n| telling.assignments_changed([EntityId::from_index(n)].into_iter().collect(), &world));
+        let (mut client_sync, world) = (ClientSync::new(0), World::new(0));
+        (1..=2000)
+            .for_each(|n| client_sync.assignments_changed([EntityId::from_index(n)].into_iter().collect(), &world));
         for seen in 2000 - RECENT as usize..=2000 {
-            let told: Vec<_> = telling.changed_after(seen as u64).unwrap().iter().map(EntityId::index).collect();
+            let told: Vec<_> = client_sync.changed_after(seen as u64).unwrap().iter().map(EntityId::index).collect();
             let spare = if seen + EXACT >= 2000 { 0 } else { 9 };
             assert!(told.ends_with(&Vec::from_iter(seen + 1..=2000)) && told.len() <= 2000 - seen + spare, "{seen}");
         }
-        assert!(telling.changed_after(1000).is_none() && telling.changed_after(2001).is_none());
+        assert!(client_sync.changed_after(1000).is_none() && client_sync.changed_after(2001).is_none());
     }
 }

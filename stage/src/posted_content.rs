@@ -11,9 +11,9 @@ use world_model::{Damaged, EntityId, Json, Name, Records, Stored, Table, World};
 
 /// A digest of a posted link's weight and expiry: all that is asked of them is whether they have changed.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Terms(u32);
+pub(crate) struct LinkTerms(u32);
 
-impl Terms {
+impl LinkTerms {
     pub(crate) fn of(link: &LinkSpec) -> Self {
         Self(mix(link.weight.unwrap_or(1.0).to_bits(), link.expires.unwrap_or(0.0).to_bits()) as u32)
     }
@@ -23,15 +23,15 @@ impl Terms {
 struct Posted {
     entity: Option<Box<RawValue>>,
     /// Sorted by target and type.
-    links: Vec<(EntityId, Name, Terms)>,
+    links: Vec<(EntityId, Name, LinkTerms)>,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Ledger {
+pub(crate) struct PostedContent {
     posted: Table<EntityId, Arc<Posted>>,
 }
 
-world_model::stored!(Ledger: "posted" => posted,);
+world_model::stored!(PostedContent: "posted" => posted,);
 
 /// As JSON without its id and its defaults, which takes a third of the room.
 pub(crate) fn pack_entity(spec: &EntitySpec) -> Box<RawValue> {
@@ -54,12 +54,12 @@ impl Posted {
     }
 }
 
-impl Ledger {
+impl PostedContent {
     pub(crate) fn entity(&self, world: &World, entity: EntityId) -> Option<EntitySpec> {
         unpack_entity(world.id(entity), self.posted.get(&entity)?.entity.as_ref()?)
     }
 
-    pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<Terms> {
+    pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<LinkTerms> {
         let posted = self.posted.get(&from)?;
         posted.find(link_type, to).ok().map(|at| posted.links[at].2)
     }
@@ -79,7 +79,7 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn post_link(&mut self, from: EntityId, link_type: &Name, to: EntityId, terms: Terms) {
+    pub(crate) fn post_link(&mut self, from: EntityId, link_type: &Name, to: EntityId, terms: LinkTerms) {
         let posted = self.edit(from);
         match posted.find(link_type, to) {
             Ok(at) => posted.links[at].2 = terms,
