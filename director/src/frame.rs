@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use world_model::base::mix;
-use world_model::expr::Place;
+use world_model::expr::{Bindable, Place};
 use world_model::{EntityId, Json, Name, Schema, Scope, Type, Value, World};
 
 /// Names with their types, each kept in the slot of its position.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Params(pub(crate) Vec<(Name, Type)>);
+pub(crate) struct Parameters(pub(crate) Vec<(Name, Type)>);
 
 /// Values by name, as records and events hold them.
-pub(crate) type Named = Vec<(Name, Value)>;
+pub(crate) type NamedValues = Vec<(Name, Value)>;
 
-impl Params {
+impl Parameters {
     pub(crate) fn of_roles(pattern: &solver::Pattern) -> Self {
         let ty = |group| if group { Type::list(Type::Entity) } else { Type::Entity };
         Self(pattern.roles().iter().map(|role| (role.name.clone(), ty(role.group))).collect())
@@ -41,12 +41,17 @@ impl Params {
         scope
     }
 
-    pub(crate) fn named(&self, frame: &[Value]) -> Named {
+    /// For an event pattern. `scope` is their own.
+    pub(crate) fn bindable<'a>(&'a self, scope: &'a Scope) -> Bindable<'a> {
+        Bindable { what: "parameter", names: &self.0, scope }
+    }
+
+    pub(crate) fn named(&self, frame: &[Value]) -> NamedValues {
         self.names().cloned().zip(frame.iter().cloned()).collect()
     }
 
     /// The reverse of `named`, for values that may have been stored when the names were others.
-    pub(crate) fn frame(&self, named: &Named) -> Vec<Value> {
+    pub(crate) fn frame(&self, named: &NamedValues) -> Vec<Value> {
         let value = |(name, ty): &(Name, Type)| {
             let found = named.iter().find(|(other, value)| other == name && value.ty().unify(ty).is_some());
             found.map_or_else(|| ty.zero(), |(_, value)| value.clone())
@@ -59,14 +64,9 @@ pub(crate) fn to_json(named: &[(Name, Value)], world: &World) -> Json {
     Json::Object(named.iter().map(|(name, value)| (name.to_string(), world.json(value))).collect())
 }
 
-/// A list's items, or else the value itself.
-pub(crate) fn items(value: &Value) -> &[Value] {
-    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
-}
-
 /// The entities in a value, but for nobody.
 pub(crate) fn entities(value: &Value) -> impl Iterator<Item = EntityId> {
-    items(value).iter().map(Value::entity).filter(|entity| *entity != EntityId::NOBODY)
+    value.one_or_many().iter().map(Value::entity).filter(|entity| *entity != EntityId::NOBODY)
 }
 
 /// With nobody for an entity that is gone. A list loses it.

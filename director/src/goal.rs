@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use npc_runtime::{GoalAsk, Library, Pursuit, Tree, TreeKind};
 use serde::{Deserialize, Serialize};
-use world_model::{Diagnostics, Fields, Json, Node, Reads, Schema, Scope, Time, Value, World};
+use world_model::document::Keys;
+use world_model::document::forms::Period;
+use world_model::{Diagnostics, Json, Node, Reads, Schema, Scope, Time, Value, World};
 
-use crate::frame::{Params, present};
-use crate::model::{Attempt, Memory, Model, Purpose, Survey};
-use crate::planner::Choice;
+use crate::frame::{Parameters, present};
+use crate::model::{Attempt, GroundModel, Model, ModelKeys, ModelKind, PlannerMemory, RuleActionKeys};
+use crate::planner::ActorChoice;
 use crate::quota::Quota;
 
 /// After so many rules that succeed with no time passing, it pauses.
@@ -16,16 +18,26 @@ const STEPS_IN_AN_INSTANT: u32 = 64;
 /// How many instants it looks ahead at a time. If its deadline is further off, it waits that long and looks again.
 const LOOKS_AHEAD: usize = 400;
 
+world_model::keys! {
+    pub struct GoalKeys {
+        /// It fails if it still has a step to choose after this long. Default: 1h more than its waits.
+        timeout: Period,
+        ..model: ModelKeys,
+    }
+}
+
 pub(crate) struct Goal {
     pub(crate) model: Model<Arc<Tree>>,
     timeout: Time,
+    /// Whether it waits for a failed rule to come back. The time added for written waits is not for that.
+    awaits_retries: bool,
 }
 
 /// One NPC's pursuit. His brain stores it with the node.
 #[derive(Default, Serialize, Deserialize)]
-struct Memo {
+struct GoalState {
     deadline: Time,
-    memory: Memory,
+    memory: PlannerMemory,
     /// With the digest of the atoms that the rule leaves alone, as they were last seen.
     underway: Option<(Attempt, u64)>,
     quota: Quota,
@@ -36,19 +48,21 @@ struct Memo {
 
 impl Goal {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, library: &Library, diags: &mut Diagnostics) -> Self {
-        let mut fields = node.fields(diags);
+        let keys = GoalKeys::of(node, diags);
         let nothing = Node::from_json(&serde_json::json!({"wait": 0}));
-        let tree = |fields: &mut Fields, params: &Params, diags: &mut Diagnostics| {
-            let (key, run) = (format!("{}/run", &fields.node().path()[1..]), fields.require("run").unwrap_or(&nothing));
+        let tree = |rule: &RuleActionKeys, params: &Parameters, diags: &mut Diagnostics| {
+            if rule.run.is_none() && (rule.node.is_map() || rule.node.is_null()) {
+                diags.missing(rule.node, "run");
+            }
+            let (key, run) = (format!("{}/run", &rule.node.path()[1..]), rule.run.unwrap_or(&nothing));
             // A tree has its own `self`.
             library.tree(&key, run, &Scope::new(schema), &params.0[1..], TreeKind::Plain, diags)
         };
-        let model = Model::read(&mut fields, Purpose::Goal, schema, diags, tree);
+        let model = Model::read(&keys.model, ModelKind::Goal, schema, diags, tree);
         let trees = model.rules.iter().filter_map(|rule| rule.action.as_ref());
         let usual = trees.fold(Time::HOUR, |sum, tree| sum + tree.literal_waits());
-        let timeout = fields.get("timeout").and_then(|node| node.period(diags)).unwrap_or(usual);
-        fields.finish(diags);
-        Self { model, timeout }
+        let awaits_retries = model.retry < keys.timeout.unwrap_or(Time::HOUR);
+        Self { model, timeout: keys.timeout.unwrap_or(usual), awaits_retries }
     }
 
     pub(crate) fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
@@ -60,8 +74,8 @@ impl Goal {
         if args.len() != self.model.params.0.len() {
             return Pursuit::Failed("its parameters have changed".into());
         }
-        let fresh = || Memo { deadline: world.now() + self.timeout, ..Memo::default() };
-        let mut memo = Memo::deserialize(&*ask.memo).unwrap_or_else(|_| fresh());
+        let fresh = || GoalState { deadline: world.now() + self.timeout, ..GoalState::default() };
+        let mut memo = GoalState::deserialize(&*ask.memo).unwrap_or_else(|_| fresh());
         let (args, gone) = (present(&args, world), |entity| !world.exists(entity));
         memo.memory.forget(&gone, args.contains(&Value::default()));
         memo.underway.iter_mut().for_each(|(attempt, _)| attempt.rule.forget(&gone));
@@ -74,12 +88,13 @@ impl Goal {
         &self,
         world: &World,
         args: &[Value],
-        memo: &mut Memo,
+        memo: &mut GoalState,
         last: Option<bool>,
         reads: &mut Reads,
     ) -> Result<Pursuit, String> {
         let (model, now) = (&self.model, world.now());
-        let mut look = |memory: &Memory| Survey::take(model, args, memory, world, reads).map_err(|why| why.to_string());
+        let mut look =
+            |memory: &PlannerMemory| GroundModel::new(model, args, memory, world, reads).map_err(|why| why.to_string());
         if let Some(succeeded) = last
             && let Some((mut attempt, _)) = memo.underway.take()
         {
@@ -91,27 +106,27 @@ impl Goal {
             }
         }
         let recall = memo.memory.recall(now);
-        let mut survey = look(&memo.memory)?;
+        let mut ground = look(&memo.memory)?;
         // What a tree itself brings about, and efforts that shift as he walks, are no reason to drop it halfway.
         if let Some((attempt, seen)) = &memo.underway
-            && *seen == survey.digest_beside(model, &attempt.rule)
+            && *seen == ground.digest_beside(model, &attempt.rule)
             && let Some(run) = self.run(attempt, args)
         {
             return Ok(run);
         }
-        if let Some(ending) = survey.problem.ending(&survey.state) {
-            let name = &model.desires[survey.desires[ending].0].name;
-            let wanted = survey.problem.desires[ending].worth[0] > 0.0;
+        if let Some(ending) = ground.problem.ending(&ground.state) {
+            let name = &model.desires[ground.desires[ending].0].name;
+            let wanted = ground.problem.desires[ending].worth[0] > 0.0;
             return if wanted { Ok(Pursuit::Succeeded) } else { Err(format!("it ended in `{name}`")) };
         }
         if now >= memo.deadline {
             return Err(format!("it was not reached within {}", self.timeout));
         }
-        let verdict = survey.pass_over_failures(model, &memo.memory).and_then(|()| survey.verdict(model));
+        let verdict = ground.pass_over_failures(model, &memo.memory).and_then(|()| ground.verdict(model));
         let (choice, before) = (verdict.map_err(|why| why.to_string())?.choice, memo.underway.take());
         let hope = memo.hope.take();
-        let Some(rule) = survey.rule(choice) else {
-            if choice == Choice::Rest {
+        let Some(rule) = ground.rule(choice) else {
+            if choice == ActorChoice::Rest {
                 memo.hope = self.hope(world, args, memo, hope, reads.clock);
                 memo.hope.ok_or("no way is left that is worth its effort")?;
             }
@@ -119,11 +134,11 @@ impl Goal {
         };
         let attempt = match before {
             Some((attempt, _)) if attempt.rule == *rule => attempt,
-            _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &survey),
+            _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &ground),
             _ => return Ok(Pursuit::Wait { until: now.next_multiple(world.schema().settings.recheck) }),
         };
         let run = self.run(&attempt, args).ok_or("its rules have changed")?;
-        memo.underway = Some((attempt, survey.digest_beside(model, rule)));
+        memo.underway = Some((attempt, ground.digest_beside(model, rule)));
         Ok(run)
     }
 
@@ -133,19 +148,19 @@ impl Goal {
         &self,
         world: &World,
         args: &[Value],
-        memo: &Memo,
+        memo: &GoalState,
         old: Option<(Time, bool)>,
         timed: bool,
     ) -> Option<(Time, bool)> {
-        let opens = |ahead: &mut World, memory: &mut Memory, time: Time| {
+        let opens = |ahead: &mut World, memory: &mut PlannerMemory, time: Time| {
             ahead.advance_to(time);
             let recall = memory.recall(time);
-            let survey = Survey::take(&self.model, args, memory, ahead, &mut Reads::default());
+            let ground = GroundModel::new(&self.model, args, memory, ahead, &mut Reads::default());
             let verdict =
-                survey.and_then(|survey| Ok((survey.verdict(&self.model)?, survey.problem.ending(&survey.state))));
+                ground.and_then(|ground| Ok((ground.verdict(&self.model)?, ground.problem.ending(&ground.state))));
             let open = verdict.is_ok_and(|(verdict, ending)| match ending {
                 Some(_) => verdict.value > 0.0,
-                None => verdict.choice != Choice::Rest,
+                None => verdict.choice != ActorChoice::Rest,
             });
             (open, recall)
         };
@@ -154,8 +169,9 @@ impl Goal {
         {
             return old;
         }
-        let (mut ahead, mut memory, last) = (world.clone(), memo.memory.clone(), memo.deadline - Time::TICK);
+        let (mut ahead, mut memory) = (world.clone(), memo.memory.clone());
         let (mut time, mut recall) = (world.now(), memory.recall(world.now()));
+        let last = if self.awaits_retries { memo.deadline } else { memo.deadline.min(recall) } - Time::TICK;
         for _ in 0..LOOKS_AHEAD {
             if time >= last {
                 return None;

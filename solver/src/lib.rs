@@ -30,7 +30,7 @@ pub use districts::DistrictSplit;
 pub use engine::is_impossible;
 pub use explain::{CastReply, Funnel, FunnelStep, NearestMiss, Repair, WhereCondition, WhyNot};
 pub use joint::{Chance, JointOutcome, JointRequest, JointVerdict, joint};
-pub use pattern::{Condition, Pattern, Role};
+pub use pattern::{Condition, Pattern, PatternKeys, Role, RolePatternKeys, WholeCastKeys};
 pub use preview::{PlanReply, PlanStep, Preview, preview, preview_briefly};
 pub use problem::{Access, Blocker, Cooldown, Obstacle, Problem, Rules};
 pub use solution::{Mode, Solution, Status};

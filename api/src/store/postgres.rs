@@ -25,7 +25,7 @@ pub(super) fn options(url: &str, durability: Durability) -> Result<PgConnectOpti
 pub(super) async fn open(options: &PgConnectOptions) -> Result<Database> {
     // Not through the pool, which would report a refused connection as its own time-out.
     let mut connection = patiently(options.connect()).await?;
-    migrations::POSTGRES.run(&mut connection).await?;
+    migrations::postgres().run(&mut connection).await?;
     connection.close().await?;
     let pool = PgPoolOptions::new()
         .max_connections(CONNECTIONS)

@@ -62,7 +62,7 @@ pub(super) async fn open(path: &Path, durability: Durability) -> Result<Database
         SqlitePoolOptions::new().max_connections(size).test_before_acquire(false).idle_timeout(None).max_lifetime(None)
     };
     let writer = pool(1).connect_with(options.clone()).await?;
-    if let Err(error) = migrations::SQLITE.run(&writer).await {
+    if let Err(error) = migrations::sqlite().run(&writer).await {
         writer.close().await;
         return Err(error.into());
     }

@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use director::{Booking, Desk, Director, PlotView, Plots};
+use director::{Director, DirectorLibrary, PlotView, SceneRequest, SceneRequester};
 use npc_runtime::Library;
 use world_model::testing::{self, sound, yaml};
-use world_model::{Cause, Change, Diagnostics, Event, Json, Name, Records, Scope, Statement, Time, World};
+use world_model::{
+    Cause, Change, Diagnostics, Event, Json, Name, Records, Rows, Scope, Statement, Stored, Time, World,
+};
 
 #[derive(Clone, Default)]
-pub struct Tickets {
-    pub booked: Vec<Booking>,
+pub struct RecordedRequests {
+    pub booked: Vec<SceneRequest>,
     pub withdrawn: Vec<Name>,
 }
 
-impl Desk for Tickets {
-    fn book(&mut self, _: &mut World, booking: Booking) -> Result<Name, String> {
-        self.booked.push(booking);
+impl SceneRequester for RecordedRequests {
+    fn request(&mut self, _: &mut World, scene_request: SceneRequest) -> Result<Name, String> {
+        self.booked.push(scene_request);
         Ok(format!("t{}", self.booked.len()).into())
     }
 
@@ -27,16 +29,16 @@ impl Desk for Tickets {
 pub struct Rig {
     pub world: World,
     pub director: Director,
-    pub tickets: Tickets,
-    pub content: Arc<Plots>,
+    pub tickets: RecordedRequests,
+    pub content: Arc<DirectorLibrary>,
     /// How many records the latest flush wrote or deleted.
     pub last_batch: usize,
     disk: Records,
 }
 
-pub fn compile(world: &World, diags: &mut Diagnostics) -> Plots {
+pub fn compile(world: &World, diags: &mut Diagnostics) -> DirectorLibrary {
     let library = Library::compile(world.schema(), diags);
-    let plots = Plots::compile(world.schema(), &library, diags);
+    let plots = DirectorLibrary::compile(world.schema(), &library, diags);
     if !diags.has_errors() {
         plots.check(world, |_, _| true, diags);
     }
@@ -48,8 +50,14 @@ impl Rig {
         let world = testing::world(content);
         let (content, mut director) = (Arc::new(sound(|diags| compile(&world, diags))), Director::default());
         director.install(&world, content.clone());
-        let mut rig =
-            Self { world, director, tickets: Tickets::default(), content, last_batch: 0, disk: Records::default() };
+        let mut rig = Self {
+            world,
+            director,
+            tickets: RecordedRequests::default(),
+            content,
+            last_batch: 0,
+            disk: Records::default(),
+        };
         rig.settle();
         rig
     }
@@ -65,7 +73,7 @@ impl Rig {
         }
         let (mut batch, mut whole) = (Records::default(), Records::default());
         self.director.flush(&mut batch);
-        self.director.store(&mut whole);
+        self.director.write(Rows::All, &mut whole);
         self.last_batch = batch.0.len();
         self.disk.apply(batch);
         assert_eq!(self.disk, whole);
@@ -119,7 +127,7 @@ impl Rig {
     }
 
     pub fn booked(&self) -> Vec<&str> {
-        self.tickets.booked.iter().map(|booking| booking.situation.as_str()).collect()
+        self.tickets.booked.iter().map(|scene_request| scene_request.situation.as_str()).collect()
     }
 
     pub fn plot(&self, name: &str) -> PlotView {

@@ -34,7 +34,7 @@ world_model::keys! {
         /// What NPCs choose among in daily life.
         tasks: Named<task::TaskKeys<'n>>,
         /// Which tasks are open at which times.
-        schedules: Named<world_model::document::forms::Anything>,
+        schedules: Named<schedule::ScheduleKeys<'n>>,
         /// Sub-brains: layers above daily life, such as fright or combat.
         brains: Named<sub_brain::SubBrainKeys<'n>>,
         /// What places and objects offer.

@@ -1,14 +1,16 @@
 use std::ops::{Bound, Deref};
 use std::sync::Arc;
 
-use world_model::{Agenda, EntityId, EntitySet, Name, Reads, Time, Watchers};
+use world_model::{Agenda, EntityId, EntitySet, Name, Reads, Records, Rows, Stored, Table, Time, Watchers};
 
-use super::{Scene, Table};
+use super::Scene;
+
+pub(super) const KIND: &str = "scene";
 
 /// The running scenes, and the indexes that lead to them.
 #[derive(Clone, Default)]
-pub(crate) struct Running {
-    pub(super) scenes: Table<u64, Arc<Scene>>,
+pub(crate) struct RunningScenes {
+    scenes: Table<u64, Arc<Scene>>,
     pub agenda: Agenda<u64>,
     pub watchers: Watchers<u64>,
     /// The NPCs who play an overlay.
@@ -19,7 +21,7 @@ pub(crate) struct Running {
     by_event: imbl::OrdSet<(u64, u64)>,
 }
 
-impl Deref for Running {
+impl Deref for RunningScenes {
     type Target = imbl::OrdMap<u64, Arc<Scene>>;
 
     fn deref(&self) -> &Self::Target {
@@ -27,7 +29,17 @@ impl Deref for Running {
     }
 }
 
-impl Running {
+impl Stored for RunningScenes {
+    fn write(&self, rows: Rows, records: &mut Records) {
+        self.scenes.write(KIND, rows, records);
+    }
+
+    fn mark_clean(&mut self) {
+        self.scenes.mark_clean();
+    }
+}
+
+impl RunningScenes {
     /// Adds a scene, or replaces its earlier state.
     pub fn put(&mut self, scene: Scene) {
         let (number, before) = (scene.number, self.get(&scene.number).cloned());

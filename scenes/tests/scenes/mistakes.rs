@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use npc_runtime::Library;
-use scenes::Playbook;
+use scenes::SituationLibrary;
 use world_model::{Diagnostics, Severity, testing};
 
 use crate::theatre::content;
@@ -25,6 +25,9 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("exits: {event: e, if: true, for: 5}", "contradiction", "/exits/for"),
     ("trigger: {event: e, bind: {b: who}}", "unknown_role_or_variable", "/trigger/bind/b"),
     ("trigger: {event: e, daily: '06:00'}", "contradiction", "/trigger/daily"),
+    ("trigger: {daily: '06:00', with: {k: 1}}", "contradiction", "/trigger/with"),
+    ("trigger: {event: []}", "missing_key", "/trigger"),
+    ("exits: {after: 5, to: completed, bind: {a: who}}", "contradiction", "/exits/bind"),
     ("trigger: {event: e, days_later: 1}", "missing_key", "/trigger/days_later"),
     ("then: {situation: t}", "unknown_situation", "/then/situation"),
     ("then: {situation: s, pin: {b: a}}", "unknown_role", "/then/pin/b"),
@@ -45,7 +48,7 @@ const ROLE_MISTAKES: &[(&str, &str, &str)] = &[
 fn errors(role: &str, keys: &str) -> Vec<(String, String)> {
     let spec = format!("  s: {{roles: {{a: {{}}, g: {{count: 2}}, r: {{{role}}}}}, {keys}}}");
     let (schema, mut diags) = (testing::world(&content("", &spec)).schema().clone(), Diagnostics::default());
-    Playbook::compile(&schema, &Arc::new(Library::compile(&schema, &mut diags)), &mut diags);
+    SituationLibrary::compile(&schema, &Arc::new(Library::compile(&schema, &mut diags)), &mut diags);
     let errors = diags.into_vec().into_iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
     errors.map(|error| (error.code, error.path.replace("/situations/s", ""))).collect()
 }

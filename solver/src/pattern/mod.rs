@@ -9,6 +9,8 @@ mod role;
 pub(crate) mod term;
 mod warnings;
 
+pub use read::{PatternKeys, RolePatternKeys, WholeCastKeys};
+
 use std::sync::{Arc, OnceLock};
 
 use plan::{PatternPlan, SlotPlan};

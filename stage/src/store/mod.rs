@@ -1,7 +1,6 @@
 //! A world as records: batches and snapshots for a database, and the hash.
 
 mod save;
-mod table;
 mod upgrade;
 
 use std::collections::BTreeMap;
@@ -11,24 +10,22 @@ use director::Director;
 use npc_runtime::Brains;
 use scenes::Scenes;
 use serde::{Deserialize, Serialize};
-use world_model::{Damaged, Json, Name, Records, Schema, World};
+use world_model::{Damaged, Json, Name, Records, Rows, Schema, Stored, World};
 
 pub use save::{MAX_SAVE, SAVE_MAGIC};
-pub(crate) use table::Table;
 
 use crate::content::{Authorship, Edition};
-use crate::ledger::{self, Ledger};
+use crate::posted_content::PostedContent;
 use crate::steering::Receipts;
-use crate::{Stage, Telling};
+use crate::{ClientSync, Stage};
 
 /// The version of the records and saves that this release writes.
 pub const FORMAT: u32 = 2;
 
-/// Records whose kinds start so are logs and the like, which neither a save nor the hash has.
-const LOGS: &str = "log-";
+world_model::stored!(Stage: ..world, ..brains, ..scenes, ..director, ..posted_content, ..authorship, ..client_sync, ..receipts,);
 
 #[derive(Serialize, Deserialize)]
-struct Head {
+struct StageHead {
     format: u32,
     edition: Name,
 }
@@ -42,14 +39,7 @@ fn newer(format: u32) -> Damaged {
 impl Stage {
     /// Every record.
     pub fn snapshot(&self) -> Records {
-        let mut records = self.simulated();
-        self.world.store_log(&mut records);
-        self.ledger.store(&mut records);
-        self.authorship.store(&mut records);
-        self.telling.store(&mut records);
-        self.receipts.store(&mut records);
-        records.0.retain(|_, text| text.is_some());
-        records
+        self.records(&[self], Rows::All)
     }
 
     /// The records that writes have changed since the last batch. A snapshot with all later batches restores the world.
@@ -59,52 +49,37 @@ impl Stage {
             self.stored_edition = Some(self.edition.name().clone());
             self.store_editions(&mut records);
         }
-        self.world.flush(&mut records);
-        self.brains.flush(&mut records);
-        self.scenes.flush(&self.world, &mut records);
-        self.director.flush(&mut records);
-        self.ledger.flush(&mut records);
-        self.authorship.flush(&mut records);
-        self.telling.flush(&mut records);
-        self.receipts.flush(&mut records);
+        self.flush(&mut records);
         records
     }
 
     /// For a door that stores no batches: forgets what has changed, which would otherwise pile up.
     pub fn discard_batch(&mut self) {
         self.upgrade = None;
-        self.world.mark_clean();
-        self.brains.mark_clean();
-        self.scenes.mark_clean();
-        self.director.mark_clean();
-        self.authorship.mark_clean();
-        self.receipts.mark_clean();
+        self.mark_clean();
     }
 
     fn store_editions(&self, records: &mut Records) {
-        records.put("stage", "", &Head { format: FORMAT, edition: self.edition.name().clone() });
+        records.put("stage", "", &StageHead { format: FORMAT, edition: self.edition.name().clone() });
         // One record for them all, so that a batch replaces those that are no longer in use.
         let sources: BTreeMap<_, _> =
             self.editions_in_use().map(|edition| (edition.name(), edition.source())).collect();
         records.put("editions", "", &sources);
     }
 
-    fn simulated(&self) -> Records {
+    /// The editions in use, and the records of these parts.
+    fn records(&self, parts: &[&dyn Stored], rows: Rows) -> Records {
         let mut records = Records::default();
         self.store_editions(&mut records);
-        self.world.store(&mut records);
-        self.brains.store(&mut records);
-        self.scenes.store(&self.world, &mut records);
-        self.director.store(&mut records);
+        parts.iter().for_each(|part| part.write(rows, &mut records));
+        records.0.retain(|_, text| text.is_some());
         records
     }
 
     /// A digest of all simulated state. It reads the whole world.
     pub fn hash(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        for (key, text) in
-            self.simulated().0.iter().filter(|(key, _)| !key.starts_with(LOGS) && !key.starts_with(ledger::KIND))
-        {
+        for (key, text) in &self.records(&[&self.world, &self.brains, &self.scenes, &self.director], Rows::Saved).0 {
             for part in text.iter().flat_map(|text| [key, text]) {
                 hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
             }
@@ -132,7 +107,7 @@ impl Stage {
 
     fn restore_present(id: &str, records: &Records) -> Result<Self, Damaged> {
         let missing = || Damaged("its content is missing".into());
-        let head: Head = records.get("stage", "")?.ok_or_else(missing)?;
+        let head: StageHead = records.get("stage", "")?.ok_or_else(missing)?;
         let sources: BTreeMap<Name, Json> = records.get("editions", "")?.ok_or_else(missing)?;
         let edition =
             Edition::stored(&head.edition, sources.get(&head.edition).ok_or_else(missing)?, &Schema::default());
@@ -145,7 +120,8 @@ impl Stage {
         let editions: BTreeMap<Name, Arc<Edition>> = sources.iter().map(compile).collect();
         let mut world = World::restore(records, edition.schema.clone())?;
         let libraries = each(&editions, |edition| &edition.library);
-        let trees = editions.values().flat_map(|edition| edition.playbook.trees().chain(edition.plots.trees()));
+        let trees =
+            editions.values().flat_map(|edition| edition.situation_library.trees().chain(edition.plots.trees()));
         let brains = Brains::restore(records, &mut world, &libraries, edition.name(), trees)?;
         Ok(Self {
             id: id.into(),
@@ -153,13 +129,13 @@ impl Stage {
             scenes: Scenes::restore(
                 records,
                 &world,
-                &each(&editions, |edition| &edition.playbook),
-                edition.playbook.clone(),
+                &each(&editions, |edition| &edition.situation_library),
+                edition.situation_library.clone(),
             )?,
             director: Director::restore(records, edition.plots.clone(), &world)?,
-            ledger: Ledger::restore(records, &world)?,
+            posted_content: PostedContent::restore(records, &world)?,
             authorship: Authorship::restore(records)?,
-            telling: Telling::restore(records)?,
+            client_sync: ClientSync::restore(records)?,
             receipts: Receipts::restore(records)?,
             stored_edition: Some(head.edition.clone()),
             upgrade: None,

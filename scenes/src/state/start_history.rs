@@ -1,0 +1,187 @@
+//! The starts that still count against a cooldown or a limit. Each is forgotten as soon as it no longer does.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use world_model::{Agenda, EntitySet, Table, Time};
+
+use super::carry_over::RuleRecord;
+use super::starts_page::{CountedEntities, StartsPage};
+
+/// How many starts each rule allows and how long one counts, by the rule's id.
+type Windows = BTreeMap<u64, (usize, Time)>;
+
+/// A rule's id, and those for whom it counts.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PacingKey(pub u64, pub CountedEntities);
+
+/// A rule's id, and a number that orders its pages.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PageId(u64, u64);
+
+impl std::str::FromStr for PageId {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (rule, number) = text.split_once('-').ok_or(())?;
+        Ok(Self(rule.parse().map_err(drop)?, number.parse().ok().filter(|number| *number < 1 << 62).ok_or(())?))
+    }
+}
+
+impl fmt::Display for PageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.0, self.1)
+    }
+}
+
+/// What one rule's pages add up to.
+#[derive(Clone, Default)]
+struct RuleTotals {
+    /// The entities with a start of their own.
+    started: EntitySet,
+    /// Those among them who may have no more, which is what casting asks most.
+    spent: EntitySet,
+    /// All starts but those that `started` stands for.
+    further: imbl::OrdMap<CountedEntities, usize>,
+}
+
+impl RuleTotals {
+    fn count(&self, whom: &CountedEntities) -> usize {
+        let first = matches!(whom[..], [entity] if self.started.contains(entity));
+        usize::from(first) + self.further.get(whom).copied().unwrap_or(0)
+    }
+
+    fn add(&mut self, whom: &CountedEntities, change: isize, allowed: usize) {
+        let mut count = self.count(whom).saturating_add_signed(change);
+        if let [entity] = whom[..] {
+            self.started.set(entity, count > 0);
+            self.spent.set(entity, count >= allowed.max(1));
+            count = count.saturating_sub(1);
+        }
+        if count > 0 {
+            self.further.insert(whom.clone(), count);
+        } else if !self.further.is_empty() {
+            self.further.remove(whom);
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct StartHistory {
+    pub(super) pages: Table<PageId, StartsPage>,
+    /// The rules that content no longer has, by id. Their starts count again if they come back.
+    pub(super) retired: Table<u64, RuleRecord>,
+    /// Of those too.
+    windows: Arc<Windows>,
+    totals: imbl::OrdMap<u64, RuleTotals>,
+    /// Each rule, for its oldest start.
+    expiries: Agenda<u64>,
+}
+
+impl StartHistory {
+    pub fn count(&self, account: &PacingKey) -> usize {
+        self.totals.get(&account.0).map_or(0, |totals| totals.count(&account.1))
+    }
+
+    /// Oldest first. It reads all of the rule's pages, so it is for explanations.
+    pub fn starts(&self, account: &PacingKey) -> Vec<Time> {
+        self.all_starts(account.0).filter(|(_, whom)| *whom == account.1).map(|(time, _)| time).collect()
+    }
+
+    pub(super) fn all_starts(&self, rule: u64) -> impl Iterator<Item = (Time, CountedEntities)> {
+        self.pages_of(rule).flat_map(|(_, page)| page.starts())
+    }
+
+    pub(super) fn has_starts(&self, rule: u64) -> bool {
+        self.pages_of(rule).next().is_some()
+    }
+
+    /// Gives a rule other starts. They count after the next `review`.
+    pub(super) fn replace(&mut self, rule: u64, mut starts: Vec<(Time, CountedEntities)>) {
+        let pages: Vec<_> = self.pages_of(rule).map(|(id, _)| *id).collect();
+        pages.iter().for_each(|id| _ = self.pages.remove(id));
+        starts.sort_unstable();
+        starts.iter().for_each(|(time, whom)| self.write(rule, *time, whom));
+    }
+
+    pub fn spent(&self, rule: u64) -> Option<&EntitySet> {
+        self.totals.get(&rule).map(|totals| &totals.spent)
+    }
+
+    pub fn next_due(&self) -> Time {
+        self.expiries.next()
+    }
+
+    fn pages_of(&self, rule: u64) -> impl Iterator<Item = (&PageId, &StartsPage)> {
+        self.pages.range(PageId(rule, 0)..=PageId(rule, u64::MAX))
+    }
+
+    /// A rule that is neither in force nor retired counts nothing.
+    pub fn charge(&mut self, PacingKey(rule, whom): PacingKey, now: Time) {
+        let Some(&(allowed, window)) = self.windows.get(&rule) else { return };
+        if !self.totals.contains_key(&rule) {
+            self.expiries.shift(rule, Time::NEVER, now + window);
+        }
+        self.totals.entry(rule).or_default().add(&whom, 1, allowed);
+        self.write(rule, now, &whom);
+    }
+
+    fn write(&mut self, rule: u64, now: Time, whom: &CountedEntities) {
+        let last = self.pages.get_prev(&PageId(rule, u64::MAX)).filter(|(id, _)| id.0 == rule);
+        match last.map(|(id, page)| (*id, page.has_room_at(now))) {
+            Some((id, true)) => _ = self.pages.edit(&id).map(|page| page.add(now, whom)),
+            last => _ = self.pages.insert(PageId(rule, last.map_or(0, |(id, _)| id.1 + 1)), StartsPage::of(now, whom)),
+        }
+    }
+
+    /// Returns whether anything expired.
+    pub fn expire(&mut self, now: Time) -> bool {
+        let any = self.next_due() <= now;
+        while let Some(rule) = self.expiries.pop(now) {
+            let (allowed, window) = self.windows.get(&rule).copied().unwrap_or_default();
+            let starts = self.take_oldest(rule).unwrap_or_default();
+            let next = self.pages_of(rule).next().and_then(|(_, page)| page.oldest());
+            match next {
+                Some(next) => {
+                    let totals = self.totals.entry(rule).or_default();
+                    starts.iter().for_each(|whom| totals.add(whom, -1, allowed));
+                    self.expiries.shift(rule, Time::NEVER, next + window);
+                }
+                None => {
+                    self.totals.remove(&rule);
+                    if self.retired.remove(&rule).is_some() {
+                        Arc::make_mut(&mut self.windows).remove(&rule);
+                    }
+                }
+            }
+        }
+        any
+    }
+
+    fn take_oldest(&mut self, rule: u64) -> Option<Vec<CountedEntities>> {
+        let id = *self.pages_of(rule).next()?.0;
+        let page = self.pages.edit(&id)?;
+        let starts = page.take_oldest();
+        if page.oldest().is_none() {
+            self.pages.remove(&id);
+        }
+        Some(starts)
+    }
+
+    /// Adds up the pages again, after a load or under other rules.
+    pub fn review(&mut self, in_force: &Windows) {
+        let retired = self.retired.iter().map(|(id, rule)| (*id, (rule.times, rule.window)));
+        let windows = Arc::new(retired.chain(in_force.clone()).collect::<Windows>());
+        self.windows = windows.clone();
+        (self.totals, self.expiries) = Default::default();
+        for (&PageId(rule, _), page) in self.pages.iter() {
+            let (allowed, window) = windows.get(&rule).copied().unwrap_or_default();
+            if !self.totals.contains_key(&rule) {
+                self.expiries.shift(rule, Time::NEVER, page.oldest().unwrap_or_default() + window);
+            }
+            let totals = self.totals.entry(rule).or_default();
+            page.starts().for_each(|(_, whom)| totals.add(&whom, 1, allowed));
+        }
+    }
+}

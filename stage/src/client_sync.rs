@@ -1,0 +1,124 @@
+//! What clients have been told. It is stored, so that a restart goes unnoticed, but it is not simulated state.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use world_model::base::mix;
+use world_model::{Damaged, EntitySet, Name, Records, Single, World};
+
+use crate::StepReply;
+
+/// How many writes' worth of changed assignments a poller may fall behind before it is given them all again.
+const RECENT: u64 = 600;
+/// Of all but the latest so many writes, ten share a set, so a poller who is that far behind may be given a few too many.
+const EXACT: usize = 100;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SyncHead {
+    pub(crate) epoch: Name,
+    pub(crate) seq: u64,
+    /// The last event that a step's reply has covered.
+    pub(crate) told: u64,
+    /// Cursors below this are from before a load.
+    pub(crate) loaded: u64,
+    /// Counts the writes that changed an assignment.
+    pub(crate) revision: u64,
+}
+
+/// The last step, if it named its `seq`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LastStep {
+    pub(crate) digest: u64,
+    pub(crate) reply: StepReply,
+}
+
+/// Each step makes a new one, so there is no need to compare replies.
+impl PartialEq for LastStep {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ClientSync {
+    pub(crate) head: Single<SyncHead>,
+    pub(crate) last_step: Single<Option<Arc<LastStep>>>,
+    /// NPCs whose assignments the next step's reply must give, if they are embodied then.
+    pub(crate) untold: Single<EntitySet>,
+    /// The latest revisions in runs: the first of each, and whose assignments changed in it. A restart forgets it.
+    recent: imbl::Vector<(u64, EntitySet)>,
+}
+
+world_model::stored!(ClientSync: "log-told/" => head, "log-step/" => last_step, "log-untold/" => untold,);
+
+fn epoch(nonce: u64, before: &str) -> Name {
+    format!("{:012x}", mix(nonce, Name::digest_of(before)) >> 16).into()
+}
+
+impl ClientSync {
+    pub(crate) fn new(nonce: u64) -> Self {
+        Self { head: Single::new(SyncHead { epoch: epoch(nonce, ""), ..SyncHead::default() }), ..Self::default() }
+    }
+
+    /// For a world whose state has been replaced: a new epoch, in which the game knows nothing yet.
+    pub(crate) fn anew(&self, nonce: u64, world: &World) -> Self {
+        let head = SyncHead { epoch: epoch(nonce, &self.head.epoch), told: world.log().head(), ..*self.head };
+        let untold = Single::new(world.embodied().clone());
+        Self { head: Single::new(head), last_step: Single::new(None), untold, ..Self::default() }
+    }
+
+    pub(crate) fn assignments_changed(&mut self, changed: EntitySet, world: &World) {
+        if changed.is_empty() {
+            return;
+        }
+        *self.untold = self.untold.union(&changed.intersection(world.embodied()));
+        self.head.revision += 1;
+        self.recent.push_back((self.head.revision, changed));
+        if let Some(run) = self.recent.len().checked_sub(EXACT + 2)
+            && self.recent[run + 1].0 - self.recent[run].0 < 10
+        {
+            let (_, next) = self.recent.remove(run + 1);
+            self.recent[run].1 = self.recent[run].1.union(&next);
+        }
+        if self.recent.get(1).is_some_and(|(first, _)| first + RECENT <= self.head.revision) {
+            self.recent.pop_front();
+        }
+    }
+
+    /// Whose assignments have changed after a revision, if that is still known.
+    pub(crate) fn changed_after(&self, revision: u64) -> Option<EntitySet> {
+        let (mut all, mut known_after) = (EntitySet::default(), self.head.revision);
+        for (first, changed) in self.recent.iter().rev() {
+            if known_after <= revision {
+                break;
+            }
+            (all, known_after) = (if all.is_empty() { changed.clone() } else { all.union(changed) }, first - 1);
+        }
+        (known_after..=self.head.revision).contains(&revision).then_some(all)
+    }
+
+    pub(crate) fn restore(records: &Records) -> Result<Self, Damaged> {
+        let mut restored = Self::default();
+        restored.read_tables(records).map(|()| restored)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use world_model::EntityId;
+
+    use super::*;
+
+    #[test]
+    fn a_poller_misses_no_change_however_far_behind_it_is() {
+        let (mut client_sync, world) = (ClientSync::new(0), World::new(0));
+        (1..=2000)
+            .for_each(|n| client_sync.assignments_changed([EntityId::from_index(n)].into_iter().collect(), &world));
+        for seen in 2000 - RECENT as usize..=2000 {
+            let told: Vec<_> = client_sync.changed_after(seen as u64).unwrap().iter().map(EntityId::index).collect();
+            let spare = if seen + EXACT >= 2000 { 0 } else { 9 };
+            assert!(told.ends_with(&Vec::from_iter(seen + 1..=2000)) && told.len() <= 2000 - seen + spare, "{seen}");
+        }
+        assert!(client_sync.changed_after(1000).is_none() && client_sync.changed_after(2001).is_none());
+    }
+}
