@@ -23,11 +23,12 @@ impl Brains {
             };
             brain.layers.runs().for_each(|run| run.each(&mut note));
         }
-        faults.extend((waits != self.commons.queues.len()).then(|| "a queue has someone who does not wait".into()));
+        faults
+            .extend((waits != self.shared.seats.queues.len()).then(|| "a queue has someone who does not wait".into()));
         let objects: BTreeSet<_> = seats
             .iter()
             .map(|(_, seat)| seat.object)
-            .chain(self.commons.used())
+            .chain(self.shared.seats.used())
             .chain(world.claimed().iter())
             .collect();
         for object in objects {
@@ -38,7 +39,7 @@ impl Brains {
     }
 
     fn seat_fault(&self, world: &World, object: EntityId, held: &[&(EntityId, Seat)]) -> Option<&'static str> {
-        let indexed = self.commons.seats(object);
+        let indexed = self.shared.seats.at(object);
         let claimants: BTreeSet<_> = held.iter().filter(|(_, seat)| seat.claims).map(|(user, _)| *user).collect();
         match world.claim_on(object).map(|claim| claim.holder) {
             _ if indexed.len() != held.len() || !held.iter().all(|seat| indexed.contains(seat)) => {

@@ -126,7 +126,7 @@ impl Brains {
             world.from_json(given, ty).ok_or_else(|| gone(given.as_str().unwrap_or(name)))
         };
         let values: Vec<_> = def.fields.iter().map(value).collect::<Result<_, _>>()?;
-        if self.commons.deliver(world, to, def, from.unwrap_or_default(), &values) {
+        if self.shared.inboxes.deliver(world, to, def, from.unwrap_or_default(), &values) {
             return Ok(());
         }
         Err(Notice::new("inbox_full", format!("`{}` has no room for another `{}`", letter.to, letter.message)))
@@ -134,7 +134,7 @@ impl Brains {
 
     /// Says whether the service plays embodied NPCs too, from now until the next call. Every write must say.
     pub fn set_skip(&mut self, world: &mut World, skip: bool) {
-        if self.commons.skip.replace(skip) == Some(skip) {
+        if self.shared.skip.replace(skip) == Some(skip) {
             return;
         }
         for npc in world.embodied().iter() {

@@ -106,8 +106,8 @@ impl Brains {
     /// Only the count of its actions outlasts an entity, so that no id comes twice should it return.
     fn forget(&mut self, world: &mut World, entity: EntityId) {
         self.appraisals.forget(entity);
-        if !self.commons.inbox(entity).is_empty() {
-            self.commons.change_inbox(entity, world.now(), Vec::clear);
+        if !self.shared.inboxes.of(entity).is_empty() {
+            self.shared.inboxes.change(entity, world.now(), Vec::clear);
         }
         let switched = &mut self.outlook.switched;
         let own =
@@ -118,7 +118,7 @@ impl Brains {
             let mut open = self.open(entity);
             open.with_turn(world, &NoGoals, |turn, layers| turn.drop_everything(layers, false));
             open.come_back(world, true);
-            open.brain.body.returns.iter().for_each(|own| _ = open.commons.returns.remove(&(*own, entity)));
+            open.brain.body.returns.iter().for_each(|own| _ = open.shared.seats.returns.remove(&(*own, entity)));
             open.brain.body = Body { started: open.brain.body.started, ..Body::default() };
             open.brain.layers = Layers::default();
             open.brain.active.clear();

@@ -19,12 +19,13 @@ impl Brains {
     pub fn mind(&self, world: &World, epoch: &str, npc: EntityId) -> Mind {
         let blank = Brain::default();
         let (brain, now) = (self.brain(npc).unwrap_or(&blank), world.now());
-        let inbox = self.commons.inbox(npc).iter().filter(|message| message.expires > now).map(|message| MessageView {
-            message: message.name.clone(),
-            sender: id(world, message.sender),
-            sent: message.sent.seconds(),
-            fields: object(world, message.fields.iter().map(|(name, value)| (name.as_str(), value))),
-        });
+        let inbox =
+            self.shared.inboxes.of(npc).iter().filter(|message| message.expires > now).map(|message| MessageView {
+                message: message.name.clone(),
+                sender: id(world, message.sender),
+                sent: message.sent.seconds(),
+                fields: object(world, message.fields.iter().map(|(name, value)| (name.as_str(), value))),
+            });
         let beliefs = world.beliefs(npc).iter().map(|belief| BeliefView {
             about: world.id(belief.about).clone(),
             source: id(world, belief.source),

@@ -33,7 +33,7 @@ use world_model::base::Shared;
 use world_model::{Column, EntityId, EntitySet, Name, Time, World};
 
 use crate::outlook::Outlook;
-use crate::state::{Brain, Commons, Layers, PartNotice, Wake};
+use crate::state::{Brain, Layers, PartNotice, SharedState, Wake};
 use crate::turn::{Goals, Turn};
 
 /// What all NPCs, and the objects that have brains, are doing. Cheap to clone.
@@ -42,7 +42,7 @@ pub struct Brains {
     outlook: Outlook,
     /// None for an entity that has never had anything to do.
     brains: Column<Option<Shared<Brain>>>,
-    commons: Commons,
+    shared: SharedState,
     alarms: Alarms,
     appraisals: Appraisals,
     /// Whose assignment has changed since that was last asked.
@@ -58,7 +58,7 @@ struct Open<'b> {
     npc: EntityId,
     brain: &'b mut Brain,
     outlook: &'b Outlook,
-    commons: &'b mut Commons,
+    shared: &'b mut SharedState,
     alarms: &'b mut Alarms,
     appraisals: &'b mut Appraisals,
     changed: &'b mut EntitySet,
@@ -102,8 +102,8 @@ impl Brains {
     fn open(&mut self, npc: EntityId) -> Open<'_> {
         self.dirty.insert(npc);
         let brain = Shared::make_mut(self.brains.get_mut(npc).get_or_insert_default());
-        let Self { outlook, commons, alarms, appraisals, changed, .. } = self;
-        Open { npc, brain, outlook, commons, alarms, appraisals, changed }
+        let Self { outlook, shared, alarms, appraisals, changed, .. } = self;
+        Open { npc, brain, outlook, shared, alarms, appraisals, changed }
     }
 
     /// Makes a concern of an NPC that has a brain due now.
@@ -143,7 +143,7 @@ impl Open<'_> {
     fn with_turn(&mut self, world: &mut World, goals: &dyn Goals, work: impl FnOnce(&mut Turn, &mut Layers)) {
         let Brain { body, layers, nudged, .. } = &mut *self.brain;
         let was_above = layers.is_above_scenes();
-        let mut turn = Turn::new(world, self.outlook, self.commons, goals, self.npc, body, std::mem::take(nudged));
+        let mut turn = Turn::new(world, self.outlook, self.shared, goals, self.npc, body, std::mem::take(nudged));
         work(&mut turn, layers);
         let wake = turn.finish();
         if layers.is_above_scenes() != was_above {

@@ -16,7 +16,7 @@ impl Brains {
         let before = self.brain(npc).and_then(|brain| brain.layers.scene()).map(|playing| playing.part.scene);
         if let Some(scene) = before.filter(|_| !part.overlay) {
             self.dismiss(world, npc, scene);
-            self.commons.notices.push(PartNotice { npc, scene, news: PartNews::Taken("another scene took it".into()) });
+            self.shared.notices.push(PartNotice { npc, scene, news: PartNews::Taken("another scene took it".into()) });
         }
         let mut open = self.open(npc);
         open.brain.layers.parts.reserve_exact(1);
@@ -54,7 +54,7 @@ impl Brains {
 
     /// What parts have to tell their scenes, oldest first.
     pub fn take_notices(&mut self) -> Vec<PartNotice> {
-        std::mem::take(&mut self.commons.notices)
+        std::mem::take(&mut self.shared.notices)
     }
 
     fn playing(&self, npc: EntityId, scene: u64) -> Option<&Playing> {
@@ -74,6 +74,6 @@ impl Brains {
     /// News of a tree that has been replaced would be taken for news of the next.
     fn drop_news(&mut self, npc: EntityId, scene: u64) {
         let is_final = |news: &PartNews| matches!(news, PartNews::Taken(_) | PartNews::Left);
-        self.commons.notices.retain(|notice| (notice.npc, notice.scene) != (npc, scene) || is_final(&notice.news));
+        self.shared.notices.retain(|notice| (notice.npc, notice.scene) != (npc, scene) || is_final(&notice.news));
     }
 }

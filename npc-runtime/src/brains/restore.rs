@@ -43,9 +43,9 @@ impl Brains {
         let shared: StoredShared = records.get(SHARED, SHARED_NAME)?.unwrap_or_default();
         brains.outlook.switched = shared.switched.into_iter().map(|(npc, name, until)| ((npc, name), until)).collect();
         shared.notices.iter().try_for_each(|notice| known.entity(notice.npc))?;
-        brains.commons.notices = shared.notices;
+        brains.shared.notices = shared.notices;
         for (name, inbox) in records.all::<Vec<Message>>(INBOX)? {
-            brains.commons.inboxes.insert(known.world.stored_entity(name)?, Arc::new(inbox));
+            brains.shared.inboxes.by_owner.insert(known.world.stored_entity(name)?, Arc::new(inbox));
         }
         for (name, mut stored) in records.all::<StoredBrain>(BRAIN)? {
             let npc = known.world.stored_entity(name)?;
@@ -59,11 +59,11 @@ impl Brains {
                 open.alarms.watchers.shift(&(npc, concern), &Default::default(), &wake.reads);
                 open.brain.wakes[concern as usize].reads = wake.reads;
             }
-            open.commons.returns.extend(open.brain.body.returns.iter().map(|own| (*own, npc)));
+            open.shared.seats.returns.extend(open.brain.body.returns.iter().map(|own| (*own, npc)));
             let mut index = |run: &Run| {
                 for call in &run.state.calls {
-                    call.seat.iter().for_each(|seat| open.commons.index_seat(npc, seat));
-                    call.waits.iter().for_each(|wait| open.commons.queues.join(npc, wait));
+                    call.seat.iter().for_each(|seat| open.shared.seats.index_seat(npc, seat));
+                    call.waits.iter().for_each(|wait| open.shared.seats.queues.join(npc, wait));
                 }
             };
             open.brain.layers.runs().for_each(|run| run.each(&mut index));

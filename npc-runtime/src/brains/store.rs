@@ -18,26 +18,26 @@ impl Stored for Brains {
             for (npc, brain) in self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
                 records.put(BRAIN, npc.index(), &self.stored(brain));
             }
-            self.commons.inboxes.iter().for_each(|(owner, inbox)| records.put(INBOX, owner.index(), inbox));
+            self.shared.inboxes.by_owner.iter().for_each(|(owner, inbox)| records.put(INBOX, owner.index(), inbox));
             return self.shared().iter().for_each(|shared| records.put(SHARED, SHARED_NAME, shared));
         }
         for npc in self.dirty.iter() {
             records.set(BRAIN, npc.index(), self.brain(npc).map(|brain| self.stored(brain)));
         }
-        for owner in self.commons.dirty_inboxes.iter() {
-            records.set(INBOX, owner.index(), self.commons.inboxes.get(&owner));
+        for owner in self.shared.inboxes.dirty.iter() {
+            records.set(INBOX, owner.index(), self.shared.inboxes.by_owner.get(&owner));
         }
         let (switched, notices) = &self.flushed;
         if !(switched.ptr_eq(&self.outlook.switched) || *switched == self.outlook.switched)
-            || *notices != self.commons.notices
+            || *notices != self.shared.notices
         {
             records.set(SHARED, SHARED_NAME, self.shared());
         }
     }
 
     fn mark_clean(&mut self) {
-        (self.dirty, self.commons.dirty_inboxes) = Default::default();
-        self.flushed = (self.outlook.switched.clone(), self.commons.notices.clone());
+        (self.dirty, self.shared.inboxes.dirty) = Default::default();
+        self.flushed = (self.outlook.switched.clone(), self.shared.notices.clone());
     }
 }
 
@@ -45,7 +45,7 @@ impl Brains {
     fn shared(&self) -> Option<StoredShared> {
         let switched: Vec<_> =
             self.outlook.switched.iter().map(|((npc, name), until)| (*npc, name.clone(), *until)).collect();
-        let notices = self.commons.notices.clone();
+        let notices = self.shared.notices.clone();
         (!switched.is_empty() || !notices.is_empty()).then_some(StoredShared { switched, notices })
     }
 

@@ -101,7 +101,7 @@ impl Tick<'_, '_> {
             (Err(fault), _) | (_, Err(fault)) => return self.fault(id, fault),
         };
         let turn = &mut *self.turn;
-        let mut deliver = |to: &Value| turn.commons.deliver(turn.world, to.entity(), message, turn.me, &values);
+        let mut deliver = |to: &Value| turn.shared.inboxes.deliver(turn.world, to.entity(), message, turn.me, &values);
         match &to {
             Value::List(all) => all.iter().for_each(|to| _ = deliver(to)),
             one if deliver(one) => {}
@@ -115,7 +115,7 @@ impl Tick<'_, '_> {
         let Some(index) = self.peek(receive) else {
             return self.keep_waiting(id, receive.timeout.as_ref(), self.usual_timeout(id));
         };
-        self.turn.commons.change_inbox(self.turn.me, self.turn.now, |inbox| inbox.remove(index));
+        self.turn.shared.inboxes.change(self.turn.me, self.turn.now, |inbox| inbox.remove(index));
         self.turn.acts += 1;
         Status::Success
     }

@@ -12,7 +12,7 @@ use crate::tree::ActionDef;
 impl Turn<'_> {
     #[inline]
     pub fn game_plays(&self) -> bool {
-        self.world.is_embodied(self.me) && self.commons.skip != Some(true) && self.world.kind(self.me) == Kind::Npc
+        self.world.is_embodied(self.me) && self.shared.skip != Some(true) && self.world.kind(self.me) == Kind::Npc
     }
 
     /// Ends the actions that are due, and hands over those whose player has changed.

@@ -3,16 +3,16 @@
 use world_model::Value;
 
 use super::Tick;
-use crate::state::Commons;
+use crate::state::Inboxes;
 use crate::tree::Receive;
 
 impl Tick<'_, '_> {
     /// Binds the oldest message that fits, and returns its place in the inbox.
     pub fn peek(&mut self, receive: &Receive) -> Option<usize> {
         let (me, def) = (self.turn.me, &receive.message);
-        self.turn.reads().add(Commons::mail_topic(me, &def.name));
-        (0..self.turn.commons.inbox(me).len()).find(|index| {
-            let message = &self.turn.commons.inbox(me)[*index];
+        self.turn.reads().add(Inboxes::topic(me, &def.name));
+        (0..self.turn.shared.inboxes.of(me).len()).find(|index| {
+            let message = &self.turn.shared.inboxes.of(me)[*index];
             if message.name != def.name || message.expires <= self.turn.now {
                 return false;
             }

@@ -9,7 +9,7 @@ use super::stop::WHOLE;
 use super::suspend::bookmark;
 use super::{STALLED, Setting, Status, TURN_WORK, Turn, back_off, is_away};
 use crate::library::{SubBrain, Task};
-use crate::state::{Bookmark, Claimant, Commons, Failure, Layers, PartNews, Purpose, Pursued, Rest, Run, Stage, Work};
+use crate::state::{Bookmark, Claimant, Failure, Inboxes, Layers, PartNews, Purpose, Pursued, Rest, Run, Stage, Work};
 
 impl Work {
     fn setting(&self) -> Setting {
@@ -137,8 +137,8 @@ impl Turn<'_> {
 
     fn has_message_for(&mut self, brain: &SubBrain) -> bool {
         let Some(receive) = brain.tree.starting_message() else { return false };
-        self.wake.reads.add(Commons::mail_topic(self.me, &receive.message.name));
-        !self.commons.inbox(self.me).is_empty() && {
+        self.wake.reads.add(Inboxes::topic(self.me, &receive.message.name));
+        !self.shared.inboxes.of(self.me).is_empty() && {
             let mut run = Run::new(&brain.tree, self.me, []);
             self.enter(&mut run, Setting::at(EntityId::NOBODY)).peek(receive).is_some()
         }

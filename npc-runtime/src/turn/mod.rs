@@ -28,7 +28,7 @@ pub(crate) use walks::must_walk;
 use world_model::{Cause, EntityId, Event, Reads, Rng, Time, Value, World};
 
 use crate::outlook::Outlook;
-use crate::state::{Body, Commons, Cue, Failure, Wake};
+use crate::state::{Body, Cue, Failure, SharedState, Wake};
 
 /// The work at one instant after which an NPC's loops pause. Each node visited counts 1.
 const TIRED: u32 = 20_000;
@@ -54,7 +54,7 @@ pub(crate) fn is_away(world: &World, npc: EntityId) -> bool {
 pub(crate) struct Turn<'t> {
     pub world: &'t mut World,
     pub outlook: &'t Outlook,
-    pub commons: &'t mut Commons,
+    pub shared: &'t mut SharedState,
     pub goals: &'t dyn Goals,
     pub me: EntityId,
     pub now: Time,
@@ -77,7 +77,7 @@ impl<'t> Turn<'t> {
     pub fn new(
         world: &'t mut World,
         outlook: &'t Outlook,
-        commons: &'t mut Commons,
+        shared: &'t mut SharedState,
         goals: &'t dyn Goals,
         me: EntityId,
         body: &'t mut Body,
@@ -91,7 +91,7 @@ impl<'t> Turn<'t> {
         Self {
             world,
             outlook,
-            commons,
+            shared,
             goals,
             me,
             now,

@@ -20,7 +20,7 @@ impl Playing {
 
 impl Turn<'_> {
     pub(super) fn tell(&mut self, playing: &Playing, news: PartNews) {
-        self.commons.notices.push(PartNotice { npc: self.me, scene: playing.part.scene, news });
+        self.shared.notices.push(PartNotice { npc: self.me, scene: playing.part.scene, news });
     }
 
     /// Dismisses every part, because something higher has the NPC.

@@ -8,7 +8,7 @@ use world_model::{Aspect, EntityId, Kind, Name, Time, Topic, Value, World};
 
 use super::{Setting, Status, Tick, Turn};
 use crate::library::{ObjectType, Offer};
-use crate::state::{Call, Commons, Return, Run, Seat, Wait};
+use crate::state::{Call, Return, Run, Seat, Seats, Wait};
 use crate::tree::{NodeId, Tree};
 
 /// How long an NPC that does not wait keeps its place: a little longer than its task backs off at most.
@@ -41,17 +41,18 @@ impl Asking {
 impl Turn<'_> {
     /// Whether an offer has room once all who have waited longer, and can be served, have been.
     fn has_room(&self, object: EntityId, kind: &ObjectType, offer: &Offer, asking: &Asking) -> bool {
-        let commons = &*self.commons;
-        let kept = if asking.is_patient || commons.uses(self.me, object) { 0 } else { self.returning_ahead(object) };
+        let shared = &*self.shared;
+        let kept =
+            if asking.is_patient || shared.seats.uses(self.me, object) { 0 } else { self.returning_ahead(object) };
         let fits = |npc, offer: &Offer, served: &[(EntityId, &Name)]| {
             let (key, less) =
                 (offer.tree.key(), |capacity: Option<usize>, by| capacity.map(|n| n.saturating_sub(by + kept)));
-            let arrivals = served.iter().filter(|(other, _)| !commons.uses(*other, object)).count();
+            let arrivals = served.iter().filter(|(other, _)| !shared.seats.uses(*other, object)).count();
             let alike = served.iter().filter(|(_, variant)| *variant == key).count();
-            commons.has_room(npc, object, less(kind.capacity, arrivals), |_| true)
-                && commons.has_room(npc, object, less(offer.capacity, alike), |seat| seat.variant == *key)
+            shared.seats.has_room(npc, object, less(kind.capacity, arrivals), |_| true)
+                && shared.seats.has_room(npc, object, less(offer.capacity, alike), |seat| seat.variant == *key)
         };
-        let (mut served, mut ahead) = (Vec::new(), commons.queues.ahead(object, self.me, asking.since).iter());
+        let (mut served, mut ahead) = (Vec::new(), shared.seats.queues.ahead(object, self.me, asking.since).iter());
         while fits(self.me, offer, &served) {
             let next = ahead.find(|(npc, wait)| {
                 *npc != self.me
@@ -68,7 +69,7 @@ impl Turn<'_> {
     /// Those who keep coming back to an object, from the one who began first.
     fn returning(&self, object: EntityId) -> impl Iterator<Item = EntityId> {
         let from = (Return { object, since: Time::ZERO, until: Time::ZERO }, EntityId::from_index(0));
-        let all = self.commons.returns.range(from..).take_while(move |(other, _)| other.object == object);
+        let all = self.shared.seats.returns.range(from..).take_while(move |(other, _)| other.object == object);
         all.filter(|(other, _)| other.until > self.now).map(|(_, npc)| *npc)
     }
 
@@ -85,7 +86,7 @@ impl Turn<'_> {
         self.body.returns.retain(|own| {
             let stays = own.object != object && own.until > now;
             if !stays {
-                self.commons.returns.remove(&(*own, me));
+                self.shared.seats.returns.remove(&(*own, me));
             }
             since = if own.object == object && own.until > now { own.since } else { since };
             stays
@@ -93,7 +94,7 @@ impl Turn<'_> {
         if returns {
             let own = Return { object, since, until: now + KEEPS_PLACE };
             self.body.returns.push(own);
-            self.commons.returns.insert((own, me));
+            self.shared.seats.returns.insert((own, me));
         }
     }
 
@@ -103,8 +104,8 @@ impl Turn<'_> {
     }
 
     pub fn leave_queue(&mut self, wait: &Wait) {
-        self.commons.queues.leave(self.me, wait);
-        self.world.touch(wait.object, Commons::SEATS);
+        self.shared.seats.queues.leave(self.me, wait);
+        self.world.touch(wait.object, Seats::ASPECT);
     }
 }
 
@@ -126,7 +127,7 @@ impl<'t> Tick<'_, 't> {
         if before != waits {
             before.iter().filter(|wait| !waits.contains(wait)).for_each(|wait| self.turn.leave_queue(wait));
             let joined = waits.iter().filter(|wait| !before.contains(wait));
-            joined.for_each(|wait| self.turn.commons.queues.join(self.turn.me, wait));
+            joined.for_each(|wait| self.turn.shared.seats.queues.join(self.turn.me, wait));
         }
         self.state.calls.push(Call { waits, ..Call::new(id, None) });
     }
@@ -136,7 +137,7 @@ impl<'t> Tick<'_, 't> {
         let (me, outlook, scene) = (turn.me, turn.outlook, self.setting.scene);
         let Some(kind) = outlook.library.type_of(turn.world, object) else { return Answer::Refused };
         // An offer that asks for its own name means something further in or further out.
-        if turn.commons.seats_of(me, object).any(|seat| seat.offer.as_str() == name) {
+        if turn.shared.seats.seats_of(me, object).any(|seat| seat.offer.as_str() == name) {
             return Answer::Refused;
         }
         let mut answer = Answer::Refused;
@@ -154,7 +155,7 @@ impl<'t> Tick<'_, 't> {
             asking.waits.push(wait);
         }
         if !matches!(answer, Answer::Refused) {
-            turn.wake.reads.add(Commons::seats_topic(object));
+            turn.wake.reads.add(Seats::topic(object));
             turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
         }
         answer
@@ -165,9 +166,9 @@ impl<'t> Tick<'_, 't> {
         let me = self.turn.me;
         let claims = self.turn.world.kind(object) == Kind::Object && kind.capacity.or(offer.capacity).is_some();
         let seat = Seat { object, offer: offer.name.clone(), variant: offer.tree.key().clone(), claims };
-        let arrives = !self.turn.commons.uses(me, object);
+        let arrives = !self.turn.shared.seats.uses(me, object);
         self.turn.set_returning(object, false);
-        self.turn.commons.sit(self.turn.world, me, &seat);
+        self.turn.shared.seats.sit(self.turn.world, me, &seat);
         self.start_call(id, Run::new(&offer.tree, me, [Value::Entity(object)])).seat = Some(seat);
         self.handle(kind.on_enter.as_ref().filter(|_| arrives), object);
     }
@@ -179,19 +180,20 @@ impl<'t> Tick<'_, 't> {
         turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
         // A scene that had it may have ended with this NPC still on it.
         if seat.claims && turn.world.claim_on(object).is_none() {
-            turn.commons.settle_claim(turn.world, object);
+            turn.shared.seats.settle_claim(turn.world, object);
         }
         turn.world.exists(object) && !is_reserved_by_another(turn.world, object, self.setting.scene)
     }
 
     pub fn leave(&mut self, seat: &Seat) {
         let (me, outlook) = (self.turn.me, self.turn.outlook);
-        self.turn.commons.rise(self.turn.world, me, seat);
+        self.turn.shared.seats.rise(self.turn.world, me, seat);
         if self.turn.returning(seat.object).next().is_some() {
             self.turn.set_returning(seat.object, true);
         }
         let kind = outlook.library.type_of(self.turn.world, seat.object);
-        let handler = kind.and_then(|kind| kind.on_leave.as_ref()).filter(|_| !self.turn.commons.uses(me, seat.object));
+        let handler =
+            kind.and_then(|kind| kind.on_leave.as_ref()).filter(|_| !self.turn.shared.seats.uses(me, seat.object));
         self.handle(handler, seat.object);
     }
 

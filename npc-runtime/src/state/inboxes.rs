@@ -1,0 +1,80 @@
+//! The messages that wait for each entity.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use world_model::base::SharedMap;
+use world_model::{Aspect, Cause, EntityId, EntitySet, Event, Name, Time, Topic, Value, World};
+
+use crate::tree::MessageDef;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Message {
+    pub name: Name,
+    pub sender: EntityId,
+    pub sent: Time,
+    pub expires: Time,
+    pub fields: Vec<(Name, Value)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Inboxes {
+    /// Oldest first. An expired message stays until the inbox next changes.
+    pub by_owner: SharedMap<EntityId, Arc<Vec<Message>>>,
+    pub dirty: EntitySet,
+}
+
+impl Inboxes {
+    fn aspect(name: &Name) -> Aspect {
+        Aspect::named("inbox", name.digest())
+    }
+
+    /// Changes when such a message arrives.
+    pub fn topic(owner: EntityId, name: &Name) -> Topic {
+        Topic::of(owner, Self::aspect(name))
+    }
+
+    pub fn of(&self, owner: EntityId) -> &[Message] {
+        self.by_owner.get(&owner).map_or(&[], |inbox| inbox)
+    }
+
+    pub fn change<T>(&mut self, owner: EntityId, now: Time, change: impl FnOnce(&mut Vec<Message>) -> T) -> T {
+        let inbox = Arc::make_mut(self.by_owner.entry(owner).or_default());
+        let result = change(inbox);
+        inbox.retain(|message| message.expires > now);
+        if inbox.is_empty() {
+            self.by_owner.remove(&owner);
+        }
+        self.dirty.insert(owner);
+        result
+    }
+
+    /// Returns false if there is no such entity, or its inbox is full and refuses.
+    pub fn deliver(
+        &mut self,
+        world: &mut World,
+        to: EntityId,
+        def: &MessageDef,
+        sender: EntityId,
+        values: &[Value],
+    ) -> bool {
+        let now = world.now();
+        let alike = |message: &Message| message.name == def.name && message.expires > now;
+        let (count, capacity) = (self.of(to).iter().filter(|message| alike(message)).count() + 1, def.capacity());
+        let excess = count.saturating_sub(capacity);
+        if !world.exists(to) || (excess > 0 && def.refuses) {
+            return false;
+        }
+        let fields = def.fields.iter().map(|(name, _)| name.clone()).zip(values.iter().cloned()).collect();
+        self.change(to, now, |inbox| {
+            inbox.extract_if(.., |message| alike(message)).take(excess).for_each(drop);
+            inbox.push(Message { name: def.name.clone(), sender, sent: now, expires: now + def.expires, fields });
+        });
+        world.touch(to, Self::aspect(&def.name));
+        if count == capacity && def.capacity.is_none() {
+            let event = Event::new("inbox_full", Cause::Entity(to)).value("entity", Value::Entity(to));
+            world.emit(event.text("message", def.name.clone()));
+        }
+        true
+    }
+}
