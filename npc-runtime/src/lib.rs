@@ -6,7 +6,7 @@
 //! - `tree` compiles a tree into one flat, shared definition;
 //! - `library` compiles the content sections of one edition;
 //! - `state` is the plain state of one NPC;
-//! - `outlook` answers what schedules and routes say, without changing anything;
+//! - `schedule_queries` answers what schedules and routes say, without changing anything;
 //! - `turn` runs one NPC's trees as far as they go at one instant;
 //! - `nodes` says how each family of nodes is written and runs;
 //! - `brains` holds every NPC, wakes those that are due, and stores them.
@@ -14,7 +14,7 @@
 mod brains;
 mod library;
 mod nodes;
-mod outlook;
+mod schedule_queries;
 mod state;
 mod tree;
 mod turn;

@@ -2,29 +2,29 @@
 
 use world_model::{EntityId, Time, Watchers};
 
-use super::timetable::Timetable;
+use super::due_times::DueTimes;
 
 /// What an NPC can be woken for, in the order in which they come within an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Concern {
+pub(super) enum WakeReason {
     Turn,
     Schedule,
     Choice,
 }
 
-impl Concern {
+impl WakeReason {
     pub const ALL: [Self; 3] = [Self::Turn, Self::Schedule, Self::Choice];
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Alarms {
-    /// One for each `Concern`.
-    pub timetables: [Timetable; 3],
-    pub watchers: Watchers<(EntityId, Concern)>,
+    /// One for each `WakeReason`.
+    pub timetables: [DueTimes; 3],
+    pub watchers: Watchers<(EntityId, WakeReason)>,
 }
 
 impl Alarms {
     pub fn next(&self) -> Time {
-        self.timetables.iter().map(Timetable::next).fold(Time::NEVER, Time::min)
+        self.timetables.iter().map(DueTimes::next).fold(Time::NEVER, Time::min)
     }
 }

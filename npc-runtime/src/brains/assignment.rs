@@ -7,8 +7,8 @@ use world_model::world::scene_id;
 use world_model::{EntityId, EntitySet, Json, Kind, Name, Time, World};
 
 use super::inputs::action_id;
-use super::{Brains, Open};
-use crate::state::{Action, Brain, Part, Progress};
+use super::{Brains, OpenBrain};
+use crate::state::{Brain, Part, Progress, RunningAction};
 
 /// Who has claimed an NPC, even while it finishes earlier work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -66,10 +66,10 @@ fn claim<'b>(world: &World, npc: EntityId, brain: Option<&'b Brain>) -> (Source,
     let layers = &brain.layers;
     // Between its last work and its next task, an NPC that has a schedule belongs to that.
     let is_finishing = || !brain.is_free() && !brain.active.is_empty();
-    match (&layers.claimant, layers.scene(), layers.task()) {
+    match (&layers.waiting_sub_brain, layers.scene(), layers.task()) {
         _ if layers.dormant.is_some() => (Source::Dormant, None, None),
-        (Some(claimant), scene, _) if claimant.above_scenes || scene.is_none() => {
-            (Source::Brain, None, Some(&claimant.name))
+        (Some(waiting_sub_brain), scene, _) if waiting_sub_brain.above_scenes || scene.is_none() => {
+            (Source::Brain, None, Some(&waiting_sub_brain.name))
         }
         (_, Some(playing), _) => (Source::Scene, Some(&playing.part), None),
         (_, _, Some((name, _))) => (Source::Schedule, None, Some(name)),
@@ -96,7 +96,7 @@ pub(super) fn signature(world: &World, npc: EntityId, brain: &Brain) -> u64 {
     digest(who, brain.body.started, stages.sum::<u64>() << 8 | source as u64) ^ digest(0, 0, Source::Idle as u64)
 }
 
-impl Open<'_> {
+impl OpenBrain<'_> {
     #[inline]
     pub(super) fn note_assignment(&mut self, world: &World) {
         let signature = signature(world, self.npc, self.brain);
@@ -110,7 +110,7 @@ impl Open<'_> {
 impl Brains {
     pub fn assignment(&self, world: &World, epoch: &str, npc: EntityId) -> Assignment {
         let (source, part, name) = claim(world, npc, self.brain(npc));
-        let view = |action: &Action| {
+        let view = |action: &RunningAction| {
             let args = action
                 .def
                 .params
@@ -149,6 +149,6 @@ impl Brains {
 
     /// The place that an NPC's schedules give it at some time, with their conditions as they are now.
     pub fn place_at(&self, world: &World, npc: EntityId, time: Time) -> Option<EntityId> {
-        self.outlook.place_at(world, npc, time)
+        self.schedule_queries.place_at(world, npc, time)
     }
 }

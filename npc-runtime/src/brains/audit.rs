@@ -6,8 +6,8 @@ use world_model::world::Holder;
 use world_model::{EntityId, World};
 
 use super::Brains;
-use crate::state::{Brain, Phase, Progress, Run, Seat};
-use crate::tree::Ends;
+use crate::state::{Brain, NodeStage, Progress, Seat, TreeRun};
+use crate::tree::EndsWhen;
 use crate::turn::is_away;
 
 impl Brains {
@@ -17,7 +17,7 @@ impl Brains {
         for (npc, brain) in self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
             faults
                 .extend(own_faults(world, npc, brain).into_iter().map(|fault| format!("`{}` {fault}", world.id(npc))));
-            let mut note = |run: &Run| {
+            let mut note = |run: &TreeRun| {
                 seats.extend(run.state.calls.iter().filter_map(|call| Some((npc, call.seat.clone()?))));
                 waits += run.state.calls.iter().map(|call| call.waits.len()).sum::<usize>();
             };
@@ -55,10 +55,10 @@ impl Brains {
 
 fn own_faults(world: &World, npc: EntityId, brain: &Brain) -> Vec<&'static str> {
     let (actions, mut awaited) = (&brain.body.actions, BTreeSet::new());
-    let mut note = |run: &Run| {
-        let frames = run.state.frames.iter().filter(|frame| frame.phase == Phase::Running);
+    let mut note = |run: &TreeRun| {
+        let frames = run.state.frames.iter().filter(|frame| frame.phase == NodeStage::Running);
         let acts =
-            |node| run.tree.nodes.get(node as usize).is_some_and(|node| node.label.traits.ends == Ends::WithAction);
+            |node| run.tree.nodes.get(node as usize).is_some_and(|node| node.label.traits.ends == EndsWhen::WithAction);
         awaited.extend(frames.filter(|frame| acts(frame.node)).map(|frame| frame.mark));
     };
     brain.layers.runs().for_each(|run| run.each(&mut note));

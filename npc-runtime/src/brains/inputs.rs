@@ -5,9 +5,9 @@ use utoipa::ToSchema;
 use world_model::world::{Notice, read_literal};
 use world_model::{Diagnostics, EntityId, Json, Name, Node, Type, World};
 
-use super::{Brains, Concern};
+use super::{Brains, WakeReason};
 use crate::library::Library;
-use crate::state::Outcome;
+use crate::state::ActionResult;
 
 /// The id that the game knows an action by. No id of one epoch is valid in another.
 pub(super) fn action_id(epoch: &str, npc: EntityId, number: u64) -> String {
@@ -103,13 +103,13 @@ impl Brains {
         let action = &mut open.brain.body.actions[index];
         action.result = report.result.clone().map(Box::new);
         action.end(match report.status {
-            ReportStatus::Succeeded => Outcome::Succeeded,
-            ReportStatus::Failed => Outcome::Failed,
-            ReportStatus::Cancelled => Outcome::Cancelled,
+            ReportStatus::Succeeded => ActionResult::Succeeded,
+            ReportStatus::Failed => ActionResult::Failed,
+            ReportStatus::Cancelled => ActionResult::Cancelled,
         });
         // The game may go on reporting with its clock stopped, and that is no endless loop. What is left keys the draws.
         open.brain.body.spent %= 1024;
-        open.set_due(world, Concern::Turn, world.now());
+        open.set_due(world, WakeReason::Turn, world.now());
         open.note_assignment(world);
         Ok(())
     }
@@ -118,7 +118,7 @@ impl Brains {
         let gone = |id: &str| Notice::new("entity_gone", format!("there is no entity called `{id}`"));
         let to = world.find(&letter.to).ok_or_else(|| gone(&letter.to))?;
         let from = letter.from.as_ref().map(|id| world.number(id).ok_or_else(|| gone(id))).transpose()?;
-        let Some(def) = self.outlook.library.vocabulary.messages.get(&letter.message) else {
+        let Some(def) = self.schedule_queries.library.vocabulary.messages.get(&letter.message) else {
             return Err(Notice::new("unknown_message", format!("there is no message called `{}`", letter.message)));
         };
         let value = |(name, ty): &(Name, Type)| {
@@ -139,7 +139,7 @@ impl Brains {
         }
         for npc in world.embodied().iter() {
             if self.brain(npc).is_some_and(|brain| brain.body.actions.iter().any(|action| action.by_game == skip)) {
-                self.wake(world, npc, Concern::Turn);
+                self.wake(world, npc, WakeReason::Turn);
             }
         }
     }

@@ -3,7 +3,7 @@
 use world_model::world::Detail;
 use world_model::{EntityId, Kind, Name, World};
 
-use super::Open;
+use super::OpenBrain;
 use crate::state::{Dormant, Wake};
 
 /// An NPC that the game plays is never at low detail.
@@ -12,7 +12,7 @@ pub(super) fn is_dormant(world: &World, entity: EntityId) -> bool {
     profile.detail == Detail::Low && profile.kind == Kind::Npc && !world.is_embodied(entity)
 }
 
-impl Open<'_> {
+impl OpenBrain<'_> {
     pub(super) fn go_dormant(&mut self, world: &World) {
         self.brain.layers.dormant = Some(Box::new(Dormant { since: world.now(), needs: Vec::new() }));
     }
@@ -20,7 +20,7 @@ impl Open<'_> {
     /// Puts the needs on the curves that the schedules now give them.
     pub(super) fn follow_needs(&mut self, world: &mut World) -> Wake {
         let mut wake = Wake::default();
-        let (needs, until) = self.outlook.needs(world, self.npc, &mut wake.reads);
+        let (needs, until) = self.schedule_queries.needs(world, self.npc, &mut wake.reads);
         if let Some(dormant) = self.brain.layers.dormant.as_mut().filter(|d| !(d.needs.is_empty() && needs.is_empty()))
         {
             dormant.needs.clone_from(&needs);
@@ -31,7 +31,7 @@ impl Open<'_> {
 
     fn set_curves(&self, world: &mut World, schedules: &[Name]) {
         for (attribute, _) in world.schema().clone().attributes() {
-            world.set_curve(self.npc, attribute, self.outlook.library.curve(schedules, attribute));
+            world.set_curve(self.npc, attribute, self.schedule_queries.library.curve(schedules, attribute));
         }
     }
 
@@ -44,7 +44,7 @@ impl Open<'_> {
         }
         if !placed
             && !world.is_held(self.npc)
-            && let Some(place) = self.outlook.last_place(world, self.npc, dormant.since)
+            && let Some(place) = self.schedule_queries.last_place(world, self.npc, dormant.since)
             && !world.inside(self.npc, place)
         {
             world.set_pos(self.npc, world.pos(place));

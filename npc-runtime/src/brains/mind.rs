@@ -9,8 +9,8 @@ use super::views::{
 };
 use super::{Brains, Source};
 use crate::library::Task;
-use crate::outlook::Options;
-use crate::state::{Active, Brain, Phase, Purpose, Pursued, Run, Stage};
+use crate::schedule_queries::Options;
+use crate::state::{ActiveEntry, Brain, ChosenTask, NodeStage, RunState, TargetUse, TreeRun};
 use crate::tree::{NodeId, Tree};
 use crate::utility::{self, Affects};
 
@@ -39,16 +39,20 @@ impl Brains {
             above_scenes: sub.is_above_scenes(),
             when: sub.when.as_ref().map(|when| when.text.clone()),
             holds: holds(world, &[Value::Entity(npc)], &sub.when),
-            running: brain.layers.claimant.as_ref().is_some_and(|claimant| claimant.name == sub.name),
+            running: brain
+                .layers
+                .waiting_sub_brain
+                .as_ref()
+                .is_some_and(|waiting_sub_brain| waiting_sub_brain.name == sub.name),
         });
-        let bookmarks = brain.layers.bookmarks.iter().filter(|bookmark| bookmark.expires > now);
+        let suspended_tasks = brain.layers.suspended_tasks.iter().filter(|suspended| suspended.expires > now);
         Mind {
             assignment: self.assignment(world, epoch, npc),
             layers: layers(world, brain),
             sub_brains: sub_brains.collect(),
             schedule: self.entries(world, npc, brain),
             options: self.options(world, npc, brain),
-            resumable: bookmarks.map(|bookmark| bookmark.name.clone()).collect(),
+            resumable: suspended_tasks.map(|suspended| suspended.name.clone()).collect(),
             inbox: inbox.collect(),
             beliefs: beliefs.collect(),
             last_failure: brain.body.failure.as_deref().cloned().map(|failure| FailureView {
@@ -61,13 +65,14 @@ impl Brains {
     }
 
     fn entries(&self, world: &World, npc: EntityId, brain: &Brain) -> Vec<EntryView> {
-        let (library, frame, mut views) = (&self.outlook.library, [Value::Entity(npc)], Vec::new());
-        for number in self.outlook.followed(world, npc) {
+        let (library, frame, mut views) = (&self.schedule_queries.library, [Value::Entity(npc)], Vec::new());
+        for number in self.schedule_queries.followed(world, npc) {
             let schedule = &library.schedules.items[number];
-            let is_on = self.outlook.on_until(schedule, npc) > world.now() && holds(world, &frame, &schedule.when);
+            let is_on =
+                self.schedule_queries.on_until(schedule, npc) > world.now() && holds(world, &frame, &schedule.when);
             for (index, entry) in (0..).zip(&schedule.entries) {
                 let place = entry.place.as_ref().and_then(|place| Eval::new(world, &frame).evaluate(place).ok());
-                let is_this = |active: &Active| (active.schedule, active.entry) == (number as u32, index);
+                let is_this = |active: &ActiveEntry| (active.schedule, active.entry) == (number as u32, index);
                 let tasks = entry.tasks.iter().map(|task| &library.tasks.items[*task]).filter(|task| !task.only_goes());
                 views.push(EntryView {
                     schedule: schedule.name.clone(),
@@ -93,14 +98,14 @@ impl Brains {
     }
 
     fn options(&self, world: &World, npc: EntityId, brain: &Brain) -> Vec<OptionView> {
-        let afresh = |task: &Task, pursued: &Pursued, reads: &mut Reads| task.score(world, npc, pursued, reads);
-        let mut options = Options::weigh(&self.outlook, world, npc, brain, &mut Reads::default(), afresh);
+        let afresh = |task: &Task, chosen: &ChosenTask, reads: &mut Reads| task.score(world, npc, chosen, reads);
+        let mut options = Options::weigh(&self.schedule_queries, world, npc, brain, &mut Reads::default(), afresh);
         let weighed = options.scores.clone();
         options.pass_over_failed(brain, false);
         let stakes = utility::stakes(&options.scores, options.cutoff);
         let total: f64 = stakes.iter().map(|stake| stake.min(1e300)).sum();
-        let view = |(index, (task, pursued)): (usize, &(&Task, Pursued))| {
-            let (frame, score) = (pursued.frame(npc), weighed[index]);
+        let view = |(index, (task, chosen)): (usize, &(&Task, ChosenTask))| {
+            let (frame, score) = (chosen.frame(npc), weighed[index]);
             let considerations = task.utility.considerations.iter().map(|consideration| {
                 let input = Eval::new(world, &frame).score(&consideration.value);
                 ConsiderationView {
@@ -115,19 +120,19 @@ impl Brains {
             });
             OptionView {
                 task: task.name.clone(),
-                target: world.json(&pursued.target),
+                target: world.json(&chosen.target),
                 when: task.utility.when.as_ref().map(|when| when.text.clone()),
                 allowed: holds(world, &frame, &task.utility.when),
                 resting_until: brain.layers.resting(task.tree.key(), world.now()).map(|until| until.seconds()),
                 failures: brain
                     .body
                     .failed_targets
-                    .get(&Purpose::Task(task.name.clone()), &pursued.target)
+                    .get(&TargetUse::Task(task.name.clone()), &chosen.target)
                     .map_or(0, |(_, failed)| failed.streak),
                 rank: finite(score.rank),
                 weight: finite(score.weight),
                 chance: if total > 0.0 { stakes[index].min(1e300) / total } else { 0.0 },
-                running: brain.layers.task() == Some((&task.name, pursued)),
+                running: brain.layers.task() == Some((&task.name, chosen)),
                 considerations: considerations.collect(),
             }
         };
@@ -153,7 +158,7 @@ fn object<'v>(world: &World, values: impl Iterator<Item = (&'v str, &'v Value)>)
 }
 
 fn layers(world: &World, brain: &Brain) -> Vec<LayerView> {
-    let layer = |source, name: &Name, run: &Run, stopping| {
+    let layer = |source, name: &Name, run: &TreeRun, stopping| {
         let tree = node(world, run, Tree::ROOT);
         let active = std::iter::successors(Some(&tree), |node| node.children.iter().find(|child| child.active));
         let path =
@@ -171,7 +176,7 @@ fn layers(world: &World, brain: &Brain) -> Vec<LayerView> {
     };
     let work = brain.layers.work.iter().map(|work| {
         let source = if work.task.is_some() { Source::Schedule } else { Source::Brain };
-        layer(source, &work.name, &work.run, work.stage != Stage::Running)
+        layer(source, &work.name, &work.run, work.stage != RunState::Running)
     });
     let parts = brain.layers.parts.iter().filter_map(|playing| {
         let part = &playing.part;
@@ -186,14 +191,14 @@ fn layers(world: &World, brain: &Brain) -> Vec<LayerView> {
     work.chain(parts).collect()
 }
 
-fn node(world: &World, run: &Run, id: NodeId) -> NodeView {
+fn node(world: &World, run: &TreeRun, id: NodeId) -> NodeView {
     let (tree, is_root) = (&run.tree, id == Tree::ROOT);
     let called = run.state.call(id).and_then(|call| call.run.as_ref()).map(|inner| node(world, inner, Tree::ROOT));
     let named = tree.variables.iter().map(Name::as_str).zip(&run.state.variables).skip(1);
     NodeView {
         kind: tree.node(id).label.kind,
         text: tree.node(id).label.text.clone(),
-        active: run.state.frame(tree, id).is_some_and(|frame| frame.phase != Phase::Done),
+        active: run.state.frame(tree, id).is_some_and(|frame| frame.phase != NodeStage::Done),
         tree: is_root.then(|| tree.key().clone()),
         variables: is_root.then(|| object(world, named.filter(|(name, _)| !name.starts_with('/')))),
         children: tree.node(id).children.iter().map(|child| node(world, run, *child)).chain(called).collect(),

@@ -1,50 +1,50 @@
 //! Every NPC's brain, and the three things that can wake one. Each file adds one subject's methods to `Brains`.
 
 mod alarms;
-mod appraisals;
 mod assignment;
 mod audit;
 mod choice;
+mod due_times;
 mod inputs;
-mod lives;
+mod lifecycle;
 mod low_detail;
 mod mind;
 mod parts;
+mod prefetch;
 mod protector;
 mod restore;
+mod score_cache;
 mod store;
 mod stored;
-mod timetable;
+mod timed_waits;
 mod views;
-mod waits;
-mod warm;
 
-use alarms::{Alarms, Concern};
-use appraisals::Appraisals;
+use alarms::{Alarms, WakeReason};
 pub use assignment::{ActionState, ActionView, Assignment, Source};
 pub use inputs::{Letter, Report, ReportStatus};
 pub use protector::Protector;
+use score_cache::ScoreCache;
+pub use timed_waits::MOST_PATIENT_LAPS;
 pub use views::{
     BeliefView, ConsiderationView, EntryView, FailureView, LayerView, MessageView, Mind, NodeView, OptionView,
     SubBrainView,
 };
-pub use waits::MOST_PATIENT_LAPS;
 use world_model::base::Shared;
 use world_model::{Column, EntityId, EntitySet, Name, Time, World};
 
-use crate::outlook::Outlook;
+use crate::schedule_queries::ScheduleQueries;
 use crate::state::{Brain, Layers, PartNotice, SharedState, Wake};
 use crate::turn::{Goals, Turn};
 
 /// What all NPCs, and the objects that have brains, are doing. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Brains {
-    outlook: Outlook,
+    schedule_queries: ScheduleQueries,
     /// None for an entity that has never had anything to do.
     brains: Column<Option<Shared<Brain>>>,
     shared: SharedState,
     alarms: Alarms,
-    appraisals: Appraisals,
+    score_cache: ScoreCache,
     /// Whose assignment has changed since that was last asked.
     changed: EntitySet,
     /// Whose record has changed since the last flush.
@@ -54,13 +54,13 @@ pub struct Brains {
 }
 
 /// One brain, open for changes, with all that its turn needs.
-struct Open<'b> {
+struct OpenBrain<'b> {
     npc: EntityId,
     brain: &'b mut Brain,
-    outlook: &'b Outlook,
+    schedule_queries: &'b ScheduleQueries,
     shared: &'b mut SharedState,
     alarms: &'b mut Alarms,
-    appraisals: &'b mut Appraisals,
+    score_cache: &'b mut ScoreCache,
     changed: &'b mut EntitySet,
 }
 
@@ -72,19 +72,24 @@ impl Brains {
 
     /// Ends the actions that are due, and runs the trees that are due or woken. Returns whether there were any.
     pub fn advance(&mut self, world: &mut World, goals: &dyn Goals) -> bool {
-        self.each_due(world, Concern::Turn, |open, world| open.take_turn(world, goals))
+        self.each_due(world, WakeReason::Turn, |open, world| open.take_turn(world, goals))
     }
 
     /// Calls `attend` for each NPC for which this concern is due, in creation order, and again while any is.
-    fn each_due(&mut self, world: &mut World, concern: Concern, mut attend: impl FnMut(&mut Open, &mut World)) -> bool {
+    fn each_due(
+        &mut self,
+        world: &mut World,
+        wake_reason: WakeReason,
+        mut attend: impl FnMut(&mut OpenBrain, &mut World),
+    ) -> bool {
         let mut any = false;
-        while let Some(due) = self.alarms.timetables[concern as usize].take_due(world.now()) {
+        while let Some(due) = self.alarms.timetables[wake_reason as usize].take_due(world.now()) {
             for (at, &npc) in due.iter().enumerate() {
-                self.warm(world, concern, &due, at);
+                self.prefetch(world, wake_reason, &due, at);
                 // It may have been set again since it rang.
-                if self.brain(npc).is_some_and(|brain| brain.wakes[concern as usize].due <= world.now()) {
+                if self.brain(npc).is_some_and(|brain| brain.wakes[wake_reason as usize].due <= world.now()) {
                     let mut open = self.open(npc);
-                    open.brain.wakes[concern as usize].due = Time::NEVER;
+                    open.brain.wakes[wake_reason as usize].due = Time::NEVER;
                     attend(&mut open, world);
                     any = true;
                 }
@@ -99,39 +104,39 @@ impl Brains {
     }
 
     #[inline]
-    fn open(&mut self, npc: EntityId) -> Open<'_> {
+    fn open(&mut self, npc: EntityId) -> OpenBrain<'_> {
         self.dirty.insert(npc);
         let brain = Shared::make_mut(self.brains.get_mut(npc).get_or_insert_default());
-        let Self { outlook, shared, alarms, appraisals, changed, .. } = self;
-        Open { npc, brain, outlook, shared, alarms, appraisals, changed }
+        let Self { schedule_queries, shared, alarms, score_cache, changed, .. } = self;
+        OpenBrain { npc, brain, schedule_queries, shared, alarms, score_cache, changed }
     }
 
     /// Makes a concern of an NPC that has a brain due now.
-    fn wake(&mut self, world: &World, npc: EntityId, concern: Concern) {
-        if self.brain(npc).is_some_and(|brain| brain.wakes[concern as usize].due > world.now()) {
-            self.open(npc).set_due(world, concern, world.now());
+    fn wake(&mut self, world: &World, npc: EntityId, wake_reason: WakeReason) {
+        if self.brain(npc).is_some_and(|brain| brain.wakes[wake_reason as usize].due > world.now()) {
+            self.open(npc).set_due(world, wake_reason, world.now());
         }
     }
 }
 
-impl Open<'_> {
+impl OpenBrain<'_> {
     #[inline]
-    fn set_due(&mut self, world: &World, concern: Concern, due: Time) {
-        let before = std::mem::replace(&mut self.brain.wakes[concern as usize].due, due);
+    fn set_due(&mut self, world: &World, wake_reason: WakeReason, due: Time) {
+        let before = std::mem::replace(&mut self.brain.wakes[wake_reason as usize].due, due);
         if before != due {
-            self.alarms.timetables[concern as usize].shift(self.npc, before, due, world.now());
+            self.alarms.timetables[wake_reason as usize].shift(self.npc, before, due, world.now());
         }
     }
 
     /// What changes with time alone is looked at again at an instant that does not depend on step sizes.
     #[inline]
-    fn set_wake(&mut self, world: &World, concern: Concern, wake: Wake) {
+    fn set_wake(&mut self, world: &World, wake_reason: WakeReason, wake: Wake) {
         let recheck =
             if wake.reads.clock { world.now().next_multiple(world.schema().settings.recheck) } else { Time::NEVER };
-        self.set_due(world, concern, wake.due.min(recheck));
-        let reads = &mut self.brain.wakes[concern as usize].reads;
+        self.set_due(world, wake_reason, wake.due.min(recheck));
+        let reads = &mut self.brain.wakes[wake_reason as usize].reads;
         if *reads != wake.reads {
-            self.alarms.watchers.shift(&(self.npc, concern), reads, &wake.reads);
+            self.alarms.watchers.shift(&(self.npc, wake_reason), reads, &wake.reads);
             *reads = wake.reads;
         }
     }
@@ -143,25 +148,29 @@ impl Open<'_> {
     fn with_turn(&mut self, world: &mut World, goals: &dyn Goals, work: impl FnOnce(&mut Turn, &mut Layers)) {
         let Brain { body, layers, nudged, .. } = &mut *self.brain;
         let was_above = layers.is_above_scenes();
-        let mut turn = Turn::new(world, self.outlook, self.shared, goals, self.npc, body, std::mem::take(nudged));
+        let mut turn =
+            Turn::new(world, self.schedule_queries, self.shared, goals, self.npc, body, std::mem::take(nudged));
         work(&mut turn, layers);
         let wake = turn.finish();
         if layers.is_above_scenes() != was_above {
             self.protect(world);
         }
-        self.set_wake(world, Concern::Turn, wake);
+        self.set_wake(world, WakeReason::Turn, wake);
         self.plan_choice(world);
         self.note_assignment(world);
     }
 
     fn protect(&self, world: &mut World) {
         let out_of_reach = self.brain.layers.is_above_scenes() || self.brain.layers.dormant.is_some();
-        world.protect(self.npc, if out_of_reach { i64::MAX } else { self.outlook.protection(&self.brain.active) });
+        world.protect(
+            self.npc,
+            if out_of_reach { i64::MAX } else { self.schedule_queries.protection(&self.brain.active) },
+        );
     }
 }
 
 impl Layers {
     fn is_above_scenes(&self) -> bool {
-        self.claimant.as_ref().is_some_and(|claimant| claimant.above_scenes)
+        self.waiting_sub_brain.as_ref().is_some_and(|waiting_sub_brain| waiting_sub_brain.above_scenes)
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use world_model::{EntityId, Value, World};
 
-use super::{Brains, Concern};
-use crate::state::{Cue, Part, PartNews, PartNotice, Playing};
+use super::{Brains, WakeReason};
+use crate::state::{Cue, Part, PartNews, PartNotice, PartState};
 use crate::tree::Tree;
 
 impl Brains {
@@ -20,8 +20,8 @@ impl Brains {
         }
         let mut open = self.open(npc);
         open.brain.layers.parts.reserve_exact(1);
-        open.brain.layers.parts.push(Playing::new(part));
-        open.set_due(world, Concern::Turn, world.now());
+        open.brain.layers.parts.push(PartState::new(part));
+        open.set_due(world, WakeReason::Turn, world.now());
         open.note_assignment(world);
     }
 
@@ -37,7 +37,7 @@ impl Brains {
     /// Cancels the part's actions, and runs its cleanups from the innermost out and then the role's.
     pub fn dismiss(&mut self, world: &World, npc: EntityId, scene: u64) {
         self.drop_news(npc, scene);
-        self.change_part(world, npc, scene, Playing::dismiss);
+        self.change_part(world, npc, scene, PartState::dismiss);
     }
 
     /// The barrier or turn that the part has reached.
@@ -57,17 +57,17 @@ impl Brains {
         std::mem::take(&mut self.shared.notices)
     }
 
-    fn playing(&self, npc: EntityId, scene: u64) -> Option<&Playing> {
+    fn playing(&self, npc: EntityId, scene: u64) -> Option<&PartState> {
         self.brain(npc)?.layers.parts.iter().find(|playing| playing.part.scene == scene && playing.is_in())
     }
 
-    fn change_part(&mut self, world: &World, npc: EntityId, scene: u64, change: impl FnOnce(&mut Playing)) {
+    fn change_part(&mut self, world: &World, npc: EntityId, scene: u64, change: impl FnOnce(&mut PartState)) {
         if self.playing(npc, scene).is_none() {
             return;
         }
         let mut open = self.open(npc);
         open.brain.layers.parts.iter_mut().find(|playing| playing.part.scene == scene && playing.is_in()).map(change);
-        open.set_due(world, Concern::Turn, world.now());
+        open.set_due(world, WakeReason::Turn, world.now());
         open.note_assignment(world);
     }
 

@@ -20,12 +20,14 @@ impl Brains {
         if brain.layers.dormant.is_some() {
             return Some(Protector::LowDetail);
         }
-        if let Some(claimant) = brain.layers.claimant.as_ref().filter(|claimant| claimant.above_scenes) {
-            return Some(Protector::SubBrain(claimant.name.clone()));
+        if let Some(waiting_sub_brain) =
+            brain.layers.waiting_sub_brain.as_ref().filter(|waiting_sub_brain| waiting_sub_brain.above_scenes)
+        {
+            return Some(Protector::SubBrain(waiting_sub_brain.name.clone()));
         }
-        let entries = brain.active.iter().map(|active| self.outlook.entry(*active));
+        let entries = brain.active.iter().map(|active| self.schedule_queries.entry(*active));
         let (schedule, entry) = entries.max_by_key(|(_, entry)| entry.protection)?;
-        let end = entry.window.next_edge(world.now()).min(self.outlook.on_until(schedule, npc));
+        let end = entry.window.next_edge(world.now()).min(self.schedule_queries.on_until(schedule, npc));
         (entry.protection != i64::MIN).then(|| Protector::Schedule(schedule.name.clone(), end))
     }
 }

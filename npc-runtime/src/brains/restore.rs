@@ -10,15 +10,16 @@ use super::stored::{
     BRAIN, INBOX, SHARED, SHARED_NAME, StoredAction, StoredBrain, StoredFrame, StoredPart, StoredRun, StoredShared,
     StoredTree,
 };
-use super::{Brains, Concern, assignment, lives};
+use super::{Brains, WakeReason, assignment, lifecycle};
 use crate::library::Library;
 use crate::state::{
-    Action, Active, Body, Bookmark, Brain, Call, Frame, Layers, Message, Part, Playing, Run, Setback, Work,
+    ActiveEntry, Brain, CalledTree, Frame, Layers, Message, NodeFailure, Part, PartState, RunningAction,
+    SharedRunState, SuspendedTask, TreeRun, Work,
 };
 use crate::tree::Tree;
 
 /// All that stored names can refer to.
-struct Known<'k> {
+struct RestoreNames<'k> {
     world: &'k World,
     libraries: &'k BTreeMap<Name, Arc<Library>>,
     current: &'k Library,
@@ -37,11 +38,12 @@ impl Brains {
         let library = libraries.get(current).ok_or_else(|| Damaged(format!("the edition {current} is missing")))?;
         let trees = libraries.values().flat_map(|library| library.trees()).chain(others);
         let trees = trees.map(|tree| ((tree.edition(), tree.key()), tree)).collect();
-        let known = Known { world, libraries, current: library, trees };
+        let known = RestoreNames { world, libraries, current: library, trees };
         let mut brains = Self::default();
-        brains.outlook.library = library.clone();
+        brains.schedule_queries.library = library.clone();
         let shared: StoredShared = records.get(SHARED, SHARED_NAME)?.unwrap_or_default();
-        brains.outlook.switched = shared.switched.into_iter().map(|(npc, name, until)| ((npc, name), until)).collect();
+        brains.schedule_queries.switched =
+            shared.switched.into_iter().map(|(npc, name, until)| ((npc, name), until)).collect();
         shared.notices.iter().try_for_each(|notice| known.entity(notice.npc))?;
         brains.shared.notices = shared.notices;
         for (name, inbox) in records.all::<Vec<Message>>(INBOX)? {
@@ -54,13 +56,13 @@ impl Brains {
             let mut open = brains.open(npc);
             *open.brain = brain;
             open.brain.signature = assignment::signature(known.world, npc, open.brain);
-            for (concern, wake) in Concern::ALL.into_iter().zip(wakes) {
-                open.set_due(known.world, concern, wake.due.unwrap_or(Time::NEVER));
-                open.alarms.watchers.shift(&(npc, concern), &Default::default(), &wake.reads);
-                open.brain.wakes[concern as usize].reads = wake.reads;
+            for (wake_reason, wake) in WakeReason::ALL.into_iter().zip(wakes) {
+                open.set_due(known.world, wake_reason, wake.due.unwrap_or(Time::NEVER));
+                open.alarms.watchers.shift(&(npc, wake_reason), &Default::default(), &wake.reads);
+                open.brain.wakes[wake_reason as usize].reads = wake.reads;
             }
             open.shared.seats.returns.extend(open.brain.body.returns.iter().map(|own| (*own, npc)));
-            let mut index = |run: &Run| {
+            let mut index = |run: &TreeRun| {
                 for call in &run.state.calls {
                     call.seat.iter().for_each(|seat| open.shared.seats.index_seat(npc, seat));
                     call.waits.iter().for_each(|wait| open.shared.seats.queues.join(npc, wait));
@@ -83,7 +85,7 @@ impl Brains {
     }
 }
 
-impl Known<'_> {
+impl RestoreNames<'_> {
     fn entity(&self, entity: EntityId) -> Result<(), Damaged> {
         self.world.stored_entity(&entity.index().to_string()).map(drop)
     }
@@ -93,11 +95,11 @@ impl Known<'_> {
         tree.ok_or_else(|| Damaged(format!("the edition {edition} has no tree {key:?}")))
     }
 
-    fn run(&self, npc: EntityId, stored: StoredRun) -> Result<Run, Damaged> {
+    fn run(&self, npc: EntityId, stored: StoredRun) -> Result<TreeRun, Damaged> {
         let tree = self.tree(&stored.tree)?;
         let lacks = |what: &str, name: &Name| Damaged(format!("the tree {:?} has no {what} {name:?}", tree.key()));
         let node = |path: &Name| tree.find(path).ok_or_else(|| lacks("node", path));
-        let mut run = Run::new(&tree, npc, []);
+        let mut run = TreeRun::new(&tree, npc, []);
         for StoredFrame { node: path, phase, succeeded, step, count, until, mark } in stored.frames {
             let node = node(&path)?;
             run.state.frames[tree.node(node).frame] = Frame { node, phase, succeeded, step, count, until, mark };
@@ -112,7 +114,7 @@ impl Known<'_> {
             call.waits.iter().try_for_each(|wait| self.entity(wait.object))?;
             let inner = call.run.map(|inner| self.run(npc, inner)).transpose()?;
             let memo = (!call.memo.is_null()).then(|| Box::new(call.memo));
-            run.state.calls.push(Call {
+            run.state.calls.push(CalledTree {
                 node: node(&call.node)?,
                 run: inner,
                 seat: call.seat,
@@ -121,11 +123,11 @@ impl Known<'_> {
             });
         }
         run.state.failed =
-            stored.failed.map(|(path, reason)| node(&path).map(|node| Setback::new(node, reason))).transpose()?;
+            stored.failed.map(|(path, reason)| node(&path).map(|node| NodeFailure::new(node, reason))).transpose()?;
         Ok(run)
     }
 
-    fn action(&self, stored: StoredAction) -> Result<Action, Damaged> {
+    fn action(&self, stored: StoredAction) -> Result<RunningAction, Damaged> {
         let StoredAction { number, edition, name, walks, args, progress, by_game, orphan, started, duration, .. } =
             stored;
         let StoredAction { due, walk, threshold, doorway, result, .. } = stored;
@@ -139,7 +141,7 @@ impl Known<'_> {
         if backwards || !points.flat_map(|point| point.0).all(|x| x.abs() <= world_model::Pos::LIMIT) {
             return Err(Damaged("a walk leads off the map".into()));
         }
-        Ok(Action {
+        Ok(RunningAction {
             number,
             def,
             args,
@@ -156,19 +158,19 @@ impl Known<'_> {
         })
     }
 
-    fn part(&self, npc: EntityId, stored: StoredPart) -> Result<Playing, Damaged> {
+    fn part(&self, npc: EntityId, stored: StoredPart) -> Result<PartState, Damaged> {
         let StoredPart { scene, situation, role, depth, tree, cleanup, args, overlay, presence, run, stopping, cue } =
             stored;
         let [tree, cleanup] = [tree, cleanup].map(|tree| tree.map(|tree| self.tree(&tree)).transpose());
         let part = Part { scene, situation, role, depth, tree: tree?, cleanup: cleanup?, args, overlay };
-        Ok(Playing { part, presence, run: run.map(|run| self.run(npc, run)).transpose()?, stopping, cue })
+        Ok(PartState { part, presence, run: run.map(|run| self.run(npc, run)).transpose()?, stopping, cue })
     }
 
-    fn active(&self, (name, entry, place): (Name, u32, EntityId)) -> Result<Active, Damaged> {
+    fn active(&self, (name, entry, place): (Name, u32, EntityId)) -> Result<ActiveEntry, Damaged> {
         let schedules = &self.current.schedules;
         let number = schedules.number(&name).filter(|number| (entry as usize) < schedules.items[*number].entries.len());
         let number = number.ok_or_else(|| Damaged(format!("the schedule {name:?} has no entry {entry}")))?;
-        Ok(Active { schedule: number as u32, entry, place })
+        Ok(ActiveEntry { schedule: number as u32, entry, place })
     }
 
     fn brain(&self, npc: EntityId, stored: StoredBrain) -> Result<Brain, Damaged> {
@@ -179,10 +181,10 @@ impl Known<'_> {
             failure,
             failed_targets,
             returns,
-            claimant,
+            waiting_sub_brain,
             dormant,
             pause,
-            rests,
+            back_offs,
             last,
             ..
         } = stored;
@@ -198,8 +200,8 @@ impl Known<'_> {
                 acted: work.acted,
             })
         });
-        let bookmarks = stored.bookmarks.into_iter().map(|marked| {
-            Ok(Bookmark {
+        let suspended_tasks = stored.suspended_tasks.into_iter().map(|marked| {
+            Ok(SuspendedTask {
                 name: marked.name,
                 task: marked.task,
                 run: self.run(npc, marked.run)?,
@@ -209,16 +211,16 @@ impl Known<'_> {
         let layers = Layers {
             work: work.transpose()?,
             parts: stored.parts.into_iter().map(|part| self.part(npc, part)).collect::<Result<_, _>>()?,
-            bookmarks: bookmarks.collect::<Result<_, Damaged>>()?,
-            sub_brains: lives::sub_brains(self.current, self.world, npc),
-            claimant,
+            suspended_tasks: suspended_tasks.collect::<Result<_, Damaged>>()?,
+            sub_brains: lifecycle::sub_brains(self.current, self.world, npc),
+            waiting_sub_brain,
             dormant,
             pause,
-            rests,
+            back_offs,
             last,
         };
         Ok(Brain {
-            body: Body { actions, started, spent, spent_at, cooldowns, failure, failed_targets, returns },
+            body: SharedRunState { actions, started, spent, spent_at, cooldowns, failure, failed_targets, returns },
             layers,
             active: stored.active.into_iter().map(|active| self.active(active)).collect::<Result<_, _>>()?,
             nudged: stored.nudged,

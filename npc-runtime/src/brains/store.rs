@@ -6,10 +6,10 @@ use world_model::{EntityId, Records, Rows, Stored, Time, Value};
 
 use super::Brains;
 use super::stored::{
-    BRAIN, INBOX, SHARED, SHARED_NAME, StoredAction, StoredBookmark, StoredBrain, StoredCall, StoredFrame, StoredPart,
-    StoredRun, StoredShared, StoredTree, StoredWake, StoredWork,
+    BRAIN, INBOX, SHARED, SHARED_NAME, StoredAction, StoredBrain, StoredCall, StoredFrame, StoredPart, StoredRun,
+    StoredShared, StoredSuspendedTask, StoredTree, StoredWake, StoredWork,
 };
-use crate::state::{Action, Brain, Frame, Playing, Run};
+use crate::state::{Brain, Frame, PartState, RunningAction, TreeRun};
 use crate::tree::Tree;
 
 impl Stored for Brains {
@@ -28,7 +28,7 @@ impl Stored for Brains {
             records.set(INBOX, owner.index(), self.shared.inboxes.by_owner.get(&owner));
         }
         let (switched, notices) = &self.flushed;
-        if !(switched.ptr_eq(&self.outlook.switched) || *switched == self.outlook.switched)
+        if !(switched.ptr_eq(&self.schedule_queries.switched) || *switched == self.schedule_queries.switched)
             || *notices != self.shared.notices
         {
             records.set(SHARED, SHARED_NAME, self.shared());
@@ -37,14 +37,14 @@ impl Stored for Brains {
 
     fn mark_clean(&mut self) {
         (self.dirty, self.shared.inboxes.dirty) = Default::default();
-        self.flushed = (self.outlook.switched.clone(), self.shared.notices.clone());
+        self.flushed = (self.schedule_queries.switched.clone(), self.shared.notices.clone());
     }
 }
 
 impl Brains {
     fn shared(&self) -> Option<StoredShared> {
         let switched: Vec<_> =
-            self.outlook.switched.iter().map(|((npc, name), until)| (*npc, name.clone(), *until)).collect();
+            self.schedule_queries.switched.iter().map(|((npc, name), until)| (*npc, name.clone(), *until)).collect();
         let notices = self.shared.notices.clone();
         (!switched.is_empty() || !notices.is_empty()).then_some(StoredShared { switched, notices })
     }
@@ -55,13 +55,15 @@ impl Brains {
             .wakes
             .clone()
             .map(|wake| StoredWake { due: Some(wake.due).filter(|due| *due != Time::NEVER), reads: wake.reads });
-        let active =
-            brain.active.iter().map(|active| (self.outlook.entry(*active).0.name.clone(), active.entry, active.place));
-        let bookmarks = layers.bookmarks.iter().map(|bookmark| StoredBookmark {
-            name: bookmark.name.clone(),
-            task: bookmark.task.clone(),
-            run: run(&bookmark.run),
-            expires: bookmark.expires,
+        let active = brain
+            .active
+            .iter()
+            .map(|active| (self.schedule_queries.entry(*active).0.name.clone(), active.entry, active.place));
+        let suspended_tasks = layers.suspended_tasks.iter().map(|suspended| StoredSuspendedTask {
+            name: suspended.name.clone(),
+            task: suspended.task.clone(),
+            run: run(&suspended.run),
+            expires: suspended.expires,
         });
         StoredBrain {
             started: body.started,
@@ -78,13 +80,13 @@ impl Brains {
                 acted: work.acted,
             }),
             parts: layers.parts.iter().map(part).collect(),
-            claimant: layers.claimant.clone(),
+            waiting_sub_brain: layers.waiting_sub_brain.clone(),
             dormant: layers.dormant.clone(),
             failed_targets: body.failed_targets.clone(),
             returns: body.returns.clone(),
             pause: layers.pause,
-            rests: layers.rests.clone(),
-            bookmarks: bookmarks.collect(),
+            back_offs: layers.back_offs.clone(),
+            suspended_tasks: suspended_tasks.collect(),
             last: layers.last.clone(),
             active: active.collect(),
             turn,
@@ -99,7 +101,7 @@ fn tree(tree: &Arc<Tree>) -> StoredTree {
     StoredTree(tree.edition().clone(), tree.key().clone())
 }
 
-fn run(running: &Run) -> StoredRun {
+fn run(running: &TreeRun) -> StoredRun {
     let (state, path) = (&running.state, |id| running.tree.node(id).label.path.clone());
     let frames = state.frames.iter().filter(|frame| frame.node != Frame::VACANT.node).map(|frame| {
         let Frame { node, phase, succeeded, step, count, until, mark } = *frame;
@@ -119,12 +121,12 @@ fn run(running: &Run) -> StoredRun {
         frames: frames.collect(),
         variables: variables.map(|(name, value)| (name.clone(), value.clone())).collect(),
         calls: calls.collect(),
-        failed: state.failed.as_ref().map(|setback| (path(setback.node), setback.whole_reason())),
+        failed: state.failed.as_ref().map(|failure| (path(failure.node), failure.whole_reason())),
     }
 }
 
-fn action(action: &Action) -> StoredAction {
-    let Action {
+fn action(action: &RunningAction) -> StoredAction {
+    let RunningAction {
         number,
         def,
         args,
@@ -159,7 +161,7 @@ fn action(action: &Action) -> StoredAction {
     }
 }
 
-fn part(playing: &Playing) -> StoredPart {
+fn part(playing: &PartState) -> StoredPart {
     let part = &playing.part;
     StoredPart {
         scene: part.scene,

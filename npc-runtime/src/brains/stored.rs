@@ -8,8 +8,8 @@ use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
 use crate::state::{
-    Claimant, Cue, Doorway, Dormant, FailedTargets, Failure, PartNotice, Phase, Presence, Progress, Pursued, Rest,
-    Return, Seat, Stage, Wait, Walk,
+    BackOff, ChosenTask, Cue, Doorway, Dormant, FailedTargets, FailureNote, NodeStage, PartNotice, PartStage, Progress,
+    QueueEntry, ReturningAsker, RunState, Seat, WaitingSubBrain, Walk,
 };
 
 /// One for each brain, by its entity's number.
@@ -40,7 +40,7 @@ pub(super) struct StoredTree(pub Name, pub Name);
 pub(super) struct StoredFrame {
     pub node: Name,
     #[serde(skip_serializing_if = "is_default")]
-    pub phase: Phase,
+    pub phase: NodeStage,
     #[serde(skip_serializing_if = "is_default")]
     pub succeeded: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -61,7 +61,7 @@ pub(super) struct StoredCall {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seat: Option<Seat>,
     #[serde(default, skip_serializing_if = "ThinVec::is_empty")]
-    pub waits: ThinVec<Wait>,
+    pub waits: ThinVec<QueueEntry>,
     #[serde(default, skip_serializing_if = "Json::is_null")]
     pub memo: Json,
 }
@@ -110,9 +110,9 @@ pub(super) struct StoredAction {
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredWork {
     pub name: Name,
-    pub task: Option<Pursued>,
+    pub task: Option<ChosenTask>,
     pub run: StoredRun,
-    pub stage: Stage,
+    pub stage: RunState,
     pub began: Time,
     #[serde(default, skip_serializing_if = "is_default")]
     pub acted: bool,
@@ -133,7 +133,7 @@ pub(super) struct StoredPart {
     pub args: Vec<Value>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub overlay: bool,
-    pub presence: Presence,
+    pub presence: PartStage,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<StoredRun>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -143,9 +143,9 @@ pub(super) struct StoredPart {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct StoredBookmark {
+pub(super) struct StoredSuspendedTask {
     pub name: Name,
-    pub task: Pursued,
+    pub task: ChosenTask,
     pub run: StoredRun,
     pub expires: Time,
 }
@@ -170,25 +170,28 @@ pub(super) struct StoredBrain {
     #[serde(skip_serializing_if = "ThinVec::is_empty")]
     pub cooldowns: ThinVec<(Name, Time)>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub failure: Option<std::sync::Arc<Failure>>,
+    pub failure: Option<std::sync::Arc<FailureNote>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub work: Option<StoredWork>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<StoredPart>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub claimant: Option<Claimant>,
+    #[serde(rename = "claimant")]
+    pub waiting_sub_brain: Option<WaitingSubBrain>,
     #[serde(skip_serializing_if = "is_default")]
     pub dormant: Option<Box<Dormant>>,
     #[serde(skip_serializing_if = "FailedTargets::is_empty")]
     pub failed_targets: FailedTargets,
     #[serde(skip_serializing_if = "ThinVec::is_empty")]
-    pub returns: ThinVec<Return>,
+    pub returns: ThinVec<ReturningAsker>,
     #[serde(skip_serializing_if = "is_default")]
     pub pause: Time,
     #[serde(skip_serializing_if = "ThinVec::is_empty")]
-    pub rests: ThinVec<Rest>,
+    #[serde(rename = "rests")]
+    pub back_offs: ThinVec<BackOff>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bookmarks: Vec<StoredBookmark>,
+    #[serde(rename = "bookmarks")]
+    pub suspended_tasks: Vec<StoredSuspendedTask>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last: Option<Box<(Name, Value)>>,
     /// Each is a schedule of the current edition, the index of an entry, and its place.

@@ -13,14 +13,14 @@ use std::sync::Arc;
 pub(crate) use object_type::{ObjectType, Offer};
 pub(crate) use routes::{Leg, Legs, Routes};
 use rustc_hash::FxHashMap;
-pub(crate) use schedule::{Entry, Schedule};
+pub(crate) use schedule::{Schedule, ScheduleEntry};
 pub(crate) use sub_brain::SubBrain;
 pub(crate) use task::Task;
 use world_model::base::Points;
 use world_model::document::forms::Named;
 use world_model::{AttrId, Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
 
-use crate::tree::{ActionDef, ActionKeys, MessageDef, MessageKeys, Reader, Tree, TreeKind, Vocabulary};
+use crate::tree::{ActionDef, ActionKeys, MessageDef, MessageKeys, NodeReader, Tree, TreeKind, Vocabulary};
 
 world_model::keys! {
     /// The content sections that this crate gives meaning to.
@@ -46,25 +46,25 @@ world_model::keys! {
 
 /// Definitions in order of name, each with a number that holds within one edition.
 #[derive(Debug)]
-pub(crate) struct Shelf<T> {
+pub(crate) struct NumberedDefinitions<T> {
     pub items: Vec<T>,
     numbers: FxHashMap<Name, usize>,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for NumberedDefinitions<T> {
     fn default() -> Self {
         Self { items: Vec::new(), numbers: FxHashMap::default() }
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> NumberedDefinitions<T> {
     fn read(schema: &Schema, section: &str, mut read: impl FnMut(&Name, &Node) -> T) -> Self {
-        let mut shelf = Self::default();
+        let mut definitions = Self::default();
         for (name, node) in schema.definitions.section(section) {
-            shelf.numbers.insert(name.clone(), shelf.items.len());
-            shelf.items.push(read(name, node));
+            definitions.numbers.insert(name.clone(), definitions.items.len());
+            definitions.items.push(read(name, node));
         }
-        shelf
+        definitions
     }
 
     pub fn number(&self, name: &Name) -> Option<usize> {
@@ -81,12 +81,12 @@ impl<T> Shelf<T> {
 pub struct Library {
     edition: Name,
     pub(crate) vocabulary: Vocabulary,
-    pub(crate) tasks: Shelf<Task>,
-    pub(crate) schedules: Shelf<Schedule>,
+    pub(crate) tasks: NumberedDefinitions<Task>,
+    pub(crate) schedules: NumberedDefinitions<Schedule>,
     /// The schedules that an NPC can have without listing them.
     pub(crate) granted: Vec<usize>,
-    pub(crate) brains: Shelf<Arc<SubBrain>>,
-    pub(crate) types: Shelf<ObjectType>,
+    pub(crate) brains: NumberedDefinitions<Arc<SubBrain>>,
+    pub(crate) types: NumberedDefinitions<ObjectType>,
     pub(crate) routes: Routes,
 }
 
@@ -108,18 +108,22 @@ impl Library {
             offers: section("types").flat_map(|(_, node)| ObjectType::offer_names(node)).collect(),
         };
         subtrees::read(&scope, &mut vocabulary, diags);
-        let mut tasks = Shelf::read(schema, "tasks", |name, node| Task::read(name, node, &scope, &vocabulary, diags));
+        let mut tasks =
+            NumberedDefinitions::read(schema, "tasks", |name, node| Task::read(name, node, &scope, &vocabulary, diags));
         tasks.items.push(Task::going(&scope, &vocabulary, diags));
-        let schedules =
-            Shelf::read(schema, "schedules", |name, node| Schedule::read(name, node, &scope, &tasks, diags));
+        let schedules = NumberedDefinitions::read(schema, "schedules", |name, node| {
+            Schedule::read(name, node, &scope, &tasks, diags)
+        });
         Self {
             edition: schema.edition.clone(),
             granted: (0..schedules.items.len()).filter(|number| schedules.items[*number].is_granted()).collect(),
             schedules,
-            brains: Shelf::read(schema, "brains", |name, node| {
+            brains: NumberedDefinitions::read(schema, "brains", |name, node| {
                 Arc::new(SubBrain::read(name, node, &scope, &vocabulary, diags))
             }),
-            types: Shelf::read(schema, "types", |name, node| ObjectType::read(name, node, &scope, &vocabulary, diags)),
+            types: NumberedDefinitions::read(schema, "types", |name, node| {
+                ObjectType::read(name, node, &scope, &vocabulary, diags)
+            }),
             routes: Routes::read(schema, diags),
             tasks,
             vocabulary,
@@ -139,7 +143,7 @@ impl Library {
         kind: TreeKind,
         diags: &mut Diagnostics,
     ) -> Arc<Tree> {
-        Arc::new(Reader::new(key, scope, params, &self.vocabulary, diags).of_kind(kind).read(Some(node)))
+        Arc::new(NodeReader::new(key, scope, params, &self.vocabulary, diags).of_kind(kind).read(Some(node)))
     }
 
     /// Warns of each place and door that is named in what was just posted, and is not in the world.

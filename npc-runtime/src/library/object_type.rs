@@ -7,7 +7,7 @@ use world_model::document::forms::{Conditions, Flag, Many, Named, Whole};
 use world_model::{Diagnostics, EntityId, Eval, Formula, Name, Node, Reads, Scope, Type, Value, World};
 
 use super::SubBrain;
-use crate::tree::{NodeId, Op, Reader, Tree, TreeForm, Vocabulary, Walking};
+use crate::tree::{NodeId, NodeReader, Op, Tree, TreeForm, Vocabulary, Walking};
 
 world_model::keys! {
     pub struct ObjectTypeKeys {
@@ -62,7 +62,7 @@ impl Offer {
     pub const PASS: &str = "pass";
     const OBJECT: usize = 1;
 
-    fn read(name: Name, node: &Node, reader: Reader) -> Self {
+    fn read(name: Name, node: &Node, reader: NodeReader) -> Self {
         let OfferKeys { run, when, capacity, walk, .. } = Keys::of(node, reader.diags);
         let (when, capacity) = (when.map(|n| reader.scope.conjunction(n, reader.diags)), capacity.map(|n| n as usize));
         // The way to a door is part of the walk that it lies on.
@@ -101,15 +101,19 @@ impl ObjectType {
         for entry in keys.offers {
             for (index, variant) in entry.items().iter().enumerate() {
                 let key = format!("types/{name}/offers/{}/{index}", entry.key());
-                offers.push(Offer::read(entry.key(), variant, Reader::new(&key, scope, &params, vocabulary, diags)));
+                offers.push(Offer::read(
+                    entry.key(),
+                    variant,
+                    NodeReader::new(&key, scope, &params, vocabulary, diags),
+                ));
             }
         }
         let [on_enter, on_leave] = [("on_enter", keys.on_enter), ("on_leave", keys.on_leave)].map(|(key, tree)| {
-            let reader = Reader::new(&format!("types/{name}/{key}"), scope, &params, vocabulary, diags).instant();
+            let reader = NodeReader::new(&format!("types/{name}/{key}"), scope, &params, vocabulary, diags).instant();
             Some(Arc::new(reader.read(Some(tree?))))
         });
         let brain = keys.brain.map(|node| {
-            let tree = Reader::new(&format!("types/{name}/brain"), scope, &[], vocabulary, diags).read(Some(node));
+            let tree = NodeReader::new(&format!("types/{name}/brain"), scope, &[], vocabulary, diags).read(Some(node));
             Arc::new(SubBrain::of_type(Arc::new(tree)))
         });
         Self { offers, capacity: keys.capacity.map(|n| n as usize), on_enter, on_leave, brain }

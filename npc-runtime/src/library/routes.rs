@@ -32,7 +32,7 @@ world_model::keys! {
 }
 
 #[derive(Clone, Debug)]
-struct Edge {
+struct RouteEdge {
     length: f64,
     door: Option<Name>,
 }
@@ -40,7 +40,7 @@ struct Edge {
 /// Every network of the section as one graph; an edge may name another network's waypoint.
 #[derive(Debug, Default)]
 pub(crate) struct Routes {
-    graph: DiGraph<Pos, Edge>,
+    graph: DiGraph<Pos, RouteEdge>,
     /// In order of x, for finding the nearest.
     by_x: Vec<NodeIndex>,
     /// Where each door is named.
@@ -104,7 +104,8 @@ impl Routes {
         }
         for pair in stops.windows(2) {
             // A* needs no edge to be shorter than the straight line.
-            let edge = Edge { length: self.graph[pair[0]].dist(self.graph[pair[1]]).max(length), door: door.clone() };
+            let edge =
+                RouteEdge { length: self.graph[pair[0]].dist(self.graph[pair[1]]).max(length), door: door.clone() };
             if !one_way {
                 self.graph.add_edge(pair[1], pair[0], edge.clone());
             }
@@ -135,7 +136,7 @@ impl Routes {
         let Some((first, last)) = self.nearest(from).zip(self.nearest(to)).filter(|(first, last)| first != last) else {
             return Some(smallvec![straight(from, to)]);
         };
-        let passable = |edge: &Edge| edge.door.as_ref().is_none_or(&open);
+        let passable = |edge: &RouteEdge| edge.door.as_ref().is_none_or(&open);
         let graph = EdgeFiltered::from_fn(&self.graph, |edge| passable(edge.weight()));
         let estimate = |waypoint: NodeIndex| self.graph[waypoint].dist(self.graph[last]);
         let (_, stops) =

@@ -12,7 +12,7 @@ use world_model::{
     AttrId, Diagnostics, EntityId, Eval, Event, Expr, Formula, Name, Node, Scope, Time, Type, Value, World,
 };
 
-use super::{Shelf, Task};
+use super::{NumberedDefinitions, Task};
 
 const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const EVERY_DAY: u8 = 0x7f;
@@ -123,7 +123,7 @@ impl Window {
 }
 
 #[derive(Debug)]
-pub(crate) struct Entry {
+pub(crate) struct ScheduleEntry {
     pub window: Window,
     /// Whether it is the schedule's `free_time`, which counts only while no other entry is active.
     pub fills_gaps: bool,
@@ -138,13 +138,13 @@ pub(crate) struct Entry {
     pub cutoff: f64,
 }
 
-impl Entry {
+impl ScheduleEntry {
     /// Free time has no window.
     fn read(
         keys: &ActivityKeys,
         window: Option<Window>,
         scope: &Scope,
-        tasks: &Shelf<Task>,
+        tasks: &NumberedDefinitions<Task>,
         diags: &mut Diagnostics,
     ) -> Self {
         let names = keys.tasks.iter().filter_map(|n| scope.schema().reference(n, "tasks", "task", diags));
@@ -251,19 +251,25 @@ pub(crate) struct Schedule {
     pub granted_by: Vec<Name>,
     pub switch: Option<Switch>,
     pub when: Option<Formula>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ScheduleEntry>,
     /// Attribute values by the second of the day, for an NPC at low detail.
     pub needs: Vec<(AttrId, Arc<Points>)>,
 }
 
 impl Schedule {
-    pub(super) fn read(name: &Name, node: &Node, scope: &Scope, tasks: &Shelf<Task>, diags: &mut Diagnostics) -> Self {
+    pub(super) fn read(
+        name: &Name,
+        node: &Node,
+        scope: &Scope,
+        tasks: &NumberedDefinitions<Task>,
+        diags: &mut Diagnostics,
+    ) -> Self {
         let (keys, scope) = (ScheduleKeys::of(node, diags), super::scope_of_self(scope));
         let timed = |keys: &ScheduleEntryKeys| {
-            Entry::read(&keys.activity, Some(Window::read(keys, diags)), &scope, tasks, diags)
+            ScheduleEntry::read(&keys.activity, Some(Window::read(keys, diags)), &scope, tasks, diags)
         };
         let mut entries: Vec<_> = keys.entries.iter().map(timed).collect();
-        entries.extend(keys.free_time.map(|keys| Entry::read(&keys, None, &scope, tasks, diags)));
+        entries.extend(keys.free_time.map(|keys| ScheduleEntry::read(&keys, None, &scope, tasks, diags)));
         Self {
             name: name.clone(),
             entries,

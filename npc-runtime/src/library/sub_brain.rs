@@ -6,7 +6,7 @@ use world_model::document::Keys;
 use world_model::document::forms::{Conditions, Many, Whole, Word};
 use world_model::{Diagnostics, Formula, Name, Node, Scope};
 
-use crate::tree::{Reader, ReceiveForm, Tree, TreeForm, Vocabulary};
+use crate::tree::{NodeReader, ReceiveForm, Tree, TreeForm, Vocabulary};
 
 world_model::keys! {
     pub struct SubBrainKeys {
@@ -48,7 +48,7 @@ impl SubBrain {
     ) -> Self {
         let SubBrainKeys { run, priority, when, on, granted_by, .. } = Keys::of(node, diags);
         let when = when.map(|n| super::scope_of_self(scope).conjunction(n, diags));
-        let reader = Reader::new(&format!("brains/{name}"), scope, &[], vocabulary, diags);
+        let reader = NodeReader::new(&format!("brains/{name}"), scope, &[], vocabulary, diags);
         let tree = match on {
             Some(message) => reader.read_on(message, run),
             None => reader.read(run),

@@ -8,7 +8,7 @@ use world_model::document::forms::Params;
 use world_model::document::{Content, Keys};
 use world_model::{Diagnostics, Name, Node, Scope, Type};
 
-use crate::tree::{Reader, TreeForm, Vocabulary};
+use crate::tree::{NodeReader, TreeForm, Vocabulary};
 
 world_model::keys! {
     pub struct SubtreeKeys {
@@ -71,7 +71,7 @@ pub(super) fn read(scope: &Scope, vocabulary: &mut Vocabulary, diags: &mut Diagn
             }
             let keys = SubtreeKeys::of(node, diags);
             let params = keys.params.map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
-            let tree = Reader::new(&format!("trees/{name}"), scope, &params, vocabulary, diags).read(keys.run);
+            let tree = NodeReader::new(&format!("trees/{name}"), scope, &params, vocabulary, diags).read(keys.run);
             if depths[caller.index()] < MOST_NESTED {
                 vocabulary.subtrees.insert(name.clone(), Arc::new(tree));
             }

@@ -7,8 +7,8 @@ use world_model::document::{Content, Keys};
 use world_model::expr::Op;
 use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Time, Type, Value};
 
-use super::Shelf;
-use crate::tree::{Reader, SELF, Tree, TreeForm, Vocabulary};
+use super::NumberedDefinitions;
+use crate::tree::{NodeReader, SELF, Tree, TreeForm, Vocabulary};
 use crate::utility::{UtilityKeys, UtilitySpec};
 
 world_model::keys! {
@@ -68,7 +68,7 @@ impl Task {
         let (when, rank) =
             (Formula { expr, text: "not inside(self, place)".into() }, Formula::constant(Value::Number(f64::MAX)));
         let stay = Node::from_json(&serde_json::json!({"wait": 0}));
-        let reader = Reader::new(Self::GOING, scope, &[("place".into(), Type::Entity)], vocabulary, diags);
+        let reader = NodeReader::new(Self::GOING, scope, &[("place".into(), Type::Entity)], vocabulary, diags);
         let (name, tree) = ("(go to place)".into(), Arc::new(reader.read_at(Self::PLACE, Some(&stay))));
         Self {
             name,
@@ -82,7 +82,7 @@ impl Task {
     }
 
     /// It stands after those that content declares.
-    pub(super) fn number_of_going(tasks: &Shelf<Self>) -> usize {
+    pub(super) fn number_of_going(tasks: &NumberedDefinitions<Self>) -> usize {
         tasks.items.len() - 1
     }
 
@@ -102,7 +102,7 @@ impl Task {
             diags.missing(node, if each.is_some() { "in" } else { "each" });
         }
         let mut reader =
-            Reader::new(&format!("tasks/{name}"), scope, &[("place".into(), Type::Entity)], vocabulary, diags);
+            NodeReader::new(&format!("tasks/{name}"), scope, &[("place".into(), Type::Entity)], vocabulary, diags);
         let targets = reader.each(each, list).map(|(name, list, ty)| {
             reader.constant(&name, ty);
             list

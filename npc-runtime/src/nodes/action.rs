@@ -5,8 +5,10 @@ use world_model::document::forms::{Expression, Or, Seconds, Text, Unread};
 use world_model::{Node, Time, Type};
 
 use crate::state::Frame;
-use crate::tree::{ActionCall, ChildWaits, Draft, Ends, NodeId, NodeKind, Op, Reader, Syntax, Traits, literal_span};
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::tree::{
+    ActionCall, ChildWaits, EndsWhen, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Syntax, Traits, literal_span,
+};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 world_model::keys! {
     struct DoKeys {
@@ -33,11 +35,11 @@ impl Syntax for ActionCall {
         let declared =
             Some(self.action.duration).filter(|duration| self.duration.is_none() && *duration != Time::SECOND);
         let waits = literal_span(self.duration.as_ref()).or(declared).unwrap_or_default();
-        Traits { writes: self.into.is_some(), waits, ends: Ends::WithAction, ..Traits::lasting(None) }
+        Traits { writes: self.into.is_some(), waits, ends: EndsWhen::WithAction, ..Traits::lasting(None) }
     }
 }
 
-fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let DoKeys { action: written, duration, into, otherwise, .. } = reader.keys_or_value(node, "action");
     let target = into.and_then(|n| reader.scope.target(n, reader.diags));
     if let Some(unused) = otherwise.filter(|_| into.is_none()) {
@@ -56,7 +58,7 @@ fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
     let mut args = call.arrange(&action.params, written, reader.diags)?;
     if !action.walks {
         args.shrink_to_fit();
-        return Some(Op::ActionCall(Box::new(ActionCall {
+        return Some(NodeOp::ActionCall(Box::new(ActionCall {
             action,
             args,
             duration: span,
@@ -73,7 +75,7 @@ fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
 
 impl Behaviour for ActionCall {
     #[inline(never)]
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         if tick.begins(id) {
             let args = match if self.args.is_empty() { Ok(SmallVec::new()) } else { tick.values(&self.args) } {
                 Ok(args) => args,
@@ -85,11 +87,11 @@ impl Behaviour for ActionCall {
             tick.frame(id).mark = tick.turn.body.started;
         }
         let number = tick.frame(id).mark;
-        let Some((outcome, result)) = tick.turn.take_ended(number) else { return Status::Running };
+        let Some((outcome, result)) = tick.turn.take_ended(number) else { return NodeStatus::Running };
         if let Some(complaint) = outcome.complaint() {
             return tick.mishap(id, complaint);
         }
-        let Some(target) = &self.into else { return Status::Success };
+        let Some(target) = &self.into else { return NodeStatus::Success };
         let value = match (result, &self.otherwise) {
             (Some(result), _) => match tick.turn.world.from_json(&result, &target.ty) {
                 Some(value) => value,
@@ -102,20 +104,20 @@ impl Behaviour for ActionCall {
                     Err(fault) => return tick.fault(id, fault),
                 }
             }
-            (None, None) => return Status::Success,
+            (None, None) => return NodeStatus::Success,
         };
         if tick.tree.watches_variables {
             tick.turn.again();
         }
-        if target.assign(value, tick.turn.world, &mut tick.state.variables, tick.setting.scene) {
-            Status::Success
+        if target.assign(value, tick.turn.world, &mut tick.state.variables, tick.context.scene) {
+            NodeStatus::Success
         } else {
             tick.mishap(id, "has nowhere to put its result")
         }
     }
 
-    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> Status {
-        Status::Running
+    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> NodeStatus {
+        NodeStatus::Running
     }
 
     /// An action that succeeded all the same is a finished step, should its task resume, unless its result was wanted.

@@ -5,9 +5,11 @@ use world_model::Node;
 use world_model::document::Keys;
 use world_model::document::forms::{Conditions, Many, Or, Share, Unread, Whole};
 
-use crate::state::{Frame, Phase};
-use crate::tree::{ChildWaits, Composite, Draft, NodeId, NodeKind, Op, Order, Reader, Syntax, Traits, TreeForm};
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::state::{Frame, NodeStage};
+use crate::tree::{
+    ChildWaits, Composite, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Order, Syntax, Traits, TreeForm,
+};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 use crate::utility::{self, UtilityKeys, UtilitySpec};
 
 world_model::keys! {
@@ -31,7 +33,7 @@ world_model::keys! {
 
     struct ChooseKeys {
         /// The options.
-        among!: Unread<Options<'n>>,
+        among!: Unread<UtilityOptions<'n>>,
         /// Drops options that weigh less than this share of the best.
         cutoff: Share = 0.0,
     }
@@ -43,7 +45,7 @@ world_model::keys! {
     }
 }
 
-type Options<'n> = Many<Or<OptionKeys<'n>, TreeForm>>;
+type UtilityOptions<'n> = Many<Or<OptionKeys<'n>, TreeForm>>;
 
 impl Syntax for Composite {
     const KINDS: &[NodeKind] = &[
@@ -51,14 +53,14 @@ impl Syntax for Composite {
             "sequence",
             "Runs its children in order, and fails with the first that fails.",
             |reader, node, draft| {
-                reader.children(node, Order::Sequence, draft, Op::Composite(Self::InOrder(Order::Sequence)))
+                reader.children(node, Order::Sequence, draft, NodeOp::Composite(Self::InOrder(Order::Sequence)))
             },
         ),
         NodeKind::new::<TreeForm>(
             "fallback",
             "Tries its children in order, and succeeds with the first that succeeds.",
             |reader, node, draft| {
-                reader.children(node, Order::Fallback, draft, Op::Composite(Self::InOrder(Order::Fallback)))
+                reader.children(node, Order::Fallback, draft, NodeOp::Composite(Self::InOrder(Order::Fallback)))
             },
         ),
         NodeKind::new::<Or<ParallelKeys, TreeForm>>(
@@ -69,14 +71,14 @@ impl Syntax for Composite {
         NodeKind::new::<TreeForm>(
             "do_all",
             "A sequence that starts only if every step is possible.",
-            |reader, node, draft| reader.children(node, Order::Sequence, draft, Op::Composite(Self::DoAll)),
+            |reader, node, draft| reader.children(node, Order::Sequence, draft, NodeOp::Composite(Self::DoAll)),
         ),
         NodeKind::new::<TreeForm>("do_any", "Runs the first child that is possible.", |reader, node, draft| {
-            reader.children(node, Order::Fallback, draft, Op::Composite(Self::DoAny))
+            reader.children(node, Order::Fallback, draft, NodeOp::Composite(Self::DoAny))
         }),
         NodeKind::new::<IfKeys>("if", "Tests once, and runs one branch.", read_if),
-        NodeKind::new::<Or<ChooseKeys, Options>>("random", "Draws one child by weight.", read_choose),
-        NodeKind::new::<Or<ChooseKeys, Options>>("choose", "Draws one child by utility.", read_choose),
+        NodeKind::new::<Or<ChooseKeys, UtilityOptions>>("random", "Draws one child by weight.", read_choose),
+        NodeKind::new::<Or<ChooseKeys, UtilityOptions>>("choose", "Draws one child by utility.", read_choose),
     ];
 
     fn traits(&self, children: ChildWaits) -> Traits {
@@ -88,7 +90,7 @@ impl Syntax for Composite {
     }
 }
 
-fn read_parallel(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_parallel(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys: ParallelKeys = reader.keys_or(node, "run", &["run", "succeed", "fail"]);
     let count = keys.run?.items().len();
     let [successes, failures] = [keys.succeed, keys.fail]
@@ -97,31 +99,31 @@ fn read_parallel(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<
     // It also fails as soon as it can no longer succeed.
     let failures = failures.unwrap_or(usize::MAX).min(count - successes + 1);
     draft.side_by_side = true;
-    reader.children(keys.run?, Order::Fallback, draft, Op::Composite(Composite::Parallel { successes, failures }))
+    reader.children(keys.run?, Order::Fallback, draft, NodeOp::Composite(Composite::Parallel { successes, failures }))
 }
 
-fn read_if(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_if(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys = IfKeys::of(node, reader.diags);
     let condition = draft.show(reader.condition(keys.condition));
     reader.child(keys.then, draft);
     if keys.otherwise.is_some() {
         reader.child(keys.otherwise, draft);
     }
-    Some(Op::Composite(Composite::If(condition?)))
+    Some(NodeOp::Composite(Composite::If(condition?)))
 }
 
-fn read_choose(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_choose(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let ChooseKeys { among, cutoff, .. } = reader.keys_or(node, "among", &["among"]);
     let options = reader.list(among?).iter().map(|option| {
         let keys: OptionKeys = reader.keys_or(option, "run", &["run", "weight", "when", "rank", "considerations"]);
         reader.child(keys.run, draft);
         UtilitySpec::read(&keys.utility, &reader.scope, reader.diags)
     });
-    Some(Op::Composite(Composite::Choose(options.collect(), cutoff)))
+    Some(NodeOp::Composite(Composite::Choose(options.collect(), cutoff)))
 }
 
 impl Behaviour for Composite {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         match self {
             Self::InOrder(order) => tick.in_order(id, *order),
             Self::Parallel { successes, failures } => tick.parallel(id, *successes, *failures),
@@ -129,13 +131,13 @@ impl Behaviour for Composite {
             Self::DoAny => tick.do_any(id),
             // With no `else`, a condition that does not hold is a success.
             Self::If(condition) => {
-                tick.one_of(id, |tick| Some(usize::from(!tick.eval().holds(condition)))).unwrap_or(Status::Success)
+                tick.one_of(id, |tick| Some(usize::from(!tick.eval().holds(condition)))).unwrap_or(NodeStatus::Success)
             }
             Self::Choose(options, cutoff) => tick.choose(id, options, *cutoff),
         }
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         let children = tick.children(id);
         let to_the_end = if lookahead == Lookahead::Done { lookahead } else { Lookahead::Whole };
         match self {
@@ -145,50 +147,52 @@ impl Behaviour for Composite {
             Self::Parallel { successes, failures } => {
                 let verdicts: Vec<_> = children.iter().map(|child| tick.foresee(*child, lookahead)).collect();
                 let count = |status| verdicts.iter().filter(|verdict| **verdict == status).count();
-                if count(Status::Success) >= *successes {
-                    Status::Success
+                if count(NodeStatus::Success) >= *successes {
+                    NodeStatus::Success
                 } else {
-                    Status::running_unless(count(Status::Failure) >= *failures)
+                    NodeStatus::running_unless(count(NodeStatus::Failure) >= *failures)
                 }
             }
             Self::If(condition) => {
                 let branch = children.get(usize::from(!tick.watch().holds(condition)));
-                branch.map_or(Status::Success, |child| tick.foresee(*child, lookahead))
+                branch.map_or(NodeStatus::Success, |child| tick.foresee(*child, lookahead))
             }
-            Self::Choose(options, _) => Status::running_unless(options.iter().zip(children).all(|(option, child)| {
-                let out = lookahead != Lookahead::Done && option.score(&mut tick.watch()).is_out();
-                out || tick.foresee(*child, lookahead) == Status::Failure
-            })),
+            Self::Choose(options, _) => {
+                NodeStatus::running_unless(options.iter().zip(children).all(|(option, child)| {
+                    let out = lookahead != Lookahead::Done && option.score(&mut tick.watch()).is_out();
+                    out || tick.foresee(*child, lookahead) == NodeStatus::Failure
+                }))
+            }
         }
     }
 }
 
 impl Tick<'_, '_> {
     /// Once enough children have succeeded or failed, it stops the rest.
-    fn parallel(&mut self, id: NodeId, mut successes: usize, mut failures: usize) -> Status {
+    fn parallel(&mut self, id: NodeId, mut successes: usize, mut failures: usize) -> NodeStatus {
         let children = self.children(id);
-        if self.frame(id).phase != Phase::Stopping {
+        if self.frame(id).phase != NodeStage::Stopping {
             for &child in children {
                 if successes == 0 || failures == 0 {
                     break;
                 }
                 let status = self.tick(child);
-                if status != Status::Running {
-                    *self.frame(child) = Frame::done(child, status == Status::Success);
-                    *(if status == Status::Success { &mut successes } else { &mut failures }) -= 1;
+                if status != NodeStatus::Running {
+                    *self.frame(child) = Frame::done(child, status == NodeStatus::Success);
+                    *(if status == NodeStatus::Success { &mut successes } else { &mut failures }) -= 1;
                 }
             }
             if successes > 0 && failures > 0 {
-                return Status::Running;
+                return NodeStatus::Running;
             }
             let frame = self.frame(id);
-            (frame.phase, frame.succeeded) = (Phase::Stopping, successes == 0);
+            (frame.phase, frame.succeeded) = (NodeStage::Stopping, successes == 0);
         }
-        if self.stop(children) { Status::of(self.frame(id).succeeded) } else { Status::Running }
+        if self.stop(children) { NodeStatus::of(self.frame(id).succeeded) } else { NodeStatus::Running }
     }
 
     /// A sequence that starts only if all its steps are possible.
-    fn do_all(&mut self, id: NodeId) -> Status {
+    fn do_all(&mut self, id: NodeId) -> NodeStatus {
         if self.begins(id) && !self.is_possible(id) {
             let reason = self.failure().reason;
             return self.fail(id, format!("is not possible: {reason}"));
@@ -197,16 +201,16 @@ impl Tick<'_, '_> {
     }
 
     /// The first child that is possible. If that one fails halfway, no other is tried.
-    fn do_any(&mut self, id: NodeId) -> Status {
+    fn do_any(&mut self, id: NodeId) -> NodeStatus {
         self.one_of(id, |tick| tick.children(id).iter().position(|child| tick.is_possible(*child)))
             .unwrap_or_else(|| self.fail(id, "has no step that is possible"))
     }
 
     fn is_possible(&mut self, id: NodeId) -> bool {
-        self.unwatched(|tick| tick.foresee(id, Lookahead::Whole)) != Status::Failure
+        self.unwatched(|tick| tick.foresee(id, Lookahead::Whole)) != NodeStatus::Failure
     }
 
-    fn choose(&mut self, id: NodeId, options: &[UtilitySpec], cutoff: f64) -> Status {
+    fn choose(&mut self, id: NodeId, options: &[UtilitySpec], cutoff: f64) -> NodeStatus {
         let pick = |tick: &mut Self| {
             let scores: SmallVec<[_; 8]> = options.iter().map(|option| option.score(&mut tick.eval())).collect();
             utility::pick(&scores, cutoff, || tick.turn.rng())
@@ -215,7 +219,7 @@ impl Tick<'_, '_> {
     }
 
     /// Runs the child that `pick` gave at the start, if it gave one.
-    fn one_of(&mut self, id: NodeId, pick: impl FnOnce(&mut Self) -> Option<usize>) -> Option<Status> {
+    fn one_of(&mut self, id: NodeId, pick: impl FnOnce(&mut Self) -> Option<usize>) -> Option<NodeStatus> {
         if self.begins(id) {
             self.frame(id).step = pick(self)? as u32;
         }

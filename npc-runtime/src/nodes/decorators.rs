@@ -4,11 +4,12 @@ use world_model::document::Keys;
 use world_model::document::forms::{Or, Seconds};
 use world_model::{Formula, Name, Node, Time};
 
-use crate::state::{Frame, Phase};
+use crate::state::{Frame, NodeStage};
 use crate::tree::{
-    ChildWaits, Decorator, Draft, Ends, NodeId, NodeKind, Op, Reader, Resumes, Syntax, Traits, TreeForm, literal_span,
+    ChildWaits, Decorator, EndsWhen, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Resumes, Syntax, Traits,
+    TreeForm, literal_span,
 };
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 world_model::keys! {
     struct TimeoutKeys {
@@ -69,7 +70,7 @@ impl Syntax for Decorator {
             Self::MapResult { .. } => usual,
             Self::Timeout(limit) => {
                 let waits = children.sum.min(literal_span(Some(limit)).unwrap_or(Time::NEVER));
-                Traits { waits, ends: Ends::ByDeadline, resumes: Resumes::WithTimeLeft, ..usual }
+                Traits { waits, ends: EndsWhen::ByDeadline, resumes: Resumes::WithTimeLeft, ..usual }
             }
             Self::Cooldown(..) => Traits { tests: true, ..usual },
             Self::Uninterruptible(_) => Traits { resumes: Resumes::FromStart, ..usual },
@@ -80,47 +81,47 @@ impl Syntax for Decorator {
 }
 
 fn read_map<const SUCCESS: bool, const FAILURE: bool>(
-    reader: &mut Reader,
+    reader: &mut NodeReader,
     node: &Node,
-    draft: &mut Draft,
-) -> Option<Op> {
+    draft: &mut NodeDraft,
+) -> Option<NodeOp> {
     reader.child(Some(node), draft);
-    Some(Op::Decorator(Decorator::MapResult { success: SUCCESS, failure: FAILURE }))
+    Some(NodeOp::Decorator(Decorator::MapResult { success: SUCCESS, failure: FAILURE }))
 }
 
-fn read_timeout(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_timeout(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys = TimeoutKeys::of(node, reader.diags);
     let limit = draft.show(reader.span(keys.after))?;
     reader.child(keys.run, draft);
-    Some(Op::Decorator(Decorator::Timeout(limit)))
+    Some(NodeOp::Decorator(Decorator::Timeout(limit)))
 }
 
-fn read_cooldown(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_cooldown(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys = CooldownNodeKeys::of(node, reader.diags);
     let (span, name) = (draft.show(reader.span(keys.span))?, format!("{}#{}", reader.tree.key(), draft.path()));
     reader.child(keys.run, draft);
-    Some(Op::Decorator(Decorator::Cooldown(span, name.into())))
+    Some(NodeOp::Decorator(Decorator::Cooldown(span, name.into())))
 }
 
-fn read_uninterruptible(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_uninterruptible(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys: UninterruptibleKeys = reader.keys_or_child(node);
     let limit = draft.show(reader.span(keys.at_most));
     reader.child_without_syncing(keys.run, draft);
-    Some(Op::Decorator(Decorator::Uninterruptible(limit)))
+    Some(NodeOp::Decorator(Decorator::Uninterruptible(limit)))
 }
 
-fn read_with_cleanup(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_with_cleanup(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys = WithCleanupKeys::of(node, reader.diags);
     reader.child(keys.run, draft);
     reader.child_without_syncing(keys.cleanup, draft);
-    Some(Op::Decorator(Decorator::WithCleanup))
+    Some(NodeOp::Decorator(Decorator::WithCleanup))
 }
 
 impl Behaviour for Decorator {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         match self {
             Self::MapResult { success, failure } => match tick.tick_child(id) {
-                Status::Success if !success => tick.fail(id, "turned a success into a failure"),
+                NodeStatus::Success if !success => tick.fail(id, "turned a success into a failure"),
                 status => mapped(status, *success, *failure),
             },
             Self::Timeout(span) => tick.timeout(id, span),
@@ -130,11 +131,11 @@ impl Behaviour for Decorator {
         }
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         let child = tick.children(id)[0];
         match self {
             Self::MapResult { success, failure } => mapped(tick.foresee(child, lookahead), *success, *failure),
-            Self::Cooldown(..) if lookahead == Lookahead::Done => Status::Running,
+            Self::Cooldown(..) if lookahead == Lookahead::Done => NodeStatus::Running,
             Self::Cooldown(_, name) => match tick.cooling(name) {
                 Some(until) if tick.turn.waits_for(until) => tick.fail(id, "is cooling down"),
                 _ => tick.foresee(child, lookahead),
@@ -146,15 +147,15 @@ impl Behaviour for Decorator {
     /// A cleanup that has begun goes on, and so does an uninterruptible stretch until its deadline.
     fn quiet(&self, tick: &mut Tick, id: NodeId, frame: Frame) -> bool {
         match self {
-            Self::WithCleanup if frame.phase != Phase::Running => tick.clean_up(id),
-            Self::Uninterruptible(_) if frame.phase == Phase::Running => match tick.tick_child(id) {
-                Status::Running if tick.turn.waits_for(frame.until) => false,
-                Status::Running => {
-                    tick.frame(id).phase = Phase::Stopping;
+            Self::WithCleanup if frame.phase != NodeStage::Running => tick.clean_up(id),
+            Self::Uninterruptible(_) if frame.phase == NodeStage::Running => match tick.tick_child(id) {
+                NodeStatus::Running if tick.turn.waits_for(frame.until) => false,
+                NodeStatus::Running => {
+                    tick.frame(id).phase = NodeStage::Stopping;
                     tick.quiet_within(id)
                 }
                 status => {
-                    *tick.frame(id) = Frame::done(id, status == Status::Success);
+                    *tick.frame(id) = Frame::done(id, status == NodeStatus::Success);
                     true
                 }
             },
@@ -163,7 +164,7 @@ impl Behaviour for Decorator {
     }
 
     fn begins_cleanup(&self, tick: &mut Tick, id: NodeId, frame: Frame) -> bool {
-        let begins = matches!(self, Self::WithCleanup) && frame.phase == Phase::Running;
+        let begins = matches!(self, Self::WithCleanup) && frame.phase == NodeStage::Running;
         if begins {
             tick.begin_cleanup(id, false);
         }
@@ -171,35 +172,35 @@ impl Behaviour for Decorator {
     }
 }
 
-fn mapped(status: Status, success: bool, failure: bool) -> Status {
+fn mapped(status: NodeStatus, success: bool, failure: bool) -> NodeStatus {
     match status {
-        Status::Running => Status::Running,
-        Status::Success => Status::of(success),
-        Status::Failure => Status::of(failure),
+        NodeStatus::Running => NodeStatus::Running,
+        NodeStatus::Success => NodeStatus::of(success),
+        NodeStatus::Failure => NodeStatus::of(failure),
     }
 }
 
 impl Tick<'_, '_> {
     /// Stops its child and fails when the time is up. A child that ends at that very instant is in time.
-    fn timeout(&mut self, id: NodeId, span: &Formula) -> Status {
-        if self.frame(id).phase != Phase::Stopping {
+    fn timeout(&mut self, id: NodeId, span: &Formula) -> NodeStatus {
+        if self.frame(id).phase != NodeStage::Stopping {
             let has_time = self.has_time(id, |tick| tick.span(span));
             match self.tick_child(id) {
-                Status::Running if has_time => return self.until_deadline(id),
-                Status::Running => self.frame(id).phase = Phase::Stopping,
+                NodeStatus::Running if has_time => return self.until_deadline(id),
+                NodeStatus::Running => self.frame(id).phase = NodeStage::Stopping,
                 status => return status,
             }
         }
-        if self.stop(self.children(id)) { self.fail(id, "ran out of time") } else { Status::Running }
+        if self.stop(self.children(id)) { self.fail(id, "ran out of time") } else { NodeStatus::Running }
     }
 
     /// Fails without running its child for a while after that has succeeded.
-    fn cooldown(&mut self, id: NodeId, span: &Formula, name: &Name) -> Status {
+    fn cooldown(&mut self, id: NodeId, span: &Formula, name: &Name) -> NodeStatus {
         if self.begins(id) && self.cooling(name).is_some() {
             return self.fail(id, "is cooling down");
         }
         let status = self.tick_child(id);
-        if status == Status::Success {
+        if status == NodeStatus::Success {
             let (now, span) = (self.turn.now, self.span(span));
             self.turn.body.cooldowns.retain(|(other, until)| *until > now && other != name);
             self.turn.body.cooldowns.push((name.clone(), now + span));
@@ -213,7 +214,7 @@ impl Tick<'_, '_> {
     }
 
     /// Simply runs its child. `quiet` is what treats it differently, until its deadline.
-    fn uninterruptible(&mut self, id: NodeId, span: Option<&Formula>) -> Status {
+    fn uninterruptible(&mut self, id: NodeId, span: Option<&Formula>) -> NodeStatus {
         self.has_time(id, |tick| {
             let usual = || tick.turn.world.schema().settings.cleanup_timeout + tick.tree.traits(id).waits;
             span.map_or_else(usual, |span| tick.span(span))
@@ -222,21 +223,21 @@ impl Tick<'_, '_> {
     }
 
     /// The result is that of `run`, once `cleanup` is over too.
-    fn with_cleanup(&mut self, id: NodeId) -> Status {
+    fn with_cleanup(&mut self, id: NodeId) -> NodeStatus {
         self.begins(id);
-        if self.frame(id).phase == Phase::Running {
+        if self.frame(id).phase == NodeStage::Running {
             match self.tick_child(id) {
-                Status::Running => return Status::Running,
-                status => self.begin_cleanup(id, status == Status::Success),
+                NodeStatus::Running => return NodeStatus::Running,
+                status => self.begin_cleanup(id, status == NodeStatus::Success),
             }
         }
-        if self.clean_up(id) { Status::of(self.frame(id).succeeded) } else { Status::Running }
+        if self.clean_up(id) { NodeStatus::of(self.frame(id).succeeded) } else { NodeStatus::Running }
     }
 
     fn begin_cleanup(&mut self, id: NodeId, succeeded: bool) {
         let until = self.turn.now + self.turn.world.schema().settings.cleanup_timeout;
         let frame = self.frame(id);
-        (frame.phase, frame.succeeded, frame.until) = (Phase::Cleaning, succeeded, until);
+        (frame.phase, frame.succeeded, frame.until) = (NodeStage::Cleaning, succeeded, until);
     }
 
     /// Goes on with a cleanup that has begun. Returns whether it is over.
@@ -244,14 +245,14 @@ impl Tick<'_, '_> {
         let (cleanup, frame) = (&self.children(id)[1..], *self.frame(id));
         // If `run` failed, that stays the reason.
         let failed = self.state.failed.take();
-        let mut over = frame.phase == Phase::Cleaning && self.tick(cleanup[0]) != Status::Running;
-        if !over && (frame.phase != Phase::Cleaning || !self.turn.waits_for(frame.until)) {
-            self.frame(id).phase = Phase::Stopping;
+        let mut over = frame.phase == NodeStage::Cleaning && self.tick(cleanup[0]) != NodeStatus::Running;
+        if !over && (frame.phase != NodeStage::Cleaning || !self.turn.waits_for(frame.until)) {
+            self.frame(id).phase = NodeStage::Stopping;
             over = self.stop(cleanup);
         }
         self.state.failed = failed;
         if over {
-            self.frame(id).phase = Phase::Done;
+            self.frame(id).phase = NodeStage::Done;
         }
         over
     }

@@ -4,9 +4,9 @@ use smallvec::smallvec;
 use world_model::{EntityId, Pos, Time, Value};
 
 use crate::library::{Leg, Legs, Offer};
-use crate::state::{Doorway, Frame, Outcome, Phase, Purpose};
-use crate::tree::{ChildWaits, Ends, GoTo, NodeId, NodeKind, Resumes, Syntax, Traits, Walking};
-use crate::turn::{Answer, Asking, Behaviour, Lookahead, STALLED, Status, Tick, back_off, must_walk};
+use crate::state::{ActionResult, Doorway, Frame, NodeStage, TargetUse};
+use crate::tree::{ChildWaits, EndsWhen, GoTo, NodeId, NodeKind, Resumes, Syntax, Traits, Walking};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, ObjectAnswer, OfferRound, STALLED, Tick, back_off, must_walk};
 
 /// Doors that keep shutting could send a walker to and fro for ever.
 const MOST_DOORS: u32 = 256;
@@ -17,7 +17,7 @@ impl Syntax for Walking {
 
     fn traits(&self, children: ChildWaits) -> Traits {
         match self {
-            Self::GoTo(_) => Traits { ends: Ends::WithAction, ..Traits::lasting(None) },
+            Self::GoTo(_) => Traits { ends: EndsWhen::WithAction, ..Traits::lasting(None) },
             // The NPC may have been taken elsewhere meanwhile.
             Self::Visit(_) => Traits { resumes: Resumes::Within, ..Traits::with_children(children.sum) },
         }
@@ -25,17 +25,17 @@ impl Syntax for Walking {
 }
 
 impl Behaviour for Walking {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         match self {
             Self::GoTo(go) => tick.go(id, go),
             Self::Visit(place) => tick.visit(id, *place),
         }
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         match self {
             Self::GoTo(go) if lookahead == Lookahead::Whole && !tick.can_reach(go) => tick.fail(id, "has no way there"),
-            Self::GoTo(_) => Status::Running,
+            Self::GoTo(_) => NodeStatus::Running,
             Self::Visit(_) => tick.foresee(tick.children(id)[1], lookahead),
         }
     }
@@ -70,17 +70,17 @@ impl Crossing {
 
 impl Tick<'_, '_> {
     /// Walks to the place first, unless the NPC is there or the place is nowhere.
-    fn visit(&mut self, id: NodeId, place: usize) -> Status {
+    fn visit(&mut self, id: NodeId, place: usize) -> NodeStatus {
         let (children, place) = (self.children(id), self.state.variables[place].entity());
         if self.begins(id) {
             self.frame(id).step = u32::from(!must_walk(self.turn.world, self.turn.me, place));
         }
         if self.frame(id).step == 0 {
             match self.tick(children[0]) {
-                Status::Success => self.frame(id).step = 1,
+                NodeStatus::Success => self.frame(id).step = 1,
                 status => {
                     // What a resumed task had done holds nothing, and must not be met again.
-                    if status == Status::Failure {
+                    if status == NodeStatus::Failure {
                         self.discard(&children[1..]);
                     }
                     return status;
@@ -94,16 +94,18 @@ impl Tick<'_, '_> {
         let target = self.watch().value_or_nobody(&go.target).entity();
         let turn = &mut *self.turn;
         match (turn.world.pos(turn.me), turn.world.pos(target)) {
-            (Some(from), Some(to)) => turn.outlook.way(turn.world, turn.me, from, to, &mut turn.wake.reads).is_some(),
+            (Some(from), Some(to)) => {
+                turn.schedule_queries.way(turn.world, turn.me, from, to, &mut turn.wake.reads).is_some()
+            }
             (_, to) => to.is_some() || (turn.world.exists(target) && turn.game_plays()),
         }
     }
 
-    fn go(&mut self, id: NodeId, go: &GoTo) -> Status {
-        if self.frame(id).phase == Phase::Start {
+    fn go(&mut self, id: NodeId, go: &GoTo) -> NodeStatus {
+        if self.frame(id).phase == NodeStage::Start {
             let target = self.eval().value_or_nobody(&go.target);
             if self.turn.game_plays() && self.turn.waits_for(self.next_try(&target)) {
-                return Status::Running;
+                return NodeStatus::Running;
             }
             self.state.variables[go.destination] = target;
             if !self.next_stretch(id, go, None) {
@@ -112,33 +114,33 @@ impl Tick<'_, '_> {
         }
         loop {
             let frame = *self.frame(id);
-            if frame.phase == Phase::Running {
-                let Some((outcome, _)) = self.turn.take_ended(frame.mark) else { return Status::Running };
+            if frame.phase == NodeStage::Running {
+                let Some((outcome, _)) = self.turn.take_ended(frame.mark) else { return NodeStatus::Running };
                 if let Some(complaint) = outcome.complaint() {
                     self.mishap(id, complaint);
-                    if matches!(outcome, Outcome::Failed | Outcome::Cancelled | Outcome::TimedOut) {
+                    if matches!(outcome, ActionResult::Failed | ActionResult::Cancelled | ActionResult::TimedOut) {
                         self.back_off_from(go);
                     }
-                    return Status::Failure;
+                    return NodeStatus::Failure;
                 }
-                if outcome == Outcome::Rerouted {
+                if outcome == ActionResult::Rerouted {
                     if let Err(why) = self.go_further(id, go, None) {
                         return self.mishap(id, why);
                     }
                     continue;
                 }
-                self.frame(id).phase = Phase::Waiting;
+                self.frame(id).phase = NodeStage::Waiting;
             }
             let Some(crossing) = Crossing::from_value(&self.state.variables[go.crossing]) else {
                 self.turn.body.failed_targets.succeed(
-                    &Purpose::Walk,
+                    &TargetUse::Walk,
                     &self.state.variables[go.destination],
                     self.turn.now,
                 );
-                return Status::Success;
+                return NodeStatus::Success;
             };
             let passed = match self.pass(id, crossing.door) {
-                Some(Status::Success) => Some(crossing),
+                Some(NodeStatus::Success) => Some(crossing),
                 Some(status) => return status,
                 None => None,
             };
@@ -150,14 +152,15 @@ impl Tick<'_, '_> {
 
     /// When the game may be given a walk to this target again. One failure costs no wait.
     fn next_try(&self, target: &Value) -> Time {
-        let failed = self.turn.body.failed_targets.get(&Purpose::Walk, target).filter(|(_, failed)| failed.streak > 1);
+        let failed =
+            self.turn.body.failed_targets.get(&TargetUse::Walk, target).filter(|(_, failed)| failed.streak > 1);
         failed.map_or(Time::ZERO, |(_, failed)| failed.time + back_off(failed.streak - 1))
     }
 
     /// For a walk that the game has just failed.
     fn back_off_from(&mut self, go: &GoTo) {
         let target = &self.state.variables[go.destination];
-        if self.turn.body.failed_targets.fail(&Purpose::Walk, target, self.turn.now) == STALLED {
+        if self.turn.body.failed_targets.fail(&TargetUse::Walk, target, self.turn.now) == STALLED {
             let mut failure = self.failure();
             failure.reason += &format!(
                 ", so the walk to `{}` has failed {STALLED} times in a row",
@@ -179,28 +182,28 @@ impl Tick<'_, '_> {
     }
 
     /// Queues at a door and runs its tree. `None` if it has shut or gone since the way was planned.
-    fn pass(&mut self, id: NodeId, door: EntityId) -> Option<Status> {
-        if self.frame(id).phase == Phase::Waiting {
-            let mut asking = Asking::new(self.waits_since(id).unwrap_or(self.turn.now), true);
+    fn pass(&mut self, id: NodeId, door: EntityId) -> Option<NodeStatus> {
+        if self.frame(id).phase == NodeStage::Waiting {
+            let mut asking = OfferRound::new(self.waits_since(id).unwrap_or(self.turn.now), true);
             match self.ask_object(door, Offer::PASS, &mut asking) {
-                Answer::Served(door, kind, offer) => self.take_seat(id, door, kind, offer),
-                Answer::Full => return Some(self.queue_at_door(id, door, asking)),
-                Answer::Refused => {
+                ObjectAnswer::Served(door, kind, offer) => self.take_seat(id, door, kind, offer),
+                ObjectAnswer::Full => return Some(self.queue_at_door(id, door, asking)),
+                ObjectAnswer::Refused => {
                     self.end_call(id);
                     return None;
                 }
             }
-            self.frame(id).phase = Phase::Passing;
+            self.frame(id).phase = NodeStage::Passing;
         }
         Some(self.finish_call(id))
     }
 
     /// The longer the queue that an NPC finds, the longer it will wait.
-    fn queue_at_door(&mut self, id: NodeId, door: EntityId, asking: Asking) -> Status {
+    fn queue_at_door(&mut self, id: NodeId, door: EntityId, asking: OfferRound) -> NodeStatus {
         if self.waits_since(id).is_none() {
             let offers = self
                 .turn
-                .outlook
+                .schedule_queries
                 .library
                 .type_of(self.turn.world, door)
                 .into_iter()
@@ -210,7 +213,7 @@ impl Tick<'_, '_> {
             self.frame(id).until = self.turn.now + each.times(1 + self.turn.shared.seats.queues.at(door).len() as i64);
         }
         let status = self.keep_waiting(id, None, Time::ZERO);
-        if status == Status::Running {
+        if status == NodeStatus::Running {
             self.stand_in_queues(id, asking);
         } else {
             self.end_call(id);
@@ -238,7 +241,7 @@ impl Tick<'_, '_> {
             (_, None) if turn.world.exists(target) && turn.game_plays() => {}
             (_, None) => return false,
         }
-        let door = |leg: &Leg| turn.outlook.door(turn.world, leg.door.as_ref()?);
+        let door = |leg: &Leg| turn.schedule_queries.door(turn.world, leg.door.as_ref()?);
         let crossing = legs
             .iter()
             .enumerate()
@@ -258,7 +261,7 @@ impl Tick<'_, '_> {
         self.state.variables[go.crossing] = crossing.map(|crossing| crossing.to_value()).unwrap_or_default();
         let number = self.turn.body.started;
         let frame = self.frame(id);
-        (frame.phase, frame.mark) = (Phase::Running, number);
+        (frame.phase, frame.mark) = (NodeStage::Running, number);
         true
     }
 }

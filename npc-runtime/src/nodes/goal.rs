@@ -3,9 +3,9 @@
 use world_model::document::forms::Text;
 use world_model::{Formula, Name, Node, Scope, Time, Type, Value};
 
-use crate::state::{Call, Phase, Run};
-use crate::tree::{ChildWaits, Draft, Ends, GoalCall, NodeId, NodeKind, Op, Reader, Syntax, Traits};
-use crate::turn::{Behaviour, GoalAsk, Lookahead, Pursuit, Status, Tick, WHOLE};
+use crate::state::{CalledTree, NodeStage, TreeRun};
+use crate::tree::{ChildWaits, EndsWhen, GoalCall, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Syntax, Traits};
+use crate::turn::{Behaviour, GoalAsk, Lookahead, NodeStatus, Pursuit, Tick, WHOLE};
 
 /// What a question to the planner counts as.
 const ASK_WORK: u32 = 200;
@@ -15,11 +15,11 @@ impl Syntax for GoalCall {
 
     /// Its rules' trees are not known beforehand, so they are taken to write.
     fn traits(&self, _: ChildWaits) -> Traits {
-        Traits { writes: true, ends: Ends::ByPlan, ..Traits::lasting(None) }
+        Traits { writes: true, ends: EndsWhen::ByPlan, ..Traits::lasting(None) }
     }
 }
 
-fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let (call, definitions) = (reader.scope.call(node, reader.diags)?, &reader.scope.schema().definitions);
     let Some(definition) = definitions.get("goals", &call.name) else {
         reader.diags.unknown(node, "goal", &call.name, definitions.section("goals").map(|(name, _)| name));
@@ -30,69 +30,69 @@ fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
     let name = call.name.clone();
     draft.text = node.spelling().cloned();
     let args = call.arrange(&params.unwrap_or_default(), node, reader.diags)?;
-    Some(Op::GoalCall(GoalCall { goal: name, args, kept: reader.hidden("args", draft) }))
+    Some(NodeOp::GoalCall(GoalCall { goal: name, args, kept: reader.hidden("args", draft) }))
 }
 
 impl Behaviour for GoalCall {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         tick.goal(id, &self.goal, &self.args, self.kept)
     }
 
-    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> Status {
-        Status::Running
+    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> NodeStatus {
+        NodeStatus::Running
     }
 }
 
 impl Tick<'_, '_> {
-    fn goal(&mut self, id: NodeId, goal: &Name, args: &[Formula], kept: usize) -> Status {
+    fn goal(&mut self, id: NodeId, goal: &Name, args: &[Formula], kept: usize) -> NodeStatus {
         if self.begins(id) {
             match self.values::<Vec<_>>(args) {
                 Ok(args) => self.state.variables[kept] = Value::list(args),
                 Err(fault) => return self.fault(id, fault),
             }
-            self.state.calls.push(Call::new(id, None));
+            self.state.calls.push(CalledTree::new(id, None));
         }
         loop {
             let frame = *self.frame(id);
             let mut last = None;
             match frame.phase {
-                Phase::Waiting if self.turn.waits_for(frame.until) => return Status::Running,
-                Phase::Stopping if self.in_call(id, |inner| inner.stop(WHOLE)) == Some(false) => {
-                    return Status::Running;
+                NodeStage::Waiting if self.turn.waits_for(frame.until) => return NodeStatus::Running,
+                NodeStage::Stopping if self.in_call(id, |inner| inner.stop(WHOLE)) == Some(false) => {
+                    return NodeStatus::Running;
                 }
-                Phase::Stopping => self.set_rule(id, None),
+                NodeStage::Stopping => self.set_rule(id, None),
                 _ if self.rule(id).is_some() => {
                     let status = self.tick_call(id);
-                    if status != Status::Running {
-                        last = Some(status == Status::Success);
+                    if status != NodeStatus::Running {
+                        last = Some(status == NodeStatus::Success);
                         self.set_rule(id, None);
                     }
                 }
                 _ => {}
             }
-            self.frame(id).phase = Phase::Running;
+            self.frame(id).phase = NodeStage::Running;
             let pursuit = self.ask(id, goal, kept, last);
             match (pursuit, self.rule(id)) {
                 (Pursuit::Run { tree, args }, Some(run))
                     if tree.key() == run.tree.key() && self.same(&run.state.variables[1..], &args) =>
                 {
-                    return Status::Running;
+                    return NodeStatus::Running;
                 }
-                (_, Some(_)) if self.turn.is_exhausted() => return Status::Running,
-                (_, Some(_)) => self.frame(id).phase = Phase::Stopping,
+                (_, Some(_)) if self.turn.is_exhausted() => return NodeStatus::Running,
+                (_, Some(_)) => self.frame(id).phase = NodeStage::Stopping,
                 (Pursuit::Run { tree, args }, None) => {
-                    self.set_rule(id, Some(Run::new(&tree, self.turn.me, args)));
+                    self.set_rule(id, Some(TreeRun::new(&tree, self.turn.me, args)));
                     if self.turn.is_tired() {
                         self.hold_back(id);
                     }
                 }
                 (Pursuit::Wait { until }, None) => {
                     self.turn.waits_for(until.max(self.turn.now + Time::TICK));
-                    return Status::Running;
+                    return NodeStatus::Running;
                 }
                 (Pursuit::Succeeded, None) => {
                     self.end_call(id);
-                    return Status::Success;
+                    return NodeStatus::Success;
                 }
                 (Pursuit::Failed(reason), None) => {
                     self.end_call(id);
@@ -108,11 +108,11 @@ impl Tick<'_, '_> {
         variables.iter().take(args.len()).map(present).eq(args.iter().map(present))
     }
 
-    fn rule(&self, id: NodeId) -> Option<&Run> {
+    fn rule(&self, id: NodeId) -> Option<&TreeRun> {
         self.state.call(id)?.run.as_ref()
     }
 
-    fn set_rule(&mut self, id: NodeId, run: Option<Run>) {
+    fn set_rule(&mut self, id: NodeId, run: Option<TreeRun>) {
         if let Some(call) = self.state.call_mut(id) {
             call.run = run;
         }

@@ -5,8 +5,8 @@ use world_model::document::forms::{Conditions, Expression, Named, Statements};
 use world_model::expr::Actor;
 use world_model::{Cause, Formula, Node, Scope, Statement, Type, Value};
 
-use crate::tree::{ChildWaits, Draft, Find, Instant, NodeId, NodeKind, Op, Reader, Syntax, Traits};
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::tree::{ChildWaits, Find, Instant, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Syntax, Traits};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 world_model::keys! {
     struct FindKeys {
@@ -24,7 +24,7 @@ world_model::keys! {
 impl Syntax for Instant {
     const KINDS: &[NodeKind] = &[
         NodeKind::new::<Conditions>("check", "Succeeds if the condition holds.", |reader, node, draft| {
-            Some(Op::Instant(Self::Check(draft.show(reader.condition(Some(node)))?)))
+            Some(NodeOp::Instant(Self::Check(draft.show(reader.condition(Some(node)))?)))
         }),
         NodeKind::new::<Statements>("set", "Runs statements, all or none.", read_set),
         NodeKind::new::<Named<Expression>>("let", "Declares variables for the steps that follow.", read_let),
@@ -45,13 +45,13 @@ impl Syntax for Instant {
     }
 }
 
-fn read_set(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_set(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let statements = reader.scope.statements(node, reader.diags);
     draft.text = Some(statements.iter().map(|statement| statement.text.as_str()).collect::<Vec<_>>().join("; ").into());
-    Some(Op::Instant(Instant::Set(statements)))
+    Some(NodeOp::Instant(Instant::Set(statements)))
 }
 
-fn read_let(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_let(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let (mut values, mut texts) = (Vec::new(), Vec::new());
     for entry in node.entries(reader.diags) {
         let value = reader.scope.expression(entry, &Type::Unknown, reader.diags);
@@ -60,21 +60,21 @@ fn read_let(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
         values.push((reader.variable(&name, value.ty.clone()), value));
     }
     draft.text = Some(texts.join("; ").into());
-    Some(Op::Instant(Instant::Let(values)))
+    Some(NodeOp::Instant(Instant::Let(values)))
 }
 
-fn read_find(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_find(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys = FindKeys::of(node, reader.diags);
     let (name, list, ty) = reader.each(keys.each, keys.list)?;
     draft.text = Some(format!("{name} in {}", list.text).into());
     let item = reader.variable(&name, ty);
     let find = Find { item, list, condition: reader.condition(keys.condition), score: reader.number(keys.score) };
-    Some(Op::Instant(Instant::Find(Box::new(find))))
+    Some(NodeOp::Instant(Instant::Find(Box::new(find))))
 }
 
 impl Behaviour for Instant {
     #[inline]
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         match self {
             Self::Check(condition) => tick.check(id, condition),
             Self::Set(statements) => tick.set(id, statements),
@@ -82,30 +82,30 @@ impl Behaviour for Instant {
         }
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, _: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, _: Lookahead) -> NodeStatus {
         match self {
-            Self::Check(condition) if tick.watch().holds(condition) => Status::Success,
+            Self::Check(condition) if tick.watch().holds(condition) => NodeStatus::Success,
             Self::Check(_) => tick.fail(id, "does not hold"),
-            Self::Set(_) => Status::Success,
+            Self::Set(_) => NodeStatus::Success,
             Self::Let(values) => tick.declare(id, values),
-            Self::Find(find) if tick.search(find) => Status::Success,
+            Self::Find(find) if tick.search(find) => NodeStatus::Success,
             Self::Find(_) => tick.fail(id, "found nothing"),
         }
     }
 
     /// Later steps are using what a `find` found, so it holds for as long as that fits, and else must find again.
-    fn still_holds(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn still_holds(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         let Self::Find(find) = self else { return tick.foresee(id, Lookahead::Done) };
         let list = tick.watch().value_or_nobody(&find.list);
         let stands = list.items().contains(&tick.state.variables[find.item]) && tick.fits(find);
-        if stands { Status::Success } else { Status::Running }
+        if stands { NodeStatus::Success } else { NodeStatus::Running }
     }
 }
 
 impl Tick<'_, '_> {
-    fn set(&mut self, id: NodeId, statements: &[Statement]) -> Status {
-        let cause = self.setting.scene.map_or(Cause::Entity(self.turn.me), Cause::Scene);
-        let actor = Actor { board: self.setting.scene, cause, depth: self.setting.chain };
+    fn set(&mut self, id: NodeId, statements: &[Statement]) -> NodeStatus {
+        let cause = self.context.scene.map_or(Cause::Entity(self.turn.me), Cause::Scene);
+        let actor = Actor { board: self.context.scene, cause, depth: self.context.chain };
         let before = self.tree.watches_variables.then(|| self.state.variables.clone());
         if let Err(failure) = Statement::run_all(statements, self.turn.world, &mut self.state.variables, &actor) {
             return self.fail(id, format!("cannot apply: {}", failure.reason));
@@ -113,10 +113,10 @@ impl Tick<'_, '_> {
         if before.is_some_and(|before| before != self.state.variables) {
             self.turn.again();
         }
-        Status::Success
+        NodeStatus::Success
     }
 
-    fn declare(&mut self, id: NodeId, values: &[(usize, Formula)]) -> Status {
+    fn declare(&mut self, id: NodeId, values: &[(usize, Formula)]) -> NodeStatus {
         for (variable, formula) in values {
             let evaluated = self.watch().evaluate(formula);
             match evaluated {
@@ -124,7 +124,7 @@ impl Tick<'_, '_> {
                 Err(fault) => return self.fault(id, fault),
             }
         }
-        Status::Success
+        NodeStatus::Success
     }
 
     /// Binds the item of highest score that fits, or the first that does.

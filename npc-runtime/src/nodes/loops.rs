@@ -4,11 +4,11 @@ use world_model::document::Keys;
 use world_model::document::forms::{Conditions, Expression, Or};
 use world_model::{Formula, Node, Value};
 
-use crate::state::Phase;
+use crate::state::NodeStage;
 use crate::tree::{
-    ChildWaits, Draft, Loop, NodeId, NodeKind, Op, Order, Reader, Repeat, Syntax, Traits, TreeForm, literal,
+    ChildWaits, Loop, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Order, Repeat, Syntax, Traits, TreeForm, literal,
 };
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 world_model::keys! {
     struct RetryKeys {
@@ -63,14 +63,14 @@ impl Syntax for Loop {
     }
 }
 
-fn read_retry(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_retry(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys = RetryKeys::of(node, reader.diags);
     let times = draft.show(reader.number(keys.times))?;
     reader.child(keys.run, draft);
-    Some(Op::Loop(Box::new(Loop::Retry(times))))
+    Some(NodeOp::Loop(Box::new(Loop::Retry(times))))
 }
 
-fn read_repeat(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_repeat(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys: RepeatKeys = reader.keys_or_child(node);
     let repeat = Repeat {
         times: draft.show(reader.number(keys.times)),
@@ -78,22 +78,22 @@ fn read_repeat(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op
         until: draft.show(reader.condition(keys.until)),
     };
     reader.child(keys.run, draft);
-    Some(Op::Loop(Box::new(Loop::Repeat(repeat))))
+    Some(NodeOp::Loop(Box::new(Loop::Repeat(repeat))))
 }
 
-fn read_for_each(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_for_each(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys = ForEachKeys::of(node, reader.diags);
     let (name, list, ty) = reader.each(keys.each, keys.list)?;
     draft.text = Some(format!("{name} in {}", list.text).into());
     reader.scoped(|reader| {
         let each = Loop::ForEach { list, items: reader.hidden("items", draft), item: reader.constant(&name, ty) };
         reader.child(keys.run, draft);
-        Some(Op::Loop(Box::new(each)))
+        Some(NodeOp::Loop(Box::new(each)))
     })
 }
 
 impl Behaviour for Loop {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         match self {
             Self::Retry(times) => tick.retry(id, times),
             Self::Repeat(repeat) => tick.repeat(id, repeat),
@@ -101,12 +101,12 @@ impl Behaviour for Loop {
         }
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         let child = tick.children(id)[0];
         match self {
             Self::Retry(_) => tick.foresee(child, lookahead),
-            Self::Repeat(Repeat { as_long_as: Some(go_on), .. }) if !tick.watch().holds(go_on) => Status::Success,
-            Self::Repeat(_) => Status::running_unless(tick.foresee(child, lookahead) == Status::Failure),
+            Self::Repeat(Repeat { as_long_as: Some(go_on), .. }) if !tick.watch().holds(go_on) => NodeStatus::Success,
+            Self::Repeat(_) => NodeStatus::running_unless(tick.foresee(child, lookahead) == NodeStatus::Failure),
             Self::ForEach { list, item, .. } => {
                 let list = tick.watch().value_or_nobody(list);
                 tick.foresee_each(list.items(), Order::Sequence, lookahead, |tick, value: &Value| {
@@ -120,27 +120,27 @@ impl Behaviour for Loop {
 
 impl Tick<'_, '_> {
     /// Runs its child until that succeeds, `times` times at most.
-    fn retry(&mut self, id: NodeId, times: &Formula) -> Status {
-        self.laps(id, Status::Failure, false, |tick, laps| {
-            (f64::from(laps) >= tick.eval().score(times)).then_some(Status::Failure)
+    fn retry(&mut self, id: NodeId, times: &Formula) -> NodeStatus {
+        self.laps(id, NodeStatus::Failure, false, |tick, laps| {
+            (f64::from(laps) >= tick.eval().score(times)).then_some(NodeStatus::Failure)
         })
     }
 
     /// Fails with its child. `while` is tested before each lap, and `until` after.
-    fn repeat(&mut self, id: NodeId, repeat: &Repeat) -> Status {
+    fn repeat(&mut self, id: NodeId, repeat: &Repeat) -> NodeStatus {
         let endless = matches!(repeat, Repeat { times: None, as_long_as: None, until: None });
-        self.laps(id, Status::Success, endless, |tick, laps| {
+        self.laps(id, NodeStatus::Success, endless, |tick, laps| {
             let mut eval = tick.eval();
             let over = repeat.times.as_ref().is_some_and(|times| f64::from(laps) >= eval.score(times))
                 || repeat.until.as_ref().is_some_and(|until| laps > 0 && eval.holds(until))
                 || repeat.as_long_as.as_ref().is_some_and(|go_on| !eval.holds(go_on));
-            over.then_some(Status::Success)
+            over.then_some(NodeStatus::Success)
         })
     }
 
     /// Goes through the list as it was at the start, and fails with its child.
-    fn for_each(&mut self, id: NodeId, list: &Formula, items: usize, item: usize) -> Status {
-        self.laps(id, Status::Success, false, |tick, laps| {
+    fn for_each(&mut self, id: NodeId, list: &Formula, items: usize, item: usize) -> NodeStatus {
+        self.laps(id, NodeStatus::Success, false, |tick, laps| {
             if laps == 0 {
                 let evaluated = tick.eval().evaluate(list);
                 match evaluated {
@@ -151,7 +151,7 @@ impl Tick<'_, '_> {
             let variables = &mut tick.state.variables;
             let Some(next) = variables[items].items().get(laps as usize) else {
                 variables[items] = Value::default();
-                return Some(Status::Success);
+                return Some(NodeStatus::Success);
             };
             variables[item] = next.clone();
             None
@@ -162,23 +162,23 @@ impl Tick<'_, '_> {
     fn laps(
         &mut self,
         id: NodeId,
-        onward: Status,
+        onward: NodeStatus,
         endless: bool,
-        mut over: impl FnMut(&mut Self, u32) -> Option<Status>,
-    ) -> Status {
+        mut over: impl FnMut(&mut Self, u32) -> Option<NodeStatus>,
+    ) -> NodeStatus {
         let now = self.turn.now.millis() as u64;
         loop {
             let (frame, acts) = (*self.frame(id), self.turn.acts);
-            let fresh = frame.phase != Phase::Running;
+            let fresh = frame.phase != NodeStage::Running;
             if fresh {
-                if frame.phase == Phase::Waiting && self.turn.waits_for(frame.until) {
-                    return Status::Running;
+                if frame.phase == NodeStage::Waiting && self.turn.waits_for(frame.until) {
+                    return NodeStatus::Running;
                 }
                 if let Some(status) = over(self, frame.step) {
                     return status;
                 }
                 let frame = self.frame(id);
-                (frame.phase, frame.mark) = (Phase::Running, now);
+                (frame.phase, frame.mark) = (NodeStage::Running, now);
             }
             let status = self.tick_child(id);
             if status != onward {
@@ -186,7 +186,7 @@ impl Tick<'_, '_> {
             }
             let spins = self.turn.is_tired() || (endless && fresh && acts == self.turn.acts);
             let frame = self.frame(id);
-            (frame.phase, frame.step) = (Phase::Start, frame.step.saturating_add(1));
+            (frame.phase, frame.step) = (NodeStage::Start, frame.step.saturating_add(1));
             if frame.mark != now {
                 frame.count = 0;
             } else if spins {

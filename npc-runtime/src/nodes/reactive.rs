@@ -4,11 +4,11 @@
 
 use world_model::Node;
 
-use crate::state::Phase;
+use crate::state::NodeStage;
 use crate::tree::{
-    ChildWaits, Draft, NodeId, NodeKind, Op, Order, Reactive, Reader, Syntax, Traits, TreeForm, on_family,
+    ChildWaits, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Order, Reactive, Syntax, Traits, TreeForm, on_family,
 };
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 /// A reactive node keeps one bit for each child.
 const MOST_CHILDREN: usize = 64;
@@ -34,39 +34,39 @@ impl Syntax for Reactive {
     }
 }
 
-fn read(reader: &mut Reader, node: &Node, draft: &mut Draft, order: Order) -> Option<Op> {
+fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft, order: Order) -> Option<NodeOp> {
     if node.items().len() > MOST_CHILDREN {
         let message = format!("a reactive node has at most {MOST_CHILDREN} children");
         reader.diags.error(node, "too_large", message).hint("put some of them in a node of their own");
         return None;
     }
-    reader.children(node, order, draft, Op::Reactive(Reactive(order)))
+    reader.children(node, order, draft, NodeOp::Reactive(Reactive(order)))
 }
 
 impl Behaviour for Reactive {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         tick.reactive(id, self.0)
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         tick.foresee_in_order(tick.children(id), self.0, lookahead)
     }
 }
 
 impl Tick<'_, '_> {
-    fn reactive(&mut self, id: NodeId, order: Order) -> Status {
+    fn reactive(&mut self, id: NodeId, order: Order) -> NodeStatus {
         let children = self.children(id);
         loop {
             let frame = *self.frame(id);
-            if frame.phase == Phase::Stopping {
+            if frame.phase == NodeStage::Stopping {
                 if !self.stop(children) {
-                    return Status::Running;
+                    return NodeStatus::Running;
                 }
                 if frame.count == GIVE_UP {
-                    return Status::Failure;
+                    return NodeStatus::Failure;
                 }
                 let frame = self.frame(id);
-                (frame.phase, frame.step) = (Phase::Running, frame.count);
+                (frame.phase, frame.step) = (NodeStage::Running, frame.count);
             }
             let tested = self.frame(id).step;
             if let Some(target) = self.retest(id, order, 0..tested, false) {
@@ -75,20 +75,20 @@ impl Tick<'_, '_> {
             }
             let status = self.in_order(id, order);
             let step = self.frame(id).step;
-            if status != Status::Running {
+            if status != NodeStatus::Running {
                 return status;
             }
             // The children just passed must be watched from now on.
             match self.retest(id, order, tested..step, true) {
                 Some(target) => self.go_back(id, target),
-                None => return Status::Running,
+                None => return NodeStatus::Running,
             }
         }
     }
 
     fn go_back(&mut self, id: NodeId, target: u32) {
         let frame = self.frame(id);
-        (frame.phase, frame.count) = (Phase::Stopping, target);
+        (frame.phase, frame.count) = (NodeStage::Stopping, target);
     }
 
     /// The first of these children that calls for a change, if any does.
@@ -106,7 +106,7 @@ impl Tick<'_, '_> {
             if self.turn.is_exhausted() {
                 break;
             }
-            if order == Order::Sequence && verdict == Status::Failure {
+            if order == Order::Sequence && verdict == NodeStatus::Failure {
                 return Some(GIVE_UP);
             }
             let (bit, calls) = (1 << index, verdict != order.onward());
@@ -121,7 +121,7 @@ impl Tick<'_, '_> {
         None
     }
 
-    fn test(&mut self, child: NodeId, order: Order) -> Status {
+    fn test(&mut self, child: NodeId, order: Order) -> NodeStatus {
         match order {
             Order::Fallback if let Some((first, condition)) = self.tree.guard(self.tree.node(child)) => {
                 self.turn.spend(2);

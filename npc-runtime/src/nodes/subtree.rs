@@ -3,9 +3,9 @@
 use world_model::Node;
 use world_model::document::forms::Text;
 
-use crate::state::Run;
-use crate::tree::{ChildWaits, Draft, NodeId, NodeKind, Op, Reader, SubtreeCall, Syntax, Traits, Tree};
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::state::TreeRun;
+use crate::tree::{ChildWaits, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, SubtreeCall, Syntax, Traits, Tree};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 impl Syntax for SubtreeCall {
     const KINDS: &[NodeKind] = &[NodeKind::new::<Text>("subtree", "Runs a tree from `trees`: name(arguments).", read)];
@@ -17,7 +17,7 @@ impl Syntax for SubtreeCall {
     }
 }
 
-fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let (call, definitions) = (reader.scope.call(node, reader.diags)?, &reader.scope.schema().definitions);
     if definitions.get("trees", &call.name).is_none() {
         reader.diags.unknown(node, "tree", &call.name, definitions.section("trees").map(|(name, _)| name));
@@ -26,29 +26,29 @@ fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
     let tree = reader.vocabulary.subtrees.get(&call.name)?.clone();
     draft.text = node.spelling().cloned();
     let args = call.arrange(&tree.params, node, reader.diags)?;
-    Some(Op::SubtreeCall(SubtreeCall { tree, args }))
+    Some(NodeOp::SubtreeCall(SubtreeCall { tree, args }))
 }
 
 impl Behaviour for SubtreeCall {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         if tick.begins(id) {
             match tick.values::<Vec<_>>(&self.args) {
-                Ok(args) => _ = tick.start_call(id, Run::new(&self.tree, tick.turn.me, args)),
+                Ok(args) => _ = tick.start_call(id, TreeRun::new(&self.tree, tick.turn.me, args)),
                 Err(fault) => return tick.fault(id, fault),
             }
         }
         tick.finish_call(id)
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         let mut eval = tick.watch();
         let args: Result<Vec<_>, _> = self.args.iter().map(|arg| eval.evaluate(arg)).collect();
         let mut run = match args {
-            Ok(args) => Run::new(&self.tree, tick.turn.me, args),
+            Ok(args) => TreeRun::new(&self.tree, tick.turn.me, args),
             Err(fault) => return tick.fault(id, fault),
         };
-        match tick.turn.enter(&mut run, tick.setting).foresee(Tree::ROOT, lookahead) {
-            Status::Failure => tick.fail_with(id, "would fail", run),
+        match tick.turn.enter(&mut run, tick.context).foresee(Tree::ROOT, lookahead) {
+            NodeStatus::Failure => tick.fail_with(id, "would fail", run),
             status => status,
         }
     }

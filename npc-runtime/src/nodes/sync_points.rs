@@ -3,11 +3,11 @@
 use world_model::document::forms::{Or, Word};
 use world_model::{Name, Node};
 
-use crate::state::{Cue, Frame, Phase};
+use crate::state::{Cue, Frame, NodeStage};
 use crate::tree::{
-    ChildWaits, Draft, NodeId, NodeKind, Op, Reader, SyncKind, Syncing, Syntax, Traits, TreeForm, TreeKind,
+    ChildWaits, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, SyncKind, Syncing, Syntax, Traits, TreeForm, TreeKind,
 };
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 world_model::keys! {
     struct TurnKeys {
@@ -50,44 +50,44 @@ impl Syntax for Syncing {
     }
 }
 
-fn read(reader: &mut Reader, node: &Node, kind: SyncKind, name: Name, draft: &mut Draft) -> Op {
+fn read(reader: &mut NodeReader, node: &Node, kind: SyncKind, name: Name, draft: &mut NodeDraft) -> NodeOp {
     if reader.kind != TreeKind::Scene {
         let hint = "use it in a phase's `play`, and not within a turn, a cleanup or an uninterruptible stretch";
         reader.diags.key_error(node, "misplaced_node", format!("`{}` cannot stand here", node.key())).hint(hint);
     }
     reader.tree.cues.push((kind, name.clone()));
     draft.text = Some(name.clone());
-    Op::Syncing(Syncing(kind, name))
+    NodeOp::Syncing(Syncing(kind, name))
 }
 
 impl Behaviour for Syncing {
     /// A barrier succeeds once it is released. A turn then runs its child, and is over with it.
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         // A part has one cue at a time, so one in another branch waits for it.
-        if tick.frame(id).phase == Phase::Start && tick.turn.cue.is_none() {
+        if tick.frame(id).phase == NodeStage::Start && tick.turn.cue.is_none() {
             (tick.turn.cue, tick.turn.cue_moved) =
                 (Some(Cue { kind: self.0, name: self.1.clone(), released: false }), true);
-            tick.frame(id).phase = Phase::Waiting;
+            tick.frame(id).phase = NodeStage::Waiting;
         }
-        if tick.frame(id).phase == Phase::Waiting && tick.turn.cue.as_ref().is_some_and(|cue| cue.released) {
-            tick.frame(id).phase = Phase::Running;
+        if tick.frame(id).phase == NodeStage::Waiting && tick.turn.cue.as_ref().is_some_and(|cue| cue.released) {
+            tick.frame(id).phase = NodeStage::Running;
         }
-        if tick.frame(id).phase != Phase::Running {
-            return Status::Running;
+        if tick.frame(id).phase != NodeStage::Running {
+            return NodeStatus::Running;
         }
-        let status = tick.children(id).first().map_or(Status::Success, |child| tick.tick(*child));
-        if status != Status::Running {
+        let status = tick.children(id).first().map_or(NodeStatus::Success, |child| tick.tick(*child));
+        if status != NodeStatus::Running {
             tick.drop_cue();
         }
         status
     }
 
-    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> Status {
-        Status::Running
+    fn foresee(&self, _: &mut Tick, _: NodeId, _: Lookahead) -> NodeStatus {
+        NodeStatus::Running
     }
 
     fn release(&self, tick: &mut Tick, frame: Frame) {
-        if matches!(frame.phase, Phase::Waiting | Phase::Running) {
+        if matches!(frame.phase, NodeStage::Waiting | NodeStage::Running) {
             tick.drop_cue();
         }
     }

@@ -4,9 +4,9 @@ use world_model::document::forms::{Expression, Or, Seconds, Unread, Word};
 use world_model::{EntityId, Node, Time, Type, Value};
 
 use crate::library::Offer;
-use crate::state::{Frame, Phase, Purpose};
-use crate::tree::{ChildWaits, Draft, NodeId, NodeKind, OfferRequest, Op, Reader, Syntax, Traits};
-use crate::turn::{Answer, Asking, Behaviour, Lookahead, Status, Tick, WHOLE, must_walk};
+use crate::state::{Frame, NodeStage, TargetUse};
+use crate::tree::{ChildWaits, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, OfferRequest, Syntax, Traits};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, ObjectAnswer, OfferRound, Tick, WHOLE, must_walk};
 
 world_model::keys! {
     struct UseKeys {
@@ -31,7 +31,7 @@ impl Syntax for OfferRequest {
     }
 }
 
-fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys: UseKeys = reader.keys_or_value(node, "offer");
     let at = keys.at.map(|n| reader.scope.expression(n, &Type::Entity, reader.diags));
     let (within, patience) = (reader.number(keys.within), reader.span(keys.patience));
@@ -40,22 +40,22 @@ fn read(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
         reader.diags.unknown(keys.offer?, "offer", &offer, offers);
     }
     draft.text = Some(offer.clone());
-    Some(Op::OfferRequest(Box::new(OfferRequest { offer, at, within, patience })))
+    Some(NodeOp::OfferRequest(Box::new(OfferRequest { offer, at, within, patience })))
 }
 
 impl Behaviour for OfferRequest {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         tick.request(id, self)
     }
 
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         if lookahead == Lookahead::Done {
-            return Status::Running;
+            return NodeStatus::Running;
         }
         match tick.seek(self, &mut tick.search_for(id, self)) {
-            Answer::Served(..) => Status::Running,
-            Answer::Full if self.patience.is_some() => Status::Running,
-            Answer::Full | Answer::Refused => tick.fail(id, "found nothing that is free and offers it"),
+            ObjectAnswer::Served(..) => NodeStatus::Running,
+            ObjectAnswer::Full if self.patience.is_some() => NodeStatus::Running,
+            ObjectAnswer::Full | ObjectAnswer::Refused => tick.fail(id, "found nothing that is free and offers it"),
         }
     }
 
@@ -66,9 +66,9 @@ impl Behaviour for OfferRequest {
 }
 
 /// One search for an object that serves a request.
-struct Search {
-    asking: Asking,
-    purpose: Purpose,
+struct OfferSearch {
+    asking: OfferRound,
+    purpose: TargetUse,
     /// The objects that were passed over for having failed, by their place in the order of failures.
     passed: Vec<(usize, EntityId)>,
     /// Whether one of those will do if no other does.
@@ -78,36 +78,36 @@ struct Search {
 impl<'t> Tick<'_, 't> {
     /// Gives the result of the offer's tree. It fails if nothing serves within its `patience`, or if the object is lost.
     /// If the walk to one object fails, it goes on to the next.
-    fn request(&mut self, id: NodeId, request: &OfferRequest) -> Status {
-        let purpose = || Purpose::Offer(request.offer.clone());
+    fn request(&mut self, id: NodeId, request: &OfferRequest) -> NodeStatus {
+        let purpose = || TargetUse::Offer(request.offer.clone());
         if self.used_object(id).is_none()
             && let Some(status) = self.find_seat(id, request)
         {
             return status;
         }
-        while self.frame(id).phase != Phase::Stopping && self.keeps_seat(id) {
+        while self.frame(id).phase != NodeStage::Stopping && self.keeps_seat(id) {
             let (object, now) = (Value::Entity(self.used_object(id).unwrap_or_default()), self.turn.now);
             match self.finish_call(id) {
-                Status::Running => return Status::Running,
-                Status::Success => {
+                NodeStatus::Running => return NodeStatus::Running,
+                NodeStatus::Success => {
                     self.turn.body.failed_targets.succeed(&purpose(), &object, now);
-                    return Status::Success;
+                    return NodeStatus::Success;
                 }
-                Status::Failure => _ = self.turn.body.failed_targets.fail(&purpose(), &object, now),
+                NodeStatus::Failure => _ = self.turn.body.failed_targets.fail(&purpose(), &object, now),
             }
-            let within = self.state.failed.as_ref().and_then(|setback| setback.within.as_deref());
-            if !within.is_some_and(|(tree, setback)| Offer::walk(tree) == Some(setback.node)) {
-                return Status::Failure;
+            let within = self.state.failed.as_ref().and_then(|failure| failure.within.as_deref());
+            if !within.is_some_and(|(tree, failure)| Offer::walk(tree) == Some(failure.node)) {
+                return NodeStatus::Failure;
             }
-            let mut search = Search { takes_failed: false, ..self.search_for(id, request) };
+            let mut search = OfferSearch { takes_failed: false, ..self.search_for(id, request) };
             match self.unwatched(|tick| tick.seek(request, &mut search)) {
-                Answer::Served(object, kind, offer) => self.take_seat(id, object, kind, offer),
-                _ => return Status::Failure,
+                ObjectAnswer::Served(object, kind, offer) => self.take_seat(id, object, kind, offer),
+                _ => return NodeStatus::Failure,
             }
         }
-        self.frame(id).phase = Phase::Stopping;
+        self.frame(id).phase = NodeStage::Stopping;
         if self.in_call(id, |inner| inner.stop(WHOLE)) == Some(false) {
-            return Status::Running;
+            return NodeStatus::Running;
         }
         self.end_call(id);
         self.mishap(id, "lost the object that it was using")
@@ -117,29 +117,31 @@ impl<'t> Tick<'_, 't> {
         Some(self.state.call(id)?.seat.as_ref()?.object)
     }
 
-    fn search_for(&self, id: NodeId, request: &OfferRequest) -> Search {
-        let asking = Asking::new(self.waits_since(id).unwrap_or(self.turn.now), request.patience.is_some());
-        Search { asking, purpose: Purpose::Offer(request.offer.clone()), passed: Vec::new(), takes_failed: true }
+    fn search_for(&self, id: NodeId, request: &OfferRequest) -> OfferSearch {
+        let asking = OfferRound::new(self.waits_since(id).unwrap_or(self.turn.now), request.patience.is_some());
+        OfferSearch { asking, purpose: TargetUse::Offer(request.offer.clone()), passed: Vec::new(), takes_failed: true }
     }
 
     /// Takes a seat. Without one, it gives the node's status.
-    fn find_seat(&mut self, id: NodeId, request: &OfferRequest) -> Option<Status> {
+    fn find_seat(&mut self, id: NodeId, request: &OfferRequest) -> Option<NodeStatus> {
         let mut search = self.search_for(id, request);
         let status = match self.unwatched(|tick| tick.seek(request, &mut search)) {
-            Answer::Served(object, kind, offer) => {
+            ObjectAnswer::Served(object, kind, offer) => {
                 search.passed.iter().for_each(|(place, _)| self.turn.body.failed_targets.skip(*place));
                 self.take_seat(id, object, kind, offer);
-                self.frame(id).phase = Phase::Running;
+                self.frame(id).phase = NodeStage::Running;
                 return None;
             }
-            Answer::Full if request.patience.is_some() => self.keep_waiting(id, request.patience.as_ref(), Time::ZERO),
-            Answer::Full => {
+            ObjectAnswer::Full if request.patience.is_some() => {
+                self.keep_waiting(id, request.patience.as_ref(), Time::ZERO)
+            }
+            ObjectAnswer::Full => {
                 self.turn.turn_away(&search.asking);
                 self.fail(id, "found no free place")
             }
-            Answer::Refused => self.fail(id, "found nothing that offers it to this NPC and can be reached"),
+            ObjectAnswer::Refused => self.fail(id, "found nothing that offers it to this NPC and can be reached"),
         };
-        if status == Status::Running {
+        if status == NodeStatus::Running {
             self.seek(request, &mut self.search_for(id, request));
             self.stand_in_queues(id, search.asking);
         } else {
@@ -150,9 +152,9 @@ impl<'t> Tick<'_, 't> {
     }
 
     /// Objects that have failed are asked last, from the one that failed longest ago.
-    fn seek(&mut self, request: &OfferRequest, search: &mut Search) -> Answer<'t> {
+    fn seek(&mut self, request: &OfferRequest, search: &mut OfferSearch) -> ObjectAnswer<'t> {
         let mut best = self.ask_around(request, search);
-        if !search.takes_failed || (matches!(best, Answer::Full) && request.patience.is_some()) {
+        if !search.takes_failed || (matches!(best, ObjectAnswer::Full) && request.patience.is_some()) {
             return best;
         }
         search.passed.sort_unstable();
@@ -163,17 +165,17 @@ impl<'t> Tick<'_, 't> {
     }
 
     /// Asks the place of the request, then the things in it from the nearest on, then the areas around it.
-    fn ask_around(&mut self, request: &OfferRequest, search: &mut Search) -> Answer<'t> {
+    fn ask_around(&mut self, request: &OfferRequest, search: &mut OfferSearch) -> ObjectAnswer<'t> {
         let at = request.at.as_ref().map(|at| self.watch().value_or_nobody(at).entity());
         let reach = request.within.as_ref().map(|within| self.watch().score(within));
         let me = self.turn.me;
-        let anchor = at.unwrap_or(if reach.is_some() { EntityId::NOBODY } else { self.setting.here });
+        let anchor = at.unwrap_or(if reach.is_some() { EntityId::NOBODY } else { self.context.here });
         if at.is_some() && !self.turn.world.exists(anchor) {
-            return Answer::Refused;
+            return ObjectAnswer::Refused;
         }
-        let mut best = self.ask_each(&[anchor], request, search, Answer::Refused);
+        let mut best = self.ask_each(&[anchor], request, search, ObjectAnswer::Refused);
         let origin = if self.turn.world.exists(anchor) { anchor } else { me };
-        let Some(centre) = self.turn.world.pos(origin).filter(|_| !matches!(best, Answer::Served(..))) else {
+        let Some(centre) = self.turn.world.pos(origin).filter(|_| !matches!(best, ObjectAnswer::Served(..))) else {
             return best;
         };
         if origin == me {
@@ -206,11 +208,11 @@ impl<'t> Tick<'_, 't> {
         &mut self,
         objects: &[EntityId],
         request: &OfferRequest,
-        search: &mut Search,
-        mut best: Answer<'t>,
-    ) -> Answer<'t> {
+        search: &mut OfferSearch,
+        mut best: ObjectAnswer<'t>,
+    ) -> ObjectAnswer<'t> {
         for &object in objects {
-            if matches!(best, Answer::Served(..)) {
+            if matches!(best, ObjectAnswer::Served(..)) {
                 break;
             }
             match self.turn.body.failed_targets.get(&search.purpose, &Value::Entity(object)) {
@@ -226,15 +228,15 @@ impl<'t> Tick<'_, 't> {
         &mut self,
         object: EntityId,
         request: &OfferRequest,
-        asking: &mut Asking,
-        best: Answer<'t>,
-    ) -> Answer<'t> {
-        if matches!(best, Answer::Served(..)) {
+        asking: &mut OfferRound,
+        best: ObjectAnswer<'t>,
+    ) -> ObjectAnswer<'t> {
+        if matches!(best, ObjectAnswer::Served(..)) {
             return best;
         }
         match self.ask_object(object, &request.offer, asking) {
-            Answer::Served(_, _, offer) if Offer::walk(&offer.tree).is_some() && !self.has_way_to(object) => best,
-            Answer::Refused => best,
+            ObjectAnswer::Served(_, _, offer) if Offer::walk(&offer.tree).is_some() && !self.has_way_to(object) => best,
+            ObjectAnswer::Refused => best,
             answer => answer,
         }
     }
@@ -243,6 +245,8 @@ impl<'t> Tick<'_, 't> {
         let turn = &mut *self.turn;
         let ends =
             turn.world.pos(turn.me).zip(turn.world.pos(object)).filter(|_| must_walk(turn.world, turn.me, object));
-        ends.is_none_or(|(from, to)| turn.outlook.way(turn.world, turn.me, from, to, &mut turn.wake.reads).is_some())
+        ends.is_none_or(|(from, to)| {
+            turn.schedule_queries.way(turn.world, turn.me, from, to, &mut turn.wake.reads).is_some()
+        })
     }
 }

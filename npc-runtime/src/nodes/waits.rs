@@ -3,8 +3,10 @@
 use world_model::document::forms::{Conditions, Many, Or, Seconds};
 use world_model::{Node, Time};
 
-use crate::tree::{ChildWaits, Draft, NodeId, NodeKind, Op, Reader, Resumes, Syntax, Traits, Waiting, literal_span};
-use crate::turn::{Behaviour, Lookahead, Status, Tick};
+use crate::tree::{
+    ChildWaits, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Resumes, Syntax, Traits, Waiting, literal_span,
+};
+use crate::turn::{Behaviour, Lookahead, NodeStatus, Tick};
 
 world_model::keys! {
     struct WaitUntilKeys {
@@ -35,7 +37,7 @@ impl Syntax for Waiting {
     }
 }
 
-fn read_wait(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_wait(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let (shortest, longest) = match node.items() {
         [only] => (only, None),
         [shortest, longest] => (shortest, Some(longest)),
@@ -45,17 +47,20 @@ fn read_wait(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> 
     if let Some(longest) = &longest {
         draft.text = Some(format!("{} to {}", shortest.text, longest.text).into());
     }
-    Some(Op::Waiting(Box::new(Waiting::For { shortest, longest })))
+    Some(NodeOp::Waiting(Box::new(Waiting::For { shortest, longest })))
 }
 
-fn read_until(reader: &mut Reader, node: &Node, draft: &mut Draft) -> Option<Op> {
+fn read_until(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
     let keys: WaitUntilKeys = reader.keys_or_value(node, "condition");
     let timeout = reader.span(keys.timeout);
-    Some(Op::Waiting(Box::new(Waiting::Until { condition: draft.show(reader.condition(keys.condition))?, timeout })))
+    Some(NodeOp::Waiting(Box::new(Waiting::Until {
+        condition: draft.show(reader.condition(keys.condition))?,
+        timeout,
+    })))
 }
 
 impl Behaviour for Waiting {
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         match self {
             Self::For { shortest, longest } => {
                 let span = |tick: &mut Tick| {
@@ -65,17 +70,17 @@ impl Behaviour for Waiting {
                         .map(|longest| (tick.span(longest) - shortest).seconds() * tick.turn.rng().unit());
                     shortest + spread.map_or(Time::ZERO, Time::from_seconds)
                 };
-                if tick.has_time(id, span) { tick.until_deadline(id) } else { Status::Success }
+                if tick.has_time(id, span) { tick.until_deadline(id) } else { NodeStatus::Success }
             }
-            Self::Until { condition, .. } if tick.watch().holds(condition) => Status::Success,
+            Self::Until { condition, .. } if tick.watch().holds(condition) => NodeStatus::Success,
             Self::Until { timeout, .. } => tick.keep_waiting(id, timeout.as_ref(), tick.usual_timeout(id)),
         }
     }
 
-    fn foresee(&self, tick: &mut Tick, _: NodeId, _: Lookahead) -> Status {
+    fn foresee(&self, tick: &mut Tick, _: NodeId, _: Lookahead) -> NodeStatus {
         match self {
-            Self::Until { condition, .. } if tick.watch().holds(condition) => Status::Success,
-            Self::For { .. } | Self::Until { .. } => Status::Running,
+            Self::Until { condition, .. } if tick.watch().holds(condition) => NodeStatus::Success,
+            Self::For { .. } | Self::Until { .. } => NodeStatus::Running,
         }
     }
 }

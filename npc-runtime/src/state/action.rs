@@ -11,7 +11,7 @@ use crate::tree::ActionDef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Outcome {
+pub(crate) enum ActionResult {
     Succeeded,
     Failed,
     Cancelled,
@@ -23,7 +23,7 @@ pub(crate) enum Outcome {
     Rerouted,
 }
 
-impl Outcome {
+impl ActionResult {
     /// Why its node fails, if it does.
     pub fn complaint(self) -> Option<&'static str> {
         match self {
@@ -44,7 +44,7 @@ pub(crate) enum Progress {
     /// The game has been told to stop it.
     Cancelling,
     /// Its node has yet to hear.
-    Ended(Outcome),
+    Ended(ActionResult),
 }
 
 /// A walk that the service plays.
@@ -83,7 +83,7 @@ impl Doorway {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Action {
+pub(crate) struct RunningAction {
     pub number: u64,
     pub def: Arc<ActionDef>,
     pub args: SmallVec<[Value; 2]>,
@@ -106,12 +106,12 @@ pub(crate) struct Action {
     pub result: Option<Box<Json>>,
 }
 
-impl Action {
+impl RunningAction {
     pub fn is_open(&self) -> bool {
         !matches!(self.progress, Progress::Ended(_))
     }
 
-    pub fn end(&mut self, outcome: Outcome) {
+    pub fn end(&mut self, outcome: ActionResult) {
         (self.progress, self.due, self.walk) = (Progress::Ended(outcome), Time::NEVER, None);
     }
 }

@@ -7,12 +7,12 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use world_model::{EntityId, Name, Reads, Time, Value};
 
-use super::{Action, FailedTargets, Playing, Return, Run};
+use super::{FailedTargets, PartState, ReturningAsker, RunningAction, TreeRun};
 use crate::library::SubBrain;
 
 /// Something that went wrong, for a designer to read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Failure {
+pub(crate) struct FailureNote {
     pub time: Time,
     pub tree: Name,
     pub node: Name,
@@ -21,29 +21,29 @@ pub(crate) struct Failure {
 
 /// What all of an NPC's trees share.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Body {
-    pub actions: SmallVec<[Action; 1]>,
+pub(crate) struct SharedRunState {
+    pub actions: SmallVec<[RunningAction; 1]>,
     /// How many actions it has ever started.
     pub started: u64,
     /// The work done at the instant `spent_at`. It also tells apart the random draws of one instant.
     pub spent: u32,
     pub spent_at: Time,
     pub cooldowns: ThinVec<(Name, Time)>,
-    pub failure: Option<Arc<Failure>>,
+    pub failure: Option<Arc<FailureNote>>,
     pub failed_targets: FailedTargets,
-    pub returns: ThinVec<Return>,
+    pub returns: ThinVec<ReturningAsker>,
 }
 
 /// A task as it was chosen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Pursued {
+pub(crate) struct ChosenTask {
     pub place: EntityId,
     pub target: Value,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Stage {
+pub(crate) enum RunState {
     Running,
     Cancelling,
     Cleaning,
@@ -54,9 +54,9 @@ pub(crate) enum Stage {
 pub(crate) struct Work {
     pub name: Name,
     /// `None` for a sub-brain.
-    pub task: Option<Pursued>,
-    pub run: Run,
-    pub stage: Stage,
+    pub task: Option<ChosenTask>,
+    pub run: TreeRun,
+    pub stage: RunState,
     pub began: Time,
     /// Whether it has given the game an order or taken a message.
     pub acted: bool,
@@ -64,14 +64,14 @@ pub(crate) struct Work {
 
 /// The sub-brain that wants the NPC, though it may still be waiting for earlier work to stop.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Claimant {
+pub(crate) struct WaitingSubBrain {
     pub name: Name,
     pub above_scenes: bool,
 }
 
 /// A task or sub-brain that is not tried for a while.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Rest {
+pub(crate) struct BackOff {
     /// Its tree's key.
     pub tree: Name,
     pub until: Time,
@@ -81,10 +81,10 @@ pub(crate) struct Rest {
 
 /// An interrupted task that can be taken up again.
 #[derive(Clone, Debug)]
-pub(crate) struct Bookmark {
+pub(crate) struct SuspendedTask {
     pub name: Name,
-    pub task: Pursued,
-    pub run: Run,
+    pub task: ChosenTask,
+    pub run: TreeRun,
     pub expires: Time,
 }
 
@@ -102,13 +102,13 @@ pub(crate) struct Dormant {
 pub(crate) struct Layers {
     pub work: Option<Work>,
     /// Oldest first. Of those that are not overlays, only the first runs, and only the last can still be in its scene.
-    pub parts: Vec<Playing>,
-    pub claimant: Option<Claimant>,
+    pub parts: Vec<PartState>,
+    pub waiting_sub_brain: Option<WaitingSubBrain>,
     pub dormant: Option<Box<Dormant>>,
     /// No task is chosen before this.
     pub pause: Time,
-    pub rests: ThinVec<Rest>,
-    pub bookmarks: ThinVec<Bookmark>,
+    pub back_offs: ThinVec<BackOff>,
+    pub suspended_tasks: ThinVec<SuspendedTask>,
     /// The latest task and its target, if that task has inertia.
     pub last: Option<Box<(Name, Value)>>,
     /// In order of falling priority. It follows from the entity and the current edition, and is not stored.
@@ -117,22 +117,22 @@ pub(crate) struct Layers {
 
 impl Layers {
     /// The part that has claimed the NPC.
-    pub fn scene(&self) -> Option<&Playing> {
+    pub fn scene(&self) -> Option<&PartState> {
         self.parts.iter().find(|playing| playing.is_in() && !playing.part.overlay)
     }
 
     /// The task that runs and has not been interrupted.
-    pub fn task(&self) -> Option<(&Name, &Pursued)> {
-        let work = self.work.as_ref().filter(|work| work.stage == Stage::Running)?;
+    pub fn task(&self) -> Option<(&Name, &ChosenTask)> {
+        let work = self.work.as_ref().filter(|work| work.stage == RunState::Running)?;
         Some((&work.name, work.task.as_ref()?))
     }
 
     /// When the rest of this tree ends, if it is resting.
     pub fn resting(&self, tree: &Name, now: Time) -> Option<Time> {
-        self.rests.iter().find(|rest| rest.tree == *tree && rest.until > now).map(|rest| rest.until)
+        self.back_offs.iter().find(|rest| rest.tree == *tree && rest.until > now).map(|rest| rest.until)
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = &Run> {
+    pub fn runs(&self) -> impl Iterator<Item = &TreeRun> {
         let parts = self.parts.iter().filter_map(|playing| playing.run.as_ref());
         self.work.iter().map(|work| &work.run).chain(parts)
     }
@@ -140,7 +140,7 @@ impl Layers {
 
 /// A schedule entry that counts now, by its numbers in the current edition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Active {
+pub(crate) struct ActiveEntry {
     pub schedule: u32,
     pub entry: u32,
     pub place: EntityId,
@@ -161,10 +161,10 @@ impl Default for Wake {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Brain {
-    pub body: Body,
+    pub body: SharedRunState,
     pub layers: Layers,
-    pub active: SmallVec<[Active; 2]>,
-    /// One for each `Concern`.
+    pub active: SmallVec<[ActiveEntry; 2]>,
+    /// One for each `WakeReason`.
     pub wakes: [Wake; 3],
     /// Whether something that its trees read has changed since its last turn.
     pub nudged: bool,
@@ -177,7 +177,7 @@ impl Brain {
     pub fn is_free(&self) -> bool {
         let layers = &self.layers;
         layers.work.is_none()
-            && layers.claimant.is_none()
+            && layers.waiting_sub_brain.is_none()
             && layers.dormant.is_none()
             && layers.parts.iter().all(|playing| playing.part.overlay)
             && !self.body.actions.iter().any(|action| action.orphan)

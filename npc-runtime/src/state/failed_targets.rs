@@ -10,7 +10,7 @@ const MOST_SKIPS: u32 = 16;
 /// What a target was chosen for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Purpose {
+pub(crate) enum TargetUse {
     Task(Name),
     Offer(Name),
     /// A walk that the game plays.
@@ -19,7 +19,7 @@ pub(crate) enum Purpose {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FailedTarget {
-    purpose: Purpose,
+    purpose: TargetUse,
     target: Value,
     /// How often in a row it has failed, and when it last did.
     pub streak: u32,
@@ -38,12 +38,12 @@ impl FailedTargets {
     }
 
     /// With its place in the order of failures.
-    pub fn get(&self, purpose: &Purpose, target: &Value) -> Option<(usize, &FailedTarget)> {
+    pub fn get(&self, purpose: &TargetUse, target: &Value) -> Option<(usize, &FailedTarget)> {
         self.0.iter().enumerate().find(|(_, failed)| failed.target == *target && failed.purpose == *purpose)
     }
 
     /// Returns the streak. The next choice passes over all who have failed, so that any number cannot crowd out the rest.
-    pub fn fail(&mut self, purpose: &Purpose, target: &Value, now: Time) -> u32 {
+    pub fn fail(&mut self, purpose: &TargetUse, target: &Value, now: Time) -> u32 {
         let before = self.get(purpose, target).map(|(at, _)| at).map_or(0, |at| self.0.remove(at).streak);
         self.0.iter_mut().filter(|other| other.purpose == *purpose).for_each(|other| other.skips = other.skips.max(1));
         let (streak, skips) = (before.saturating_add(1), 2_u32.saturating_pow(before).min(MOST_SKIPS));
@@ -53,9 +53,9 @@ impl FailedTargets {
 
     /// Also forgets the others' failures of more than a day ago.
     #[inline]
-    pub fn succeed(&mut self, purpose: &Purpose, target: &Value, now: Time) {
+    pub fn succeed(&mut self, purpose: &TargetUse, target: &Value, now: Time) {
         let is_stale =
-            |failed: &FailedTarget| (failed.skips == 0 || *purpose == Purpose::Walk) && failed.time + Time::DAY < now;
+            |failed: &FailedTarget| (failed.skips == 0 || *purpose == TargetUse::Walk) && failed.time + Time::DAY < now;
         if !self.is_empty() {
             self.0.retain(|failed| failed.purpose != *purpose || !(failed.target == *target || is_stale(failed)));
         }

@@ -4,24 +4,25 @@ mod action;
 mod brain;
 mod failed_targets;
 mod inboxes;
+mod node_failure;
 mod part;
 mod queues;
 mod run;
 mod seats;
-mod setback;
 
-pub(crate) use action::{Action, Doorway, Outcome, Progress, Walk};
+pub(crate) use action::{ActionResult, Doorway, Progress, RunningAction, Walk};
 pub(crate) use brain::{
-    Active, Body, Bookmark, Brain, Claimant, Dormant, Failure, Layers, Pursued, Rest, Stage, Wake, Work,
+    ActiveEntry, BackOff, Brain, ChosenTask, Dormant, FailureNote, Layers, RunState, SharedRunState, SuspendedTask,
+    WaitingSubBrain, Wake, Work,
 };
-pub(crate) use failed_targets::{FailedTargets, Purpose};
+pub(crate) use failed_targets::{FailedTargets, TargetUse};
 pub(crate) use inboxes::{Inboxes, Message};
+pub(crate) use node_failure::NodeFailure;
 pub use part::{Cue, Part, PartNews, PartNotice};
-pub(crate) use part::{Playing, Presence};
-pub(crate) use queues::{Queues, Return, Wait};
-pub(crate) use run::{Call, Frame, Phase, Run, Seat, State};
+pub(crate) use part::{PartStage, PartState};
+pub(crate) use queues::{QueueEntry, Queues, ReturningAsker};
+pub(crate) use run::{CalledTree, Frame, NodeStage, Seat, TreeRun, TreeState};
 pub(crate) use seats::Seats;
-pub(crate) use setback::Setback;
 
 /// What one NPC's turn can change for others.
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use world_model::{EntityId, Name, Time, Value};
 
-use super::Run;
+use super::TreeRun;
 use crate::tree::{SyncKind, Tree};
 
 /// A role, as given to one NPC. Its trees read the board that has the scene's number.
@@ -58,7 +58,7 @@ pub struct PartNotice {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Presence {
+pub(crate) enum PartStage {
     In,
     Dismissed,
     /// Running the role's cleanup, until this deadline.
@@ -66,22 +66,22 @@ pub(crate) enum Presence {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Playing {
+pub(crate) struct PartState {
     /// Each of its trees is taken out when it begins.
     pub part: Part,
-    pub presence: Presence,
-    pub run: Option<Run>,
+    pub presence: PartStage,
+    pub run: Option<TreeRun>,
     pub stopping: bool,
     pub cue: Option<Cue>,
 }
 
-impl Playing {
+impl PartState {
     pub fn new(part: Part) -> Self {
-        Self { part, presence: Presence::In, run: None, stopping: false, cue: None }
+        Self { part, presence: PartStage::In, run: None, stopping: false, cue: None }
     }
 
     pub fn is_in(&self) -> bool {
-        self.presence == Presence::In
+        self.presence == PartStage::In
     }
 
     /// Stops its tree, and then begins this one.
@@ -91,6 +91,6 @@ impl Playing {
 
     pub fn dismiss(&mut self) {
         self.replace(None);
-        self.presence = Presence::Dismissed;
+        self.presence = PartStage::Dismissed;
     }
 }

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Time, Value};
 
-use super::{Setback, Wait};
+use super::{NodeFailure, QueueEntry};
 use crate::tree::{NodeId, Tree};
 
 /// How far a node has got. Each kind of node uses a few of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Phase {
+pub(crate) enum NodeStage {
     #[default]
     Start,
     Running,
@@ -33,7 +33,7 @@ pub(crate) enum Phase {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub node: NodeId,
-    pub phase: Phase,
+    pub phase: NodeStage,
     pub succeeded: bool,
     /// The child that runs, or the laps so far.
     pub step: u32,
@@ -48,11 +48,11 @@ impl Frame {
     pub const VACANT: Self = Self::new(NodeId::MAX);
 
     pub const fn new(node: NodeId) -> Self {
-        Self { node, phase: Phase::Start, succeeded: false, step: 0, count: 0, until: Time::ZERO, mark: 0 }
+        Self { node, phase: NodeStage::Start, succeeded: false, step: 0, count: 0, until: Time::ZERO, mark: 0 }
     }
 
     pub const fn done(node: NodeId, succeeded: bool) -> Self {
-        Self { phase: Phase::Done, succeeded, ..Self::new(node) }
+        Self { phase: NodeStage::Done, succeeded, ..Self::new(node) }
     }
 }
 
@@ -69,44 +69,44 @@ pub(crate) struct Seat {
 
 /// Another tree that a node runs: a subtree, an offer, or a goal's rule.
 #[derive(Clone, Debug)]
-pub(crate) struct Call {
+pub(crate) struct CalledTree {
     pub node: NodeId,
-    pub run: Option<Run>,
+    pub run: Option<TreeRun>,
     pub seat: Option<Seat>,
     /// The queues that the node stands in, until it has a seat.
-    pub waits: ThinVec<Wait>,
+    pub waits: ThinVec<QueueEntry>,
     /// What a goal's planner remembers.
     pub memo: Option<Box<Json>>,
 }
 
-impl Call {
-    pub fn new(node: NodeId, run: Option<Run>) -> Self {
+impl CalledTree {
+    pub fn new(node: NodeId, run: Option<TreeRun>) -> Self {
         Self { node, run, seat: None, waits: ThinVec::new(), memo: None }
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct State {
+pub(crate) struct TreeState {
     pub frames: Box<[Frame]>,
     pub variables: Box<[Value]>,
-    pub calls: ThinVec<Call>,
+    pub calls: ThinVec<CalledTree>,
     /// The latest node to fail, and why.
-    pub failed: Option<Setback>,
+    pub failed: Option<NodeFailure>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Run {
+pub(crate) struct TreeRun {
     pub tree: Arc<Tree>,
-    pub state: State,
+    pub state: TreeState,
 }
 
-impl Run {
+impl TreeRun {
     pub fn new(tree: &Arc<Tree>, me: EntityId, args: impl IntoIterator<Item = Value>) -> Self {
         let given = [Value::Entity(me)].into_iter().chain(args);
         let mut variables: Box<[Value]> = tree.variables.iter().map(|_| Value::default()).collect();
         variables.iter_mut().zip(given).for_each(|(variable, value)| *variable = value);
         let frames = vec![Frame::VACANT; tree.frames].into();
-        Self { tree: tree.clone(), state: State { frames, variables, calls: ThinVec::new(), failed: None } }
+        Self { tree: tree.clone(), state: TreeState { frames, variables, calls: ThinVec::new(), failed: None } }
     }
 
     /// Visits this run and all within it.
@@ -116,21 +116,21 @@ impl Run {
     }
 }
 
-impl State {
+impl TreeState {
     #[inline]
     pub fn frame(&self, tree: &Tree, id: NodeId) -> Option<&Frame> {
         Some(&self.frames[tree.node(id).frame]).filter(|frame| frame.node == id)
     }
 
-    pub fn call(&self, id: NodeId) -> Option<&Call> {
+    pub fn call(&self, id: NodeId) -> Option<&CalledTree> {
         self.calls.iter().find(|call| call.node == id)
     }
 
-    pub fn call_mut(&mut self, id: NodeId) -> Option<&mut Call> {
+    pub fn call_mut(&mut self, id: NodeId) -> Option<&mut CalledTree> {
         self.calls.iter_mut().find(|call| call.node == id)
     }
 
-    pub fn take_call(&mut self, id: NodeId) -> Option<Call> {
+    pub fn take_call(&mut self, id: NodeId) -> Option<CalledTree> {
         self.calls.iter().position(|call| call.node == id).map(|at| self.calls.remove(at))
     }
 }

@@ -6,13 +6,13 @@ use world_model::base::SharedMap;
 use world_model::world::{Claim, Holder};
 use world_model::{Aspect, EntityId, Topic, World};
 
-use super::{Queues, Return, Seat};
+use super::{Queues, ReturningAsker, Seat};
 
 #[derive(Clone, Default)]
 pub(crate) struct Seats {
     taken: SharedMap<EntityId, Arc<Vec<(EntityId, Seat)>>>,
     pub queues: Queues,
-    pub returns: imbl::OrdSet<(Return, EntityId)>,
+    pub returns: imbl::OrdSet<(ReturningAsker, EntityId)>,
 }
 
 impl Seats {

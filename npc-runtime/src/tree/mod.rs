@@ -12,9 +12,9 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use action::{ActionDef, ActionKeys};
 pub(crate) use message::{MessageDef, MessageKeys, ReceiveForm, ReceiveKeys};
 pub(crate) use op::*;
-pub(crate) use read::{Draft, Reader};
+pub(crate) use read::{NodeDraft, NodeReader};
 pub use syntax::TreeForm;
-pub(crate) use syntax::{ChildWaits, Ends, NodeKind, Resumes, Syntax, Traits, literal, literal_span};
+pub(crate) use syntax::{ChildWaits, EndsWhen, NodeKind, Resumes, Syntax, Traits, literal, literal_span};
 use world_model::{Formula, Name, Time, Type};
 
 /// The variable that holds `self`. A tree's parameters come next.
@@ -41,18 +41,18 @@ pub(crate) type NodeId = u32;
 
 #[derive(Debug)]
 pub(crate) struct TreeNode {
-    pub op: Op,
+    pub op: NodeOp,
     pub children: Box<[NodeId]>,
     /// Where its state is kept. Nodes that are never active together share a frame.
     pub frame: usize,
     /// That of its traits, where a turn finds it sooner.
     pub tests: bool,
-    pub label: Box<Label>,
+    pub label: Box<NodeLabel>,
 }
 
 /// What few turns need of a node.
 #[derive(Debug)]
-pub(crate) struct Label {
+pub(crate) struct NodeLabel {
     /// The key that it was written with.
     pub kind: &'static str,
     /// Unique in the tree.
@@ -86,10 +86,15 @@ impl Tree {
     /// The check that a sequence begins with. Most branches have one, and most end there, so it is tested at the door.
     #[inline]
     pub(crate) fn guard(&self, node: &TreeNode) -> Option<(NodeId, &Formula)> {
-        let (Op::Composite(Composite::InOrder(Order::Sequence)), &[first, ..]) = (&node.op, &node.children[..]) else {
+        let (NodeOp::Composite(Composite::InOrder(Order::Sequence)), &[first, ..]) = (&node.op, &node.children[..])
+        else {
             return None;
         };
-        if let Op::Instant(Instant::Check(condition)) = &self.node(first).op { Some((first, condition)) } else { None }
+        if let NodeOp::Instant(Instant::Check(condition)) = &self.node(first).op {
+            Some((first, condition))
+        } else {
+            None
+        }
     }
 
     /// What names it within its edition.
@@ -133,9 +138,9 @@ impl Tree {
         self.traits(Self::ROOT).writes
     }
 
-    /// For a tree that `Reader::read_on` made.
+    /// For a tree that `NodeReader::read_on` made.
     pub(crate) fn starting_message(&self) -> Option<&Receive> {
-        let Op::Messaging(first) = &self.node(*self.node(Self::ROOT).children.first()?).op else { return None };
+        let NodeOp::Messaging(first) = &self.node(*self.node(Self::ROOT).children.first()?).op else { return None };
         if let Messaging::Receive(receive) = &**first { Some(receive) } else { None }
     }
 

@@ -19,7 +19,7 @@ macro_rules! with_families {
 pub(crate) use with_families;
 
 #[derive(Debug)]
-pub(crate) enum Op {
+pub(crate) enum NodeOp {
     ActionCall(Box<ActionCall>),
     Walking(Walking),
     Instant(Instant),
@@ -35,14 +35,14 @@ pub(crate) enum Op {
     Loop(Box<Loop>),
 }
 
-/// Evaluates an expression with a name bound to an `Op`'s node, whatever its family.
+/// Evaluates an expression with a name bound to an `NodeOp`'s node, whatever its family.
 macro_rules! on_family {
     ($op:expr, $node:ident => $body:expr) => {
         $crate::tree::with_families!(on_family!($op, $node, $body,))
     };
     ($op:expr, $node:ident, $body:expr, [$($family:ident),*]) => {
         match $op {
-            $($crate::tree::Op::$family($node) => $body,)*
+            $($crate::tree::NodeOp::$family($node) => $body,)*
         }
     };
 }

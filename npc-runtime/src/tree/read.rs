@@ -5,18 +5,18 @@ use world_model::expr::Place;
 use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Type, Value};
 
 use super::{
-    ChildWaits, Composite, GoTo, Instant, Label, NodeId, NodeKind, Op, Order, SELF, Syntax, Traits, Tree, TreeKind,
-    TreeNode, Vocabulary, Walking, on_family,
+    ChildWaits, Composite, GoTo, Instant, NodeId, NodeKind, NodeLabel, NodeOp, Order, SELF, Syntax, Traits, Tree,
+    TreeKind, TreeNode, Vocabulary, Walking, on_family,
 };
 
-const SEQUENCE: Op = Op::Composite(Composite::InOrder(Order::Sequence));
+const SEQUENCE: NodeOp = NodeOp::Composite(Composite::InOrder(Order::Sequence));
 
 fn kind(key: &str) -> Option<&'static NodeKind> {
     NodeKind::all().find(|kind| kind.key == key)
 }
 
 /// A node whose children are being read.
-pub(crate) struct Draft {
+pub(crate) struct NodeDraft {
     path: String,
     children: Vec<NodeId>,
     depth: usize,
@@ -28,7 +28,7 @@ pub(crate) struct Draft {
 }
 
 /// Compiles one tree.
-pub(crate) struct Reader<'r> {
+pub(crate) struct NodeReader<'r> {
     pub vocabulary: &'r Vocabulary,
     pub diags: &'r mut Diagnostics,
     pub scope: Scope,
@@ -39,7 +39,7 @@ pub(crate) struct Reader<'r> {
     writable: bool,
 }
 
-impl<'r> Reader<'r> {
+impl<'r> NodeReader<'r> {
     pub fn new(
         key: &str,
         scope: &Scope,
@@ -93,7 +93,7 @@ impl<'r> Reader<'r> {
                 Some(reader.go(reader.vocabulary.walk.clone(), target, walk))
             });
             reader.child(node, draft);
-            Op::Walking(Walking::Visit(place))
+            NodeOp::Walking(Walking::Visit(place))
         })
     }
 
@@ -106,12 +106,12 @@ impl<'r> Reader<'r> {
         })
     }
 
-    fn read_as(mut self, kind: &'static str, read: impl FnOnce(&mut Self, &mut Draft) -> Op) -> Tree {
-        let mut top = Draft::new(String::new(), 0, 0);
+    fn read_as(mut self, kind: &'static str, read: impl FnOnce(&mut Self, &mut NodeDraft) -> NodeOp) -> Tree {
+        let mut top = NodeDraft::new(String::new(), 0, 0);
         self.add(kind, String::new(), &mut top, |reader, draft| Some(read(reader, draft)));
         let mut tree = self.tree;
         // A sequence of one adds nothing but a step for every turn to go through.
-        if let (Op::Composite(Composite::InOrder(_)), [_]) = (&tree.nodes[0].op, &*tree.nodes[0].children) {
+        if let (NodeOp::Composite(Composite::InOrder(_)), [_]) = (&tree.nodes[0].op, &*tree.nodes[0].children) {
             tree.nodes.remove(0);
             for node in &mut tree.nodes {
                 node.frame -= 1;
@@ -128,7 +128,7 @@ impl<'r> Reader<'r> {
     }
 
     /// Adds a child to `parent`. The names that it binds stay in scope.
-    pub fn step(&mut self, node: Option<&Node>, parent: &mut Draft) {
+    pub fn step(&mut self, node: Option<&Node>, parent: &mut NodeDraft) {
         let path = format!("{}/{}", parent.path, parent.children.len());
         let found = match node {
             Some(list) if list.is_list() => kind("sequence").map(|sequence| (sequence, list)),
@@ -154,7 +154,7 @@ impl<'r> Reader<'r> {
     }
 
     /// Adds a child whose names end with it.
-    pub fn child(&mut self, node: Option<&Node>, parent: &mut Draft) {
+    pub fn child(&mut self, node: Option<&Node>, parent: &mut NodeDraft) {
         self.scoped(|reader| reader.step(node, parent));
     }
 
@@ -166,7 +166,7 @@ impl<'r> Reader<'r> {
     }
 
     /// As `child`, for one that may hold no barrier or turn.
-    pub fn child_without_syncing(&mut self, node: Option<&Node>, parent: &mut Draft) {
+    pub fn child_without_syncing(&mut self, node: Option<&Node>, parent: &mut NodeDraft) {
         self.scoped(|reader| {
             reader.kind = TreeKind::Plain;
             reader.step(node, parent);
@@ -174,8 +174,8 @@ impl<'r> Reader<'r> {
     }
 
     /// Reads a list of children for `op`. In a sequence, each sees the names that those before it bind.
-    pub fn children(&mut self, node: &Node, order: Order, parent: &mut Draft, op: Op) -> Option<Op> {
-        let add = if order == Order::Sequence { Reader::step } else { Reader::child };
+    pub fn children(&mut self, node: &Node, order: Order, parent: &mut NodeDraft, op: NodeOp) -> Option<NodeOp> {
+        let add = if order == Order::Sequence { NodeReader::step } else { NodeReader::child };
         self.scoped(|reader| reader.list(node).iter().for_each(|item| add(reader, Some(item), parent)));
         Some(op)
     }
@@ -236,16 +236,16 @@ impl<'r> Reader<'r> {
         &mut self,
         kind: &'static str,
         path: String,
-        parent: &mut Draft,
-        read: impl FnOnce(&mut Self, &mut Draft) -> Option<Op>,
+        parent: &mut NodeDraft,
+        read: impl FnOnce(&mut Self, &mut NodeDraft) -> Option<NodeOp>,
     ) {
         let (id, frame) = (self.tree.nodes.len(), parent.frames.0);
         let (op, label) = (
-            Op::Instant(Instant::Check(Formula::constant(Value::Bool(false)))),
-            Label { kind, path: path.as_str().into(), text: None, traits: Traits::INSTANT },
+            NodeOp::Instant(Instant::Check(Formula::constant(Value::Bool(false)))),
+            NodeLabel { kind, path: path.as_str().into(), text: None, traits: Traits::INSTANT },
         );
         self.tree.nodes.push(TreeNode { op, children: Box::default(), frame, tests: false, label: Box::new(label) });
-        let mut draft = Draft::new(path, parent.depth + 1, frame + 1);
+        let mut draft = NodeDraft::new(path, parent.depth + 1, frame + 1);
         self.tree.height = self.tree.height.max(draft.depth);
         if let Some(op) = read(self, &mut draft) {
             let children = || draft.children.iter().map(|child| self.tree.traits(*child));
@@ -273,7 +273,7 @@ impl<'r> Reader<'r> {
     }
 
     /// A variable that only its node sees. Its name starts with a slash.
-    pub fn hidden(&mut self, what: &str, draft: &Draft) -> usize {
+    pub fn hidden(&mut self, what: &str, draft: &NodeDraft) -> usize {
         self.tree.variables.push(format!("{}/{what}", draft.path).into());
         self.tree.variables.len() - 1
     }
@@ -292,9 +292,9 @@ impl<'r> Reader<'r> {
         slot
     }
 
-    pub fn go(&mut self, action: std::sync::Arc<super::ActionDef>, target: Formula, draft: &Draft) -> Op {
+    pub fn go(&mut self, action: std::sync::Arc<super::ActionDef>, target: Formula, draft: &NodeDraft) -> NodeOp {
         let (destination, crossing) = (self.hidden("destination", draft), self.hidden("crossing", draft));
-        Op::Walking(Walking::GoTo(Box::new(GoTo { action, target, destination, crossing })))
+        NodeOp::Walking(Walking::GoTo(Box::new(GoTo { action, target, destination, crossing })))
     }
 
     /// Reads `each` and `in`: the name, the list and the type of its items.
@@ -322,7 +322,7 @@ impl<'r> Reader<'r> {
     }
 }
 
-impl Draft {
+impl NodeDraft {
     fn new(path: String, depth: usize, frame: usize) -> Self {
         Self { path, children: Vec::new(), depth, frames: (frame, frame), side_by_side: false, text: None }
     }

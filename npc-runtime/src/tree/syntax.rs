@@ -5,7 +5,7 @@ use world_model::document::{Form, Key, Schemas};
 use world_model::{Diagnostics, Formula, Json, Node, Time};
 
 use super::op::*;
-use super::{Draft, Reader};
+use super::{NodeDraft, NodeReader};
 
 pub(crate) trait Syntax {
     const KINDS: &[NodeKind];
@@ -14,19 +14,19 @@ pub(crate) trait Syntax {
 }
 
 /// Reads what stands under a node's key. `None` follows a reported mistake.
-pub(crate) type Read = fn(&mut Reader, &Node, &mut Draft) -> Option<Op>;
+pub(crate) type ReadNode = fn(&mut NodeReader, &Node, &mut NodeDraft) -> Option<NodeOp>;
 
 /// One key that a node can be written with.
 pub(crate) struct NodeKind {
     pub key: &'static str,
-    pub read: Read,
+    pub read: ReadNode,
     description: &'static str,
     schema: fn(&mut Schemas) -> Json,
 }
 
 impl NodeKind {
     /// `F` is the form of what stands under the key.
-    pub const fn new<F: Form<'static>>(key: &'static str, description: &'static str, read: Read) -> Self {
+    pub const fn new<F: Form<'static>>(key: &'static str, description: &'static str, read: ReadNode) -> Self {
         Self { key, read, description, schema: F::schema }
     }
 
@@ -80,13 +80,13 @@ pub(crate) struct Traits {
     pub takes_time: bool,
     /// The most that the waits which are written as plain numbers can add up to, in it and under it.
     pub waits: Time,
-    pub ends: Ends,
+    pub ends: EndsWhen,
     pub resumes: Resumes,
 }
 
 /// What tells when a running node will end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ends {
+pub(crate) enum EndsWhen {
     /// Only what runs under it, if anything.
     WithChildren,
     /// Its frame's `until`, which the designer has written.
@@ -125,13 +125,13 @@ impl Traits {
         watches: false,
         takes_time: false,
         waits: Time::ZERO,
-        ends: Ends::WithChildren,
+        ends: EndsWhen::WithChildren,
         resumes: Resumes::FromStart,
     };
 
     /// A node with no children that takes time. It ends by its deadline if one is `written`.
     pub fn lasting(written: Option<&Formula>) -> Self {
-        let ends = if written.is_some() { Ends::ByDeadline } else { Ends::WithChildren };
+        let ends = if written.is_some() { EndsWhen::ByDeadline } else { EndsWhen::WithChildren };
         Self { takes_time: true, waits: literal_span(written).unwrap_or_default(), ends, ..Self::INSTANT }
     }
 

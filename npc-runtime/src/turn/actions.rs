@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use world_model::{Kind, Time, Value};
 
 use super::Turn;
-use crate::state::{Action, Outcome, Progress};
+use crate::state::{ActionResult, Progress, RunningAction};
 use crate::tree::ActionDef;
 
 impl Turn<'_> {
@@ -45,7 +45,7 @@ impl Turn<'_> {
         if action.walk.is_some() {
             self.walk_on(index);
         } else if action.due <= self.now && action.is_open() {
-            action.end(if action.by_game { Outcome::TimedOut } else { Outcome::Succeeded });
+            action.end(if action.by_game { ActionResult::TimedOut } else { ActionResult::Succeeded });
         }
     }
 
@@ -57,13 +57,13 @@ impl Turn<'_> {
         action.by_game = by_game;
         match action.progress {
             _ if by_game => action.due = deadline,
-            Progress::Cancelling => action.end(Outcome::Cancelled),
+            Progress::Cancelling => action.end(ActionResult::Cancelled),
             _ if action.def.walks => self.plan_walk(index, None),
             _ => action.due = (action.started + action.duration).max(self.now),
         }
     }
 
-    fn deadline(&self, action: &Action) -> Time {
+    fn deadline(&self, action: &RunningAction) -> Time {
         self.now + action.def.timeout.unwrap_or(action.duration + self.world.schema().settings.action_timeout)
     }
 
@@ -71,7 +71,7 @@ impl Turn<'_> {
     #[inline]
     pub fn start(&mut self, def: &Arc<ActionDef>, args: SmallVec<[Value; 2]>, duration: Time) -> usize {
         self.body.started = self.body.started.wrapping_add(1);
-        let mut action = Action {
+        let mut action = RunningAction {
             number: self.body.started,
             def: def.clone(),
             args,
@@ -101,8 +101,8 @@ impl Turn<'_> {
 
     /// Takes an action that has ended, with the game's result if it gave one.
     #[inline]
-    pub fn take_ended(&mut self, number: u64) -> Option<(Outcome, Option<Box<world_model::Json>>)> {
-        let Some(index) = self.index_of(number) else { return Some((Outcome::Cancelled, None)) };
+    pub fn take_ended(&mut self, number: u64) -> Option<(ActionResult, Option<Box<world_model::Json>>)> {
+        let Some(index) = self.index_of(number) else { return Some((ActionResult::Cancelled, None)) };
         let Progress::Ended(outcome) = self.body.actions[index].progress else { return None };
         let result = self.body.actions[index].result.take();
         if index + 1 == self.body.actions.len() {
@@ -114,7 +114,7 @@ impl Turn<'_> {
     }
 
     /// Asks for an action to stop, and takes it once it has.
-    pub fn cancel(&mut self, number: u64) -> Option<Outcome> {
+    pub fn cancel(&mut self, number: u64) -> Option<ActionResult> {
         if let Some(index) =
             self.index_of(number).filter(|index| self.body.actions[*index].progress == Progress::Running)
         {
@@ -124,7 +124,7 @@ impl Turn<'_> {
                 (action.progress, action.due) =
                     (Progress::Cancelling, self.now + self.world.schema().settings.cancel_timeout);
             } else {
-                action.end(Outcome::Cancelled);
+                action.end(ActionResult::Cancelled);
             }
         }
         self.take_ended(number).map(|(outcome, _)| outcome)

@@ -1,19 +1,19 @@
 //! What a family of nodes must say about how its nodes run.
 
-use super::{Status, Tick};
+use super::{NodeStatus, Tick};
 use crate::state::Frame;
 use crate::tree::{NodeId, on_family};
 
 pub(crate) trait Behaviour {
     /// Starts the node, or goes on with it.
-    fn tick(&self, tick: &mut Tick, id: NodeId) -> Status;
+    fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus;
 
     /// What it would do if it began now, where `Running` means that it would take time. Nothing changes but the variables
     /// that it binds for itself, and a `set` is taken to apply.
-    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> Status;
+    fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus;
 
     /// For a finished step of a reactive sequence: `Running` if it must be done again.
-    fn still_holds(&self, tick: &mut Tick, id: NodeId) -> Status {
+    fn still_holds(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         tick.foresee(id, Lookahead::Done)
     }
 
@@ -43,10 +43,10 @@ pub(crate) enum Lookahead {
 }
 
 impl Tick<'_, '_> {
-    pub fn foresee(&mut self, id: NodeId, lookahead: Lookahead) -> Status {
+    pub fn foresee(&mut self, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         self.turn.spend(1);
         if self.turn.is_exhausted() || self.is_too_deep() {
-            return Status::Running;
+            return NodeStatus::Running;
         }
         on_family!(&self.tree.node(id).op, node => node.foresee(self, id, lookahead))
     }

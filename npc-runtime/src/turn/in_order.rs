@@ -1,19 +1,19 @@
 //! Going through children one after another, as sequences, fallbacks and their reactive kinds all do.
 
-use super::{Lookahead, Status, Tick};
+use super::{Lookahead, NodeStatus, Tick};
 use crate::tree::{NodeId, Order};
 
 impl Order {
     /// The result of a child that leads to the next one. It is also the node's, after the last.
-    pub fn onward(self) -> Status {
-        Status::of(self == Self::Sequence)
+    pub fn onward(self) -> NodeStatus {
+        NodeStatus::of(self == Self::Sequence)
     }
 }
 
 impl Tick<'_, '_> {
     /// Resumes at the running child.
     #[inline(never)]
-    pub fn in_order(&mut self, id: NodeId, order: Order) -> Status {
+    pub fn in_order(&mut self, id: NodeId, order: Order) -> NodeStatus {
         let (children, mut step) = (self.children(id), self.frame(id).step);
         while let Some(child) = children.get(step as usize) {
             let status = self.tick_inline(*child);
@@ -26,7 +26,7 @@ impl Tick<'_, '_> {
         order.onward()
     }
 
-    pub fn foresee_in_order(&mut self, children: &[NodeId], order: Order, lookahead: Lookahead) -> Status {
+    pub fn foresee_in_order(&mut self, children: &[NodeId], order: Order, lookahead: Lookahead) -> NodeStatus {
         self.foresee_each(children, order, lookahead, |_, child| *child)
     }
 
@@ -36,13 +36,13 @@ impl Tick<'_, '_> {
         order: Order,
         lookahead: Lookahead,
         prepare: impl Fn(&mut Self, &T) -> NodeId,
-    ) -> Status {
+    ) -> NodeStatus {
         let mut result = order.onward();
         for step in steps {
             let child = prepare(self, step);
             match self.foresee(child, lookahead) {
-                Status::Running if lookahead == Lookahead::Whole && order == Order::Sequence => {
-                    result = Status::Running
+                NodeStatus::Running if lookahead == Lookahead::Whole && order == Order::Sequence => {
+                    result = NodeStatus::Running
                 }
                 status if status != order.onward() => return status,
                 _ => {}

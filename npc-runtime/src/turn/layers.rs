@@ -6,44 +6,49 @@ use thin_vec::ThinVec;
 use world_model::{EntityId, Name, Time, Value};
 
 use super::stop::WHOLE;
-use super::suspend::bookmark;
-use super::{STALLED, Setting, Status, TURN_WORK, Turn, back_off, is_away};
+use super::suspend::suspend;
+use super::{NodeStatus, STALLED, TURN_WORK, TreeContext, Turn, back_off, is_away};
 use crate::library::{SubBrain, Task};
-use crate::state::{Bookmark, Claimant, Failure, Inboxes, Layers, PartNews, Purpose, Pursued, Rest, Run, Stage, Work};
+use crate::state::{
+    BackOff, ChosenTask, FailureNote, Inboxes, Layers, PartNews, RunState, SuspendedTask, TargetUse, TreeRun,
+    WaitingSubBrain, Work,
+};
 
 impl Work {
-    fn setting(&self) -> Setting {
-        Setting::at(self.task.as_ref().map_or(EntityId::NOBODY, |task| task.place))
+    fn context(&self) -> TreeContext {
+        TreeContext::at(self.task.as_ref().map_or(EntityId::NOBODY, |task| task.place))
     }
 }
 
 impl Layers {
     /// Makes a task the NPC's work, where it was interrupted if it can resume. It starts with the next turn.
-    pub fn begin_task(&mut self, me: EntityId, now: Time, task: &Task, pursued: Pursued) {
-        self.bookmarks.retain(|bookmark| bookmark.expires > now);
-        let marked = self.bookmarks.iter().position(|bookmark| bookmark.name == task.name && bookmark.task == pursued);
+    pub fn begin_task(&mut self, me: EntityId, now: Time, task: &Task, chosen: ChosenTask) {
+        self.suspended_tasks.retain(|suspended| suspended.expires > now);
+        let marked =
+            self.suspended_tasks.iter().position(|suspended| suspended.name == task.name && suspended.task == chosen);
         let run = match marked {
-            Some(at) => self.bookmarks.remove(at).run,
-            None => Run::new(&task.tree, me, [Value::Entity(pursued.place), pursued.target.clone()]),
+            Some(at) => self.suspended_tasks.remove(at).run,
+            None => TreeRun::new(&task.tree, me, [Value::Entity(chosen.place), chosen.target.clone()]),
         };
-        self.last = (task.inertia != 1.0).then(|| Box::new((task.name.clone(), pursued.target.clone())));
+        self.last = (task.inertia != 1.0).then(|| Box::new((task.name.clone(), chosen.target.clone())));
         let name = task.name.clone();
-        self.work = Some(Work { name, task: Some(pursued), run, stage: Stage::Running, began: now, acted: false });
+        self.work = Some(Work { name, task: Some(chosen), run, stage: RunState::Running, began: now, acted: false });
     }
 
     pub fn interrupt(&mut self) {
-        if let Some(work) = self.work.as_mut().filter(|work| work.stage == Stage::Running) {
-            work.stage = Stage::Cancelling;
+        if let Some(work) = self.work.as_mut().filter(|work| work.stage == RunState::Running) {
+            work.stage = RunState::Cancelling;
         }
     }
 
     /// Keeps a task or sub-brain from being tried for a while. `span` is given the streak, which is also returned.
     pub fn rest(&mut self, tree: &Name, now: Time, span: impl FnOnce(u32) -> Time) -> u32 {
         // A streak is forgotten long after its rest has ended.
-        self.rests.retain(|rest| rest.until + Time::HOUR > now);
-        let streak = self.rests.iter().find(|rest| rest.tree == *tree).map_or(1, |rest| rest.streak.saturating_add(1));
-        self.rests.retain(|rest| rest.tree != *tree);
-        self.rests.push(Rest { tree: tree.clone(), until: now + span(streak), streak });
+        self.back_offs.retain(|rest| rest.until + Time::HOUR > now);
+        let streak =
+            self.back_offs.iter().find(|rest| rest.tree == *tree).map_or(1, |rest| rest.streak.saturating_add(1));
+        self.back_offs.retain(|rest| rest.tree != *tree);
+        self.back_offs.push(BackOff { tree: tree.clone(), until: now + span(streak), streak });
         streak
     }
 }
@@ -65,7 +70,7 @@ impl Turn<'_> {
             if !was_exhausted {
                 let tree = layers.runs().next().map(|run| run.tree.key().clone()).unwrap_or_default();
                 let reason = "it has done too much at one instant, and goes on in a minute".into();
-                self.report_stall(Failure { time: self.now, tree, node: Name::default(), reason });
+                self.report_stall(FailureNote { time: self.now, tree, node: Name::default(), reason });
             }
         }
     }
@@ -84,8 +89,9 @@ impl Turn<'_> {
     /// Goes on with whatever has the NPC. Returns whether that has ended, so that another layer may begin.
     fn go_on(&mut self, layers: &mut Layers) -> bool {
         let wanted = if layers.sub_brains.is_empty() || layers.dormant.is_some() { None } else { self.wanted(layers) };
-        layers.claimant =
-            wanted.as_ref().map(|brain| Claimant { name: brain.name.clone(), above_scenes: brain.is_above_scenes() });
+        layers.waiting_sub_brain = wanted
+            .as_ref()
+            .map(|brain| WaitingSubBrain { name: brain.name.clone(), above_scenes: brain.is_above_scenes() });
         if let Some(brain) = wanted.as_ref().filter(|brain| brain.is_above_scenes()) {
             self.take_from_scenes(layers, || format!("its sub-brain `{}` took over", brain.name));
         }
@@ -111,15 +117,15 @@ impl Turn<'_> {
             return left;
         }
         let Some(brain) = wanted else { return false };
-        let (name, run) = (brain.name.clone(), Run::new(&brain.tree, self.me, []));
-        layers.work = Some(Work { name, task: None, run, stage: Stage::Running, began: self.now, acted: false });
+        let (name, run) = (brain.name.clone(), TreeRun::new(&brain.tree, self.me, []));
+        layers.work = Some(Work { name, task: None, run, stage: RunState::Running, began: self.now, acted: false });
         true
     }
 
     /// The highest sub-brain that wants to run and is not below the NPC's scene.
     fn wanted(&mut self, layers: &Layers) -> Option<Arc<SubBrain>> {
         let in_scene = layers.scene().is_some();
-        let running = layers.work.as_ref().filter(|work| work.task.is_none() && work.stage == Stage::Running);
+        let running = layers.work.as_ref().filter(|work| work.task.is_none() && work.stage == RunState::Running);
         let wants = |brain: &&Arc<SubBrain>| {
             if layers.resting(brain.tree.key(), self.now).is_some_and(|until| self.waits_for(until)) {
                 return false;
@@ -139,50 +145,50 @@ impl Turn<'_> {
         let Some(receive) = brain.tree.starting_message() else { return false };
         self.wake.reads.add(Inboxes::topic(self.me, &receive.message.name));
         !self.shared.inboxes.of(self.me).is_empty() && {
-            let mut run = Run::new(&brain.tree, self.me, []);
-            self.enter(&mut run, Setting::at(EntityId::NOBODY)).peek(receive).is_some()
+            let mut run = TreeRun::new(&brain.tree, self.me, []);
+            self.enter(&mut run, TreeContext::at(EntityId::NOBODY)).peek(receive).is_some()
         }
     }
 
     /// Goes on with the task or sub-brain, or with stopping it. Returns whether it is gone.
     fn finish_work(&mut self, layers: &mut Layers) -> bool {
         let Some(work) = &mut layers.work else { return true };
-        let (setting, acts) = (work.setting(), self.acts);
-        if work.stage == Stage::Running {
-            let mut tick = self.enter(&mut work.run, setting);
+        let (context, acts) = (work.context(), self.acts);
+        if work.stage == RunState::Running {
+            let mut tick = self.enter(&mut work.run, context);
             let status = tick.run();
-            let failure = (status == Status::Failure).then(|| tick.failure());
+            let failure = (status == NodeStatus::Failure).then(|| tick.failure());
             work.acted |= self.acts != acts;
-            if status != Status::Running {
+            if status != NodeStatus::Running {
                 self.end_work(layers, failure);
             }
-            return status != Status::Running;
+            return status != NodeStatus::Running;
         }
-        if work.stage == Stage::Cancelling {
-            if !self.enter(&mut work.run, setting).quiet(WHOLE) {
+        if work.stage == RunState::Cancelling {
+            if !self.enter(&mut work.run, context).quiet(WHOLE) {
                 return false;
             }
-            work.stage = Stage::Cleaning;
-            self.remember(work, &mut layers.bookmarks);
+            work.stage = RunState::Cleaning;
+            self.remember(work, &mut layers.suspended_tasks);
         }
-        let stopped = self.enter(&mut work.run, setting).stop(WHOLE);
+        let stopped = self.enter(&mut work.run, context).stop(WHOLE);
         if stopped {
             layers.work = None;
         }
         stopped
     }
 
-    fn remember(&self, work: &Work, bookmarks: &mut ThinVec<Bookmark>) {
-        let resume = self.outlook.library.tasks.get(&work.name).and_then(|task| task.resume);
+    fn remember(&self, work: &Work, suspended_tasks: &mut ThinVec<SuspendedTask>) {
+        let resume = self.schedule_queries.library.tasks.get(&work.name).and_then(|task| task.resume);
         if let Some((task, span)) = work.task.clone().zip(resume) {
-            bookmarks.retain(|other| self.world.present(other.task.target.clone()) == other.task.target);
-            let (name, run) = (work.name.clone(), bookmark(&work.run, self.now));
-            bookmarks.push(Bookmark { name, task, run, expires: self.now + span });
+            suspended_tasks.retain(|other| self.world.present(other.task.target.clone()) == other.task.target);
+            let (name, run) = (work.name.clone(), suspend(&work.run, self.now));
+            suspended_tasks.push(SuspendedTask { name, task, run, expires: self.now + span });
         }
     }
 
     /// Work that has taken no time backs off, and for longer each time unless it got something done.
-    fn end_work(&mut self, layers: &mut Layers, failure: Option<Failure>) {
+    fn end_work(&mut self, layers: &mut Layers, failure: Option<FailureNote>) {
         let Some(work) = layers.work.take() else { return };
         let (key, instant) = (work.run.tree.key(), work.began == self.now);
         if instant && work.task.is_some() {
@@ -195,11 +201,11 @@ impl Turn<'_> {
             streak = layers.rest(key, self.now, back_off);
         } else if failure.is_some() && self.walks_again > self.now {
             layers.rest(key, self.now, |_| self.walks_again - self.now);
-        } else if failure.is_none() && *key == Task::GOING && !self.world.inside(self.me, work.setting().here) {
+        } else if failure.is_none() && *key == Task::GOING && !self.world.inside(self.me, work.context().here) {
             // The game has reported the walk, but not the position.
             layers.rest(key, self.now, |_| Time::MINUTE);
-        } else if !layers.rests.is_empty() {
-            layers.rests.retain(|rest| rest.tree != *key);
+        } else if !layers.back_offs.is_empty() {
+            layers.back_offs.retain(|rest| rest.tree != *key);
         }
         match failure {
             Some(failure) if streak == STALLED => self.report_stall(failure),
@@ -212,7 +218,7 @@ impl Turn<'_> {
     /// unless this target was only tried because all of them have failed.
     fn note_target(&mut self, work: &Work, failed: bool) -> Option<bool> {
         let target = work.task.as_ref().map(|task| &task.target).filter(|target| **target != Value::default())?;
-        let (purpose, targets) = (Purpose::Task(work.name.clone()), &mut self.body.failed_targets);
+        let (purpose, targets) = (TargetUse::Task(work.name.clone()), &mut self.body.failed_targets);
         if !failed {
             targets.succeed(&purpose, target, self.now);
             return None;
@@ -226,19 +232,19 @@ impl Turn<'_> {
     pub fn drop_everything(&mut self, layers: &mut Layers, held: bool) {
         self.take_from_scenes(layers, || if held { "it is held" } else { "it was removed" }.into());
         if let Some(mut work) = layers.work.take() {
-            if work.stage != Stage::Cleaning {
-                self.remember(&work, &mut layers.bookmarks);
+            if work.stage != RunState::Cleaning {
+                self.remember(&work, &mut layers.suspended_tasks);
             }
-            let setting = work.setting();
-            self.enter(&mut work.run, setting).discard(WHOLE);
+            let context = work.context();
+            self.enter(&mut work.run, context).discard(WHOLE);
         }
         for mut playing in std::mem::take(&mut layers.parts) {
-            let setting = playing.setting();
+            let context = playing.context();
             if let Some(run) = &mut playing.run {
-                self.enter(run, setting).discard(WHOLE);
+                self.enter(run, context).discard(WHOLE);
             }
             self.tell(&playing, PartNews::Left);
         }
-        layers.claimant = None;
+        layers.waiting_sub_brain = None;
     }
 }

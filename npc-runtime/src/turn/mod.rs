@@ -20,15 +20,15 @@ use std::sync::Arc;
 
 pub(crate) use behaviour::{Behaviour, Lookahead};
 pub use goals::{GoalAsk, Goals, NoGoals, Pursuit};
-pub(crate) use seats::{Answer, Asking};
+pub(crate) use seats::{ObjectAnswer, OfferRound};
 pub(crate) use stop::WHOLE;
-use tick::Setting;
-pub(crate) use tick::{Status, Tick};
+use tick::TreeContext;
+pub(crate) use tick::{NodeStatus, Tick};
 pub(crate) use walks::must_walk;
 use world_model::{Cause, EntityId, Event, Reads, Rng, Time, Value, World};
 
-use crate::outlook::Outlook;
-use crate::state::{Body, Cue, Failure, SharedState, Wake};
+use crate::schedule_queries::ScheduleQueries;
+use crate::state::{Cue, FailureNote, SharedRunState, SharedState, Wake};
 
 /// The work at one instant after which an NPC's loops pause. Each node visited counts 1.
 const TIRED: u32 = 20_000;
@@ -53,12 +53,12 @@ pub(crate) fn is_away(world: &World, npc: EntityId) -> bool {
 
 pub(crate) struct Turn<'t> {
     pub world: &'t mut World,
-    pub outlook: &'t Outlook,
+    pub schedule_queries: &'t ScheduleQueries,
     pub shared: &'t mut SharedState,
     pub goals: &'t dyn Goals,
     pub me: EntityId,
     pub now: Time,
-    pub body: &'t mut Body,
+    pub body: &'t mut SharedRunState,
     /// When the next turn is wanted.
     pub wake: Wake,
     /// Whether something that was read has changed, as against time having passed.
@@ -76,11 +76,11 @@ impl<'t> Turn<'t> {
     #[inline]
     pub fn new(
         world: &'t mut World,
-        outlook: &'t Outlook,
+        schedule_queries: &'t ScheduleQueries,
         shared: &'t mut SharedState,
         goals: &'t dyn Goals,
         me: EntityId,
-        body: &'t mut Body,
+        body: &'t mut SharedRunState,
         nudged: bool,
     ) -> Self {
         let now = world.now();
@@ -90,7 +90,7 @@ impl<'t> Turn<'t> {
         let wake = Wake::default();
         Self {
             world,
-            outlook,
+            schedule_queries,
             shared,
             goals,
             me,
@@ -149,7 +149,7 @@ impl<'t> Turn<'t> {
     }
 
     /// Tells the designer of something that goes round without getting anywhere.
-    pub fn report_stall(&mut self, failure: Failure) {
+    pub fn report_stall(&mut self, failure: FailureNote) {
         let event = Event::new("stalled", Cause::Entity(self.me))
             .value("npc", Value::Entity(self.me))
             .text("tree", failure.tree.clone())

@@ -3,23 +3,23 @@
 use std::sync::Arc;
 
 use super::stop::WHOLE;
-use super::{Setting, Status, Turn};
-use crate::state::{Layers, PartNews, PartNotice, Playing, Presence, Run};
+use super::{NodeStatus, TreeContext, Turn};
+use crate::state::{Layers, PartNews, PartNotice, PartStage, PartState, TreeRun};
 
-impl Playing {
-    pub(super) fn setting(&self) -> Setting {
+impl PartState {
+    pub(super) fn context(&self) -> TreeContext {
         let partner_waits = self.run.as_ref().and_then(|run| run.tree.partner_waits.get().copied()).unwrap_or_default();
-        Setting {
+        TreeContext {
             scene: Some(self.part.scene),
             chain: self.part.depth,
             partner_waits,
-            ..Setting::at(Default::default())
+            ..TreeContext::at(Default::default())
         }
     }
 }
 
 impl Turn<'_> {
-    pub(super) fn tell(&mut self, playing: &Playing, news: PartNews) {
+    pub(super) fn tell(&mut self, playing: &PartState, news: PartNews) {
         self.shared.notices.push(PartNotice { npc: self.me, scene: playing.part.scene, news });
     }
 
@@ -32,13 +32,13 @@ impl Turn<'_> {
     }
 
     /// Goes on with a part. Returns whether it has left its scene.
-    pub(super) fn play_part(&mut self, playing: &mut Playing) -> bool {
+    pub(super) fn play_part(&mut self, playing: &mut PartState) -> bool {
         loop {
             if !self.finish_tree(playing) {
                 return false;
             }
             let next = match playing.presence {
-                Presence::In => playing.part.tree.take(),
+                PartStage::In => playing.part.tree.take(),
                 _ => playing.part.cleanup.take(),
             };
             let Some(tree) = next else {
@@ -48,33 +48,33 @@ impl Turn<'_> {
                 return !playing.is_in();
             };
             if !playing.is_in() {
-                playing.presence = Presence::Cleaning(self.now + self.world.schema().settings.cleanup_timeout);
+                playing.presence = PartStage::Cleaning(self.now + self.world.schema().settings.cleanup_timeout);
             }
-            playing.run = Some(Run::new(&tree, self.me, playing.part.args.iter().cloned()));
+            playing.run = Some(TreeRun::new(&tree, self.me, playing.part.args.iter().cloned()));
         }
     }
 
     /// Goes on with the part's tree, or with stopping it. Returns whether none is left.
-    fn finish_tree(&mut self, playing: &mut Playing) -> bool {
-        let setting = playing.setting();
+    fn finish_tree(&mut self, playing: &mut PartState) -> bool {
+        let context = playing.context();
         let Some(run) = &mut playing.run else { return true };
         let mut news = None;
         if !playing.stopping {
             (self.cue, self.cue_moved) = (playing.cue.take(), false);
-            let mut tick = self.enter(run, setting);
+            let mut tick = self.enter(run, context);
             news = match tick.run() {
-                Status::Running => None,
-                Status::Success => Some(PartNews::Succeeded),
-                Status::Failure => {
+                NodeStatus::Running => None,
+                NodeStatus::Success => Some(PartNews::Succeeded),
+                NodeStatus::Failure => {
                     let failure = Arc::new(tick.failure());
                     Some(PartNews::Failed(self.body.failure.insert(failure).reason.clone()))
                 }
             };
             playing.cue = self.cue.take();
             playing.stopping =
-                news.is_none() && matches!(playing.presence, Presence::Cleaning(until) if !self.waits_for(until));
+                news.is_none() && matches!(playing.presence, PartStage::Cleaning(until) if !self.waits_for(until));
         }
-        let over = news.is_some() || (playing.stopping && self.enter(run, setting).stop(WHOLE));
+        let over = news.is_some() || (playing.stopping && self.enter(run, context).stop(WHOLE));
         if std::mem::take(&mut self.cue_moved) {
             self.tell(playing, PartNews::Cue);
         }

@@ -6,16 +6,16 @@ use thin_vec::ThinVec;
 use world_model::world::Holder;
 use world_model::{Aspect, EntityId, Kind, Name, Time, Topic, Value, World};
 
-use super::{Setting, Status, Tick, Turn};
+use super::{NodeStatus, Tick, TreeContext, Turn};
 use crate::library::{ObjectType, Offer};
-use crate::state::{Call, Return, Run, Seat, Seats, Wait};
+use crate::state::{CalledTree, QueueEntry, ReturningAsker, Seat, Seats, TreeRun};
 use crate::tree::{NodeId, Tree};
 
 /// How long an NPC that does not wait keeps its place: a little longer than its task backs off at most.
 const KEEPS_PLACE: Time = Time::SECOND.times(65);
 
 /// What an object says to a request.
-pub(crate) enum Answer<'l> {
+pub(crate) enum ObjectAnswer<'l> {
     Refused,
     /// It would serve, but not now.
     Full,
@@ -23,16 +23,16 @@ pub(crate) enum Answer<'l> {
 }
 
 /// One round of asking objects.
-pub(crate) struct Asking {
+pub(crate) struct OfferRound {
     /// When the NPC began to wait, which gives its place in any queue.
     since: Time,
     /// One for each offer that was full.
-    waits: ThinVec<Wait>,
+    waits: ThinVec<QueueEntry>,
     /// Whether the NPC will wait if all are full.
     is_patient: bool,
 }
 
-impl Asking {
+impl OfferRound {
     pub fn new(since: Time, is_patient: bool) -> Self {
         Self { since, waits: ThinVec::new(), is_patient }
     }
@@ -40,7 +40,7 @@ impl Asking {
 
 impl Turn<'_> {
     /// Whether an offer has room once all who have waited longer, and can be served, have been.
-    fn has_room(&self, object: EntityId, kind: &ObjectType, offer: &Offer, asking: &Asking) -> bool {
+    fn has_room(&self, object: EntityId, kind: &ObjectType, offer: &Offer, asking: &OfferRound) -> bool {
         let shared = &*self.shared;
         let kept =
             if asking.is_patient || shared.seats.uses(self.me, object) { 0 } else { self.returning_ahead(object) };
@@ -68,7 +68,7 @@ impl Turn<'_> {
 
     /// Those who keep coming back to an object, from the one who began first.
     fn returning(&self, object: EntityId) -> impl Iterator<Item = EntityId> {
-        let from = (Return { object, since: Time::ZERO, until: Time::ZERO }, EntityId::from_index(0));
+        let from = (ReturningAsker { object, since: Time::ZERO, until: Time::ZERO }, EntityId::from_index(0));
         let all = self.shared.seats.returns.range(from..).take_while(move |(other, _)| other.object == object);
         all.filter(|(other, _)| other.until > self.now).map(|(_, npc)| *npc)
     }
@@ -92,18 +92,18 @@ impl Turn<'_> {
             stays
         });
         if returns {
-            let own = Return { object, since, until: now + KEEPS_PLACE };
+            let own = ReturningAsker { object, since, until: now + KEEPS_PLACE };
             self.body.returns.push(own);
             self.shared.seats.returns.insert((own, me));
         }
     }
 
     /// For a request that fails because all were full.
-    pub fn turn_away(&mut self, asking: &Asking) {
+    pub fn turn_away(&mut self, asking: &OfferRound) {
         asking.waits.iter().for_each(|wait| self.set_returning(wait.object, true));
     }
 
-    pub fn leave_queue(&mut self, wait: &Wait) {
+    pub fn leave_queue(&mut self, wait: &QueueEntry) {
         self.shared.seats.queues.leave(self.me, wait);
         self.world.touch(wait.object, Seats::ASPECT);
     }
@@ -122,39 +122,39 @@ impl<'t> Tick<'_, 't> {
     }
 
     /// Makes a node stand in the queues of all that were full, and in no others.
-    pub fn stand_in_queues(&mut self, id: NodeId, Asking { waits, .. }: Asking) {
+    pub fn stand_in_queues(&mut self, id: NodeId, OfferRound { waits, .. }: OfferRound) {
         let before = self.state.take_call(id).map(|call| call.waits).unwrap_or_default();
         if before != waits {
             before.iter().filter(|wait| !waits.contains(wait)).for_each(|wait| self.turn.leave_queue(wait));
             let joined = waits.iter().filter(|wait| !before.contains(wait));
             joined.for_each(|wait| self.turn.shared.seats.queues.join(self.turn.me, wait));
         }
-        self.state.calls.push(Call { waits, ..Call::new(id, None) });
+        self.state.calls.push(CalledTree { waits, ..CalledTree::new(id, None) });
     }
 
-    pub fn ask_object(&mut self, object: EntityId, name: &str, asking: &mut Asking) -> Answer<'t> {
+    pub fn ask_object(&mut self, object: EntityId, name: &str, asking: &mut OfferRound) -> ObjectAnswer<'t> {
         let turn = &mut *self.turn;
-        let (me, outlook, scene) = (turn.me, turn.outlook, self.setting.scene);
-        let Some(kind) = outlook.library.type_of(turn.world, object) else { return Answer::Refused };
+        let (me, schedule_queries, scene) = (turn.me, turn.schedule_queries, self.context.scene);
+        let Some(kind) = schedule_queries.library.type_of(turn.world, object) else { return ObjectAnswer::Refused };
         // An offer that asks for its own name means something further in or further out.
         if turn.shared.seats.seats_of(me, object).any(|seat| seat.offer.as_str() == name) {
-            return Answer::Refused;
+            return ObjectAnswer::Refused;
         }
-        let mut answer = Answer::Refused;
+        let mut answer = ObjectAnswer::Refused;
         for offer in kind.offers(name) {
             if !offer.is_open_to(turn.world, me, object, &mut turn.wake.reads) {
                 continue;
             }
             let reserved = turn.world.is_held(object) || is_reserved_by_another(turn.world, object, scene);
             if !reserved && turn.has_room(object, kind, offer, asking) {
-                answer = Answer::Served(object, kind, offer);
+                answer = ObjectAnswer::Served(object, kind, offer);
                 break;
             }
-            answer = Answer::Full;
-            let wait = Wait { object, variant: offer.tree.key().clone(), since: asking.since, scene };
+            answer = ObjectAnswer::Full;
+            let wait = QueueEntry { object, variant: offer.tree.key().clone(), since: asking.since, scene };
             asking.waits.push(wait);
         }
-        if !matches!(answer, Answer::Refused) {
+        if !matches!(answer, ObjectAnswer::Refused) {
             turn.wake.reads.add(Seats::topic(object));
             turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
         }
@@ -169,7 +169,7 @@ impl<'t> Tick<'_, 't> {
         let arrives = !self.turn.shared.seats.uses(me, object);
         self.turn.set_returning(object, false);
         self.turn.shared.seats.sit(self.turn.world, me, &seat);
-        self.start_call(id, Run::new(&offer.tree, me, [Value::Entity(object)])).seat = Some(seat);
+        self.start_call(id, TreeRun::new(&offer.tree, me, [Value::Entity(object)])).seat = Some(seat);
         self.handle(kind.on_enter.as_ref().filter(|_| arrives), object);
     }
 
@@ -182,16 +182,16 @@ impl<'t> Tick<'_, 't> {
         if seat.claims && turn.world.claim_on(object).is_none() {
             turn.shared.seats.settle_claim(turn.world, object);
         }
-        turn.world.exists(object) && !is_reserved_by_another(turn.world, object, self.setting.scene)
+        turn.world.exists(object) && !is_reserved_by_another(turn.world, object, self.context.scene)
     }
 
     pub fn leave(&mut self, seat: &Seat) {
-        let (me, outlook) = (self.turn.me, self.turn.outlook);
+        let (me, schedule_queries) = (self.turn.me, self.turn.schedule_queries);
         self.turn.shared.seats.rise(self.turn.world, me, seat);
         if self.turn.returning(seat.object).next().is_some() {
             self.turn.set_returning(seat.object, true);
         }
-        let kind = outlook.library.type_of(self.turn.world, seat.object);
+        let kind = schedule_queries.library.type_of(self.turn.world, seat.object);
         let handler =
             kind.and_then(|kind| kind.on_leave.as_ref()).filter(|_| !self.turn.shared.seats.uses(me, seat.object));
         self.handle(handler, seat.object);
@@ -199,11 +199,11 @@ impl<'t> Tick<'_, 't> {
 
     fn handle(&mut self, handler: Option<&Arc<Tree>>, object: EntityId) {
         let Some(handler) = handler else { return };
-        let mut run = Run::new(handler, self.turn.me, [Value::Entity(object)]);
+        let mut run = TreeRun::new(handler, self.turn.me, [Value::Entity(object)]);
         // An object keeps count by its handlers, so they run however much work the NPC has done.
         let spent = std::mem::take(&mut self.turn.body.spent);
-        let mut tick = self.turn.enter(&mut run, Setting::at(object));
-        if tick.run() == Status::Failure {
+        let mut tick = self.turn.enter(&mut run, TreeContext::at(object));
+        if tick.run() == NodeStatus::Failure {
             tick.turn.body.failure = Some(Arc::new(tick.failure()));
         }
         self.turn.spend(spent);

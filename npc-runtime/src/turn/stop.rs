@@ -3,8 +3,8 @@
 //! All of it can be asked for again at any point, so a branch that is being stopped needs no state of its own.
 
 use super::{Behaviour, Tick};
-use crate::state::{Frame, Outcome, Phase};
-use crate::tree::{Ends, NodeId, Tree, on_family};
+use crate::state::{ActionResult, Frame, NodeStage};
+use crate::tree::{EndsWhen, NodeId, Tree, on_family};
 
 pub(crate) const WHOLE: &[NodeId] = &[Tree::ROOT];
 
@@ -34,7 +34,7 @@ impl Tick<'_, '_> {
     /// and uninterruptible stretches. Returns whether nothing is left running.
     pub fn quiet(&mut self, nodes: &[NodeId]) -> bool {
         self.all_active(nodes, |tick, id, frame| {
-            frame.phase == Phase::Done || on_family!(&tick.tree.node(id).op, node => node.quiet(tick, id, frame))
+            frame.phase == NodeStage::Done || on_family!(&tick.tree.node(id).op, node => node.quiet(tick, id, frame))
         })
     }
 
@@ -45,12 +45,12 @@ impl Tick<'_, '_> {
 
     /// As `quiet`, for a node that may have an action. With `keeps_success`, one that succeeds all the same counts as done.
     pub fn quiet_action(&mut self, id: NodeId, frame: Frame, keeps_success: bool) -> bool {
-        if frame.phase != Phase::Running {
+        if frame.phase != NodeStage::Running {
             return self.quiet_within(id);
         }
         let Some(outcome) = self.turn.cancel(frame.mark) else { return false };
         *self.frame(id) =
-            if keeps_success && outcome == Outcome::Succeeded { Frame::done(id, true) } else { Frame::VACANT };
+            if keeps_success && outcome == ActionResult::Succeeded { Frame::done(id, true) } else { Frame::VACANT };
         true
     }
 
@@ -73,7 +73,7 @@ impl Tick<'_, '_> {
         self.all_active(nodes, |tick, id, frame| {
             tick.discard(tick.children(id));
             tick.in_call(id, |inner| inner.discard(WHOLE));
-            if tick.tree.traits(id).ends == Ends::WithAction && frame.phase == Phase::Running {
+            if tick.tree.traits(id).ends == EndsWhen::WithAction && frame.phase == NodeStage::Running {
                 tick.turn.disown(frame.mark);
             }
             tick.vacate(id, frame);

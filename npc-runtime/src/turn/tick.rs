@@ -6,8 +6,8 @@ use std::sync::Arc;
 use world_model::{EntityId, Eval, Fault, Formula, Time, Value};
 
 use super::{Behaviour, Turn, back_off};
-use crate::state::{Call, Failure, Frame, Phase, Run, Setback, State};
-use crate::tree::{Composite, Instant, NodeId, Op, Tree, on_family};
+use crate::state::{CalledTree, FailureNote, Frame, NodeFailure, NodeStage, TreeRun, TreeState};
+use crate::tree::{Composite, Instant, NodeId, NodeOp, Tree, on_family};
 
 /// How deep trees within trees may go, in nodes. It bounds the stack, and the nesting of a stored record.
 const DEEPEST: usize = 400;
@@ -15,13 +15,13 @@ const DEEPEST: usize = 400;
 const LEAST_HEIGHT: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Status {
+pub(crate) enum NodeStatus {
     Running,
     Success,
     Failure,
 }
 
-impl Status {
+impl NodeStatus {
     pub fn of(succeeded: bool) -> Self {
         if succeeded { Self::Success } else { Self::Failure }
     }
@@ -33,7 +33,7 @@ impl Status {
 
 /// What a tree hands down to the trees that it runs.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Setting {
+pub(crate) struct TreeContext {
     pub scene: Option<u64>,
     /// The `depth` of emitted events.
     pub chain: u32,
@@ -44,7 +44,7 @@ pub(crate) struct Setting {
     pub partner_waits: Time,
 }
 
-impl Setting {
+impl TreeContext {
     pub fn at(here: EntityId) -> Self {
         Self { scene: None, chain: 0, here, depth: 0, partner_waits: Time::ZERO }
     }
@@ -53,22 +53,22 @@ impl Setting {
 pub(crate) struct Tick<'a, 't> {
     pub turn: &'a mut Turn<'t>,
     pub tree: &'a Tree,
-    pub state: &'a mut State,
-    pub setting: Setting,
+    pub state: &'a mut TreeState,
+    pub context: TreeContext,
 }
 
 impl<'t> Turn<'t> {
     #[inline]
-    pub fn enter<'a>(&'a mut self, run: &'a mut Run, setting: Setting) -> Tick<'a, 't> {
-        let depth = setting.depth + run.tree.height.max(LEAST_HEIGHT);
-        Tick { turn: self, tree: &run.tree, state: &mut run.state, setting: Setting { depth, ..setting } }
+    pub fn enter<'a>(&'a mut self, run: &'a mut TreeRun, context: TreeContext) -> Tick<'a, 't> {
+        let depth = context.depth + run.tree.height.max(LEAST_HEIGHT);
+        Tick { turn: self, tree: &run.tree, state: &mut run.state, context: TreeContext { depth, ..context } }
     }
 }
 
 impl<'a, 't> Tick<'a, 't> {
     /// Runs the whole tree as far as it goes.
     #[inline]
-    pub fn run(&mut self) -> Status {
+    pub fn run(&mut self) -> NodeStatus {
         if self.is_too_deep() {
             return self.fail(Tree::ROOT, "lies within too many other trees");
         }
@@ -76,28 +76,28 @@ impl<'a, 't> Tick<'a, 't> {
     }
 
     pub fn is_too_deep(&self) -> bool {
-        self.setting.depth > DEEPEST
+        self.context.depth > DEEPEST
     }
 
     /// Starts a node, or goes on with it. One that is over leaves no state behind.
-    pub fn tick(&mut self, id: NodeId) -> Status {
+    pub fn tick(&mut self, id: NodeId) -> NodeStatus {
         self.tick_inline(id)
     }
 
     /// For `in_order`, through which most nodes are reached.
     #[inline(always)]
-    pub fn tick_inline(&mut self, id: NodeId) -> Status {
+    pub fn tick_inline(&mut self, id: NodeId) -> NodeStatus {
         let node = self.tree.node(id);
         self.turn.spend(1);
         if self.state.frames[node.frame].node != id {
             if self.turn.is_exhausted() {
-                return Status::Running;
+                return NodeStatus::Running;
             }
             let mut frame = Frame::new(id);
             if let Some((first, condition)) = self.tree.guard(node) {
                 self.turn.spend(1);
-                if self.check(first, condition) == Status::Failure {
-                    return Status::Failure;
+                if self.check(first, condition) == NodeStatus::Failure {
+                    return NodeStatus::Failure;
                 }
                 frame.step = 1;
             }
@@ -105,13 +105,13 @@ impl<'a, 't> Tick<'a, 't> {
         }
         let frame = &self.state.frames[node.frame];
         let status = match &node.op {
-            _ if frame.phase == Phase::Done => Status::of(frame.succeeded),
-            Op::Composite(Composite::InOrder(order)) => self.in_order(id, *order),
-            Op::Instant(Instant::Check(condition)) => self.check(id, condition),
-            Op::ActionCall(call) => call.tick(self, id),
+            _ if frame.phase == NodeStage::Done => NodeStatus::of(frame.succeeded),
+            NodeOp::Composite(Composite::InOrder(order)) => self.in_order(id, *order),
+            NodeOp::Instant(Instant::Check(condition)) => self.check(id, condition),
+            NodeOp::ActionCall(call) => call.tick(self, id),
             op => self.tick_any(id, op),
         };
-        if status != Status::Running {
+        if status != NodeStatus::Running {
             self.state.frames[node.frame].node = Frame::VACANT.node;
         }
         status
@@ -119,13 +119,13 @@ impl<'a, 't> Tick<'a, 't> {
 
     /// Apart from `tick`, so that the commonest nodes do not pay for the room that others need on the stack.
     #[inline(never)]
-    fn tick_any(&mut self, id: NodeId, op: &Op) -> Status {
+    fn tick_any(&mut self, id: NodeId, op: &NodeOp) -> NodeStatus {
         on_family!(op, node => node.tick(self, id))
     }
 
     #[inline]
-    pub fn check(&mut self, id: NodeId, condition: &Formula) -> Status {
-        if self.eval().holds(condition) { Status::Success } else { self.fail(id, "does not hold") }
+    pub fn check(&mut self, id: NodeId, condition: &Formula) -> NodeStatus {
+        if self.eval().holds(condition) { NodeStatus::Success } else { self.fail(id, "does not hold") }
     }
 
     #[inline]
@@ -137,9 +137,9 @@ impl<'a, 't> Tick<'a, 't> {
     #[inline]
     pub fn begins(&mut self, id: NodeId) -> bool {
         let phase = &mut self.frame(id).phase;
-        let begins = *phase == Phase::Start;
+        let begins = *phase == NodeStage::Start;
         if begins {
-            *phase = Phase::Running;
+            *phase = NodeStage::Running;
         }
         begins
     }
@@ -150,21 +150,21 @@ impl<'a, 't> Tick<'a, 't> {
     }
 
     /// Runs the node's only child, or its first.
-    pub fn tick_child(&mut self, id: NodeId) -> Status {
+    pub fn tick_child(&mut self, id: NodeId) -> NodeStatus {
         self.tick(self.children(id)[0])
     }
 
     #[inline]
     pub fn eval(&self) -> Eval<'_> {
         let eval = Eval::new(self.turn.world, &self.state.variables);
-        if self.setting.scene.is_some() { eval.on(self.setting.scene) } else { eval }
+        if self.context.scene.is_some() { eval.on(self.context.scene) } else { eval }
     }
 
     /// As `eval`, but a change in what is read brings the next turn.
     #[inline]
     pub fn watch(&mut self) -> Eval<'_> {
         let eval = Eval::new(self.turn.world, &self.state.variables).recording(&mut self.turn.wake.reads);
-        if self.setting.scene.is_some() { eval.on(self.setting.scene) } else { eval }
+        if self.context.scene.is_some() { eval.on(self.context.scene) } else { eval }
     }
 
     /// Looks at the world once: what `look` reads brings no turn.
@@ -187,14 +187,14 @@ impl<'a, 't> Tick<'a, 't> {
     /// Starts the node's clock if the node is new, or again if it was paused. Returns whether time is left.
     pub fn has_time(&mut self, id: NodeId, span: impl FnOnce(&mut Self) -> Time) -> bool {
         let left = match self.frame(id).phase {
-            Phase::Start => Some(span(self)),
-            Phase::Paused => Some(self.frame(id).until),
+            NodeStage::Start => Some(span(self)),
+            NodeStage::Paused => Some(self.frame(id).until),
             _ => None,
         };
         if let Some(left) = left {
             let until = self.turn.now + left;
             let frame = self.frame(id);
-            (frame.phase, frame.until) = (Phase::Running, until);
+            (frame.phase, frame.until) = (NodeStage::Running, until);
         }
         let until = self.frame(id).until;
         until > self.turn.now
@@ -202,11 +202,11 @@ impl<'a, 't> Tick<'a, 't> {
 
     /// How long `wait_until` and `receive` wait unless they say otherwise.
     pub fn usual_timeout(&self, id: NodeId) -> Time {
-        Time::HOUR + self.tree.traits(id).waits + self.setting.partner_waits
+        Time::HOUR + self.tree.traits(id).waits + self.context.partner_waits
     }
 
     /// Running until the timeout, and then a failure.
-    pub fn keep_waiting(&mut self, id: NodeId, timeout: Option<&Formula>, usual: Time) -> Status {
+    pub fn keep_waiting(&mut self, id: NodeId, timeout: Option<&Formula>, usual: Time) -> NodeStatus {
         if self.has_time(id, |tick| timeout.map_or(usual, |timeout| tick.span(timeout))) {
             self.until_deadline(id)
         } else {
@@ -218,71 +218,71 @@ impl<'a, 't> Tick<'a, 't> {
     pub fn hold_back(&mut self, id: NodeId) {
         let (now, streak) = (self.turn.now, self.frame(id).count.saturating_add(1));
         let frame = self.frame(id);
-        (frame.phase, frame.count, frame.until) = (Phase::Waiting, streak, now + back_off(streak));
+        (frame.phase, frame.count, frame.until) = (NodeStage::Waiting, streak, now + back_off(streak));
         if streak == 1 {
-            let failure = self.describe(&Setback::new(id, "goes round without taking time, so it backs off"));
+            let failure = self.describe(&NodeFailure::new(id, "goes round without taking time, so it backs off"));
             self.turn.report_stall(failure);
         }
     }
 
     /// Leaves the node running, with a turn at its deadline.
-    pub fn until_deadline(&mut self, id: NodeId) -> Status {
+    pub fn until_deadline(&mut self, id: NodeId) -> NodeStatus {
         let until = self.frame(id).until;
         self.turn.waits_for(until);
-        Status::Running
+        NodeStatus::Running
     }
 
     #[inline]
-    pub fn fail(&mut self, id: NodeId, reason: impl Into<Cow<'static, str>>) -> Status {
-        self.state.failed = Some(Setback::new(id, reason));
-        Status::Failure
+    pub fn fail(&mut self, id: NodeId, reason: impl Into<Cow<'static, str>>) -> NodeStatus {
+        self.state.failed = Some(NodeFailure::new(id, reason));
+        NodeStatus::Failure
     }
 
-    pub fn fault(&mut self, id: NodeId, fault: Fault) -> Status {
+    pub fn fault(&mut self, id: NodeId, fault: Fault) -> NodeStatus {
         self.fail(id, format!("has no value: {fault}"))
     }
 
     /// As `fail`, for what a designer wants to see even if the tree recovers from it.
-    pub fn mishap(&mut self, id: NodeId, reason: impl Into<Cow<'static, str>>) -> Status {
+    pub fn mishap(&mut self, id: NodeId, reason: impl Into<Cow<'static, str>>) -> NodeStatus {
         self.fail(id, reason);
         self.turn.body.failure = Some(Arc::new(self.failure()));
-        Status::Failure
+        NodeStatus::Failure
     }
 
     /// The latest failure in this tree.
-    pub fn failure(&self) -> Failure {
-        self.describe(self.state.failed.as_ref().unwrap_or(&Setback::default()))
+    pub fn failure(&self) -> FailureNote {
+        self.describe(self.state.failed.as_ref().unwrap_or(&NodeFailure::default()))
     }
 
-    pub fn describe(&self, setback: &Setback) -> Failure {
-        let (node, reason) = (self.tree.node(setback.node).label.path.clone(), setback.describe(self.tree));
-        Failure { time: self.turn.now, tree: self.tree.key().clone(), node, reason }
+    pub fn describe(&self, failure: &NodeFailure) -> FailureNote {
+        let (node, reason) = (self.tree.node(failure.node).label.path.clone(), failure.describe(self.tree));
+        FailureNote { time: self.turn.now, tree: self.tree.key().clone(), node, reason }
     }
 
     /// Fails because another tree has, which is over.
-    pub fn fail_with(&mut self, id: NodeId, reason: &'static str, inner: Run) -> Status {
+    pub fn fail_with(&mut self, id: NodeId, reason: &'static str, inner: TreeRun) -> NodeStatus {
         let within = Some(Box::new((inner.tree, inner.state.failed.unwrap_or_default())));
-        self.state.failed = Some(Setback { within, ..Setback::new(id, reason) });
-        Status::Failure
+        self.state.failed = Some(NodeFailure { within, ..NodeFailure::new(id, reason) });
+        NodeStatus::Failure
     }
 
-    pub fn start_call(&mut self, id: NodeId, run: Run) -> &mut Call {
+    pub fn start_call(&mut self, id: NodeId, run: TreeRun) -> &mut CalledTree {
         let place = self.state.calls.len();
-        self.state.calls.push(Call::new(id, Some(run)));
+        self.state.calls.push(CalledTree::new(id, Some(run)));
         &mut self.state.calls[place]
     }
 
     /// Does something with the tree that this node is running, if there is one.
     pub fn in_call<T>(&mut self, id: NodeId, work: impl FnOnce(&mut Tick<'_, 't>) -> T) -> Option<T> {
         let call = self.state.call_mut(id)?;
-        let here = call.seat.as_ref().map_or(self.setting.here, |seat| seat.object);
-        Some(work(&mut self.turn.enter(call.run.as_mut()?, Setting { here, ..self.setting })))
+        let here = call.seat.as_ref().map_or(self.context.here, |seat| seat.object);
+        Some(work(&mut self.turn.enter(call.run.as_mut()?, TreeContext { here, ..self.context })))
     }
 
     /// Goes on with the tree that this node is running, and takes its failure as its own.
-    pub fn tick_call(&mut self, id: NodeId) -> Status {
-        match self.in_call(id, |inner| inner.run()).unwrap_or(Status::Failure) {
-            Status::Failure => match self.state.call_mut(id).and_then(|call| call.run.take()) {
+    pub fn tick_call(&mut self, id: NodeId) -> NodeStatus {
+        match self.in_call(id, |inner| inner.run()).unwrap_or(NodeStatus::Failure) {
+            NodeStatus::Failure => match self.state.call_mut(id).and_then(|call| call.run.take()) {
                 Some(inner) => self.fail_with(id, "failed", inner),
                 None => self.fail(id, "lost its tree"),
             },
@@ -299,9 +299,9 @@ impl<'a, 't> Tick<'a, 't> {
     }
 
     /// As `tick_call`, and then `end_call` if it is over.
-    pub fn finish_call(&mut self, id: NodeId) -> Status {
+    pub fn finish_call(&mut self, id: NodeId) -> NodeStatus {
         let status = self.tick_call(id);
-        if status != Status::Running {
+        if status != NodeStatus::Running {
             self.end_call(id);
         }
         status

@@ -6,7 +6,7 @@ use world_model::{Aspect, EntityId, Kind, Pos, Reads, Time, Topic, World};
 
 use super::{TURN_WORK, Turn};
 use crate::library::{Leg, Legs};
-use crate::state::{Action, Doorway, Outcome, Progress, Walk};
+use crate::state::{ActionResult, Doorway, Progress, RunningAction, Walk};
 
 /// How often a walker changes his aim at one instant.
 const MOST_REAIMS: u32 = 20;
@@ -44,7 +44,7 @@ fn meeting(from: Pos, speed: f64, stretch: &Stretch, now: Time) -> Option<Time> 
 
 impl Turn<'_> {
     pub fn way(&self, from: Pos, to: Pos) -> Option<Legs> {
-        self.outlook.way(self.world, self.me, from, to, &mut Reads::default())
+        self.schedule_queries.way(self.world, self.me, from, to, &mut Reads::default())
     }
 
     pub fn walking_time(&self, length: f64) -> Time {
@@ -87,8 +87,12 @@ impl Turn<'_> {
         let aim = threshold.map(Aim::at).or_else(|| self.aim_at(self.target(index)));
         let legs = aim.and_then(|aim| self.way(self.world.pos(self.me).unwrap_or(aim.point), aim.point));
         let legs = legs.as_deref().unwrap_or_default();
-        if legs.iter().filter_map(|leg| leg.door.as_ref()).any(|door| self.outlook.door(self.world, door).is_some()) {
-            return self.body.actions[index].end(Outcome::Rerouted);
+        if legs
+            .iter()
+            .filter_map(|leg| leg.door.as_ref())
+            .any(|door| self.schedule_queries.door(self.world, door).is_some())
+        {
+            return self.body.actions[index].end(ActionResult::Rerouted);
         }
         self.set_out(index, legs, aim, deadline);
     }
@@ -108,7 +112,7 @@ impl Turn<'_> {
         }
         // One whose own tree has just removed it cannot be put anywhere.
         let last = ahead.last().filter(|(_, arrival)| *arrival != Time::NEVER && self.world.exists(self.me));
-        let Some(&(end, arrival)) = last else { return self.body.actions[index].end(Outcome::NoWay) };
+        let Some(&(end, arrival)) = last else { return self.body.actions[index].end(ActionResult::NoWay) };
         ahead.reverse();
         for other in self.body.actions.iter_mut().filter(|other| other.walk.is_some()) {
             (other.walk, other.due) = (None, Time::NEVER);
@@ -122,7 +126,8 @@ impl Turn<'_> {
     /// Takes up the latest walk that has waited for another.
     #[inline]
     pub fn resume_walk(&mut self) {
-        let is_walk = |action: &Action| action.def.walks && !action.by_game && action.progress == Progress::Running;
+        let is_walk =
+            |action: &RunningAction| action.def.walks && !action.by_game && action.progress == Progress::Running;
         let actions = &self.body.actions;
         if actions.iter().all(|action| action.walk.is_none())
             && let Some(index) = actions.iter().rposition(is_walk)
@@ -162,8 +167,8 @@ impl Turn<'_> {
             None => self.world.set_pos(self.me, Some(end)),
         }
         match (stretch, self.goal_at(index, arrival)) {
-            (None, None) => self.body.actions[index].end(Outcome::NoWay),
-            (None, Some(goal)) if goal == end => self.body.actions[index].end(Outcome::Succeeded),
+            (None, None) => self.body.actions[index].end(ActionResult::NoWay),
+            (None, Some(goal)) if goal == end => self.body.actions[index].end(ActionResult::Succeeded),
             (None, Some(_)) if came_through => self.plan_walk(index, Some(deadline)),
             (None, Some(_)) => self.chase(index, deadline),
             (Some(_), Some(goal)) if goal != end && may_turn && may_reaim => self.chase(index, deadline),
@@ -182,7 +187,7 @@ impl Turn<'_> {
             return self.plan_walk(index, Some(deadline));
         }
         self.halt_walk(index);
-        self.body.actions[index].end(Outcome::Outrun);
+        self.body.actions[index].end(ActionResult::Outrun);
     }
 
     /// Ends a walk's stretch where the NPC has got to.

@@ -2,7 +2,7 @@
 
 use world_model::AttrId;
 use world_model::expr::Cmp;
-use world_model::world::{Gauge, Neighbours};
+use world_model::world::{Neighbours, NumberReader};
 
 use super::CastJoin;
 use crate::pattern::plan::{SlotLookup, Slots, VarSlots};
@@ -22,7 +22,7 @@ pub(super) enum LevelTest<'a> {
     /// The first slot's member has a link to the second's, or has not.
     Linked(usize, Neighbours<'a>, usize, bool),
     /// An attribute of one slot's member stands so to an attribute of another's.
-    Compare((Gauge<'a>, usize), Cmp, (Gauge<'a>, usize)),
+    Compare((NumberReader<'a>, usize), Cmp, (NumberReader<'a>, usize)),
     Term(&'a Term, &'a VarSlots),
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Level<'a> {
     /// Each with the slots that it reads.
     pub tests: Vec<(LevelTest<'a>, Slots)>,
     /// The attribute that is all of its score, if one is.
-    pub score: Option<(AttrId, Gauge<'a>)>,
+    pub score: Option<(AttrId, NumberReader<'a>)>,
     /// The slots that are filled after it.
     pub later: Slots,
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::node::{Step, Trail};
+use super::node::{PathStep, Trail};
 use super::place::{LineColumn, Place, Style};
 use super::source::Source;
 use super::{Content, Diagnostic, MAX_DEPTH, Node, Parsed};
@@ -11,14 +11,14 @@ use crate::base::Name;
 /// Assembles nodes from a parser's events.
 pub(super) struct Builder {
     root: Arc<Trail>,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     /// The finished children of all open lists and maps, the innermost's last.
     finished: Vec<Node>,
     /// Shares the text of repeated keys and scalars.
     names: FxHashSet<Shared>,
 }
 
-struct Open {
+struct OpenCollection {
     node: Node,
     trail: Arc<Trail>,
     is_map: bool,
@@ -73,10 +73,10 @@ impl Builder {
 
     fn node(&mut self, content: Content, at: LineColumn, style: Style) -> Node {
         let (parent, step, key) = match self.open.last_mut() {
-            None => (self.root.clone(), Step::Root, (0, 0)),
+            None => (self.root.clone(), PathStep::Root, (0, 0)),
             Some(open) => match open.key.take() {
-                Some((key, at)) => (open.trail.clone(), Step::Key(key), at),
-                None => (open.trail.clone(), Step::Index((self.finished.len() - open.first_child) as u32), (0, 0)),
+                Some((key, at)) => (open.trail.clone(), PathStep::Key(key), at),
+                None => (open.trail.clone(), PathStep::Index((self.finished.len() - open.first_child) as u32), (0, 0)),
             },
         };
         Node { content, place: Place { value: at, key, style }, parent, step }
@@ -93,7 +93,7 @@ impl Builder {
         }
         let node = self.node(Content::Null, at, style);
         let trail = Arc::new(Trail::Within(node.parent.clone(), node.step.clone()));
-        self.open.push(Open { node, trail, is_map, first_child: self.finished.len(), key: None });
+        self.open.push(OpenCollection { node, trail, is_map, first_child: self.finished.len(), key: None });
         Ok(())
     }
 
@@ -108,7 +108,8 @@ impl Builder {
     }
 
     pub(super) fn end(&mut self) -> Parsed<&Node> {
-        let Open { mut node, is_map, first_child, .. } = self.open.pop().expect("parsers end only what they began");
+        let OpenCollection { mut node, is_map, first_child, .. } =
+            self.open.pop().expect("parsers end only what they began");
         let children: Arc<[Node]> = self.finished.drain(first_child..).collect();
         if let Some(again) = is_map.then(|| repeated(&children)).flatten() {
             let key = again.key();

@@ -6,14 +6,14 @@ use super::builder::Builder;
 use super::place::{LineColumn, Style, width};
 use super::{Content, Diagnostic, Node, Parsed};
 
-struct Parser<'a> {
+struct JsonParser<'a> {
     rest: &'a str,
     at: LineColumn,
     builder: Builder,
 }
 
 pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
-    let mut parser = Parser { rest: text, at: (1, 1), builder };
+    let mut parser = JsonParser { rest: text, at: (1, 1), builder };
     parser.value()?;
     if parser.peek().is_some() {
         return Err(parser.expected("the end of the document"));
@@ -21,7 +21,7 @@ pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
     Ok(parser.builder.finish())
 }
 
-impl<'a> Parser<'a> {
+impl<'a> JsonParser<'a> {
     fn take(&mut self, bytes: usize, columns: u32) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
         self.rest = rest;

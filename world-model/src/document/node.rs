@@ -12,7 +12,7 @@ pub struct Node {
     pub content: Content,
     pub(super) place: Place,
     pub(super) parent: Arc<Trail>,
-    pub(super) step: Step,
+    pub(super) step: PathStep,
 }
 
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub enum Content {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Step {
+pub(super) enum PathStep {
     Root,
     Key(Name),
     Index(u32),
@@ -38,7 +38,7 @@ pub(super) enum Step {
 pub(super) enum Trail {
     /// Its name, and its text if it is YAML.
     File(Option<String>, Option<Source>),
-    Within(Arc<Trail>, Step),
+    Within(Arc<Trail>, PathStep),
 }
 
 impl Node {
@@ -49,14 +49,14 @@ impl Node {
 
     /// The same, standing under the given keys of a larger document.
     pub fn from_json_at(json: &Json, keys: &[&str]) -> Self {
-        let (mut parent, mut step) = (Arc::new(Trail::File(None, None)), Step::Root);
+        let (mut parent, mut step) = (Arc::new(Trail::File(None, None)), PathStep::Root);
         for key in keys {
-            parent = Arc::new(Trail::Within(parent, std::mem::replace(&mut step, Step::Key((*key).into()))));
+            parent = Arc::new(Trail::Within(parent, std::mem::replace(&mut step, PathStep::Key((*key).into()))));
         }
         Self::convert(json, parent, step)
     }
 
-    fn convert(json: &Json, parent: Arc<Trail>, step: Step) -> Self {
+    fn convert(json: &Json, parent: Arc<Trail>, step: PathStep) -> Self {
         let trail = || Arc::new(Trail::Within(parent.clone(), step.clone()));
         let content = match json {
             Json::Null => Content::Null,
@@ -66,13 +66,15 @@ impl Node {
             Json::Array(items) => {
                 let trail = trail();
                 Content::List(
-                    (0..).zip(items).map(|(i, item)| Self::convert(item, trail.clone(), Step::Index(i))).collect(),
+                    (0..).zip(items).map(|(i, item)| Self::convert(item, trail.clone(), PathStep::Index(i))).collect(),
                 )
             }
             Json::Object(map) => {
                 let trail = trail();
                 Content::Map(
-                    map.iter().map(|(k, v)| Self::convert(v, trail.clone(), Step::Key(k.as_str().into()))).collect(),
+                    map.iter()
+                        .map(|(k, v)| Self::convert(v, trail.clone(), PathStep::Key(k.as_str().into())))
+                        .collect(),
                 )
             }
         };
@@ -98,15 +100,15 @@ impl Node {
 
     /// The key that holds this node; empty in a list or at the root.
     pub fn key(&self) -> Name {
-        if let Step::Key(key) = &self.step { key.clone() } else { Name::default() }
+        if let PathStep::Key(key) = &self.step { key.clone() } else { Name::default() }
     }
 
     pub(super) fn has_key(&self, wanted: &str) -> bool {
-        matches!(&self.step, Step::Key(key) if key.as_str() == wanted)
+        matches!(&self.step, PathStep::Key(key) if key.as_str() == wanted)
     }
 
     pub(super) fn key_text(&self) -> &str {
-        if let Step::Key(key) = &self.step { key } else { "" }
+        if let PathStep::Key(key) = &self.step { key } else { "" }
     }
 
     /// The key as a text node of its own, for a key that is itself an expression or a name to look up.
@@ -129,7 +131,7 @@ impl Node {
     /// This node under another key, for putting a map together with `with`.
     #[must_use]
     pub fn keyed(&self, key: &str) -> Self {
-        Self { step: Step::Key(key.into()), ..self.clone() }
+        Self { step: PathStep::Key(key.into()), ..self.clone() }
     }
 
     /// A map of the entries with these keys, and this node without them. What is not a map gives null and itself.
@@ -180,10 +182,10 @@ impl Node {
             steps.push(step);
             trail = parent;
         }
-        let spell = |step: &&Step| match step {
-            Step::Root => String::new(),
-            Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
-            Step::Index(index) => format!("/{index}"),
+        let spell = |step: &&PathStep| match step {
+            PathStep::Root => String::new(),
+            PathStep::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+            PathStep::Index(index) => format!("/{index}"),
         };
         steps.iter().rev().map(spell).collect()
     }

@@ -7,11 +7,16 @@ use crate::world::{Aspect, Belief, Reads, Tally, Topic};
 
 use Value::{Bool, Entity, Number, Text};
 
-type Run = fn(&mut Eval, &[Value]) -> Result<Value, Fault>;
+type FunctionBody = fn(&mut Eval, &[Value]) -> Result<Value, Fault>;
 
 pub(super) static FUNCTIONS: [&[Function]; 6] = [&FIELDS, &NUMBERS, &LISTS, &BELIEFS, &HISTORY, &HOSTED];
 
-const fn pure(name: &'static str, params: &'static [&'static str], result: &'static str, run: Run) -> Function {
+const fn pure(
+    name: &'static str,
+    params: &'static [&'static str],
+    result: &'static str,
+    run: FunctionBody,
+) -> Function {
     Function { name, params, result, aspects: &[], volatile: false, run }
 }
 
@@ -167,7 +172,7 @@ fn tally(eval: &mut Eval, args: &[Value]) -> Option<Tally> {
 }
 
 const fn since(params: &'static [&'static str]) -> Function {
-    let run: Run = |e, v| {
+    let run: FunctionBody = |e, v| {
         let last = tally(e, v).map(|tally| tally.last);
         age(e, last)
     };

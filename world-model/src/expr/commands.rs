@@ -5,18 +5,18 @@ use crate::schema::LinkTypeId;
 use crate::world::World;
 
 /// Does it, or says why it cannot. The link type is meaningful only if a parameter is one.
-type Run = fn(&mut World, LinkTypeId, &[Value]) -> Result<(), &'static str>;
+type CommandBody = fn(&mut World, LinkTypeId, &[Value]) -> Result<(), &'static str>;
 
 #[derive(Debug)]
 pub(super) struct Command {
     pub(super) name: &'static str,
     /// As a function's.
     pub(super) params: &'static [&'static str],
-    pub(super) run: Run,
+    pub(super) run: CommandBody,
 }
 
 /// A command whose parameters after the first `count` are left out.
-const fn form(name: &'static str, params: &'static [&'static str], count: usize, run: Run) -> Command {
+const fn form(name: &'static str, params: &'static [&'static str], count: usize, run: CommandBody) -> Command {
     Command { name, params: params.split_at(count).0, run }
 }
 

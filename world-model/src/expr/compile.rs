@@ -2,7 +2,7 @@
 
 use super::functions::Function;
 use super::scope::{Binding, source};
-use super::syntax::{Ast, Clause, Form, Parsed, Span};
+use super::syntax::{Ast, Clause, Form, ParseResult, Span};
 use super::{Clock, Expr, Formula, MAX_DEPTH, MAX_SIZE, Op, Scope};
 use crate::base::{Name, Type, Value};
 use crate::document::{Diagnostic, Diagnostics, Node};
@@ -19,12 +19,12 @@ pub(super) struct Compiler<'c> {
     pub(super) node: Node,
     pub(super) text: Name,
     pub(super) diags: &'c mut Diagnostics,
-    pub(super) tally: Tally,
+    pub(super) tally: Usage,
 }
 
 /// What one formula has used up, named conditions included.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Usage {
     locals: usize,
     size: usize,
     depth: usize,
@@ -44,12 +44,12 @@ impl<'c> Compiler<'c> {
             node: node.clone(),
             text: Name::default(),
             diags,
-            tally: Tally::default(),
+            tally: Usage::default(),
         }
     }
 
     /// Parses the text of `self.node`.
-    pub(super) fn parse<T>(&mut self, parse: fn(&str) -> Parsed<T>) -> Option<T> {
+    pub(super) fn parse<T>(&mut self, parse: fn(&str) -> ParseResult<T>) -> Option<T> {
         self.text = source(&self.node).or_else(|| self.node.expected("an expression", "a.coin > 5", self.diags))?;
         parse(&self.text).map_err(|error| _ = self.error(&error.span, "syntax", error.message).hint(error.hint)).ok()
     }

@@ -1,5 +1,5 @@
 use super::MAX_SIZE;
-use super::syntax::{Parsed, Span, fail};
+use super::syntax::{ParseResult, Span, fail};
 use crate::base::{Name, Time};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +45,7 @@ pub(super) fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_') && text.chars().all(is_word)
 }
 
-pub(super) fn tokens(source: &str) -> Parsed<Vec<(Token<'_>, Span)>> {
+pub(super) fn tokens(source: &str) -> ParseResult<Vec<(Token<'_>, Span)>> {
     let (mut tokens, mut at) = (Vec::new(), 0);
     loop {
         let rest = source[at..].trim_start();
@@ -79,7 +79,7 @@ pub(super) fn tokens(source: &str) -> Parsed<Vec<(Token<'_>, Span)>> {
     }
 }
 
-fn symbol(rest: &str, first: char, at: usize) -> Parsed<(Token<'static>, usize)> {
+fn symbol(rest: &str, first: char, at: usize) -> ParseResult<(Token<'static>, usize)> {
     let habit = HABITS.iter().find(|(habit, _)| rest.starts_with(habit));
     if let Some(symbol) = SYMBOLS.iter().find(|symbol| habit.is_none() && rest.starts_with(**symbol)) {
         return Ok((Token::Word(symbol), symbol.len()));
@@ -91,7 +91,7 @@ fn symbol(rest: &str, first: char, at: usize) -> Parsed<(Token<'static>, usize)>
     fail(at..at + length, format!("`{}` is not part of the language", &rest[..length]), hint)
 }
 
-fn number(rest: &str, at: usize) -> Parsed<(Token<'static>, usize)> {
+fn number(rest: &str, at: usize) -> ParseResult<(Token<'static>, usize)> {
     let signed_exponent = |index: usize, c: char| matches!(c, '+' | '-') && rest[..index].ends_with(['e', 'E']);
     let ends = |(index, c): &(usize, char)| !is_word(*c) && *c != '.' && !signed_exponent(*index, *c);
     let length = rest.char_indices().find(ends).map_or(rest.len(), |(index, _)| index);
@@ -105,7 +105,7 @@ fn number(rest: &str, at: usize) -> Parsed<(Token<'static>, usize)> {
     }
 }
 
-fn text(rest: &str, quote: char, at: usize) -> Parsed<(Token<'static>, usize)> {
+fn text(rest: &str, quote: char, at: usize) -> ParseResult<(Token<'static>, usize)> {
     let (mut text, mut chars) = (String::new(), rest.char_indices().skip(1));
     while let Some((index, c)) = chars.next() {
         match c {

@@ -1,7 +1,7 @@
 //! Recursive descent over Python's precedences.
 
 use super::lexer::{Token, is_name, tokens};
-use super::syntax::{Argument, Ast, Clause, Form, Parsed, Relation, Sentence, Span, fail};
+use super::syntax::{Argument, Ast, Clause, Form, ParseResult, Relation, Span, StatementAst, fail};
 use super::{Arith, Cmp};
 use crate::base::Name;
 
@@ -13,11 +13,11 @@ pub(super) fn is_free_name(text: &str) -> bool {
     is_name(text) && !KEYWORDS.contains(&text)
 }
 
-pub(super) fn expression(source: &str) -> Parsed<Ast> {
+pub(super) fn expression(source: &str) -> ParseResult<Ast> {
     Parser::whole(source, Parser::comprehension)
 }
 
-pub(super) fn sentence(source: &str) -> Parsed<Sentence> {
+pub(super) fn sentence(source: &str) -> ParseResult<StatementAst> {
     Parser::whole(source, Parser::sentence)
 }
 
@@ -29,7 +29,7 @@ struct Parser<'s> {
 }
 
 impl<'s> Parser<'s> {
-    fn whole<T>(source: &'s str, parse: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn whole<T>(source: &'s str, parse: fn(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         let mut parser = Self { source, tokens: tokens(source)?, next: 0, nesting: 0 };
         let parsed = parse(&mut parser)?;
         if parser.tokens[parser.next].0 == Token::End { Ok(parsed) } else { parser.unexpected("the end") }
@@ -53,11 +53,11 @@ impl<'s> Parser<'s> {
         choices.iter().find(|(word, _)| self.eat(word)).map(|(_, meaning)| *meaning)
     }
 
-    fn expect(&mut self, word: &str) -> Parsed<()> {
+    fn expect(&mut self, word: &str) -> ParseResult<()> {
         if self.eat(word) { Ok(()) } else { self.unexpected(&format!("`{word}`")) }
     }
 
-    fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
+    fn unexpected<T>(&self, wanted: &str) -> ParseResult<T> {
         let found = &self.source[self.span()];
         let hint = match found {
             "=" => "write `==` to compare".into(),
@@ -79,7 +79,7 @@ impl<'s> Parser<'s> {
         fail(self.span(), format!("expected {wanted}, found {found}"), hint)
     }
 
-    fn name(&mut self) -> Parsed<Name> {
+    fn name(&mut self) -> ParseResult<Name> {
         let word = self.word(0);
         if !is_free_name(word) {
             return self.unexpected("a name");
@@ -92,7 +92,7 @@ impl<'s> Parser<'s> {
         Ast { form, span: start..self.tokens[self.next - 1].1.end }
     }
 
-    fn deeper(&mut self) -> Parsed<()> {
+    fn deeper(&mut self) -> ParseResult<()> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
             return fail(
@@ -104,7 +104,7 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    fn nested<T>(&mut self, parse: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn nested<T>(&mut self, parse: fn(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         let outer = self.nesting;
         self.deeper()?;
         let parsed = parse(self);
@@ -112,10 +112,10 @@ impl<'s> Parser<'s> {
         parsed
     }
 
-    fn sentence(&mut self) -> Parsed<Sentence> {
+    fn sentence(&mut self) -> ParseResult<StatementAst> {
         if let Some(clause) = self.clause()? {
             let has_body = self.eat(":") && self.tokens[self.next].0 != Token::End;
-            return Ok(Sentence::Block(
+            return Ok(StatementAst::Block(
                 clause,
                 has_body.then(|| self.nested(Self::sentence).map(Box::new)).transpose()?,
             ));
@@ -124,13 +124,13 @@ impl<'s> Parser<'s> {
         let operators = [("+=", Arith::Add), ("-=", Arith::Sub), ("*=", Arith::Mul), ("/=", Arith::Div)];
         let operator = self.eat_one_of(&operators);
         Ok(if operator.is_some() || self.eat("=") {
-            Sentence::Assign(first, operator, self.conditional()?)
+            StatementAst::Assign(first, operator, self.conditional()?)
         } else {
-            Sentence::Do(first)
+            StatementAst::Do(first)
         })
     }
 
-    fn clause(&mut self) -> Parsed<Option<Clause>> {
+    fn clause(&mut self) -> ParseResult<Option<Clause>> {
         if self.eat("for") {
             let name = self.name()?;
             self.expect("in")?;
@@ -139,7 +139,7 @@ impl<'s> Parser<'s> {
         self.eat("if").then(|| self.or().map(Clause::If)).transpose()
     }
 
-    fn comprehension(&mut self) -> Parsed<Ast> {
+    fn comprehension(&mut self) -> ParseResult<Ast> {
         let (item, outer) = (self.conditional()?, self.nesting);
         if self.word(0) != "for" {
             return Ok(item);
@@ -153,7 +153,7 @@ impl<'s> Parser<'s> {
         Ok(self.since(item.span.start, Form::Comprehension(Box::new(item), clauses)))
     }
 
-    fn conditional(&mut self) -> Parsed<Ast> {
+    fn conditional(&mut self) -> ParseResult<Ast> {
         let start = self.span().start;
         if self.eat("lambda") {
             let name = self.name()?;
@@ -171,11 +171,16 @@ impl<'s> Parser<'s> {
         Ok(self.since(start, Form::If(Box::new([condition, then, otherwise]))))
     }
 
-    fn or(&mut self) -> Parsed<Ast> {
+    fn or(&mut self) -> ParseResult<Ast> {
         self.joined("or", Form::Or, |parser| parser.joined("and", Form::And, Self::not))
     }
 
-    fn joined(&mut self, word: &str, form: fn(Vec<Ast>) -> Form, operand: fn(&mut Self) -> Parsed<Ast>) -> Parsed<Ast> {
+    fn joined(
+        &mut self,
+        word: &str,
+        form: fn(Vec<Ast>) -> Form,
+        operand: fn(&mut Self) -> ParseResult<Ast>,
+    ) -> ParseResult<Ast> {
         let first = operand(self)?;
         if self.word(0) != word {
             return Ok(first);
@@ -187,7 +192,7 @@ impl<'s> Parser<'s> {
         Ok(self.since(start, form(operands)))
     }
 
-    fn not(&mut self) -> Parsed<Ast> {
+    fn not(&mut self) -> ParseResult<Ast> {
         let start = self.span().start;
         if self.eat("not") {
             let operand = self.nested(Self::not)?;
@@ -210,13 +215,13 @@ impl<'s> Parser<'s> {
         self.eat_one_of(&comparisons).map(Relation::Compare).or_else(|| self.eat("in").then_some(Relation::In))
     }
 
-    fn sum(&mut self) -> Parsed<Ast> {
+    fn sum(&mut self) -> ParseResult<Ast> {
         self.run(&[("+", Arith::Add), ("-", Arith::Sub)], |parser| {
             parser.run(&[("*", Arith::Mul), ("/", Arith::Div), ("//", Arith::FloorDiv), ("%", Arith::Mod)], Self::unary)
         })
     }
 
-    fn run(&mut self, operators: &[(&str, Arith)], operand: fn(&mut Self) -> Parsed<Ast>) -> Parsed<Ast> {
+    fn run(&mut self, operators: &[(&str, Arith)], operand: fn(&mut Self) -> ParseResult<Ast>) -> ParseResult<Ast> {
         let (first, mut rest) = (operand(self)?, Vec::new());
         while let Some(operator) = self.eat_one_of(operators) {
             rest.push((operator, operand(self)?));
@@ -224,7 +229,7 @@ impl<'s> Parser<'s> {
         Ok(if rest.is_empty() { first } else { self.since(first.span.start, Form::Arith(Box::new(first), rest)) })
     }
 
-    fn unary(&mut self) -> Parsed<Ast> {
+    fn unary(&mut self) -> ParseResult<Ast> {
         let span = self.span();
         let (left, operator) = match self.eat_one_of(&[("-", Arith::Sub), ("+", Arith::Add)]) {
             Some(sign) => (Ast { form: Form::Number(0.0), span: span.clone() }, sign),
@@ -237,7 +242,7 @@ impl<'s> Parser<'s> {
         Ok(self.since(span.start, Form::Arith(Box::new(left), vec![(operator, right)])))
     }
 
-    fn postfix(&mut self) -> Parsed<Ast> {
+    fn postfix(&mut self) -> ParseResult<Ast> {
         let (start, mut value) = (self.span().start, self.atom()?);
         loop {
             let form = if self.eat(".") {
@@ -266,7 +271,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn atom(&mut self) -> Parsed<Ast> {
+    fn atom(&mut self) -> ParseResult<Ast> {
         let (token, span) = self.tokens[self.next].clone();
         if !matches!(token, Token::Number(_) | Token::Text(_) | Token::Word("(" | "[")) && !is_free_name(self.word(0)) {
             return self.unexpected("a value");
@@ -284,7 +289,7 @@ impl<'s> Parser<'s> {
     }
 
     /// A list, a comprehension, or one value in round brackets. A tuple is a list.
-    fn bracketed(&mut self, close: &str) -> Parsed<Form> {
+    fn bracketed(&mut self, close: &str) -> ParseResult<Form> {
         let mut items = self.separated(close, Self::comprehension)?;
         let ends_in_comma = self.tokens[self.next - 2].0 == Token::Word(",");
         let is_bare = |item: &Ast| matches!(item.form, Form::Comprehension(..)) && !item.is_bracketed();
@@ -294,7 +299,7 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn separated<T>(&mut self, close: &str, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn separated<T>(&mut self, close: &str, item: fn(&mut Self) -> ParseResult<T>) -> ParseResult<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             items.push(item(self)?);
@@ -306,7 +311,7 @@ impl<'s> Parser<'s> {
         Ok(items)
     }
 
-    fn argument(&mut self) -> Parsed<Argument> {
+    fn argument(&mut self) -> ParseResult<Argument> {
         let key = (is_name(self.word(0)) && self.word(1) == "=").then(|| (self.word(0).into(), self.span()));
         self.next += if key.is_some() { 2 } else { 0 };
         Ok(Argument { key, value: self.comprehension()? })

@@ -2,7 +2,7 @@
 
 use super::commands::{COMMANDS, Command};
 use super::compile::Compiler;
-use super::syntax::{Argument, Ast, Clause, Form, Sentence, Span};
+use super::syntax::{Argument, Ast, Clause, Form, Span, StatementAst};
 use super::{Expr, Op, parser};
 use crate::base::{Name, Type};
 use crate::document::{Content, Node};
@@ -77,10 +77,10 @@ impl Compiler<'_> {
     }
 
     /// `rest` is the body of a block whose header YAML has read as a key.
-    fn statement(&mut self, sentence: &Sentence, rest: Option<&Node>) -> Option<Statement> {
+    fn statement(&mut self, sentence: &StatementAst, rest: Option<&Node>) -> Option<Statement> {
         let text = self.text.clone();
         let step = match sentence {
-            Sentence::Assign(target_ast, operator, value) => {
+            StatementAst::Assign(target_ast, operator, value) => {
                 let target = self.target(target_ast);
                 let current = target.as_ref().map_or_else(Expr::unknown, |target| target.0.clone());
                 let ty = current.ty.clone();
@@ -91,13 +91,13 @@ impl Compiler<'_> {
                 let assigned = self.fit(assigned, value, &ty);
                 Step::Assign(target?, assigned)
             }
-            Sentence::Do(Ast { form: Form::Call(name, args), span }) => self.command(name, args, span)?,
-            Sentence::Do(ast) => {
+            StatementAst::Do(Ast { form: Form::Call(name, args), span }) => self.command(name, args, span)?,
+            StatementAst::Do(ast) => {
                 let hint = "assign, as in `a.coin += 1`, or call something, as in `tag(a, \"sore\")`";
                 self.error(&ast.span, "not_a_statement", "this gives a value but does nothing").hint(hint);
                 return None;
             }
-            Sentence::Block(clause, inline) => {
+            StatementAst::Block(clause, inline) => {
                 let body = |compiler: &mut Self| match (inline, rest) {
                     (Some(inline), _) => compiler.statement(inline, rest).into_iter().collect(),
                     (None, Some(rest)) if !rest.is_null() => compiler.statements(rest),

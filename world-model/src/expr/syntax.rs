@@ -14,9 +14,9 @@ pub(super) struct SyntaxError {
     pub(super) hint: String,
 }
 
-pub(super) type Parsed<T> = Result<T, Box<SyntaxError>>;
+pub(super) type ParseResult<T> = Result<T, Box<SyntaxError>>;
 
-pub(super) fn fail<T>(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Parsed<T> {
+pub(super) fn fail<T>(span: Span, message: impl Into<String>, hint: impl Into<String>) -> ParseResult<T> {
     Err(Box::new(SyntaxError { span, message: message.into(), hint: hint.into() }))
 }
 
@@ -74,9 +74,9 @@ pub(super) enum Clause {
 }
 
 #[derive(Debug)]
-pub(super) enum Sentence {
+pub(super) enum StatementAst {
     Assign(Ast, Option<Arith>, Ast),
     Do(Ast),
     /// `for x in xs` or `if c`, and what follows its colon, unless YAML has taken that.
-    Block(Clause, Option<Box<Sentence>>),
+    Block(Clause, Option<Box<StatementAst>>),
 }

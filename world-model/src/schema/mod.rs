@@ -53,18 +53,18 @@ pub struct LinkTypeId(pub(crate) usize);
 /// Declarations by number and by name. A name keeps its number from one schema to the next, so that code compiled
 /// for an older one still runs.
 #[derive(Clone, Debug)]
-struct Table<T> {
+struct Declarations<T> {
     items: Vec<T>,
     numbers: BTreeMap<Name, usize>,
 }
 
-impl<T> Default for Table<T> {
+impl<T> Default for Declarations<T> {
     fn default() -> Self {
         Self { items: Vec::new(), numbers: BTreeMap::new() }
     }
 }
 
-impl<T: Clone> Table<T> {
+impl<T: Clone> Declarations<T> {
     fn after<'n>(
         previous: &Self,
         nodes: impl Iterator<Item = (&'n Name, &'n Node)>,
@@ -90,9 +90,9 @@ impl<T: Clone> Table<T> {
 /// The declarations of one edition of a world's content.
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
-    attributes: Table<Attribute>,
-    variables: Table<Attribute>,
-    link_types: Table<LinkType>,
+    attributes: Declarations<Attribute>,
+    variables: Declarations<Attribute>,
+    link_types: Declarations<LinkType>,
     pub settings: Settings,
     /// A digest of `definitions`, which names this edition in records.
     pub edition: Name,
@@ -106,13 +106,13 @@ impl Schema {
     pub fn read(definitions: Arc<Definitions>, previous: &Self, diags: &mut Diagnostics) -> Self {
         let section = |name| definitions.section(name);
         Self {
-            attributes: Table::after(&previous.attributes, section("attributes"), |name, node| {
+            attributes: Declarations::after(&previous.attributes, section("attributes"), |name, node| {
                 Attribute::read(name, node, diags)
             }),
-            variables: Table::after(&previous.variables, section("variables"), |name, node| {
+            variables: Declarations::after(&previous.variables, section("variables"), |name, node| {
                 Attribute::read(name, node, diags)
             }),
-            link_types: Table::after(&previous.link_types, section("link_types"), |name, node| {
+            link_types: Declarations::after(&previous.link_types, section("link_types"), |name, node| {
                 LinkType::read(name, node, diags)
             }),
             settings: Settings::read(&definitions, diags),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::store::Part;
+use super::store::RecordPart;
 use super::{Aspect, World};
 use crate::base::{Column, EntityId, EntitySet, Shared};
 
@@ -24,7 +24,7 @@ pub struct Claim {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Standing {
+pub(super) struct ClaimState {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) claim: Option<Claim>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -33,7 +33,7 @@ pub(super) struct Standing {
 
 #[derive(Clone, Default)]
 pub(super) struct Claims {
-    pub(super) standings: Column<Standing>,
+    pub(super) states: Column<ClaimState>,
     claimed: EntitySet,
     /// For those who may be taken at all: the lowest priority that may take them, and whether they are claimed.
     thresholds: Column<Option<(i64, bool)>>,
@@ -89,7 +89,7 @@ impl Claims {
 impl World {
     #[inline]
     pub fn claim_on(&self, entity: EntityId) -> Option<Claim> {
-        self.claims.standings.get(entity).claim
+        self.claims.states.get(entity).claim
     }
 
     /// Every entity with a claim on it.
@@ -99,28 +99,28 @@ impl World {
 
     /// Claims an entity, and returns the claim that this one displaces: the caller has checked that it may.
     pub fn claim(&mut self, entity: EntityId, claim: Claim) -> Option<Claim> {
-        let before = *self.claims.standings.get(entity);
-        self.set_standing(entity, Standing { claim: Some(claim), ..before });
+        let before = *self.claims.states.get(entity);
+        self.set_claim_state(entity, ClaimState { claim: Some(claim), ..before });
         before.claim
     }
 
     /// Drops the claim if it is still this holder's.
     pub fn release(&mut self, entity: EntityId, holder: Holder) {
-        let before = *self.claims.standings.get(entity);
+        let before = *self.claims.states.get(entity);
         if before.claim.is_some_and(|claim| claim.holder == holder) {
-            self.set_standing(entity, Standing { claim: None, ..before });
+            self.set_claim_state(entity, ClaimState { claim: None, ..before });
         }
     }
 
     /// The lowest scene priority that an NPC's own life lets take it: `i64::MIN` for any, `i64::MAX` for none.
     #[inline]
     pub fn protection(&self, npc: EntityId) -> i64 {
-        self.claims.standings.get(npc).protection.unwrap_or(i64::MIN)
+        self.claims.states.get(npc).protection.unwrap_or(i64::MIN)
     }
 
     pub fn protect(&mut self, npc: EntityId, lowest_priority: i64) {
         let protection = Some(lowest_priority).filter(|lowest| *lowest != i64::MIN);
-        self.set_standing(npc, Standing { protection, ..*self.claims.standings.get(npc) });
+        self.set_claim_state(npc, ClaimState { protection, ..*self.claims.states.get(npc) });
     }
 
     /// Whether a scene of this priority may reserve the entity, given holds, claims and protection.
@@ -140,12 +140,12 @@ impl World {
         self.claims.tier(priority).claimed > 0
     }
 
-    pub(super) fn set_standing(&mut self, entity: EntityId, standing: Standing) {
-        if *self.claims.standings.get(entity) != standing && entity.index() < self.numbered() {
-            self.claims.standings.set(entity, standing);
+    pub(super) fn set_claim_state(&mut self, entity: EntityId, standing: ClaimState) {
+        if *self.claims.states.get(entity) != standing && entity.index() < self.numbered() {
+            self.claims.states.set(entity, standing);
             self.claims.claimed.set(entity, standing.claim.is_some());
             self.index_availability(entity);
-            self.dirty.mark(entity, Part::Standing);
+            self.dirty.mark(entity, RecordPart::Standing);
             self.touch(entity, Aspect::AVAILABILITY);
         }
     }

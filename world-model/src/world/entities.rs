@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::store::Part;
+use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Kind, Life, Profile, World};
 use crate::base::{Column, EntityId, EntitySet, Name, SharedMap, Time, Value};
@@ -63,7 +63,7 @@ impl World {
             let entity = EntityId::from_index(self.numbered());
             self.entities.numbers.insert(id.clone(), entity);
             self.entities.ids.set(entity, Some(id.clone()));
-            self.dirty.mark(entity, Part::Entity);
+            self.dirty.mark(entity, RecordPart::Entity);
             entity
         })
     }
@@ -137,7 +137,7 @@ impl World {
         self.entities.profiles.set(entity, profile);
         self.index_area(entity, true);
         self.index_availability(entity);
-        self.dirty.mark(entity, Part::Entity);
+        self.dirty.mark(entity, RecordPart::Entity);
         self.touch(entity, Aspect::LIFE);
         if came_or_went {
             self.touch_global(Aspect::id(self.id(entity)));
@@ -208,7 +208,7 @@ impl World {
         if tagged.is_empty() {
             self.entities.tagged.remove(&tag);
         }
-        self.dirty.mark(entity, Part::Entity);
+        self.dirty.mark(entity, RecordPart::Entity);
         self.touch(entity, Aspect::TAGS);
         self.touch_global(Aspect::tag(&tag));
         self.journal.lives.push((entity, Life::Tagged));
@@ -223,7 +223,7 @@ impl World {
     pub fn set_held(&mut self, entity: EntityId, held: bool) {
         if self.exists(entity) && self.entities.held.set(entity, held) {
             self.index_availability(entity);
-            self.dirty.mark(entity, Part::Entity);
+            self.dirty.mark(entity, RecordPart::Entity);
             self.touch(entity, Aspect::AVAILABILITY);
             self.journal.lives.push((entity, if held { Life::Held } else { Life::Released }));
         }
@@ -240,7 +240,7 @@ impl World {
 
     pub fn set_embodied(&mut self, entity: EntityId, embodied: bool) {
         if self.exists(entity) && self.entities.embodied.set(entity, embodied) {
-            self.dirty.mark(entity, Part::Entity);
+            self.dirty.mark(entity, RecordPart::Entity);
             self.touch(entity, Aspect::LIFE);
             self.journal.lives.push((entity, Life::Embodied));
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
-use super::store::Part;
+use super::store::RecordPart;
 use super::{Aspect, Expiry, World};
 use crate::base::{Column, Damaged, EntityId, Name, Records, Rows, Shared, Table, Time};
 
@@ -72,7 +72,7 @@ type Partner = (EntityId, u32, Time);
 
 /// One entity's history under one label.
 #[derive(Clone, Debug, Default)]
-struct Entry {
+struct LabelHistory {
     label: Name,
     tally: Tally,
     /// In creation order.
@@ -83,7 +83,7 @@ struct Entry {
 pub(super) struct History {
     world: imbl::OrdMap<Name, Tally>,
     /// In the order of their labels' digests.
-    entries: Column<Option<Shared<Vec<Entry>>>>,
+    entries: Column<Option<Shared<Vec<LabelHistory>>>>,
     /// By number, those that are crowds or are yet to be forgotten.
     pub(super) occasions: Table<u64, Arc<Occasion>>,
     /// Each entity of each of those, whether it is a crowd, and its number.
@@ -114,16 +114,16 @@ impl DirtyHistory {
     }
 }
 
-fn find(entries: &[Entry], label: &Name) -> Result<usize, usize> {
+fn find(entries: &[LabelHistory], label: &Name) -> Result<usize, usize> {
     entries.binary_search_by(|entry| entry.label.digest().cmp(&label.digest()).then_with(|| entry.label.cmp(label)))
 }
 
 impl History {
-    fn entries(&self, entity: EntityId) -> &[Entry] {
+    fn entries(&self, entity: EntityId) -> &[LabelHistory] {
         self.entries.get(entity).as_ref().map_or(&[], |entries| entries)
     }
 
-    fn entry(&self, entity: EntityId, label: &Name) -> Option<&Entry> {
+    fn entry(&self, entity: EntityId, label: &Name) -> Option<&LabelHistory> {
         let entries = self.entries(entity);
         find(entries, label).ok().map(|at| &entries[at])
     }
@@ -133,11 +133,11 @@ impl History {
     }
 
     /// An entry that is left empty is dropped.
-    fn change_entry(&mut self, entity: EntityId, label: &Name, change: impl FnOnce(&mut Entry)) {
+    fn change_entry(&mut self, entity: EntityId, label: &Name, change: impl FnOnce(&mut LabelHistory)) {
         let entries = Shared::make_mut(self.entries.get_mut(entity).get_or_insert_default());
         let at = find(entries, label).unwrap_or_else(|at| {
             entries.reserve_exact(1);
-            entries.insert(at, Entry { label: label.clone(), ..Entry::default() });
+            entries.insert(at, LabelHistory { label: label.clone(), ..LabelHistory::default() });
             at
         });
         change(&mut entries[at]);
@@ -209,7 +209,7 @@ impl World {
             self.history.change_entry(entity, label, |entry| {
                 if *counts == Counts::Each {
                     entry.tally = entry.tally.counted(*time, more);
-                    self.dirty.mark(entity, Part::History);
+                    self.dirty.mark(entity, RecordPart::History);
                 }
                 for &partner in occasion.with.iter().filter(|partner| **partner != entity && !occasion.crowd) {
                     count_partner(&mut entry.partners, partner, *time, more);
@@ -260,7 +260,7 @@ impl World {
             }
         }
         self.history.entries.set(entity, None);
-        self.dirty.mark(entity, Part::History);
+        self.dirty.mark(entity, RecordPart::History);
         for crowd in [false, true] {
             for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
                 self.history.attended.remove(&(entity, crowd, number));
@@ -270,7 +270,8 @@ impl World {
             }
         }
         for other in others {
-            let has = |entry: &&Entry| entry.partners.binary_search_by_key(&entity, |(partner, ..)| *partner).is_ok();
+            let has =
+                |entry: &&LabelHistory| entry.partners.binary_search_by_key(&entity, |(partner, ..)| *partner).is_ok();
             let labels: Vec<_> = self.history.entries(other).iter().filter(has).map(|e| e.label.clone()).collect();
             for label in labels {
                 self.history.change_entry(other, &label, |entry| entry.partners.retain(|(e, ..)| *e != entity));
@@ -337,7 +338,7 @@ impl World {
         let mut labels: BTreeSet<Name> = self.history.world.keys().cloned().collect();
         let mut shared =
             |label: Name| labels.get(&label).cloned().unwrap_or_else(|| labels.replace(label.clone()).unwrap_or(label));
-        for (entity, tallies) in self.parts::<Vec<StoredTally>>(records, Part::History)? {
+        for (entity, tallies) in self.parts::<Vec<StoredTally>>(records, RecordPart::History)? {
             for (label, times, last) in tallies {
                 self.history.change_entry(entity, &shared(label), |entry| entry.tally = Tally { times, last });
             }

@@ -39,7 +39,7 @@ pub use journal::{Aspect, Journal, Life, Reads, Topic};
 pub use link_spec::LinkSpec;
 pub use links::{Edge, Neighbours};
 pub use literals::read_literal;
-pub use numbers::{Band, Gauge};
+pub use numbers::{Band, NumberReader};
 pub use profile::{Detail, Kind, Profile};
 pub use watchers::Watchers;
 

@@ -80,7 +80,7 @@ impl Chunk {
 
 /// The least number in a band, or the least above it, in terms of keys.
 #[derive(Clone, Copy)]
-struct Edge {
+struct BandEdge {
     /// The least key that reaches it, of those that are not rounded and do not drift.
     exact: f32,
     /// Any key from `surely` on reaches it, and none below `perhaps`.
@@ -88,7 +88,7 @@ struct Edge {
     perhaps: f32,
 }
 
-impl Edge {
+impl BandEdge {
     const UNREACHED: Self = Self { exact: f32::NAN, surely: f32::NAN, perhaps: f32::NAN };
 
     fn new(number: f64, shift: f64) -> Self {
@@ -113,13 +113,13 @@ impl Edge {
 
 /// One attribute that is a number or a bool, ready to be read for many entities.
 #[derive(Clone, Copy)]
-pub struct Gauge<'w> {
+pub struct NumberReader<'w> {
     world: &'w World,
     attribute: &'w Attribute,
     numbers: &'w Numbers,
 }
 
-impl Gauge<'_> {
+impl NumberReader<'_> {
     /// The present value; the default for a missing entity.
     #[inline(always)]
     pub fn of(self, entity: EntityId) -> f64 {
@@ -150,11 +150,11 @@ impl Gauge<'_> {
 /// Who has a number or a bool in some range now.
 #[derive(Clone, Copy)]
 pub struct Band<'w> {
-    gauge: Gauge<'w>,
+    gauge: NumberReader<'w>,
     low: f64,
     high: f64,
     /// `None` for one that the attribute's clamp keeps everyone within.
-    edges: [Option<Edge>; 2],
+    edges: [Option<BandEdge>; 2],
     drifts: bool,
     /// Whether keys are of any use, and whether it holds for those who have no number and do not drift.
     keyed: bool,
@@ -198,22 +198,26 @@ impl Band<'_> {
 
 impl World {
     #[inline]
-    pub fn gauge(&self, id: AttrId) -> Gauge<'_> {
-        Gauge { world: self, attribute: self.schema.attribute(id), numbers: &self.attributes.tables[id.0].numbers }
+    pub fn gauge(&self, id: AttrId) -> NumberReader<'_> {
+        NumberReader {
+            world: self,
+            attribute: self.schema.attribute(id),
+            numbers: &self.attributes.tables[id.0].numbers,
+        }
     }
 
     /// From `low` to `high`, inclusive. Whether entities exist is not looked at.
     #[inline]
     pub fn band(&self, id: AttrId, low: f64, high: f64) -> Band<'_> {
-        let gauge @ Gauge { attribute, .. } = self.gauge(id);
+        let gauge @ NumberReader { attribute, .. } = self.gauge(id);
         let (shift, has_default) = (attribute.drift(self.now), (low..=high).contains(&attribute.default.number()));
         // Keys know nothing of the clamp, nor of numbers that are too large for them.
         let ends = [(low > attribute.min).then_some(low), (high < attribute.max).then(|| high.next_up())];
         let fits = |number: f64| number.abs() < 1e30;
         let keyed = fits(shift) && ends.into_iter().flatten().all(fits);
-        let mut edges = ends.map(|end| end.map(|end| Edge::new(end, shift)));
+        let mut edges = ends.map(|end| end.map(|end| BandEdge::new(end, shift)));
         if low > attribute.max || high < attribute.min {
-            edges = [Some(Edge::UNREACHED), None];
+            edges = [Some(BandEdge::UNREACHED), None];
         }
         Band { gauge, low, high, edges, drifts: shift != 0.0, keyed, has_default }
     }

@@ -3,7 +3,7 @@
 //! A walker's position is computed when it is read. The indexes have him at a point that is at most `STRAY` from it.
 
 use super::grid::{Grid, REGION, Region, cells, cover, volume};
-use super::store::Part;
+use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Expiry, Reads, Topic, World};
 use crate::base::{Column, EntityId, EntitySet, Pos, Shared, SharedMap, Stretch, Time};
@@ -112,7 +112,7 @@ impl World {
         let regions = left.filter(|_| left != entered).into_iter().chain(entered);
         self.journal.topics.extend(regions.map(Topic::region));
         if before.0 != pos {
-            self.dirty.mark(entity, Part::Pos);
+            self.dirty.mark(entity, RecordPart::Pos);
         }
         self.touch(entity, Aspect::POS);
         self.touch_global(Aspect::POS);

@@ -1,7 +1,7 @@
 //! Giving a world that has not begun another starting time.
 
 use super::attributes::Cell;
-use super::store::Part;
+use super::store::RecordPart;
 use super::{Belief, Edge, World};
 use crate::base::Time;
 
@@ -15,7 +15,7 @@ impl World {
         variables.into_iter().for_each(|(id, value)| self.set_variable(id, value));
         for entity in self.everyone().clone().iter() {
             self.entities.born.set(entity, time);
-            self.dirty.mark(entity, Part::Entity);
+            self.dirty.mark(entity, RecordPart::Entity);
             for (id, _) in schema.attributes().filter(|(_, attribute)| attribute.drifts()) {
                 let cell = self.attributes.tables[id.0].get(entity);
                 self.set_cell(entity, id, cell.map(|Cell(value, _)| Cell(value, time)));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::attributes::Cell;
-use super::claims::Standing;
+use super::claims::ClaimState;
 use super::history::DirtyHistory;
 use super::profile::is_default;
 use super::{Belief, Edge, Event, Journal, Profile, World};
@@ -15,7 +15,7 @@ use crate::schema::{Attribute, Schema};
 
 /// The records of one entity. They are apart so that a step which moves it writes only its position.
 #[derive(Clone, Copy)]
-pub(super) enum Part {
+pub(super) enum RecordPart {
     Entity,
     Pos,
     Attrs,
@@ -25,7 +25,7 @@ pub(super) enum Part {
     Standing,
 }
 
-impl Part {
+impl RecordPart {
     const ALL: [Self; 7] =
         [Self::Entity, Self::Pos, Self::Attrs, Self::Links, Self::Beliefs, Self::History, Self::Standing];
 
@@ -46,7 +46,7 @@ pub(super) struct Dirty {
 
 impl Dirty {
     #[inline]
-    pub(super) fn mark(&mut self, entity: EntityId, part: Part) {
+    pub(super) fn mark(&mut self, entity: EntityId, part: RecordPart) {
         self.parts[part as usize].insert(entity);
     }
 }
@@ -99,7 +99,7 @@ impl Stored for World {
         if all || dirty.flushed.0 != Some(self.head()) {
             records.put("world", "", &self.head());
         }
-        for part in Part::ALL {
+        for part in RecordPart::ALL {
             let write = |entity| self.write_part(entity, part, records);
             if all {
                 (0..self.numbered()).map(EntityId::from_index).for_each(write);
@@ -148,13 +148,13 @@ impl World {
         records.set("variables", "", unless_empty(cells.collect(), BTreeMap::is_empty));
     }
 
-    fn write_part(&self, entity: EntityId, part: Part, records: &mut Records) {
+    fn write_part(&self, entity: EntityId, part: RecordPart, records: &mut Records) {
         let (kind, schema) = (part.kind(), &self.schema);
         match part {
-            Part::Entity if !self.exists(entity) => {
+            RecordPart::Entity if !self.exists(entity) => {
                 records.put(kind, entity, &StoredEntity { id: self.id(entity).clone(), ..StoredEntity::default() });
             }
-            Part::Entity => {
+            RecordPart::Entity => {
                 let stored = StoredEntity {
                     id: self.id(entity).clone(),
                     profile: Some(self.profile(entity).clone()),
@@ -165,14 +165,14 @@ impl World {
                 };
                 records.put(kind, entity, &stored);
             }
-            Part::Pos => records.set(kind, entity, self.stored_pos(entity)),
-            Part::Attrs => {
+            RecordPart::Pos => records.set(kind, entity, self.stored_pos(entity)),
+            RecordPart::Attrs => {
                 let cells = schema
                     .attributes()
                     .filter_map(|(id, a)| Some((&a.name, self.attributes.tables[id.0].get(entity)?)));
                 records.set(kind, entity, unless_empty(cells.collect(), BTreeMap::is_empty));
             }
-            Part::Links => {
+            RecordPart::Links => {
                 let stored =
                     |edge: Edge| (edge.other, edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER));
                 let links =
@@ -180,14 +180,14 @@ impl World {
                 let links = links.filter(|(_, edges): &(_, Vec<StoredEdge>)| !edges.is_empty());
                 records.set(kind, entity, unless_empty(links.collect(), BTreeMap::is_empty));
             }
-            Part::Beliefs => {
+            RecordPart::Beliefs => {
                 records.set(kind, entity, unless_empty(self.beliefs(entity), |beliefs| beliefs.is_empty()))
             }
-            Part::History => {
+            RecordPart::History => {
                 records.set(kind, entity, unless_empty(self.history.stored_tallies(entity), Vec::is_empty))
             }
-            Part::Standing => {
-                records.set(kind, entity, unless_empty(*self.claims.standings.get(entity), is_default::<Standing>))
+            RecordPart::Standing => {
+                records.set(kind, entity, unless_empty(*self.claims.states.get(entity), is_default::<ClaimState>))
             }
         }
     }
@@ -209,7 +209,7 @@ impl World {
     pub(super) fn parts<T: serde::de::DeserializeOwned>(
         &self,
         records: &Records,
-        part: Part,
+        part: RecordPart,
     ) -> Result<Vec<(EntityId, T)>, Damaged> {
         let all = records.all(part.kind())?.into_iter().map(|(name, record)| Ok((self.stored_entity(name)?, record)));
         let mut all: Vec<_> = all.collect::<Result<_, _>>()?;
@@ -226,10 +226,10 @@ impl World {
         let mut world = Self { seed, now, ..Self::default() };
         world.adopt(schema.clone());
         world.restore_entities(records)?;
-        for (entity, pos) in world.parts(records, Part::Pos)? {
+        for (entity, pos) in world.parts(records, RecordPart::Pos)? {
             world.set_pos(entity, Some(pos));
         }
-        for (entity, cells) in world.parts::<BTreeMap<Name, Cell>>(records, Part::Attrs)? {
+        for (entity, cells) in world.parts::<BTreeMap<Name, Cell>>(records, RecordPart::Attrs)? {
             for (name, cell) in cells {
                 let id = schema.attribute_id(&name).ok_or_else(|| undeclared(&name))?;
                 world.set_cell(world.living(entity)?, id, check_cell(cell, schema.attribute(id))?);
@@ -239,7 +239,7 @@ impl World {
             let id = schema.variable_id(&name).ok_or_else(|| undeclared(&name))?;
             world.set_variable_cell(id, check_cell(cell, schema.variable(id))?);
         }
-        for (entity, links) in world.parts::<BTreeMap<Name, Vec<StoredEdge>>>(records, Part::Links)? {
+        for (entity, links) in world.parts::<BTreeMap<Name, Vec<StoredEdge>>>(records, RecordPart::Links)? {
             for (name, edges) in links {
                 let link_type = schema.link_type_id(&name).ok_or_else(|| undeclared(&name))?;
                 for (other, weight, expires) in edges {
@@ -248,14 +248,14 @@ impl World {
                 }
             }
         }
-        for (entity, beliefs) in world.parts::<Vec<Belief>>(records, Part::Beliefs)? {
+        for (entity, beliefs) in world.parts::<Vec<Belief>>(records, RecordPart::Beliefs)? {
             for belief in beliefs {
                 world.set_belief(world.living(entity)?, world.living(belief.about)?, Some(belief));
             }
         }
         world.restore_history(records)?;
-        for (entity, standing) in world.parts(records, Part::Standing)? {
-            world.set_standing(entity, standing);
+        for (entity, standing) in world.parts(records, RecordPart::Standing)? {
+            world.set_claim_state(entity, standing);
         }
 
         world.boards.read("board", records)?;
@@ -266,7 +266,7 @@ impl World {
     }
 
     fn restore_entities(&mut self, records: &Records) -> Result<(), Damaged> {
-        let mut entities = records.all::<StoredEntity>(Part::Entity.kind())?;
+        let mut entities = records.all::<StoredEntity>(RecordPart::Entity.kind())?;
         entities.sort_by_key(|(name, _)| (name.len(), *name));
         for (name, stored) in entities {
             let entity = self.reserve(&stored.id);

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 pub(super) use numbers::is_ambiguous;
-use table::{Cell, Table, folded};
+use table::{CsvCell, CsvTable, folded};
 
 use super::builder::Builder;
 use super::place::{Style, after};
@@ -21,7 +21,7 @@ const LIST_KEYS: [&str; 3] = ["tags", "schedules", "brains"];
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Column {
+enum CsvColumn {
     Key(String),
     List(String),
     Pos,
@@ -32,7 +32,7 @@ enum Column {
     Unnamed,
 }
 
-impl Column {
+impl CsvColumn {
     fn named(name: &str, section: &str) -> Self {
         let key = folded(name);
         match name.split_once('.') {
@@ -48,30 +48,30 @@ impl Column {
     }
 }
 
-struct Sheet<'a> {
-    table: &'a Table,
-    columns: Vec<Column>,
+struct CsvSection<'a> {
+    table: &'a CsvTable,
+    columns: Vec<CsvColumn>,
     decimal_mark: Option<char>,
     builder: Builder,
 }
 
 pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
-    let table = Table::read(text)?;
-    let columns: Vec<_> = table.header.iter().map(|cell| Column::named(&cell.text, table.section)).collect();
+    let table = CsvTable::read(text)?;
+    let columns: Vec<_> = table.header.iter().map(|cell| CsvColumn::named(&cell.text, table.section)).collect();
     let mut seen = HashSet::new();
     for (column, cell) in columns.iter().zip(&table.header) {
-        if !matches!(column, Column::Notes | Column::Unnamed) && !seen.insert(column) {
+        if !matches!(column, CsvColumn::Notes | CsvColumn::Unnamed) && !seen.insert(column) {
             let message = format!("the column `{}` appears twice", cell.text);
             return Err(Diagnostic::refusal("duplicate_key", message, cell.at, "keep one"));
         }
     }
-    let may_be_number = |column: &Column| match column {
-        Column::Key(key) => !["id", "from", "to"].contains(&key.as_str()),
-        other => matches!(other, Column::Axis(_) | Column::Attribute(_)),
+    let may_be_number = |column: &CsvColumn| match column {
+        CsvColumn::Key(key) => !["id", "from", "to"].contains(&key.as_str()),
+        other => matches!(other, CsvColumn::Axis(_) | CsvColumn::Attribute(_)),
     };
     let cells = table.rows.iter().flat_map(|row| columns.iter().zip(row)).filter(|(column, _)| may_be_number(column));
     let decimal_mark = numbers::decimal_mark(cells.map(|(_, cell)| cell.text.as_str()), table.separator);
-    let mut sheet = Sheet { table: &table, columns, decimal_mark, builder };
+    let mut sheet = CsvSection { table: &table, columns, decimal_mark, builder };
     let at = table.header[0].at;
     sheet.builder.begin(true, at, Style::Plain)?;
     sheet.builder.key(table.section, (0, 0));
@@ -82,29 +82,29 @@ pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
     Ok(sheet.builder.finish())
 }
 
-impl Sheet<'_> {
-    fn row(&mut self, row: &[Cell]) -> Parsed {
+impl CsvSection<'_> {
+    fn row(&mut self, row: &[CsvCell]) -> Parsed {
         let (mut axes, mut attributes) = ([None; 3], Vec::new());
         self.builder.begin(true, row[0].at, Style::Sheet)?;
         for (index, cell) in row.iter().enumerate().filter(|(_, cell)| !cell.text.is_empty()) {
             let heading = self.table.header.get(index).map_or(cell.at, |heading| heading.at);
             match self.columns.get(index).cloned() {
-                Some(Column::Key(key)) => {
+                Some(CsvColumn::Key(key)) => {
                     self.builder.key(&key, heading);
                     self.value(&if key == "kind" {
-                        Cell { text: cell.text.to_lowercase(), at: cell.at }
+                        CsvCell { text: cell.text.to_lowercase(), at: cell.at }
                     } else {
                         cell.clone()
                     });
                 }
-                Some(Column::List(key)) => self.list(&key, cell, &split(cell, &[',', ';', '|', '\n']))?,
-                Some(Column::Pos) => self.list("pos", cell, &coordinates(cell))?,
-                Some(Column::Axis(axis)) => axes[axis] = Some(cell),
-                Some(Column::Attribute(name)) => attributes.push((name, heading, cell)),
-                Some(Column::Notes) => {}
+                Some(CsvColumn::List(key)) => self.list(&key, cell, &split(cell, &[',', ';', '|', '\n']))?,
+                Some(CsvColumn::Pos) => self.list("pos", cell, &coordinates(cell))?,
+                Some(CsvColumn::Axis(axis)) => axes[axis] = Some(cell),
+                Some(CsvColumn::Attribute(name)) => attributes.push((name, heading, cell)),
+                Some(CsvColumn::Notes) => {}
                 // Data frames are saved with their row numbers in front.
-                Some(Column::Unnamed) if index == 0 && cell.text.parse::<u64>().is_ok() => {}
-                Some(Column::Unnamed) | None => {
+                Some(CsvColumn::Unnamed) if index == 0 && cell.text.parse::<u64>().is_ok() => {}
+                Some(CsvColumn::Unnamed) | None => {
                     let separator = char::from(self.table.separator).escape_default();
                     let hint =
                         format!("name the column, or put quotes around an earlier cell that holds a `{separator}`");
@@ -137,7 +137,7 @@ impl Sheet<'_> {
         self.builder.end().map(drop)
     }
 
-    fn value(&mut self, cell: &Cell) {
+    fn value(&mut self, cell: &CsvCell) {
         let text = self.builder.name(&cell.text);
         let content = match numbers::number(&text, self.decimal_mark, self.table.separator) {
             Some(number) => Content::Number(number, text),
@@ -146,7 +146,7 @@ impl Sheet<'_> {
         self.builder.scalar(content, cell.at, Style::Sheet);
     }
 
-    fn list(&mut self, key: &str, first: &Cell, items: &[Cell]) -> Parsed {
+    fn list(&mut self, key: &str, first: &CsvCell, items: &[CsvCell]) -> Parsed {
         self.builder.key(key, first.at);
         self.builder.begin(false, first.at, Style::Plain)?;
         items.iter().for_each(|item| self.value(item));
@@ -155,12 +155,12 @@ impl Sheet<'_> {
 }
 
 /// The items of a list in one cell, with or without brackets.
-fn split(cell: &Cell, separators: &[char]) -> Vec<Cell> {
+fn split(cell: &CsvCell, separators: &[char]) -> Vec<CsvCell> {
     let is_padding = |c: char| c.is_whitespace() || "[]\"".contains(c) || separators.contains(&c);
     let (mut items, mut at) = (Vec::new(), cell.at);
     for piece in cell.text.split_inclusive(separators) {
         let padding = &piece[..piece.len() - piece.trim_start_matches(is_padding).len()];
-        items.push(Cell { text: piece.trim_matches(is_padding).into(), at: after(at, padding) });
+        items.push(CsvCell { text: piece.trim_matches(is_padding).into(), at: after(at, padding) });
         at = after(at, piece);
     }
     items.retain(|item| !item.text.is_empty());
@@ -168,7 +168,7 @@ fn split(cell: &Cell, separators: &[char]) -> Vec<Cell> {
 }
 
 /// `3,4`, `(3, 4)`, or with decimal commas `3,5 4` or `3,5; 4`.
-fn coordinates(cell: &Cell) -> Vec<Cell> {
+fn coordinates(cell: &CsvCell) -> Vec<CsvCell> {
     let commas_separate = cell.text.contains(", ") || !cell.text.contains([';', ' ']);
     split(cell, if commas_separate { &['(', ')', ','] } else { &['(', ')', ';', ' '] })
 }

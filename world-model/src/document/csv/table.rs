@@ -9,17 +9,17 @@ use crate::document::{Diagnostic, Parsed};
 const MOST_TITLE_ROWS: usize = 50;
 
 #[derive(Clone)]
-pub(super) struct Cell {
+pub(super) struct CsvCell {
     pub(super) text: String,
     pub(super) at: LineColumn,
 }
 
-pub(super) struct Table {
+pub(super) struct CsvTable {
     /// The content section that the rows belong to.
     pub(super) section: &'static str,
     pub(super) separator: u8,
-    pub(super) header: Vec<Cell>,
-    pub(super) rows: Vec<Vec<Cell>>,
+    pub(super) header: Vec<CsvCell>,
+    pub(super) rows: Vec<Vec<CsvCell>>,
 }
 
 /// A column's name without its case, spaces and hyphens.
@@ -27,7 +27,7 @@ pub(super) fn folded(name: &str) -> String {
     name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
 }
 
-fn section(header: &[Cell]) -> Option<&'static str> {
+fn section(header: &[CsvCell]) -> Option<&'static str> {
     let has = |name| header.iter().any(|cell| folded(&cell.text) == name);
     if has("from") && has("to") && (has("type") || !has("id")) {
         Some("links")
@@ -36,10 +36,10 @@ fn section(header: &[Cell]) -> Option<&'static str> {
     }
 }
 
-impl Table {
+impl CsvTable {
     pub(super) fn read(text: &str) -> Parsed<Self> {
         let headers = b",;\t|".iter().filter_map(|&separator| {
-            let mut rows = Rows::new(text, separator);
+            let mut rows = CsvRows::new(text, separator);
             let header = rows.by_ref().take(MOST_TITLE_ROWS).flatten().find(|row| section(row).is_some())?;
             Some((header, separator, rows))
         });
@@ -50,10 +50,11 @@ impl Table {
         };
         let mut rows = rows.collect::<Parsed<Vec<_>>>()?;
         // Pasting two exports together repeats the header.
-        let repeats_header = |row: &[Cell]| row.iter().map(|cell| &cell.text).eq(header.iter().map(|cell| &cell.text));
+        let repeats_header =
+            |row: &[CsvCell]| row.iter().map(|cell| &cell.text).eq(header.iter().map(|cell| &cell.text));
         rows.retain(|row| !row[0].text.starts_with("# ") && !repeats_header(row));
         let is_total =
-            |cell: &&Cell| ["total", "totals", "grandtotal"].contains(&folded(&cell.text).trim_end_matches(':'));
+            |cell: &&CsvCell| ["total", "totals", "grandtotal"].contains(&folded(&cell.text).trim_end_matches(':'));
         if let Some(total) = rows.last().and_then(|row| row.iter().find(|cell| !cell.text.is_empty())).filter(is_total)
         {
             let hint = "remove the row; if this is an id, move the row up";
@@ -64,7 +65,7 @@ impl Table {
 }
 
 /// The rows that are not blank, with their cells trimmed.
-struct Rows<'a> {
+struct CsvRows<'a> {
     reader: csv_core::Reader,
     separator: char,
     rest: &'a str,
@@ -72,7 +73,7 @@ struct Rows<'a> {
     buffer: Vec<u8>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> CsvRows<'a> {
     fn new(text: &'a str, separator: u8) -> Self {
         let reader = ReaderBuilder::new().delimiter(separator).build();
         Self { reader, separator: separator.into(), rest: text, at: (1, 1), buffer: vec![0; text.len() + 1] }
@@ -85,7 +86,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The next cell, and whether it ends its row.
-    fn cell(&mut self, starts_row: bool) -> Parsed<(Cell, bool)> {
+    fn cell(&mut self, starts_row: bool) -> Parsed<(CsvCell, bool)> {
         // A quote opens a cell only as its first character, but people type a space after a comma.
         let padding = |c: char| c != self.separator && is_padding(c) && (c != '\n' || starts_row);
         self.pass(self.rest.len() - self.rest.trim_start_matches(padding).len());
@@ -102,7 +103,7 @@ impl<'a> Rows<'a> {
         let text = text.trim_matches(is_padding);
         // `="007"` is how exports stop a spreadsheet from dropping the zeros.
         let text = text.strip_prefix("=\"").and_then(|text| text.strip_suffix('"')).unwrap_or(text);
-        let cell = Cell { text: text.into(), at: (at.0, at.1 + u32::from(quoted)) };
+        let cell = CsvCell { text: text.into(), at: (at.0, at.1 + u32::from(quoted)) };
         Ok((cell, result != ReadFieldResult::Field { record_end: false }))
     }
 }
@@ -112,8 +113,8 @@ fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }
 
-impl Iterator for Rows<'_> {
-    type Item = Parsed<Vec<Cell>>;
+impl Iterator for CsvRows<'_> {
+    type Item = Parsed<Vec<CsvCell>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut row = Vec::new();

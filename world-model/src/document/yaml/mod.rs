@@ -17,7 +17,7 @@ use crate::base::Name;
 /// The most that a document's aliases may repeat, in bytes of nodes and text.
 const MAX_ALIASED: usize = 32 << 20;
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     /// What the parser reads.
     source: &'a str,
     shielded: bool,
@@ -36,7 +36,8 @@ pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
     let shielded = shield::raise(&tabs.text);
     let source = shielded.as_deref().unwrap_or(&tabs.text);
     let (anchors, shielded, allowance) = (FxHashMap::default(), shielded.is_some(), MAX_ALIASED);
-    let mut reader = Reader { source, shielded, tabs, cursor: (0, 0), builder, anchors, open: Vec::new(), allowance };
+    let mut reader =
+        YamlReader { source, shielded, tabs, cursor: (0, 0), builder, anchors, open: Vec::new(), allowance };
     for parsed in Parser::new_from_str(source) {
         let (event, span) = parsed.map_err(|error| {
             let opened = reader.open.last().map(|(_, marker)| reader.place(marker));
@@ -47,7 +48,7 @@ pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
     Ok(reader.builder.finish())
 }
 
-impl Reader<'_> {
+impl YamlReader<'_> {
     fn place(&self, marker: &Marker) -> LineColumn {
         self.tabs.original((marker.line() as u32, marker.col() as u32 + 1))
     }

@@ -4,7 +4,7 @@
 use world_model::base::prefetch;
 use world_model::{EntityId, World};
 
-use super::{Brains, Concern};
+use super::{Brains, WakeReason};
 
 /// So many turns ahead a brain is fetched, and then what it points to.
 const FAR: usize = 4;
@@ -13,10 +13,10 @@ const NEAR: usize = 2;
 impl Brains {
     /// To be called before attending to `due[at]`.
     #[inline]
-    pub(super) fn warm(&self, world: &World, concern: Concern, due: &[EntityId], at: usize) {
+    pub(super) fn prefetch(&self, world: &World, wake_reason: WakeReason, due: &[EntityId], at: usize) {
         let npc = |place: usize| match due.get(place) {
             Some(npc) => Some(*npc),
-            None => self.alarms.timetables[concern as usize].upcoming(place - due.len()),
+            None => self.alarms.timetables[wake_reason as usize].upcoming(place - due.len()),
         };
         // The first few of those who are due together may not have been upcoming.
         if at == 0 {

@@ -15,7 +15,7 @@ use crate::library::Library;
 
 /// The current edition, and the schedules that events have switched on.
 #[derive(Clone, Default)]
-pub(crate) struct Outlook {
+pub(crate) struct ScheduleQueries {
     pub library: Arc<Library>,
     /// Until when each is on, for one NPC or, under `EntityId::NOBODY`, for all who follow it.
     pub switched: imbl::OrdMap<(EntityId, Name), Time>,
@@ -40,7 +40,7 @@ fn unless_nested<T>(answer: impl FnOnce() -> T, plain: impl FnOnce() -> T) -> T 
     answer()
 }
 
-impl Host for Outlook {
+impl Host for ScheduleQueries {
     fn free_for(&self, world: &World, npc: EntityId, span: Time, reads: &mut Reads) -> bool {
         unless_nested(|| self.is_free_for(world, npc, span, reads), || true)
     }

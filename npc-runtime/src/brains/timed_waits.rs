@@ -2,16 +2,16 @@
 
 use world_model::{EntityId, Eval, Reads, Time, World};
 
-use super::{Brains, Concern};
-use crate::state::{Body, Phase, Run};
-use crate::tree::{Ends, Loop, NodeId, Op, Repeat, Tree};
+use super::{Brains, WakeReason};
+use crate::state::{NodeStage, SharedRunState, TreeRun};
+use crate::tree::{EndsWhen, Loop, NodeId, NodeOp, Repeat, Tree};
 
 /// A loop with no count that has gone round this often is taken to be stuck.
 pub const MOST_PATIENT_LAPS: u32 = 1_000;
 
-struct Question<'a> {
+struct WaitQuery<'a> {
     world: &'a World,
-    body: &'a Body,
+    body: &'a SharedRunState,
     scene: u64,
     has_exit: bool,
 }
@@ -19,7 +19,7 @@ struct Question<'a> {
 impl Brains {
     /// Whether an NPC has yet to react to something at this instant.
     pub fn is_due(&self, npc: EntityId, now: Time) -> bool {
-        self.brain(npc).is_some_and(|brain| brain.wakes[Concern::Turn as usize].due <= now)
+        self.brain(npc).is_some_and(|brain| brain.wakes[WakeReason::Turn as usize].due <= now)
     }
 
     /// When the longest of a part's timed waits, actions and walks ends; the present if that is not known. `None` if it
@@ -31,17 +31,17 @@ impl Brains {
             // It is finishing earlier work, which has deadlines of its own.
             return Some(world.now());
         }
-        let question = Question { world, body: &brain.body, scene, has_exit };
+        let question = WaitQuery { world, body: &brain.body, scene, has_exit };
         Some(question.under(playing.run.as_ref()?, Tree::ROOT)?.max(world.now()))
     }
 }
 
-impl Question<'_> {
-    fn under(&self, run: &Run, id: NodeId) -> Option<Time> {
+impl WaitQuery<'_> {
+    fn under(&self, run: &TreeRun, id: NodeId) -> Option<Time> {
         let (node, now) = (run.tree.node(id), self.world.now());
-        let frame = run.state.frame(&run.tree, id).filter(|frame| frame.phase != Phase::Done)?;
+        let frame = run.state.frame(&run.tree, id).filter(|frame| frame.phase != NodeStage::Done)?;
         let called = run.state.call(id).and_then(|call| call.run.as_ref());
-        if let Op::Loop(kind) = &node.op
+        if let NodeOp::Loop(kind) = &node.op
             && let Loop::Repeat(repeat) = &**kind
             && !self.is_getting_on(run, id, repeat, frame.step)
         {
@@ -49,10 +49,10 @@ impl Question<'_> {
         }
         let own = match run.tree.traits(id).ends {
             _ if called.is_some() => None,
-            Ends::WithChildren => None,
-            Ends::ByDeadline => Some(frame.until),
-            Ends::WithAction => self.action_ends(frame.mark),
-            Ends::ByPlan => Some(now),
+            EndsWhen::WithChildren => None,
+            EndsWhen::ByDeadline => Some(frame.until),
+            EndsWhen::WithAction => self.action_ends(frame.mark),
+            EndsWhen::ByPlan => Some(now),
         };
         let children = node.children.iter().map(|child| self.under(run, *child));
         children.chain([own, called.and_then(|called| self.under(called, Tree::ROOT))]).max().flatten()
@@ -69,7 +69,7 @@ impl Question<'_> {
     }
 
     /// Whether a loop has a count, is in its first lap, or can bring about its own end.
-    fn is_getting_on(&self, run: &Run, id: NodeId, repeat: &Repeat, laps: u32) -> bool {
+    fn is_getting_on(&self, run: &TreeRun, id: NodeId, repeat: &Repeat, laps: u32) -> bool {
         let eval = || Eval::new(self.world, &run.state.variables).on(self.scene);
         if laps == 0 || repeat.times.is_some() {
             return true;

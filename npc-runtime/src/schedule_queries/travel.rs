@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use world_model::{Aspect, EntityId, Name, Pos, Reads, Topic, World};
 
-use super::Outlook;
+use super::ScheduleQueries;
 use crate::library::{Legs, Offer};
 
-impl Outlook {
+impl ScheduleQueries {
     pub fn way(&self, world: &World, walker: EntityId, from: Pos, to: Pos, reads: &mut Reads) -> Option<Legs> {
         let reads = RefCell::new(reads);
         self.library.routes.way(from, to, |id| {

@@ -8,24 +8,24 @@ use world_model::world::Journal;
 use world_model::{EntityId, EntitySet, Event, Kind, Life, Name, Time, World};
 
 use super::low_detail::is_dormant;
-use super::{Brains, Concern};
+use super::{Brains, WakeReason};
 use crate::library::{Library, Schedule, SubBrain};
-use crate::outlook::Outlook;
-use crate::state::{Body, Layers};
+use crate::schedule_queries::ScheduleQueries;
+use crate::state::{Layers, SharedRunState};
 use crate::turn::NoGoals;
 
 impl Brains {
     /// Makes an edition current. Running trees keep the one that they began with.
     pub fn install(&mut self, world: &mut World, library: Arc<Library>) {
-        (self.outlook.library, self.appraisals) = (library, Default::default());
-        let library = &self.outlook.library;
+        (self.schedule_queries.library, self.score_cache) = (library, Default::default());
+        let library = &self.schedule_queries.library;
         let still_switched = |name| library.schedules.get(name).is_some_and(|schedule| schedule.switch.is_some());
-        let kept = self.outlook.switched.iter().filter(|((_, name), _)| still_switched(name));
-        self.outlook.switched = kept.map(|(key, until)| (key.clone(), *until)).collect();
+        let kept = self.schedule_queries.switched.iter().filter(|((_, name), _)| still_switched(name));
+        self.schedule_queries.switched = kept.map(|(key, until)| (key.clone(), *until)).collect();
         self.publish(world);
         for entity in world.everyone().clone().iter() {
             self.refresh(world, entity, false);
-            self.wake(world, entity, Concern::Turn);
+            self.wake(world, entity, WakeReason::Turn);
         }
     }
 
@@ -39,7 +39,7 @@ impl Brains {
         };
         for brain in self.brains.iter().filter_map(|(_, brain)| brain.as_deref()) {
             let layers = &brain.layers;
-            let runs = layers.runs().chain(layers.bookmarks.iter().map(|bookmark| &bookmark.run));
+            let runs = layers.runs().chain(layers.suspended_tasks.iter().map(|suspended| &suspended.run));
             runs.for_each(|run| run.each(&mut |run| note(run.tree.edition())));
             let waiting = layers.parts.iter().flat_map(|playing| playing.part.tree.iter().chain(&playing.part.cleanup));
             waiting.for_each(|tree| note(tree.edition()));
@@ -50,7 +50,7 @@ impl Brains {
 
     /// Gives expressions the answers to `free_for` and `travel_time`.
     pub(super) fn publish(&self, world: &mut World) {
-        world.set_host(Arc::new(self.outlook.clone()));
+        world.set_host(Arc::new(self.schedule_queries.clone()));
     }
 
     /// Takes in what has changed since the last call.
@@ -82,34 +82,34 @@ impl Brains {
             };
             match life {
                 Life::Added | Life::Held | Life::Released | Life::Embodied => {
-                    self.wake(world, entity, Concern::Turn);
+                    self.wake(world, entity, WakeReason::Turn);
                     if world.kind(entity) == Kind::Npc {
                         self.changed.insert(entity);
                     }
                 }
-                Life::Placed | Life::Changed if walks() => self.wake(world, entity, Concern::Turn),
+                Life::Placed | Life::Changed if walks() => self.wake(world, entity, WakeReason::Turn),
                 _ => {}
             }
         }
         journal.events.iter().for_each(|event| self.hear(world, event));
-        self.appraisals.notice(journal);
+        self.score_cache.notice(journal);
         let mut woken = Vec::new();
         self.alarms.watchers.wake(&journal.topics, |watcher| woken.push(*watcher));
-        for (npc, concern) in woken {
-            if concern == Concern::Turn && self.brain(npc).is_some_and(|brain| !brain.nudged) {
+        for (npc, wake_reason) in woken {
+            if wake_reason == WakeReason::Turn && self.brain(npc).is_some_and(|brain| !brain.nudged) {
                 self.open(npc).brain.nudged = true;
             }
-            self.wake(world, npc, concern);
+            self.wake(world, npc, wake_reason);
         }
     }
 
     /// Only the count of its actions outlasts an entity, so that no id comes twice should it return.
     fn forget(&mut self, world: &mut World, entity: EntityId) {
-        self.appraisals.forget(entity);
+        self.score_cache.forget(entity);
         if !self.shared.inboxes.of(entity).is_empty() {
             self.shared.inboxes.change(entity, world.now(), Vec::clear);
         }
-        let switched = &mut self.outlook.switched;
+        let switched = &mut self.schedule_queries.switched;
         let own =
             switched.range((entity, Name::default())..).map(|(key, _)| key).take_while(|(whose, _)| *whose == entity);
         own.cloned().collect::<Vec<_>>().iter().for_each(|key| _ = switched.remove(key));
@@ -119,10 +119,10 @@ impl Brains {
             open.with_turn(world, &NoGoals, |turn, layers| turn.drop_everything(layers, false));
             open.come_back(world, true);
             open.brain.body.returns.iter().for_each(|own| _ = open.shared.seats.returns.remove(&(*own, entity)));
-            open.brain.body = Body { started: open.brain.body.started, ..Body::default() };
+            open.brain.body = SharedRunState { started: open.brain.body.started, ..SharedRunState::default() };
             open.brain.layers = Layers::default();
             open.brain.active.clear();
-            Concern::ALL.into_iter().for_each(|concern| open.set_wake(world, concern, Default::default()));
+            WakeReason::ALL.into_iter().for_each(|wake_reason| open.set_wake(world, wake_reason, Default::default()));
             open.protect(world);
             open.note_assignment(world);
         }
@@ -131,8 +131,10 @@ impl Brains {
 
     /// Looks again at an entity's schedules, sub-brains and detail. `placed` is for one that is back from low detail.
     fn refresh(&mut self, world: &mut World, entity: EntityId, placed: bool) {
-        let (sub_brains, dormant) = (sub_brains(&self.outlook.library, world, entity), is_dormant(world, entity));
-        let has_a_life = || dormant || !sub_brains.is_empty() || !self.outlook.followed(world, entity).is_empty();
+        let (sub_brains, dormant) =
+            (sub_brains(&self.schedule_queries.library, world, entity), is_dormant(world, entity));
+        let has_a_life =
+            || dormant || !sub_brains.is_empty() || !self.schedule_queries.followed(world, entity).is_empty();
         if !world.exists(entity) || (self.brain(entity).is_none() && !has_a_life()) {
             return;
         }
@@ -142,7 +144,7 @@ impl Brains {
         let same = sub_brains.iter().map(Arc::as_ptr).eq(layers.sub_brains.iter().map(Arc::as_ptr));
         layers.sub_brains = sub_brains;
         if !same || was_dormant != dormant {
-            open.set_due(world, Concern::Turn, world.now());
+            open.set_due(world, WakeReason::Turn, world.now());
         }
         match (was_dormant, dormant) {
             (false, true) => open.go_dormant(world),
@@ -150,16 +152,16 @@ impl Brains {
             _ => {}
         }
         open.follow_schedules(world);
-        open.set_due(world, Concern::Schedule, world.now());
+        open.set_due(world, WakeReason::Schedule, world.now());
         open.note_assignment(world);
     }
 
     /// Switches on and off the schedules that wait for this event.
     fn hear(&mut self, world: &mut World, event: &Event) {
-        let library = self.outlook.library.clone();
+        let library = self.schedule_queries.library.clone();
         for schedule in &library.schedules.items {
             let Some(switch) = &schedule.switch else { continue };
-            let own = || self.outlook.switched.keys().filter(|(_, name)| *name == schedule.name);
+            let own = || self.schedule_queries.switched.keys().filter(|(_, name)| *name == schedule.name);
             if let Some((whom, until)) = switch.hear(event, world, || own().map(|(npc, _)| *npc).collect()) {
                 self.switch(world, schedule, &whom, until);
             }
@@ -169,16 +171,16 @@ impl Brains {
     fn switch(&mut self, world: &mut World, schedule: &Schedule, whom: &[EntityId], until: Time) {
         for key in whom.iter().map(|whose| (*whose, schedule.name.clone())) {
             _ = if until > world.now() {
-                self.outlook.switched.insert(key, until)
+                self.schedule_queries.switched.insert(key, until)
             } else {
-                self.outlook.switched.remove(&key)
+                self.schedule_queries.switched.remove(&key)
             };
         }
         self.publish(world);
-        world.touch_global(Outlook::SWITCHES);
-        let number = self.outlook.library.schedules.number(&schedule.name);
+        world.touch_global(ScheduleQueries::SWITCHES);
+        let number = self.schedule_queries.library.schedules.number(&schedule.name);
         let follows =
-            |npc: &EntityId| number.is_some_and(|number| self.outlook.followed(world, *npc).contains(&number));
+            |npc: &EntityId| number.is_some_and(|number| self.schedule_queries.followed(world, *npc).contains(&number));
         let concerned = if schedule.is_personal() {
             whom.to_vec()
         } else {

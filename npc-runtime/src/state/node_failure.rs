@@ -6,21 +6,21 @@ use std::sync::Arc;
 use crate::tree::{NodeId, Tree};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Setback {
+pub(crate) struct NodeFailure {
     pub node: NodeId,
     /// It follows the node's own words, as in "`check: self.alarm` does not hold".
     pub reason: Cow<'static, str>,
     /// What happened in the tree that the node was running.
-    pub within: Option<Box<(Arc<Tree>, Setback)>>,
+    pub within: Option<Box<(Arc<Tree>, NodeFailure)>>,
 }
 
-impl Default for Setback {
+impl Default for NodeFailure {
     fn default() -> Self {
         Self::new(Tree::ROOT, "failed")
     }
 }
 
-impl Setback {
+impl NodeFailure {
     #[inline]
     pub fn new(node: NodeId, reason: impl Into<Cow<'static, str>>) -> Self {
         Self { node, reason: reason.into(), within: None }

@@ -8,10 +8,10 @@ use world_model::{Column, EntityId, Journal, Reads, Topic, Watchers, World};
 use crate::utility::Score;
 
 /// The digest of a task's name, its place and its target.
-pub(super) type Key = (u64, EntityId, EntityId);
+pub(super) type ScoreKey = (u64, EntityId, EntityId);
 
 #[derive(Clone)]
-struct Appraisal {
+struct CachedScore {
     /// `None` once it is out of date.
     score: Option<Score>,
     reads: Reads,
@@ -20,14 +20,14 @@ struct Appraisal {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Appraisals {
-    by_npc: Column<Option<Shared<FxHashMap<Key, Appraisal>>>>,
-    watchers: Watchers<(EntityId, Key)>,
+pub(super) struct ScoreCache {
+    by_npc: Column<Option<Shared<FxHashMap<ScoreKey, CachedScore>>>>,
+    watchers: Watchers<(EntityId, ScoreKey)>,
     /// How many topics of the world's open journal have been taken in.
     heard: usize,
 }
 
-impl Appraisals {
+impl ScoreCache {
     /// For a journal that has been taken from the world.
     pub fn notice(&mut self, journal: &Journal) {
         let heard = std::mem::take(&mut self.heard);
@@ -38,7 +38,7 @@ impl Appraisals {
         self.watchers.wake(topics, |(npc, key)| {
             if self.by_npc.get(*npc).as_ref().and_then(|all| all.get(key)?.score).is_some() {
                 let all = Shared::make_mut(self.by_npc.get_mut(*npc).get_or_insert_default());
-                all.entry(*key).and_modify(|appraisal| appraisal.score = None);
+                all.entry(*key).and_modify(|cached| cached.score = None);
             }
         });
     }
@@ -48,7 +48,7 @@ impl Appraisals {
         &mut self,
         world: &World,
         npc: EntityId,
-        key: Key,
+        key: ScoreKey,
         reads: &mut Reads,
         weigh: impl FnOnce(&mut Reads) -> Score,
     ) -> Score {
@@ -56,34 +56,34 @@ impl Appraisals {
         let heard = std::mem::replace(&mut self.heard, world.news().len());
         self.hear(world.news().get(heard..).unwrap_or_default());
         let all = Shared::make_mut(self.by_npc.get_mut(npc).get_or_insert_default());
-        let appraisal = all.entry(key).or_insert(Appraisal { score: None, reads: Reads::default(), wanted: true });
-        let score = appraisal.score.unwrap_or_else(|| {
+        let cached = all.entry(key).or_insert(CachedScore { score: None, reads: Reads::default(), wanted: true });
+        let score = cached.score.unwrap_or_else(|| {
             let mut read = Reads::default();
             let score = weigh(&mut read);
-            self.watchers.shift(&(npc, key), &appraisal.reads, &read);
-            (appraisal.score, appraisal.reads) = ((!read.clock).then_some(score), read);
+            self.watchers.shift(&(npc, key), &cached.reads, &read);
+            (cached.score, cached.reads) = ((!read.clock).then_some(score), read);
             score
         });
-        appraisal.wanted = true;
-        reads.merge(&appraisal.reads);
+        cached.wanted = true;
+        reads.merge(&cached.reads);
         score
     }
 
     /// Drops those of an NPC's that have not been asked for since the last time.
     pub fn prune(&mut self, npc: EntityId) {
-        self.keep(npc, |appraisal| std::mem::take(&mut appraisal.wanted));
+        self.keep(npc, |cached| std::mem::take(&mut cached.wanted));
     }
 
     pub fn forget(&mut self, npc: EntityId) {
         self.keep(npc, |_| false);
     }
 
-    fn keep(&mut self, npc: EntityId, keeps: impl Fn(&mut Appraisal) -> bool) {
+    fn keep(&mut self, npc: EntityId, keeps: impl Fn(&mut CachedScore) -> bool) {
         if self.by_npc.get(npc).is_none() {
             return;
         }
         let all = Shared::make_mut(self.by_npc.get_mut(npc).get_or_insert_default());
-        for (key, dropped) in all.extract_if(|_, appraisal| !keeps(appraisal)) {
+        for (key, dropped) in all.extract_if(|_, cached| !keeps(cached)) {
             self.watchers.shift(&(npc, key), &dropped.reads, &Reads::default());
         }
         if all.is_empty() {
@@ -104,12 +104,12 @@ mod tests {
         let mut scope = Scope::new(world.schema());
         scope.bind("self", Type::Entity, Place::Slot(0)).bind("x", Type::Entity, Place::Slot(1));
         let weight = testing::sound(|diags| scope.number(&testing::yaml(weight), diags));
-        let ([ada, targets @ ..], mut appraisals) = ([0, 1, 2].map(EntityId::from_index), Appraisals::default());
+        let ([ada, targets @ ..], mut score_cache) = ([0, 1, 2].map(EntityId::from_index), ScoreCache::default());
         let after = |(round, change): (usize, &&dyn Fn(&mut World))| {
             change(&mut world);
             // It must make no difference whether the journal has been passed on yet.
             if round % 2 == 0 {
-                appraisals.notice(&world.take_journal());
+                score_cache.notice(&world.take_journal());
             }
             let mut weighed = String::new();
             let weights = targets.map(|target| {
@@ -118,9 +118,9 @@ mod tests {
                     let frame = [ada, target].map(Value::Entity);
                     Score { rank: 0.0, weight: Eval::new(&world, &frame).recording(reads).score(&weight) }
                 };
-                appraisals.score(&world, ada, (0, EntityId::NOBODY, target), &mut Reads::default(), weigh).weight
+                score_cache.score(&world, ada, (0, EntityId::NOBODY, target), &mut Reads::default(), weigh).weight
             });
-            appraisals.prune(ada);
+            score_cache.prune(ada);
             (weighed, weights)
         };
         changes.iter().enumerate().map(after).collect()

@@ -3,17 +3,17 @@
 use smallvec::SmallVec;
 use world_model::{Aspect, EntityId, Eval, Formula, Kind, Name, Reads, Time, Topic, Value, World};
 
-use super::Outlook;
-use crate::library::{Entry, Schedule};
-use crate::state::Active;
+use super::ScheduleQueries;
+use crate::library::{Schedule, ScheduleEntry};
+use crate::state::ActiveEntry;
 
 /// The entries that count at one time, and when the clock may next change that.
-pub(crate) struct Counting {
-    pub entries: SmallVec<[Active; 2]>,
+pub(crate) struct ActiveEntries {
+    pub entries: SmallVec<[ActiveEntry; 2]>,
     pub until: Time,
 }
 
-impl Outlook {
+impl ScheduleQueries {
     /// Changes whenever an event switches a schedule on or off.
     pub const SWITCHES: Aspect = Aspect::named("schedule switches", 0);
 
@@ -44,17 +44,17 @@ impl Outlook {
         self.switched.get(&(whose, schedule.name.clone())).copied().unwrap_or(Time::ZERO)
     }
 
-    pub fn entry(&self, active: Active) -> (&Schedule, &Entry) {
+    pub fn entry(&self, active: ActiveEntry) -> (&Schedule, &ScheduleEntry) {
         let schedule = &self.library.schedules.items[active.schedule as usize];
         (schedule, &schedule.entries[active.entry as usize])
     }
 
     /// Conditions are taken as they are now, whatever the `time`.
-    pub fn counting(&self, world: &World, npc: EntityId, time: Time, reads: &mut Reads) -> Counting {
+    pub fn counting(&self, world: &World, npc: EntityId, time: Time, reads: &mut Reads) -> ActiveEntries {
         let frame = [Value::Entity(npc)];
         let mut eval = Eval::new(world, &frame).recording(reads);
         let mut allows = |when: &Option<Formula>| when.as_ref().is_none_or(|when| eval.holds(when));
-        let (mut entries, mut until, mut highest) = (SmallVec::<[Active; 2]>::new(), Time::NEVER, None);
+        let (mut entries, mut until, mut highest) = (SmallVec::<[ActiveEntry; 2]>::new(), Time::NEVER, None);
         for number in self.followed(world, npc) {
             let schedule = &self.library.schedules.items[number];
             let on_until = self.on_until(schedule, npc);
@@ -70,7 +70,7 @@ impl Outlook {
                         entries.clear();
                         highest = standing;
                     }
-                    entries.push(Active { schedule: number as u32, entry: index, place: EntityId::NOBODY });
+                    entries.push(ActiveEntry { schedule: number as u32, entry: index, place: EntityId::NOBODY });
                 }
             }
         }
@@ -79,11 +79,11 @@ impl Outlook {
                 active.place = eval.value_or_nobody(place).entity();
             }
         }
-        Counting { entries, until }
+        ActiveEntries { entries, until }
     }
 
     /// As `World::protection`: the strictest governs.
-    pub fn protection(&self, entries: &[Active]) -> i64 {
+    pub fn protection(&self, entries: &[ActiveEntry]) -> i64 {
         entries.iter().map(|active| self.entry(*active).1.protection).max().unwrap_or(i64::MIN)
     }
 
