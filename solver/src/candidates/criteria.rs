@@ -75,6 +75,7 @@ impl<'a> Criteria<'a> {
         self.within.blocks(self.blocks).flat_map(|block| ones(self.used(block)).map(move |word| 64 * block + word))
     }
 
+    #[inline]
     pub fn word_count(&self) -> usize {
         self.within.blocks(self.blocks).map(|block| self.used(block).count_ones() as usize).sum()
     }

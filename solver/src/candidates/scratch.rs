@@ -13,7 +13,7 @@ thread_local! {
     static SPARE: RefCell<Vec<CandidateScratch>> = const { RefCell::new(Vec::new()) };
 }
 
-/// What is known of one entity in one row. The join notes `Suits` once it has passed every test.
+/// What is known of one entity in one row. The join notes `Suits` once the rules and every test have passed it.
 #[derive(Clone, Copy)]
 pub(crate) enum Note {
     /// It passes the role's cheap tests, or it does not.
@@ -58,6 +58,7 @@ pub(crate) struct CandidateScratch {
 
 impl CandidateScratch {
     /// With blank notes, and no blocks.
+    #[inline]
     pub fn take(rows: usize, numbered: usize) -> Self {
         let mut scratch = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
         if scratch.notes.len() < rows * numbered {
@@ -65,9 +66,11 @@ impl CandidateScratch {
         }
         scratch.candidates.clear();
         scratch.numbers.clear();
-        Self { numbered, width: numbered.div_ceil(64 * 64), ..scratch }
+        (scratch.numbered, scratch.width) = (numbered, numbered.div_ceil(64 * 64));
+        scratch
     }
 
+    #[inline]
     pub fn with_blocks(mut self, rows: usize) -> Self {
         let blocks = rows * self.width;
         if self.blocks.len() < blocks {

@@ -38,7 +38,7 @@ impl<'a> TermReader<'a> {
             budget,
             plan,
             given: problem.given,
-            active: (0..problem.pattern.conditions().len()).map(|condition| problem.tests(condition)).collect(),
+            active: problem.active_conditions(),
             vars: vec![UNBOUND; plan.variables.roles.len()],
             members: vec![SmallVec::new(); problem.seats.len()],
             frame: Vec::new(),

@@ -6,6 +6,7 @@ use super::{CandidateScratch, Note, TermReader};
 
 impl TermReader<'_> {
     /// Whether the clauses that are about no role hold.
+    #[inline]
     pub fn constants_hold(&mut self) -> bool {
         self.passes(&self.plan.constant, EntityId::NOBODY)
     }

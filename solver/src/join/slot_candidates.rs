@@ -72,12 +72,16 @@ impl CastJoin<'_> {
     /// The rules and the costly tests, which are put off until the slot's member is in a whole cast.
     pub(super) fn passes_last_tests(&mut self, slot: usize) -> bool {
         let (role, entity) = (self.slot_plan.slots[slot].role, self.members[slot]);
-        self.scratch.has(slot, entity, Note::Suits) || {
-            let passes =
-                !self.problem.bars(role, entity) && self.reader.passes_costly(role, entity, &mut self.scratch, slot);
-            self.scratch.set(slot, entity, Note::Suits, passes);
-            passes
+        if self.scratch.has(slot, entity, Note::Suits) {
+            return true;
         }
+        let passes =
+            !self.problem.bars(role, entity) && self.reader.passes_costly(role, entity, &mut self.scratch, slot);
+        // Only the rules' answer is worth a note of its own.
+        if passes && self.problem.live {
+            self.scratch.set(slot, entity, Note::Suits, true);
+        }
+        passes
     }
 
     /// Adds to the scratch's `numbers` those of the words in which the slot may have candidates.

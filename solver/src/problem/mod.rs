@@ -167,6 +167,16 @@ impl<'a> Problem<'a> {
         !(trusted || self.waived.get(condition) == Some(&true) || roles.iter().any(vacant))
     }
 
+    /// For each condition, whether it is in force.
+    pub(crate) fn active_conditions(&self) -> SmallVec<[bool; 16]> {
+        let count = self.pattern.conditions().len();
+        // Nearly always all are, and every cast would pay for asking about each.
+        if !self.trusts_kept && self.waived.is_empty() && self.seats.iter().all(|seats| seats.max > 0) {
+            return SmallVec::from_elem(true, count);
+        }
+        (0..count).map(|condition| self.tests(condition)).collect()
+    }
+
     /// The conditions in force.
     pub(crate) fn conditions(&self) -> Vec<usize> {
         (0..self.pattern.conditions().len()).filter(|&condition| self.tests(condition)).collect()
