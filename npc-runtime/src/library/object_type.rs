@@ -7,7 +7,7 @@ use world_model::document::forms::{Conditions, Flag, Many, Named, Whole};
 use world_model::{Diagnostics, EntityId, Eval, Formula, Name, Node, Reads, Scope, Type, Value, World};
 
 use super::SubBrain;
-use crate::tree::{NodeId, NodeReader, Op, Tree, TreeForm, Vocabulary, Walking};
+use crate::tree::{NodeId, NodeOp, NodeReader, Tree, TreeForm, Vocabulary, Walking};
 
 world_model::keys! {
     pub struct ObjectTypeKeys {
@@ -74,7 +74,7 @@ impl Offer {
     /// The node that walks to the object, if the user walks there first.
     pub fn walk(tree: &Tree) -> Option<NodeId> {
         let root = tree.node(Tree::ROOT);
-        matches!(root.op, Op::Walking(Walking::Visit(_))).then(|| root.children[0])
+        matches!(root.op, NodeOp::Walking(Walking::Visit(_))).then(|| root.children[0])
     }
 
     pub fn is_open_to(&self, world: &World, user: EntityId, object: EntityId, reads: &mut Reads) -> bool {
