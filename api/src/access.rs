@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use serde::Serialize;
+use stage::operations::Writer;
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
@@ -32,6 +33,15 @@ pub enum Scope {
 }
 
 impl Scope {
+    pub fn of(writers: &[Writer]) -> Vec<Self> {
+        let scope = |writer: &Writer| match writer {
+            Writer::Designer => Self::Designer,
+            Writer::Game => Self::Game,
+            Writer::Director => Self::Director,
+        };
+        writers.iter().map(scope).collect()
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Designer => "designer",

@@ -5,7 +5,8 @@ use std::fs;
 use anyhow::Result;
 use serde_json::json;
 use stage::document::{self, Format};
-use stage::{Handler, Json, Node, Problem, Stage, Time};
+use stage::operations::Handler;
+use stage::{Json, Node, Problem, Stage, Time};
 
 use crate::options::Options;
 use crate::timing::timed;
@@ -34,16 +35,13 @@ impl Local {
 
     /// Parses the request, makes it, and writes the reply.
     pub fn call(&mut self, name: &str, request: &str) -> Result<String> {
-        let request = parse(request)?;
-        Ok(match Stage::handler(name)? {
-            Handler::Read(read) => read(&self.0, &request)?,
-            Handler::Write(write) => {
-                let reply = write(&mut self.0, &request)?;
-                // Nothing here keeps a database.
-                self.0.discard_batch();
-                reply
-            }
-        })
+        let operation = stage::OPERATIONS.find(name)?;
+        let reply = operation.call(&mut self.0, &parse(request)?)?;
+        if let Handler::Write(..) = operation.handler {
+            // Nothing here keeps a database.
+            self.0.discard_batch();
+        }
+        Ok(Box::<str>::from(reply).into())
     }
 
     pub fn ask(&mut self, name: &str, request: &Json) -> Result<Json> {

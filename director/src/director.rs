@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use world_model::world::Journal;
-use world_model::{Damaged, Diagnostics, EntityId, Fields, Name, Reads, Records, Time, Watchers, World};
+use world_model::{Damaged, Diagnostics, EntityId, Name, Node, Reads, Records, Time, Watchers, World};
 
 use crate::Plots;
 use crate::ledger::Ledger;
@@ -118,10 +118,10 @@ impl Director {
         &self,
         world: &World,
         name: &Name,
-        fields: &mut Fields,
+        request: &Node,
+        given: &[Node],
         diags: &mut Diagnostics,
     ) -> BTreeMap<Name, EntityId> {
-        let given = fields.entries("args", diags);
         let (Some(plot), mut args) = (self.content.plots.get(name), BTreeMap::new()) else { return BTreeMap::new() };
         for entry in given {
             match plot.model.params.slot(&entry.key()) {
@@ -132,7 +132,7 @@ impl Director {
         for param in plot.model.params.names().filter(|param| !plot.args.contains_key(*param)) {
             if given.iter().all(|entry| entry.key() != *param) {
                 let hint = format!("add `args: {{{param}: ID}}`");
-                diags.error(fields.node(), "missing_key", format!("`{name}` needs its `{param}`")).hint(hint);
+                diags.error(request, "missing_key", format!("`{name}` needs its `{param}`")).hint(hint);
             }
         }
         args

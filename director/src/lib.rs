@@ -20,6 +20,6 @@ mod watch;
 pub use director::Director;
 pub use plot::{Booking, Desk, PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStatus, PlotStep, PlotView};
 pub use plots::{Plots, SECTIONS};
-pub use query::{Query, QueryAnswer, QueryRow};
+pub use query::{Query, QueryAnswer, QueryKeys, QueryRow};
 pub use story::{Sifted, Story, StoryMatch};
 pub use watch::WatchView;

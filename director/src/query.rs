@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use solver::{Cast, Mode, Pattern, Problem};
 use utoipa::ToSchema;
-use world_model::document::Content;
+use world_model::document::forms::{Conditions, Expression, Many, Named, Seed, Whole, Word};
+use world_model::document::{Content, Keys};
 use world_model::{Diagnostics, EntityId, Eval, Fault, Fields, Formula, Json, Name, Node, Schema, Scope, Type, World};
 
 use crate::frame::{Params, to_json};
@@ -21,11 +22,11 @@ const MAX_BUDGET: u64 = 20 * solver::DEFAULT_BUDGET;
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct QueryRow {
     /// An id for each single role, and a list of ids for each group.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub roles: Json,
     pub score: f64,
     /// What `select` asked for. A value that reads a missing entity is null.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub values: Json,
 }
 
@@ -36,6 +37,38 @@ pub struct QueryAnswer {
     pub count: u64,
     /// False if `budget` or `limit` cut the answer short.
     pub complete: bool,
+}
+
+world_model::forms! {
+    /// The limit of `all` comes from other keys.
+    pub QueryMode -> Mode: "mode" ["all" => Mode::All { limit: 0 }, "count" => Mode::Count, "any" => Mode::Any, "best" => Mode::Best];
+    pub QueryRoles -> &'n Node: |node, _| Some(node), |_| serde_json::json!({"type": "object", "additionalProperties": true});
+}
+
+world_model::keys! {
+    /// A pattern in the casting language, and what to return of each match.
+    pub struct QueryKeys {
+        /// As in a situation. With none there is one match, for evaluating expressions.
+        roles: QueryRoles,
+        /// What must hold of a match.
+        conditions as "where": Conditions,
+        /// How good a match is.
+        score: Expression,
+        /// A name and an expression for each value wanted.
+        select: Named<Expression>,
+        /// A number for each match; the lowest come first.
+        order_by: Expression,
+        /// Ids that a role must include.
+        pin: Named<Many<Word>>,
+        /// The most rows. Default 100.
+        limit: Whole<1, 1000> = 100,
+        /// Default: all.
+        mode: QueryMode = Mode::All { limit: 0 },
+        /// Varies the answer of `any`.
+        seed: Seed = 0,
+        /// In units of work.
+        budget: Whole<0>,
+    }
 }
 
 pub struct Query {
@@ -60,19 +93,17 @@ pub(crate) fn read_pattern(fields: &mut Fields, schema: &Arc<Schema>, diags: &mu
 
 impl Query {
     pub fn read(fields: &mut Fields, world: &World, diags: &mut Diagnostics) -> Self {
-        let pattern = read_pattern(fields, world.schema(), diags);
+        let QueryKeys { node, select, order_by, pin, limit, mut mode, seed, budget, .. } = Keys::take(fields, diags);
+        let pattern = read_pattern(&mut node.fields(&mut Diagnostics::default()), world.schema(), diags);
         let roles = Params::of_roles(&pattern);
         let scope = roles.scope(world.schema());
-        let chosen = fields.entries("select", diags).iter();
-        let select = chosen.map(|entry| (entry.key(), scope.expression(entry, &Type::Unknown, diags))).collect();
-        let order_by = fields.get("order_by").map(|node| scope.number(node, diags));
-        let pins = fields.entries("pin", diags).iter().flat_map(|pin| read_pin(pin, &roles, world, diags)).collect();
-        let limit = fields.get("limit").and_then(|node| node.whole(1, 1_000, diags)).unwrap_or(100) as usize;
-        let all = Mode::All { limit: if order_by.is_some() { MAX_ORDERED } else { limit } };
-        let modes = [("all", all), ("count", Mode::Count), ("any", Mode::Any), ("best", Mode::Best)];
-        let mode = fields.get("mode").and_then(|node| node.choice("mode", &modes, diags)).unwrap_or(all);
-        let seed = fields.get("seed").and_then(|node| node.seed(diags)).unwrap_or(0);
-        let budget = fields.get("budget").and_then(|node| node.whole(0, i64::MAX, diags));
+        let select = select.iter().map(|entry| (entry.key(), scope.expression(entry, &Type::Unknown, diags))).collect();
+        let order_by = order_by.map(|node| scope.number(node, diags));
+        let pins = pin.iter().flat_map(|pin| read_pin(pin, &roles, world, diags)).collect();
+        let limit = limit as usize;
+        if let Mode::All { limit: most } = &mut mode {
+            *most = if order_by.is_some() { MAX_ORDERED } else { limit };
+        }
         let budget = budget.map_or(solver::DEFAULT_BUDGET, |budget| MAX_BUDGET.min(budget as u64));
         Self { pattern, roles, select, order_by, pins, mode, limit, seed, budget }
     }

@@ -8,7 +8,7 @@ use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
-use stage::{Outcome, Problem};
+use stage::{Problem, Result};
 
 pub use world::World;
 
@@ -33,7 +33,7 @@ fn bad_argument(what: &str) -> Problem {
     Problem::new(400, "bad_argument", what)
 }
 
-unsafe fn slice<'a, T>(data: *const T, len: usize) -> Outcome<&'a [T]> {
+unsafe fn slice<'a, T>(data: *const T, len: usize) -> Result<&'a [T]> {
     match len {
         0 => Ok(&[]),
         _ if data.is_null() => Err(bad_argument("a pointer is NULL, but its length is not 0")),
@@ -42,14 +42,14 @@ unsafe fn slice<'a, T>(data: *const T, len: usize) -> Outcome<&'a [T]> {
     }
 }
 
-unsafe fn name<'a>(text: *const c_char) -> Outcome<&'a str> {
+unsafe fn name<'a>(text: *const c_char) -> Result<&'a str> {
     // SAFETY: the caller promises a C string.
     let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) });
     text.and_then(|text| text.to_str().ok()).ok_or_else(|| bad_argument("a name is NULL or not UTF-8"))
 }
 
 /// Runs `work`, keeps any panic on this side, and hands over its reply or problem.
-unsafe fn answer(world: *const World, out: *mut Buffer, work: impl FnOnce(&World) -> Outcome<Vec<u8>>) -> i32 {
+unsafe fn answer(world: *const World, out: *mut Buffer, work: impl FnOnce(&World) -> Result<Vec<u8>>) -> i32 {
     // SAFETY: the caller promises NULL or a live world.
     let world = unsafe { world.as_ref() }.ok_or_else(|| bad_argument("the world is NULL"));
     let outcome = catch_unwind(AssertUnwindSafe(|| work(world?))).unwrap_or_else(|_| {
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn callboard_content(
     unsafe {
         answer(world, out, |world| {
             let files = slice(files, count)?.iter().map(|file| Ok((name(file.name)?, slice(file.data, file.len)?)));
-            world.content(&files.collect::<Outcome<Vec<_>>>()?, reset != 0)
+            world.content(&files.collect::<Result<Vec<_>>>()?, reset != 0)
         })
     }
 }

@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::json;
 use stage::document::{Format, parse};
-use stage::{Handler, Node, Outcome, Problem, Stage};
+use stage::operations::Handler;
+use stage::{Node, Problem, Result, Stage};
 
 /// One world. It always holds the state after the last write that ended well.
 pub struct World(Mutex<Stage>);
@@ -38,7 +39,7 @@ impl World {
     }
 
     /// So does a write, so that a panic halfway leaves the world as it was.
-    pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Stage) -> Outcome<T>) -> Outcome<T> {
+    pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Stage) -> Result<T>) -> Result<T> {
         let mut stage = self.stage();
         let mut draft = stage.clone();
         let reply = work(&mut draft)?;
@@ -47,17 +48,17 @@ impl World {
         Ok(reply)
     }
 
-    pub(crate) fn call(&self, name: &str, json: &[u8]) -> Outcome<Vec<u8>> {
-        let handler = Stage::handler(name)?;
+    pub(crate) fn call(&self, name: &str, json: &[u8]) -> Result<Vec<u8>> {
+        let operation = authoring::OPERATIONS.find(name)?;
         let request = if json.is_empty() { Node::from_json(&json!({})) } else { parse(json, Format::Json, None)? };
-        match handler {
-            Handler::Read(read) => read(&self.copy(), &request),
-            Handler::Write(write) => self.write(|stage| write(stage, &request)),
-        }
-        .map(String::into_bytes)
+        let reply = match operation.handler {
+            Handler::Read(..) => operation.call(&mut self.copy(), &request),
+            Handler::Write(..) => self.write(|stage| operation.call(stage, &request)),
+        };
+        Ok(Box::<str>::from(reply?).into_boxed_bytes().into())
     }
 
-    pub(crate) fn content(&self, files: &[(&str, &[u8])], reset: bool) -> Outcome<Vec<u8>> {
+    pub(crate) fn content(&self, files: &[(&str, &[u8])], reset: bool) -> Result<Vec<u8>> {
         let (mut documents, mut unparsable) = (Vec::new(), Vec::new());
         for (name, bytes) in files {
             parse(bytes, format_of(name), Some(name))
@@ -75,7 +76,7 @@ impl World {
         self.copy().save()
     }
 
-    pub(crate) fn load(&self, save: &[u8]) -> Outcome<Vec<u8>> {
+    pub(crate) fn load(&self, save: &[u8]) -> Result<Vec<u8>> {
         self.write(|stage| {
             stage.load(save, nonce())?;
             Ok(json!({"epoch": stage.epoch(), "seq": stage.seq(), "time": stage.now().seconds()})

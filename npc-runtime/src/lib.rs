@@ -19,9 +19,9 @@ mod turn;
 mod utility;
 
 pub use brains::{
-    ActionState, ActionView, Assignment, BeliefView, Brains, ConsiderationView, EntryView, FailureView, LayerView,
-    Letter, MOST_PATIENT_LAPS, MessageView, Mind, NodeView, OptionView, Protector, Report, ReportStatus, Source,
-    SubBrainView,
+    ActionState, ActionView, Assignment, BeliefView, Brains, ConsiderationView, EntryView, FailureView, GameMessage,
+    GameMessageKeys, LayerView, MOST_PATIENT_LAPS, MessageView, Mind, NodeView, OptionView, Protector, Report,
+    ReportKeys, Source, SubBrainView,
 };
 pub use library::{Library, SECTIONS};
 pub use state::{Cue, Part, PartNews, PartNotice};

@@ -18,7 +18,7 @@ pub struct SceneView {
     /// The ids of each role's members.
     #[schema(value_type = std::collections::HashMap<String, Vec<String>>)]
     pub roles: Map<String, Json>,
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub variables: Map<String, Json>,
     pub tags: Vec<Name>,
     /// The first place in its cast, or else the smallest place around its first member.

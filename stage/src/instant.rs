@@ -3,7 +3,10 @@
 use world_model::{Cause, Event, Time};
 
 use crate::Stage;
-use crate::steering::Desk;
+use crate::scene_requester::SceneRequester;
+
+/// The furthest that one step may go.
+pub const MAX_STEP: Time = Time::DAY.times(366);
 
 /// Far more rounds than sound content needs: scenes and trees bound their own loops, so only two floors that keep
 /// waking each other get here.
@@ -26,8 +29,22 @@ impl Stage {
         self.world.next_due().min(self.brains.next_due()).min(self.scenes.next_due()).min(self.director.next_due())
     }
 
+    /// The next instant to play when going one at a time. It pauses after one that would not come to rest.
+    pub fn next_instant(&self) -> Time {
+        Some(self.next_due())
+            .filter(|due| *due > self.now())
+            .unwrap_or(self.now().next_multiple(self.world.schema().settings.recheck))
+    }
+
+    /// Advances the clock for a keeper of time that is not the game. `seq` stays, and the next step tells what happened.
+    pub fn advance(&mut self, by: Time, skip: bool) {
+        self.brains.set_skip(&mut self.world, skip);
+        self.play_until((self.now() + by.clamp(Time::ZERO, MAX_STEP)).min(Time::LAST));
+        self.gather_changes();
+    }
+
     /// Plays the present instant, and every later one up to and at `end`.
-    pub(crate) fn play_until(&mut self, end: Time) {
+    fn play_until(&mut self, end: Time) {
         loop {
             let quiet = self.settle(Depth::Cast);
             // After a restless instant, a pause keeps the step from crawling a millisecond at a time.
@@ -79,7 +96,7 @@ impl Stage {
         acted
             || advanced
             || self.world.has_news()
-            || self.director.advance(&mut self.world, &mut Desk::new(&mut self.scenes))
+            || self.director.advance(&mut self.world, &mut SceneRequester(&mut self.scenes))
     }
 
     /// Passes on what has changed in the world.

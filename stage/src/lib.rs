@@ -1,21 +1,25 @@
 //! One world as a whole: content, the step, requests and replies, save and load. It does no I/O.
 //!
-//! Every request is a method of [`Stage`] that reads a [`Node`] and gives a reply or a [`Problem`]. A refused request
-//! changes nothing. [`Stage::call`] reaches them all by name.
+//! Every request is a row of [`OPERATIONS`], whose handler reads a [`Node`] and gives a reply or a [`Problem`]. A
+//! refused request changes nothing.
 
-mod calls;
 mod content;
+mod digest;
+mod event_kinds;
 #[cfg(test)]
 mod hostile;
 mod instant;
 mod ledger;
+pub mod operations;
+mod paging;
 mod problem;
-pub mod rehearsal;
+pub mod reading;
+mod receipts;
 mod requests;
-pub mod scenario;
+mod scene_requester;
 mod steering;
+mod step_reply;
 mod store;
-mod survey;
 mod telling;
 
 use std::collections::BTreeMap;
@@ -23,20 +27,30 @@ use std::sync::Arc;
 
 use director::Director;
 use npc_runtime::Brains;
-use scenes::Scenes;
+use scenes::{Playbook, Scenes};
 use world_model::{Name, World};
 
-pub use calls::{Call, Handler};
-pub use content::{ClosedConflict, Conflict, ConflictsPage, ContentReply, Files, Merge, SECTIONS, Side};
-pub use problem::{Outcome, Problem};
-pub use requests::*;
-pub use steering::*;
+pub use content::{Conflict, ContentKeys, ContentReply, Files, Merge, SECTIONS, Side};
+pub use event_kinds::EventView;
+pub use instant::MAX_STEP;
+pub use operations::OPERATIONS;
+pub use paging::PageRequest;
+pub use problem::{Problem, Result};
+pub use receipts::Keyed;
+pub use requests::assignments::{AssignmentsPage, list_assignments};
+pub use requests::casts::{PreviewOptions, preview_cast};
+pub use requests::definitions::{Document, get_situation};
+pub use requests::events::{EventsPage, list_events};
+pub use requests::step::StepRequest;
+pub use requests::world::WorldSummary;
 pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC};
-pub use survey::{ConditionPlace, MapEntity, MapReply, Trial, TrialRequest};
-pub use world_model::{Damaged, Diagnostic, Diagnostics, Fields, Json, Node, Records, Severity, Time, document};
+pub use world_model::{Damaged, Diagnostic, Diagnostics, Json, Node, Records, Severity, Time, document, forms, keys};
 
 use content::{Authorship, Edition};
+use instant::Depth;
 use ledger::Ledger;
+use receipts::Receipts;
+use step_reply::StepReply;
 use telling::Telling;
 
 /// A world. A clone is cheap and independent: make one for whatever must not hold up the next step.
@@ -98,5 +112,39 @@ impl Stage {
     /// How many steps the world has taken.
     pub fn seq(&self) -> u64 {
         self.telling.head.seq
+    }
+}
+
+/// For tools that look into a world, or play a copy of it.
+impl Stage {
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn brains(&self) -> &Brains {
+        &self.brains
+    }
+
+    pub fn scenes(&self) -> &Scenes {
+        &self.scenes
+    }
+
+    pub fn playbook(&self) -> &Playbook {
+        &self.edition.playbook
+    }
+
+    /// Nothing reacts to a change until `react_to_changes` or the next write.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Plays the present instant, as after a write that is not a step.
+    pub fn react_to_changes(&mut self) {
+        self.finish(Depth::Choose);
+    }
+
+    /// From now on, quiet scenes have events too.
+    pub fn announce_quiet_scenes(&mut self) {
+        self.scenes.announce_quiet();
     }
 }

@@ -5,7 +5,7 @@ use world_model::document::suggest;
 use world_model::{Diagnostic, Diagnostics, Severity};
 
 /// A reply, or why there is none.
-pub type Outcome<T> = Result<T, Problem>;
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// Why a request was refused, as an RFC 9457 problem document.
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -1,19 +1,15 @@
 //! Idempotency keys: a write that is sent again with its key gets its first reply, and does nothing.
 
-use std::borrow::Cow;
-use std::marker::PhantomData;
-
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use utoipa::openapi::{RefOr, Schema};
-use utoipa::{PartialSchema, ToSchema};
+
 use world_model::base::mix;
 use world_model::{Cause, Damaged, Event, Name, Node, Records, Value};
 
-use crate::instant::Depth;
-use crate::requests::{digest, read};
+use crate::digest::digest;
+use crate::reading::read_fields;
 use crate::store::Table;
-use crate::{Outcome, Problem, Stage};
+use crate::{Problem, Result, Stage};
 
 /// Logs, so neither a save nor the hash has them.
 const KIND: &str = "log-receipt";
@@ -26,27 +22,6 @@ const KEPT_PAGES: usize = 1000;
 const LONGEST_KEY: usize = 255;
 const KEY: &str = "idempotency_key";
 
-/// The reply to a director's write: an `R`, as the JSON that it was when the write was first made.
-#[derive(Debug, Serialize)]
-#[serde(transparent, bound = "")]
-pub struct Written<R>(pub Box<RawValue>, #[serde(skip)] PhantomData<R>);
-
-impl<R: ToSchema> PartialSchema for Written<R> {
-    fn schema() -> RefOr<Schema> {
-        R::schema()
-    }
-}
-
-impl<R: ToSchema> ToSchema for Written<R> {
-    fn name() -> Cow<'static, str> {
-        R::name()
-    }
-
-    fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
-        R::schemas(schemas);
-    }
-}
-
 /// An idempotency key, with the request that it came with.
 #[derive(Clone, Debug)]
 pub struct Keyed {
@@ -56,7 +31,7 @@ pub struct Keyed {
 }
 
 impl Keyed {
-    pub fn new(key: &str, call: &str, request: &Node) -> Outcome<Self> {
+    pub fn new(key: &str, call: &str, request: &Node) -> Result<Self> {
         if !(1..=LONGEST_KEY).contains(&key.len()) {
             let detail = format!("an idempotency key has 1 to {LONGEST_KEY} bytes; a UUID will do");
             return Err(Problem::new(422, "invalid", detail));
@@ -171,7 +146,7 @@ impl Receipts {
 
 impl Stage {
     /// The first reply to this request, if it has been carried out. It is refused if the key has had another use.
-    pub fn receipt(&self, keyed: &Keyed) -> Outcome<Option<Box<RawValue>>> {
+    pub fn receipt(&self, keyed: &Keyed) -> Result<Option<Box<RawValue>>> {
         let Receipts { latest, by_key, spent, .. } = &self.receipts;
         if let Some(receipt) = by_key.get(&keyed.key).and_then(|number| latest.get(number)) {
             return if receipt.request == keyed.request {
@@ -217,37 +192,15 @@ impl Stage {
         &mut self,
         call: &str,
         request: &Node,
-        write: impl FnOnce(&mut Self, &Node) -> Outcome<R>,
-    ) -> Outcome<Box<RawValue>> {
+        write: impl FnOnce(&mut Self, &Node) -> Result<R>,
+    ) -> Result<Box<RawValue>> {
         if request.get(KEY).is_none() {
             return self.write_once(None, |stage| write(stage, request));
         }
         let (options, request) = request.split(&[KEY]);
-        let key = read(&options, |fields, diags| Some(fields.get(KEY).and_then(|node| node.name(diags))))?;
+        let key = read_fields(&options, |fields, diags| Some(fields.get(KEY).and_then(|node| node.name(diags))))?;
         let keyed = key.map(|key| Keyed::new(&key, call, &request)).transpose()?;
         self.write_once(keyed, |stage| write(stage, &request))
-    }
-
-    /// Makes a director's write, which may name an `epoch`. `write` gets the request without it, and works on a draft
-    /// that is dropped if it is refused.
-    pub(super) fn once<R: Serialize>(
-        &mut self,
-        call: &str,
-        request: &Node,
-        write: impl FnOnce(&mut Self, &Node) -> Outcome<R>,
-    ) -> Outcome<Written<R>> {
-        let (options, request) = request.split(&["epoch"]);
-        let epoch = read(&options, |fields, diags| Some(fields.get("epoch").and_then(|node| node.text(diags))))?;
-        self.check_epoch(epoch.as_ref())?;
-        let mut draft = self.clone();
-        let reply = draft.call_once(call, &request, write)?;
-        *self = draft;
-        Ok(Written(reply, PhantomData))
-    }
-
-    /// Lets the world react to a director's write. Nothing is cast until the next step.
-    pub(super) fn steered(&mut self) {
-        self.finish(Depth::Choose);
     }
 }
 

@@ -2,16 +2,10 @@ use director::Booking;
 use scenes::{Refusal, Request, Scenes, ticket_id, ticket_number};
 use world_model::{Cause, Name, World};
 
-/// Passes the plots' wishes on to the scenes, which the director's crate does not know.
-pub(crate) struct Desk<'a>(&'a mut Scenes);
+/// Files the plots' tickets with the scenes, which the director's crate does not know.
+pub(crate) struct SceneRequester<'a>(pub(crate) &'a mut Scenes);
 
-impl<'a> Desk<'a> {
-    pub(crate) fn new(scenes: &'a mut Scenes) -> Self {
-        Self(scenes)
-    }
-}
-
-impl director::Desk for Desk<'_> {
+impl director::Desk for SceneRequester<'_> {
     fn book(&mut self, world: &mut World, booking: Booking) -> Result<Name, String> {
         let Booking { plot, situation, pins, priority, from, deadline } = booking;
         let request =

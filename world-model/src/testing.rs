@@ -52,11 +52,9 @@ pub fn world_of(content: &Node, seed: u64) -> World {
         let entities: Vec<_> = specs.iter().map(|spec| world.put(spec)).collect();
         entities.into_iter().zip(&specs).for_each(|(entity, spec)| world.post_beliefs(entity, &[], &spec.beliefs));
         for node in items("links") {
-            let mut fields = node.fields(diags);
-            LinkSpec::read(&mut fields, &schema, diags)
+            LinkSpec::read(crate::document::Keys::of(node, diags), &schema, diags)
                 .apply(&mut world)
                 .unwrap_or_else(|notice| panic!("{}", notice.message));
-            fields.finish(diags);
         }
     });
     world

@@ -8,7 +8,7 @@ import { h } from "./base/dom.js";
 import { note, prose } from "./parts/widgets.js";
 import { Refusal, World, request } from "./server/client.js";
 import { frame } from "./shell/frame.js";
-import { gate, noWorlds, signIn } from "./shell/gate.js";
+import { entryPage, noWorlds, signIn } from "./shell/entry-pages.js";
 import { applyTheme } from "./shell/theme.js";
 
 const RETRY_MILLISECONDS = 2000;
@@ -37,7 +37,7 @@ async function page(closed) {
     const wayOut = [403, 404].includes(error.status)
       ? h("a", { href: "#/" }, "Open another world")
       : note("Trying again…");
-    return forNow(gate("Cannot open this world", h("p", {}, prose(error.message)), wayOut));
+    return forNow(entryPage("Cannot open this world", h("p", {}, prose(error.message)), wayOut));
   }
 }
 
@@ -48,7 +48,7 @@ async function start() {
   if (signal.aborted) return;
   // A notice that has not changed stays, and so does the focus in it.
   if (!nodes[0].isEqualNode(document.body.firstChild) || document.forms.length) document.body.replaceChildren(...nodes);
-  document.querySelector(".gate")?.querySelector("input")?.focus();
+  document.querySelector(".entry-page")?.querySelector("input")?.focus();
 }
 
 applyTheme();

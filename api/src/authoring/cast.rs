@@ -1,11 +1,11 @@
 //! `callboard cast`: a preview from files.
 
+use authoring::rehearsal::reasons;
+use authoring::scenario::Moment;
 use serde_json::json;
-use stage::rehearsal::reasons;
-use stage::scenario::Moment;
 use stage::{Diagnostics, Json, Node};
 
-use super::Outcome;
+use super::CommandResult;
 use super::source::Source;
 use super::terminal::{self, counted, printable, table};
 
@@ -39,7 +39,7 @@ pub(crate) struct Cast {
 }
 
 impl Cast {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self) -> CommandResult {
         let Some(mut stage) = self.source.stage(self.seed)? else { return Ok(false) };
         if let Some(at) = self.at {
             stage.advance(at.from(stage.now()) - stage.now(), true);

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-use stage::scenario::Suite;
-use stage::{Diagnostic, Diagnostics, Severity, Stage};
+use authoring::scenario::Suite;
+use stage::{Diagnostics, Severity, Stage};
 
 use super::files::Project;
 use super::source;
-use super::terminal::{self, counted};
+use super::terminal::{self, counted, errors};
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -34,7 +33,7 @@ impl Check {
             found.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
         }
         if self.json {
-            print_json(&found);
+            terminal::print_diagnostics_json(&found);
         } else {
             let (files, warnings) = (counted(project.texts.len(), "file"), found.len() - errors(&found));
             let verdict = format!("{files}: {}, {}\n", counted(errors(&found), "error"), counted(warnings, "warning"));
@@ -42,12 +41,4 @@ impl Check {
         }
         errors(&found) == 0
     }
-}
-
-fn errors(diagnostics: &[Diagnostic]) -> usize {
-    diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count()
-}
-
-pub(super) fn print_json(diagnostics: &[Diagnostic]) {
-    terminal::print_json(&json!({"ok": errors(diagnostics) == 0, "diagnostics": diagnostics}));
 }

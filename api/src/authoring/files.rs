@@ -82,7 +82,7 @@ impl Project {
         let parsed = document::parse(bytes, format(Path::new(&name)).unwrap_or(Format::Yaml), Some(&name));
         self.texts.extend(document::text(bytes).map(|text| (name, text)));
         let node = parsed?;
-        if stage::scenario::is_suite(&node) { &mut self.scenarios } else { &mut self.content }.push(node);
+        if authoring::scenario::is_suite(&node) { &mut self.scenarios } else { &mut self.content }.push(node);
         Ok(())
     }
 }

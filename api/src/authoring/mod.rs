@@ -1,4 +1,4 @@
-//! The designer's commands, which work on files and need no server, and the rehearsal route.
+//! The designer's commands, which work on files and need no server.
 
 mod cast;
 mod check;
@@ -15,10 +15,6 @@ mod test;
 use std::process::ExitCode;
 
 pub(crate) use files::{Project, Texts, list, read};
-use stage::Stage;
-use stage::rehearsal::RehearsalRequest;
-
-use crate::http::{Lane, Route};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -37,7 +33,7 @@ pub(crate) enum Command {
 }
 
 /// Whether all was well, or else why the command could not do its work.
-type Outcome = Result<bool, String>;
+type CommandResult = Result<bool, String>;
 
 impl Command {
     pub(crate) fn run(self) -> ExitCode {
@@ -57,11 +53,4 @@ impl Command {
         }
         if outcome == Ok(true) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
-}
-
-pub(crate) fn routes() -> Vec<Route> {
-    let about = "Plays forks of the world on one or more seeds, and reports what fired, what never did and why, and who \
-                 was cast too often or never. The service plays embodied NPCs too. The world itself does not change.";
-    let rehearse = Route::post("/v1/worlds/{w}/rehearsals", "rehearse", "Rehearse on a fork").about(about);
-    vec![rehearse.body::<RehearsalRequest>().compute(Lane::Rehearsal, Stage::rehearse)]
 }

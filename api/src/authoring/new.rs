@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, schema, terminal};
+use super::{CommandResult, schema, terminal};
 
 const SCHEMA_FILE: &str = "callboard.schema.json";
 const STARTER: [(&str, &str); 5] = [
@@ -21,7 +21,7 @@ pub(crate) struct New {
 }
 
 impl New {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self) -> CommandResult {
         let folder = self.folder.display();
         // Hidden entries such as `.git` are not content, and nothing here would overwrite them.
         let mut entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();

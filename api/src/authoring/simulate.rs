@@ -8,7 +8,7 @@ use stage::{Json, Node};
 
 use super::source::Source;
 use super::terminal::{self, pair};
-use super::{Outcome, report};
+use super::{CommandResult, report};
 
 const PROGRESS_STEPS: u64 = 1000;
 
@@ -59,12 +59,12 @@ struct Thresholds {
 }
 
 impl Simulate {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self) -> CommandResult {
         let Some(stage) = self.source.stage(1)? else { return Ok(false) };
         let style = ProgressStyle::with_template("Rehearsing {wide_bar} {percent}%, {eta} left")
             .expect("the template is valid");
         let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
-        let outcome = stage.rehearse_with(&Node::from_json(&self.request()), &mut |share| {
+        let outcome = authoring::rehearsal::rehearse(&stage, &Node::from_json(&self.request()), &mut |share| {
             bar.set_position((share * PROGRESS_STEPS as f64) as u64);
         });
         drop(bar);

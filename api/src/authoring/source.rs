@@ -6,7 +6,7 @@ use std::time::Duration;
 use stage::{Diagnostic, Json, MAX_SAVE, Problem, Stage};
 
 use super::files::Project;
-use super::{check, terminal};
+use super::terminal;
 
 #[derive(clap::Args)]
 pub(super) struct Source {
@@ -71,7 +71,7 @@ impl Source {
 
     fn refuse<T>(&self, project: &Project, mistakes: &[Diagnostic]) -> Option<T> {
         if self.json {
-            check::print_json(mistakes)
+            terminal::print_diagnostics_json(mistakes)
         } else {
             terminal::warn(&project.render(mistakes, &std::io::stderr()))
         }

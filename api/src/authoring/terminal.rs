@@ -2,6 +2,8 @@
 
 use std::io::{IsTerminal, Write};
 
+use stage::{Diagnostic, Severity};
+
 /// Unlike `print!`, it does not panic when the reader has gone, as in `callboard check | head`.
 pub(super) fn print(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
@@ -46,4 +48,12 @@ pub(super) fn table<const N: usize>(rows: &[[String; N]], numeric: std::ops::Ran
 /// Reads a flag's `NAME=VALUE`.
 pub(super) fn pair(text: &str) -> Result<(String, String), String> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or_else(|| "there is no `=` in it".into())
+}
+
+pub(super) fn errors(diagnostics: &[Diagnostic]) -> usize {
+    diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count()
+}
+
+pub(super) fn print_diagnostics_json(diagnostics: &[Diagnostic]) {
+    print_json(&serde_json::json!({"ok": errors(diagnostics) == 0, "diagnostics": diagnostics}));
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use authoring::scenario::Suite;
 use serde::Serialize;
 use serde_json::json;
-use stage::scenario::Suite;
 use stage::{Diagnostic, Diagnostics, Node};
 
+use super::CommandResult;
 use super::files::Project;
 use super::terminal::{self, printable};
-use super::{Outcome, check};
 
 #[derive(clap::Args)]
 pub(crate) struct Test {
@@ -41,12 +41,12 @@ struct Loaded {
 }
 
 impl Test {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self) -> CommandResult {
         let mut project = Project::read(&self.paths);
         let suites = load_suites(&mut project);
         if !project.unread.is_empty() {
             if self.json {
-                check::print_json(&project.unread)
+                terminal::print_diagnostics_json(&project.unread)
             } else {
                 terminal::print(&project.render(&project.unread, &std::io::stdout()))
             }

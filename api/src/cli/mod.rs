@@ -49,7 +49,9 @@ fn run(command: Command) -> ExitCode {
         Command::Authoring(command) => return command.run(),
         Command::Serve(options) => block_on(serve::run(*options)),
         Command::Token(token) => block_on(token.run()),
-        Command::Openapi => crate::routes::openapi().to_pretty_json().map(|text| say(&text)).map_err(Failure::from),
+        Command::Openapi => {
+            serde_json::to_string_pretty(&crate::routes::openapi()).map(|text| say(&text)).map_err(Failure::from)
+        }
     };
     outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|failure| {
         let _ = writeln!(std::io::stderr(), "error: {failure}");

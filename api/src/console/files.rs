@@ -21,14 +21,15 @@ const FILES: &[(&str, &str)] = files! {
     "": ["icon.svg", "index.html", "main.js"],
     "base/": ["address.js", "dom.js", "format.js", "icons.js", "poll.js", "storage.js"],
     "editor/": [
-        "code.js", "desk.js", "drafts.js", "highlight.js", "results.js", "trial.js", "view.js", "why-not.js", "yaml.js"
+        "code.js", "drafts.js", "highlight.js", "preview.js", "results.js", "situation.js", "view.js", "why-not.js",
+        "yaml.js"
     ],
-    "map/": ["camera.js", "canvas.js", "hull.js", "labels.js", "paint.js", "panel.js", "town.js", "view.js"],
+    "map/": ["camera.js", "canvas.js", "hull.js", "labels.js", "paint.js", "panel.js", "model.js", "view.js"],
     "npc/": ["day.js", "links.js", "page.js", "tree.js", "utility.js", "view.js"],
     "parts/": ["assignment.js", "scenes.js", "session.js", "toast.js", "widgets.js"],
     "plot/": ["graph.js", "layout.js", "panel.js", "view.js"],
-    "server/": ["client.js", "types.js"],
-    "shell/": ["clock.js", "frame.js", "gate.js", "keys.js", "theme.js"],
+    "server/": ["client.js"],
+    "shell/": ["clock.js", "frame.js", "entry-pages.js", "keys.js", "theme.js"],
     "styles/": [
         "editor.css", "map.css", "npc.css", "plot.css", "shell.css", "theme.css", "timeline.css", "widgets.css"
     ],

@@ -5,10 +5,10 @@ mod files;
 use axum::response::Response;
 pub use files::pages;
 use serde::Serialize;
-use stage::{Document, Stage, Trial, TrialRequest};
+use stage::operations::Method::Get;
 use utoipa::ToSchema;
 
-use crate::http::{Access, Call, Lane, Route};
+use crate::http::{Access, Call, Route, Serve};
 use crate::refusal::{Refusal, Result};
 
 #[derive(Serialize, ToSchema)]
@@ -19,21 +19,7 @@ struct Owner {
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::get("/v1/worlds/{w}/map", "get_map", "Every entity in brief, and the running scenes")
-            .about("It is not paged, so that it shows one instant. It takes about 80 bytes for each entity.")
-            .compute(Lane::Bulk, Stage::map),
-        Route::post("/v1/worlds/{w}/situations/{name}/preview", "try_situation", "Try a spec as if it were published")
-            .about("It changes nothing. It is refused as a `PUT` of the spec would be, and otherwise previews a cast.")
-            .query::<TrialRequest>()
-            .body::<Document>()
-            .body_as::<Document>("application/yaml")
-            .reply::<Trial>()
-            .serve(Access::Read, |call| {
-                call.read(Lane::Search, |stage, call| {
-                    call.json(&stage.try_situation(&call.params(), &call.document()?)?)
-                })
-            }),
-        Route::get("/v1/worlds/{w}/owner", "get_owner", "The node that owns a world")
+        Get.in_world("/owner", "get_owner", "The node that owns a world")
             .about("It never redirects. It is for web pages, which cannot read the `Location` of a 307.")
             .reply::<Owner>()
             .serve(Access::Read, owner),

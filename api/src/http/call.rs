@@ -11,12 +11,14 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use stage::document::{self, Content, Format};
-use stage::{Diagnostics, Node, Problem, Stage};
+use stage::operations::{JSON, SAVE, Workload};
+use stage::reading::read_nothing;
+use stage::{Node, Problem, Stage};
 
+use super::Server;
 use super::body::{self, Received};
-use super::route::{Access, JSON, Route, SAVE};
-use super::{Lane, Scope, Server};
-use crate::access::Grant;
+use super::route::{Access, Route};
+use crate::access::{Grant, Scope};
 use crate::refusal::{Refusal, Result};
 use crate::worlds::Slot;
 
@@ -45,7 +47,7 @@ pub(super) async fn answer(server: Arc<Server>, route: Arc<Route>, request: Requ
     };
     let target = uri.path_and_query().map_or("/", |target| target.as_str());
     let response = replied.unwrap_or_else(|refusal| refusal.for_path(target).into_response());
-    let (route, status, seconds) = (route.draft.name, response.status().as_u16(), began.elapsed().as_secs_f64());
+    let (route, status, seconds) = (route.endpoint.name, response.status().as_u16(), began.elapsed().as_secs_f64());
     server.metrics.replied(route, status, seconds);
     tracing::debug!(route, path = uri.path(), status, seconds, "replied");
     response
@@ -75,9 +77,7 @@ impl Call {
             }
         }
         if !self.params.is_empty() && self.route.reads_no_query() {
-            let mut diags = Diagnostics::default();
-            self.params().fields(&mut diags).finish(&mut diags);
-            return Err(Problem::invalid(diags).into());
+            read_nothing(&self.params())?;
         }
         let path = RawPathParams::from_request_parts(&mut self.head, &()).await;
         for (key, value) in &path.map_err(|error| bad(error.body_text()))? {
@@ -93,8 +93,8 @@ impl Call {
     pub(super) async fn authorize(&mut self) -> Result<()> {
         let needed = match self.route.access {
             Access::Open => return Ok(()),
-            Access::Read => &[],
-            Access::Write(scopes) => scopes,
+            Access::Read => Vec::new(),
+            Access::Write(writers) => Scope::of(writers),
         };
         let header = self.header(AUTHORIZATION).unwrap_or_default();
         let secret = header.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
@@ -105,7 +105,7 @@ impl Call {
             });
         };
         if !needed.is_empty() && !needed.iter().any(|scope| grant.scopes.contains(scope)) {
-            let detail = format!("this needs a token with the scope {}", Scope::list(needed, " or "));
+            let detail = format!("this needs a token with the scope {}", Scope::list(&needed, " or "));
             return Err(Refusal::new(403, "wrong_scope", detail));
         }
         self.grant = Some(grant);
@@ -173,9 +173,13 @@ impl Call {
         })
     }
 
+    pub(super) fn status(&self) -> StatusCode {
+        StatusCode::from_u16(self.route.endpoint.status).expect("a status")
+    }
+
     /// The route's reply to a success.
     pub fn json(&self, reply: &impl Serialize) -> Result<Response> {
-        Ok(match self.route.draft.status {
+        Ok(match self.status() {
             StatusCode::NO_CONTENT => StatusCode::NO_CONTENT.into_response(),
             status => (status, axum::Json(reply)).into_response(),
         })
@@ -184,9 +188,9 @@ impl Call {
     /// Answers from a clone of the world, in one of the pools.
     pub async fn read(
         self,
-        lane: Lane,
+        workload: Workload,
         work: impl FnOnce(&Stage, &Self) -> Result<Response> + Send + 'static,
     ) -> Result<Response> {
-        self.slot()?.read(lane, move |stage| work(stage, &self)).await
+        self.slot()?.read(workload, move |stage| work(stage, &self)).await
     }
 }

@@ -1,21 +1,18 @@
 //! The OpenAPI document, from the same declarations that are served.
 
-use axum::http::Method;
-use stage::Problem;
-use utoipa::PartialSchema;
-use utoipa::openapi::path::{OperationBuilder, Parameter, ParameterBuilder, ParameterIn};
-use utoipa::openapi::request_body::RequestBodyBuilder;
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{
-    Components, Content, HttpMethod, InfoBuilder, License, OpenApi, Paths, Ref, Required, ResponseBuilder, Tag,
-};
+use std::collections::BTreeMap;
+
+use axum::http::StatusCode;
+use serde_json::json;
+use stage::document::Schemas;
+use stage::operations::{Describe, Method};
+use stage::reading::schema_of;
+use stage::{EventView, Json, Problem};
 
 use super::call::WORLD;
 use super::reply::PROBLEM;
-use super::route::Draft;
-use super::{Access, Route, Scope};
-
-const TOKEN: &str = "token";
+use super::route::{Access, Route};
+use crate::access::Scope;
 
 /// Each refusal's status, name and meaning, and which routes may give it.
 type Refusals = [(u16, &'static str, &'static str, fn(&Route) -> bool); 14];
@@ -24,14 +21,16 @@ const REFUSALS: Refusals = [
     (400, "Unparsed", "The body or the URL does not parse.", |_| true),
     (401, "NoToken", "The token is missing, unknown or revoked.", |route| !matches!(route.access, Access::Open)),
     (403, "Forbidden", "The token does not allow this, or the host or origin is foreign.", |_| true),
-    (404, "Unknown", "There is no such world, or no such thing in it.", |route| route.draft.path.contains('{')),
-    (408, "Stalled", "The body stopped arriving.", |route| !route.draft.takes.is_empty()),
+    (404, "Unknown", "There is no such world, or no such thing in it.", |route| route.endpoint.path.contains('{')),
+    (408, "Stalled", "The body stopped arriving.", |route| !route.endpoint.takes.is_empty()),
     (409, "Conflict", "The world's state does not allow this; `code` says why.", is_for_worlds),
-    (410, "CursorGone", "The cursor is too old, or from before a load.", |route| route.draft.path.contains("/events")),
-    (412, "Unmet", "A condition in `if`, `If-Match` or `If-None-Match` does not hold.", |route| {
-        route.draft.conditional || route.draft.path.ends_with("/edits")
+    (410, "CursorGone", "The cursor is too old, or from before a load.", |route| {
+        route.endpoint.path.contains("/events")
     }),
-    (413, "TooLarge", "The body is over the limit.", |route| !route.draft.takes.is_empty()),
+    (412, "Unmet", "A condition in `if`, `If-Match` or `If-None-Match` does not hold.", |route| {
+        route.endpoint.conditional || route.endpoint.path.ends_with("/edits")
+    }),
+    (413, "TooLarge", "The body is over the limit.", |route| !route.endpoint.takes.is_empty()),
     (422, "Invalid", "The request has mistakes; `diagnostics` lists them all.", is_for_worlds),
     (429, "Busy", "Too many such requests are waiting. Try again after `Retry-After`.", is_for_worlds),
     (500, "Fault", "A bug, or damaged storage. Nothing was changed.", |_| true),
@@ -39,100 +38,95 @@ const REFUSALS: Refusals = [
 ];
 
 fn is_for_worlds(route: &Route) -> bool {
-    route.draft.path.starts_with("/v1/worlds")
+    route.endpoint.path.starts_with("/v1/worlds")
 }
 
-/// # Panics
-/// If two different schemas have one name.
-pub fn document(routes: &[Route]) -> OpenApi {
-    let info = InfoBuilder::new()
-        .title("Callboard")
-        .version(env!("CARGO_PKG_VERSION"))
-        .description(Some(env!("CARGO_PKG_DESCRIPTION")))
-        .license(Some(License::new(env!("CARGO_PKG_LICENSE"))));
-    let (mut paths, mut tags) = (Paths::new(), Vec::new());
-    for route in routes {
-        let method = match route.draft.method {
-            Method::POST => HttpMethod::Post,
-            Method::PUT => HttpMethod::Put,
-            Method::DELETE => HttpMethod::Delete,
-            _ => HttpMethod::Get,
-        };
-        paths.add_path_operation(route.draft.path, vec![method], operation(route));
-        tags.push(route.draft.tag);
+pub fn document(routes: &[Route]) -> Json {
+    let schemas = &mut Schemas::for_clients();
+    let (mut paths, mut tags) = (BTreeMap::<&str, Json>::new(), Vec::new());
+    for route @ Route { endpoint, .. } in routes {
+        let method = format!("{:?}", endpoint.method).to_lowercase();
+        paths.entry(&endpoint.path).or_default()[method] = operation(route, schemas);
+        tags.extend(Some(json!({"name": endpoint.tag})).filter(|tag| !tags.contains(tag)));
     }
-    tags.dedup();
-    let mut document = OpenApi::new(info.build(), paths);
-    document.tags = Some(tags.into_iter().map(Tag::new).collect());
-    document.components = Some(components(routes));
-    document
+    EventView::describe(schemas);
+    let problem = content(&[(PROBLEM, schema_of::<Problem>)], schemas);
+    let refusal = |(_, name, meaning, _)| (name, json!({"description": meaning, "content": problem}));
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Callboard",
+            "description": env!("CARGO_PKG_DESCRIPTION"),
+            "license": {"name": env!("CARGO_PKG_LICENSE")},
+            "version": env!("CARGO_PKG_VERSION"),
+        },
+        "paths": paths,
+        "components": {
+            "schemas": schemas.named,
+            "responses": BTreeMap::from(REFUSALS.map(refusal)),
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+        "tags": tags,
+    })
 }
 
-fn components(routes: &[Route]) -> Components {
-    let (mut components, mut shared) = (Components::new(), Draft::default());
-    let problem = shared.refer::<Problem>();
-    for (name, schema) in routes.iter().flat_map(|route| &route.draft.schemas).chain(&shared.schemas) {
-        let earlier = components.schemas.insert(name.clone(), schema.clone());
-        assert!(earlier.is_none_or(|earlier| earlier == *schema), "two schemas are called {name}");
-    }
-    for (_, name, meaning, _) in REFUSALS {
-        let response =
-            ResponseBuilder::new().description(meaning).content(PROBLEM, Content::new(Some(problem.clone())));
-        components.responses.insert(name.into(), response.build().into());
-    }
-    components.add_security_scheme(TOKEN, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
-    components
+fn content(bodies: &[(&str, Describe)], schemas: &mut Schemas) -> Json {
+    bodies.iter().map(|(media, describe)| (*media, json!({"schema": describe(schemas)}))).collect()
 }
 
-fn operation(route: &Route) -> OperationBuilder {
-    let draft = &route.draft;
+fn operation(route: &Route, schemas: &mut Schemas) -> Json {
+    let endpoint = &route.endpoint;
+    let mut operation = json!({"tags": [endpoint.tag], "summary": endpoint.summary, "operationId": endpoint.name});
     let scopes = match route.access {
-        Access::Write(scopes) => format!("\n\nScope: {}.", Scope::list(scopes, " or ")),
+        Access::Write(writers) => format!("\n\nScope: {}.", Scope::list(&Scope::of(writers), " or ")),
         _ => String::new(),
     };
-    let success = ResponseBuilder::new().description(draft.status.canonical_reason().unwrap_or_default());
-    let success =
-        draft.gives.iter().fold(success, |it, (media, schema)| it.content(*media, Content::new(schema.clone())));
-    let body = (draft.takes.iter())
-        .fold(RequestBodyBuilder::new(), |it, (media, schema)| it.content(*media, Content::new(schema.clone())));
-    let mut operation = OperationBuilder::new()
-        .tag(draft.tag)
-        .operation_id(Some(draft.name))
-        .summary(Some(draft.summary))
-        .description(Some(format!("{}{scopes}", draft.about).trim().to_owned()).filter(|text| !text.is_empty()))
-        .parameters(Some(parameters(route)).filter(|all| !all.is_empty()))
-        .request_body((!draft.takes.is_empty()).then(|| body.required(Some(Required::True)).build()))
-        .response(draft.status.as_str(), success.build());
+    operation["description"] = format!("{}{scopes}", endpoint.about).trim().into();
+    operation["parameters"] = parameters(route, schemas).into();
+    if !endpoint.takes.is_empty() {
+        operation["requestBody"] = json!({"content": content(&endpoint.takes, schemas), "required": true});
+    }
+    let reason = StatusCode::from_u16(endpoint.status).ok().and_then(|status| status.canonical_reason());
+    let mut success = json!({"description": reason});
+    if !endpoint.gives.is_empty() {
+        success["content"] = content(&endpoint.gives, schemas);
+    }
+    let mut responses = BTreeMap::from([(endpoint.status, success)]);
     for (status, name, ..) in REFUSALS.iter().filter(|(.., applies)| applies(route)) {
-        operation = operation.response(status.to_string(), Ref::from_response_name(*name));
+        responses.insert(*status, json!({"$ref": format!("#/components/responses/{name}")}));
     }
-    if draft.conditional && draft.method == Method::GET {
-        operation = operation.response("304", ResponseBuilder::new().description("It has not changed.").build());
+    if endpoint.conditional && endpoint.method == Method::Get {
+        responses.insert(304, json!({"description": "It has not changed."}));
     }
-    if matches!(route.access, Access::Open) {
-        return operation;
+    operation["responses"] = json!(responses);
+    if !matches!(route.access, Access::Open) {
+        // The empty requirement is a server without tokens.
+        operation["security"] = json!([{"token": []}, {}]);
     }
-    // The empty requirement is a server without tokens.
-    operation.securities(Some([SecurityRequirement::new(TOKEN, [""; 0]), SecurityRequirement::default()]))
+    operation
 }
 
-fn parameters(Route { draft, access, .. }: &Route) -> Vec<Parameter> {
-    let text = |name: &str, place, required, about: Option<&str>| {
-        let parameter = ParameterBuilder::new().name(name).parameter_in(place).required(required);
-        parameter.description(about).schema(Some(String::schema())).build()
-    };
-    let in_path: Vec<_> = draft.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')).collect();
-    let path = in_path
-        .iter()
-        .map(|name| text(name, ParameterIn::Path, Required::True, (*name == WORLD).then_some("The world's id.")));
-    let query = draft.parameters.iter().filter(|parameter| !in_path.contains(&&*parameter.name)).cloned();
-    let about = Some("A repeat with the same key returns the first reply and does nothing.");
-    let key = matches!(access, Access::Write(_))
-        .then(|| text("Idempotency-Key", ParameterIn::Header, Required::False, about));
-    let conditions = [
-        ("If-Match", "Goes ahead only if it has one of these `ETag`s, or with `*` if it exists."),
-        ("If-None-Match", "Goes ahead only if it has none of these `ETag`s, or with `*` if it does not exist."),
-    ];
-    let conditions = conditions.map(|(name, about)| text(name, ParameterIn::Header, Required::False, Some(about)));
-    path.chain(query).chain(key).chain(conditions.into_iter().filter(|_| draft.conditional)).collect()
+fn parameters(Route { endpoint, access, .. }: &Route, schemas: &mut Schemas) -> Vec<Json> {
+    let parameter = |name: &str, place: &str, about: &str, schema: Json| json!({"name": name, "in": place, "description": about.trim(), "required": place == "path", "schema": schema});
+    let text = |name, place, about| parameter(name, place, about, json!({"type": "string"}));
+    let path =
+        endpoint.path_parameters().map(|name| text(name, "path", if name == WORLD { "The world's id." } else { "" }));
+    let query = endpoint.query_parameters(schemas).into_iter();
+    let mut all: Vec<_> =
+        path.chain(query.map(|key| parameter(key.name, "query", key.description, key.schema))).collect();
+    if matches!(access, Access::Write(_)) {
+        all.push(text(
+            "Idempotency-Key",
+            "header",
+            "A repeat with the same key returns the first reply and does nothing.",
+        ));
+    }
+    if endpoint.conditional {
+        let conditions = [
+            ("If-Match", "Goes ahead only if it has one of these `ETag`s, or with `*` if it exists."),
+            ("If-None-Match", "Goes ahead only if it has none of these `ETag`s, or with `*` if it does not exist."),
+        ];
+        all.extend(conditions.map(|(name, about)| text(name, "header", about)));
+    }
+    all
 }

@@ -7,14 +7,15 @@ use std::time::Duration;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use stage::{Diagnostics, Node, Outcome, Problem, Stage};
+use serde::Serialize;
+use serde_json::json;
+use stage::operations::{Endpoint, Workload};
+use stage::{Node, Stage};
 use tokio::sync::{OwnedSemaphorePermit, watch};
 use tokio::time::{Instant, timeout_at};
-use utoipa::IntoParams;
 
 use super::call::LAST_EVENT_ID;
-use super::route::{Draft, Reply};
-use super::{Access, Call, Lane, Route};
+use super::{Access, Call, Route, Serve};
 use crate::metrics::Counted;
 use crate::refusal::{Refusal, Result};
 use crate::worlds::Slot;
@@ -25,7 +26,7 @@ pub const MAX_LISTENERS: usize = 10_000;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// A reply that a client may wait for.
-pub trait Feed: Reply + Send {
+pub trait Feed: Serialize + Send + 'static {
     /// The parameter that takes a cursor.
     const CURSOR: &'static str;
     /// A parameter that says where to begin, which a cursor replaces.
@@ -49,25 +50,27 @@ pub trait Feed: Reply + Send {
     fn messages(&self) -> Vec<Event>;
 }
 
-#[derive(IntoParams)]
-struct Wait {
-    /// Holds an empty reply for up to this many seconds, until there is something to tell. Above 120 counts as 120.
-    #[param(rename = "wait", minimum = 0, nullable = false)]
-    _wait: Option<f64>,
+stage::keys! {
+    struct WaitRequest {
+        /// Holds an empty reply for up to this many seconds, until there is something to tell. Above 120 counts as 120.
+        wait: WaitSeconds = 0.0,
+    }
 }
 
-type Read<F> = fn(&Stage, &Node) -> Outcome<F>;
+stage::forms! {
+    WaitSeconds -> f64: |node, diags| node.number_in(0.0, f64::MAX, diags), |_| json!({"type": "number", "minimum": 0});
+}
 
-impl Draft {
-    /// As `read`, with the parameter `wait`.
-    pub fn poll<F: Feed>(self, read: Read<F>) -> Route {
-        self.query::<Wait>().reply::<F>().serve(Access::Read, move |call| poll(call, read))
-    }
+type Read<F> = fn(&Stage, &Node) -> stage::Result<F>;
 
-    /// Sends what `read` finds as server-sent events, for as long as the client listens.
-    pub fn stream<F: Feed>(self, read: Read<F>) -> Route {
-        self.gives("text/event-stream").serve(Access::Read, move |call| open_stream(call, read))
-    }
+/// Serves an operation that is a read with the parameter `wait`.
+pub fn poll_route<F: Feed>(endpoint: Endpoint, read: Read<F>) -> Route {
+    endpoint.query::<WaitRequest>().serve(Access::Read, move |call| poll(call, read))
+}
+
+/// Sends what `read` finds as server-sent events, for as long as the client listens.
+pub fn stream_route<F: Feed>(endpoint: Endpoint, read: Read<F>) -> Route {
+    endpoint.gives("text/event-stream").serve(Access::Read, move |call| open_stream(call, read))
 }
 
 /// A request that is made again and again, each time from where the last one ended.
@@ -93,7 +96,7 @@ impl<F: Feed> Listener<F> {
     /// The next page. `finish` runs off the executor too.
     async fn read<T: Send + 'static>(&mut self, finish: fn(F) -> T) -> Result<T> {
         let (read, request) = (self.read, self.call.params());
-        let found = self.slot.read(Lane::Quick, move |stage| {
+        let found = self.slot.read(Workload::Quick, move |stage| {
             let page = read(stage, &request)?;
             Ok((page.cursor(), finish(page)))
         });
@@ -136,7 +139,7 @@ fn go_on_from<F: Feed>(call: &mut Call, cursor: String) {
 async fn poll<F: Feed>(mut call: Call, read: Read<F>) -> Result<Response> {
     let wait = take_wait(&mut call)?;
     if wait.is_zero() {
-        return call.read(Lane::Quick, move |stage, call| call.json(&read(stage, &call.params())?)).await;
+        return call.read(Workload::Quick, move |stage, call| call.json(&read(stage, &call.params())?)).await;
     }
     let (deadline, mut listener) = (Instant::now() + wait, Listener::new(call, read)?);
     let mut has_gap = false;
@@ -155,9 +158,7 @@ async fn poll<F: Feed>(mut call: Call, read: Read<F>) -> Result<Response> {
 
 fn take_wait(call: &mut Call) -> Result<Duration> {
     let Some(wait) = call.params.remove("wait") else { return Ok(Duration::ZERO) };
-    let mut diags = Diagnostics::default();
-    let seconds = Node::from_json_at(&wait, &["wait"]).number_in(0.0, f64::MAX, &mut diags);
-    let seconds = seconds.ok_or_else(|| Problem::invalid(diags))?;
+    let seconds = stage::reading::read::<WaitRequest>(&Node::from_json(&json!({"wait": wait})))?.wait;
     Ok(Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64())))
 }
 

@@ -16,21 +16,21 @@ use axum::Router;
 use axum::extract::Request;
 use axum::http::HeaderValue;
 use axum::response::IntoResponse;
-use axum::routing::on;
+use axum::routing::{MethodFilter, on};
 pub use body::Bodies;
 pub use call::Call;
 pub use document::document;
-pub use feed::{Feed, MAX_LISTENERS};
-pub use route::{Access, Route, SAVE};
+pub use feed::{Feed, MAX_LISTENERS, poll_route, stream_route};
+pub use route::{Access, Route, Serve};
+use stage::operations::Method;
 use tokio::sync::Semaphore;
 use tower_http::catch_panic::CatchPanicLayer;
 
-pub use crate::access::Scope;
 use crate::access::Tokens;
 use crate::metrics::Metrics;
 use crate::refusal::Refusal;
 use crate::store::Store;
-pub use crate::worlds::Lane;
+
 use crate::worlds::Worlds;
 
 /// All that a request can reach.
@@ -50,8 +50,16 @@ pub struct Server {
 pub fn router(server: &Arc<Server>, routes: Vec<Route>, pages: Router) -> Router {
     let add = |router: Router, route: Route| {
         let (server, route) = (server.clone(), Arc::new(route));
-        let (path, method) = (route.draft.path, route.draft.method.clone().try_into().expect("a standard method"));
-        router.route(path, on(method, move |request: Request| call::answer(server, route, request)))
+        let method = match route.endpoint.method {
+            Method::Get => MethodFilter::GET,
+            Method::Post => MethodFilter::POST,
+            Method::Put => MethodFilter::PUT,
+            Method::Delete => MethodFilter::DELETE,
+        };
+        router.route(
+            &route.endpoint.path.clone(),
+            on(method, move |request: Request| call::answer(server, route, request)),
+        )
     };
     let metrics = server.metrics.clone();
     routes

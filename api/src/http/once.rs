@@ -8,11 +8,11 @@ use axum::http::header::{CONTENT_TYPE, ETAG};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Value, json};
+use stage::operations::{JSON, Workload};
 use stage::{Keyed, Node, Stage};
 
+use super::Call;
 use super::call::IDEMPOTENCY_KEY;
-use super::route::JSON;
-use super::{Call, Lane};
 use crate::refusal::Result;
 use crate::store::Receipt;
 
@@ -57,7 +57,7 @@ impl Call {
         F: Future<Output = Result<R>>,
     {
         let worlds = self.server.worlds.clone();
-        let (keyed, call) = worlds.run(Lane::Quick, move || Ok((self.keyed()?, self))).await?;
+        let (keyed, call) = worlds.run(Workload::Quick, move || Ok((self.keyed()?, self))).await?;
         let once = Once { world: call.world.clone().unwrap_or_default(), keyed };
         let Some(keyed) = once.keyed.clone() else { return call.json(&work(once).await?) };
         if let Some(first) = call.first_reply(&keyed).await? {
@@ -66,7 +66,7 @@ impl Call {
         if let Ok(slot) = call.slot() {
             let asked = keyed.clone();
             // A world that cannot be read has no keys to clash with, and may still be deleted.
-            slot.read(Lane::Quick, move |stage| Ok(stage.receipt(&asked))).await.unwrap_or(Ok(None))?;
+            slot.read(Workload::Quick, move |stage| Ok(stage.receipt(&asked))).await.unwrap_or(Ok(None))?;
         }
         let refusal = match work(once).await {
             Ok(reply) => return call.json(&reply),
@@ -92,7 +92,7 @@ impl Call {
         let parsed = self.has_json().then(|| self.request().ok()).flatten();
         let request = parsed
             .unwrap_or_else(|| Node::from_json(&json!([self.params, blake3::hash(self.bytes()).to_hex().as_str()])));
-        Ok(Some(Keyed::new(&key, self.route.draft.name, &request)?))
+        Ok(Some(Keyed::new(&key, self.route.endpoint.name, &request)?))
     }
 
     async fn row_receipt(&self, key: &str) -> Result<Option<Receipt>> {
@@ -113,14 +113,14 @@ impl Call {
         }
     }
 
-    fn reply_with(&self, json: String) -> Response {
-        let draft = &self.route.draft;
-        if draft.status == StatusCode::NO_CONTENT {
-            return draft.status.into_response();
+    pub(super) fn reply_with(&self, json: String) -> Response {
+        let status = self.status();
+        if status == StatusCode::NO_CONTENT {
+            return status.into_response();
         }
         // From the reply, so that a repeat gets the tag that the first write left.
-        let reply = draft.conditional.then(|| serde_json::from_str::<Value>(&json).ok()).flatten();
+        let reply = self.route.endpoint.conditional.then(|| serde_json::from_str::<Value>(&json).ok()).flatten();
         let etag = reply.and_then(|reply| Some([(ETAG, reply["etag"].as_str()?.to_owned())]));
-        (draft.status, [(CONTENT_TYPE, JSON)], etag, json).into_response()
+        (status, [(CONTENT_TYPE, JSON)], etag, json).into_response()
     }
 }

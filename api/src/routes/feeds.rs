@@ -2,31 +2,26 @@
 
 use axum::response::sse::Event;
 use serde::Serialize;
-use stage::{AssignmentsPage, AssignmentsRequest, EventsPage, EventsRequest, PageRequest, Stage};
+use stage::operations::Endpoint;
+use stage::operations::Method::Get;
+use stage::{AssignmentsPage, EventsPage, list_assignments, list_events};
 
-use crate::http::{Feed, Route};
+use super::request::endpoint;
+use crate::http::{Feed, Route, poll_route, stream_route};
 
 pub(super) fn routes() -> Vec<Route> {
+    let (assignments, events) = (endpoint("list_assignments"), endpoint("list_events"));
+    let assignments_stream = Get
+        .in_world("/assignments/stream", "stream_assignments", "Assignments as server-sent events")
+        .about("Each message is a reply of `list_assignments`: first all, then what changes. Its id is its cursor.");
+    let events_stream = Get
+        .in_world("/events/stream", "stream_events", "Events as server-sent events")
+        .about("Each message is one event, with its cursor for an id. `last=0` begins with the next to happen.");
     vec![
-        Route::get("/v1/worlds/{w}/assignments", "list_assignments", "What each NPC should be doing")
-            .about("Pass each reply's `cursor` as the next `since`, with `wait`, to get only what changes.")
-            .query::<AssignmentsRequest>()
-            .query::<PageRequest>()
-            .poll(Stage::assignments),
-        Route::get("/v1/worlds/{w}/assignments/stream", "stream_assignments", "Assignments as server-sent events")
-            .about("Each message is a reply of `list_assignments`: first all, then what changes. Its id is its cursor.")
-            .query::<AssignmentsRequest>()
-            .stream(Stage::assignments),
-        Route::get("/v1/worlds/{w}/events", "list_events", "What has happened, oldest first")
-            .about("Pass each reply's `cursor` as the next `after`, with `wait`, to follow the log.")
-            .query::<EventsRequest>()
-            .query::<PageRequest>()
-            .poll(Stage::events),
-        Route::get("/v1/worlds/{w}/events/stream", "stream_events", "Events as server-sent events")
-            .about("Each message is one event, with its cursor for an id. `last=0` begins with the next to happen.")
-            .query::<EventsRequest>()
-            .query::<PageRequest>()
-            .stream(Stage::events),
+        stream_route(Endpoint { query: assignments.query.clone(), ..assignments_stream }, list_assignments),
+        stream_route(Endpoint { query: events.query.clone(), ..events_stream }, list_events),
+        poll_route(assignments, list_assignments),
+        poll_route(events, list_events),
     ]
 }
 

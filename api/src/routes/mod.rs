@@ -1,41 +1,44 @@
-//! Every route, by resource.
+//! Every route: the table of operations, and those that need I/O, which are written by hand.
 
 mod clock;
-mod content;
-mod director;
-mod entities;
 mod feeds;
-mod play;
 mod request;
 mod service;
+mod situations;
 mod worlds;
 
 use std::sync::Arc;
 
 use axum::Router;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use utoipa::openapi::OpenApi;
+use stage::Json;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use crate::http::{self, Route, Server};
 
 fn all() -> Vec<Route> {
-    let groups = [
+    let by_hand = [
         ("Worlds", worlds::routes()),
-        ("Content", content::routes()),
-        ("Play", play::routes()),
+        ("Content", situations::routes()),
         ("Assignments and events", feeds::routes()),
-        ("Entities", entities::routes()),
-        ("Director", director::routes()),
         ("Clock", clock::routes()),
-        ("Rehearsal", crate::authoring::routes()),
         ("Console", crate::console::routes()),
         ("Service", service::routes()),
     ];
-    groups.into_iter().flat_map(|(tag, routes)| routes.into_iter().map(move |route| route.tag(tag))).collect()
+    let mut routes: Vec<_> = authoring::OPERATIONS.iter().map(Route::of).collect();
+    for (tag, group) in by_hand {
+        for mut route in group {
+            route.endpoint.tag = tag;
+            match routes.iter_mut().find(|plain| plain.endpoint.name == route.endpoint.name) {
+                Some(plain) => *plain = route,
+                None => routes.push(route),
+            }
+        }
+    }
+    routes
 }
 
-pub fn openapi() -> OpenApi {
+pub fn openapi() -> Json {
     http::document(&all())
 }
 

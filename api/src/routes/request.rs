@@ -1,26 +1,18 @@
-//! Reading the few requests that the server answers itself, in the way that `stage` reads the rest.
+//! What the routes that are written by hand share.
 
-use stage::{Diagnostics, Fields, Node, Problem};
+use stage::Node;
+use stage::operations::{Endpoint, Workload};
 
-use crate::http::{Call, Lane};
+use crate::http::Call;
 use crate::refusal::Result;
 
-/// Reads the call's body and parameters, off the executor since a body may be large. Unknown keys are mistakes.
-pub(super) async fn read<T: Send + 'static>(
-    call: Call,
-    reader: fn(&mut Fields, &mut Diagnostics) -> Option<T>,
-) -> Result<(Call, T)> {
-    let worlds = call.server.worlds.clone();
-    worlds
-        .run(Lane::Quick, move || Ok((fields(&call.request()?, reader)?, call)))
-        .await
-        .map(|(read, call)| (call, read))
+/// That of an operation, for a route that serves it in a way of its own.
+pub(super) fn endpoint(name: &str) -> Endpoint {
+    authoring::OPERATIONS.find(name).expect("it is in the table").endpoint.clone()
 }
 
-pub(super) fn fields<T>(request: &Node, reader: fn(&mut Fields, &mut Diagnostics) -> Option<T>) -> Result<T> {
-    let mut diags = Diagnostics::default();
-    let mut fields = request.fields(&mut diags);
-    let read = reader(&mut fields, &mut diags);
-    fields.finish(&mut diags);
-    Ok(read.filter(|_| !diags.has_errors()).ok_or_else(|| Problem::invalid(diags))?)
+/// Reads the call's body and parameters, off the executor since a body may be large.
+pub(super) async fn read<T: Send + 'static>(call: Call, reader: fn(&Node) -> stage::Result<T>) -> Result<(T, Call)> {
+    let worlds = call.server.worlds.clone();
+    worlds.run(Workload::Quick, move || Ok((reader(&call.request()?)?, call))).await
 }

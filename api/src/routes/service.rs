@@ -6,10 +6,11 @@ use std::time::Duration;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
+use stage::operations::Method::Get;
 use utoipa::ToSchema;
 
 use crate::access::Grant;
-use crate::http::{Access, Call, Route};
+use crate::http::{Access, Call, Route, Serve};
 use crate::refusal::{Refusal, Result};
 use crate::store;
 
@@ -29,21 +30,19 @@ const HEALTHY: Health = Health { status: "ok", version: env!("CARGO_PKG_VERSION"
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::get("/healthz", "get_health", "Whether the process is alive")
+        Get.at("/healthz", "get_health", "Whether the process is alive")
             .about("It does not ask the database, since a restart would not bring that back.")
             .reply::<Health>()
             .serve(Access::Open, async |call| call.json(&HEALTHY)),
-        Route::get("/readyz", "get_readiness", "Whether the server can take requests")
+        Get.at("/readyz", "get_readiness", "Whether the server can take requests")
             .about("503 while the database is out of reach, and once the server has begun to stop.")
             .reply::<Health>()
             .serve(Access::Open, readiness),
-        Route::get("/metrics", "get_metrics", "Metrics for Prometheus")
+        Get.at("/metrics", "get_metrics", "Metrics for Prometheus")
             .gives("application/openmetrics-text")
             .serve(Access::Read, metrics),
-        Route::get("/openapi.json", "get_openapi", "This document")
-            .gives("application/json")
-            .serve(Access::Open, openapi),
-        Route::get("/v1/access", "get_access", "What the caller's token allows")
+        Get.at("/openapi.json", "get_openapi", "This document").gives("application/json").serve(Access::Open, openapi),
+        Get.at("/v1/access", "get_access", "What the caller's token allows")
             .reply::<Grant>()
             .serve(Access::Read, async |call| call.json(&call.grant)),
     ]
@@ -65,6 +64,6 @@ async fn metrics(call: Call) -> Result<Response> {
 }
 
 async fn openapi(_: Call) -> Result<Response> {
-    static DOCUMENT: LazyLock<String> = LazyLock::new(|| super::openapi().to_json().expect("it has text keys only"));
+    static DOCUMENT: LazyLock<String> = LazyLock::new(|| super::openapi().to_string());
     Ok(([(CONTENT_TYPE, "application/json")], DOCUMENT.as_str()).into_response())
 }

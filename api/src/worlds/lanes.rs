@@ -13,17 +13,7 @@ use crate::refusal::{Refusal, Result};
 /// Documents, expressions and trees are read by recursion, to a bounded depth that the default stack might not hold.
 pub const STACK: usize = 64 << 20;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Lane {
-    /// Looks something up.
-    Quick,
-    /// Searches within a budget: previews, queries, repairs.
-    Search,
-    /// Passes over the whole world once: hashes, saves, forks, snapshots.
-    Bulk,
-    /// Plays the world on, perhaps for minutes.
-    Rehearsal,
-}
+pub use stage::operations::Workload as Lane;
 
 pub(super) struct Lanes {
     pools: [Pool; 4],

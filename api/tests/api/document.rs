@@ -32,8 +32,8 @@ fn every_reference_leads_somewhere_and_every_operation_has_its_own_id() {
     assert_eq!(references, [""; 0]);
     assert_eq!(operations.iter().collect::<HashSet<_>>().len(), operations.len());
     // The C library makes the same requests under the same names.
-    for call in stage::Stage::calls() {
-        assert!(operations.contains(&call.name), "no route is called {}", call.name);
+    for name in authoring::OPERATIONS.names() {
+        assert!(operations.contains(&name), "no route is called {name}");
     }
 }
 

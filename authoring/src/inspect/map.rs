@@ -3,12 +3,11 @@
 use npc_runtime::Source;
 use scenes::SceneView;
 use serde::Serialize;
+use stage::reading::read_nothing;
+use stage::{Result, Stage};
 use utoipa::ToSchema;
 use world_model::world::{Holder, scene_id};
 use world_model::{EntityId, Kind, Name, Node, Pos};
-
-use crate::requests::read;
-use crate::{Outcome, Stage};
 
 /// Every entity and every running scene, at one instant.
 #[derive(Debug, Serialize, ToSchema)]
@@ -40,31 +39,29 @@ pub struct MapEntity {
     pub scene: Option<Name>,
 }
 
-impl Stage {
-    /// It reads the whole world.
-    pub fn map(&self, request: &Node) -> Outcome<MapReply> {
-        read(request, |_, _| Some(()))?;
-        Ok(MapReply {
-            time: self.now().seconds(),
-            entities: self.world.everyone().iter().map(|entity| self.map_entity(entity)).collect(),
-            scenes: self.scenes.running(&self.world, 0).collect(),
-        })
-    }
+/// It reads the whole world.
+pub(crate) fn get_map(stage: &Stage, request: &Node) -> Result<MapReply> {
+    read_nothing(request)?;
+    Ok(MapReply {
+        time: stage.now().seconds(),
+        entities: stage.world().everyone().iter().map(|entity| map_entity(stage, entity)).collect(),
+        scenes: stage.scenes().running(stage.world(), 0).collect(),
+    })
+}
 
-    fn map_entity(&self, entity: EntityId) -> MapEntity {
-        let (world, kind) = (&self.world, self.world.kind(entity));
-        // The digits of a point along a walk would be a third of the reply.
-        let rounded = |pos: Pos| Pos(pos.0.map(|coordinate| (coordinate * 1e3).round() / 1e3));
-        MapEntity {
-            id: world.id(entity).clone(),
-            kind,
-            pos: world.pos(entity).map(rounded),
-            radius: Some(world.profile(entity).radius).filter(|radius| *radius > 0.0),
-            source: (kind == Kind::Npc).then(|| self.brains.source(world, entity)),
-            scene: world.claim_on(entity).and_then(|claim| match claim.holder {
-                Holder::Scene(number) => Some(scene_id(number)),
-                Holder::User(_) => None,
-            }),
-        }
+fn map_entity(stage: &Stage, entity: EntityId) -> MapEntity {
+    let (world, kind) = (stage.world(), stage.world().kind(entity));
+    // The digits of a point along a walk would be a third of the reply.
+    let rounded = |pos: Pos| Pos(pos.0.map(|coordinate| (coordinate * 1e3).round() / 1e3));
+    MapEntity {
+        id: world.id(entity).clone(),
+        kind,
+        pos: world.pos(entity).map(rounded),
+        radius: Some(world.profile(entity).radius).filter(|radius| *radius > 0.0),
+        source: (kind == Kind::Npc).then(|| stage.brains().source(world, entity)),
+        scene: world.claim_on(entity).and_then(|claim| match claim.holder {
+            Holder::Scene(number) => Some(scene_id(number)),
+            Holder::User(_) => None,
+        }),
     }
 }

@@ -1,7 +1,4 @@
 //! Reads for tools that show a world to its designers.
 
-mod map;
-mod trial;
-
-pub use map::{MapEntity, MapReply};
-pub use trial::{ConditionPlace, Trial, TrialRequest};
+pub(crate) mod draft;
+pub(crate) mod map;

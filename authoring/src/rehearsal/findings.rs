@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use scenes::{Ask, Pins, Situation};
 use solver::{Mode, Problem, Status};
+use stage::Stage;
 use world_model::{Diagnostics, EntityId, Json, Kind, Name, Time, World};
 
-use super::run::{Counts, Standing};
+use super::run::{RehearsalCounts, SituationCounts};
 use super::{NeverFired, NpcReport, RehearsalReport, SituationReport, Start, reasons};
-use crate::Stage;
 
 /// An NPC is overused in over this many times the mean number of scenes, if that is also this many a seed.
 const OVERUSE: u64 = 3;
@@ -19,23 +19,23 @@ const MANY: u64 = 5;
 /// The work for each question about each moment.
 const BUDGET: u64 = 500_000;
 
-impl Counts {
+impl RehearsalCounts {
     pub(super) fn report(mut self, stage: &Stage) -> RehearsalReport {
-        let (world, definitions) = (&stage.world, &stage.world.schema().definitions);
+        let (world, definitions) = (stage.world(), &stage.world().schema().definitions);
         let written =
             |situation: &Name, key| definitions.get("situations", situation)?.get(key).filter(|node| !node.is_null());
         let is_quiet = |situation: &Name| {
             written(situation, "quiet").and_then(|node| node.bool(&mut Diagnostics::default())) == Some(true)
         };
         let mut situations = Vec::new();
-        for (name, mut standing) in std::mem::take(&mut self.situations) {
-            let Some(situation) = stage.edition.playbook.situation(&name) else { continue };
-            standing.report.start = match written(&name, "trigger") {
+        for (name, mut counts) in std::mem::take(&mut self.situations) {
+            let Some(situation) = stage.playbook().situation(&name) else { continue };
+            counts.report.start = match written(&name, "trigger") {
                 _ if situation.auto => Start::Auto,
                 Some(_) => Start::Trigger,
                 None => Start::Manual,
             };
-            situations.push(self.conclude(situation, standing, world));
+            situations.push(self.conclude(situation, counts, world));
         }
         let report = |(npc, situations): (&EntityId, &BTreeMap<Name, u64>)| {
             let mut situations = situations.clone();
@@ -64,14 +64,14 @@ impl Counts {
         }
     }
 
-    fn conclude(&self, situation: &Arc<Situation>, standing: Standing, world: &World) -> SituationReport {
-        let Standing { mut report, durations: (total, ended), regulars, premiere, expiry } = standing;
+    fn conclude(&self, situation: &Arc<Situation>, counts: SituationCounts, world: &World) -> SituationReport {
+        let SituationCounts { mut report, durations: (total, ended), regulars, first_start, expiry } = counts;
         report.mean_duration = (ended > 0).then(|| Time::from_millis(total.millis() / i64::from(ended)).seconds());
         report.aborts.sort_by_key(|abort| Reverse(abort.count));
-        let moments = || premiere.iter().chain(&self.moments);
+        let moments = || first_start.iter().chain(&self.moments);
         // Where no moment has a cast even with him, they say nothing, and only the number of scenes does.
         let is_shown =
-            || report.fired >= MANY || moments().any(|moment| status(situation, &moment.world) == Status::Cast);
+            || report.fired >= MANY || moments().any(|moment| status(situation, moment.world()) == Status::Cast);
         let is_needed =
             |npc: &EntityId| moments().all(|moment| has_no_cast_without(situation, *npc, moment)) && is_shown();
         report.hangs_on =
@@ -89,15 +89,15 @@ impl Counts {
     /// Asks at the moment when it came nearest to being cast.
     fn why_never(&self, situation: &Arc<Situation>, start: Start) -> Option<NeverFired> {
         let preview = |moment: &Stage, budget| {
-            moment.scenes.preview(
-                &moment.world,
-                &moment.brains,
+            moment.scenes().preview(
+                moment.world(),
+                moment.brains(),
                 situation,
                 &Pins::new(),
                 &Ask { mode: Mode::Any, live: true, seed: Some(0), budget: Some(budget), explain: true },
             )
         };
-        let castable = self.moments.iter().filter(|moment| status(situation, &moment.world) == Status::Cast);
+        let castable = self.moments.iter().filter(|moment| status(situation, moment.world()) == Status::Cast);
         let mut nearest = castable.map(|moment| (moment, preview(moment, BUDGET))).collect::<Vec<_>>();
         if nearest.is_empty() {
             // A few are enough, since each explanation is dear.
@@ -126,7 +126,7 @@ impl Counts {
         if start != Start::Auto || why_not.is_null() {
             lines.insert(0, unstarted.into());
         }
-        Some(NeverFired { seed: moment.world.seed(), time: moment.now().seconds(), reasons: lines, why_not })
+        Some(NeverFired { seed: moment.world().seed(), time: moment.now().seconds(), reasons: lines, why_not })
     }
 }
 
@@ -136,7 +136,7 @@ fn status(situation: &Situation, world: &World) -> Status {
 }
 
 fn has_no_cast_without(situation: &Situation, npc: EntityId, moment: &Stage) -> bool {
-    let mut world = moment.world.clone();
+    let mut world = moment.world().clone();
     if world.exists(npc) {
         world.remove(npc);
     }

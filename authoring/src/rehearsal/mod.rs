@@ -5,32 +5,34 @@ mod report;
 mod run;
 mod thresholds;
 
-use utoipa::ToSchema;
+use stage::reading::read_with;
+use stage::{MAX_STEP, Result, Stage};
+use world_model::document::forms::{Duration, Many, Or, Seed, Whole};
 use world_model::{Diagnostics, Json, Node, Time};
 
 pub use report::{Abort, NeverFired, NpcReport, RehearsalReport, RunReport, SituationReport, Start};
-pub use thresholds::Thresholds;
 
-use crate::requests::read;
-use crate::{MAX_STEP, Outcome, Stage};
-use run::Counts;
+use run::RehearsalCounts;
+use thresholds::{Thresholds, ThresholdsKeys};
 
 const MOST_SEEDS: usize = 1000;
 
-/// What to rehearse.
-#[derive(ToSchema)]
-pub struct RehearsalRequest {
-    /// The game time to play on each seed: seconds, or a duration such as `2d`. Default `1d`. All seeds together may
-    /// play 366 days.
-    #[schema(rename = "for", value_type = Option<String>)]
-    pub duration: Time,
-    /// The first seed. Default: the world's own.
-    pub seed: Option<u64>,
-    /// How many seeds to play, counting up from `seed`, or a list of seeds. Default 1.
-    #[schema(value_type = Option<u32>, minimum = 1, maximum = 1000)]
-    pub seeds: Vec<u64>,
-    #[schema(required = false)]
-    pub thresholds: Thresholds,
+/// What `read_seeds` reads.
+pub(crate) type Seeds = Or<Whole<1, 1000>, Many<Seed>>;
+
+world_model::keys! {
+    /// What to rehearse.
+    pub(crate) struct RehearsalRequest {
+        /// The game time to play on each seed: seconds, or a duration such as `2d`. Default `1d`. All seeds together may
+        /// play 366 days.
+        duration as "for": Duration = Time::DAY,
+        /// The first seed. Default: the world's own.
+        seed: Seed,
+        /// How many seeds to play, counting up from `seed`, or a list of seeds. Default 1.
+        seeds: Seeds,
+        /// Each one that is not met is listed in the report's `breaches`.
+        thresholds: ThresholdsKeys<'n>,
+    }
 }
 
 /// A number of seeds, counting up from `first`, or a list of them.
@@ -60,38 +62,25 @@ pub fn reasons(why_not: &Json) -> Vec<String> {
         .collect()
 }
 
-impl Stage {
-    /// Plays copies of this world, embodied NPCs included, and reports on them. The world itself does not change.
-    pub fn rehearse(&self, request: &Node) -> Outcome<RehearsalReport> {
-        self.rehearse_with(request, &mut |_| {})
-    }
-
-    /// The same, telling `progress` what share of the game time has been played.
-    pub fn rehearse_with(&self, request: &Node, progress: &mut dyn FnMut(f64)) -> Outcome<RehearsalReport> {
-        let request = self.read_rehearsal(request)?;
-        let (mut counts, runs) = (Counts::new(self, &request), request.seeds.len() as f64);
-        for (index, &seed) in request.seeds.iter().enumerate() {
-            counts.run(self, seed, &mut |share| progress((index as f64 + share) / runs));
+/// Plays copies of this world, embodied NPCs included, and reports on them. The world itself does not change.
+/// `progress` is told what share of the game time has been played.
+pub fn rehearse(stage: &Stage, request: &Node, progress: &mut dyn FnMut(f64)) -> Result<RehearsalReport> {
+    let (duration, seeds, thresholds) = read_with(request, |keys: RehearsalRequest, diags| {
+        let first = keys.seed.unwrap_or(stage.world().seed());
+        let seeds = keys.seeds.map_or(vec![first], |node| read_seeds(node, first, diags));
+        if keys.duration.times(seeds.len() as i64) > MAX_STEP {
+            let message = format!("all seeds together may play {MAX_STEP} at most");
+            diags
+                .error(request.get("for").unwrap_or(request), "out_of_range", message)
+                .hint("use fewer seeds, or less time");
         }
-        let mut report = counts.report(self);
-        report.breaches = request.thresholds.breaches(&report);
-        Ok(report)
+        Some((keys.duration, seeds, keys.thresholds.map(|keys| Thresholds::read(keys, stage.world().schema(), diags))))
+    })?;
+    let mut counts = RehearsalCounts::new(stage, duration, seeds.len());
+    for (index, &seed) in seeds.iter().enumerate() {
+        counts.run(stage, seed, &mut |share| progress((index as f64 + share) / seeds.len() as f64));
     }
-
-    fn read_rehearsal(&self, request: &Node) -> Outcome<RehearsalRequest> {
-        read(request, |fields, diags| {
-            let duration = fields.get("for").map_or(Some(Time::DAY), |node| node.duration(diags));
-            let seed = fields.get("seed").and_then(|node| node.seed(diags));
-            let first = seed.unwrap_or(self.world.seed());
-            let seeds = fields.get("seeds").map_or(vec![first], |node| read_seeds(node, first, diags));
-            let thresholds = fields.get("thresholds").map(|node| Thresholds::read(node, self.world.schema(), diags));
-            if duration?.times(seeds.len() as i64) > MAX_STEP {
-                let message = format!("all seeds together may play {MAX_STEP} at most");
-                diags
-                    .error(request.get("for").unwrap_or(request), "out_of_range", message)
-                    .hint("use fewer seeds, or less time");
-            }
-            Some(RehearsalRequest { duration: duration?, seed, seeds, thresholds: thresholds.unwrap_or_default() })
-        })
-    }
+    let mut report = counts.report(stage);
+    report.breaches = thresholds.map(|thresholds| thresholds.breaches(&report)).unwrap_or_default();
+    Ok(report)
 }

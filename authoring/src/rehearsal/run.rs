@@ -2,32 +2,32 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use stage::Stage;
 use world_model::{EntityId, Event, Kind, Name, Time, Value, World};
 
-use super::{Abort, RehearsalRequest, RunReport, SituationReport};
-use crate::Stage;
+use super::{Abort, RunReport, SituationReport};
 
 /// How many copies of the world are kept, over all seeds, for asking afterwards what could have been cast.
 const MOMENTS: usize = 48;
 
 /// What is known of one situation so far.
 #[derive(Default)]
-pub(super) struct Standing {
+pub(super) struct SituationCounts {
     pub(super) report: SituationReport,
     pub(super) durations: (Time, u32),
     /// The NPCs who have been in every cast.
     pub(super) regulars: Option<BTreeSet<EntityId>>,
     /// The world as its first scene started.
-    pub(super) premiere: Option<Stage>,
+    pub(super) first_start: Option<Stage>,
     /// The seed, time and `detail` of the first booking that expired.
     pub(super) expiry: Option<(u64, Time, String)>,
 }
 
-pub(super) struct Counts {
+pub(super) struct RehearsalCounts {
     pub(super) duration: Time,
     seeds: usize,
     pub(super) runs: Vec<RunReport>,
-    pub(super) situations: BTreeMap<Name, Standing>,
+    pub(super) situations: BTreeMap<Name, SituationCounts>,
     /// By NPC and situation.
     pub(super) parts: BTreeMap<EntityId, BTreeMap<Name, u64>>,
     pub(super) moments: Vec<Stage>,
@@ -45,40 +45,36 @@ fn npcs(event: &Event, world: &World) -> BTreeSet<EntityId> {
     values.filter(|entity| world.of_kind(Kind::Npc).contains(*entity)).collect()
 }
 
-impl Counts {
-    pub(super) fn new(stage: &Stage, request: &RehearsalRequest) -> Self {
-        let standing = |name: &Name| {
+impl RehearsalCounts {
+    pub(super) fn new(stage: &Stage, duration: Time, seeds: usize) -> Self {
+        let counts = |name: &Name| {
             let (fired_by_seed, fired_by_hour) = (Vec::new(), vec![0; 24]);
-            Standing {
+            SituationCounts {
                 report: SituationReport { name: name.clone(), fired_by_seed, fired_by_hour, ..Default::default() },
                 ..Default::default()
             }
         };
-        let situations = stage
-            .edition
-            .playbook
-            .situations()
-            .map(|situation| (situation.name.clone(), standing(&situation.name)))
-            .collect();
+        let situations =
+            stage.playbook().situations().map(|situation| (situation.name.clone(), counts(&situation.name))).collect();
         let (runs, parts, moments, started) = Default::default();
-        Self { duration: request.duration, seeds: request.seeds.len(), runs, situations, parts, moments, started }
+        Self { duration, seeds, runs, situations, parts, moments, started }
     }
 
     pub(super) fn run(&mut self, original: &Stage, seed: u64, progress: &mut dyn FnMut(f64)) {
         let mut stage = original.clone();
-        stage.world.reseed(seed);
-        stage.scenes.announce_quiet();
+        stage.world_mut().reseed(seed);
+        stage.announce_quiet_scenes();
         self.started.clear();
-        let (from, mut cursor) = (stage.now(), stage.world.log().head());
+        let (from, mut cursor) = (stage.now(), stage.world().log().head());
         let mut moments = self.moments_of_run().map(|offset| from + offset).collect::<BTreeSet<_>>();
         let (mut next, end) = (from, (from + self.duration).min(Time::LAST));
         let mut events_missed = 0;
         loop {
             // One instant at a time, so that events are counted before the log drops them.
             stage.advance(next - stage.now(), true);
-            events_missed += stage.world.log().floor().saturating_sub(cursor);
-            stage.world.log().after(cursor).for_each(|event| self.count(event, &stage));
-            cursor = stage.world.log().head();
+            events_missed += stage.world().log().floor().saturating_sub(cursor);
+            stage.world().log().after(cursor).for_each(|event| self.count(event, &stage));
+            cursor = stage.world().log().head();
             if moments.remove(&next) {
                 self.moments.push(stage.clone());
             }
@@ -103,8 +99,8 @@ impl Counts {
 
     /// Returns how many scenes started.
     fn add_tallies(&mut self, original: &Stage, played: &Stage) -> u64 {
-        let (before, after, mut scenes) = (original.scenes.tallies(), played.scenes.tallies(), 0);
-        for (name, Standing { report, .. }) in &mut self.situations {
+        let (before, after, mut scenes) = (original.scenes().tallies(), played.scenes().tallies(), 0);
+        for (name, SituationCounts { report, .. }) in &mut self.situations {
             let [before, after] = [&before, &after].map(|tallies| tallies.get(name).copied().unwrap_or_default());
             report.fired_by_seed.push(after.started - before.started);
             report.fired += after.started - before.started;
@@ -117,27 +113,27 @@ impl Counts {
     }
 
     fn count(&mut self, event: &Event, stage: &Stage) {
-        let Some((name, standing)) =
+        let Some((name, counts)) =
             text(event, "situation").and_then(|name| Some((name, self.situations.get_mut(name)?)))
         else {
             return;
         };
         let (report, detail) =
-            (&mut standing.report, || text(event, "detail").map(Name::to_string).filter(|detail| !detail.is_empty()));
+            (&mut counts.report, || text(event, "detail").map(Name::to_string).filter(|detail| !detail.is_empty()));
         match &*event.kind {
             "scene_started" | "scene_joined" => {
-                let npcs = npcs(event, &stage.world);
+                let npcs = npcs(event, stage.world());
                 npcs.iter().for_each(|npc| *self.parts.entry(*npc).or_default().entry(name.clone()).or_default() += 1);
                 if event.kind == "scene_started" {
                     report.fired_by_hour[(event.time.of_day().millis() / Time::HOUR.millis()) as usize] += 1;
                     self.started.extend(text(event, "scene").map(|scene| (scene.clone(), event.time)));
-                    standing.regulars.get_or_insert_with(|| npcs.clone()).retain(|npc| npcs.contains(npc));
-                    standing.premiere.get_or_insert_with(|| stage.clone());
+                    counts.regulars.get_or_insert_with(|| npcs.clone()).retain(|npc| npcs.contains(npc));
+                    counts.first_start.get_or_insert_with(|| stage.clone());
                 }
             }
             "scene_ended" => {
                 if let Some(started) = text(event, "scene").and_then(|scene| self.started.remove(scene)) {
-                    standing.durations = (standing.durations.0 + (event.time - started), standing.durations.1 + 1);
+                    counts.durations = (counts.durations.0 + (event.time - started), counts.durations.1 + 1);
                 }
                 if let Some(ending) = text(event, "ending") {
                     *report.endings.entry(ending.to_string()).or_default() += 1;
@@ -153,18 +149,9 @@ impl Counts {
             }
             "ticket_expired" => {
                 report.expired += 1;
-                standing.expiry.get_or_insert_with(|| (stage.world.seed(), event.time, detail().unwrap_or_default()));
+                counts.expiry.get_or_insert_with(|| (stage.world().seed(), event.time, detail().unwrap_or_default()));
             }
             _ => {}
         }
-    }
-}
-
-impl Stage {
-    /// The next instant to play when going one at a time. It pauses after one that would not come to rest.
-    pub(crate) fn next_instant(&self) -> Time {
-        Some(self.next_due())
-            .filter(|due| *due > self.now())
-            .unwrap_or(self.now().next_multiple(self.world.schema().settings.recheck))
     }
 }

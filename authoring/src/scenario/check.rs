@@ -4,9 +4,9 @@ use world_model::document::Content;
 use world_model::{Diagnostics, Json, Node};
 
 use super::expectation::{Expectation, Subject};
+use super::nodes::{children, map_of};
 use super::pattern::{Captures, matches, show};
-use super::play::{Play, Played, failure, map_of, reading};
-use super::setup::children;
+use super::play::{Played, ScenarioRun, failure, reading};
 
 /// How many scenes or events a failure lists.
 const MOST_LISTED: usize = 8;
@@ -20,7 +20,7 @@ pub(super) struct Scan {
     fitting: Vec<usize>,
 }
 
-impl Play<'_> {
+impl ScenarioRun<'_> {
     /// Whether all hold, each seeing what those before it capture. The captures are kept only if all do.
     pub(super) fn all_hold(&mut self, expectations: &[Expectation], scans: &mut Vec<Scan>) -> Played<bool> {
         scans.resize_with(expectations.len(), Scan::default);
@@ -51,7 +51,7 @@ impl Play<'_> {
     }
 
     fn is_met(&mut self, expectation: &Expectation, scan: &mut Scan) -> Played<bool> {
-        reading(|diags| self.vocabulary.check(expectation, diags))?;
+        reading(|diags| self.known_names.check(expectation, diags))?;
         let Expectation { node, subject } = expectation;
         Ok(match *subject {
             Subject::Condition => self.holds(node)?,

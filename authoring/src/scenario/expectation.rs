@@ -1,10 +1,13 @@
 //! What a scenario expects, as written.
 
-use world_model::document::Content;
+use std::sync::LazyLock;
+
+use world_model::document::{Content, Keys};
 use world_model::{Diagnostics, Node};
 
+use super::keys::ExpectationKeys;
+use super::nodes::children;
 use super::pattern::read_count;
-use super::setup::children;
 
 #[derive(Clone)]
 pub(super) struct Expectation {
@@ -25,7 +28,7 @@ pub(super) enum Subject {
     Cast,
 }
 
-const KEYS: [&str; 7] = ["scene", "no_scene", "event", "no_event", "doing", "assignment", "cast"];
+static KEYS: LazyLock<Vec<&str>> = LazyLock::new(ExpectationKeys::names);
 
 impl Expectation {
     /// One or a list of them. A map may hold several.
@@ -40,7 +43,7 @@ impl Expectation {
                 continue;
             }
             let mut fields = item.fields(diags);
-            for (key, node) in KEYS.into_iter().filter_map(|key| Some((key, fields.nullable(key)?))) {
+            for (key, node) in KEYS.iter().copied().filter_map(|key| Some((key, fields.nullable(key)?))) {
                 Self::read(key, node, &mut all, diags);
             }
             fields.finish(diags);

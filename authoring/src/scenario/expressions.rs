@@ -7,12 +7,12 @@ use world_model::expr::{Actor, Expr, Op, Place};
 use world_model::{Cause, Diagnostics, Eval, Json, Name, Node, Scope, Statement, Type, Value};
 
 use super::pattern::show;
-use super::play::{Play, Played, failure, reading};
+use super::play::{Played, ScenarioRun, failure, reading};
 
-impl Play<'_> {
+impl ScenarioRun<'_> {
     /// Compiles with `read`. Only the ids that `node` spells are bound, unless a mistake needs them all for its hint.
     fn compile<T>(&self, node: &Node, read: impl Fn(&Scope, &mut Diagnostics) -> T) -> Played<(T, Vec<Value>)> {
-        let world = &self.stage.world;
+        let world = self.stage.world();
         let attempt = |ids: &mut dyn Iterator<Item = Name>| {
             let (mut scope, mut frame) = (Scope::new(world.schema()), Vec::new());
             let unshadowed = ids.filter(|id| world.schema().variable_id(id).is_none());
@@ -34,34 +34,34 @@ impl Play<'_> {
     fn value(&self, json: &Json) -> Option<Value> {
         let ty = if json.is_array() { Type::list(Type::Entity) } else { Type::Entity };
         let is_text = json.is_string() || json.get(0).is_some_and(Json::is_string);
-        let world = &self.stage.world;
+        let world = self.stage.world();
         world.from_json(json, &ty).filter(|_| is_text).or_else(|| world.from_json(json, &Type::Unknown))
     }
 
     pub(super) fn evaluate(&self, node: &Node) -> Played<Json> {
         let (formula, frame) = self.compile(node, |scope, diags| scope.expression(node, &Type::Unknown, diags))?;
-        let value = Eval::new(&self.stage.world, &frame).evaluate(&formula);
+        let value = Eval::new(self.stage.world(), &frame).evaluate(&formula);
         let fault = |fault| failure(node, "step_failed", format!("`{}` has no value: {fault}", formula.text));
-        value.map(|value| self.stage.world.json(&value)).map_err(fault)
+        value.map(|value| self.stage.world().json(&value)).map_err(fault)
     }
 
     pub(super) fn holds(&self, node: &Node) -> Played<bool> {
         let (formula, frame) = self.compile(node, |scope, diags| scope.condition(node, diags))?;
-        let holds = Eval::new(&self.stage.world, &frame).check(&formula);
+        let holds = Eval::new(self.stage.world(), &frame).check(&formula);
         holds.map_err(|fault| failure(node, "step_failed", format!("`{}` has no value: {fault}", formula.text)))
     }
 
     pub(super) fn run_statements(&mut self, node: &Node) -> Played {
         let (statements, mut frame) = self.compile(node, |scope, diags| scope.statements(node, diags))?;
         let actor = Actor { cause: Cause::Game, ..Actor::default() };
-        Statement::run_all(&statements, &mut self.stage.world, &mut frame, &actor)
+        Statement::run_all(&statements, self.stage.world_mut(), &mut frame, &actor)
             .map_err(|why| failure(node, "step_failed", why.to_string()))
     }
 
     /// Why a condition is false: the values in it.
     pub(super) fn explain(&self, node: &Node) -> Played<String> {
         let (formula, frame) = self.compile(node, |scope, diags| scope.condition(node, diags))?;
-        let world = &self.stage.world;
+        let world = self.stage.world();
         let value = |expr: &Expr| Eval::new(world, &frame).evaluate(expr).map(|value| show(&world.json(&value)));
         if let Err(fault) = value(&formula) {
             return Ok(fault.to_string());

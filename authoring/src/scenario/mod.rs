@@ -3,18 +3,23 @@
 mod check;
 mod expectation;
 mod expressions;
+mod keys;
+mod known_names;
+mod nodes;
 mod pattern;
 mod play;
 mod setup;
 mod step;
-mod vocabulary;
 
+use world_model::document::Keys;
 use world_model::{Diagnostic, Diagnostics, Name, Node};
 
-use play::Play;
+use keys::ScenarioKeys;
+pub use keys::SuiteKeys;
+use play::ScenarioRun;
 use setup::Setup;
 pub use step::Moment;
-use step::Step;
+use step::ScenarioStep;
 
 /// Whether a document holds scenarios rather than content.
 pub fn is_suite(document: &Node) -> bool {
@@ -31,28 +36,25 @@ pub struct Suite {
 pub struct Scenario {
     pub title: Name,
     setup: Setup,
-    steps: Vec<Step>,
+    steps: Vec<ScenarioStep>,
 }
 
 impl Suite {
     pub fn read(document: &Node, diags: &mut Diagnostics) -> Self {
-        let mut fields = document.fields(diags);
-        let content = fields.get("content").map(|node| node.names(diags)).unwrap_or_default();
-        let shared = Setup::default().amended(&mut fields, diags);
-        let entries = fields.require("scenarios").map_or(&[][..], |node| node.entries(diags));
-        let scenarios = entries.iter().map(|node| Scenario::read(node, &shared, diags)).collect();
-        fields.finish(diags);
+        let SuiteKeys { content, scenarios, setup, .. } = Keys::of(document, diags);
+        let shared = Setup::default().amended(setup, diags);
+        let scenarios = scenarios.iter().map(|node| Scenario::read(node, &shared, diags)).collect();
         Self { content, scenarios }
     }
 }
 
 impl Scenario {
     fn read(node: &Node, shared: &Setup, diags: &mut Diagnostics) -> Self {
-        let (mut fields, errors) = (node.fields(diags), diags.errors());
-        let setup = shared.amended(&mut fields, diags);
-        let steps = fields.require("steps").map(|steps| Step::read_all(steps, diags)).unwrap_or_default();
-        fields.finish(diags);
-        if diags.errors() == errors && setup.always.is_empty() && !steps.iter().any(Step::can_fail) {
+        let errors = diags.errors();
+        let ScenarioKeys { steps, setup, .. } = Keys::of(node, diags);
+        let setup = shared.amended(setup, diags);
+        let steps = steps.map(|steps| ScenarioStep::read_all(steps, diags)).unwrap_or_default();
+        if diags.errors() == errors && setup.always.is_empty() && !steps.iter().any(ScenarioStep::can_fail) {
             diags.key_error(node, "no_expectation", "this scenario expects nothing").hint("add an `expect` step");
         }
         Self { title: node.key(), setup, steps }
@@ -63,8 +65,8 @@ impl Scenario {
         let stage = self.setup.stage(content)?;
         for &seed in &self.setup.seeds {
             let mut stage = stage.clone();
-            stage.world.reseed(seed);
-            Play::new(stage, &self.setup.always).steps(&self.steps)?;
+            stage.world_mut().reseed(seed);
+            ScenarioRun::new(stage, &self.setup.always).steps(&self.steps)?;
         }
         Ok(())
     }

@@ -2,27 +2,27 @@
 
 use std::collections::BTreeMap;
 
+use stage::{Problem, Stage};
 use world_model::document::Content;
 use world_model::{Diagnostic, Diagnostics, Json, Name, Node, Scope, Severity, Time};
 
 use super::check::asked_for;
 use super::expectation::Expectation;
+use super::known_names::KnownNames;
+use super::nodes::{children, map_of};
 use super::pattern::{Captures, matches, show, substitute};
-use super::setup::children;
-use super::step::{Action, Step};
-use super::vocabulary::Vocabulary;
-use crate::instant::Depth;
-use crate::{Problem, Stage, rehearsal};
+use super::step::{ScenarioStep, StepKind};
+use crate::{OPERATIONS, rehearsal};
 
 pub(super) type Played<T = ()> = Result<T, Vec<Diagnostic>>;
 
 /// One run of a scenario.
-pub(super) struct Play<'s> {
+pub(super) struct ScenarioRun<'s> {
     pub(super) stage: Stage,
     pub(super) names: Captures,
     /// All since the start or the last `clear_events`, which may be more than the world's log keeps.
     pub(super) events: Vec<Json>,
-    pub(super) vocabulary: Vocabulary,
+    pub(super) known_names: KnownNames,
     cursor: u64,
     saves: BTreeMap<Name, Vec<u8>>,
     always: &'s [Expectation],
@@ -41,11 +41,6 @@ pub(super) fn reading<T>(read: impl FnOnce(&mut Diagnostics) -> T) -> Played<T> 
     if diags.has_errors() { Err(diags.into_vec()) } else { Ok(value) }
 }
 
-/// A map of these entries, in the place of `node`.
-pub(super) fn map_of(node: &Node, entries: impl IntoIterator<Item = Node>) -> Node {
-    node.with(Content::Map(entries.into_iter().collect()))
-}
-
 fn text(node: &Node, key: &str, text: &str) -> Node {
     node.with(Content::Text(text.into())).keyed(key)
 }
@@ -61,16 +56,16 @@ fn refusal(node: &Node, problem: Problem) -> Vec<Diagnostic> {
     failed
 }
 
-impl<'s> Play<'s> {
+impl<'s> ScenarioRun<'s> {
     pub(super) fn new(stage: Stage, always: &'s [Expectation]) -> Self {
-        let (names, events, vocabulary, saves) = Default::default();
-        Self { stage, names, events, vocabulary, cursor: 0, saves, always }
+        let (names, events, known_names, saves) = Default::default();
+        Self { stage, names, events, known_names, cursor: 0, saves, always }
     }
 
-    pub(super) fn steps(&mut self, steps: &[Step]) -> Played {
+    pub(super) fn steps(&mut self, steps: &[ScenarioStep]) -> Played {
         self.observe().and_then(|()| self.take_all(steps)).map_err(|mut failed| {
             failed.retain(|diagnostic| diagnostic.severity == Severity::Error);
-            let context = format!("at {}, with seed {}", self.stage.now().clock(), self.stage.world.seed());
+            let context = format!("at {}, with seed {}", self.stage.now().clock(), self.stage.world().seed());
             for diagnostic in failed.iter_mut().filter(|diagnostic| diagnostic.code.ends_with("_failed")) {
                 diagnostic.hint =
                     Some(diagnostic.hint.take().map_or(context.clone(), |hint| format!("{context}\n{hint}")));
@@ -79,14 +74,14 @@ impl<'s> Play<'s> {
         })
     }
 
-    fn take_all(&mut self, steps: &[Step]) -> Played {
+    fn take_all(&mut self, steps: &[ScenarioStep]) -> Played {
         steps.iter().try_for_each(|step| self.take(step).and_then(|()| self.observe()))
     }
 
     /// Collects the new events, and holds the world to `always`.
     fn observe(&mut self) -> Played {
-        self.vocabulary.learn(&self.stage);
-        let (world, always) = (&self.stage.world, self.always);
+        self.known_names.learn(&self.stage);
+        let (world, always) = (self.stage.world(), self.always);
         self.events.extend(world.log().after(self.cursor).map(|event| event.to_json(world)));
         self.cursor = world.log().head();
         // What `always` captures is its own, and only for this once.
@@ -96,53 +91,53 @@ impl<'s> Play<'s> {
         Ok(())
     }
 
-    fn take(&mut self, Step { node, action }: &Step) -> Played {
+    fn take(&mut self, ScenarioStep { node, action }: &ScenarioStep) -> Played {
         match action {
-            Action::Advance { to, skip } => self.advance(to.from(self.stage.now()), *skip, &[]).map(drop)?,
-            Action::WaitFor { expectations, within } => {
+            StepKind::Advance { to, skip } => self.advance(to.from(self.stage.now()), *skip, &[]).map(drop)?,
+            StepKind::WaitFor { expectations, within } => {
                 if !self.all_hold(expectations, &mut Vec::new())?
                     && !self.advance(self.stage.now() + *within, false, expectations)?
                 {
                     self.require(expectations, &format!(" within {within}"))?;
                 }
             }
-            Action::Expect(expectations) => self.require(expectations, "")?,
-            Action::Change => {
+            StepKind::Expect(expectations) => self.require(expectations, "")?,
+            StepKind::Change => {
                 let node = self.filled(node)?;
                 self.send(&node, "changes", node.items().iter().map(|item| change(&node.key(), item)).collect())?;
             }
-            Action::Changes => self.send(node, "changes", node.items().into())?,
-            Action::Set => {
+            StepKind::Changes => self.send(node, "changes", node.items().into())?,
+            StepKind::Set => {
                 self.run_statements(node)?;
-                self.stage.finish(Depth::Choose);
+                self.stage.react_to_changes();
             }
-            Action::Report => {
+            StepKind::Report => {
                 let reports: Vec<_> = node.items().iter().map(|report| self.reports(report)).collect::<Played<_>>()?;
                 self.send(node, "reports", reports.concat())?;
             }
-            Action::Start => {
+            StepKind::Start => {
                 let request = if node.is_map() { node.clone() } else { map_of(node, [node.keyed("situation")]) };
                 self.call("start_scene", node, &request)?;
             }
-            Action::Remember => self.remember(node)?,
-            Action::Content => {
+            StepKind::Remember => self.remember(node)?,
+            StepKind::Content => {
                 _ = self.stage.content(std::slice::from_ref(node), false).map_err(|problem| refusal(node, problem))?
             }
-            Action::Save(slot) => _ = self.saves.insert(slot.clone(), self.stage.save()),
-            Action::Load(slot) => {
+            StepKind::Save(slot) => _ = self.saves.insert(slot.clone(), self.stage.save()),
+            StepKind::Load(slot) => {
                 let unsaved = || failure(node, "step_failed", format!("nothing has been saved as `{slot}`"));
                 self.stage
                     .load(self.saves.get(slot).ok_or_else(unsaved)?, 0)
                     .map_err(|problem| refusal(node, problem))?;
-                self.cursor = self.stage.world.log().head();
+                self.cursor = self.stage.world().log().head();
             }
-            Action::Call { name, with, reply, refused } => {
+            StepKind::Call { name, with, reply, refused } => {
                 let request = self.filled(with.as_ref().unwrap_or(&map_of(node, [])))?;
-                let outcome = self.stage.call(name, &request);
+                let outcome = OPERATIONS.call(&mut self.stage, name, &request);
                 self.judge(node, outcome, reply.as_ref(), refused.as_deref())?;
             }
-            Action::Repeat { times, steps } => (0..*times).try_for_each(|_| self.take_all(steps))?,
-            Action::ClearEvents => self.events.clear(),
+            StepKind::Repeat { times, steps } => (0..*times).try_for_each(|_| self.take_all(steps))?,
+            StepKind::ClearEvents => self.events.clear(),
         }
         Ok(())
     }
@@ -158,7 +153,7 @@ impl<'s> Play<'s> {
                 return Ok(is_met);
             }
             // A condition may come true by the clock or by drift alone.
-            let recheck = now.next_multiple(self.stage.world.schema().settings.recheck);
+            let recheck = now.next_multiple(self.stage.world().schema().settings.recheck);
             let is_watched = !until.is_empty() || !self.always.is_empty();
             next = self.stage.next_instant().min(if is_watched { recheck.min(end) } else { end });
         }
@@ -171,7 +166,7 @@ impl<'s> Play<'s> {
     /// Makes a request on behalf of the step or expectation at `node`.
     pub(super) fn call(&mut self, name: &str, node: &Node, request: &Node) -> Played<Json> {
         let request = self.filled(request)?;
-        self.stage.call(name, &request).map_err(|problem| refusal(node, problem))
+        OPERATIONS.call(&mut self.stage, name, &request).map_err(|problem| refusal(node, problem))
     }
 
     /// Sends changes or reports. What a game would take for a race is, in a scenario, a mistake.

@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
+use stage::{SECTIONS, Stage};
 use world_model::document::Content;
-use world_model::{Diagnostic, Diagnostics, Fields, Name, Node, Time};
+use world_model::{Diagnostic, Diagnostics, Name, Node, Time};
 
 use super::expectation::Expectation;
+use super::keys::SetupKeys;
+use super::nodes::children;
 use super::step::Moment;
-use crate::{SECTIONS, Stage, rehearsal};
+use crate::rehearsal;
 
 #[derive(Clone)]
 pub(super) struct Setup {
@@ -27,18 +30,18 @@ impl Default for Setup {
 }
 
 impl Setup {
-    /// With what `fields` says: `given` and `always` add to this, and the other keys replace it.
-    pub(super) fn amended(&self, fields: &mut Fields, diags: &mut Diagnostics) -> Self {
+    /// With what `keys` say: `given` and `always` add to this, and the other keys replace it.
+    pub(super) fn amended(&self, keys: SetupKeys, diags: &mut Diagnostics) -> Self {
         let mut setup = self.clone();
-        setup.at = match fields.get("at").and_then(|node| Moment::read(node, diags)) {
+        setup.at = match keys.at.and_then(|node| Moment::read(node, diags)) {
             Some(Moment::After(time) | Moment::Clock(time)) => Some(time),
             None => self.at,
         };
-        setup.seeds = fields.get("seeds").map_or(setup.seeds, |node| rehearsal::read_seeds(node, 1, diags));
-        setup.empty = fields.get("empty").and_then(|node| node.bool(diags)).unwrap_or(self.empty);
-        setup.only = fields.get("only").cloned().or(setup.only);
-        setup.given.extend(fields.get("given").cloned());
-        setup.always.extend(fields.get("always").map(|node| Expectation::read_all(node, diags)).unwrap_or_default());
+        setup.seeds = keys.seeds.map_or(setup.seeds, |node| rehearsal::read_seeds(node, 1, diags));
+        setup.empty = keys.empty.unwrap_or(self.empty);
+        setup.only = keys.only.cloned().or(setup.only);
+        setup.given.extend(keys.given.cloned());
+        setup.always.extend(keys.always.map(|node| Expectation::read_all(node, diags)).unwrap_or_default());
         setup
     }
 
@@ -64,7 +67,7 @@ impl Setup {
         }
         let mut stage = Stage::new("scenario", 1, 0);
         if let Some(at) = self.at {
-            stage.world.advance_to(at);
+            stage.world_mut().advance_to(at);
             documents = documents.iter().map(without_start_time).collect();
         }
         if let Err(problem) = stage.content(&documents, false) {
@@ -72,10 +75,6 @@ impl Setup {
         }
         if diags.has_errors() { Err(diags.into_vec()) } else { Ok(stage) }
     }
-}
-
-pub(super) fn children(node: &Node) -> &[Node] {
-    if let Content::Map(children) | Content::List(children) = &node.content { children } else { &[] }
 }
 
 /// A list or map with some children changed and some dropped.

@@ -1,39 +1,26 @@
 //! A scenario's steps as written.
 
+use std::sync::LazyLock;
+
+use stage::MAX_STEP;
+use world_model::document::Keys;
 use world_model::{Diagnostics, Fields, Name, Node, Time};
 
 use super::expectation::Expectation;
-use super::setup::children;
-use crate::{MAX_STEP, Stage};
+use super::keys::{CallStepKeys, RepeatStepKeys, ScenarioStepKeys, WaitStepKeys};
+use super::nodes::children;
+use crate::OPERATIONS;
 
-/// The steps that are one kind of change each.
-const CHANGES: [&str; 5] = ["update", "put", "remove", "link", "unlink"];
-const OTHERS: [&str; 15] = [
-    "advance",
-    "skip",
-    "wait_for",
-    "expect",
-    "changes",
-    "set",
-    "report",
-    "start",
-    "remember",
-    "content",
-    "save",
-    "load",
-    "call",
-    "repeat",
-    "clear_events",
-];
+static KEYS: LazyLock<Vec<&str>> = LazyLock::new(ScenarioStepKeys::names);
 const DEFAULT_WAIT: Time = Time::HOUR;
 
-pub(super) struct Step {
+pub(super) struct ScenarioStep {
     /// What stands under the step's key.
     pub(super) node: Node,
-    pub(super) action: Action,
+    pub(super) action: StepKind,
 }
 
-pub(super) enum Action {
+pub(super) enum StepKind {
     Advance {
         to: Moment,
         skip: bool,
@@ -61,7 +48,7 @@ pub(super) enum Action {
     },
     Repeat {
         times: i64,
-        steps: Vec<Step>,
+        steps: Vec<ScenarioStep>,
     },
     ClearEvents,
 }
@@ -96,7 +83,7 @@ fn span(node: &Node, diags: &mut Diagnostics) -> Option<Time> {
     if span <= MAX_STEP { Some(span) } else { node.expected(&format!("at most {MAX_STEP}"), "2d", diags) }
 }
 
-impl Step {
+impl ScenarioStep {
     pub(super) fn read_all(node: &Node, diags: &mut Diagnostics) -> Vec<Self> {
         if !node.is_list() {
             return node.expected("a list of steps", "- advance: 10s", diags).unwrap_or_default();
@@ -106,9 +93,9 @@ impl Step {
 
     fn read(node: &Node, diags: &mut Diagnostics) -> Option<Self> {
         if node.spelling().is_some_and(|text| text.as_str() == "clear_events") {
-            return Some(Self { node: node.clone(), action: Action::ClearEvents });
+            return Some(Self { node: node.clone(), action: StepKind::ClearEvents });
         }
-        let keys = || CHANGES.into_iter().chain(OTHERS);
+        let keys = || KEYS.iter().copied();
         let Some(key) = keys().find(|key| node.get(key).is_some()) else {
             return match children(node).first().filter(|_| node.is_map()) {
                 Some(first) => {
@@ -122,7 +109,7 @@ impl Step {
         };
         let mut fields = node.fields(diags);
         let node = fields.nullable(key)?.clone();
-        let action = Action::read(key, &node, &mut fields, diags);
+        let action = StepKind::read(key, &node, &mut fields, diags);
         fields.finish(diags);
         Some(Self { node, action: action? })
     }
@@ -130,21 +117,22 @@ impl Step {
     /// Whether it says something of what should happen.
     pub(super) fn can_fail(&self) -> bool {
         match &self.action {
-            Action::WaitFor { .. } | Action::Expect(_) | Action::Start | Action::Call { .. } => true,
-            Action::Repeat { steps, .. } => steps.iter().any(Self::can_fail),
+            StepKind::WaitFor { .. } | StepKind::Expect(_) | StepKind::Start | StepKind::Call { .. } => true,
+            StepKind::Repeat { steps, .. } => steps.iter().any(Self::can_fail),
             _ => false,
         }
     }
 }
 
-impl Action {
+impl StepKind {
     fn read(key: &str, node: &Node, fields: &mut Fields, diags: &mut Diagnostics) -> Option<Self> {
         Some(match key {
             "clear_events" => Self::ClearEvents,
             _ if node.is_null() => return node.expected(&format!("something after `{key}`"), "advance: 10s", diags),
             "advance" | "skip" => Self::Advance { to: Moment::read(node, diags)?, skip: key == "skip" },
             "wait_for" => {
-                let within = fields.get("within").map_or(Some(DEFAULT_WAIT), |within| span(within, diags));
+                let within =
+                    WaitStepKeys::take(fields, diags).within.map_or(Some(DEFAULT_WAIT), |within| span(within, diags));
                 Self::WaitFor { expectations: Expectation::read_all(node, diags), within: within? }
             }
             "expect" => Self::Expect(Expectation::read_all(node, diags)),
@@ -157,14 +145,15 @@ impl Action {
             "save" => Self::Save(node.name(diags)?),
             "load" => Self::Load(node.name(diags)?),
             "call" => {
-                let (with, reply) = (fields.get("with").cloned(), fields.get("reply").cloned());
-                let refused = fields.get("refused").and_then(|code| code.name(diags));
-                let calls: Vec<_> = Stage::calls().map(|call| (call.name, call.name)).collect();
+                let CallStepKeys { with, reply, refused, .. } = Keys::take(fields, diags);
+                let (with, reply) = (with.cloned(), reply.cloned());
+                let calls: Vec<_> = OPERATIONS.names().map(|name| (name, name)).collect();
                 Self::Call { name: node.choice("call", &calls, diags)?.into(), with, reply, refused }
             }
             "repeat" => {
-                let steps = fields.require("steps").map(|steps| Step::read_all(steps, diags));
-                Self::Repeat { times: node.whole(1, 100_000, diags)?, steps: steps? }
+                let RepeatStepKeys { repeat, steps, .. } = Keys::take(fields, diags);
+                let steps = steps.map(|steps| ScenarioStep::read_all(steps, diags));
+                Self::Repeat { times: repeat?, steps: steps? }
             }
             _ => Self::Change,
         })

@@ -162,13 +162,14 @@ impl Case<'_> {
         let (mut requests, mut callboard, mut sqlite) =
             (requests.iter().cycle(), Samples::default(), Samples::default());
         for _ in 0..turns {
-            callboard
-                .0
-                .push(mean_over(seconds, || Ok(requests.next().map(|request| world.0.cast(request)).transpose()?))?);
+            callboard.0.push(mean_over(seconds, || {
+                Ok(requests.next().map(|request| stage::preview_cast(&world.0, request)).transpose()?)
+            })?);
             sqlite.0.push(mean_over(seconds, || self.query.cast())?);
         }
         let explain = Node::from_json(&self.request(0, true));
-        let explained = (self.kind == "impossible").then(|| mean_over(seconds, || Ok(world.0.cast(&explain)?)));
+        let explained =
+            (self.kind == "impossible").then(|| mean_over(seconds, || Ok(stage::preview_cast(&world.0, &explain)?)));
         Ok(Times { callboard: callboard.median(), explained: explained.transpose()?, sqlite: sqlite.median() })
     }
 }

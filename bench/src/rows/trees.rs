@@ -91,7 +91,7 @@ fn compare_traces(mut world: Local, mut crowd: Crowd, steps: &[Step]) -> Result<
         world.call("step", &step.request)?;
         crowd.step(&step.threatened, STEP);
         loop {
-            let page = world.0.assignments(&Node::from_json(&poll))?;
+            let page = stage::list_assignments(&world.0, &Node::from_json(&poll))?;
             for assignment in &page.assignments {
                 let npc = number(&assignment.npc).context("an assignment names no NPC")?;
                 doing[npc] = assignment.actions.first().map(|action| action.name.clone());

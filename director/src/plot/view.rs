@@ -17,7 +17,7 @@ pub struct PlotView {
     pub name: Name,
     pub status: PlotStatus,
     /// The id that each parameter stands for.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub args: Json,
     pub ending: Option<Name>,
     /// Why it cannot be planned, if it cannot.

@@ -14,7 +14,7 @@ const BUDGET: usize = 5_000_000;
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct StoryMatch {
     /// The value of each of the story's `params`.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub args: Json,
     /// The cursor of each step's event.
     pub events: Vec<u64>,

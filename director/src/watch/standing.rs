@@ -45,7 +45,7 @@ pub struct WatchView {
     pub name: Name,
     pub holds: bool,
     /// The roles of each match; without `each`, of the one that made it true.
-    #[schema(value_type = Vec<Object>)]
+    #[schema(value_type = Vec<std::collections::BTreeMap<String, world_model::world::Literal>>)]
     pub matches: Vec<Json>,
     /// When it last emitted an event, or else when it was posted.
     pub changed: f64,

@@ -37,7 +37,7 @@ pub struct ActionView {
     pub id: String,
     pub name: Name,
     /// By the name of the parameter; an entity is its id.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub args: Json,
     pub state: ActionState,
 }

@@ -1,8 +1,8 @@
 //! What the game tells NPCs: reports, messages, and that it is skipping time.
 
-use serde::Serialize;
-use utoipa::ToSchema;
-use world_model::world::{Notice, read_literal};
+use world_model::document::Keys;
+use world_model::document::forms::{Named, Text, Unread, Word};
+use world_model::world::{Literal, Notice, read_literal};
 use world_model::{Diagnostics, EntityId, Json, Name, Node, Type, World};
 
 use super::{Brains, Concern};
@@ -21,69 +21,64 @@ fn parse_action_id(epoch: &str, id: &str) -> Option<(EntityId, u64)> {
     (action_id(epoch, npc, number) == id).then_some((npc, number))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ReportStatus {
-    Succeeded,
-    Failed,
-    Cancelled,
+world_model::forms! {
+    pub ReportStatus -> Outcome: "status"
+        ["succeeded" => Outcome::Succeeded, "failed" => Outcome::Failed, "cancelled" => Outcome::Cancelled];
 }
 
-/// The game's word on an action.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+world_model::keys! {
+    /// The game's word on an action.
+    pub struct ReportKeys {
+        /// The action's id.
+        action!: Text,
+        /// How it ended.
+        status!: ReportStatus,
+        /// For a `do` with `into`.
+        result: Literal,
+    }
+
+    /// A message from the game to an entity's inbox.
+    pub struct GameMessageKeys {
+        /// A name under `messages`.
+        message!: Unread<Word>,
+        /// A value for each of the message's fields.
+        with: Named<Literal>,
+        /// The id of the entity that gets it.
+        to!: Word,
+        /// Who `sender` is. Left out, nobody.
+        from: Word,
+    }
+}
+
 pub struct Report {
-    /// The action's id.
-    pub action: Name,
-    pub status: ReportStatus,
-    /// For a `do` with `into`: a number, text, a bool, an entity's id, or a list of those.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub result: Option<Json>,
+    action: Name,
+    status: Outcome,
+    result: Option<Json>,
 }
 
 impl Report {
     pub fn read(node: &Node, diags: &mut Diagnostics) -> Option<Self> {
-        use ReportStatus::{Cancelled, Failed, Succeeded};
-        let mut fields = node.fields(diags);
-        let action = fields.require("action").and_then(|n| n.text(diags));
-        let statuses = [("succeeded", Succeeded), ("failed", Failed), ("cancelled", Cancelled)];
-        let status = fields.require("status").and_then(|n| n.choice("status", &statuses, diags));
-        let result = fields.get("result").and_then(|n| read_literal(n, &Type::Unknown, diags));
-        fields.finish(diags);
+        let ReportKeys { action, status, result, .. } = Keys::of(node, diags);
         Some(Self { action: action?, status: status?, result })
     }
 }
 
-/// A message from the game to an entity's inbox.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-pub struct Letter {
-    /// A name under `messages`.
-    pub message: Name,
-    pub to: Name,
-    /// Who `sender` is. Left out, nobody.
-    pub from: Option<Name>,
-    /// A value for each of the message's fields.
-    #[schema(value_type = Option<Object>)]
-    pub with: Json,
+pub struct GameMessage {
+    message: Name,
+    to: Name,
+    from: Option<Name>,
+    with: Json,
 }
 
-impl Letter {
+impl GameMessage {
     pub fn read(node: &Node, library: &Library, diags: &mut Diagnostics) -> Option<Self> {
-        let mut fields = node.fields(diags);
-        let letter = Self::read_fields(&mut fields, library, diags);
-        fields.finish(diags);
-        letter
-    }
-
-    /// As `read`, for a map that has other keys too.
-    pub fn read_fields(fields: &mut world_model::Fields, library: &Library, diags: &mut Diagnostics) -> Option<Self> {
-        let (named, with) = (fields.require("message"), fields.entries("with", diags));
-        let [to, from] = [fields.require("to"), fields.get("from")].map(|node| node?.name(diags));
+        let GameMessageKeys { message: named, with, to, from, .. } = Keys::of(node, diags);
         let (message, messages) = (named?.name(diags)?, &library.vocabulary.messages);
         let Some(def) = messages.get(&message) else {
             diags.unknown(named?, "message", &message, messages.keys());
             return None;
         };
-        let values = def.arrange(fields.node(), with, diags, read_literal)?;
+        let values = def.arrange(node, with, diags, read_literal)?;
         let with = def.fields.iter().map(|(name, _)| name.to_string()).zip(values).collect();
         Some(Self { message, to: to?, from, with: Json::Object(with) })
     }
@@ -102,11 +97,7 @@ impl Brains {
         let mut open = self.open(npc);
         let action = &mut open.brain.body.actions[index];
         action.result = report.result.clone().map(Box::new);
-        action.end(match report.status {
-            ReportStatus::Succeeded => Outcome::Succeeded,
-            ReportStatus::Failed => Outcome::Failed,
-            ReportStatus::Cancelled => Outcome::Cancelled,
-        });
+        action.end(report.status);
         // The game may go on reporting with its clock stopped, and that is no endless loop. What is left keys the draws.
         open.brain.body.spent %= 1024;
         open.set_due(world, Concern::Turn, world.now());
@@ -114,22 +105,22 @@ impl Brains {
         Ok(())
     }
 
-    pub fn send(&mut self, world: &mut World, letter: &Letter) -> Result<(), Notice> {
+    pub fn send(&mut self, world: &mut World, sent: &GameMessage) -> Result<(), Notice> {
         let gone = |id: &str| Notice::new("entity_gone", format!("there is no entity called `{id}`"));
-        let to = world.find(&letter.to).ok_or_else(|| gone(&letter.to))?;
-        let from = letter.from.as_ref().map(|id| world.number(id).ok_or_else(|| gone(id))).transpose()?;
-        let Some(def) = self.outlook.library.vocabulary.messages.get(&letter.message) else {
-            return Err(Notice::new("unknown_message", format!("there is no message called `{}`", letter.message)));
+        let to = world.find(&sent.to).ok_or_else(|| gone(&sent.to))?;
+        let from = sent.from.as_ref().map(|id| world.number(id).ok_or_else(|| gone(id))).transpose()?;
+        let Some(def) = self.outlook.library.vocabulary.messages.get(&sent.message) else {
+            return Err(Notice::new("unknown_message", format!("there is no message called `{}`", sent.message)));
         };
         let value = |(name, ty): &(Name, Type)| {
-            let given = &letter.with[name.as_str()];
+            let given = &sent.with[name.as_str()];
             world.from_json(given, ty).ok_or_else(|| gone(given.as_str().unwrap_or(name)))
         };
         let values: Vec<_> = def.fields.iter().map(value).collect::<Result<_, _>>()?;
         if self.commons.deliver(world, to, def, from.unwrap_or_default(), &values) {
             return Ok(());
         }
-        Err(Notice::new("inbox_full", format!("`{}` has no room for another `{}`", letter.to, letter.message)))
+        Err(Notice::new("inbox_full", format!("`{}` has no room for another `{}`", sent.to, sent.message)))
     }
 
     /// Says whether the service plays embodied NPCs too, from now until the next call. Every write must say.

@@ -22,7 +22,7 @@ mod warm;
 use alarms::{Alarms, Concern};
 use appraisals::Appraisals;
 pub use assignment::{ActionState, ActionView, Assignment, Source};
-pub use inputs::{Letter, Report, ReportStatus};
+pub use inputs::{GameMessage, GameMessageKeys, Report, ReportKeys};
 pub use protector::Protector;
 pub use views::{
     BeliefView, ConsiderationView, EntryView, FailureView, LayerView, MessageView, Mind, NodeView, OptionView,

@@ -53,7 +53,7 @@ pub struct NodeView {
     pub tree: Option<Name>,
     /// At the root of a tree, its variables.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Option<std::collections::BTreeMap<String, world_model::world::Literal>>)]
     pub variables: Option<Json>,
     /// The last child of an active `subtree`, `use`, `goal` or walk through a door is the tree that it runs.
     #[schema(no_recursion)]
@@ -135,7 +135,7 @@ pub struct MessageView {
     pub message: Name,
     pub sender: Option<Name>,
     pub sent: f64,
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub fields: Json,
 }
 

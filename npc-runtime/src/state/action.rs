@@ -11,7 +11,7 @@ use crate::tree::ActionDef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Outcome {
+pub enum Outcome {
     Succeeded,
     Failed,
     Cancelled,

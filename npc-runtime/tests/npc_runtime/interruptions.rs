@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use npc_runtime::{ActionState, PartNews, Report, ReportStatus};
+use npc_runtime::{ActionState, PartNews, Report};
 use world_model::Rng;
 
 use crate::town::Town;
@@ -183,9 +183,10 @@ entities:
             }
             _ => {
                 let ids: Vec<_> = ledger.open.keys().chain(ledger.ended.first()).collect();
-                let status = *rng.pick(&[ReportStatus::Succeeded, ReportStatus::Failed, ReportStatus::Cancelled]);
+                let status = *rng.pick(&["succeeded", "failed", "cancelled"]);
                 if let Some(id) = ids.get(rng.below(ids.len())) {
-                    let report = Report { action: id.as_str().into(), status, result: None };
+                    let written = world_model::testing::yaml(&format!("{{action: {id}, status: {status}}}"));
+                    let report = world_model::testing::sound(|diags| Report::read(&written, diags)).unwrap();
                     let accepted = [0, 1].map(|_| town.brains.report(&town.world, "e", &report).is_ok());
                     assert_eq!(accepted, [ledger.open.contains_key(*id), false], "only the first report counts");
                     town.settle();

@@ -2,8 +2,10 @@
 
 mod authorship;
 mod conflicts;
+mod definitions;
 mod edition;
 mod files;
+mod keys;
 mod population;
 
 use std::collections::BTreeMap;
@@ -15,13 +17,15 @@ use world_model::document::Keys;
 use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node, Time};
 
 pub(crate) use authorship::Authorship;
-pub use conflicts::{ClosedConflict, Conflict, ConflictsPage, Side};
+pub use conflicts::{Conflict, Side};
+pub use definitions::SituationReply;
 pub(crate) use edition::Edition;
 pub use files::{Files, Merge};
+pub use keys::ContentKeys;
 
+use crate::digest::digest;
 use crate::instant::Depth;
-use crate::requests::digest;
-use crate::{Outcome, Problem, Stage};
+use crate::{Problem, Result, Stage};
 
 /// The version of content that this release reads.
 const FORMAT: u32 = 1;
@@ -72,9 +76,8 @@ impl<'n> Posting<'n> {
         let mut posting = Self::default();
         for document in documents {
             let mut fields = document.fields(diags);
-            if let Some(node) = fields.get("format")
-                && let Some(format) = node.whole(1, i64::MAX, diags).filter(|format| *format > i64::from(FORMAT))
-            {
+            let keys::PopulationKeys { format, entities, links, .. } = Keys::take(&mut fields, diags);
+            if let Some((node, format)) = format.filter(|(_, format)| *format > i64::from(FORMAT)) {
                 let message = format!("this is format {format}, and this release reads up to format {FORMAT}");
                 diags.error(node, "newer_format", message).hint("use a newer release of Callboard");
             }
@@ -87,8 +90,8 @@ impl<'n> Posting<'n> {
                     }
                 }
             }
-            for (section, nodes) in [("entities", &mut posting.entities), ("links", &mut posting.links)] {
-                match fields.get(section) {
+            for (list, nodes) in [(entities, &mut posting.entities), (links, &mut posting.links)] {
+                match list {
                     Some(list) if list.is_list() => nodes.extend(list.items()),
                     Some(other) => _ = other.expected::<()>("a list", "one `- {...}` on each line", diags),
                     None => {}
@@ -102,16 +105,11 @@ impl<'n> Posting<'n> {
 
 impl Stage {
     /// Merges content documents, as one. With `reset`, their entities and links are put back as written.
-    pub fn content(&mut self, documents: &[Node], reset: bool) -> Outcome<ContentReply> {
+    pub fn content(&mut self, documents: &[Node], reset: bool) -> Result<ContentReply> {
         self.revise(documents, &[], reset)
     }
 
-    pub(crate) fn revise(
-        &mut self,
-        documents: &[Node],
-        deleted: &[(&str, Name)],
-        reset: bool,
-    ) -> Outcome<ContentReply> {
+    pub(crate) fn revise(&mut self, documents: &[Node], deleted: &[(&str, Name)], reset: bool) -> Result<ContentReply> {
         let mut diags = Diagnostics::default();
         let Posting { definitions, entities, links } = Posting::read(documents, &mut diags);
         let diagnostics =
@@ -129,7 +127,7 @@ impl Stage {
         Edit { put, deleted }: &Edit,
         mut diags: Diagnostics,
         populate: impl FnOnce(&mut Self, &mut Diagnostics) -> bool,
-    ) -> Outcome<Vec<Diagnostic>> {
+    ) -> Result<Vec<Diagnostic>> {
         let mut draft = self.clone();
         // The edition as posted, whose nodes know their lines.
         let mut placed = self.edition.clone();

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use world_model::document::Keys;
 use world_model::world::{EntitySpec, LinkSpec};
 use world_model::{Diagnostics, EntityId, LinkTypeId, Name, Node, Type};
 
@@ -91,9 +92,7 @@ impl Stage {
         let (schema, mut links) = (self.world.schema(), Vec::<PostedLink>::new());
         let (mut seen, mut partners) = (HashMap::new(), HashMap::new());
         for node in nodes {
-            let mut fields = node.fields(diags);
-            let spec = LinkSpec::read(&mut fields, schema, diags);
-            fields.finish(diags);
+            let spec = LinkSpec::read(Keys::of(node, diags), schema, diags);
             let [from, to] = [("from", &spec.from), ("to", &spec.to)]
                 .map(|(key, id)| self.named(id, node.get(key).unwrap_or(node), diags));
             let (Some(from), Some(id), Some(to)) = (from, schema.link_type_id(&spec.link_type), to) else { continue };

@@ -6,7 +6,8 @@ use serde_json::json;
 use world_model::{Json, Kind, Node, Records, Rng};
 
 use super::game::Verdict;
-use crate::{Outcome, Stage};
+use crate::requests::assignments::assignment;
+use crate::{Result, Stage};
 
 pub(super) struct Client {
     pub(super) stage: Stage,
@@ -24,8 +25,11 @@ impl Client {
         Self { stage, told: BTreeMap::new(), disk, last_step: None }
     }
 
-    pub(super) fn call(&mut self, name: &str, request: Json) -> Outcome<Json> {
+    pub(super) fn call(&mut self, name: &str, request: Json) -> Result<Json> {
         let reply = self.stage.call(name, &Node::from_json(&request));
+        for event in reply.iter().filter_map(|reply| reply["events"].as_array()).flatten() {
+            assert!(crate::EventView::is_listed(event), "the API document does not describe {event}");
+        }
         match &mut self.disk {
             Some(disk) => disk.apply(self.stage.take_batch()),
             None => self.stage.discard_batch(),
@@ -74,7 +78,7 @@ impl Client {
         for npc in world.embodied().intersection(world.of_kind(Kind::Npc)).iter() {
             assert_eq!(
                 self.told.get(world.id(npc).as_str()),
-                Some(&json!(stage.assignment(npc))),
+                Some(&json!(assignment(stage, npc))),
                 "{at}: the game was not told"
             );
         }

@@ -6,6 +6,7 @@ use serde_json::json;
 use world_model::{Json, Kind, Node, Pos, Rng, Time};
 
 use crate::Stage;
+use crate::requests::assignments::assignment;
 
 /// A label, whose tally it is, and with whom. Either id may be empty.
 type Key = (String, String, String);
@@ -111,7 +112,7 @@ pub(super) fn check_walkers(stage: &Stage, rng: &mut Rng, at: &str) -> u64 {
         serde_json::from_value::<Option<Pos>>(ask(stage, "get_entity", json!({"id": id}))["pos"].take()).unwrap()
     };
     for npc in world.of_kind(Kind::Npc).difference(world.embodied()).iter() {
-        let (id, [orders, then]) = (world.id(npc), [stage, &later].map(|stage| stage.assignment(npc).actions));
+        let (id, [orders, then]) = (world.id(npc), [stage, &later].map(|stage| assignment(stage, npc).actions));
         if orders != then || !orders.iter().any(|action| action.name == "go_to") {
             continue;
         }

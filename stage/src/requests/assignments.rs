@@ -2,25 +2,25 @@
 
 use npc_runtime::{Assignment, Mind};
 use serde::Serialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
+use world_model::document::forms::{At, Flag, Many, Text, Word};
 use world_model::{EntityId, Kind, Name, Node};
 
-use super::{Page, read, read_name};
-use crate::{Outcome, Problem, Stage};
+use super::entities::find_entity;
+use crate::paging::PageRequest;
+use crate::reading::{read_name, read_with};
+use crate::{Problem, Result, Stage};
 
-/// Which assignments to list.
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct AssignmentsRequest {
-    /// Only these NPCs'.
-    #[param(nullable = false)]
-    pub npc: Option<Vec<String>>,
-    /// Only those of NPCs that are embodied, or only the others'.
-    #[param(nullable = false)]
-    pub embodied: Option<bool>,
-    /// The `cursor` of an earlier reply: only what has changed since then.
-    #[param(nullable = false)]
-    pub since: Option<String>,
+world_model::keys! {
+    pub(crate) struct AssignmentsRequest {
+        /// Only these NPCs'.
+        npc: At<Many<Word>>,
+        /// Only those of NPCs that are embodied, or only the others'.
+        embodied: Flag,
+        /// The `cursor` of an earlier reply: only what has changed since then.
+        since: Text,
+        ..page: PageRequest,
+    }
 }
 
 /// Assignments, in the order in which their NPCs were first made.
@@ -46,78 +46,71 @@ struct Cursor {
     from: EntityId,
 }
 
-impl Stage {
-    pub fn assignments(&self, request: &Node) -> Outcome<AssignmentsPage> {
-        let (page, first, ids, embodied, since) = read(request, |fields, diags| {
-            let (page, ids) = (Page::read(fields, diags), fields.get("npc").map(|n| n.names(diags)));
-            let (embodied, since) =
-                (fields.get("embodied").and_then(|n| n.bool(diags)), fields.get("since").and_then(|n| n.text(diags)));
-            let first = page.first_entity(diags);
-            Some((page, first, ids, embodied, since.filter(|since| !since.is_empty())))
-        })?;
-        let (world, npcs) = (&self.world, self.world.of_kind(Kind::Npc));
-        let known = since.as_ref().and_then(|since| self.parse_cursor(since)).and_then(|cursor| {
-            Some((cursor, cursor.seen.map_or_else(|| Some(npcs.clone()), |seen| self.telling.changed_after(seen))?))
-        });
-        let resync = since.is_some() && known.is_none();
-        let (cursor, mut among) =
-            known.unwrap_or((Cursor { seen: None, upto: self.telling.head.revision, from: first }, npcs.clone()));
-        if let Some(ids) = ids {
-            let find = |id: &Name| world.number(id).filter(|_| since.is_some()).map_or_else(|| self.find_npc(id), Ok);
-            among = among.intersection(&ids.iter().map(find).collect::<Outcome<_>>()?);
+pub fn list_assignments(stage: &Stage, request: &Node) -> Result<AssignmentsPage> {
+    let (first, AssignmentsRequest { npc, embodied, since, page, .. }) =
+        read_with(request, |keys: AssignmentsRequest, diags| Some((keys.page.first_entity(diags), keys)))?;
+    let since = since.filter(|since| !since.is_empty());
+    let (world, npcs) = (&stage.world, stage.world.of_kind(Kind::Npc));
+    let known = since.as_ref().and_then(|since| parse_cursor(stage, since)).and_then(|cursor| {
+        Some((cursor, cursor.seen.map_or_else(|| Some(npcs.clone()), |seen| stage.telling.changed_after(seen))?))
+    });
+    let resync = since.is_some() && known.is_none();
+    let (cursor, mut among) =
+        known.unwrap_or((Cursor { seen: None, upto: stage.telling.head.revision, from: first }, npcs.clone()));
+    if let Some((_, ids)) = npc {
+        let find = |id: &Name| world.number(id).filter(|_| since.is_some()).map_or_else(|| find_npc(stage, id), Ok);
+        among = among.intersection(&ids.iter().map(find).collect::<Result<_>>()?);
+    }
+    let wanted =
+        |npc: &EntityId| !npcs.contains(*npc) || embodied.is_none_or(|embodied| world.is_embodied(*npc) == embodied);
+    let (found, last) = page.cut(among.iter_from(cursor.from.max(first)).filter(wanted), |npc| *npc);
+    let (present, removed): (Vec<_>, Vec<_>) = found.into_iter().partition(|npc| npcs.contains(*npc));
+    let epoch = stage.epoch();
+    Ok(AssignmentsPage {
+        assignments: present.into_iter().map(|npc| assignment(stage, npc)).collect(),
+        removed: removed.into_iter().filter(|gone| !world.exists(*gone)).map(|npc| world.id(npc).clone()).collect(),
+        next: last.map(|npc| npc.to_string()),
+        cursor: match last {
+            Some(last) => format!(
+                "{epoch}.{}.{}.{last}",
+                cursor.seen.map(|seen| seen.to_string()).unwrap_or_default(),
+                cursor.upto
+            ),
+            None => format!("{epoch}.{}", cursor.upto),
+        },
+        resync,
+    })
+}
+
+fn parse_cursor(stage: &Stage, text: &str) -> Option<Cursor> {
+    let (revision, parts) = (stage.telling.head.revision, text.strip_prefix(stage.epoch())?.strip_prefix('.')?);
+    match parts.split('.').collect::<Vec<_>>()[..] {
+        [seen] => Some(Cursor { seen: Some(seen.parse().ok()?), upto: revision, from: EntityId::from_index(0) }),
+        [seen, upto, last] => {
+            let from = EntityId::from_index(last.parse::<u32>().ok()?.checked_add(1)? as usize);
+            Some(Cursor { seen: seen.parse().ok(), upto: upto.parse().ok()?, from })
         }
-        let wanted = |npc: &EntityId| {
-            !npcs.contains(*npc) || embodied.is_none_or(|embodied| world.is_embodied(*npc) == embodied)
-        };
-        let (found, last) = page.take(among.iter_from(cursor.from.max(first)).filter(wanted), |npc| *npc);
-        let (present, removed): (Vec<_>, Vec<_>) = found.into_iter().partition(|npc| npcs.contains(*npc));
-        let epoch = self.epoch();
-        Ok(AssignmentsPage {
-            assignments: present.into_iter().map(|npc| self.assignment(npc)).collect(),
-            removed: removed.into_iter().filter(|gone| !world.exists(*gone)).map(|npc| world.id(npc).clone()).collect(),
-            next: last.map(|npc| npc.to_string()),
-            cursor: match last {
-                Some(last) => format!(
-                    "{epoch}.{}.{}.{last}",
-                    cursor.seen.map(|seen| seen.to_string()).unwrap_or_default(),
-                    cursor.upto
-                ),
-                None => format!("{epoch}.{}", cursor.upto),
-            },
-            resync,
-        })
+        _ => None,
     }
+}
 
-    fn parse_cursor(&self, text: &str) -> Option<Cursor> {
-        let (revision, parts) = (self.telling.head.revision, text.strip_prefix(self.epoch())?.strip_prefix('.')?);
-        match parts.split('.').collect::<Vec<_>>()[..] {
-            [seen] => Some(Cursor { seen: Some(seen.parse().ok()?), upto: revision, from: EntityId::from_index(0) }),
-            [seen, upto, last] => {
-                let from = EntityId::from_index(last.parse::<u32>().ok()?.checked_add(1)? as usize);
-                Some(Cursor { seen: seen.parse().ok(), upto: upto.parse().ok()?, from })
-            }
-            _ => None,
-        }
-    }
+pub(crate) fn assignment(stage: &Stage, npc: EntityId) -> Assignment {
+    stage.brains.assignment(&stage.world, stage.epoch(), npc)
+}
 
-    pub(crate) fn assignment(&self, npc: EntityId) -> Assignment {
-        self.brains.assignment(&self.world, self.epoch(), npc)
+pub(crate) fn find_npc(stage: &Stage, id: &Name) -> Result<EntityId> {
+    let entity = find_entity(stage, id)?;
+    match stage.world.kind(entity) {
+        Kind::Npc => Ok(entity),
+        kind => Err(Problem::new(
+            404,
+            "not_an_npc",
+            format!("`{id}` is of kind `{}`, and only NPCs have orders", kind.name()),
+        )),
     }
+}
 
-    pub(crate) fn find_npc(&self, id: &Name) -> Outcome<EntityId> {
-        let entity = self.find(id)?;
-        match self.world.kind(entity) {
-            Kind::Npc => Ok(entity),
-            kind => Err(Problem::new(
-                404,
-                "not_an_npc",
-                format!("`{id}` is of kind `{}`, and only NPCs have orders", kind.name()),
-            )),
-        }
-    }
-
-    /// `{id}`: why an NPC is doing what it does.
-    pub fn explain(&self, request: &Node) -> Outcome<Mind> {
-        Ok(self.brains.mind(&self.world, self.epoch(), self.find(&read_name(request, "id")?)?))
-    }
+/// Why an NPC is doing what it does.
+pub(crate) fn explain_entity(stage: &Stage, request: &Node) -> Result<Mind> {
+    Ok(stage.brains.mind(&stage.world, stage.epoch(), find_entity(stage, &read_name(request, "id")?)?))
 }

@@ -1,54 +1,68 @@
 //! Previewing a cast, and starting a scene.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use scenes::{Ask, Pins, Refusal, SceneView, Situation};
 use serde::Serialize;
 use solver::{DEFAULT_BUDGET, Mode, Preview};
 use utoipa::ToSchema;
-use world_model::{Cause, Diagnostic, Diagnostics, Fields, Json, Name, Node};
+use world_model::document::Keys;
+use world_model::document::forms::{Flag, Many, Named, Or, Seed, Whole, Word};
+use world_model::{Cause, Diagnostic, Diagnostics, Node};
 
-use super::read;
+use super::definitions::Document;
 use crate::instant::Depth;
-use crate::{Outcome, Problem, Stage};
+use crate::reading::read_with;
+use crate::{Problem, Result, Stage};
 
 /// A larger `budget` counts as this, and a larger `limit` as `MOST_CASTS`.
 const MOST_WORK: u64 = 20 * DEFAULT_BUDGET;
 const MOST_CASTS: i64 = 100_000;
 
-/// Which casts to look for.
-#[derive(Clone, Copy, ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum CastMode {
-    Start,
-    Any,
-    Best,
-    All,
-    Count,
+world_model::forms! {
+    /// The limit of `all` is a key of its own.
+    pub CastMode -> Mode: "mode" [
+        "start" => Mode::Start, "any" => Mode::Any, "best" => Mode::Best, "all" => Mode::All { limit: 0 }, "count" => Mode::Count,
+    ];
 }
 
-/// A question about who could play a situation.
-#[derive(ToSchema)]
-pub struct CastRequest {
-    /// The name of a stored situation, or a spec, which needs only `roles`.
-    pub situation: Json,
-    /// `any` (the default) gives one cast to whose groups nobody can be added, and `best` one of the highest score.
-    /// `start` gives exactly the cast that starting the scene now would.
-    pub mode: Option<CastMode>,
-    /// Entities that each role must include.
-    pub pin: Option<HashMap<String, Vec<String>>>,
-    /// Whether holds, reservations, schedules, `when`, cooldowns and guards count. Default true.
-    pub live: Option<bool>,
-    /// False leaves out `why_not` and `plan`, which is quicker. Default true.
-    pub explain: Option<bool>,
-    /// Varies the cast. Default: the world's seed, or for `start` that of a real start.
-    pub seed: Option<u64>,
-    /// The most casts for `all`. Default 100.
-    #[schema(minimum = 1)]
-    pub limit: Option<u32>,
-    /// Units of work. The default is a few seconds' worth, or for `start` that of a real start.
-    pub budget: Option<u64>,
+/// For some roles, a list of ids each.
+pub(crate) type IdsByRole = Named<Many<Word>>;
+
+world_model::keys! {
+    /// How to search for a cast.
+    pub struct PreviewOptions {
+        /// `any` (the default) gives one cast to whose groups nobody can be added, and `best` one of the highest score.
+        /// `start` gives exactly the cast that starting the scene now would.
+        mode: CastMode = Mode::Any,
+        /// Whether holds, reservations, schedules, `when`, cooldowns and guards count. Default true.
+        live: Flag = true,
+        /// Varies the cast. Default: the world's seed, or for `start` that of a real start.
+        seed: Seed,
+        /// Units of work. The default is a few seconds' worth, or for `start` that of a real start.
+        budget: Whole<0>,
+    }
+
+    /// A question about who could play a situation.
+    pub(crate) struct CastRequest {
+        /// The name of a stored situation, or a spec, which needs only `roles`.
+        situation!: Or<Word, Document>,
+        /// Entities that each role must include.
+        pin: IdsByRole,
+        /// The most casts for `all`. Default 100.
+        limit: Whole<1> = 100,
+        /// False leaves out `why_not` and `plan`, which is quicker. Default true.
+        explain: Flag = true,
+        ..options: PreviewOptions,
+    }
+
+    /// A scene to start now.
+    pub(crate) struct StartRequest {
+        /// The situation's name.
+        situation!: Word,
+        /// Entities that each role must include.
+        pin: IdsByRole,
+    }
 }
 
 /// What casting a situation would give.
@@ -60,124 +74,92 @@ pub struct CastsReply {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// A scene to start now.
-#[derive(ToSchema)]
-pub struct StartRequest {
-    pub situation: Name,
-    /// Entities that each role must include.
-    pub pin: Option<HashMap<String, Vec<String>>>,
+/// The stored situation that a request names, or a 404. `None` if it names none, which reading the request reports.
+pub(crate) fn named_situation(stage: &Stage, request: &Node) -> Result<Option<Arc<Situation>>> {
+    let find = |name| {
+        stage
+            .edition
+            .playbook
+            .situation(name)
+            .cloned()
+            .ok_or_else(|| refusal(stage, Refusal::UnknownSituation(name.clone())))
+    };
+    request.get("situation").and_then(Node::spelling).map(find).transpose()
 }
 
-impl Stage {
-    /// The stored situation that a request names, or a 404. `None` if it names none, which reading the request reports.
-    pub(crate) fn named_situation(&self, request: &Node) -> Outcome<Option<Arc<Situation>>> {
-        let find = |name| {
-            self.edition
-                .playbook
-                .situation(name)
-                .cloned()
-                .ok_or_else(|| self.refusal(Refusal::UnknownSituation(name.clone())))
-        };
-        request.get("situation").and_then(Node::spelling).map(find).transpose()
-    }
-
-    /// Reads `{role: [ids]}` under `key`. An entity that has been removed is a race, not a mistake: it cannot be cast.
-    pub(crate) fn read_pins(
-        &self,
-        fields: &mut Fields,
-        key: &'static str,
-        situation: Option<&Situation>,
-        diags: &mut Diagnostics,
-    ) -> Pins {
-        let mut pins = Pins::new();
-        for entry in fields.entries(key, diags) {
-            if let Some(situation) = situation.filter(|situation| situation.pattern.role(&entry.key()).is_none()) {
-                diags.unknown(
-                    &entry.key_node(),
-                    "role",
-                    &entry.key(),
-                    situation.pattern.roles().iter().map(|role| &role.name),
-                );
-            }
-            let known = |node: &Node| node.spelling().and_then(|id| self.world.number(id));
-            let mut pinned: Vec<_> = entry
-                .items()
-                .iter()
-                .filter_map(|node| known(node).or_else(|| self.world.read_entity(node, diags)))
-                .collect();
-            pinned.sort_unstable();
-            pinned.dedup();
-            pins.insert(entry.key(), pinned);
+/// An entity that has been removed is a race, not a mistake: it cannot be cast.
+pub(crate) fn read_pins(
+    stage: &Stage,
+    entries: &[Node],
+    situation: Option<&Situation>,
+    diags: &mut Diagnostics,
+) -> Pins {
+    let mut pins = Pins::new();
+    for entry in entries {
+        if let Some(situation) = situation.filter(|situation| situation.pattern.role(&entry.key()).is_none()) {
+            diags.unknown(
+                &entry.key_node(),
+                "role",
+                &entry.key(),
+                situation.pattern.roles().iter().map(|role| &role.name),
+            );
         }
-        pins
+        let known = |node: &Node| node.spelling().and_then(|id| stage.world.number(id));
+        let mut pinned: Vec<_> = entry
+            .items()
+            .iter()
+            .filter_map(|node| known(node).or_else(|| stage.world.read_entity(node, diags)))
+            .collect();
+        pinned.sort_unstable();
+        pinned.dedup();
+        pins.insert(entry.key(), pinned);
     }
+    pins
+}
 
-    pub(crate) fn refusal(&self, refusal: Refusal) -> Problem {
-        match refusal {
-            Refusal::UnknownSituation(name) => Problem::missing(
-                "unknown_situation",
-                &name,
-                self.edition.playbook.situations().map(|situation| &situation.name),
-            ),
-            Refusal::UnknownScene => Problem::new(404, "unknown_scene", "no such scene is running"),
-            Refusal::UnknownTicket => Problem::new(404, "unknown_ticket", "no such ticket is waiting"),
-            Refusal::Invalid(detail) => Problem::new(422, "invalid", detail),
-            Refusal::NotCast(preview) => Problem::not_cast(*preview),
-        }
+pub(crate) fn refusal(stage: &Stage, refusal: Refusal) -> Problem {
+    match refusal {
+        Refusal::UnknownSituation(name) => Problem::missing(
+            "unknown_situation",
+            &name,
+            stage.edition.playbook.situations().map(|situation| &situation.name),
+        ),
+        Refusal::UnknownScene => Problem::new(404, "unknown_scene", "no such scene is running"),
+        Refusal::UnknownTicket => Problem::new(404, "unknown_ticket", "no such ticket is waiting"),
+        Refusal::Invalid(detail) => Problem::new(422, "invalid", detail),
+        Refusal::NotCast(preview) => Problem::not_cast(*preview),
     }
+}
 
-    /// Changes nothing, but may take seconds: call it on a clone.
-    pub fn cast(&self, request: &Node) -> Outcome<CastsReply> {
-        let (stored, mut diags) = (self.named_situation(request)?, Diagnostics::default());
-        let mut fields = request.fields(&mut diags);
-        let spec = fields.require("situation").filter(|_| stored.is_none());
-        let situation = stored.or_else(|| spec.map(|spec| Arc::new(self.edition.playbook.inline(spec, &mut diags))));
-        let pins = self.read_pins(&mut fields, "pin", situation.as_deref(), &mut diags);
-        let ask = self.read_ask(&mut fields, &mut diags);
-        fields.finish(&mut diags);
-        match situation.filter(|_| !diags.has_errors()) {
-            Some(situation) => Ok(CastsReply {
-                preview: self.scenes.preview(&self.world, &self.brains, &situation, &pins, &ask),
-                diagnostics: diags.into_vec(),
-            }),
-            None => Err(Problem::invalid(diags)),
-        }
+/// Changes nothing, but may take seconds: call it on a clone.
+pub fn preview_cast(stage: &Stage, request: &Node) -> Result<CastsReply> {
+    let (stored, mut diags) = (named_situation(stage, request)?, Diagnostics::default());
+    let CastRequest { situation, pin, limit, explain, options, .. } = Keys::of(request, &mut diags);
+    let spec = situation.filter(|_| stored.is_none());
+    let situation = stored.or_else(|| spec.map(|spec| Arc::new(stage.edition.playbook.inline(spec, &mut diags))));
+    let pins = read_pins(stage, pin, situation.as_deref(), &mut diags);
+    let PreviewOptions { mut mode, live, seed, budget, .. } = options;
+    if let Mode::All { limit: most } = &mut mode {
+        *most = limit.min(MOST_CASTS) as usize;
     }
+    let ask = Ask { mode, live, explain, seed, budget: budget.map(|units| MOST_WORK.min(units as u64)) };
+    match situation.filter(|_| !diags.has_errors()) {
+        Some(situation) => Ok(CastsReply {
+            preview: stage.scenes.preview(&stage.world, &stage.brains, &situation, &pins, &ask),
+            diagnostics: diags.into_vec(),
+        }),
+        None => Err(Problem::invalid(diags)),
+    }
+}
 
-    fn read_ask(&self, fields: &mut Fields, diags: &mut Diagnostics) -> Ask {
-        let limit = fields
-            .get("limit")
-            .and_then(|n| n.whole(1, i64::MAX, diags))
-            .map_or(100, |limit| limit.min(MOST_CASTS) as usize);
-        let modes = [
-            ("start", Mode::Start),
-            ("any", Mode::Any),
-            ("best", Mode::Best),
-            ("all", Mode::All { limit }),
-            ("count", Mode::Count),
-        ];
-        Ask {
-            mode: fields.get("mode").and_then(|n| n.choice("mode", &modes, diags)).unwrap_or(Mode::Any),
-            live: fields.get("live").and_then(|n| n.bool(diags)).unwrap_or(true),
-            explain: fields.get("explain").and_then(|n| n.bool(diags)).unwrap_or(true),
-            seed: fields.get("seed").and_then(|n| n.seed(diags)),
-            budget: fields
-                .get("budget")
-                .and_then(|n| n.whole(0, i64::MAX, diags))
-                .map(|units| MOST_WORK.min(units as u64)),
-        }
-    }
-
-    /// Gives the scene as it began, even if it has ended by the time of the reply.
-    pub fn start(&mut self, request: &Node) -> Outcome<SceneView> {
-        let situation = self.named_situation(request)?;
-        let (name, pins) = read(request, |fields, diags| {
-            let pins = self.read_pins(fields, "pin", situation.as_deref(), diags);
-            Some((fields.require("situation")?.name(diags)?, pins))
-        })?;
-        let started = self.scenes.start(&mut self.world, &mut self.brains, &name, &pins, Cause::Request);
-        let scene = started.map_err(|refusal| self.refusal(refusal))?;
-        self.finish(Depth::Choose);
-        Ok(scene)
-    }
+/// Gives the scene as it began, even if it has ended by the time of the reply.
+pub(crate) fn start_scene(stage: &mut Stage, request: &Node) -> Result<SceneView> {
+    let situation = named_situation(stage, request)?;
+    let (name, pins) = read_with(request, |keys: StartRequest, diags| {
+        keys.situation.zip(Some(read_pins(stage, keys.pin, situation.as_deref(), diags)))
+    })?;
+    let started = stage.scenes.start(&mut stage.world, &mut stage.brains, &name, &pins, Cause::Request);
+    let scene = started.map_err(|why| refusal(stage, why))?;
+    stage.finish(Depth::Choose);
+    Ok(scene)
 }

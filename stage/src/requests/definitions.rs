@@ -1,102 +1,68 @@
-//! Definitions one at a time, situations among them.
+//! Content: whole documents, and definitions one at a time.
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::Content;
-use world_model::{Diagnostic, Json, Name, Node};
+use world_model::document::forms::Flag;
+use world_model::document::{Form, Schemas};
+use world_model::{Diagnostics, Json, Node};
 
-use super::{read, read_name};
-use crate::{ContentReply, Outcome, Problem, SECTIONS, Stage};
+use crate::content::SituationReply;
+use crate::reading::{read, read_fields, read_name, read_nothing};
+use crate::{ContentReply, Result, SECTIONS, Stage};
 
 /// Content, or a part of it, as it was posted.
 #[derive(Debug, Serialize, ToSchema)]
-#[schema(value_type = Object)]
+#[schema(value_type = std::collections::BTreeMap<String, Value>)]
 pub struct Document(pub Json);
 
-/// What a put of a situation left.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct SituationReply {
-    /// How many entities the world now has.
-    pub entities: usize,
-    pub links: usize,
-    /// Warnings.
-    pub diagnostics: Vec<Diagnostic>,
-    /// As the `ETag` header.
-    pub etag: String,
+impl<'n> Form<'n> for Document {
+    type Value = &'n Node;
+    type Field = Option<&'n Node>;
+
+    fn read(node: &'n Node, _: &mut Diagnostics) -> Option<&'n Node> {
+        Some(node)
+    }
+
+    fn schema(schemas: &mut Schemas) -> Json {
+        crate::reading::schema_of::<Self>(schemas)
+    }
 }
 
-impl Stage {
-    /// All definitions, as one content document. Entities and links have lists of their own.
-    pub fn definitions(&self, request: &Node) -> Outcome<Document> {
-        read(request, |_, _| Some(Document(self.edition.source())))
+world_model::keys! {
+    pub(crate) struct ContentOptions {
+        /// Puts the document's entities and links back as written, undoing play.
+        reset: Flag = false,
     }
+}
 
-    fn definition(&self, section: &str, name: &Name) -> Outcome<&Node> {
-        let (definitions, code) = (
-            &self.edition.schema.definitions,
-            if section == "situations" { "unknown_situation" } else { "unknown_definition" },
-        );
-        definitions
-            .get(section, name)
-            .ok_or_else(|| Problem::missing(code, name, definitions.section(section).map(|(name, _)| name)))
-    }
+pub(crate) fn post_content(stage: &mut Stage, options: &Node, document: &Node) -> Result<ContentReply> {
+    stage.content(std::slice::from_ref(document), read::<ContentOptions>(options)?.reset)
+}
 
-    /// `{name}`
-    pub fn situation(&self, request: &Node) -> Outcome<Document> {
-        Ok(Document(self.definition("situations", &read_name(request, "name")?)?.to_json()))
-    }
+pub(crate) fn put_situation(stage: &mut Stage, path: &Node, spec: &Node) -> Result<SituationReply> {
+    stage.put_situation(&read_name(path, "name")?, spec)
+}
 
-    /// A situation as YAML: its author's own text, or else its JSON, which is YAML too.
-    pub fn situation_source(&self, name: &str) -> Outcome<String> {
-        let (spec, source) = (self.definition("situations", &name.into())?, self.authorship.sources.get(&name.into()));
-        Ok(source.cloned().unwrap_or_else(|| format!("{:#}\n", spec.to_json())))
-    }
+/// All definitions, as one content document. Entities and links have lists of their own.
+pub(crate) fn get_content(stage: &Stage, request: &Node) -> Result<Document> {
+    read_nothing(request).map(|()| Document(stage.edition.source()))
+}
 
-    /// A quoted tag that changes with the situation, its comments included. None if there is no such situation.
-    pub fn situation_etag(&self, name: &str) -> Option<String> {
-        let spec = self.edition.schema.definitions.get("situations", &name.into())?.to_json();
-        let text = self.authorship.sources.get(&name.into()).map_or("", String::as_str);
-        Some(format!("\"{}\"", &blake3::hash(format!("{spec}{text}").as_bytes()).to_hex()[..24]))
-    }
+pub fn get_situation(stage: &Stage, request: &Node) -> Result<Document> {
+    Ok(Document(stage.definition("situations", &read_name(request, "name")?)?.to_json()))
+}
 
-    /// Diagnostics have paths within `spec`.
-    pub fn put_situation(&mut self, name: &str, spec: &Node) -> Outcome<SituationReply> {
-        let ContentReply { entities, links, diagnostics } = self.put_definition("situations", name, spec)?;
-        Ok(SituationReply { entities, links, diagnostics, etag: self.situation_etag(name).unwrap_or_default() })
-    }
+/// Its running scenes play on.
+pub(crate) fn delete_situation(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
+    stage.delete("situations", read_name(request, "name")?)
+}
 
-    pub(crate) fn put_definition(&mut self, section: &str, name: &str, spec: &Node) -> Outcome<ContentReply> {
-        let section = spec.with(Content::Map([spec.keyed(name)].into())).keyed(section);
-        let mut outcome = self.content(&[spec.with(Content::Map([section].into()))], false);
-        let own = Node::from_json_at(&Json::Null, &[name]).path();
-        let diagnostics = match &mut outcome {
-            Ok(reply) => &mut reply.diagnostics,
-            Err(problem) => &mut problem.diagnostics,
-        };
-        diagnostics
-            .iter_mut()
-            .filter(|diagnostic| diagnostic.path == own)
-            .for_each(|diagnostic| diagnostic.path.clear());
-        outcome
-    }
-
-    /// `{name}`. Its running scenes play on.
-    pub fn delete_situation(&mut self, request: &Node) -> Outcome<ContentReply> {
-        self.delete("situations", read_name(request, "name")?)
-    }
-
-    /// `{section, name}`. It is refused while other content or stored data needs the definition.
-    pub fn delete_definition(&mut self, request: &Node) -> Outcome<ContentReply> {
-        let sections: Vec<_> = SECTIONS.iter().map(|section| (*section, *section)).collect();
-        let (section, name) = read(request, |fields, diags| {
-            let section = fields.require("section").and_then(|n| n.choice("section", &sections, diags));
-            section.zip(fields.require("name")?.name(diags))
-        })?;
-        self.delete(section, name)
-    }
-
-    pub(crate) fn delete(&mut self, section: &str, name: Name) -> Outcome<ContentReply> {
-        self.definition(section, &name)?;
-        self.revise(&[], &[(section, name)], false)
-    }
+/// It is refused while other content or stored data needs the definition.
+pub(crate) fn delete_definition(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
+    let sections: Vec<_> = SECTIONS.iter().map(|section| (*section, *section)).collect();
+    let (section, name) = read_fields(request, |fields, diags| {
+        let section = fields.require("section").and_then(|n| n.choice("section", &sections, diags));
+        section.zip(fields.require("name")?.name(diags))
+    })?;
+    stage.delete(section, name)
 }

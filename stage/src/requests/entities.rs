@@ -1,28 +1,40 @@
 //! Entities and links, one at a time and by filter.
 
 use serde::Serialize;
-use utoipa::{IntoParams, ToSchema};
-use world_model::world::{EntitySpec, LinkSpec};
-use world_model::{EntityId, Eval, Kind, LinkTypeId, Name, Node, Place, Scope, Type, Value};
+use utoipa::ToSchema;
+use world_model::document::forms::{Expression, Many, Unread, Word};
+use world_model::world::{EntityKind, EntitySpec, LinkSpec};
+use world_model::{EntityId, Eval, LinkTypeId, Name, Node, Place, Scope, Type, Value};
 
-use super::{Page, read, read_name};
-use crate::{Outcome, Problem, Stage};
+use crate::paging::PageRequest;
+use crate::reading::{read_name, read_with};
+use crate::{Problem, Result, Stage};
 
 /// The most work that the `where` of one page may take.
 const FILTER_WORK: u64 = 20_000_000;
 
-/// Which entities to list.
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct EntitiesRequest {
-    #[param(inline, nullable = false)]
-    pub kind: Option<Kind>,
-    /// Tags that they must all have.
-    #[param(nullable = false)]
-    pub tag: Option<Vec<String>>,
-    /// A condition on `self`, such as `self.coin > 5`.
-    #[param(rename = "where", nullable = false)]
-    pub condition: Option<String>,
+world_model::keys! {
+    pub(crate) struct EntitiesRequest {
+        /// Only those of this kind.
+        kind: EntityKind,
+        /// Tags that they must all have.
+        tag: Many<Word>,
+        /// A condition on `self`, such as `self.coin > 5`.
+        condition as "where": Expression,
+        ..page: PageRequest,
+    }
+
+    pub(crate) struct LinksRequest {
+        /// The entity that they lead from.
+        from: Unread<Word>,
+        /// The entity that they lead to.
+        to: Unread<Word>,
+        /// An entity at either end.
+        entity: Unread<Word>,
+        /// One of `link_types`.
+        link_type as "type": Unread<Word>,
+        ..page: PageRequest,
+    }
 }
 
 /// Entities, in the order in which they were first made.
@@ -31,21 +43,6 @@ pub struct EntitiesPage {
     pub entities: Vec<EntitySpec>,
     /// Null on the last page.
     pub next: Option<String>,
-}
-
-/// Which links to list.
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct LinksRequest {
-    #[param(nullable = false)]
-    pub from: Option<String>,
-    #[param(rename = "type", nullable = false)]
-    pub link_type: Option<String>,
-    #[param(nullable = false)]
-    pub to: Option<String>,
-    /// An entity at either end.
-    #[param(nullable = false)]
-    pub entity: Option<String>,
 }
 
 /// Links. A symmetric one comes once, and runs the way that `from` or `to` asks.
@@ -65,89 +62,82 @@ fn parse_link_key(text: &str) -> Option<LinkKey> {
     Some((EntityId::from_index(from), link_type, EntityId::from_index(to)))
 }
 
-impl Stage {
-    /// `{id}`
-    pub fn entity(&self, request: &Node) -> Outcome<EntitySpec> {
-        Ok(self.world.describe(self.find(&read_name(request, "id")?)?))
-    }
+/// The entity that a path names, or a 404.
+pub(crate) fn find_entity(stage: &Stage, id: &Name) -> Result<EntityId> {
+    let world = &stage.world;
+    let ids = world.everyone().iter().map(|entity| world.id(entity));
+    world.find(id).ok_or_else(|| Problem::missing("unknown_entity", id, ids.take(10_000)))
+}
 
-    pub fn entities(&self, request: &Node) -> Outcome<EntitiesPage> {
-        let world = &self.world;
-        let (page, first, among, condition) = read(request, |fields, diags| {
-            let (page, mut scope) = (Page::read(fields, diags), Scope::new(world.schema()));
-            let kind = fields
-                .get("kind")
-                .and_then(|n| Kind::read(n, diags))
-                .map_or(world.everyone(), |kind| world.of_kind(kind));
-            let tags = fields.get("tag").map(|n| n.names(diags)).unwrap_or_default();
+pub(crate) fn get_entity(stage: &Stage, request: &Node) -> Result<EntitySpec> {
+    Ok(stage.world.describe(find_entity(stage, &read_name(request, "id")?)?))
+}
+
+pub(crate) fn list_entities(stage: &Stage, request: &Node) -> Result<EntitiesPage> {
+    let world = &stage.world;
+    let (page, first, among, condition) =
+        read_with(request, |EntitiesRequest { kind, tag: tags, condition, page, .. }, diags| {
+            let mut scope = Scope::new(world.schema());
+            let kind = kind.map_or(world.everyone(), |kind| world.of_kind(kind));
             let among = tags.iter().fold(kind.clone(), |among, tag| among.intersection(world.tagged(tag)));
-            let condition =
-                fields.get("where").map(|n| scope.bind("self", Type::Entity, Place::Slot(0)).conjunction(n, diags));
+            let condition = condition.map(|n| scope.bind("self", Type::Entity, Place::Slot(0)).conjunction(n, diags));
             let first = page.first_entity(diags);
             Some((page, first, among, condition))
         })?;
-        let mut work = 0;
-        let fits = |entity: EntityId| {
-            let Some(condition) = &condition else { return Some(Ok(entity)) };
-            let frame = [Value::Entity(entity)];
-            let mut eval = Eval::new(world, &frame);
-            let holds = eval.check(condition);
-            work += eval.work() + condition.size() as u64 / 16;
-            holds.ok().filter(|_| work <= FILTER_WORK).map_or(Some(Err(())), |holds| holds.then_some(Ok(entity)))
-        };
-        let found = among.iter_from(first).filter_map(fits).take(page.limit + 1).collect::<Result<Vec<_>, _>>();
-        let found = found.map_err(|()| {
-            Problem::new(422, "too_much_work", "`where` is too much work; narrow it by `kind` or `tag`")
-        })?;
-        let (found, next) = page.take(found.into_iter(), ToString::to_string);
-        Ok(EntitiesPage { entities: found.into_iter().map(|entity| world.describe(entity)).collect(), next })
-    }
+    let mut work = 0;
+    let fits = |entity: EntityId| {
+        let Some(condition) = &condition else { return Some(Ok(entity)) };
+        let frame = [Value::Entity(entity)];
+        let mut eval = Eval::new(world, &frame);
+        let holds = eval.check(condition);
+        work += eval.work() + condition.size() as u64 / 16;
+        holds.ok().filter(|_| work <= FILTER_WORK).map_or(Some(Err(())), |holds| holds.then_some(Ok(entity)))
+    };
+    let found = among.iter_from(first).filter_map(fits).take(page.size() + 1).collect::<Result<Vec<_>, _>>();
+    let found = found
+        .map_err(|()| Problem::new(422, "too_much_work", "`where` is too much work; narrow it by `kind` or `tag`"))?;
+    let (found, next) = page.cut(found.into_iter(), ToString::to_string);
+    Ok(EntitiesPage { entities: found.into_iter().map(|entity| world.describe(entity)).collect(), next })
+}
 
-    pub fn links(&self, request: &Node) -> Outcome<LinksPage> {
-        let (world, schema) = (&self.world, self.world.schema());
-        let (page, after, [from, to, either], only) = read(request, |fields, diags| {
-            let page = Page::read(fields, diags);
+pub(crate) fn list_links(stage: &Stage, request: &Node) -> Result<LinksPage> {
+    let (world, schema) = (&stage.world, stage.world.schema());
+    let (page, after, [from, to, either], only) =
+        read_with(request, |LinksRequest { from, to, entity, link_type, page, .. }, diags| {
             let key = |n: &Node| {
                 n.spelling()
                     .and_then(|text| parse_link_key(text))
                     .or_else(|| n.expected("a page's `next`", "3.0.7", diags))
             };
-            let after = page.after.and_then(key);
-            let ends =
-                ["from", "to", "entity"].map(|key| fields.get(key).and_then(|n| self.world.read_entity(n, diags)));
-            let only: Option<Name> =
-                fields.get("type").and_then(|n| schema.reference(n, "link_types", "link type", diags));
+            let after = page.after().and_then(key);
+            let ends = [from, to, entity].map(|end| world.read_entity(end?, diags));
+            let only: Option<Name> = link_type.and_then(|n| schema.reference(n, "link_types", "link type", diags));
             Some((page, after, ends, only))
         })?;
-        let wanted = schema
-            .link_types()
-            .enumerate()
-            .filter(|(_, (_, traits))| only.as_ref().is_none_or(|only| *only == traits.name));
-        let types: Vec<(usize, LinkTypeId)> = wanted.map(|(place, (id, _))| (place, id)).collect();
-        let sources = match (from, to.or(either)) {
-            (Some(from), _) => [from].into_iter().collect(),
-            (None, Some(end)) => {
-                types.iter().flat_map(|(_, id)| world.backlinks(end, *id)).copied().chain([end]).collect()
-            }
-            (None, None) => world.everyone().clone(),
-        };
-        let all = sources.iter_from(after.map_or(EntityId::from_index(0), |(from, ..)| from)).flat_map(|source| {
-            types.iter().flat_map(move |&(place, id)| {
-                let once = from.or(to).is_none() && schema.link_type(id).symmetric;
-                let edges = world.edges(source, id).filter(move |edge| !once || edge.other >= source);
-                edges.map(move |edge| ((source, place, edge.other), id, edge))
-            })
-        });
-        let fits = |key: &LinkKey| {
-            Some(*key) > after
-                && to.is_none_or(|to| to == key.2)
-                && either.is_none_or(|end| [key.0, key.2].contains(&end))
-        };
-        let (found, next) =
-            page.take(all.filter(|(key, ..)| fits(key)), |((from, place, to), ..)| format!("{from}.{place}.{to}"));
-        Ok(LinksPage {
-            links: found.into_iter().map(|((from, ..), id, edge)| world.describe_link(from, id, edge)).collect(),
-            next,
+    let wanted = schema
+        .link_types()
+        .enumerate()
+        .filter(|(_, (_, traits))| only.as_ref().is_none_or(|only| *only == traits.name));
+    let types: Vec<(usize, LinkTypeId)> = wanted.map(|(place, (id, _))| (place, id)).collect();
+    let sources = match (from, to.or(either)) {
+        (Some(from), _) => [from].into_iter().collect(),
+        (None, Some(end)) => types.iter().flat_map(|(_, id)| world.backlinks(end, *id)).copied().chain([end]).collect(),
+        (None, None) => world.everyone().clone(),
+    };
+    let all = sources.iter_from(after.map_or(EntityId::from_index(0), |(from, ..)| from)).flat_map(|source| {
+        types.iter().flat_map(move |&(place, id)| {
+            let once = from.or(to).is_none() && schema.link_type(id).symmetric;
+            let edges = world.edges(source, id).filter(move |edge| !once || edge.other >= source);
+            edges.map(move |edge| ((source, place, edge.other), id, edge))
         })
-    }
+    });
+    let fits = |key: &LinkKey| {
+        Some(*key) > after && to.is_none_or(|to| to == key.2) && either.is_none_or(|end| [key.0, key.2].contains(&end))
+    };
+    let (found, next) =
+        page.cut(all.filter(|(key, ..)| fits(key)), |((from, place, to), ..)| format!("{from}.{place}.{to}"));
+    Ok(LinksPage {
+        links: found.into_iter().map(|((from, ..), id, edge)| world.describe_link(from, id, edge)).collect(),
+        next,
+    })
 }

@@ -3,8 +3,8 @@ use utoipa::ToSchema;
 use world_model::base::json_number;
 use world_model::{Json, Node};
 
-use super::read;
-use crate::{Outcome, Stage};
+use crate::reading::read_nothing;
+use crate::{Result, Stage};
 
 /// A world at a glance.
 #[derive(Debug, Serialize, ToSchema)]
@@ -24,7 +24,7 @@ pub struct WorldSummary {
 /// The world's variables.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Variables {
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub variables: serde_json::Map<String, Json>,
 }
 
@@ -41,14 +41,16 @@ impl Stage {
             hash: self.hash(),
         }
     }
+}
 
-    pub fn variables(&self, request: &Node) -> Outcome<Variables> {
-        read(request, |_, _| Some(()))?;
-        let values = self
-            .world
-            .schema()
-            .variables()
-            .map(|(id, variable)| (variable.name.to_string(), self.world.json(&self.world.variable(id))));
-        Ok(Variables { variables: values.collect() })
-    }
+pub(crate) fn get_world(stage: &Stage, request: &Node) -> Result<WorldSummary> {
+    read_nothing(request).map(|()| stage.summary())
+}
+
+pub(crate) fn get_variables(stage: &Stage, request: &Node) -> Result<Variables> {
+    read_nothing(request)?;
+    let world = &stage.world;
+    let values =
+        world.schema().variables().map(|(id, variable)| (variable.name.to_string(), world.json(&world.variable(id))));
+    Ok(Variables { variables: values.collect() })
 }

@@ -3,37 +3,49 @@
 use scenes::{Control, Selector};
 use serde::Serialize;
 use utoipa::ToSchema;
+use world_model::document::forms::{Flag, Text, Whole};
 use world_model::world::scene_id;
-use world_model::{Diagnostics, Fields, Name, Node};
+use world_model::{Name, Node};
 
-use super::Written;
-use super::reading::page_by_name;
-use super::stepping_in::ON_REQUEST;
-use crate::requests::{read, read_name};
-use crate::{Outcome, Problem, Stage};
+use super::fields::{ON_REQUEST, SelectionKeys, read_selector};
+use crate::instant::Depth;
+use crate::paging::page_by_name;
+use crate::reading::{read_name, read_with, split_name};
+use crate::{Problem, Result, Stage};
 
-/// It applies to the situations that have one of its `tags` or are among its `situations`.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct ControlSpec {
-    #[schema(required = false)]
-    pub tags: Vec<Name>,
-    #[schema(required = false)]
-    pub situations: Vec<Name>,
-    /// If false, no more of them start. Running scenes go on.
-    #[schema(required = false, default = true)]
-    pub enabled: bool,
-    /// Multiplies each one's `weight`.
-    #[schema(required = false, default = 1)]
-    pub weight: f64,
-    /// The most scenes at once, of all of them together.
-    pub max_running: Option<usize>,
+world_model::forms! {
+    pub(crate) WeightFactor -> f64: |node, diags| node.number_in(1e-6, 1e6, diags),
+        |_| serde_json::json!({"type": "number", "minimum": 1e-6, "maximum": 1e6});
+}
+
+world_model::keys! {
+    /// It applies to the situations that have one of its `tags` or are among its `situations`.
+    pub(crate) struct ControlRequest {
+        /// If false, no more of them start. Running scenes go on. Default true.
+        enabled: Flag = true,
+        /// Multiplies each one's `weight`. Default 1.
+        weight: WeightFactor = 1.0,
+        /// The most scenes at once, of all of them together.
+        max_running: Whole<0, { i32::MAX as i64 }>,
+        ..select: SelectionKeys,
+    }
+
+    /// The running scenes of the situations that have one of these `tags` or are among these `situations`.
+    pub(crate) struct StopRequest {
+        /// Why, for the `scene_ended` events.
+        detail: Text,
+        ..select: SelectionKeys,
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ControlView {
     pub name: Name,
-    #[serde(flatten)]
-    pub control: ControlSpec,
+    pub tags: Vec<Name>,
+    pub situations: Vec<Name>,
+    pub enabled: bool,
+    pub weight: f64,
+    pub max_running: Option<usize>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -41,15 +53,6 @@ pub struct ControlsPage {
     pub controls: Vec<ControlView>,
     /// Null on the last page.
     pub next: Option<Name>,
-}
-
-/// The running scenes of the situations that have one of these `tags` or are among these `situations`.
-#[derive(ToSchema)]
-pub struct StopRequest {
-    pub tags: Option<Vec<Name>>,
-    pub situations: Option<Vec<Name>>,
-    /// Why, for the `scene_ended` events.
-    pub detail: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -61,67 +64,37 @@ pub struct StopReply {
 impl ControlView {
     fn new(name: &Name, control: Control) -> Self {
         let Control { select: Selector { situations, tags }, enabled, weight, max_running } = control;
-        Self { name: name.clone(), control: ControlSpec { tags, situations, enabled, weight, max_running } }
+        Self { name: name.clone(), tags, situations, enabled, weight, max_running }
     }
 }
 
-impl Stage {
-    pub(super) fn read_selector(&self, fields: &mut Fields, diags: &mut Diagnostics) -> Selector {
-        let (listed, tags) = (fields.items("situations"), fields.items("tags"));
-        if listed.is_empty() && tags.is_empty() {
-            diags.error(fields.node(), "missing_key", "this selects no situation").hint("add `tags` or `situations`");
-        }
-        let situation = |node| self.world.schema().reference(node, "situations", "situation", diags);
-        let situations = listed.iter().filter_map(situation).collect();
-        Selector { situations, tags: tags.iter().filter_map(|tag| tag.name(diags)).collect() }
-    }
+pub(crate) fn list_controls(stage: &Stage, request: &Node) -> Result<ControlsPage> {
+    let all = stage.scenes.controls().map(|(name, control)| (name, ControlView::new(name, control.clone())));
+    page_by_name(request, all).map(|(controls, next)| ControlsPage { controls, next })
+}
 
-    pub fn controls(&self, request: &Node) -> Outcome<ControlsPage> {
-        let all = self.scenes.controls().map(|(name, control)| (name, ControlView::new(name, control.clone())));
-        page_by_name(request, all).map(|(controls, next)| ControlsPage { controls, next })
-    }
+pub(crate) fn put_control(stage: &mut Stage, request: &Node) -> Result<ControlView> {
+    let (name, body) = split_name(request, "name")?;
+    let control = read_with(&body, |ControlRequest { enabled, weight, max_running, select, .. }, diags| {
+        let max_running = max_running.map(|most| most as usize);
+        Some(Control { select: read_selector(stage, select, diags), enabled, weight, max_running })
+    })?;
+    stage.scenes.set_control(&name, Some(control.clone()));
+    Ok(ControlView::new(&name, control))
+}
 
-    /// The control itself, with `name` beside its keys.
-    pub fn put_control(&mut self, request: &Node) -> Outcome<Written<ControlView>> {
-        self.once("put_control", request, |stage, request| {
-            let (name, control) = read(request, |fields, diags| {
-                let control = Control {
-                    select: stage.read_selector(fields, diags),
-                    enabled: fields.get("enabled").and_then(|node| node.bool(diags)).unwrap_or(true),
-                    weight: fields.get("weight").and_then(|node| node.number_in(1e-6, 1e6, diags)).unwrap_or(1.0),
-                    max_running: fields
-                        .get("max_running")
-                        .and_then(|n| n.whole(0, i32::MAX.into(), diags))
-                        .map(|n| n as usize),
-                };
-                Some((fields.require("name")?.name(diags)?, control))
-            })?;
-            stage.scenes.set_control(&name, Some(control.clone()));
-            Ok(ControlView::new(&name, control))
-        })
-    }
+pub(crate) fn delete_control(stage: &mut Stage, request: &Node) -> Result<ControlView> {
+    let name = read_name(request, "name")?;
+    let deleted = stage.scenes.set_control(&name, None).map(|control| ControlView::new(&name, control));
+    deleted.ok_or_else(|| Problem::missing("unknown_control", &name, stage.scenes.controls().map(|(name, _)| name)))
+}
 
-    /// `{name}`
-    pub fn delete_control(&mut self, request: &Node) -> Outcome<Written<ControlView>> {
-        self.once("delete_control", request, |stage, request| {
-            let name = read_name(request, "name")?;
-            let deleted = stage.scenes.set_control(&name, None).map(|control| ControlView::new(&name, control));
-            deleted.ok_or_else(|| {
-                Problem::missing("unknown_control", &name, stage.scenes.controls().map(|(name, _)| name))
-            })
-        })
-    }
-
-    /// Cancels scenes now. It does not keep new ones from starting: a control does that.
-    pub fn stop_scenes(&mut self, request: &Node) -> Outcome<Written<StopReply>> {
-        self.once("stop_scenes", request, |stage, request| {
-            let (select, detail) = read(request, |fields, diags| {
-                Some((stage.read_selector(fields, diags), fields.get("detail").and_then(|node| node.text(diags))))
-            })?;
-            let detail = detail.as_deref().unwrap_or(ON_REQUEST);
-            let stopped = stage.scenes.stop(&mut stage.world, &mut stage.brains, &select, detail);
-            stage.steered();
-            Ok(StopReply { stopped: stopped.into_iter().map(scene_id).collect() })
-        })
-    }
+/// Cancels scenes now. It does not keep new ones from starting: a control does that.
+pub(crate) fn stop_scenes(stage: &mut Stage, request: &Node) -> Result<StopReply> {
+    let (select, detail) =
+        read_with(request, |keys: StopRequest, diags| Some((read_selector(stage, keys.select, diags), keys.detail)))?;
+    let detail = detail.as_deref().unwrap_or(ON_REQUEST);
+    let stopped = stage.scenes.stop(&mut stage.world, &mut stage.brains, &select, detail);
+    stage.finish(Depth::Choose);
+    Ok(StopReply { stopped: stopped.into_iter().map(scene_id).collect() })
 }

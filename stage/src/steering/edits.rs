@@ -2,26 +2,24 @@
 
 use serde::Serialize;
 use utoipa::ToSchema;
+use world_model::document::forms::{Expression, Many, Statements};
 use world_model::expr::Actor;
-use world_model::{Cause, Change, Diagnostics, Eval, Name, Node, Scope, Statement};
+use world_model::world::AnyChange;
+use world_model::{Cause, Change, Diagnostics, Eval, Node, Scope, Statement};
 
-use super::Written;
-use crate::requests::read;
-use crate::{Outcome, Problem, Stage};
+use crate::instant::Depth;
+use crate::reading::read_with;
+use crate::{Problem, Result, Stage};
 
-#[derive(ToSchema)]
-pub struct EditRequest {
-    /// Conditions that must all hold beforehand.
-    #[schema(rename = "if", required = false)]
-    pub conditions: Vec<String>,
-    /// As in a step, except that one which cannot apply refuses the whole edit.
-    #[schema(required = false)]
-    pub changes: Vec<Change>,
-    /// Statements, run after the changes.
-    #[schema(required = false)]
-    pub effects: Vec<String>,
-    /// Refuses the edit if the world has another. Every director's write takes it.
-    pub epoch: Option<Name>,
+world_model::keys! {
+    pub(crate) struct EditRequest {
+        /// Conditions that must all hold beforehand.
+        conditions as "if": Many<Expression>,
+        /// As in a step, except that one which cannot apply refuses the whole edit.
+        changes: Many<AnyChange>,
+        /// Statements, run after the changes.
+        effects: Statements,
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -42,39 +40,28 @@ fn blame<'n>(status: u16, code: &'static str, faults: impl IntoIterator<Item = (
     problem
 }
 
-impl Stage {
-    pub fn edit(&mut self, request: &Node) -> Outcome<Written<EditReply>> {
-        self.once("edit", request, |stage, request| {
-            let (world, scope) = (&mut stage.world, Scope::new(&stage.edition.schema));
-            let (conditions, changes, effects) = read(request, |fields, diags| {
-                let conditions: Vec<_> = fields.items("if").iter().map(|n| (n, scope.condition(n, diags))).collect();
-                let changes = fields.items("changes").iter();
-                let changes: Vec<_> =
-                    changes.filter_map(|n| Some((n, Change::read(n, scope.schema(), diags)?))).collect();
-                Some((conditions, changes, fields.get("effects").map(|n| (n, scope.statements(n, diags)))))
-            })?;
-            let unmet = conditions.iter().filter(|(_, condition)| !Eval::new(world, &[]).holds(condition));
-            let unmet: Vec<_> = unmet.map(|(node, unmet)| (*node, format!("`{}` does not hold", unmet.text))).collect();
-            if !unmet.is_empty() {
-                return Err(blame(412, "precondition_failed", unmet));
-            }
-            let cursor = world.log().head();
-            for (node, change) in changes {
-                change
-                    .apply(world, &Cause::Request)
-                    .map_err(|why| blame(409, "cannot_apply", [(node, why.message)]))?;
-            }
-            if let Some((node, statements)) = effects {
-                let ran = Statement::run_all(
-                    &statements,
-                    world,
-                    &mut [],
-                    &Actor { cause: Cause::Request, ..Actor::default() },
-                );
-                ran.map_err(|failure| blame(409, "cannot_apply", [(node, failure.to_string())]))?;
-            }
-            stage.steered();
-            Ok(EditReply { time: stage.now().seconds(), cursor })
-        })
+pub(crate) fn edit(stage: &mut Stage, request: &Node) -> Result<EditReply> {
+    let (world, scope) = (&mut stage.world, Scope::new(&stage.edition.schema));
+    let (conditions, changes, effects) = read_with(request, |keys: EditRequest, diags| {
+        let conditions: Vec<_> = keys.conditions.into_iter().map(|n| (n, scope.condition(n, diags))).collect();
+
+        let changes: Vec<_> =
+            keys.changes.into_iter().filter_map(|n| Some((n, Change::read(n, scope.schema(), diags)?))).collect();
+        Some((conditions, changes, keys.effects.map(|n| (n, scope.statements(n, diags)))))
+    })?;
+    let unmet = conditions.iter().filter(|(_, condition)| !Eval::new(world, &[]).holds(condition));
+    let unmet: Vec<_> = unmet.map(|(node, unmet)| (*node, format!("`{}` does not hold", unmet.text))).collect();
+    if !unmet.is_empty() {
+        return Err(blame(412, "precondition_failed", unmet));
     }
+    let cursor = world.log().head();
+    for (node, change) in changes {
+        change.apply(world, &Cause::Request).map_err(|why| blame(409, "cannot_apply", [(node, why.message)]))?;
+    }
+    if let Some((node, statements)) = effects {
+        let ran = Statement::run_all(&statements, world, &mut [], &Actor { cause: Cause::Request, ..Actor::default() });
+        ran.map_err(|failure| blame(409, "cannot_apply", [(node, failure.to_string())]))?;
+    }
+    stage.finish(Depth::Choose);
+    Ok(EditReply { time: stage.now().seconds(), cursor })
 }

@@ -1,23 +1,41 @@
 //! Parts that several of the director's requests have.
 
+use scenes::Selector;
+use world_model::document::forms::{Many, Number, Or, Text, Unread, Word};
 use world_model::world::read_literal;
-use world_model::{Diagnostics, Fields, Name, Node, Time, Type, Value};
+use world_model::{Diagnostics, Name, Node, Time, Type, Value};
 
-use crate::requests::{Page, read};
-use crate::{Outcome, Stage};
+use crate::Stage;
 
-impl Stage {
-    /// A map of literals. An entity is its id, which stays text until it is bound.
-    pub(super) fn read_values(
-        &self,
-        fields: &mut Fields,
-        key: &'static str,
-        diags: &mut Diagnostics,
-    ) -> Vec<(Name, Value)> {
-        let entries = fields.entries(key, diags).iter();
-        let literals = entries.filter_map(|entry| Some((entry.key(), read_literal(entry, &Type::Unknown, diags)?)));
-        literals.filter_map(|(name, json)| Some((name, self.world.from_json(&json, &Type::Unknown)?))).collect()
+/// The `detail` of a scene that was cancelled with none.
+pub(super) const ON_REQUEST: &str = "it was cancelled on request";
+
+/// What `read_instant` reads.
+pub(super) type TimeOrClock = Or<Number, Text>;
+
+world_model::keys! {
+    /// The situations that have one of these names or tags.
+    pub(crate) struct SelectionKeys {
+        /// Their names.
+        situations: Many<Unread<Word>>,
+        /// Their tags.
+        tags: Many<Unread<Word>>,
     }
+}
+
+pub(super) fn read_selector(stage: &Stage, keys: SelectionKeys, diags: &mut Diagnostics) -> Selector {
+    if keys.situations.is_empty() && keys.tags.is_empty() {
+        diags.error(keys.node, "missing_key", "this selects no situation").hint("add `tags` or `situations`");
+    }
+    let situation = |node| stage.world.schema().reference(node, "situations", "situation", diags);
+    let situations = keys.situations.into_iter().filter_map(situation).collect();
+    Selector { situations, tags: keys.tags.iter().filter_map(|tag| tag.name(diags)).collect() }
+}
+
+/// A map of literals. An entity is its id, which stays text until it is bound.
+pub(super) fn read_values(stage: &Stage, entries: &[Node], diags: &mut Diagnostics) -> Vec<(Name, Value)> {
+    let literals = entries.iter().filter_map(|entry| Some((entry.key(), read_literal(entry, &Type::Unknown, diags)?)));
+    literals.filter_map(|(name, json)| Some((name, stage.world.from_json(&json, &Type::Unknown)?))).collect()
 }
 
 /// A game time that is not before `earliest`, or a time of day for the first such from then on.
@@ -32,18 +50,4 @@ pub(super) fn read_instant(node: &Node, earliest: Time, diags: &mut Diagnostics)
         diags.error(node, "out_of_range", format!("{} is too early", time.seconds())).hint(hint);
     }
     Some(time)
-}
-
-/// Reads a request that is only paging, and gives one page of things that are ordered by name.
-pub(super) fn page_by_name<'a, T>(
-    request: &Node,
-    all: impl Iterator<Item = (&'a Name, T)>,
-) -> Outcome<(Vec<T>, Option<Name>)> {
-    let (page, after) = read(request, |fields, diags| {
-        let page = Page::read(fields, diags);
-        let after = page.after.and_then(|node| node.text(diags));
-        Some((page, after))
-    })?;
-    let (found, next) = page.take(all.filter(|(name, _)| Some(*name) > after.as_ref()), |(name, _)| (*name).clone());
-    Ok((found.into_iter().map(|(_, item)| item).collect(), next))
 }

@@ -3,12 +3,25 @@
 use scenes::Guard;
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::{Diagnostics, Fields, Name, Node};
+use world_model::document::forms::{Unread, Word};
+use world_model::{Diagnostics, Name, Node};
 
-use super::Written;
-use super::reading::page_by_name;
-use crate::requests::{read, read_name};
-use crate::{Outcome, Problem, Stage};
+use super::fields::{SelectionKeys, read_selector};
+use crate::paging::page_by_name;
+use crate::reading::{read_name, read_with, split_name};
+use crate::{Problem, Result, Stage};
+
+world_model::keys! {
+    /// Limits what one entity is cast in from now on.
+    pub(crate) struct GuardRequest {
+        /// No other situation may reserve it or give it orders.
+        only: SelectionKeys<'n>,
+        /// These may not have it in any role.
+        never: SelectionKeys<'n>,
+        /// The entity's id.
+        entity!: Unread<Word>,
+    }
+}
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct GuardView {
@@ -24,45 +37,30 @@ pub struct GuardsPage {
     pub next: Option<Name>,
 }
 
-impl Stage {
-    pub fn guards(&self, request: &Node) -> Outcome<GuardsPage> {
-        let all =
-            self.scenes.guards().map(|(name, guard)| (name, GuardView { name: name.clone(), guard: guard.clone() }));
-        page_by_name(request, all).map(|(guards, next)| GuardsPage { guards, next })
-    }
+pub(crate) fn list_guards(stage: &Stage, request: &Node) -> Result<GuardsPage> {
+    let all = stage.scenes.guards().map(|(name, guard)| (name, GuardView { name: name.clone(), guard: guard.clone() }));
+    page_by_name(request, all).map(|(guards, next)| GuardsPage { guards, next })
+}
 
-    fn read_guard(&self, fields: &mut Fields, diags: &mut Diagnostics) -> Option<Guard> {
-        let [only, never] = ["only", "never"].map(|key| {
-            let mut fields = fields.get(key)?.fields(diags);
-            let selector = self.read_selector(&mut fields, diags);
-            fields.finish(diags);
-            Some(selector)
-        });
-        if only.is_none() && never.is_none() {
-            diags.error(fields.node(), "missing_key", "this guard forbids nothing").hint("add `only` or `never`");
-        }
-        let entity = self.world.read_entity(fields.require("entity")?, diags)?;
-        Some(Guard { entity: self.world.id(entity).clone(), only, never })
+fn read_guard(stage: &Stage, keys: GuardRequest, diags: &mut Diagnostics) -> Option<Guard> {
+    let [only, never] = [keys.only, keys.never].map(|selection| Some(read_selector(stage, selection?, diags)));
+    if only.is_none() && never.is_none() {
+        diags.error(keys.node, "missing_key", "this guard forbids nothing").hint("add `only` or `never`");
     }
+    let entity = stage.world.read_entity(keys.entity?, diags)?;
+    Some(Guard { entity: stage.world.id(entity).clone(), only, never })
+}
 
-    /// The guard itself, with `name` beside its keys. Running scenes keep their casts.
-    pub fn put_guard(&mut self, request: &Node) -> Outcome<Written<GuardView>> {
-        self.once("put_guard", request, |stage, request| {
-            let (name, guard) = read(request, |fields, diags| {
-                let guard = stage.read_guard(fields, diags);
-                fields.require("name")?.name(diags).zip(guard)
-            })?;
-            stage.scenes.set_guard(&name, Some(guard.clone()));
-            Ok(GuardView { name, guard })
-        })
-    }
+///  Running scenes keep their casts.
+pub(crate) fn put_guard(stage: &mut Stage, request: &Node) -> Result<GuardView> {
+    let (name, body) = split_name(request, "name")?;
+    let guard = read_with(&body, |keys, diags| read_guard(stage, keys, diags))?;
+    stage.scenes.set_guard(&name, Some(guard.clone()));
+    Ok(GuardView { name, guard })
+}
 
-    /// `{name}`
-    pub fn delete_guard(&mut self, request: &Node) -> Outcome<Written<GuardView>> {
-        self.once("delete_guard", request, |stage, request| {
-            let name = read_name(request, "name")?;
-            let deleted = stage.scenes.set_guard(&name, None).map(|guard| GuardView { name: name.clone(), guard });
-            deleted.ok_or_else(|| Problem::missing("unknown_guard", &name, stage.scenes.guards().map(|(name, _)| name)))
-        })
-    }
+pub(crate) fn delete_guard(stage: &mut Stage, request: &Node) -> Result<GuardView> {
+    let name = read_name(request, "name")?;
+    let deleted = stage.scenes.set_guard(&name, None).map(|guard| GuardView { name: name.clone(), guard });
+    deleted.ok_or_else(|| Problem::missing("unknown_guard", &name, stage.scenes.guards().map(|(name, _)| name)))
 }

@@ -3,12 +3,14 @@
 use director::PlotView;
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::{Json, Name, Node};
+use world_model::document::forms::{Named, Word};
+use world_model::{Name, Node};
 
-use super::reading::page_by_name;
-use super::{Desk, Written};
-use crate::requests::{read, read_name};
-use crate::{Outcome, Problem, Stage};
+use crate::instant::Depth;
+use crate::paging::page_by_name;
+use crate::reading::{read_name, read_with, split_name};
+use crate::scene_requester::SceneRequester;
+use crate::{Problem, Result, Stage};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct PlotsPage {
@@ -17,51 +19,45 @@ pub struct PlotsPage {
     pub next: Option<Name>,
 }
 
-#[derive(ToSchema)]
-pub struct StartPlotRequest {
-    /// An id for each of the plot's `params`. Its own `args` supply those left out.
-    #[schema(value_type = Option<Object>)]
-    pub args: Option<Json>,
+world_model::keys! {
+    pub(crate) struct StartPlotRequest {
+        /// An id for each of the plot's `params`. Its own `args` supply those left out.
+        args: Named<Word>,
+    }
 }
 
-impl Stage {
-    fn plot_view(&self, name: &Name, with_graph: bool) -> Outcome<PlotView> {
-        let missing = || Problem::missing("unknown_plot", name, self.director.plot_names());
-        self.director.plot(&self.world, name, with_graph).ok_or_else(missing)
-    }
+fn plot_view(stage: &Stage, name: &Name, with_graph: bool) -> Result<PlotView> {
+    let missing = || Problem::missing("unknown_plot", name, stage.director.plot_names());
+    stage.director.plot(&stage.world, name, with_graph).ok_or_else(missing)
+}
 
-    /// Without their graphs.
-    pub fn plots(&self, request: &Node) -> Outcome<PlotsPage> {
-        let (names, next) = page_by_name(request, self.director.plot_names().map(|name| (name, name)))?;
-        Ok(PlotsPage { plots: names.iter().map(|name| self.plot_view(name, false)).collect::<Outcome<_>>()?, next })
-    }
+/// Without their graphs.
+pub(crate) fn list_plots(stage: &Stage, request: &Node) -> Result<PlotsPage> {
+    let (names, next) = page_by_name(request, stage.director.plot_names().map(|name| (name, name)))?;
+    Ok(PlotsPage { plots: names.iter().map(|name| plot_view(stage, name, false)).collect::<Result<_>>()?, next })
+}
 
-    /// `{name}`: with its graph, values and plan.
-    pub fn plot(&self, request: &Node) -> Outcome<PlotView> {
-        self.plot_view(&read_name(request, "name")?, true)
-    }
+/// With its graph, values and plan.
+pub(crate) fn get_plot(stage: &Stage, request: &Node) -> Result<PlotView> {
+    plot_view(stage, &read_name(request, "name")?, true)
+}
 
-    /// `{name, args}`. A plot that is running, or over, begins afresh.
-    pub fn start_plot(&mut self, request: &Node) -> Outcome<Written<PlotView>> {
-        self.once("start_plot", request, |stage, request| {
-            let (name, args) = read(request, |fields, diags| {
-                let name = fields.require("name").and_then(|node| node.name(diags)).unwrap_or_default();
-                Some((name.clone(), stage.director.read_args(&stage.world, &name, fields, diags)))
-            })?;
-            stage.plot_view(&name, false)?;
-            stage.director.start(&mut stage.world, &mut Desk::new(&mut stage.scenes), &name, args);
-            stage.steered();
-            stage.plot_view(&name, false)
-        })
-    }
+/// A plot that is running, or over, begins afresh.
+pub(crate) fn start_plot(stage: &mut Stage, request: &Node) -> Result<PlotView> {
+    let (name, body) = split_name(request, "name")?;
+    let args = read_with(&body, |StartPlotRequest { node, args }, diags| {
+        Some(stage.director.read_args(&stage.world, &name, node, args, diags))
+    })?;
+    plot_view(stage, &name, false)?;
+    stage.director.start(&mut stage.world, &mut SceneRequester(&mut stage.scenes), &name, args);
+    stage.finish(Depth::Choose);
+    plot_view(stage, &name, false)
+}
 
-    /// `{name}`. A scene that it has begun plays on.
-    pub fn stop_plot(&mut self, request: &Node) -> Outcome<Written<PlotView>> {
-        self.once("stop_plot", request, |stage, request| {
-            let name = read_name(request, "name")?;
-            stage.director.stop(&mut stage.world, &mut Desk::new(&mut stage.scenes), &name);
-            stage.steered();
-            stage.plot_view(&name, false)
-        })
-    }
+/// A scene that it has begun plays on.
+pub(crate) fn stop_plot(stage: &mut Stage, request: &Node) -> Result<PlotView> {
+    let name = read_name(request, "name")?;
+    stage.director.stop(&mut stage.world, &mut SceneRequester(&mut stage.scenes), &name);
+    stage.finish(Depth::Choose);
+    plot_view(stage, &name, false)
 }

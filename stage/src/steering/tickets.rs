@@ -1,49 +1,60 @@
 //! Asking for a situation, to be cast when it can be.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use scenes::{Ended, MAX_PRIORITY, Request, Situation, TicketState, TicketView, ticket_number};
 use serde::Serialize;
-use utoipa::{IntoParams, ToSchema};
-use world_model::{Cause, Diagnostics, Fields, Json, Name, Node, Time};
+use utoipa::ToSchema;
+use world_model::document::forms::{Named, Seconds, Whole, Word};
+use world_model::world::Literal;
+use world_model::{Cause, Diagnostics, Name, Node, Time};
 
-use super::Written;
-use super::reading::read_instant;
-use crate::requests::{Page, read, read_name};
-use crate::{Outcome, Problem, Stage};
+use super::fields::{TimeOrClock, read_instant, read_values};
+use crate::instant::Depth;
+use crate::paging::PageRequest;
+use crate::reading::{read_name, read_with};
+use crate::requests::casts::{IdsByRole, named_situation, read_pins, refusal};
+use crate::{Problem, Result, Stage};
 
-#[derive(ToSchema)]
-pub struct TicketRequest {
-    pub situation: Name,
-    /// Ids that a role must include.
-    pub pin: Option<HashMap<String, Vec<String>>>,
-    /// Starting values for the scene's variables.
-    #[schema(value_type = Option<Object>)]
-    pub variables: Option<Json>,
-    /// In place of the situation's.
-    pub priority: Option<i64>,
-    /// The game time of the first try, or a time of day such as `18:30`. Default: now.
-    pub from: Option<Json>,
-    /// Likewise for the last try.
-    pub deadline: Option<Json>,
-    /// Or how long to try for: seconds, or a duration such as `2h`. Default: 10 minutes.
-    pub within: Option<Json>,
+world_model::forms! {
+    pub(crate) StateName -> TicketState: "state" [
+        "pending" => TicketState::Pending,
+        "cast" => TicketState::Cast,
+        "expired" => TicketState::Expired,
+        "withdrawn" => TicketState::Withdrawn,
+    ];
 }
 
-#[derive(ToSchema)]
-pub struct RepinRequest {
-    /// Replaces the pins of the roles that it names. An empty list leaves a role to casting.
-    pub pin: HashMap<String, Vec<String>>,
-}
+world_model::keys! {
+    pub(crate) struct TicketRequest {
+        /// The situation's name.
+        situation!: Word,
+        /// Ids that a role must include.
+        pin: IdsByRole,
+        /// Starting values for the scene's variables.
+        variables: Named<Literal>,
+        /// In place of the situation's.
+        priority: Whole<{ -MAX_PRIORITY }, MAX_PRIORITY>,
+        /// The game time of the first try, or a time of day such as `18:30`. Default: now.
+        from: TimeOrClock,
+        /// Likewise for the last try.
+        deadline: TimeOrClock,
+        /// Or how long to try for: seconds, or a duration such as `2h`. Default: 10 minutes.
+        within: Seconds,
+    }
 
-/// Which tickets to list.
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct TicketsRequest {
-    #[param(inline, nullable = false)]
-    pub state: Option<TicketState>,
-    #[param(nullable = false)]
-    pub situation: Option<String>,
+    pub(crate) struct RepinRequest {
+        /// Replaces the pins of the roles that it names. An empty list leaves a role to casting.
+        pin!: IdsByRole,
+    }
+
+    pub(crate) struct TicketsRequest {
+        /// Only those in this state.
+        state: StateName,
+        /// Only those for this situation.
+        situation: Word,
+        ..page: PageRequest,
+    }
 }
 
 /// The tickets that wait and the latest thousand that have ended, oldest first.
@@ -56,103 +67,79 @@ pub struct TicketsPage {
     pub complete: bool,
 }
 
-const STATES: [(&str, TicketState); 4] = [
-    ("pending", TicketState::Pending),
-    ("cast", TicketState::Cast),
-    ("expired", TicketState::Expired),
-    ("withdrawn", TicketState::Withdrawn),
-];
+pub(crate) fn request_ticket(stage: &mut Stage, request: &Node) -> Result<TicketView> {
+    let situation = named_situation(stage, request)?;
+    let ticket = read_with(request, |keys, diags| read_ticket(stage, keys, situation.as_deref(), diags))?;
+    let number = stage.scenes.request(&stage.world, ticket, Cause::Request).map_err(|why| refusal(stage, why))?;
+    stage.finish(Depth::Choose);
+    Ok(find_ticket(stage, &scenes::ticket_id(number))?.1)
+}
 
-impl Stage {
-    pub fn request_ticket(&mut self, request: &Node) -> Outcome<Written<TicketView>> {
-        self.once("request_ticket", request, |stage, request| {
-            let situation = stage.named_situation(request)?;
-            let wish = read(request, |fields, diags| stage.read_wish(fields, situation.as_deref(), diags))?;
-            let number = stage.scenes.request(&stage.world, wish, Cause::Request).map_err(|why| stage.refusal(why))?;
-            stage.steered();
-            Ok(stage.find_ticket(&scenes::ticket_id(number))?.1)
-        })
-    }
+fn read_ticket(
+    stage: &Stage,
+    keys: TicketRequest,
+    spec: Option<&Situation>,
+    diags: &mut Diagnostics,
+) -> Option<Request> {
+    let TicketRequest { situation, pin, variables, priority, from, deadline, within, .. } = keys;
+    let pins = read_pins(stage, pin, spec, diags);
+    let variables: BTreeMap<_, _> = read_values(stage, variables, diags).into_iter().collect();
+    let from = from.and_then(|node| read_instant(node, stage.now(), diags)).unwrap_or(stage.now());
+    let deadline = match (deadline, within) {
+        (None, None) => from + Time::MINUTE.times(10),
+        (Some(deadline), None) => read_instant(deadline, from, diags)?,
+        (None, Some(within)) => from + within.duration(diags)?,
+        (Some(_), Some(within)) => {
+            diags.key_error(within, "contradiction", "a ticket has `deadline` or `within`, not both").hint("keep one");
+            return None;
+        }
+    };
+    Some(Request { situation: situation?, pins, variables, priority, from, deadline })
+}
 
-    fn read_wish(&self, fields: &mut Fields, spec: Option<&Situation>, diags: &mut Diagnostics) -> Option<Request> {
-        let situation = fields.require("situation").and_then(|node| node.name(diags));
-        let pins = self.read_pins(fields, "pin", spec, diags);
-        let variables: BTreeMap<_, _> = self.read_values(fields, "variables", diags).into_iter().collect();
-        let priority = fields.get("priority").and_then(|node| node.whole(-MAX_PRIORITY, MAX_PRIORITY, diags));
-        let from = fields.get("from").and_then(|node| read_instant(node, self.now(), diags)).unwrap_or(self.now());
-        let deadline = match (fields.get("deadline"), fields.get("within")) {
-            (None, None) => from + Time::MINUTE.times(10),
-            (Some(deadline), None) => read_instant(deadline, from, diags)?,
-            (None, Some(within)) => from + within.duration(diags)?,
-            (Some(_), Some(within)) => {
-                diags
-                    .key_error(within, "contradiction", "a ticket has `deadline` or `within`, not both")
-                    .hint("keep one");
-                return None;
-            }
-        };
-        Some(Request { situation: situation?, pins, variables, priority, from, deadline })
-    }
+fn find_ticket(stage: &Stage, id: &Name) -> Result<(u64, TicketView)> {
+    let found = ticket_number(id).and_then(|number| Some((number, stage.scenes.ticket(&stage.world, number)?)));
+    found.ok_or_else(|| Problem::new(404, "unknown_ticket", format!("there is no ticket `{id}`, or it ended long ago")))
+}
 
-    fn find_ticket(&self, id: &Name) -> Outcome<(u64, TicketView)> {
-        let found = ticket_number(id).and_then(|number| Some((number, self.scenes.ticket(&self.world, number)?)));
-        found.ok_or_else(|| {
-            Problem::new(404, "unknown_ticket", format!("there is no ticket `{id}`, or it ended long ago"))
-        })
-    }
+fn find_pending(stage: &Stage, id: &Name) -> Result<(u64, TicketView)> {
+    let found = Some(find_ticket(stage, id)?).filter(|(_, ticket)| ticket.state == TicketState::Pending);
+    found.ok_or_else(|| Problem::new(409, "ticket_over", format!("ticket `{id}` has already ended")))
+}
 
-    fn find_pending(&self, id: &Name) -> Outcome<(u64, TicketView)> {
-        let found = Some(self.find_ticket(id)?).filter(|(_, ticket)| ticket.state == TicketState::Pending);
-        found.ok_or_else(|| Problem::new(409, "ticket_over", format!("ticket `{id}` has already ended")))
-    }
+pub(crate) fn get_ticket(stage: &Stage, request: &Node) -> Result<TicketView> {
+    Ok(find_ticket(stage, &read_name(request, "id")?)?.1)
+}
 
-    /// `{id}`
-    pub fn ticket(&self, request: &Node) -> Outcome<TicketView> {
-        Ok(self.find_ticket(&read_name(request, "id")?)?.1)
-    }
-
-    pub fn tickets(&self, request: &Node) -> Outcome<TicketsPage> {
-        let (page, after, state, situation) = read(request, |fields, diags| {
-            let page = Page::read(fields, diags);
-            let after = page.after.and_then(|node| {
-                node.spelling()
-                    .and_then(|id| ticket_number(id))
-                    .or_else(|| node.expected("a page's `next`", "t7", diags))
-            });
-            let state = fields.get("state").and_then(|node| node.choice("state", &STATES, diags));
-            Some((page, after, state, fields.get("situation").and_then(|node| node.name(diags))))
-        })?;
-        let wanted = self.scenes.tickets(&self.world, after.unwrap_or(0)).filter(|ticket| {
-            state.is_none_or(|state| ticket.state == state)
-                && situation.as_ref().is_none_or(|name| ticket.situation == *name)
+pub(crate) fn list_tickets(stage: &Stage, request: &Node) -> Result<TicketsPage> {
+    let (after, TicketsRequest { state, situation, page, .. }) = read_with(request, |keys: TicketsRequest, diags| {
+        let after = keys.page.after().and_then(|node| {
+            node.spelling().and_then(|id| ticket_number(id)).or_else(|| node.expected("a page's `next`", "t7", diags))
         });
-        let (tickets, next) = page.take(wanted, |ticket| ticket.id.clone());
-        let is_whole = after.unwrap_or(0) >= self.scenes.trimmed_up_to(Ended::Tickets);
-        Ok(TicketsPage { tickets, next, complete: is_whole || state == Some(TicketState::Pending) })
-    }
+        Some((after, keys))
+    })?;
+    let wanted = stage.scenes.tickets(&stage.world, after.unwrap_or(0)).filter(|ticket| {
+        state.is_none_or(|state| ticket.state == state)
+            && situation.as_ref().is_none_or(|name| ticket.situation == *name)
+    });
+    let (tickets, next) = page.cut(wanted, |ticket| ticket.id.clone());
+    let is_whole = after.unwrap_or(0) >= stage.scenes.trimmed_up_to(Ended::Tickets);
+    Ok(TicketsPage { tickets, next, complete: is_whole || state == Some(TicketState::Pending) })
+}
 
-    /// `{id, pin}`
-    pub fn repin_ticket(&mut self, request: &Node) -> Outcome<Written<TicketView>> {
-        self.once("repin_ticket", request, |stage, request| {
-            let (named, body) = request.split(&["id"]);
-            let (number, ticket) = stage.find_pending(&read_name(&named, "id")?)?;
-            let situation = stage.edition.playbook.situation(&ticket.situation).map(|situation| &**situation);
-            let pins = read(&body, |fields, diags| {
-                fields.require("pin").map(|_| stage.read_pins(fields, "pin", situation, diags))
-            })?;
-            stage.scenes.repin(&stage.world, number, pins).map_err(|why| stage.refusal(why))?;
-            stage.steered();
-            stage.ticket(&named)
-        })
-    }
+pub(crate) fn repin_ticket(stage: &mut Stage, request: &Node) -> Result<TicketView> {
+    let (named, body) = request.split(&["id"]);
+    let (number, ticket) = find_pending(stage, &read_name(&named, "id")?)?;
+    let situation = stage.edition.playbook.situation(&ticket.situation).map(|situation| &**situation);
+    let pins = read_with(&body, |keys: RepinRequest, diags| Some(read_pins(stage, keys.pin, situation, diags)))?;
+    stage.scenes.repin(&stage.world, number, pins).map_err(|why| refusal(stage, why))?;
+    stage.finish(Depth::Choose);
+    get_ticket(stage, &named)
+}
 
-    /// `{id}`
-    pub fn withdraw_ticket(&mut self, request: &Node) -> Outcome<Written<TicketView>> {
-        self.once("withdraw_ticket", request, |stage, request| {
-            let (number, _) = stage.find_pending(&read_name(request, "id")?)?;
-            stage.scenes.withdraw(&mut stage.world, number, Cause::Request).map_err(|why| stage.refusal(why))?;
-            stage.steered();
-            stage.ticket(request)
-        })
-    }
+pub(crate) fn withdraw_ticket(stage: &mut Stage, request: &Node) -> Result<TicketView> {
+    let (number, _) = find_pending(stage, &read_name(request, "id")?)?;
+    stage.scenes.withdraw(&mut stage.world, number, Cause::Request).map_err(|why| refusal(stage, why))?;
+    stage.finish(Depth::Choose);
+    get_ticket(stage, request)
 }

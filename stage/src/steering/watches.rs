@@ -1,14 +1,13 @@
-//! Standing queries and stories. They are content, which a director may also put and delete one at a time.
+//! Watches and stories. They are content, which a director may also put and delete one at a time.
 
 use director::WatchView;
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::{Name, Node};
 
-use super::Written;
-use super::reading::page_by_name;
-use crate::requests::read_name;
-use crate::{ContentReply, Outcome, Problem, Stage};
+use crate::paging::page_by_name;
+use crate::reading::{read_name, split_name};
+use crate::{ContentReply, Problem, Result, Stage};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct WatchesPage {
@@ -17,52 +16,34 @@ pub struct WatchesPage {
     pub next: Option<Name>,
 }
 
-impl Stage {
-    pub fn watches(&self, request: &Node) -> Outcome<WatchesPage> {
-        let (names, next) = page_by_name(request, self.director.watch_names().map(|name| (name, name)))?;
-        Ok(WatchesPage {
-            watches: names.iter().filter_map(|name| self.director.watch(&self.world, name)).collect(),
-            next,
-        })
-    }
+pub(crate) fn list_watches(stage: &Stage, request: &Node) -> Result<WatchesPage> {
+    let (names, next) = page_by_name(request, stage.director.watch_names().map(|name| (name, name)))?;
+    Ok(WatchesPage {
+        watches: names.iter().filter_map(|name| stage.director.watch(&stage.world, name)).collect(),
+        next,
+    })
+}
 
-    /// `{name}`
-    pub fn watch(&self, request: &Node) -> Outcome<WatchView> {
-        let name = read_name(request, "name")?;
-        let missing = || Problem::missing("unknown_watch", &name, self.director.watch_names());
-        self.director.watch(&self.world, &name).ok_or_else(missing)
-    }
+pub(crate) fn get_watch(stage: &Stage, request: &Node) -> Result<WatchView> {
+    let name = read_name(request, "name")?;
+    let missing = || Problem::missing("unknown_watch", &name, stage.director.watch_names());
+    stage.director.watch(&stage.world, &name).ok_or_else(missing)
+}
 
-    /// The watch itself, with `name` beside its keys.
-    pub fn put_watch(&mut self, request: &Node) -> Outcome<Written<ContentReply>> {
-        self.put_once("watches", request)
-    }
+pub(crate) fn put_watch(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
+    let (name, spec) = split_name(request, "name")?;
+    stage.put_definition("watches", &name, &spec)
+}
 
-    /// `{name}`
-    pub fn delete_watch(&mut self, request: &Node) -> Outcome<Written<ContentReply>> {
-        self.delete_once("watches", request)
-    }
+pub(crate) fn delete_watch(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
+    stage.delete("watches", read_name(request, "name")?)
+}
 
-    /// The story itself, with `name` beside its keys.
-    pub fn put_story(&mut self, request: &Node) -> Outcome<Written<ContentReply>> {
-        self.put_once("stories", request)
-    }
+pub(crate) fn put_story(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
+    let (name, spec) = split_name(request, "name")?;
+    stage.put_definition("stories", &name, &spec)
+}
 
-    /// `{name}`
-    pub fn delete_story(&mut self, request: &Node) -> Outcome<Written<ContentReply>> {
-        self.delete_once("stories", request)
-    }
-
-    fn put_once(&mut self, section: &'static str, request: &Node) -> Outcome<Written<ContentReply>> {
-        self.once(&format!("put {section}"), request, |stage, request| {
-            let (named, spec) = request.split(&["name"]);
-            stage.put_definition(section, &read_name(&named, "name")?, &spec)
-        })
-    }
-
-    fn delete_once(&mut self, section: &str, request: &Node) -> Outcome<Written<ContentReply>> {
-        self.once(&format!("delete {section}"), request, |stage, request| {
-            stage.delete(section, read_name(request, "name")?)
-        })
-    }
+pub(crate) fn delete_story(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
+    stage.delete("stories", read_name(request, "name")?)
 }

@@ -18,7 +18,7 @@ pub(crate) use table::Table;
 
 use crate::content::{Authorship, Edition};
 use crate::ledger::{self, Ledger};
-use crate::steering::Receipts;
+use crate::receipts::Receipts;
 use crate::{Stage, Telling};
 
 /// The version of the records and saves that this release writes.

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use world_model::{Damaged, Records};
 
 use super::{FORMAT, LOGS, newer};
-use crate::{Outcome, Problem, Stage};
+use crate::{Problem, Result, Stage};
 
 /// How every save begins.
 pub const SAVE_MAGIC: &[u8] = b"CALLBOARD SAVE\n";
@@ -38,7 +38,7 @@ fn pack(records: &Records, any_unpacks_to: usize) -> Vec<u8> {
     save
 }
 
-fn unpack(save: &[u8], any_unpacks_to: usize) -> Outcome<Records> {
+fn unpack(save: &[u8], any_unpacks_to: usize) -> Result<Records> {
     let damaged = |why: &str| refusal(Damaged(why.into()));
     if !save.starts_with(SAVE_MAGIC) {
         return Err(damaged("it does not start as a Callboard save does"));
@@ -80,7 +80,7 @@ impl Stage {
     }
 
     /// Replaces the world with a saved one, under a new epoch. Batches do not cover this: store a whole snapshot.
-    pub fn load(&mut self, save: &[u8], nonce: u64) -> Outcome<()> {
+    pub fn load(&mut self, save: &[u8], nonce: u64) -> Result<()> {
         let mut records = unpack(save, ANY_UNPACKS_TO)?;
         records.0.retain(|key, _| !key.starts_with(LOGS));
         let mut loaded = Self::restore(&self.id, &records).map_err(refusal)?;

@@ -1,7 +1,7 @@
 //! Merging files into a world that requests and play have changed too.
 
 use serde_json::json;
-use stage::{Files, Json, Merge, Outcome, Stage};
+use stage::{Files, Json, Merge, Result, Stage};
 use world_model::Name;
 use world_model::testing::yaml;
 
@@ -26,7 +26,7 @@ situations:
 ";
 const BRAWL: &str = "  brawl: {priority: 2, start: manual, roles: {a: {}}}\n";
 
-fn try_merge(stage: &mut Stage, root: &str, text: &str, read_at: u64, written_at: Option<u64>) -> Outcome<Merge> {
+fn try_merge(stage: &mut Stage, root: &str, text: &str, read_at: u64, written_at: Option<u64>) -> Result<Merge> {
     let (documents, roots) = (&[yaml(text)], &[root.into()]);
     stage.merge_files(&Files { documents, roots, version: Name::digest_of(text), read_at, written_at })
 }

@@ -2,6 +2,7 @@ mod content;
 mod docs;
 mod files;
 mod goals;
+mod inspect;
 mod lists;
 mod previews;
 mod rehearsals;
@@ -12,7 +13,6 @@ mod situations;
 mod starting;
 mod steering;
 mod steps;
-mod survey;
 mod truth;
 mod village;
 mod village_life;
@@ -31,14 +31,14 @@ fn world(content: &str) -> Stage {
 
 /// The reply to a request, written as YAML, that must succeed.
 fn call(stage: &mut Stage, name: &str, request: &str) -> Json {
-    stage.call(name, &yaml(request)).unwrap_or_else(|problem| panic!("{name}: {problem}"))
+    authoring::OPERATIONS.call(stage, name, &yaml(request)).unwrap_or_else(|problem| panic!("{name}: {problem}"))
 }
 
 /// The problem with a request that must be refused, and change nothing.
 fn refused(stage: &mut Stage, name: &str, request: &str) -> Problem {
     stage.take_batch();
     let before = stage.snapshot();
-    let problem = stage.call(name, &yaml(request)).expect_err(request);
+    let problem = authoring::OPERATIONS.call(stage, name, &yaml(request)).expect_err(request);
     assert!(stage.snapshot() == before && stage.take_batch().0.is_empty(), "{request} changed the world");
     problem
 }

@@ -88,7 +88,9 @@ fn a_rehearsal_is_the_future_that_the_world_would_have_and_leaves_it_alone() {
     let mut stage = world(TOWN);
     stage.advance(Time::MINUTE, true);
     let (before, mut shares) = (stage.hash(), Vec::new());
-    let report = stage.rehearse_with(&yaml("{for: 12h, seeds: [1, 2]}"), &mut |share| shares.push(share)).unwrap();
+    let report =
+        authoring::rehearsal::rehearse(&stage, &yaml("{for: 12h, seeds: [1, 2]}"), &mut |share| shares.push(share))
+            .unwrap();
     assert_eq!(stage.hash(), before);
     assert!(shares.is_sorted() && shares.len() > 10 && shares.last() == Some(&1.0));
     stage.advance(Time::HOUR.times(12), true);

@@ -1,6 +1,6 @@
 //! The scenario runner: each kind of step and expectation passes when it should, and fails in words when it should not.
 
-use stage::scenario::Suite;
+use authoring::scenario::Suite;
 use stage::{Diagnostic, Diagnostics};
 use world_model::testing::yaml;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use stage::scenario::{Suite, is_suite};
+use authoring::scenario::{Suite, is_suite};
 use world_model::Node;
 use world_model::testing::{sound, yaml};
 

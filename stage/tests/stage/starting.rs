@@ -1,7 +1,7 @@
 //! `settings.start_time`.
 
+use authoring::scenario::Suite;
 use serde_json::json;
-use stage::scenario::Suite;
 use stage::{Stage, Time};
 use world_model::testing::{sound, yaml};
 

@@ -68,7 +68,7 @@ fn keys_outlive_a_restart_and_their_replies_but_not_a_load() {
     refused_as(&mut camp, "stop_plot", "{idempotency_key: k0, name: p}", "idempotency_key_reused");
 
     for key in 1..=11_000 {
-        camp.edit(&node(json!({"idempotency_key": format!("k{key}")}))).unwrap();
+        camp.call("edit", &node(json!({"idempotency_key": format!("k{key}")}))).unwrap();
     }
     disk.apply(camp.take_batch());
     assert!(disk == camp.snapshot());

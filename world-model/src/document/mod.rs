@@ -17,6 +17,7 @@ mod scalars;
 mod source;
 #[cfg(test)]
 mod tests;
+mod variants;
 mod yaml;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, suggest};
@@ -25,6 +26,7 @@ pub use keys::{Form, Key, Keys, Schemas};
 pub use node::{Content, Node};
 #[doc(hidden)]
 pub use serde_json::json;
+pub use variants::Variant;
 
 /// The deepest nesting of lists and maps in a document.
 pub const MAX_DEPTH: usize = 100;

@@ -23,6 +23,7 @@ pub use depends::Depends;
 pub use eval::{Eval, Fault};
 pub use functions::Function;
 pub use ir::{Arith, Clock, Cmp, Expr, Op};
+pub use lexer::emitted_names;
 pub use run::{Actor, Failure};
 pub use scope::{Call, Formula, Place, Scope};
 pub use statement::{Statement, Target};

@@ -7,7 +7,8 @@ use super::store::Part;
 use super::undo::Undo;
 use super::{Aspect, Expiry, World};
 use crate::base::{Column, EntityId, Name, Pos, Time};
-use crate::document::{Diagnostics, Fields, Node};
+use crate::document::forms::{Position, Share, Word};
+use crate::document::{Diagnostics, Keys, Node};
 
 /// One thing believed. Its confidence falls evenly, by 1 in each `fade`, and at 0 it is forgotten.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,24 +50,31 @@ pub struct BeliefSpec {
     pub pos: Option<Pos>,
 }
 
+crate::keys! {
+    pub struct BeliefKeys {
+        /// A fact, or an entity whose position is known.
+        about!: Word,
+        /// From 0 to 1. Default 1.
+        confidence: Share,
+        /// Who told it. Left out, the believer saw it.
+        source: Word,
+        /// Where it is believed to be. Left out, where it is.
+        pos: Position,
+    }
+}
+
 impl BeliefSpec {
     pub(super) fn read(node: &Node, diags: &mut Diagnostics) -> Self {
-        if !node.is_map() {
-            return Self { about: node.name(diags).unwrap_or_default(), confidence: None, source: None, pos: None };
+        if node.is_map() {
+            return BeliefKeys::of(node, diags).into();
         }
-        let mut fields = node.fields(diags);
-        let spec = Self::read_fields(&mut fields, diags);
-        fields.finish(diags);
-        spec
+        Self { about: node.name(diags).unwrap_or_default(), confidence: None, source: None, pos: None }
     }
+}
 
-    pub(super) fn read_fields(fields: &mut Fields, diags: &mut Diagnostics) -> Self {
-        Self {
-            about: fields.require("about").and_then(|n| n.name(diags)).unwrap_or_default(),
-            confidence: fields.get("confidence").and_then(|n| n.number_in(0.0, 1.0, diags)),
-            source: fields.get("source").and_then(|n| n.name(diags)),
-            pos: fields.get("pos").and_then(|n| n.pos(diags)),
-        }
+impl From<BeliefKeys<'_>> for BeliefSpec {
+    fn from(BeliefKeys { about, confidence, source, pos, .. }: BeliefKeys) -> Self {
+        Self { about: about.unwrap_or_default(), confidence, source, pos }
     }
 }
 

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::entity_spec::{read_attrs, read_radius, read_references, read_speed};
-use super::literals::{read_declared, read_literal};
+use super::beliefs::BeliefKeys;
+use super::entity_spec::{EntityPartsKeys, EntitySpecKeys};
+use super::link_spec::{LinkEndsKeys, LinkSpecKeys};
+use super::literals::{Literal, read_declared, read_literal};
 use super::profile::is_default;
 use super::{BeliefSpec, Cause, Detail, EntitySpec, Event, LinkSpec, Profile, World};
 use crate::Json;
 use crate::base::{EntityId, Name, Pos, Type};
-use crate::document::{Diagnostics, Fields, Node};
+use crate::document::forms::{Many, Named, Unread, Word};
+use crate::document::{Diagnostics, Keys, Node, Variant};
 use crate::schema::Schema;
 
 /// An ordinary race, such as a change to an entity that is gone. The rest of the request applies.
@@ -31,19 +34,17 @@ impl Notice {
 }
 
 /// Sets some parts of an entity and leaves the rest.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Update {
     pub id: Name,
-    #[serde(default, skip_serializing_if = "is_default")]
-    #[schema(value_type = Object)]
+    #[serde(skip_serializing_if = "is_default")]
     pub attrs: BTreeMap<Name, Json>,
     /// Null takes its position away.
     #[serde(skip_serializing_if = "is_default")]
-    #[schema(value_type = Option<Pos>)]
     pub pos: Option<Option<Pos>>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub add_tags: Vec<Name>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub remove_tags: Vec<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub held: Option<bool>,
@@ -62,14 +63,12 @@ pub struct Update {
 }
 
 /// One edit of the world.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {
-    /// Creates an entity, or replaces all of it but its links, beliefs and history.
     Put {
         entity: EntitySpec,
     },
-    /// Removes an entity and its links.
     Remove {
         id: Name,
     },
@@ -81,12 +80,9 @@ pub enum Change {
         to: Name,
     },
     Update(Update),
-    /// Sets world variables.
     Set {
-        #[schema(value_type = Object)]
         variables: BTreeMap<Name, Json>,
     },
-    /// Those in `by` saw or were told something.
     Witness {
         by: Vec<Name>,
         #[serde(flatten)]
@@ -96,31 +92,94 @@ pub enum Change {
         by: Vec<Name>,
         about: Name,
     },
-    /// An event, as if a statement had emitted it. Entities in `args` are ids.
     Emit {
         name: Name,
-        #[serde(default)]
-        #[schema(value_type = Object)]
         args: serde_json::Map<String, Json>,
     },
 }
 
+crate::keys! {
+    struct UpdateKeys {
+        /// The entity's id.
+        id!: Word,
+        /// Tags to give it.
+        add_tags: Many<Word>,
+        /// Tags to take from it.
+        remove_tags: Many<Word>,
+        ..parts: EntityPartsKeys,
+    }
+
+    struct PutKeys {
+        /// The whole entity.
+        entity!: Unread<EntitySpecKeys<'n>>,
+    }
+
+    struct RemoveKeys {
+        /// The entity's id.
+        id!: Word,
+    }
+
+    struct SetKeys {
+        /// Values of declared variables.
+        variables!: Named<Literal>,
+    }
+
+    struct WitnessKeys {
+        /// The ids of those who now believe it.
+        by!: Many<Word>,
+        ..belief: BeliefKeys,
+    }
+
+    struct ForgetKeys {
+        /// The ids of those who forget.
+        by!: Many<Word>,
+        /// The fact or entity that they forget.
+        about!: Word,
+    }
+
+    struct EmitKeys {
+        /// The event's name.
+        name!: Word,
+        /// Its arguments.
+        args: Named<Literal>,
+    }
+}
+
+const KINDS: [Variant; 9] = [
+    ("update", "Sets some parts of an entity and leaves the rest.", UpdateKeys::describe),
+    ("put", "Creates an entity, or replaces all of it but its links, beliefs and history.", PutKeys::describe),
+    ("remove", "Removes an entity and its links.", RemoveKeys::describe),
+    ("link", "Makes a link, or replaces it.", LinkSpecKeys::describe),
+    ("unlink", "Removes a link.", LinkEndsKeys::describe),
+    ("set", "Sets world variables.", SetKeys::describe),
+    ("witness", "Those in `by` saw or were told something.", WitnessKeys::describe),
+    ("forget", "Those in `by` no longer believe something.", ForgetKeys::describe),
+    ("emit", "An event, as if a statement had emitted it.", EmitKeys::describe),
+];
+
+crate::forms! {
+    /// Left as a node for `Change::read`, which needs the world's schema.
+    pub AnyChange -> &'n Node: |node, _| Some(node),
+        |schemas| schemas.refer::<Self>("Change", |schemas| schemas.one_of_kinds("Change", KINDS));
+}
+
+/// Replies refer to the schema that requests have.
+impl utoipa::PartialSchema for Change {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        utoipa::openapi::Ref::from_schema_name("Change").into()
+    }
+}
+
+impl ToSchema for Change {}
+
 impl Update {
-    fn read(fields: &mut Fields, schema: &Schema, diags: &mut Diagnostics) -> Self {
-        Self {
-            id: required_name(fields, "id", diags),
-            attrs: read_attrs(fields, schema, diags),
-            pos: fields.nullable("pos").map(|n| if n.is_null() { None } else { n.pos(diags) }),
-            add_tags: fields.get("add_tags").map(|n| n.names(diags)).unwrap_or_default(),
-            remove_tags: fields.get("remove_tags").map(|n| n.names(diags)).unwrap_or_default(),
-            held: fields.get("held").and_then(|n| n.bool(diags)),
-            embodied: fields.get("embodied").and_then(|n| n.bool(diags)),
-            detail: fields.get("detail").and_then(|n| Detail::read(n, diags)),
-            radius: read_radius(fields, diags),
-            speed: read_speed(fields, diags),
-            schedules: read_references(fields, "schedules", schema, diags),
-            brains: read_references(fields, "brains", schema, diags),
-        }
+    fn read(keys: UpdateKeys, schema: &Schema, diags: &mut Diagnostics) -> Self {
+        let UpdateKeys { node, id, add_tags, remove_tags, parts } = keys;
+        let EntityPartsKeys { held, embodied, detail, radius, speed, .. } = parts;
+        let (id, attrs) = (id.unwrap_or_default(), parts.attrs(schema, diags));
+        let [schedules, brains] = parts.schedules_and_brains(schema, diags);
+        let pos = node.get("pos").map(|_| parts.pos);
+        Self { id, attrs, pos, add_tags, remove_tags, held, embodied, detail, radius, speed, schedules, brains }
     }
 
     fn apply(&self, world: &mut World) -> Result<(), Notice> {
@@ -151,56 +210,45 @@ impl Update {
     }
 }
 
-fn required_name(fields: &mut Fields, key: &'static str, diags: &mut Diagnostics) -> Name {
-    fields.require(key).and_then(|n| n.name(diags)).unwrap_or_default()
-}
-
 impl Change {
-    const KINDS: [&str; 9] = ["update", "put", "remove", "link", "unlink", "set", "witness", "forget", "emit"];
-
     pub fn read(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Option<Self> {
         let mut fields = node.fields(diags);
         let Some(kind) = fields.get("kind") else {
             if node.is_map() || node.is_null() {
-                diags.error(node, "missing_key", "`kind` is missing").suggest("", Self::KINDS);
+                diags.error(node, "missing_key", "`kind` is missing").suggest("", KINDS.map(|(kind, ..)| kind));
             }
             return None;
         };
-        let by = |fields: &mut Fields, diags: &mut Diagnostics| {
-            fields.require("by").map(|n| n.names(diags)).unwrap_or_default()
-        };
-        let change = match kind.choice("change", &Self::KINDS.map(|kind| (kind, kind)), diags)? {
-            "update" => Self::Update(Update::read(&mut fields, schema, diags)),
-            "put" => Self::Put {
-                entity: fields.require("entity").map(|n| EntitySpec::read(n, schema, diags)).unwrap_or_default(),
-            },
-            "remove" => Self::Remove { id: required_name(&mut fields, "id", diags) },
-            "link" => Self::Link(LinkSpec::read(&mut fields, schema, diags)),
+        let change = match kind.choice("change", &KINDS.map(|(kind, ..)| (kind, kind)), diags)? {
+            "update" => Self::Update(Update::read(Keys::take(&mut fields, diags), schema, diags)),
+            "put" => {
+                let PutKeys { entity, .. } = Keys::take(&mut fields, diags);
+                Self::Put { entity: entity.map(|node| EntitySpec::read(node, schema, diags)).unwrap_or_default() }
+            }
+            "remove" => Self::Remove { id: RemoveKeys::take(&mut fields, diags).id.unwrap_or_default() },
+            "link" => Self::Link(LinkSpec::read(Keys::take(&mut fields, diags), schema, diags)),
             "unlink" => {
-                let LinkSpec { from, link_type, to, .. } = LinkSpec::read_ends(&mut fields, schema, diags);
+                let LinkSpec { from, link_type, to, .. } =
+                    LinkSpec::read_ends(Keys::take(&mut fields, diags), schema, diags);
                 Self::Unlink { from, link_type, to }
             }
             "set" => {
-                let entries = fields.require("variables").map_or(&[][..], |n| n.entries(diags));
-                Self::Set {
-                    variables: read_declared(
-                        entries,
-                        "variable",
-                        || schema.variables().map(|(_, variable)| variable),
-                        diags,
-                    ),
-                }
+                let SetKeys { variables, .. } = Keys::take(&mut fields, diags);
+                let declared = || schema.variables().map(|(_, variable)| variable);
+                Self::Set { variables: read_declared(variables, "variable", declared, diags) }
             }
             "witness" => {
-                Self::Witness { by: by(&mut fields, diags), belief: BeliefSpec::read_fields(&mut fields, diags) }
+                let WitnessKeys { by, belief, .. } = Keys::take(&mut fields, diags);
+                Self::Witness { by, belief: belief.into() }
             }
-            "forget" => Self::Forget { by: by(&mut fields, diags), about: required_name(&mut fields, "about", diags) },
+            "forget" => {
+                let ForgetKeys { by, about, .. } = Keys::take(&mut fields, diags);
+                Self::Forget { by, about: about.unwrap_or_default() }
+            }
             _ => {
-                let (name, args) = (required_name(&mut fields, "name", diags), fields.entries("args", diags));
-                let args = args
-                    .iter()
-                    .filter_map(|arg| Some((arg.key().to_string(), read_literal(arg, &Type::Unknown, diags)?)));
-                Self::Emit { name, args: args.collect() }
+                let EmitKeys { name, args, .. } = Keys::take(&mut fields, diags);
+                let read = |arg: &Node| Some((arg.key().to_string(), read_literal(arg, &Type::Unknown, diags)?));
+                Self::Emit { name: name.unwrap_or_default(), args: args.iter().filter_map(read).collect() }
             }
         };
         fields.finish(diags);

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::literals::read_declared;
+use super::beliefs::BeliefKeys;
+use super::literals::{Literal, read_declared};
 use super::profile::is_default;
 use super::{BeliefSpec, Detail, Kind, Life, Profile, World};
 use crate::Json;
 use crate::base::{EntityId, Name, Pos, Time, Type};
-use crate::document::{Diagnostics, Fields, Node};
+use crate::document::forms::{Between, Flag, Many, Named, Or, Period, Position, Unread, Whole, Word};
+use crate::document::{Diagnostics, Keys, Node, json};
 use crate::schema::Schema;
 
 /// An entity.
@@ -27,7 +29,7 @@ pub struct EntitySpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub radius: Option<f64>,
     #[serde(default)]
-    #[schema(value_type = Object)]
+    #[schema(value_type = BTreeMap<String, Literal>)]
     pub attrs: BTreeMap<Name, Json>,
     #[serde(default)]
     pub schedules: Vec<Name>,
@@ -58,60 +60,101 @@ pub struct EntitySpec {
     pub beliefs: Vec<BeliefSpec>,
 }
 
-pub(super) fn read_attrs(fields: &mut Fields, schema: &Schema, diags: &mut Diagnostics) -> BTreeMap<Name, Json> {
-    read_declared(
-        fields.entries("attrs", diags),
-        "attribute",
-        || schema.attributes().map(|(_, attribute)| attribute),
-        diags,
-    )
+type Distance = Between<0, { Pos::LIMIT as i64 }>;
+
+crate::forms! {
+    pub EntityKind -> Kind: |node, diags| Kind::read(node, diags),
+        |_| json!({"type": "string", "enum": Kind::ALL.map(Kind::name)});
+    pub DetailLevel -> Detail: |node, diags| Detail::read(node, diags),
+        |_| json!({"type": "string", "enum": [Detail::Full, Detail::Low]});
+    pub PositionOrNull -> Pos: |node, diags| node.pos(diags), |schemas| {
+        let mut schema = Position::schema(schemas);
+        schema["type"] = json!(["array", "null"]);
+        schema
+    };
 }
 
-/// Reads the names under `section`, which is both the key and the content section that defines them.
-pub(super) fn read_references(
-    fields: &mut Fields,
-    section: &'static str,
-    schema: &Schema,
-    diags: &mut Diagnostics,
-) -> Option<Vec<Name>> {
-    let what = section.trim_end_matches('s');
-    Some(fields.get(section)?.items().iter().filter_map(|item| schema.reference(item, section, what, diags)).collect())
+crate::keys! {
+    /// The parts of an entity that an `update` can set too.
+    pub struct EntityPartsKeys {
+        /// 2 or 3 coordinates. Null is nowhere.
+        pos: PositionOrNull,
+        /// How far `inside` reaches.
+        radius: Distance,
+        /// Values of declared attributes.
+        attrs: Named<Literal>,
+        /// The schedules that it follows.
+        schedules: Unread<Many<Word>>,
+        /// Its sub-brains.
+        brains: Unread<Many<Word>>,
+        /// Units a second, when the service walks it. Default 1.4.
+        speed: Distance,
+        /// Whether the game plays its actions.
+        embodied: Flag,
+        /// Whether the game has taken it.
+        held: Flag,
+        /// With low, it runs no tree and cannot be cast.
+        detail: DetailLevel,
+    }
+
+    /// An entity, as content and a `put` give it.
+    pub struct EntitySpecKeys {
+        /// Any text. Case matters.
+        id!: Word,
+        /// Default: npc.
+        kind: EntityKind = Kind::Npc,
+        /// They need no declaration.
+        tags: Many<Word>,
+        /// For a place or object: which of `types` says what it offers.
+        object_type as "type": Unread<Word>,
+        /// How many beliefs it keeps. Default: all.
+        memory: Whole<0, 10_000>,
+        /// How long a certain belief takes to be forgotten. Default: never.
+        fade: Period,
+        /// What it believes at first.
+        beliefs: Many<Or<Word, BeliefKeys<'n>>>,
+        ..parts: EntityPartsKeys,
+    }
 }
 
-pub(super) fn read_radius(fields: &mut Fields, diags: &mut Diagnostics) -> Option<f64> {
-    fields.get("radius")?.number_in(0.0, Pos::LIMIT, diags)
-}
+impl EntityPartsKeys<'_> {
+    pub(super) fn attrs(&self, schema: &Schema, diags: &mut Diagnostics) -> BTreeMap<Name, Json> {
+        read_declared(self.attrs, "attribute", || schema.attributes().map(|(_, attribute)| attribute), diags)
+    }
 
-pub(super) fn read_speed(fields: &mut Fields, diags: &mut Diagnostics) -> Option<f64> {
-    fields.get("speed")?.number_in(0.0, Pos::LIMIT, diags)
+    pub(super) fn schedules_and_brains(&self, schema: &Schema, diags: &mut Diagnostics) -> [Option<Vec<Name>>; 2] {
+        [(self.schedules, "schedules", "schedule"), (self.brains, "brains", "brain")].map(|(names, section, what)| {
+            Some(names?.items().iter().filter_map(|name| schema.reference(name, section, what, diags)).collect())
+        })
+    }
 }
 
 impl EntitySpec {
     pub fn read(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Self {
         let node = node.fit_columns(schema.attributes().map(|(_, attribute)| &attribute.name));
-        let mut fields = node.fields(diags);
-        let mut spec = Self {
-            id: fields.require("id").and_then(|n| n.name(diags)).unwrap_or_default(),
-            kind: fields.get("kind").and_then(|n| Kind::read(n, diags)).unwrap_or_default(),
-            tags: fields.get("tags").map(|n| n.names(diags)).unwrap_or_default(),
-            pos: fields.get("pos").and_then(|n| n.pos(diags)),
-            radius: read_radius(&mut fields, diags),
-            attrs: read_attrs(&mut fields, schema, diags),
-            schedules: read_references(&mut fields, "schedules", schema, diags).unwrap_or_default(),
-            brains: read_references(&mut fields, "brains", schema, diags).unwrap_or_default(),
-            object_type: fields.get("type").and_then(|n| schema.reference(n, "types", "type", diags)),
-            speed: read_speed(&mut fields, diags),
-            embodied: fields.get("embodied").and_then(|n| n.bool(diags)).unwrap_or(false),
-            held: fields.get("held").and_then(|n| n.bool(diags)).unwrap_or(false),
-            detail: fields.get("detail").and_then(|n| Detail::read(n, diags)).unwrap_or_default(),
-            memory: fields.get("memory").and_then(|n| n.whole(0, 10_000, diags)).map(|n| n as usize),
-            fade: fields.get("fade").and_then(|n| n.period(diags)).map(Time::seconds),
-            beliefs: fields.items("beliefs").iter().map(|n| BeliefSpec::read(n, diags)).collect(),
-        };
-        fields.finish(diags);
-        spec.tags.sort();
-        spec.tags.dedup();
-        spec
+        let EntitySpecKeys { id, kind, mut tags, object_type, memory, fade, beliefs, parts, .. } =
+            Keys::of(&node, diags);
+        let [schedules, brains] = parts.schedules_and_brains(schema, diags).map(Option::unwrap_or_default);
+        tags.sort();
+        tags.dedup();
+        Self {
+            id: id.unwrap_or_default(),
+            kind,
+            tags,
+            pos: parts.pos,
+            radius: parts.radius,
+            attrs: parts.attrs(schema, diags),
+            schedules,
+            brains,
+            object_type: object_type.and_then(|name| schema.reference(name, "types", "type", diags)),
+            speed: parts.speed,
+            embodied: parts.embodied.unwrap_or(false),
+            held: parts.held.unwrap_or(false),
+            detail: parts.detail.unwrap_or_default(),
+            memory: memory.map(|count| count as usize),
+            fade: fade.map(Time::seconds),
+            beliefs: beliefs.iter().map(|belief| BeliefSpec::read(belief, diags)).collect(),
+        }
     }
 
     fn profile(&self) -> Profile {

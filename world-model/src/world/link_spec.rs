@@ -3,7 +3,8 @@ use utoipa::ToSchema;
 
 use super::{Edge, Notice, World};
 use crate::base::{EntityId, Name, Time};
-use crate::document::{Diagnostics, Fields};
+use crate::document::Diagnostics;
+use crate::document::forms::{Number, Period, Unread, Word};
 use crate::schema::{LinkTypeId, Schema};
 
 /// A link.
@@ -22,25 +23,35 @@ pub struct LinkSpec {
     pub expires: Option<f64>,
 }
 
-impl LinkSpec {
-    pub fn read(fields: &mut Fields, schema: &Schema, diags: &mut Diagnostics) -> Self {
-        Self {
-            weight: fields.get("weight").and_then(|n| n.number(diags)),
-            expires: fields.get("expires").and_then(|n| n.period(diags)).map(Time::seconds),
-            ..Self::read_ends(fields, schema, diags)
-        }
+crate::keys! {
+    pub struct LinkEndsKeys {
+        /// An entity's id.
+        from!: Word,
+        /// One of `link_types`.
+        link_type as "type"!: Unread<Word>,
+        /// An entity's id.
+        to!: Word,
     }
 
-    pub(super) fn read_ends(fields: &mut Fields, schema: &Schema, diags: &mut Diagnostics) -> Self {
-        Self {
-            from: fields.require("from").and_then(|n| n.name(diags)).unwrap_or_default(),
-            link_type: fields
-                .require("type")
-                .and_then(|n| schema.reference(n, "link_types", "link type", diags))
-                .unwrap_or_default(),
-            to: fields.require("to").and_then(|n| n.name(diags)).unwrap_or_default(),
-            ..Self::default()
-        }
+    pub struct LinkSpecKeys {
+        /// Default 1.
+        weight: Number,
+        /// How long it lasts. Default: as its type says.
+        expires: Period,
+        ..ends: LinkEndsKeys,
+    }
+}
+
+impl LinkSpec {
+    pub fn read(keys: LinkSpecKeys, schema: &Schema, diags: &mut Diagnostics) -> Self {
+        let expires = keys.expires.map(Time::seconds);
+        Self { weight: keys.weight, expires, ..Self::read_ends(keys.ends, schema, diags) }
+    }
+
+    pub(super) fn read_ends(keys: LinkEndsKeys, schema: &Schema, diags: &mut Diagnostics) -> Self {
+        let link_type = keys.link_type.and_then(|node| schema.reference(node, "link_types", "link type", diags));
+        let [from, link_type, to] = [keys.from, link_type, keys.to].map(Option::unwrap_or_default);
+        Self { from, link_type, to, ..Self::default() }
     }
 
     pub fn apply(&self, world: &mut World) -> Result<(), Notice> {

@@ -2,11 +2,33 @@
 
 use std::collections::BTreeMap;
 
+use utoipa::openapi::{Ref, RefOr, Schema};
+
 use super::World;
 use crate::Json;
 use crate::base::{EntityId, Name, Type, Value, json_number};
-use crate::document::{Content, Diagnostics, Node};
+use crate::document::{Content, Diagnostics, Node, json};
 use crate::schema::Attribute;
+
+crate::forms! {
+    /// A value of any type of the language.
+    pub Literal -> Json: |node, diags| read_literal(node, &Type::Unknown, diags),
+        |schemas| schemas.refer::<Self>("Literal", |_| {
+            let scalar = ["number", "string", "boolean", "null"];
+            let list = json!({"type": "array", "items": {"type": scalar}});
+            let forms: Vec<_> = scalar.iter().map(|name| json!({"type": name})).chain([list]).collect();
+            json!({"description": "A value. An entity is its id, and nobody is null.", "anyOf": forms})
+        });
+}
+
+/// Replies refer to the schema that requests have.
+impl utoipa::PartialSchema for Literal {
+    fn schema() -> RefOr<Schema> {
+        Ref::from_schema_name("Literal").into()
+    }
+}
+
+impl utoipa::ToSchema for Literal {}
 
 /// Reads a literal of one type; `Type::Unknown` takes any but a map. An entity is its id, or null for nobody.
 pub fn read_literal(node: &Node, ty: &Type, diags: &mut Diagnostics) -> Option<Json> {

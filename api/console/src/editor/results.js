@@ -8,7 +8,7 @@ import { whyNotSections } from "./why-not.js";
 
 /** @import { Child } from "../base/dom.js" */
 /** @import { IconName } from "../base/icons.js" */
-/** @import { Diagnostic, Preview, Trial } from "../server/types.js" */
+/** @import { Diagnostic, Preview, Trial } from "callboard-api" */
 /** @import { Mark } from "./highlight.js" */
 /** @import { Tools } from "./why-not.js" */
 
@@ -44,7 +44,7 @@ export function diagnosticList(diagnostics, goTo) {
   return rows.length > 0 && section("Diagnostics", number(rows.length), h("ul", { class: "cards" }, rows));
 }
 
-/** What to mark in the text. @param {Pick<Trial, "diagnostics"> & Partial<Trial>} trial @returns {Mark[]} */
+/** What to mark in the text. @param {Pick<Trial, "diagnostics"> & Partial<Trial>} reply @returns {Mark[]} */
 export function marksOf({ diagnostics, preview, conditions = [] }) {
   const conflict = new Set(preview?.why_not?.conflict.map(({ path }) => path));
   const message = conflict.size > 1 ? "part of the conflict" : "nobody satisfies this";
@@ -58,7 +58,7 @@ export function marksOf({ diagnostics, preview, conditions = [] }) {
   ];
 }
 
-/** @param {Trial} trial */
+/** @param {Trial} reply */
 function gist({ auto, preview: { why_not: whyNot } }) {
   if (!whyNot)
     return auto
@@ -69,9 +69,9 @@ function gist({ auto, preview: { why_not: whyNot } }) {
   return whyNot.conflict.length ? "No choice of entities meets its conditions." : prose(whyNot.summary);
 }
 
-/** @param {Trial} trial */
-export function previewVerdict(trial) {
-  return verdict(...VERDICTS[trial.preview.status], gist(trial));
+/** @param {Trial} reply */
+export function previewVerdict(reply) {
+  return verdict(...VERDICTS[reply.preview.status], gist(reply));
 }
 
 /** @param {Preview} preview @param {Child} actions What can be done with a cast. @param {Tools} tools */

@@ -1,15 +1,15 @@
-// The situation editor: the list of situations, and the desk of the one that is open.
+// The situation editor: the list of situations, and the editor of the one that is open.
 
 import { to } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
 import { number } from "../base/format.js";
 import { icon } from "../base/icons.js";
 import { badge, blank, itemList, listItem, searchBox } from "../parts/widgets.js";
-import { openDesk } from "./desk.js";
+import { openSituation } from "./situation.js";
 import { Drafts } from "./drafts.js";
 
 /** @import { MakeView } from "../parts/session.js" */
-/** @import { Scene } from "../server/types.js" */
+/** @import { SceneView } from "callboard-api" */
 
 function welcome() {
   const input = h("input", {
@@ -36,8 +36,8 @@ function welcome() {
 export function editorView(session, closed) {
   const drafts = new Drafts(session.world.id);
   let [name, filter, closer] = ["", "", new AbortController()];
-  /** @type {ReturnType<typeof openDesk> | undefined} */
-  let desk;
+  /** @type {ReturnType<typeof openSituation> | undefined} */
+  let editor;
 
   const list = itemList("Situations");
   /** @param {string} text */
@@ -64,14 +64,14 @@ export function editorView(session, closed) {
     element,
     open({ item }) {
       closer.abort();
-      [name, desk, closer] = [item, undefined, new AbortController()];
+      [name, editor, closer] = [item, undefined, new AbortController()];
       showBesideList(...(name ? [] : [welcome()]));
     },
     async refresh() {
       const asked = performance.now();
       const [content, { scenes }] = await Promise.all([session.world.get(["content"]), session.world.get(["scenes"])]);
       const specs = new Map(Object.entries(content.situations ?? {}));
-      const running = Map.groupBy(/** @type {Scene[]} */ (scenes), (scene) => scene.situation);
+      const running = Map.groupBy(/** @type {SceneView[]} */ (scenes), (scene) => scene.situation);
       const edited = drafts.unpublished();
       const names = [...new Set([...specs.keys(), ...edited, name])].filter(
         (other) => other && other.toLowerCase().includes(filter),
@@ -82,11 +82,11 @@ export function editorView(session, closed) {
         return listItem(to("situations", other), other === name, h("span", { class: "grow" }, other), marks);
       });
       patch(list, items);
-      if (name && !desk) {
-        desk = openDesk(session, drafts, name, specs.get(name), AbortSignal.any([closed, closer.signal]));
-        showBesideList(...desk.elements);
+      if (name && !editor) {
+        editor = openSituation(session, drafts, name, specs.get(name), AbortSignal.any([closed, closer.signal]));
+        showBesideList(...editor.elements);
       }
-      desk?.update(specs.get(name), running.get(name) ?? [], asked);
+      editor?.update(specs.get(name), running.get(name) ?? [], asked);
     },
   };
 }

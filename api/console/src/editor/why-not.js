@@ -7,16 +7,16 @@ import { onMap } from "../parts/scenes.js";
 import { badge, bar, button, castList, entityLink, note, prose, section } from "../parts/widgets.js";
 
 /** @import { Child } from "../base/dom.js" */
-/** @import { Blocker, Condition, Funnel, Repair, WhyNot } from "../server/types.js" */
+/** @import { Blocker, Funnel, Repair, WhereCondition, WhyNot } from "callboard-api" */
 
 /**
  * @typedef {object} Tools
- * @property {(condition: Condition) => void} reveal Moves the caret to a condition.
+ * @property {(condition: WhereCondition) => void} reveal Moves the caret to a condition.
  * @property {((repair: Repair) => void) | null} apply Null if the token may not.
  * @property {number} now
  */
 
-/** @param {Condition} condition @param {Tools} tools */
+/** @param {WhereCondition} condition @param {Tools} tools */
 function conditionButton(condition, { reveal }) {
   return button(h("code", {}, condition.text), () => reveal(condition), {
     class: "condition",
@@ -24,7 +24,7 @@ function conditionButton(condition, { reveal }) {
   });
 }
 
-/** @param {Condition[]} conditions @param {Tools} tools */
+/** @param {WhereCondition[]} conditions @param {Tools} tools */
 function failing(conditions, tools) {
   return h(
     "ul",

@@ -4,7 +4,7 @@ import { h } from "../base/dom.js";
 import { Camera } from "./camera.js";
 import { paint } from "./paint.js";
 
-/** @import { Marker, Town } from "./town.js" */
+/** @import { Marker, MapModel } from "./model.js" */
 
 const [KEY_PAN, KEY_ZOOM, CLICK_SLACK] = [80, 1.5, 4];
 
@@ -27,12 +27,12 @@ export class MapCanvas {
   #isQueued = false;
 
   /**
-   * @param {Town} town
+   * @param {MapModel} model
    * @param {{select: (id: string) => void, open: (id: string) => void}} actions An empty id selects nothing.
    * @param {AbortSignal} signal
    */
-  constructor(town, actions, signal) {
-    this.town = town;
+  constructor(model, actions, signal) {
+    this.model = model;
     this.actions = actions;
     const label = "Map. Arrow keys pan, plus and minus zoom, N selects the next NPC, Enter opens its page.";
     this.element = h("canvas", { tabindex: 0, role: "application", "aria-label": label });
@@ -72,7 +72,7 @@ export class MapCanvas {
 
   /** The rim of a district that is far wider than the town is left out, since nothing is there. */
   fitAll() {
-    const markers = [...this.town.markers.values()];
+    const markers = [...this.model.markers.values()];
     const spread = markers.reduce(
       (most, { x, y }) => Math.max(most, Math.hypot(x - markers[0].x, y - markers[0].y)),
       0,
@@ -95,24 +95,24 @@ export class MapCanvas {
   };
 
   #paint() {
-    const { element, camera, town, hidden, selected } = this;
+    const { element, camera, model, hidden, selected } = this;
     const pen = element.getContext("2d");
     if (!pen || !element.isConnected) return;
     this.#measure();
     const [width, height] = [camera.width, camera.height].map((pixels) => Math.round(pixels * devicePixelRatio));
     if (element.width !== width || element.height !== height) Object.assign(element, { width, height });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    const dot = dotRadius(camera.scale, town.people.length);
-    const isGliding = town.project(camera, performance.now(), dot);
-    const [font, hovered] = [getComputedStyle(element).fontFamily, town.markers.get(this.#hovered ?? "")];
-    paint({ pen, camera, town, colour: this.#colour, font, dot, hidden, selected, hovered });
+    const dot = dotRadius(camera.scale, model.people.length);
+    const isGliding = model.project(camera, performance.now(), dot);
+    const [font, hovered] = [getComputedStyle(element).fontFamily, model.markers.get(this.#hovered ?? "")];
+    paint({ pen, camera, model, colour: this.#colour, font, dot, hidden, selected, hovered });
     if (isGliding) this.draw();
   }
 
   #watchPointer() {
     const { element, camera } = this;
     /** @param {MouseEvent} event */
-    const pick = (event) => this.town.pick(event.offsetX, event.offsetY, camera.scale, this.hidden)?.entity.id;
+    const pick = (event) => this.model.pick(event.offsetX, event.offsetY, camera.scale, this.hidden)?.entity.id;
     /** @type {{x: number, y: number, travelled: number} | undefined} */
     let drag;
     element.onpointerdown = (event) => {
@@ -151,7 +151,7 @@ export class MapCanvas {
   }
 
   #selectNext() {
-    const inSight = this.town.people.filter(({ screenX, screenY }) => this.camera.sees(screenX, screenY, 0));
+    const inSight = this.model.people.filter(({ screenX, screenY }) => this.camera.sees(screenX, screenY, 0));
     const next = inSight.findIndex(({ entity }) => entity.id === this.selected.entity) + 1;
     this.actions.select(inSight[next % inSight.length]?.entity.id ?? "");
   }

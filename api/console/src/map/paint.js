@@ -3,16 +3,16 @@
 import { number } from "../base/format.js";
 import { hull } from "./hull.js";
 import { Labels } from "./labels.js";
-import { CLAIMS, claimOf } from "./town.js";
+import { CLAIMS, claimOf } from "./model.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Marker, Town } from "./town.js" */
+/** @import { Marker, MapModel } from "./model.js" */
 
 /**
  * @typedef {object} Frame
  * @property {CanvasRenderingContext2D} pen
  * @property {Camera} camera
- * @property {Town} town
+ * @property {MapModel} model
  * @property {(name: string) => string} colour
  * @property {string} font
  * @property {number} dot A person's radius in pixels.
@@ -28,16 +28,16 @@ const MOST_NAMED_SCENES = 30;
 
 /** @param {Frame} frame */
 export function paint(frame) {
-  const { pen, camera, town, hidden } = frame;
+  const { pen, camera, model, hidden } = frame;
   /** @param {Marker} marker */
   const isInSight = (marker) => camera.sees(marker.screenX, marker.screenY, marker.radius * camera.scale + 10);
-  const places = town.places.filter(isInSight);
-  const people = town.people.filter((marker) => isInSight(marker) && !hidden.has(claimOf(marker.entity)));
+  const places = model.places.filter(isInSight);
+  const people = model.people.filter((marker) => isInSight(marker) && !hidden.has(claimOf(marker.entity)));
   pen.fillStyle = frame.colour("ground");
   pen.fillRect(0, 0, camera.width, camera.height);
   const spacing = paintGrid(frame);
   paintPlaces(frame, places);
-  if (camera.scale > 1.5) paintObjects(frame, town.objects.filter(isInSight));
+  if (camera.scale > 1.5) paintObjects(frame, model.objects.filter(isInSight));
   const scenes = paintScenes(frame, people.length > CROWD);
   paintPeople(frame, people);
   paintLabels(frame, scenes, places, people);
@@ -77,11 +77,11 @@ function paintObjects({ pen, colour, dot }, objects) {
 }
 
 /** Returns where each scene in sight can be labelled. @param {Frame} frame @param {boolean} isCrowded */
-function paintScenes({ pen, camera, town, colour, dot, selected }, isCrowded) {
+function paintScenes({ pen, camera, model, colour, dot, selected }, isCrowded) {
   const margin = dot + (isCrowded ? 2 : 8);
   Object.assign(pen, { fillStyle: colour("scene"), strokeStyle: colour("scene") });
-  const shown = town.scenes.flatMap((scene) => {
-    const cast = town.castOf(scene);
+  const shown = model.scenes.flatMap((scene) => {
+    const cast = model.castOf(scene);
     if (!cast.some((marker) => camera.sees(marker.screenX, marker.screenY, margin))) return [];
     const corners = hull(cast.map((marker) => [marker.screenX, marker.screenY]));
     const isSelected = scene.id === selected.scene;
@@ -135,12 +135,12 @@ function paintPeople({ pen, colour, dot }, people) {
  * The most wanted come first, since they take the room.
  * @param {Frame} frame @param {ReturnType<typeof paintScenes>} scenes @param {Marker[]} places @param {Marker[]} people
  */
-function paintLabels({ pen, camera, town, colour, font, dot, selected, hovered }, scenes, places, people) {
+function paintLabels({ pen, camera, model, colour, font, dot, selected, hovered }, scenes, places, people) {
   const labels = new Labels(pen, font);
   const ground = colour("ground");
   /** @param {Marker} marker */
   const discOf = ({ screenX: x, screenY: y, radius }) => ({ x, y, radius: Math.max(radius * camera.scale, dot) });
-  const singled = new Set([hovered, town.markers.get(selected.entity ?? "")].filter((marker) => marker !== undefined));
+  const singled = new Set([hovered, model.markers.get(selected.entity ?? "")].filter((marker) => marker !== undefined));
   for (const marker of singled) {
     const disc = discOf(marker);
     Object.assign(pen, { strokeStyle: colour("text"), lineWidth: marker.entity.id === selected.entity ? 2 : 1 });

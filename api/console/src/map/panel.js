@@ -6,10 +6,10 @@ import { duration, number, plural } from "../base/format.js";
 import { assignmentLine } from "../parts/assignment.js";
 import { onMap, sceneDetails } from "../parts/scenes.js";
 import { badge, button, iconButton, listItem, section, swatch } from "../parts/widgets.js";
-import { CLAIMS, claimOf } from "./town.js";
+import { CLAIMS, claimOf } from "./model.js";
 
-/** @import { Assignment, Entity, Scene } from "../server/types.js" */
-/** @import { Town } from "./town.js" */
+/** @import { Assignment, Entity, SceneView } from "callboard-api" */
+/** @import { MapModel } from "./model.js" */
 
 const MOST_LISTED = 50;
 
@@ -33,12 +33,12 @@ export function entityCard(entity, assignment) {
   );
 }
 
-/** @param {Scene} scene @param {number} now */
+/** @param {SceneView} scene @param {number} now */
 export function sceneCard(scene, now) {
   return section(`Scene ${scene.id}`, deselect(), sceneDetails(scene, now));
 }
 
-/** The latest to start come first. @param {Scene[]} scenes @param {string | undefined} selected @param {number} now */
+/** The latest to start come first. @param {SceneView[]} scenes @param {string | undefined} selected @param {number} now */
 export function sceneItems(scenes, selected, now) {
   const items = scenes
     .slice(-MOST_LISTED)
@@ -53,9 +53,9 @@ export function sceneItems(scenes, selected, now) {
   return [items, more > 0 && h("p", { class: "muted" }, `and ${plural(more, "earlier scene")}`)];
 }
 
-/** How many are under each claim, as switches. @param {Town} town @param {Set<string>} hidden @param {(claim: string) => void} toggle */
-export function legend(town, hidden, toggle) {
-  const groups = Map.groupBy(town.people, ({ entity }) => claimOf(entity));
+/** How many are under each claim, as switches. @param {MapModel} model @param {Set<string>} hidden @param {(claim: string) => void} toggle */
+export function legend(model, hidden, toggle) {
+  const groups = Map.groupBy(model.people, ({ entity }) => claimOf(entity));
   const shown = CLAIMS.filter((claim) => groups.has(claim) || ["scene", "schedule", "idle"].includes(claim));
   return shown.map((claim) => {
     const label = [

@@ -9,10 +9,10 @@ import { blank, iconButton, itemList, note, searchBox, section } from "../parts/
 import { nullIfMissing } from "../server/client.js";
 import { MapCanvas } from "./canvas.js";
 import { entityCard, legend, sceneCard, sceneItems } from "./panel.js";
-import { Town } from "./town.js";
+import { MapModel } from "./model.js";
 
 /** @import { MakeView } from "../parts/session.js" */
-/** @import { MapReply } from "../server/types.js" */
+/** @import { WorldMap } from "callboard-api" */
 
 /** How many units across the map shows when it goes to something. */
 const CLOSE_UP = 40;
@@ -21,14 +21,14 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)");
 /** @type {MakeView} */
 export function mapView(session, closed) {
   const { world } = session;
-  const town = new Town();
+  const model = new MapModel();
   let isFitted = false;
   /** Whether the selection came from elsewhere, and so may be out of sight. */
   let mustReveal = false;
   let clicked = "";
 
   const canvas = new MapCanvas(
-    town,
+    model,
     {
       select(id) {
         clicked = id;
@@ -40,8 +40,8 @@ export function mapView(session, closed) {
   );
   const search = searchBox("Find on the map", (text) => {
     if (!text) return;
-    const ids = [...town.markers.keys()];
-    const id = town.markers.has(text) ? text : ids.find((id) => id.toLowerCase().includes(text.toLowerCase()));
+    const ids = [...model.markers.keys()];
+    const id = model.markers.has(text) ? text : ids.find((id) => id.toLowerCase().includes(text.toLowerCase()));
     if (id === undefined) return toast(`Nothing on the map is called “${text}”.`, "bad");
     [clicked, mustReveal] = ["", true];
     location.replace(to("map", id));
@@ -77,7 +77,7 @@ export function mapView(session, closed) {
       canvas.draw();
       showLegend();
     };
-    patch(key, legend(town, canvas.hidden, toggle));
+    patch(key, legend(model, canvas.hidden, toggle));
   }
 
   /** @param {number} now */
@@ -85,7 +85,7 @@ export function mapView(session, closed) {
     const { entity: id, scene: sceneId } = canvas.selected;
     if (sceneId) {
       const scene =
-        town.scenes.find(({ id }) => id === sceneId) ?? (await world.get(["scenes", sceneId]).catch(nullIfMissing));
+        model.scenes.find(({ id }) => id === sceneId) ?? (await world.get(["scenes", sceneId]).catch(nullIfMissing));
       return scene ? sceneCard(scene, now) : section("Scene", null, note(`Scene ${sceneId} is over.`));
     }
     if (!id) return null;
@@ -96,12 +96,12 @@ export function mapView(session, closed) {
   }
 
   function aimCamera() {
-    const scene = town.scenes.find(({ id }) => id === canvas.selected.scene);
-    const marker = town.markers.get(canvas.selected.entity ?? "");
-    const wanted = scene ? town.castOf(scene) : marker ? [marker] : [];
+    const scene = model.scenes.find(({ id }) => id === canvas.selected.scene);
+    const marker = model.markers.get(canvas.selected.entity ?? "");
+    const wanted = scene ? model.castOf(scene) : marker ? [marker] : [];
     if (mustReveal && wanted.length) canvas.fit(wanted, CLOSE_UP);
     else if (!isFitted) canvas.fitAll();
-    isFitted = town.markers.size > 0;
+    isFitted = model.markers.size > 0;
     mustReveal = false;
   }
 
@@ -113,16 +113,16 @@ export function mapView(session, closed) {
       canvas.draw();
     },
     async refresh() {
-      /** @type {[MapReply, any]} */
+      /** @type {[WorldMap, any]} */
       const [reply, latest] = await Promise.all([world.get(["map"]), world.get(["events"], { last: 12 })]);
-      town.update(reply, performance.now(), !calm.matches && !session.clock.paused);
+      model.update(reply, performance.now(), !calm.matches && !session.clock.paused);
       aimCamera();
       canvas.draw();
       showLegend();
       const why = reply.entities.length
         ? "No entity has a position. Those with a pos appear here."
         : "This world is empty.";
-      patch(notice, !town.markers.size && blank("map", "Nothing to draw", why));
+      patch(notice, !model.markers.size && blank("map", "Nothing to draw", why));
       patch(count, number(reply.scenes.length));
       patch(
         scenes,

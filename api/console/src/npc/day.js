@@ -4,12 +4,12 @@ import { h } from "../base/dom.js";
 import { DAY, HOUR, date, timeOfDay, weekday } from "../base/format.js";
 import { section } from "../parts/widgets.js";
 
-/** @import { Entry } from "../server/types.js" */
+/** @import { EntryView } from "callboard-api" */
 
 /** @param {number} seconds */
 const across = (seconds) => `${((100 * seconds) / DAY).toFixed(2)}%`;
 
-/** The stretches of today that an entry covers: its own, and the end of yesterday's. @param {Entry} entry @param {number} now */
+/** The stretches of today that an entry covers: its own, and the end of yesterday's. @param {EntryView} entry @param {number} now */
 export function stretches({ from, to, days }, now) {
   const begun = [-DAY, 0].filter((shift) => days.includes(weekday(now + shift).toLowerCase()));
   return begun
@@ -17,7 +17,7 @@ export function stretches({ from, to, days }, now) {
     .filter(([start, end]) => start < end);
 }
 
-/** @param {Entry} entry */
+/** @param {EntryView} entry */
 function describe({ from, to, tasks, place, interruptible }) {
   const guard =
     interruptible === true
@@ -28,7 +28,7 @@ function describe({ from, to, tasks, place, interruptible }) {
   return `${timeOfDay(from)}–${timeOfDay(to)} ${tasks.join(", ")}${place ? ` at ${place}` : ""}${guard}`;
 }
 
-/** @param {Entry[]} entries Those of one schedule. @param {number} now */
+/** @param {EntryView[]} entries Those of one schedule. @param {number} now */
 function band(entries, now) {
   /** Where the last block of each track ends. @type {number[]} */
   const ends = [];
@@ -60,7 +60,7 @@ function band(entries, now) {
   ];
 }
 
-/** @param {Entry[]} entries @param {number} now */
+/** @param {EntryView[]} entries @param {number} now */
 export function daySection(entries, now) {
   const hours = [0, 3, 6, 9, 12, 15, 18, 21].map((hour) =>
     h("span", { style: { left: across(hour * HOUR) } }, timeOfDay(hour * HOUR)),

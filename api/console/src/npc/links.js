@@ -5,7 +5,7 @@ import { h, svg } from "../base/dom.js";
 import { number, plural, shorten } from "../base/format.js";
 import { note, section, swatch } from "../parts/widgets.js";
 
-/** @import { Link } from "../server/types.js" */
+/** @import { Link } from "callboard-api" */
 
 const [MOST_NEIGHBOURS, REACH, WIDTH, HEIGHT, TONES] = [28, 118, 460, 310, 8];
 

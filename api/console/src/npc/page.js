@@ -13,9 +13,9 @@ import { treeSection } from "./tree.js";
 import { utilitySection } from "./utility.js";
 
 /** @import { Child } from "../base/dom.js" */
-/** @import { Belief, Entity, GameEvent, Link, Message, Mind, SubBrain } from "../server/types.js" */
+/** @import { BeliefView, Entity, Event as GameEvent, Link, MessageView, Mind, SubBrainView } from "callboard-api" */
 
-/** @param {string} id @param {Belief[]} beliefs @param {number} now */
+/** @param {string} id @param {BeliefView[]} beliefs @param {number} now */
 function beliefSection(id, beliefs, now) {
   const rows = beliefs.map(({ about, source, time, confidence, pos }) => {
     const origin = source === id ? "seen" : source === null ? "learnt" : `told by ${source}`;
@@ -36,7 +36,7 @@ function beliefSection(id, beliefs, now) {
   );
 }
 
-/** @param {SubBrain} brain */
+/** @param {SubBrainView} brain */
 function subBrainRow({ name, priority, when, holds, running }) {
   const state = running ? badge("running", "brain") : badge(holds ? "ready" : "not wanted");
   return h(
@@ -48,7 +48,7 @@ function subBrainRow({ name, priority, when, holds, running }) {
   );
 }
 
-/** @param {Message} message */
+/** @param {MessageView} message */
 function messageRow({ message, sender, sent, fields }) {
   return h(
     "li",

@@ -4,9 +4,9 @@ import { h } from "../base/dom.js";
 import { moment, value } from "../base/format.js";
 import { badge, note, prose, section } from "../parts/widgets.js";
 
-/** @import { Layer, Mind, TreeNode } from "../server/types.js" */
+/** @import { LayerView, Mind, NodeView } from "callboard-api" */
 
-/** @param {TreeNode} node @returns {HTMLElement} */
+/** @param {NodeView} node @returns {HTMLElement} */
 function branch({ kind, text, active, variables, children }) {
   const isTip = active && !children.some((child) => child.active);
   const held = Object.entries(variables ?? {})
@@ -28,7 +28,7 @@ function branch({ kind, text, active, variables, children }) {
   );
 }
 
-/** @param {Layer} layer */
+/** @param {LayerView} layer */
 function layerOf({ source, name, role, overlay, stopping, tree }) {
   const marks = [overlay && badge("overlay"), stopping && badge("stopping", "warn")];
   const title = h("div", { class: "row" }, badge(source, source), h("b", {}, name), role && `as ${role}`, marks);

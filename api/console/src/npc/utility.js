@@ -4,7 +4,7 @@ import { h, svg } from "../base/dom.js";
 import { number, percent, plural, timeOfDay, value } from "../base/format.js";
 import { badge, bar, note, section } from "../parts/widgets.js";
 
-/** @import { Consideration, TaskOption } from "../server/types.js" */
+/** @import { ConsiderationView, OptionView } from "callboard-api" */
 
 const [WIDTH, HEIGHT, LEFT, EDGE, BELOW] = [168, 76, 28, 6, 16];
 
@@ -16,7 +16,7 @@ function axis(values, from, to) {
   return { low, high, at };
 }
 
-/** @param {Consideration} consideration */
+/** @param {ConsiderationView} consideration */
 function curve({ name, value: expression, input, output, affects, points }) {
   const line = points.length ? [...points] : [[input, output]];
   // A curve is level beyond its ends.
@@ -50,7 +50,7 @@ function curve({ name, value: expression, input, output, affects, points }) {
   );
 }
 
-/** Why an option has no chance. @param {TaskOption} option @param {number} topRank */
+/** Why an option has no chance. @param {OptionView} option @param {number} topRank */
 function exclusion({ when, allowed, resting_until: resting, rank, weight }, topRank) {
   if (!allowed) return ["needs ", h("code", {}, when)];
   if (resting !== null) return `backs off until ${timeOfDay(resting, true)}`;
@@ -58,7 +58,7 @@ function exclusion({ when, allowed, resting_until: resting, rank, weight }, topR
   return rank < topRank ? `rank ${number(rank)} is outranked` : `weight ${number(weight)} is far below the best`;
 }
 
-/** @param {TaskOption} option @param {number} topRank */
+/** @param {OptionView} option @param {number} topRank */
 function optionRow(option, topRank) {
   const { task, target, rank, weight, chance, running, considerations } = option;
   const name = h(
@@ -79,11 +79,11 @@ function optionRow(option, topRank) {
   return h("li", {}, h("div", { class: "row" }, name, score, odds), curves);
 }
 
-/** @param {TaskOption[]} options */
+/** @param {OptionView[]} options */
 export function utilitySection(options) {
   const inDraw = options.filter(({ chance, running }) => chance > 0 || running).sort((a, b) => b.chance - a.chance);
   const others = options.filter((option) => !inDraw.includes(option));
-  /** @param {TaskOption[]} some */
+  /** @param {OptionView[]} some */
   const list = (some) =>
     h(
       "ul",

@@ -9,7 +9,7 @@ import { page } from "./page.js";
 import { followTips } from "./tree.js";
 
 /** @import { MakeView } from "../parts/session.js" */
-/** @import { Kind, MapEntity } from "../server/types.js" */
+/** @import { Kind, MapEntity } from "callboard-api" */
 
 const MOST_LISTED = 200;
 /** The tab under which each kind is listed. @type {Record<Kind, Kind>} */

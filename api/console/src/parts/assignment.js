@@ -3,9 +3,9 @@ import { value } from "../base/format.js";
 import { onMap } from "./scenes.js";
 import { badge } from "./widgets.js";
 
-/** @import { Action, Assignment } from "../server/types.js" */
+/** @import { ActionView, Assignment } from "callboard-api" */
 
-/** @param {Action} action */
+/** @param {ActionView} action */
 function call({ name, args, state }) {
   const text = `${name}(${Object.values(args).map(value).join(", ")})`;
   return [h("code", {}, text), state === "cancel" && badge("cancelling", "warn")];

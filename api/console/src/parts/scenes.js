@@ -6,7 +6,7 @@ import { date, duration, moment, timeOfDay, value, words } from "../base/format.
 import { badge, castList, entityLink, facts, prose, situationLink, swatch } from "./widgets.js";
 
 /** @import { Child } from "../base/dom.js" */
-/** @import { GameEvent, Scene } from "../server/types.js" */
+/** @import { Event as GameEvent, SceneView } from "callboard-api" */
 
 /** @param {Record<string, any>} scene Or the event of its end. */
 export function outcomeTone({ outcome }) {
@@ -18,7 +18,7 @@ export function onMap(id) {
   return to("map", "", { scene: id });
 }
 
-/** All about one scene. @param {Scene} scene @param {number} now */
+/** All about one scene. @param {SceneView} scene @param {number} now */
 export function sceneDetails(scene, now) {
   /** @type {[string, Child][]} */
   const rows = [

@@ -2,13 +2,13 @@
 
 /** @import { Address } from "../base/address.js" */
 /** @import { World } from "../server/client.js" */
-/** @import { Clock, Scope } from "../server/types.js" */
+/** @import { ServerClock, TokenScope } from "callboard-api" */
 
 /**
  * @typedef {object} Session
  * @property {World} world
- * @property {Clock} clock As last read.
- * @property {(...scopes: Scope[]) => boolean} may Whether the token has any of these scopes.
+ * @property {ServerClock} clock As last read.
+ * @property {(...scopes: TokenScope[]) => boolean} may Whether the token has any of these scopes.
  * @property {() => void} refresh Reads the world again now.
  */
 

@@ -4,7 +4,7 @@ import { svg } from "../base/dom.js";
 import { number, percent, shorten } from "../base/format.js";
 import { lacking, planStates } from "./layout.js";
 
-/** @import { PlotEdge, PlotGraph } from "../server/types.js" */
+/** @import { PlotEdge, PlotGraph } from "callboard-api" */
 /** @import { Cell } from "./layout.js" */
 
 const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, MOST_LINES] = [176, 94, 216, 156, 24, 4];

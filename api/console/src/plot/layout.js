@@ -1,6 +1,6 @@
 // Where a plot's states stand: the plan straight down the first column, and all else in rows by distance.
 
-/** @import { PlotEdge, PlotGraph } from "../server/types.js" */
+/** @import { PlotEdge, PlotGraph } from "callboard-api" */
 /** @typedef {{row: number, column: number}} Cell */
 
 /** The states along the plan, the present one first. @param {PlotGraph} graph */

@@ -7,9 +7,9 @@ import { badge, button, entityLink, facts, note, section } from "../parts/widget
 import { planStates } from "./layout.js";
 
 /** @import { Child } from "../base/dom.js" */
-/** @import { Plot, PlotEdge, PlotGraph } from "../server/types.js" */
+/** @import { PlotEdge, PlotGraph, PlotView } from "callboard-api" */
 
-/** @param {Plot} plot */
+/** @param {PlotView} plot */
 export function statusBadge({ status, ending }) {
   const tone = status === "running" ? "accent" : status === "ended" ? "good" : status === "refused" ? "bad" : "muted";
   return badge(ending ? `ended: ${ending}` : status, tone);
@@ -20,7 +20,7 @@ function terms({ by, effort, rate }) {
   return `${by === "self" ? "the plot's own" : `by ${by}`} · effort ${number(effort)} · rate ${number(rate)}`;
 }
 
-/** @param {Plot} plot @param {PlotGraph} graph */
+/** @param {PlotView} plot @param {PlotGraph} graph */
 function planList({ step }, graph) {
   const steps = graph.plan.map((index) => {
     const edge = graph.edges[index];
@@ -78,7 +78,7 @@ function stateSection({ states, edges }, index, select) {
   );
 }
 
-/** @param {Plot} plot @param {number} selected @param {(state: number) => void} select */
+/** @param {PlotView} plot @param {number} selected @param {(state: number) => void} select */
 export function plotPanel(plot, selected, select) {
   const { graph, args, set_aside: setAside } = plot;
   const unsettled = graph && !graph.settled && note("Planning stopped before the values had settled.");

@@ -10,7 +10,7 @@ import { layOut } from "./layout.js";
 import { plotPanel, statusBadge } from "./panel.js";
 
 /** @import { MakeView } from "../parts/session.js" */
-/** @import { Plot, PlotEdge } from "../server/types.js" */
+/** @import { PlotEdge, PlotView } from "callboard-api" */
 
 const MOST_STATES = 60;
 const KEY = [
@@ -24,7 +24,7 @@ export function plotView({ world }) {
   let [name, showsAll] = ["", false];
   /** States are numbered afresh as the plot moves, so the selected one is known by its atoms. */
   let selectedAtoms = "";
-  /** @type {Plot | null} */
+  /** @type {PlotView | null} */
   let plot = null;
 
   const [list, toolbar, panel] = [itemList("Plots"), h("div", { class: "toolbar" }), h("aside", { class: "panel" })];
@@ -91,7 +91,7 @@ export function plotView({ world }) {
       [name, selectedAtoms] = [item, ""];
     },
     async refresh() {
-      /** @type {{plots: Plot[]}} */
+      /** @type {{plots: PlotView[]}} */
       const { plots } = await world.get(["plots"]);
       const shown = name || plots[0]?.name;
       side.hidden = plots.every((other) => other.name === shown);

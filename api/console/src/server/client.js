@@ -2,7 +2,7 @@
 
 import { stored } from "../base/storage.js";
 
-/** @import { Diagnostic, Problem } from "./types.js" */
+/** @import { Diagnostic, Problem } from "callboard-api" */
 
 /** Kept for this tab only. */
 export const token = stored("sessionStorage", "token");

@@ -13,14 +13,14 @@ import { plotView } from "../plot/view.js";
 import { Refusal, token } from "../server/client.js";
 import { timelineView } from "../timeline/view.js";
 import { clockControls } from "./clock.js";
-import { brand } from "./gate.js";
+import { brand } from "./entry-pages.js";
 import { bindKeys, helpDialog } from "./keys.js";
 import { toggleTheme } from "./theme.js";
 
 /** @import { IconName } from "../base/icons.js" */
 /** @import { MakeView, Session } from "../parts/session.js" */
 /** @import { World } from "../server/client.js" */
-/** @import { Clock, Grant } from "../server/types.js" */
+/** @import { Grant, ServerClock } from "callboard-api" */
 
 /** @type {{id: string, title: string, icon: IconName, make: MakeView, rest: number}[]} */
 const VIEWS = [
@@ -42,7 +42,7 @@ function worldPicker(current, worlds) {
 }
 
 /**
- * @param {{world: World, clock: Clock, grant: Grant, worlds: string[]}} start
+ * @param {{world: World, clock: ServerClock, grant: Grant, worlds: string[]}} start
  * @param {() => void} restart Starts again from signing in.
  * @param {AbortSignal} closed
  */

@@ -6,7 +6,7 @@ import { DAY, HOUR, date, duration, number, timeOfDay } from "../base/format.js"
 import { outcomeTone } from "../parts/scenes.js";
 import { situationLink } from "../parts/widgets.js";
 
-/** @import { Scene } from "../server/types.js" */
+/** @import { SceneView } from "callboard-api" */
 /** @typedef {{from: number, span: number, now: number}} Window */
 
 const TICKS = [60, 300, 600, 1800, HOUR, 3 * HOUR, 6 * HOUR, DAY];
@@ -40,7 +40,7 @@ function ticks({ from, span }) {
   });
 }
 
-/** @param {string} situation @param {Scene[]} scenes In order of starting. @param {Window} window @param {string} selected */
+/** @param {string} situation @param {SceneView[]} scenes In order of starting. @param {Window} window @param {string} selected */
 function lane(situation, scenes, { from, span, now }, selected) {
   /** Where the last bar of each track ends. @type {number[]} */
   const ends = [];
@@ -76,7 +76,7 @@ function lane(situation, scenes, { from, span, now }, selected) {
   );
 }
 
-/** @param {Scene[]} scenes Those in the window. @param {Window} window @param {string} selected */
+/** @param {SceneView[]} scenes Those in the window. @param {Window} window @param {string} selected */
 export function chart(scenes, window, selected) {
   const lanes = [...Map.groupBy(scenes, (scene) => scene.situation)].sort(([a], [b]) => a.localeCompare(b));
   const present = (window.now - window.from) / window.span;

@@ -9,7 +9,7 @@ import { nullIfMissing } from "../server/client.js";
 import { chart } from "./chart.js";
 
 /** @import { MakeView } from "../parts/session.js" */
-/** @import { GameEvent, Scene } from "../server/types.js" */
+/** @import { Event as GameEvent, SceneView } from "callboard-api" */
 
 const SPANS = [600, HOUR, 6 * HOUR, DAY, 7 * DAY];
 const [MOST_READ, MOST_LISTED] = [1000, 150];
@@ -27,11 +27,11 @@ export function timelineView(session) {
   /** Where the chart ends, while it does not follow the clock. @type {number | null} */
   let until = null;
   let mustReveal = false;
-  /** @type {Scene[]} */
+  /** @type {SceneView[]} */
   let scenes = [];
   /** @type {GameEvent[]} */
   let events = [];
-  /** @type {{scene: Scene | null, events: GameEvent[]} | null} */
+  /** @type {{scene: SceneView | null, events: GameEvent[]} | null} */
   let detail = null;
 
   /** @param {() => void} change */

@@ -1,8 +1,8 @@
 //! One page with no script and nothing to fetch. `maud` escapes all that is spliced in.
 
+use authoring::rehearsal::{NeverFired, RehearsalReport, SituationReport};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use stage::Json;
-use stage::rehearsal::{NeverFired, RehearsalReport, SituationReport};
 
 use super::{asked_at, endings, headline, length, main_parts, never_fired, some_of, spread, troubles};
 

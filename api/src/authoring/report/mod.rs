@@ -3,9 +3,9 @@
 mod html;
 mod text;
 
+use authoring::rehearsal::{NeverFired, NpcReport, RehearsalReport, SituationReport};
 pub(super) use html::html;
 use stage::Time;
-use stage::rehearsal::{NeverFired, NpcReport, RehearsalReport, SituationReport};
 pub(super) use text::text;
 
 use super::terminal::counted;

@@ -1,4 +1,4 @@
-use stage::rehearsal::{RehearsalReport, SituationReport};
+use authoring::rehearsal::{RehearsalReport, SituationReport};
 
 use super::{asked_at, endings, headline, length, main_parts, never_fired, some_of, spread, troubles};
 use crate::authoring::terminal::{printable, table};

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use authoring::scenario::{Suite, is_suite};
 use serde_json::Value;
 use stage::document::{Format, parse};
-use stage::scenario::{Suite, is_suite};
 use stage::{Diagnostic, Diagnostics, Node, Severity, Stage};
 
 use super::{ROOT, Studio, examples, run};

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use authoring::scenario::{Suite, is_suite};
 use serde_json::{Map, Value, json};
 use stage::document::{Format, parse};
-use stage::scenario::{Suite, is_suite};
 use stage::{Diagnostics, Node, Stage};
 
 use super::{ROOT, Studio, run};

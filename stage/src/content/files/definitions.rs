@@ -8,7 +8,7 @@ use world_model::{Json, Name, Node};
 
 use super::Base;
 use crate::content::{Conflict, Edit, Posting, Side, source_of};
-use crate::requests::digest;
+use crate::digest::digest;
 use crate::{SECTIONS, Stage};
 
 /// Digests of one version of a definition.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use world_model::{Diagnostic, Diagnostics, Name, Node};
 
 use super::{Conflict, Posting, Side};
-use crate::{Outcome, Problem, Stage};
+use crate::{Problem, Result, Stage};
 use definitions::{GivenDefinition, Plan};
 use population::GivenPopulation;
 
@@ -81,7 +81,7 @@ impl Given {
 
 impl Stage {
     /// Applies what has changed in the files since they were last merged, whole or not at all.
-    pub fn merge_files(&mut self, files: &Files) -> Outcome<Merge> {
+    pub fn merge_files(&mut self, files: &Files) -> Result<Merge> {
         if self.authorship.version() == Some(files.version) {
             return Ok(Merge::Unchanged);
         }

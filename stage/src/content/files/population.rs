@@ -12,8 +12,8 @@ use super::Base;
 use crate::Stage;
 use crate::content::population::PostedLink;
 use crate::content::{Conflict, Posting, Side};
+use crate::digest::digest;
 use crate::ledger::{Terms, pack_entity, unpack_entity};
-use crate::requests::digest;
 
 pub(super) const UNKNOWN_BASE: &str =
     "the files differ from the world, which has no record of what they gave before; the world's version stays";

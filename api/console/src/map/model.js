@@ -1,6 +1,6 @@
 // The latest map reply, arranged for drawing.
 
-/** @import { MapEntity, MapReply, Scene } from "../server/types.js" */
+/** @import { MapEntity, SceneView, WorldMap } from "callboard-api" */
 /** @import { Camera } from "./camera.js" */
 
 /**
@@ -27,7 +27,7 @@ export function claimOf(person) {
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const LONGEST_GLIDE = 1000;
 
-export class Town {
+export class MapModel {
   /** @type {Map<string, Marker>} */
   markers = new Map();
   /** Largest first, so that inner ones are drawn on top. @type {Marker[]} */
@@ -36,12 +36,12 @@ export class Town {
   objects = [];
   /** NPCs and players. @type {Marker[]} */
   people = [];
-  /** @type {Scene[]} */
+  /** @type {SceneView[]} */
   scenes = [];
   #arrived = 0;
   #glide = 0;
 
-  /** @param {MapReply} reply @param {number} now In milliseconds. @param {boolean} glides */
+  /** @param {WorldMap} reply @param {number} now In milliseconds. @param {boolean} glides */
   update(reply, now, glides) {
     const [earlier, progress] = [this.markers, this.#progress(now)];
     /** @type {Map<number, number>} */
@@ -97,7 +97,7 @@ export class Town {
     return progress < 1;
   }
 
-  /** Those whom a scene is drawn round: its people, or if it has none, whatever it has. @param {Scene} scene */
+  /** Those whom a scene is drawn round: its people, or if it has none, whatever it has. @param {SceneView} scene */
   castOf(scene) {
     const members = Object.values(scene.roles).flatMap((ids) => ids.flatMap((id) => this.markers.get(id) ?? []));
     const players = members.filter(({ entity }) => entity.scene === scene.id || entity.kind === "player");

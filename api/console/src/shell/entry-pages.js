@@ -11,8 +11,8 @@ export function brand() {
 }
 
 /** @param {string} title @param {Children} children */
-export function gate(title, ...children) {
-  return h("main", { class: "gate" }, h("div", { class: "card" }, brand(), h("h1", {}, title), children));
+export function entryPage(title, ...children) {
+  return h("main", { class: "entry-page" }, h("div", { class: "card" }, brand(), h("h1", {}, title), children));
 }
 
 /** @param {boolean} wasRefused @param {() => void} retry */
@@ -30,7 +30,7 @@ export function signIn(wasRefused, retry) {
     token.set(input.value.trim());
     retry();
   };
-  return gate(
+  return entryPage(
     "Sign in",
     note("This server needs a token. ", h("code", {}, "callboard token create"), " makes one."),
     h("form", { onsubmit }, h("label", {}, "Token", input), h("button", { class: "button primary" }, "Sign in")),
@@ -39,7 +39,7 @@ export function signIn(wasRefused, retry) {
 }
 
 export function noWorlds() {
-  return gate(
+  return entryPage(
     "No worlds yet",
     note("Start the server with some content, or have your game make a world. This page will notice."),
     h("pre", {}, "callboard new my-town\ncallboard serve --load my-town --clock 20"),

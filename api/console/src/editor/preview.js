@@ -9,7 +9,7 @@ import { Refusal } from "../server/client.js";
 import { diagnosticList, marksOf, previewSections, previewVerdict, verdict } from "./results.js";
 
 /** @import { Session } from "../parts/session.js" */
-/** @import { Repair, Trial } from "../server/types.js" */
+/** @import { Repair, Trial } from "callboard-api" */
 /** @import { CodeBox } from "./code.js" */
 
 const [TYPING_PAUSE, WORLD_PAUSE] = [300, 1500];
@@ -19,7 +19,7 @@ const [TYPING_PAUSE, WORLD_PAUSE] = [300, 1500];
  * @param {{name: string, code: CodeBox, start: (pin: Record<string, string[]>) => void}} subject
  * @param {AbortSignal} closed
  */
-export function trialPanel(session, { name, code, start }, closed) {
+export function previewPanel(session, { name, code, start }, closed) {
   const options = { live: true, mode: "start", seed: 0 };
   const mayChange = session.may("designer", "game", "director");
   const [settings, head, body] = [h("div", { class: "toolbar" }), h("div", { role: "status" }), h("div")];
@@ -72,9 +72,9 @@ export function trialPanel(session, { name, code, start }, closed) {
       again();
     });
 
-  /** @param {Trial} trial */
-  function show(trial) {
-    const { diagnostics, conditions, preview } = trial;
+  /** @param {Trial} reply */
+  function show(reply) {
+    const { diagnostics, conditions, preview } = reply;
     /** @param {{path: string}} condition */
     const reveal = ({ path }) => code.goTo(conditions.find((place) => place.path === path) ?? { line: 1, column: 1 });
     const actions = [
@@ -82,7 +82,7 @@ export function trialPanel(session, { name, code, start }, closed) {
       options.mode === "any" && button("Another cast", () => choose({ seed: options.seed + 1 })),
     ];
     const tools = { reveal, apply: mayChange ? apply : null, now: session.clock.time };
-    patch(head, previewVerdict(trial));
+    patch(head, previewVerdict(reply));
     patch(
       body,
       diagnosticList(diagnostics, (place) => code.goTo(place)),
@@ -112,10 +112,10 @@ export function trialPanel(session, { name, code, start }, closed) {
       // A seed of our own would make it differ from a real start.
       const query = options.mode === "start" ? { live: options.live, mode: options.mode } : options;
       /** @type {Trial} */
-      const trial = await session.world.send("POST", ["situations", name, "preview"], { yaml: text, query });
-      followsWorld = trial.preview.complete;
-      code.mark(marksOf(trial), text);
-      show(trial);
+      const reply = await session.world.send("POST", ["situations", name, "preview"], { yaml: text, query });
+      followsWorld = reply.preview.complete;
+      code.mark(marksOf(reply), text);
+      show(reply);
     } catch (error) {
       if (!(error instanceof Refusal)) return reportError(error);
       followsWorld = true;

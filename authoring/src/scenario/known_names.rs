@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use scenes::SceneView;
+use stage::Stage;
 use utoipa::PartialSchema;
 use world_model::document::suggest;
-use world_model::{Diagnostics, Name, Node};
+use world_model::expr::emitted_names;
+use world_model::{Diagnostics, Json, Name, Node};
 
 use super::expectation::{Expectation, Subject};
+use super::nodes::children;
 use super::pattern::capture_name;
-use super::setup::children;
-use crate::Stage;
 
 /// The kinds of event that scenarios mostly ask about. Others are not refused, only near misses of these.
 const KINDS: [&str; 8] = [
@@ -26,28 +27,34 @@ const KINDS: [&str; 8] = [
 
 /// The names that the world's content has had at any time in the scenario.
 #[derive(Default)]
-pub(super) struct Vocabulary {
+pub(super) struct KnownNames {
     edition: Option<Name>,
     situations: BTreeSet<Name>,
     events: BTreeSet<Name>,
     scene_keys: BTreeSet<Name>,
 }
 
-impl Vocabulary {
+impl KnownNames {
     pub(super) fn learn(&mut self, stage: &Stage) {
-        if self.edition.replace(stage.edition.name().clone()).as_ref() == Some(stage.edition.name()) {
+        let schema = stage.world().schema();
+        if self.edition.replace(schema.edition.clone()).as_ref() == Some(&schema.edition) {
             return;
         }
-        self.situations.extend(stage.edition.playbook.situations().map(|situation| situation.name.clone()));
-        let source = stage.edition.source().to_string();
-        let emitted = source
-            .split("emit(")
-            .skip(1)
-            .filter_map(|call| call.split(['\\', '"', '\'']).find(|part| !part.is_empty()));
-        self.events.extend(emitted.chain(KINDS).map(Name::from));
+        self.situations.extend(stage.playbook().situations().map(|situation| situation.name.clone()));
+        self.events.extend(KINDS.map(Name::from));
+        self.learn_events(&schema.definitions.to_json());
         let scene = serde_json::json!(SceneView::schema());
         self.scene_keys
             .extend(scene["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str().into()));
+    }
+
+    fn learn_events(&mut self, content: &Json) {
+        match content {
+            Json::String(text) => self.events.extend(emitted_names(text)),
+            Json::Array(items) => items.iter().for_each(|item| self.learn_events(item)),
+            Json::Object(entries) => entries.values().for_each(|entry| self.learn_events(entry)),
+            _ => {}
+        }
     }
 
     pub(super) fn check(&self, Expectation { node, subject }: &Expectation, diags: &mut Diagnostics) {

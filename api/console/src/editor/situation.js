@@ -9,10 +9,10 @@ import { badge, button, section, swatch } from "../parts/widgets.js";
 import { Refusal } from "../server/client.js";
 import { CodeBox } from "./code.js";
 import { isStale } from "./drafts.js";
-import { trialPanel } from "./trial.js";
+import { previewPanel } from "./preview.js";
 
 /** @import { Session } from "../parts/session.js" */
-/** @import { Scene } from "../server/types.js" */
+/** @import { SceneView } from "callboard-api" */
 /** @import { Drafts } from "./drafts.js" */
 
 /**
@@ -20,11 +20,11 @@ import { trialPanel } from "./trial.js";
  * @param {Record<string, unknown> | undefined} spec As the server has it.
  * @param {AbortSignal} closed
  */
-export function openDesk(session, drafts, name, spec, closed) {
+export function openSituation(session, drafts, name, spec, closed) {
   const { world } = session;
   const path = ["situations", name];
   let draft = drafts.open(name, spec);
-  /** When this desk last changed the stored spec. What was asked for before then is out of date. */
+  /** When this editor last changed the stored spec. What was asked for before then is out of date. */
   let wrote = 0;
   const isEdited = () => draft.text !== draft.published;
 
@@ -32,10 +32,10 @@ export function openDesk(session, drafts, name, spec, closed) {
     draft.text = code.text;
     drafts.set(name, draft);
     showToolbar();
-    trial.afterTyping();
+    previewer.afterTyping();
   });
   code.text = draft.text;
-  const trial = trialPanel(session, { name, code, start: (pin) => attempt(() => start(pin)) }, closed);
+  const previewer = previewPanel(session, { name, code, start: (pin) => attempt(() => start(pin)) }, closed);
   const [toolbar, playing] = [h("div", { class: "toolbar" }), h("div")];
 
   /** @param {KeyboardEvent} event */
@@ -48,7 +48,7 @@ export function openDesk(session, drafts, name, spec, closed) {
   function reopen() {
     draft = drafts.open(name, spec);
     code.text = draft.text;
-    trial.again();
+    previewer.again();
     showToolbar();
   }
 
@@ -73,10 +73,10 @@ export function openDesk(session, drafts, name, spec, closed) {
     if (isEdited()) await publish();
     const scene = await world.send("POST", ["scenes"], { json: { situation: name, pin } }).catch(async (error) => {
       if (!(error instanceof Refusal) || error.code !== "not_cast") throw error;
-      trial.again();
+      previewer.again();
       // Once published, it may have started by itself.
       const { scenes } = await world.get(["scenes"], { situation: name });
-      const isThatCast = (/** @type {Scene} */ { roles }) =>
+      const isThatCast = (/** @type {SceneView} */ { roles }) =>
         Object.entries(pin).every(([role, ids]) => ids.every((id) => roles[role]?.includes(id)));
       return (
         scenes.find(isThatCast) ?? Promise.reject(new Error("The world has moved on, and that cast cannot start now."))
@@ -118,14 +118,14 @@ export function openDesk(session, drafts, name, spec, closed) {
   }
 
   showToolbar();
-  const [settings, ...results] = trial.elements;
+  const [settings, ...results] = previewer.elements;
   return {
     elements: [
       h("div", { class: "stack", onkeydown }, toolbar, code.element),
       h("aside", { class: "panel", "aria-label": "Preview" }, settings, playing, results),
     ],
     /**
-     * @param {Record<string, unknown> | undefined} stored @param {Scene[]} scenes Its running ones.
+     * @param {Record<string, unknown> | undefined} stored @param {SceneView[]} scenes Its running ones.
      * @param {number} asked When these were asked for.
      */
     update(stored, scenes, asked) {

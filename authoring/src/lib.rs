@@ -1,0 +1,8 @@
+//! Tools for designers, built on the public interface of `stage`: scenarios, rehearsal, and the console's reads.
+
+mod inspect;
+mod operations;
+pub mod rehearsal;
+pub mod scenario;
+
+pub use operations::OPERATIONS;
