@@ -82,7 +82,8 @@ class Tour:
             ]
         if "content" not in response:
             assert not raw, f"{operation} has an undescribed body"
-        if not (schema := response.get("content", {media: {}})[media].get("schema")):
+        schema = response.get("content", {media: {}})[media].get("schema", {})
+        if "$ref" not in schema:
             return raw
         if schema["$ref"] not in self.validators:
             whole = {**schema, "components": self.document["components"]}

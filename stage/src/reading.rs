@@ -47,9 +47,9 @@ pub(crate) fn read_fields<'n, T>(
 }
 
 /// A list, for which one item cannot stand. The items are left as nodes.
-pub struct List<F>(PhantomData<F>);
+pub struct StrictList<F>(PhantomData<F>);
 
-impl<'n, F: Form<'n>> Form<'n> for List<F> {
+impl<'n, F: Form<'n>> Form<'n> for StrictList<F> {
     type Value = &'n [Node];
     type Field = Self::Value;
 

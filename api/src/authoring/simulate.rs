@@ -29,12 +29,12 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    thresholds: Thresholds,
+    thresholds: ThresholdFlags,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Thresholds (the exit status is 1 if one is not met)")]
-struct Thresholds {
+struct ThresholdFlags {
     /// The most situations that may never fire; manual ones do not count
     #[arg(long, value_name = "N")]
     max_never_fired: Option<u64>,

@@ -1,7 +1,6 @@
 //! One request on its way to a route: who sent it, with which parameters and body.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::extract::{FromRequestParts, Query, RawPathParams, Request};
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
@@ -11,13 +10,13 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use stage::document::{self, Content, Format};
-use stage::operations::{JSON, SAVE, Workload};
+use stage::operations::{Endpoint, JSON, SAVE, Workload, Writer};
 use stage::reading::read_nothing;
 use stage::{Node, Problem, Stage};
 
 use super::Server;
 use super::body::{self, Received};
-use super::route::{Access, Route};
+
 use crate::access::{Grant, Scope};
 use crate::refusal::{Refusal, Result};
 use crate::worlds::Slot;
@@ -27,11 +26,23 @@ pub(super) const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event
 /// The path parameter that names the world.
 pub(super) const WORLD: &str = "w";
 
+/// Who may call a route.
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// Anyone, even on a server with tokens.
+    Open,
+    /// Any token.
+    Read,
+    /// A token with one of these scopes. The route must make its write by `Call::write`, `replace` or `write_row`.
+    Write(&'static [Writer]),
+}
+
 pub struct Call {
     pub server: Arc<Server>,
     /// None on a route that is open to all.
     pub grant: Option<Arc<Grant>>,
-    pub(super) route: Arc<Route>,
+    pub(super) endpoint: Arc<Endpoint>,
+    access: Access,
     pub(super) head: Parts,
     pub(super) world: Option<String>,
     /// From the query and the path, but for the world.
@@ -39,31 +50,32 @@ pub struct Call {
     body: Received,
 }
 
-pub(super) async fn answer(server: Arc<Server>, route: Arc<Route>, request: Request) -> Response {
-    let (began, uri) = (Instant::now(), request.uri().clone());
-    let replied = match Call::admit(server.clone(), route.clone(), request).await {
-        Ok(call) => (route.handler)(call).await,
-        Err(refusal) => Err(refusal),
-    };
-    let target = uri.path_and_query().map_or("/", |target| target.as_str());
-    let response = replied.unwrap_or_else(|refusal| refusal.for_path(target).into_response());
-    let (route, status, seconds) = (route.endpoint.name, response.status().as_u16(), began.elapsed().as_secs_f64());
-    server.metrics.replied(route, status, seconds);
-    tracing::debug!(route, path = uri.path(), status, seconds, "replied");
-    response
-}
-
 impl Call {
     /// No body is kept before its sender is known.
-    async fn admit(server: Arc<Server>, route: Arc<Route>, request: Request) -> Result<Self> {
+    pub(super) async fn admit(
+        server: Arc<Server>,
+        endpoint: Arc<Endpoint>,
+        access: Access,
+        request: Request,
+    ) -> Result<Self> {
         let (head, body) = request.into_parts();
-        let mut call = Self { server, grant: None, route, head, world: None, params: Map::new(), body: <_>::default() };
+        let mut call =
+            Self { server, grant: None, endpoint, access, head, world: None, params: Map::new(), body: <_>::default() };
         if let Err(refusal) = async { call.read_params().await.and(call.authorize().await) }.await {
             body::discard(&call.head.headers, body).await;
             return Err(refusal);
         }
-        call.body = call.server.bodies.read(&call.head.headers, body, call.route.takes(SAVE)).await?;
+        call.body = call.server.bodies.read(&call.head.headers, body, call.takes(SAVE)).await?;
         Ok(call)
+    }
+
+    fn takes(&self, media: &str) -> bool {
+        self.endpoint.takes.iter().any(|(taken, _)| *taken == media)
+    }
+
+    /// Whether a query must be a mistake. With a JSON body, a query parameter counts as one of its keys.
+    fn reads_no_query(&self) -> bool {
+        self.endpoint.path.starts_with("/v1/worlds") && self.endpoint.query.is_empty() && !self.takes(JSON)
     }
 
     async fn read_params(&mut self) -> Result<()> {
@@ -76,7 +88,7 @@ impl Call {
                 second => *second = vec![second.take(), value.into()].into(),
             }
         }
-        if !self.params.is_empty() && self.route.reads_no_query() {
+        if !self.params.is_empty() && self.reads_no_query() {
             read_nothing(&self.params())?;
         }
         let path = RawPathParams::from_request_parts(&mut self.head, &()).await;
@@ -91,7 +103,7 @@ impl Call {
     }
 
     pub(super) async fn authorize(&mut self) -> Result<()> {
-        let needed = match self.route.access {
+        let needed = match self.access {
             Access::Open => return Ok(()),
             Access::Read => Vec::new(),
             Access::Write(writers) => Scope::of(writers),
@@ -149,7 +161,7 @@ impl Call {
 
     /// Whether the body, if there is one, is meant as JSON.
     pub(super) fn has_json(&self) -> bool {
-        self.bytes().is_empty() || (self.route.takes(JSON) && self.format() == Format::Json)
+        self.bytes().is_empty() || (self.takes(JSON) && self.format() == Format::Json)
     }
 
     /// The body, parsed.
@@ -174,7 +186,7 @@ impl Call {
     }
 
     pub(super) fn status(&self) -> StatusCode {
-        StatusCode::from_u16(self.route.endpoint.status).expect("a status")
+        StatusCode::from_u16(self.endpoint.status).expect("a status")
     }
 
     /// The route's reply to a success.

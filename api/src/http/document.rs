@@ -9,9 +9,9 @@ use stage::operations::{Describe, Method};
 use stage::reading::schema_of;
 use stage::{EventView, Json, Problem};
 
-use super::call::WORLD;
+use super::call::{Access, WORLD};
 use super::reply::PROBLEM;
-use super::route::{Access, Route};
+use super::route::Route;
 use crate::access::Scope;
 
 /// Each refusal's status, name and meaning, and which routes may give it.

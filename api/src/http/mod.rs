@@ -18,10 +18,10 @@ use axum::http::HeaderValue;
 use axum::response::IntoResponse;
 use axum::routing::{MethodFilter, on};
 pub use body::Bodies;
-pub use call::Call;
+pub use call::{Access, Call};
 pub use document::document;
 pub use feed::{Feed, MAX_LISTENERS, poll_route, stream_route};
-pub use route::{Access, Route, Serve};
+pub use route::{Route, Serve};
 use stage::operations::Method;
 use tokio::sync::Semaphore;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -58,7 +58,7 @@ pub fn router(server: &Arc<Server>, routes: Vec<Route>, pages: Router) -> Router
         };
         router.route(
             &route.endpoint.path.clone(),
-            on(method, move |request: Request| call::answer(server, route, request)),
+            on(method, move |request: Request| route::answer(server, route, request)),
         )
     };
     let metrics = server.metrics.clone();

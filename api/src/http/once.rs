@@ -92,7 +92,7 @@ impl Call {
         let parsed = self.has_json().then(|| self.request().ok()).flatten();
         let request = parsed
             .unwrap_or_else(|| Node::from_json(&json!([self.params, blake3::hash(self.bytes()).to_hex().as_str()])));
-        Ok(Some(Keyed::new(&key, self.route.endpoint.name, &request)?))
+        Ok(Some(Keyed::new(&key, self.endpoint.name, &request)?))
     }
 
     async fn row_receipt(&self, key: &str) -> Result<Option<Receipt>> {
@@ -119,7 +119,7 @@ impl Call {
             return status.into_response();
         }
         // From the reply, so that a repeat gets the tag that the first write left.
-        let reply = self.route.endpoint.conditional.then(|| serde_json::from_str::<Value>(&json).ok()).flatten();
+        let reply = self.endpoint.conditional.then(|| serde_json::from_str::<Value>(&json).ok()).flatten();
         let etag = reply.and_then(|reply| Some([(ETAG, reply["etag"].as_str()?.to_owned())]));
         (status, [(CONTENT_TYPE, JSON)], etag, json).into_response()
     }

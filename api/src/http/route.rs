@@ -1,29 +1,23 @@
 //! A route: an endpoint, who may call it, and the work that answers it.
 
-use axum::response::Response;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use stage::operations::{Endpoint, Handler, JSON, Operation, Writer};
+use stage::operations::{Endpoint, Handler, Operation};
 use stage::{Node, Stage};
 
-use super::call::Call;
+use super::Server;
+use super::call::{Access, Call};
 use crate::refusal::Result;
 
-/// Who may call a route.
-#[derive(Clone, Copy)]
-pub enum Access {
-    /// Anyone, even on a server with tokens.
-    Open,
-    /// Any token.
-    Read,
-    /// A token with one of these scopes. The route must make its write by `Call::write`, `replace` or `write_row`.
-    Write(&'static [Writer]),
-}
-
 pub struct Route {
-    pub endpoint: Endpoint,
+    pub endpoint: Arc<Endpoint>,
     pub(super) access: Access,
-    pub(super) handler: Box<dyn Fn(Call) -> BoxFuture<'static, Result<Response>> + Send + Sync>,
+    handler: Box<dyn Fn(Call) -> BoxFuture<'static, Result<Response>> + Send + Sync>,
 }
 
 /// Gives an endpoint its work, for a route that needs I/O and so cannot be an operation.
@@ -38,7 +32,7 @@ impl Serve for Endpoint {
     where
         F: Future<Output = Result<Response>> + Send + 'static,
     {
-        Route { endpoint: self, access, handler: Box::new(move |call| handler(call).boxed()) }
+        Route { endpoint: Arc::new(self), access, handler: Box::new(move |call| handler(call).boxed()) }
     }
 }
 
@@ -67,15 +61,6 @@ impl Route {
             }),
         }
     }
-
-    /// Whether a query must be a mistake. With a JSON body, a query parameter counts as one of its keys.
-    pub(super) fn reads_no_query(&self) -> bool {
-        self.endpoint.path.starts_with("/v1/worlds") && self.endpoint.query.is_empty() && !self.takes(JSON)
-    }
-
-    pub(super) fn takes(&self, media: &str) -> bool {
-        self.endpoint.takes.iter().any(|(taken, _)| *taken == media)
-    }
 }
 
 /// Holds a write to its `If-Match` and `If-None-Match`. Of definitions, only situations have tags.
@@ -85,4 +70,18 @@ fn check_situation(stage: &Stage, call: &Call) -> Result<()> {
         return Ok(());
     }
     call.check_conditions(text("name").and_then(|name| stage.situation_etag(name)).as_deref())
+}
+
+pub(super) async fn answer(server: Arc<Server>, route: Arc<Route>, request: Request) -> Response {
+    let (began, uri) = (Instant::now(), request.uri().clone());
+    let replied = match Call::admit(server.clone(), route.endpoint.clone(), route.access, request).await {
+        Ok(call) => (route.handler)(call).await,
+        Err(refusal) => Err(refusal),
+    };
+    let target = uri.path_and_query().map_or("/", |target| target.as_str());
+    let response = replied.unwrap_or_else(|refusal| refusal.for_path(target).into_response());
+    let (route, status, seconds) = (route.endpoint.name, response.status().as_u16(), began.elapsed().as_secs_f64());
+    server.metrics.replied(route, status, seconds);
+    tracing::debug!(route, path = uri.path(), status, seconds, "replied");
+    response
 }

@@ -28,7 +28,7 @@ fn all() -> Vec<Route> {
     let mut routes: Vec<_> = authoring::OPERATIONS.iter().map(Route::of).collect();
     for (tag, group) in by_hand {
         for mut route in group {
-            route.endpoint.tag = tag;
+            Arc::make_mut(&mut route.endpoint).tag = tag;
             match routes.iter_mut().find(|plain| plain.endpoint.name == route.endpoint.name) {
                 Some(plain) => *plain = route,
                 None => routes.push(route),

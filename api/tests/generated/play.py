@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import TypeVar
 
-from callboard_client import Client, models
+from callboard_client import AuthenticatedClient, models
 from callboard_client.api.content import post_content
 from callboard_client.api.entities import get_entity
 from callboard_client.api.play import start_scene, step
@@ -15,7 +15,7 @@ from callboard_client.types import File
 
 T = TypeVar("T")
 WORLD = "python"
-client = Client(sys.argv[1])
+client = AuthenticatedClient(sys.argv[1], token="not-checked-by-this-server")
 
 
 def reply(answer: T | models.Problem | None) -> T:

@@ -5,7 +5,7 @@ use world_model::{Diagnostics, Json, Node};
 
 use super::expectation::{Expectation, Subject};
 use super::nodes::{children, map_of};
-use super::pattern::{Captures, matches, show};
+use super::pattern::{Captures, asked_for, matches, show};
 use super::play::{Played, ScenarioRun, failure, reading};
 
 /// How many scenes or events a failure lists.
@@ -246,13 +246,6 @@ fn amount(least: usize, most: usize, noun: &str) -> String {
         _ if least == most => format!("{least} {noun}s"),
         _ => format!("{least} to {most} {noun}s"),
     }
-}
-
-/// The parts of a reply that a pattern mentions.
-pub(super) fn asked_for(pattern: &Node, reply: &Json) -> Json {
-    let asked =
-        children(pattern).iter().map(|entry| Some((entry.key().to_string(), reply.get(&*entry.key())?.clone())));
-    asked.collect::<Option<_>>().filter(|_| pattern.is_map()).map_or_else(|| reply.clone(), Json::Object)
 }
 
 /// An event with its time as a clock shows it, and without what only programs need.

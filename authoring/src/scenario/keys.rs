@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use stage::ContentKeys;
-use stage::reading::List;
+use stage::reading::StrictList;
 use world_model::Node;
 use world_model::document::forms::{
     Anything, Duration, Expression, Flag, Many, Named, Or, Seconds, Statements, Text, Unread, Whole, Word,
@@ -38,7 +38,7 @@ world_model::keys! {
 
     pub struct ScenarioKeys {
         /// What happens, and what is expected.
-        steps!: Unread<List<AnyStep>>,
+        steps!: Unread<StrictList<AnyStep>>,
         ..setup: SetupKeys,
     }
 
@@ -140,6 +140,6 @@ world_model::keys! {
         /// How many times.
         repeat!: Whole<1, 100_000>,
         /// The steps to repeat.
-        steps!: Unread<List<AnyStep>>,
+        steps!: Unread<StrictList<AnyStep>>,
     }
 }

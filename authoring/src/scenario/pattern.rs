@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use world_model::document::Content;
 use world_model::{Diagnostics, Json, Name, Node};
 
+use super::nodes::children;
+
 /// What each `$name` stands for.
 pub(super) type Captures = BTreeMap<Name, Json>;
 
@@ -186,4 +188,11 @@ pub(super) fn show(json: &Json) -> String {
         }
         other => other.as_f64().map_or_else(|| other.to_string(), |number| number.to_string()),
     }
+}
+
+/// The parts of a reply that a pattern mentions.
+pub(super) fn asked_for(pattern: &Node, reply: &Json) -> Json {
+    let asked =
+        children(pattern).iter().map(|entry| Some((entry.key().to_string(), reply.get(&*entry.key())?.clone())));
+    asked.collect::<Option<_>>().filter(|_| pattern.is_map()).map_or_else(|| reply.clone(), Json::Object)
 }

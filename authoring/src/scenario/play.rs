@@ -6,11 +6,10 @@ use stage::{Problem, Stage};
 use world_model::document::Content;
 use world_model::{Diagnostic, Diagnostics, Json, Name, Node, Scope, Severity, Time};
 
-use super::check::asked_for;
 use super::expectation::Expectation;
 use super::known_names::KnownNames;
 use super::nodes::{children, map_of};
-use super::pattern::{Captures, matches, show, substitute};
+use super::pattern::{Captures, asked_for, matches, show, substitute};
 use super::step::{ScenarioStep, StepKind};
 use crate::{OPERATIONS, rehearsal};
 

@@ -4,7 +4,7 @@ use world_model::document::forms::{At, Unread, Whole};
 use world_model::schema::DeclarationSections;
 use world_model::world::{EntitySpecKeys, LinkSpecKeys};
 
-use crate::reading::List;
+use crate::reading::StrictList;
 
 world_model::keys! {
     /// What a document holds besides definitions.
@@ -12,9 +12,9 @@ world_model::keys! {
         /// The version of the format.
         format: At<Whole<1>>,
         /// The NPCs, places, objects and facts that the world starts with.
-        entities: Unread<List<EntitySpecKeys<'n>>>,
+        entities: Unread<StrictList<EntitySpecKeys<'n>>>,
         /// The links that the world starts with.
-        links: Unread<List<LinkSpecKeys<'n>>>,
+        links: Unread<StrictList<LinkSpecKeys<'n>>>,
     }
 
     /// A content document.

@@ -35,16 +35,16 @@ pub enum Writer {
     Director,
 }
 
-type Reply = Result<Box<RawValue>>;
-type Read = dyn Fn(&Stage, &Node, Option<&Node>) -> Reply + Send + Sync;
-type Write = dyn Fn(&mut Stage, &Node, Option<&Node>) -> Reply + Send + Sync;
+type JsonReply = Result<Box<RawValue>>;
+type ReadFn = dyn Fn(&Stage, &Node, Option<&Node>) -> JsonReply + Send + Sync;
+type WriteFn = dyn Fn(&mut Stage, &Node, Option<&Node>) -> JsonReply + Send + Sync;
 
 /// It takes one map of the body's keys and the path's and query's parameters. If the operation `takes_document`, the
 /// body may come apart from the parameters instead. It gives the reply as JSON text.
 #[derive(Clone)]
 pub enum Handler {
-    Read(Workload, Arc<Read>),
-    Write(&'static [Writer], Arc<Write>),
+    Read(Workload, Arc<ReadFn>),
+    Write(&'static [Writer], Arc<WriteFn>),
 }
 
 #[derive(Clone)]
@@ -153,7 +153,7 @@ impl Endpoint {
 
 impl Operation {
     /// Makes the request, which is one map. Any write may have an `idempotency_key` among its keys.
-    pub fn call(&self, stage: &mut Stage, request: &Node) -> Reply {
+    pub fn call(&self, stage: &mut Stage, request: &Node) -> JsonReply {
         match &self.handler {
             Handler::Read(_, read) => read(stage, request, None),
             Handler::Write(_, write) => {

@@ -14,7 +14,7 @@ use world_model::{Cause, Change, Diagnostics, Json, Kind, Name, Node, Notice, Ti
 use super::assignments::assignment;
 use crate::digest::digest;
 use crate::instant::{Depth, MAX_STEP};
-use crate::reading::{List, read_with};
+use crate::reading::{StrictList, read_with};
 use crate::step_reply::StepReply;
 use crate::telling::LastStep;
 use crate::{Problem, Result, Stage};
@@ -26,11 +26,11 @@ world_model::keys! {
     /// Changes, then reports, at the present time.
     pub struct ChangesRequest {
         /// They apply in order.
-        changes: List<AnyChange>,
+        changes: StrictList<AnyChange>,
         /// How actions have ended.
-        reports: List<ReportKeys<'n>>,
+        reports: StrictList<ReportKeys<'n>>,
         /// For entities' inboxes. They are sent after the reports.
-        messages: List<GameMessageKeys<'n>>,
+        messages: StrictList<GameMessageKeys<'n>>,
     }
 
     /// Changes and reports, and then the passing of time.
@@ -50,7 +50,7 @@ world_model::keys! {
 }
 
 /// A `ChangesRequest`, read whole.
-struct Inputs {
+struct GameInputs {
     changes: Vec<Change>,
     reports: Vec<Report>,
     messages: Vec<GameMessage>,
@@ -69,9 +69,9 @@ fn raw(value: &impl Serialize) -> Box<RawValue> {
     to_raw_value(value).expect("replies have text keys only")
 }
 
-fn read_inputs(stage: &Stage, keys: &ChangesRequest, diags: &mut Diagnostics) -> Inputs {
+fn read_inputs(stage: &Stage, keys: &ChangesRequest, diags: &mut Diagnostics) -> GameInputs {
     let (schema, library) = (stage.world.schema(), &stage.edition.library);
-    Inputs {
+    GameInputs {
         changes: keys.changes.iter().filter_map(|node| Change::read(node, schema, diags)).collect(),
         reports: keys.reports.iter().filter_map(|node| Report::read(node, diags)).collect(),
         messages: keys.messages.iter().filter_map(|node| GameMessage::read(node, library, diags)).collect(),
@@ -79,7 +79,7 @@ fn read_inputs(stage: &Stage, keys: &ChangesRequest, diags: &mut Diagnostics) ->
 }
 
 /// Applies them without playing the instant.
-fn apply_changes(stage: &mut Stage, request: &Inputs, cause: &Cause) -> Vec<Notice> {
+fn apply_changes(stage: &mut Stage, request: &GameInputs, cause: &Cause) -> Vec<Notice> {
     let mut notices = Vec::new();
     let mut note = |list: &str, index: usize, outcome: Result<(), Notice>| {
         notices.extend(outcome.err().map(|notice| Notice { path: format!("/{list}/{index}"), ..notice }));

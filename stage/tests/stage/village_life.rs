@@ -13,7 +13,7 @@ fn watch(stage: &mut Stage, until: Time, every: Time, mut see: impl FnMut(&mut S
     let all = yaml("{limit: 1000}");
     while stage.now() < until {
         stage.advance(every, false);
-        for assignment in stage::list_assignments(&stage, &all).unwrap().assignments {
+        for assignment in stage::list_assignments(stage, &all).unwrap().assignments {
             see(stage, &assignment.npc, &assignment);
         }
         stage.discard_batch();

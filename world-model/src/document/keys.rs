@@ -78,7 +78,7 @@ impl Schemas {
             Some(other) => assert_eq!(other, std::any::type_name::<T>(), "two schemas are called {name}"),
             None => {
                 let schema = make(self);
-                self.named.insert(name.into(), schema);
+                assert!(self.named.insert(name.into(), schema).is_none(), "two schemas are called {name}");
             }
         }
         json!({"$ref": format!("#/{}/{name}", if self.lenient { "definitions" } else { "components/schemas" })})

@@ -21,17 +21,20 @@ use crate::schema::Schema;
 pub struct EntitySpec {
     pub id: Name,
     #[serde(default)]
+    #[schema(required)]
     pub kind: Kind,
     #[serde(default)]
+    #[schema(required)]
     pub tags: Vec<Name>,
     pub pos: Option<Pos>,
     /// How far a place reaches. Default 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub radius: Option<f64>,
     #[serde(default)]
-    #[schema(value_type = BTreeMap<String, Literal>)]
+    #[schema(required, value_type = BTreeMap<String, Literal>)]
     pub attrs: BTreeMap<Name, Json>,
     #[serde(default)]
+    #[schema(required)]
     pub schedules: Vec<Name>,
     /// Its sub-brains.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -44,9 +47,11 @@ pub struct EntitySpec {
     pub speed: Option<f64>,
     /// Whether the game plays its actions.
     #[serde(default)]
+    #[schema(required)]
     pub embodied: bool,
     /// Whether the game has taken it.
     #[serde(default)]
+    #[schema(required)]
     pub held: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub detail: Detail,

@@ -50,7 +50,7 @@ export function marksOf({ diagnostics, preview, conditions = [] }) {
   const message = conflict.size > 1 ? "part of the conflict" : "nobody satisfies this";
   return [
     ...diagnostics.flatMap(({ line, column, length, severity, message }) =>
-      line === null ? [] : { line, column: column ?? 1, length, kind: severity, message },
+      line ? { line, column: column ?? 1, length, kind: severity, message } : [],
     ),
     ...conditions
       .filter(({ path }) => conflict.has(path))
@@ -76,10 +76,10 @@ export function previewVerdict(reply) {
 
 /** @param {Preview} preview @param {Child} actions What can be done with a cast. @param {Tools} tools */
 export function previewSections({ casts: [cast], why_not: whyNot, plan, work }, actions, tools) {
-  const steps = plan.steps.map(
+  const steps = (plan?.steps ?? []).map(
     ({ role, index }) => /** @type {[Child, Child]} */ ([role, index ? h("code", {}, index.text) : "by kind and tags"]),
   );
-  const summary = h("summary", {}, `How it was worked out: ${plan.engine}, ${plural(work, "unit")} of work`);
+  const summary = h("summary", {}, `How it was worked out: ${plan?.engine}, ${plural(work, "unit")} of work`);
   return [
     cast &&
       section(

@@ -51,7 +51,7 @@ function repairRow(repair, { apply }) {
 }
 
 /** @param {Blocker} blocker @param {Tools} tools */
-function blockerRow({ reason, message, entity, scene, until }, { now }) {
+function blockerRow({ reason, message, entity, scene, until = null }, { now }) {
   const links = [entity && entityLink(entity), scene && h("a", { href: onMap(scene) }, "Watch that scene")];
   const ends = until !== null && h("small", {}, `Until ${moment(until)}, in ${duration(Math.max(until - now, 0))}`);
   return h(
@@ -64,7 +64,7 @@ function blockerRow({ reason, message, entity, scene, until }, { now }) {
 }
 
 /** @param {Funnel} funnel @param {Tools} tools */
-function funnelOf({ role, needs, candidates, steps, available }, tools) {
+function funnelOf({ role, needs, candidates = null, steps, available = null }, tools) {
   // Once nobody is left, further zeros say nothing.
   const emptiedAt = [candidates, ...steps.map(({ left }) => left)].indexOf(0);
   const isEmptied = emptiedAt >= 0;
@@ -89,7 +89,7 @@ function funnelOf({ role, needs, candidates, steps, available }, tools) {
       "ol",
       {},
       row(h("span", { class: "muted" }, "of its kind and tags"), candidates),
-      telling.map((step) => row(conditionButton(step, tools), step.left)),
+      telling.map((step) => row(conditionButton(step, tools), step.left ?? null)),
       available !== null && !isEmptied && row(h("span", { class: "muted" }, "free now"), available),
     ),
   );

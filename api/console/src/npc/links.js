@@ -14,15 +14,15 @@ const [MOST_NEIGHBOURS, REACH, WIDTH, HEIGHT, TONES] = [28, 118, 460, 310, 8];
  * @param {{tone: (type: string) => string, symmetric: Set<string>}} types
  */
 function spoke(id, other, links, angle, { tone, symmetric }) {
-  const lines = links.map(({ from, type, to, weight = 1 }, index) => {
+  const lines = links.map(({ from, type, to, weight }, index) => {
     const aside = (index - (links.length - 1) / 2) * 4;
     const [tip, way] = from === id ? [REACH - 9, -1] : [26, 1];
     const head = symmetric.has(type) ? "" : `M${tip + 7 * way} ${aside - 3.5}L${tip} ${aside}l${7 * way} 3.5`;
-    const style = { stroke: `var(--${tone(type)})`, "stroke-width": 1 + Math.min(Math.abs(weight), 1.2) };
+    const style = { stroke: `var(--${tone(type)})`, "stroke-width": 1 + Math.min(Math.abs(weight ?? 1), 1.2) };
     return svg(
       "path",
       { d: `M26 ${aside}H${REACH - 9}${head}`, style },
-      svg("title", {}, `${from} ${type} ${to}, weight ${number(weight)}`),
+      svg("title", {}, `${from} ${type} ${to}, weight ${number(weight ?? 1)}`),
     );
   });
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];

@@ -51,7 +51,7 @@ function curve({ name, value: expression, input, output, affects, points }) {
 }
 
 /** Why an option has no chance. @param {OptionView} option @param {number} topRank */
-function exclusion({ when, allowed, resting_until: resting, rank, weight }, topRank) {
+function exclusion({ when, allowed, resting_until: resting = null, rank, weight }, topRank) {
   if (!allowed) return ["needs ", h("code", {}, when)];
   if (resting !== null) return `backs off until ${timeOfDay(resting, true)}`;
   if (weight <= 0) return "has no weight";

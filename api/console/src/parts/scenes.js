@@ -69,17 +69,15 @@ function eventFields(event) {
   const flat = fields.flatMap(([key, held]) =>
     ["roles", "args", "pin"].includes(key) ? Object.entries(held ?? {}) : [[key, held]],
   );
-  const told = flat.filter(
-    ([key, held]) => held !== null && held?.length !== 0 && !(key === "reason" && event.outcome === "completed"),
-  );
+  const isCompleted = event.kind === "scene_ended" && event.outcome === "completed";
+  const told = flat.filter(([key, held]) => held !== null && held?.length !== 0 && !(key === "reason" && isCompleted));
   return told.map(([key, held]) => h("span", { class: "field" }, h("i", {}, key), " ", prose(value(held))));
 }
 
 /** @param {GameEvent} event */
 function eventRow(event) {
-  const subject = event.scene
-    ? h("a", { href: to("timeline", event.scene) }, event.situation ?? event.scene)
-    : event.situation;
+  const situation = "situation" in event ? event.situation : undefined;
+  const subject = "scene" in event ? h("a", { href: to("timeline", event.scene) }, situation) : situation;
   return h(
     "li",
     { "data-key": event.cursor },

@@ -9,7 +9,7 @@ export const token = stored("sessionStorage", "token");
 
 /** A request that was refused, or got no answer (status 0). */
 export class Refusal extends Error {
-  /** @param {Problem} problem */
+  /** @param {Omit<Problem, "type" | "title">} problem */
   constructor(problem) {
     super(problem.detail);
     this.status = problem.status;
