@@ -50,11 +50,11 @@ export function marksOf({ diagnostics, preview, conditions = [] }) {
   const message = conflict.size > 1 ? "part of the conflict" : "nobody satisfies this";
   return [
     ...diagnostics.flatMap(({ line, column, length, severity, message }) =>
-      line ? { line, column: column ?? 1, length, kind: severity, message } : [],
+      line ? { line, column: column ?? 1, length: length ?? null, kind: severity, message } : [],
     ),
     ...conditions
       .filter(({ path }) => conflict.has(path))
-      .map((place) => ({ ...place, kind: /** @type {const} */ ("conflict"), message })),
+      .map((place) => ({ ...place, length: place.length ?? null, kind: /** @type {const} */ ("conflict"), message })),
   ];
 }
 
