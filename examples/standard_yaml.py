@@ -86,7 +86,6 @@ def project(name: str, folder: Path) -> Case:
 def files() -> Iterator[Case]:
     """Each YAML file outside the projects in `examples`, by itself."""
     command = ["git", "ls-files", "*.yaml", "*.yml", ":!examples"]
-    command.append(":!api/src/authoring/schema")  # Fragments that share anchors.
     for name in subprocess.check_output(command, cwd=ROOT, text=True).splitlines():
         yield Case(name, [(ROOT / name).read_text("utf-8")], may_have_errors=True)
 

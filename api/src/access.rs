@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use serde::Serialize;
+use stage::operations::Writer;
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
@@ -20,7 +21,7 @@ const REFRESH: Duration = Duration::from_secs(1);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 #[schema(as = TokenScope)]
-pub enum Scope {
+pub enum TokenScope {
     /// Content, worlds, saves and the server's clock.
     Designer,
     /// Steps, changes, worlds and saves.
@@ -31,7 +32,16 @@ pub enum Scope {
     ReadOnly,
 }
 
-impl Scope {
+impl TokenScope {
+    pub fn of(writers: &[Writer]) -> Vec<Self> {
+        let scope = |writer: &Writer| match writer {
+            Writer::Designer => Self::Designer,
+            Writer::Game => Self::Game,
+            Writer::Director => Self::Director,
+        };
+        writers.iter().map(scope).collect()
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Designer => "designer",
@@ -51,7 +61,7 @@ impl Scope {
 pub struct Grant {
     /// The token's name. Null on a server that has no tokens.
     pub name: Option<String>,
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<TokenScope>,
     /// The one world that the token is for. Null means all.
     pub world: Option<String>,
 }
@@ -63,10 +73,10 @@ impl Grant {
 }
 
 /// A new secret, and the row that recognises it. With 256 random bits there is nothing for a slow hash to protect.
-pub fn mint(name: String, scopes: &[Scope], world: Option<String>) -> (String, TokenRow) {
+pub fn mint(name: String, scopes: &[TokenScope], world: Option<String>) -> (String, TokenRow) {
     let secret = format!("cb_{}", blake3::Hash::from_bytes(random::bytes()));
     let hash = digest(&secret);
-    (secret, TokenRow { name, hash, scopes: Scope::list(scopes, ","), world })
+    (secret, TokenRow { name, hash, scopes: TokenScope::list(scopes, ","), world })
 }
 
 fn digest(secret: &str) -> String {
@@ -119,7 +129,7 @@ impl Tokens {
     /// What the bearer of `secret` may do, if anything.
     pub async fn grant(&self, secret: Option<&str>) -> store::Result<Option<Arc<Grant>>> {
         if !self.are_required() {
-            return Ok(Some(Arc::new(Grant { name: None, scopes: Scope::value_variants().into(), world: None })));
+            return Ok(Some(Arc::new(Grant { name: None, scopes: TokenScope::value_variants().into(), world: None })));
         }
         let Some(hash) = secret.map(digest) else { return Ok(None) };
         let known = || self.by_hash.read().expect("no holder panics").get(&hash).cloned();
@@ -141,7 +151,7 @@ impl Tokens {
         let rows = self.store.tokens().await?;
         let any = !rows.is_empty();
         let grants = rows.into_iter().map(|TokenRow { name, hash, scopes, world }| {
-            let scopes = scopes.split(',').filter_map(|scope| Scope::from_str(scope, false).ok()).collect();
+            let scopes = scopes.split(',').filter_map(|scope| TokenScope::from_str(scope, false).ok()).collect();
             (hash, Arc::new(Grant { name: Some(name), scopes, world }))
         });
         let grants: HashMap<_, _> = grants.collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use npc_runtime::{GoalAsk, Library, Pursuit, Tree, TreeKind};
+use npc_runtime::{GoalQuestion, GoalStep, Library, Tree, TreeKind};
 use serde::{Deserialize, Serialize};
 use world_model::document::Keys;
 use world_model::document::forms::Period;
@@ -69,17 +69,17 @@ impl Goal {
         self.model.rules.iter().filter_map(|rule| rule.action.as_ref())
     }
 
-    pub(crate) fn pursue(&self, world: &World, ask: GoalAsk) -> Pursuit {
+    pub(crate) fn pursue(&self, world: &World, ask: GoalQuestion) -> GoalStep {
         let args: Vec<Value> = [Value::Entity(ask.npc)].into_iter().chain(ask.args.iter().cloned()).collect();
         if args.len() != self.model.params.0.len() {
-            return Pursuit::Failed("its parameters have changed".into());
+            return GoalStep::Failed("its parameters have changed".into());
         }
         let fresh = || GoalState { deadline: world.now() + self.timeout, ..GoalState::default() };
         let mut memo = GoalState::deserialize(&*ask.memo).unwrap_or_else(|_| fresh());
         let (args, gone) = (present(&args, world), |entity| !world.exists(entity));
         memo.memory.forget(&gone, args.contains(&Value::default()));
         memo.underway.iter_mut().for_each(|(attempt, _)| attempt.rule.forget(&gone));
-        let pursuit = self.decide(world, &args, &mut memo, ask.last, ask.reads).unwrap_or_else(Pursuit::Failed);
+        let pursuit = self.decide(world, &args, &mut memo, ask.last, ask.reads).unwrap_or_else(GoalStep::Failed);
         *ask.memo = serde_json::to_value(&memo).unwrap_or(Json::Null);
         pursuit
     }
@@ -91,7 +91,7 @@ impl Goal {
         memo: &mut GoalState,
         last: Option<bool>,
         reads: &mut Reads,
-    ) -> Result<Pursuit, String> {
+    ) -> Result<GoalStep, String> {
         let (model, now) = (&self.model, world.now());
         let mut look =
             |memory: &PlannerMemory| GroundModel::new(model, args, memory, world, reads).map_err(|why| why.to_string());
@@ -117,7 +117,7 @@ impl Goal {
         if let Some(ending) = ground.problem.ending(&ground.state) {
             let name = &model.desires[ground.desires[ending].0].name;
             let wanted = ground.problem.desires[ending].worth[0] > 0.0;
-            return if wanted { Ok(Pursuit::Succeeded) } else { Err(format!("it ended in `{name}`")) };
+            return if wanted { Ok(GoalStep::Succeeded) } else { Err(format!("it ended in `{name}`")) };
         }
         if now >= memo.deadline {
             return Err(format!("it was not reached within {}", self.timeout));
@@ -130,12 +130,12 @@ impl Goal {
                 memo.hope = self.hope(world, args, memo, hope, reads.clock);
                 memo.hope.ok_or("no way is left that is worth its effort")?;
             }
-            return Ok(Pursuit::Wait { until: memo.hope.map_or(memo.deadline, |(until, _)| until).min(recall) });
+            return Ok(GoalStep::Wait { until: memo.hope.map_or(memo.deadline, |(until, _)| until).min(recall) });
         };
         let attempt = match before {
             Some((attempt, _)) if attempt.rule == *rule => attempt,
             _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &ground),
-            _ => return Ok(Pursuit::Wait { until: now.next_multiple(world.schema().settings.recheck) }),
+            _ => return Ok(GoalStep::Wait { until: now.next_multiple(world.schema().settings.recheck) }),
         };
         let run = self.run(&attempt, args).ok_or("its rules have changed")?;
         memo.underway = Some((attempt, ground.digest_beside(model, rule)));
@@ -187,8 +187,8 @@ impl Goal {
         Some((time, false))
     }
 
-    fn run(&self, attempt: &Attempt, args: &[Value]) -> Option<Pursuit> {
+    fn run(&self, attempt: &Attempt, args: &[Value]) -> Option<GoalStep> {
         let (_, tree) = self.model.action(&attempt.rule)?;
-        Some(Pursuit::Run { tree: tree.clone(), args: attempt.rule.frame(&args[1..]) })
+        Some(GoalStep::Run { tree: tree.clone(), args: attempt.rule.frame(&args[1..]) })
     }
 }

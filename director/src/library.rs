@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use npc_runtime::{GoalAsk, Goals, Library, Pursuit, Tree};
+use npc_runtime::{GoalQuestion, GoalStep, Goals, Library, Tree};
 use world_model::document::forms::Named;
 use world_model::{Diagnostics, Name, Node, Reads, Schema, Value, World};
 
@@ -78,10 +78,10 @@ fn check_size<A>(model: &Model<A>, args: &[Value], at: (&str, &Name), world: &Wo
 }
 
 impl Goals for DirectorLibrary {
-    fn pursue(&self, world: &World, ask: GoalAsk<'_>) -> Pursuit {
+    fn pursue(&self, world: &World, ask: GoalQuestion<'_>) -> GoalStep {
         match self.goals.get(ask.goal) {
             Some(goal) => goal.pursue(world, ask),
-            None => Pursuit::Failed("it is no longer defined".into()),
+            None => GoalStep::Failed("it is no longer defined".into()),
         }
     }
 }

@@ -44,11 +44,11 @@ world_model::forms! {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct QueryRow {
     /// An id for each single role, and a list of ids for each group.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub roles: Json,
     pub score: f64,
     /// What `select` asked for. A value that reads a missing entity is null.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub values: Json,
 }
 

@@ -21,11 +21,11 @@ mod turn;
 mod utility;
 
 pub use brains::{
-    ActionState, ActionView, Assignment, BeliefView, Brains, ConsiderationView, EntryView, FailureView, LayerView,
-    Letter, MOST_PATIENT_LAPS, MessageView, Mind, NodeView, OptionView, Protector, Report, ReportStatus, Source,
-    SubBrainView,
+    ActionState, ActionView, Assignment, BeliefView, Brains, ConsiderationView, EntryView, FailureView, GameMessage,
+    GameMessageKeys, LayerView, MOST_PATIENT_LAPS, MessageView, Mind, NodeView, OptionView, ProtectionReason, Report,
+    ReportKeys, Source, SubBrainView,
 };
 pub use library::{Library, NpcSections};
-pub use state::{Cue, Part, PartNews, PartNotice};
+pub use state::{Part, PartChange, PartNotice, SyncPoint};
 pub use tree::{SyncKind, Tree, TreeForm, TreeKind};
-pub use turn::{GoalAsk, Goals, NoGoals, Pursuit};
+pub use turn::{GoalQuestion, GoalStep, Goals, NoGoals};

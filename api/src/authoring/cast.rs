@@ -1,20 +1,20 @@
 //! `callboard cast`: a preview from files.
 
+use authoring::rehearsal::reasons;
+use authoring::scenario::Moment;
 use serde_json::json;
-use stage::rehearsal::reasons;
-use stage::scenario::Moment;
 use stage::{Diagnostics, Json, Node};
 
-use super::Outcome;
-use super::source::Source;
+use super::CommandResult;
+use super::source::ContentFiles;
 use super::terminal::{self, counted, printable, table};
 
 #[derive(clap::Args)]
-pub(crate) struct Cast {
+pub(crate) struct CastCommand {
     /// The situation's name
     situation: String,
     #[command(flatten)]
-    source: Source,
+    source: ContentFiles,
     /// start: the cast that would start; any: one cast; best: one of highest score; all: every cast; count: their number
     #[arg(long, default_value = "start", value_parser = ["start", "any", "best", "all", "count"])]
     mode: String,
@@ -38,8 +38,8 @@ pub(crate) struct Cast {
     budget: Option<u64>,
 }
 
-impl Cast {
-    pub(super) fn run(self) -> Outcome {
+impl CastCommand {
+    pub(super) fn run(self) -> CommandResult {
         let Some(mut stage) = self.source.stage(self.seed)? else { return Ok(false) };
         if let Some(at) = self.at {
             stage.advance(at.from(stage.now()) - stage.now(), true);

@@ -6,16 +6,16 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, json};
 use stage::{Json, Node};
 
-use super::source::Source;
+use super::source::ContentFiles;
 use super::terminal::{self, pair};
-use super::{Outcome, report};
+use super::{CommandResult, report};
 
 const PROGRESS_STEPS: u64 = 1000;
 
 #[derive(clap::Args)]
 pub(crate) struct Simulate {
     #[command(flatten)]
-    source: Source,
+    source: ContentFiles,
     /// The game time to play on each seed, such as 90m or 2d
     #[arg(long = "for", value_name = "DURATION", default_value = "1d")]
     duration: String,
@@ -29,12 +29,12 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    thresholds: Thresholds,
+    thresholds: ThresholdFlags,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Thresholds (the exit status is 1 if one is not met)")]
-struct Thresholds {
+struct ThresholdFlags {
     /// The most situations that may never fire; manual ones do not count
     #[arg(long, value_name = "N")]
     max_never_fired: Option<u64>,
@@ -59,12 +59,12 @@ struct Thresholds {
 }
 
 impl Simulate {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self) -> CommandResult {
         let Some(stage) = self.source.stage(1)? else { return Ok(false) };
         let style = ProgressStyle::with_template("Rehearsing {wide_bar} {percent}%, {eta} left")
             .expect("the template is valid");
         let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
-        let outcome = stage.rehearse_with(&Node::from_json(&self.request()), &mut |share| {
+        let outcome = authoring::rehearsal::rehearse(&stage, &Node::from_json(&self.request()), &mut |share| {
             bar.set_position((share * PROGRESS_STEPS as f64) as u64);
         });
         drop(bar);

@@ -6,10 +6,10 @@ use std::time::Duration;
 use stage::{Diagnostic, Json, MAX_SAVE, Problem, Stage};
 
 use super::files::Project;
-use super::{check, terminal};
+use super::terminal;
 
 #[derive(clap::Args)]
-pub(super) struct Source {
+pub(super) struct ContentFiles {
     /// Content files or folders. With --url or --save, they are put on top of that world
     #[arg(value_name = "PATH", required_unless_present_any = ["url", "save"])]
     paths: Vec<PathBuf>,
@@ -27,7 +27,7 @@ pub(super) struct Source {
     pub(super) json: bool,
 }
 
-impl Source {
+impl ContentFiles {
     /// The world, or none once the mistakes in its content have been printed.
     pub(super) fn stage(&self, seed: u64) -> Result<Option<Stage>, String> {
         let mut stage = Stage::new("rehearsal", seed, 0);
@@ -71,7 +71,7 @@ impl Source {
 
     fn refuse<T>(&self, project: &Project, mistakes: &[Diagnostic]) -> Option<T> {
         if self.json {
-            check::print_json(mistakes)
+            terminal::print_diagnostics_json(mistakes)
         } else {
             terminal::warn(&project.render(mistakes, &std::io::stderr()))
         }

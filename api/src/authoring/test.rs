@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use authoring::scenario::Suite;
 use serde::Serialize;
 use serde_json::json;
-use stage::scenario::Suite;
 use stage::{Diagnostic, Diagnostics, Node};
 
+use super::CommandResult;
 use super::files::Project;
 use super::terminal::{self, printable};
-use super::{Outcome, check};
 
 #[derive(clap::Args)]
 pub(crate) struct Test {
@@ -26,7 +26,7 @@ pub(crate) struct Test {
 }
 
 #[derive(Serialize)]
-struct Verdict<'a> {
+struct ScenarioResult<'a> {
     file: &'a str,
     title: &'a str,
     passed: bool,
@@ -41,19 +41,19 @@ struct Loaded {
 }
 
 impl Test {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self) -> CommandResult {
         let mut project = Project::read(&self.paths);
         let suites = load_suites(&mut project);
         if !project.unread.is_empty() {
             if self.json {
-                check::print_json(&project.unread)
+                terminal::print_diagnostics_json(&project.unread)
             } else {
                 terminal::print(&project.render(&project.unread, &std::io::stdout()))
             }
             return Ok(false);
         }
         let wanted = self.only.as_deref().unwrap_or_default().to_lowercase();
-        let mut verdicts = Vec::<Verdict>::new();
+        let mut verdicts = Vec::<ScenarioResult>::new();
         for Loaded { file, suite, content } in &suites {
             for scenario in suite
                 .scenarios
@@ -73,7 +73,7 @@ impl Test {
                         terminal::print(&format!("\n{}", project.render(&diagnostics, &std::io::stdout())));
                     }
                 }
-                verdicts.push(Verdict { file, title: &scenario.title, passed, diagnostics });
+                verdicts.push(ScenarioResult { file, title: &scenario.title, passed, diagnostics });
             }
         }
         if verdicts.is_empty() {

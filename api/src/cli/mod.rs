@@ -28,7 +28,7 @@ enum Command {
     /// Run the server: the HTTP API and the console
     Serve(Box<options::Serve>),
     #[command(flatten)]
-    Authoring(crate::authoring::Command),
+    Authoring(crate::authoring::AuthoringCommand),
     /// Create, list and revoke the tokens that a server accepts
     Token(token::Token),
     /// Print the OpenAPI document
@@ -36,7 +36,7 @@ enum Command {
 }
 
 /// What ends a command with status 1.
-type Failure = Box<dyn std::error::Error>;
+type CommandFailure = Box<dyn std::error::Error>;
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
@@ -49,7 +49,9 @@ fn run(command: Command) -> ExitCode {
         Command::Authoring(command) => return command.run(),
         Command::Serve(options) => block_on(serve::run(*options)),
         Command::Token(token) => block_on(token.run()),
-        Command::Openapi => crate::routes::openapi().to_pretty_json().map(|text| say(&text)).map_err(Failure::from),
+        Command::Openapi => {
+            serde_json::to_string_pretty(&crate::routes::openapi()).map(|text| say(&text)).map_err(CommandFailure::from)
+        }
     };
     outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|failure| {
         let _ = writeln!(std::io::stderr(), "error: {failure}");
@@ -57,7 +59,7 @@ fn run(command: Command) -> ExitCode {
     })
 }
 
-fn block_on(work: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
+fn block_on(work: impl Future<Output = Result<(), CommandFailure>>) -> Result<(), CommandFailure> {
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK).build()?;
     let outcome = runtime.block_on(work);
     // A rehearsal that nobody waits for must not keep the process alive.

@@ -11,7 +11,7 @@ use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
 use super::options::Serve;
-use super::{Failure, lifetime, load, logs, say};
+use super::{CommandFailure, lifetime, load, logs, say};
 use crate::access::Tokens;
 use crate::http::{Bodies, MAX_LISTENERS, Server};
 use crate::metrics::Metrics;
@@ -23,7 +23,7 @@ use crate::worlds::{Settings, Worlds};
 const GRACE: Duration = Duration::from_secs(10);
 const BACKLOG: u32 = 4096;
 
-pub(super) async fn run(options: Serve) -> Result<(), Failure> {
+pub(super) async fn run(options: Serve) -> Result<(), CommandFailure> {
     logs::start(options.log_format);
     let mut stop_requests = lifetime::stop_requests(options.exit_with_parent)?;
     // Each client takes a file descriptor, and the usual soft limit is 1,024.
@@ -55,7 +55,7 @@ pub(super) async fn run(options: Serve) -> Result<(), Failure> {
     Ok(())
 }
 
-async fn start(options: &Serve) -> Result<(TcpListener, Arc<Server>), Failure> {
+async fn start(options: &Serve) -> Result<(TcpListener, Arc<Server>), CommandFailure> {
     let listener =
         bind(&options.listen).await.map_err(|error| format!("cannot listen on {}: {error}", options.listen))?;
     let address = listener.local_addr()?;

@@ -3,8 +3,8 @@
 use clap::{Args, Subcommand};
 
 use super::options::{Database, world_id};
-use super::{Failure, say};
-use crate::access::{self, Scope};
+use super::{CommandFailure, say};
+use crate::access::{self, TokenScope};
 use crate::store::{Durability, Error, Store};
 
 #[derive(Args)]
@@ -12,11 +12,11 @@ pub(super) struct Token {
     #[command(flatten)]
     database: Database,
     #[command(subcommand)]
-    action: Action,
+    action: TokenAction,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum TokenAction {
     /// Print a new token. It is shown only this once, and from now on every caller needs one
     Create {
         /// What to call it, such as `build-server`
@@ -24,7 +24,7 @@ enum Action {
         name: String,
         /// What it may change; may be repeated
         #[arg(long, required = true, value_enum, value_delimiter = ',')]
-        scope: Vec<Scope>,
+        scope: Vec<TokenScope>,
         /// The one world that it is for [default: all]
         #[arg(long, value_name = "ID", value_parser = world_id)]
         world: Option<String>,
@@ -40,7 +40,7 @@ fn name(text: &str) -> Result<String, &'static str> {
 }
 
 impl Token {
-    pub(super) async fn run(self) -> Result<(), Failure> {
+    pub(super) async fn run(self) -> Result<(), CommandFailure> {
         let store = Store::open(&self.database.db, Durability::Full, None).await;
         let store = store.map_err(|error| format!("cannot open the database: {error}"))?;
         let outcome = self.action.run(&store).await;
@@ -49,8 +49,8 @@ impl Token {
     }
 }
 
-impl Action {
-    async fn run(self, store: &Store) -> Result<(), Failure> {
+impl TokenAction {
+    async fn run(self, store: &Store) -> Result<(), CommandFailure> {
         match self {
             Self::Create { name, scope, world } => {
                 let (secret, row) = access::mint(name, &scope, world);

@@ -8,8 +8,8 @@ use stage::{Stage, Time};
 use tokio::time::MissedTickBehavior;
 use utoipa::ToSchema;
 
-use super::desk::Desk;
-use super::{Services, Slot};
+use super::guard::WorldGuard;
+use super::{Services, WorldHandle};
 use crate::refusal::Result;
 use crate::store::{ClockSetting, Receipt};
 
@@ -40,7 +40,7 @@ impl Clock {
     }
 }
 
-impl Desk {
+impl WorldGuard {
     pub(super) async fn set_clock(
         &mut self,
         rate: Option<f64>,
@@ -48,38 +48,37 @@ impl Desk {
         receipt: impl FnOnce(&Clock) -> Option<Receipt>,
     ) -> Result<Clock> {
         let services = self.services().clone();
-        let resident = self.resident().await?;
-        let setting =
-            ClockSetting { rate: rate.or(resident.clock.rate), paused: paused.unwrap_or(resident.clock.paused) };
-        let clock = Clock::new(&resident.stage, setting, &services);
+        let loaded = self.loaded().await?;
+        let setting = ClockSetting { rate: rate.or(loaded.clock.rate), paused: paused.unwrap_or(loaded.clock.paused) };
+        let clock = Clock::new(&loaded.stage, setting, &services);
         let receipt = receipt(&clock);
-        if let Err(error) = services.store.set_clock(&resident.lease, setting, receipt.as_ref()).await {
+        if let Err(error) = services.store.set_clock(&loaded.lease, setting, receipt.as_ref()).await {
             self.evict();
             return Err(error.into());
         }
-        resident.clock = setting;
-        self.slot.forget_view();
+        loaded.clock = setting;
+        self.handle.forget_view();
         self.drive_clock();
         Ok(clock)
     }
 
     /// Game seconds per second, if the world is in memory and its clock runs.
     fn running_rate(&self) -> Option<f64> {
-        let resident = self.seat.resident.as_ref()?;
-        let Clock { rate, paused, .. } = Clock::new(&resident.stage, resident.clock, self.services());
+        let loaded = self.cell.loaded.as_ref()?;
+        let Clock { rate, paused, .. } = Clock::new(&loaded.stage, loaded.clock, self.services());
         (rate > 0.0 && !paused).then_some(rate)
     }
 
     pub(super) fn drive_clock(&mut self) {
-        if !self.seat.ticking && self.running_rate().is_some() {
-            self.seat.ticking = true;
-            tokio::spawn(drive(self.slot.clone()));
+        if !self.cell.ticking && self.running_rate().is_some() {
+            self.cell.ticking = true;
+            tokio::spawn(drive(self.handle.clone()));
         }
     }
 
     /// Advances the world by what `elapsed` is worth. False if its clock no longer runs here.
     async fn tick(&mut self, elapsed: Duration, owed_millis: &mut f64) -> Result<bool> {
-        match self.resident().await {
+        match self.loaded().await {
             Err(refusal) if refusal.status() == 503 => return Err(refusal),
             Err(_) => return Ok(false),
             Ok(_) => {}
@@ -97,26 +96,26 @@ impl Desk {
     }
 }
 
-async fn drive(slot: Arc<Slot>) {
+async fn drive(handle: Arc<WorldHandle>) {
     let mut ticks = tokio::time::interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut last, mut owed_millis) = (Instant::now(), 0.0);
     loop {
         ticks.tick().await;
-        let mut desk = Desk::wait_for(slot.clone()).await;
-        if *slot.services.stopping.borrow() {
+        let mut guard = WorldGuard::wait_for(handle.clone()).await;
+        if *handle.services.stopping.borrow() {
             return;
         }
         let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed();
-        match desk.tick(elapsed, &mut owed_millis).await {
+        match guard.tick(elapsed, &mut owed_millis).await {
             Ok(true) => {}
             Ok(false) => {
-                desk.seat.ticking = false;
+                guard.cell.ticking = false;
                 return;
             }
             Err(error) => {
-                drop(desk);
-                tracing::warn!(world = slot.id, %error, "the clock missed a tick");
+                drop(guard);
+                tracing::warn!(world = handle.id, %error, "the clock missed a tick");
                 tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
             }
         }

@@ -1,13 +1,13 @@
 //! The worlds that this process has in memory.
 //!
-//! Each has one desk, at which one request at a time sits: a write until it is committed, a read only long enough to
+//! One request at a time holds a world's guard: a write until it is committed, a read only long enough to
 //! take a clone. Game logic runs on blocking threads, never on the executor.
 
 mod clock;
-mod desk;
-mod lanes;
-mod resident;
-mod slot;
+mod guard;
+mod handle;
+mod loaded;
+mod pools;
 #[cfg(test)]
 mod tests;
 mod upkeep;
@@ -17,10 +17,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use clock::{Clock, MAX_RATE};
-use lanes::Lanes;
-pub use lanes::{Lane, STACK};
-use resident::{Journal, Resident};
-pub use slot::Slot;
+pub use handle::WorldHandle;
+use loaded::{Journal, LoadedWorld};
+use pools::Pools;
+pub use pools::{STACK, Workload};
 use stage::Stage;
 use tokio::sync::watch;
 
@@ -43,13 +43,13 @@ struct Services {
     store: Arc<Store>,
     metrics: Arc<Metrics>,
     settings: Settings,
-    lanes: Lanes,
+    pools: Pools,
     stopping: watch::Sender<bool>,
 }
 
 pub struct Worlds {
     services: Arc<Services>,
-    slots: Mutex<HashMap<String, Arc<Slot>>>,
+    handles: Mutex<HashMap<String, Arc<WorldHandle>>>,
 }
 
 /// Whether a world could have this id. It must survive a URL, a log line and both databases.
@@ -59,23 +59,23 @@ pub fn is_id(id: &str) -> bool {
 
 impl Worlds {
     pub fn start(store: Arc<Store>, metrics: Arc<Metrics>, settings: Settings) -> Arc<Self> {
-        let lanes = Lanes::new(metrics.clone());
-        let services = Arc::new(Services { store, metrics, settings, lanes, stopping: watch::Sender::new(false) });
-        let worlds = Arc::new(Self { services, slots: Mutex::default() });
+        let pools = Pools::new(metrics.clone());
+        let services = Arc::new(Services { store, metrics, settings, pools, stopping: watch::Sender::new(false) });
+        let worlds = Arc::new(Self { services, handles: Mutex::default() });
         tokio::spawn(upkeep::unload_idle(worlds.clone()));
         tokio::spawn(upkeep::adopt_running(worlds.clone()));
         worlds
     }
 
     /// The place of a world, which is loaded, or found missing, when it is first used.
-    pub fn slot(&self, id: &str) -> Result<Arc<Slot>> {
+    pub fn handle(&self, id: &str) -> Result<Arc<WorldHandle>> {
         if !is_id(id) {
             return Err(Refusal::unknown_world());
         }
-        let mut slots = self.slots.lock().expect("no holder panics");
-        let slot = slots.entry(id.into()).or_insert_with(|| Slot::new(id, self.services.clone()));
-        slot.touch();
-        Ok(slot.clone())
+        let mut handles = self.handles.lock().expect("no holder panics");
+        let handle = handles.entry(id.into()).or_insert_with(|| WorldHandle::new(id, self.services.clone()));
+        handle.touch();
+        Ok(handle.clone())
     }
 
     /// Stores `stage` as a new world.
@@ -86,7 +86,7 @@ impl Worlds {
         clock: ClockSetting,
         receipt: Option<Receipt>,
     ) -> Result<()> {
-        let Services { store, settings, lanes, .. } = &*self.services;
+        let Services { store, settings, pools, .. } = &*self.services;
         if store.exists(id).await? {
             return Err(store::Error::Exists.into());
         }
@@ -94,17 +94,17 @@ impl Worlds {
             let detail = format!("there are {} worlds already; delete one, or raise --max-worlds", settings.max_worlds);
             return Err(Refusal::new(409, "too_many_worlds", detail));
         }
-        let copied = lanes.run(Lane::Bulk, move || {
+        let copied = pools.run(Workload::Bulk, move || {
             stage.take_batch();
             Ok((Snapshot::of(&stage.snapshot()), stage))
         });
         let (snapshot, stage) = copied.await?;
-        self.slot(id)?
-            .at_desk(|mut desk| async move {
-                let lease = desk.services().store.create(&desk.slot.id, &snapshot, clock, receipt.as_ref()).await?;
+        self.handle(id)?
+            .with_guard(|mut guard| async move {
+                let lease = guard.services().store.create(&guard.handle.id, &snapshot, clock, receipt.as_ref()).await?;
                 let journal = Journal::after_snapshot(0, snapshot.size());
-                desk.seat(Resident::new(stage, lease, clock, journal, desk.services()));
-                tracing::info!(world = desk.slot.id, "created");
+                guard.cell(LoadedWorld::new(stage, lease, clock, journal, guard.services()));
+                tracing::info!(world = guard.handle.id, "created");
                 Ok(())
             })
             .await
@@ -113,23 +113,23 @@ impl Worlds {
     /// Runs work that needs no world in one of the pools.
     pub async fn run<T: Send + 'static>(
         &self,
-        lane: Lane,
+        workload: Workload,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.services.lanes.run(lane, work).await
+        self.services.pools.run(workload, work).await
     }
 
     /// Stops the clocks and ends every wait. Requests under way still finish.
     pub fn stop(&self) {
         self.services.stopping.send_replace(true);
-        self.all().iter().for_each(|slot| slot.announce());
+        self.all().iter().for_each(|handle| handle.announce());
     }
 
     pub fn is_stopping(&self) -> bool {
         *self.services.stopping.borrow()
     }
 
-    fn all(&self) -> Vec<Arc<Slot>> {
-        self.slots.lock().expect("no holder panics").values().cloned().collect()
+    fn all(&self) -> Vec<Arc<WorldHandle>> {
+        self.handles.lock().expect("no holder panics").values().cloned().collect()
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use tokio::time::sleep;
 
-use super::desk::Desk;
-use super::{Slot, Worlds};
+use super::guard::WorldGuard;
+use super::{WorldHandle, Worlds};
 
 const UNLOAD_EVERY: Duration = Duration::from_millis(500);
 const ADOPT_EVERY: Duration = Duration::from_secs(2);
@@ -17,26 +17,26 @@ pub(super) async fn unload_idle(worlds: Arc<Worlds>) {
     loop {
         sleep(UNLOAD_EVERY).await;
         worlds.all().into_iter().for_each(unload_if_idle);
-        let is_vacant = |slot: &Arc<Slot>| {
-            Arc::strong_count(slot) == 1 && slot.seat.try_lock().is_ok_and(|seat| seat.resident.is_none())
+        let is_vacant = |handle: &Arc<WorldHandle>| {
+            Arc::strong_count(handle) == 1 && handle.cell.try_lock().is_ok_and(|cell| cell.loaded.is_none())
         };
-        worlds.slots.lock().expect("no holder panics").retain(|_, slot| !is_vacant(slot));
+        worlds.handles.lock().expect("no holder panics").retain(|_, handle| !is_vacant(handle));
     }
 }
 
-fn unload_if_idle(slot: Arc<Slot>) {
-    let Ok(seat) = slot.seat.clone().try_lock_owned() else { return };
-    let Some(lease) = seat.resident.as_ref().map(|resident| resident.lease.clone()) else { return };
-    let in_use = seat.ticking || slot.has_listeners() || slot.idle_for() < slot.services.settings.unload_after;
+fn unload_if_idle(handle: Arc<WorldHandle>) {
+    let Ok(cell) = handle.cell.clone().try_lock_owned() else { return };
+    let Some(lease) = cell.loaded.as_ref().map(|loaded| loaded.lease.clone()) else { return };
+    let in_use = cell.ticking || handle.has_listeners() || handle.idle_for() < handle.services.settings.unload_after;
     if in_use && lease.is_held() {
         return;
     }
-    let mut desk = Desk { slot, seat };
+    let mut guard = WorldGuard { handle, cell };
     tokio::spawn(async move {
-        desk.evict();
-        match desk.services().store.release(&lease).await {
-            Ok(()) => tracing::info!(world = desk.slot.id, "unloaded"),
-            Err(error) => tracing::warn!(world = desk.slot.id, %error, "unloaded, but still this node's"),
+        guard.evict();
+        match guard.services().store.release(&lease).await {
+            Ok(()) => tracing::info!(world = guard.handle.id, "unloaded"),
+            Err(error) => tracing::warn!(world = guard.handle.id, %error, "unloaded, but still this node's"),
         }
     });
 }
@@ -46,8 +46,8 @@ pub(super) async fn adopt_running(worlds: Arc<Worlds>) {
     let (services, mut unreadable) = (&worlds.services, HashSet::new());
     while !worlds.is_stopping() {
         for id in services.store.unattended(services.settings.clock_rate).await.unwrap_or_default() {
-            let Some(slot) = worlds.slot(&id).ok().filter(|_| !unreadable.contains(&id)) else { continue };
-            let loaded = slot.at_desk(|mut desk| async move { desk.resident().await.map(drop) }).await;
+            let Some(handle) = worlds.handle(&id).ok().filter(|_| !unreadable.contains(&id)) else { continue };
+            let loaded = handle.with_guard(|mut guard| async move { guard.loaded().await.map(drop) }).await;
             if loaded.is_err_and(|refusal| matches!(refusal.status(), 409 | 500)) {
                 unreadable.insert(id);
             }

@@ -1,6 +1,6 @@
 //! The village's `get_in`, with the test in the place of the NPC's brain.
 
-use npc_runtime::{GoalAsk, Goals, Pursuit};
+use npc_runtime::{GoalQuestion, GoalStep, Goals};
 use world_model::testing::entity;
 use world_model::{Json, Name, Reads, Time, Value};
 
@@ -41,15 +41,15 @@ impl Pursuer {
     fn next(&mut self, last: Option<bool>) -> String {
         let (world, reads) = (&self.rig.world, &mut Reads::default());
         let (edition, npc) = (&world.schema().edition, entity(world, "ada"));
-        let ask = GoalAsk { edition, goal: &self.goal, npc, args: &self.args, memo: &mut self.memo, last, reads };
+        let ask = GoalQuestion { edition, goal: &self.goal, npc, args: &self.args, memo: &mut self.memo, last, reads };
         match self.rig.content.pursue(world, ask) {
-            Pursuit::Run { tree, args } => {
+            GoalStep::Run { tree, args } => {
                 let target = args.last().map(|arg| world.id(arg.entity()).to_string());
                 format!("{} {}", tree.key().split('/').nth(3).unwrap(), target.unwrap_or_default())
             }
-            Pursuit::Wait { until } => format!("wait until {until}"),
-            Pursuit::Succeeded => "succeeded".into(),
-            Pursuit::Failed(why) => why,
+            GoalStep::Wait { until } => format!("wait until {until}"),
+            GoalStep::Succeeded => "succeeded".into(),
+            GoalStep::Failed(why) => why,
         }
     }
 }

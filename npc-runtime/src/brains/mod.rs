@@ -21,8 +21,8 @@ mod views;
 
 use alarms::{Alarms, WakeReason};
 pub use assignment::{ActionState, ActionView, Assignment, Source};
-pub use inputs::{Letter, Report, ReportStatus};
-pub use protector::Protector;
+pub use inputs::{GameMessage, GameMessageKeys, Report, ReportKeys};
+pub use protector::ProtectionReason;
 use score_cache::ScoreCache;
 pub use timed_waits::MOST_PATIENT_LAPS;
 pub use views::{

@@ -5,18 +5,22 @@ use std::sync::Arc;
 use world_model::{EntityId, Value, World};
 
 use super::{Brains, WakeReason};
-use crate::state::{Cue, Part, PartNews, PartNotice, PartState};
+use crate::state::{Part, PartChange, PartNotice, PartState, SyncPoint};
 use crate::tree::Tree;
 
 impl Brains {
     /// Gives an NPC a part. Unless it is an overlay, it takes the NPC from any other that is not.
     ///
-    /// Every part ends in exactly one `PartNews::Left`, and its scene's board must stay open until then.
+    /// Every part ends in exactly one `PartChange::Left`, and its scene's board must stay open until then.
     pub fn assign(&mut self, world: &World, npc: EntityId, part: Part) {
         let before = self.brain(npc).and_then(|brain| brain.layers.scene()).map(|playing| playing.part.scene);
         if let Some(scene) = before.filter(|_| !part.overlay) {
             self.dismiss(world, npc, scene);
-            self.shared.notices.push(PartNotice { npc, scene, news: PartNews::Taken("another scene took it".into()) });
+            self.shared.notices.push(PartNotice {
+                npc,
+                scene,
+                news: PartChange::Taken("another scene took it".into()),
+            });
         }
         let mut open = self.open(npc);
         open.brain.layers.parts.reserve_exact(1);
@@ -41,7 +45,7 @@ impl Brains {
     }
 
     /// The barrier or turn that the part has reached.
-    pub fn cue(&self, npc: EntityId, scene: u64) -> Option<&Cue> {
+    pub fn cue(&self, npc: EntityId, scene: u64) -> Option<&SyncPoint> {
         self.playing(npc, scene)?.cue.as_ref()
     }
 
@@ -73,7 +77,7 @@ impl Brains {
 
     /// News of a tree that has been replaced would be taken for news of the next.
     fn drop_news(&mut self, npc: EntityId, scene: u64) {
-        let is_final = |news: &PartNews| matches!(news, PartNews::Taken(_) | PartNews::Left);
+        let is_final = |news: &PartChange| matches!(news, PartChange::Taken(_) | PartChange::Left);
         self.shared.notices.retain(|notice| (notice.npc, notice.scene) != (npc, scene) || is_final(&notice.news));
     }
 }

@@ -6,7 +6,7 @@ use super::Brains;
 
 /// The reason for `World::protection`.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Protector {
+pub enum ProtectionReason {
     LowDetail,
     /// One that is above scenes.
     SubBrain(Name),
@@ -15,19 +15,19 @@ pub enum Protector {
 }
 
 impl Brains {
-    pub fn protector(&self, world: &World, npc: EntityId) -> Option<Protector> {
+    pub fn protector(&self, world: &World, npc: EntityId) -> Option<ProtectionReason> {
         let brain = self.brain(npc)?;
         if brain.layers.dormant.is_some() {
-            return Some(Protector::LowDetail);
+            return Some(ProtectionReason::LowDetail);
         }
         if let Some(waiting_sub_brain) =
             brain.layers.waiting_sub_brain.as_ref().filter(|waiting_sub_brain| waiting_sub_brain.above_scenes)
         {
-            return Some(Protector::SubBrain(waiting_sub_brain.name.clone()));
+            return Some(ProtectionReason::SubBrain(waiting_sub_brain.name.clone()));
         }
         let entries = brain.active.iter().map(|active| self.schedule_queries.entry(*active));
         let (schedule, entry) = entries.max_by_key(|(_, entry)| entry.protection)?;
         let end = entry.window.next_edge(world.now()).min(self.schedule_queries.on_until(schedule, npc));
-        (entry.protection != i64::MIN).then(|| Protector::Schedule(schedule.name.clone(), end))
+        (entry.protection != i64::MIN).then(|| ProtectionReason::Schedule(schedule.name.clone(), end))
     }
 }

@@ -8,8 +8,8 @@ use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
 use crate::state::{
-    BackOff, ChosenTask, Cue, Doorway, Dormant, FailedTargets, FailureNote, NodeStage, PartNotice, PartStage, Progress,
-    QueueEntry, ReturningAsker, RunState, Seat, WaitingSubBrain, Walk,
+    BackOff, ChosenTask, Doorway, Dormant, FailedTargets, FailureNote, NodeStage, PartNotice, PartStage, Progress,
+    QueueEntry, ReturningAsker, RunState, Seat, SyncPoint, WaitingSubBrain, Walk,
 };
 
 /// One for each brain, by its entity's number.
@@ -139,7 +139,7 @@ pub(super) struct StoredPart {
     #[serde(default, skip_serializing_if = "is_default")]
     pub stopping: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cue: Option<Cue>,
+    pub cue: Option<SyncPoint>,
 }
 
 #[derive(Serialize, Deserialize)]

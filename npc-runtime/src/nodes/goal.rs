@@ -5,7 +5,7 @@ use world_model::{Formula, Name, Node, Scope, Time, Type, Value};
 
 use crate::state::{CalledTree, NodeStage, TreeRun};
 use crate::tree::{ChildWaits, EndsWhen, GoalCall, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Syntax, Traits};
-use crate::turn::{Behaviour, GoalAsk, Lookahead, NodeStatus, Pursuit, Tick, WHOLE};
+use crate::turn::{Behaviour, GoalQuestion, GoalStep, Lookahead, NodeStatus, Tick, WHOLE};
 
 /// What a question to the planner counts as.
 const ASK_WORK: u32 = 200;
@@ -73,28 +73,28 @@ impl Tick<'_, '_> {
             self.frame(id).phase = NodeStage::Running;
             let pursuit = self.ask(id, goal, kept, last);
             match (pursuit, self.rule(id)) {
-                (Pursuit::Run { tree, args }, Some(run))
+                (GoalStep::Run { tree, args }, Some(run))
                     if tree.key() == run.tree.key() && self.same(&run.state.variables[1..], &args) =>
                 {
                     return NodeStatus::Running;
                 }
                 (_, Some(_)) if self.turn.is_exhausted() => return NodeStatus::Running,
                 (_, Some(_)) => self.frame(id).phase = NodeStage::Stopping,
-                (Pursuit::Run { tree, args }, None) => {
+                (GoalStep::Run { tree, args }, None) => {
                     self.set_rule(id, Some(TreeRun::new(&tree, self.turn.me, args)));
                     if self.turn.is_tired() {
                         self.hold_back(id);
                     }
                 }
-                (Pursuit::Wait { until }, None) => {
+                (GoalStep::Wait { until }, None) => {
                     self.turn.waits_for(until.max(self.turn.now + Time::TICK));
                     return NodeStatus::Running;
                 }
-                (Pursuit::Succeeded, None) => {
+                (GoalStep::Succeeded, None) => {
                     self.end_call(id);
                     return NodeStatus::Success;
                 }
-                (Pursuit::Failed(reason), None) => {
+                (GoalStep::Failed(reason), None) => {
                     self.end_call(id);
                     return self.mishap(id, format!("failed: {reason}"));
                 }
@@ -118,13 +118,13 @@ impl Tick<'_, '_> {
         }
     }
 
-    fn ask(&mut self, id: NodeId, goal: &Name, kept: usize, last: Option<bool>) -> Pursuit {
+    fn ask(&mut self, id: NodeId, goal: &Name, kept: usize, last: Option<bool>) -> GoalStep {
         let Some(call) = self.state.calls.iter_mut().find(|call| call.node == id) else {
-            return Pursuit::Failed("its plan was lost".into());
+            return GoalStep::Failed("its plan was lost".into());
         };
         self.turn.spend(ASK_WORK);
         let (memo, args) = (&mut **call.memo.get_or_insert_default(), self.state.variables[kept].items());
         let (edition, npc, reads) = (self.tree.edition(), self.turn.me, &mut self.turn.wake.reads);
-        self.turn.goals.pursue(self.turn.world, GoalAsk { edition, goal, npc, args, memo, last, reads })
+        self.turn.goals.pursue(self.turn.world, GoalQuestion { edition, goal, npc, args, memo, last, reads })
     }
 }

@@ -3,7 +3,7 @@
 use world_model::document::forms::{Or, Word};
 use world_model::{Name, Node};
 
-use crate::state::{Cue, Frame, NodeStage};
+use crate::state::{Frame, NodeStage, SyncPoint};
 use crate::tree::{
     ChildWaits, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, SyncKind, Syncing, Syntax, Traits, TreeForm, TreeKind,
 };
@@ -66,7 +66,7 @@ impl Behaviour for Syncing {
         // A part has one cue at a time, so one in another branch waits for it.
         if tick.frame(id).phase == NodeStage::Start && tick.turn.cue.is_none() {
             (tick.turn.cue, tick.turn.cue_moved) =
-                (Some(Cue { kind: self.0, name: self.1.clone(), released: false }), true);
+                (Some(SyncPoint { kind: self.0, name: self.1.clone(), released: false }), true);
             tick.frame(id).phase = NodeStage::Waiting;
         }
         if tick.frame(id).phase == NodeStage::Waiting && tick.turn.cue.as_ref().is_some_and(|cue| cue.released) {

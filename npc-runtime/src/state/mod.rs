@@ -18,7 +18,7 @@ pub(crate) use brain::{
 pub(crate) use failed_targets::{FailedTargets, TargetUse};
 pub(crate) use inboxes::{Inboxes, Message};
 pub(crate) use node_failure::NodeFailure;
-pub use part::{Cue, Part, PartNews, PartNotice};
+pub use part::{Part, PartChange, PartNotice, SyncPoint};
 pub(crate) use part::{PartStage, PartState};
 pub(crate) use queues::{QueueEntry, Queues, ReturningAsker};
 pub(crate) use run::{CalledTree, Frame, NodeStage, Seat, TreeRun, TreeState};

@@ -27,7 +27,7 @@ pub struct Part {
 
 /// The barrier or turn that a part has reached.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cue {
+pub struct SyncPoint {
     pub kind: SyncKind,
     pub name: Name,
     /// Whether the scene has let it go on. A turn stays released until it is over.
@@ -37,7 +37,7 @@ pub struct Cue {
 /// What a part has to tell its scene.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum PartNews {
+pub enum PartChange {
     Succeeded,
     /// With the reason.
     Failed(String),
@@ -53,7 +53,7 @@ pub enum PartNews {
 pub struct PartNotice {
     pub npc: EntityId,
     pub scene: u64,
-    pub news: PartNews,
+    pub news: PartChange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +72,7 @@ pub(crate) struct PartState {
     pub presence: PartStage,
     pub run: Option<TreeRun>,
     pub stopping: bool,
-    pub cue: Option<Cue>,
+    pub cue: Option<SyncPoint>,
 }
 
 impl PartState {

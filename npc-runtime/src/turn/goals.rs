@@ -7,7 +7,7 @@ use world_model::{EntityId, Json, Name, Reads, Time, Value, World};
 use crate::tree::Tree;
 
 /// A `goal` node's question. It is asked at the start, when a tree ends, and at every other turn of its NPC.
-pub struct GoalAsk<'a> {
+pub struct GoalQuestion<'a> {
     /// That of the tree which holds the node.
     pub edition: &'a Name,
     pub goal: &'a Name,
@@ -23,7 +23,7 @@ pub struct GoalAsk<'a> {
 
 /// The answer. Anything but the tree that is running, with the same arguments, stops that tree and is asked for again.
 #[derive(Clone, Debug)]
-pub enum Pursuit {
+pub enum GoalStep {
     Run {
         tree: Arc<Tree>,
         args: Vec<Value>,
@@ -38,14 +38,14 @@ pub enum Pursuit {
 
 /// Plans for `goal` nodes.
 pub trait Goals {
-    fn pursue(&self, world: &World, ask: GoalAsk<'_>) -> Pursuit;
+    fn pursue(&self, world: &World, ask: GoalQuestion<'_>) -> GoalStep;
 }
 
 /// For a world with no planner: every goal fails.
 pub struct NoGoals;
 
 impl Goals for NoGoals {
-    fn pursue(&self, _: &World, _: GoalAsk<'_>) -> Pursuit {
-        Pursuit::Failed("there is no planner".into())
+    fn pursue(&self, _: &World, _: GoalQuestion<'_>) -> GoalStep {
+        GoalStep::Failed("there is no planner".into())
     }
 }

@@ -10,7 +10,7 @@ use super::suspend::suspend;
 use super::{NodeStatus, STALLED, TURN_WORK, TreeContext, Turn, back_off, is_away};
 use crate::library::{SubBrain, Task};
 use crate::state::{
-    BackOff, ChosenTask, FailureNote, Inboxes, Layers, PartNews, RunState, SuspendedTask, TargetUse, TreeRun,
+    BackOff, ChosenTask, FailureNote, Inboxes, Layers, PartChange, RunState, SuspendedTask, TargetUse, TreeRun,
     WaitingSubBrain, Work,
 };
 
@@ -243,7 +243,7 @@ impl Turn<'_> {
             if let Some(run) = &mut playing.run {
                 self.enter(run, context).discard(WHOLE);
             }
-            self.tell(&playing, PartNews::Left);
+            self.tell(&playing, PartChange::Left);
         }
         layers.waiting_sub_brain = None;
     }

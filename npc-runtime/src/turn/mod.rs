@@ -19,7 +19,7 @@ mod walks;
 use std::sync::Arc;
 
 pub(crate) use behaviour::{Behaviour, Lookahead};
-pub use goals::{GoalAsk, Goals, NoGoals, Pursuit};
+pub use goals::{GoalQuestion, GoalStep, Goals, NoGoals};
 pub(crate) use seats::{ObjectAnswer, OfferRound};
 pub(crate) use stop::WHOLE;
 use tick::TreeContext;
@@ -28,7 +28,7 @@ pub(crate) use walks::must_walk;
 use world_model::{Cause, EntityId, Event, Reads, Rng, Time, Value, World};
 
 use crate::schedule_queries::ScheduleQueries;
-use crate::state::{Cue, FailureNote, SharedRunState, SharedState, Wake};
+use crate::state::{FailureNote, SharedRunState, SharedState, SyncPoint, Wake};
 
 /// The work at one instant after which an NPC's loops pause. Each node visited counts 1.
 const TIRED: u32 = 20_000;
@@ -64,7 +64,7 @@ pub(crate) struct Turn<'t> {
     /// Whether something that was read has changed, as against time having passed.
     pub nudged: bool,
     /// The cue of the part that is running, and whether it has changed.
-    pub cue: Option<Cue>,
+    pub cue: Option<SyncPoint>,
     pub cue_moved: bool,
     /// How many orders have gone to the game in this turn, and how many messages have been taken.
     pub acts: u32,

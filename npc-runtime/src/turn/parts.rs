@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::stop::WHOLE;
 use super::{NodeStatus, TreeContext, Turn};
-use crate::state::{Layers, PartNews, PartNotice, PartStage, PartState, TreeRun};
+use crate::state::{Layers, PartChange, PartNotice, PartStage, PartState, TreeRun};
 
 impl PartState {
     pub(super) fn context(&self) -> TreeContext {
@@ -19,7 +19,7 @@ impl PartState {
 }
 
 impl Turn<'_> {
-    pub(super) fn tell(&mut self, playing: &PartState, news: PartNews) {
+    pub(super) fn tell(&mut self, playing: &PartState, news: PartChange) {
         self.shared.notices.push(PartNotice { npc: self.me, scene: playing.part.scene, news });
     }
 
@@ -27,7 +27,7 @@ impl Turn<'_> {
     pub(super) fn take_from_scenes(&mut self, layers: &mut Layers, reason: impl Fn() -> String) {
         for playing in layers.parts.iter_mut().filter(|playing| playing.is_in()) {
             playing.dismiss();
-            self.tell(playing, PartNews::Taken(reason()));
+            self.tell(playing, PartChange::Taken(reason()));
         }
     }
 
@@ -43,7 +43,7 @@ impl Turn<'_> {
             };
             let Some(tree) = next else {
                 if !playing.is_in() {
-                    self.tell(playing, PartNews::Left);
+                    self.tell(playing, PartChange::Left);
                 }
                 return !playing.is_in();
             };
@@ -64,10 +64,10 @@ impl Turn<'_> {
             let mut tick = self.enter(run, context);
             news = match tick.run() {
                 NodeStatus::Running => None,
-                NodeStatus::Success => Some(PartNews::Succeeded),
+                NodeStatus::Success => Some(PartChange::Succeeded),
                 NodeStatus::Failure => {
                     let failure = Arc::new(tick.failure());
-                    Some(PartNews::Failed(self.body.failure.insert(failure).reason.clone()))
+                    Some(PartChange::Failed(self.body.failure.insert(failure).reason.clone()))
                 }
             };
             playing.cue = self.cue.take();
@@ -76,7 +76,7 @@ impl Turn<'_> {
         }
         let over = news.is_some() || (playing.stopping && self.enter(run, context).stop(WHOLE));
         if std::mem::take(&mut self.cue_moved) {
-            self.tell(playing, PartNews::Cue);
+            self.tell(playing, PartChange::Cue);
         }
         if let Some(news) = news.filter(|_| playing.is_in()) {
             self.tell(playing, news);

@@ -1,12 +1,12 @@
 //! Holds, sub-brains, parts in scenes, messages, and tasks that resume.
 
-use npc_runtime::{PartNews, Source, SyncKind};
+use npc_runtime::{PartChange, Source, SyncKind};
 
 use crate::town::Town;
 
 const TIDY: &str = "{with_cleanup: {run: {do: a}, cleanup: {do: tidy}}}";
 
-fn news(town: &mut Town) -> Vec<PartNews> {
+fn news(town: &mut Town) -> Vec<PartChange> {
     town.brains.take_notices().into_iter().map(|notice| notice.news).collect()
 }
 
@@ -29,7 +29,7 @@ fn a_scene_waits_for_the_task_and_the_next_task_for_the_role_cleanup() {
     town.settle();
     assert_eq!([town.cancelled("b"), town.succeed("c")], ["c", "say bye"]);
     assert_eq!(news(&mut town), []);
-    assert_eq!((town.succeed("say"), news(&mut town)), ("a".into(), vec![PartNews::Left]));
+    assert_eq!((town.succeed("say"), news(&mut town)), ("a".into(), vec![PartChange::Left]));
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn an_overlay_runs_beside_the_task() {
     let mut town = Town::embodied(TIDY);
     town.cast("ada", 1, "{do: b}", None, true);
     assert_eq!([town.doing("ada"), town.task("ada"), town.succeed("b")], ["a, b", "t", "a"]);
-    assert_eq!(news(&mut town), [PartNews::Succeeded]);
+    assert_eq!(news(&mut town), [PartChange::Succeeded]);
 }
 
 #[test]
@@ -50,9 +50,9 @@ fn cues_wait_for_their_scene() {
         town.brains.release(&town.world, ada, 1);
         town.settle();
     }
-    assert_eq!(seen, [SyncKind::Barrier, SyncKind::Turn].map(|kind| (kind, String::new(), vec![PartNews::Cue])));
+    assert_eq!(seen, [SyncKind::Barrier, SyncKind::Turn].map(|kind| (kind, String::new(), vec![PartChange::Cue])));
     assert_eq!([town.doing("ada"), town.succeed("a")], ["a", "b"]);
-    assert_eq!((town.brains.cue(ada, 1).cloned(), news(&mut town)), (None, vec![PartNews::Cue]));
+    assert_eq!((town.brains.cue(ada, 1).cloned(), news(&mut town)), (None, vec![PartChange::Cue]));
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn sub_brains_stand_above_and_below_scenes() {
     town.update("ada", "attrs: {alarm: true}");
     assert!(!town.world.is_available(town.id("ada"), 1000));
     assert_eq!([town.cancelled("say"), town.succeed("tidy")], ["tidy", "c"]);
-    assert_eq!(news(&mut town), [PartNews::Taken("its sub-brain `fight` took over".into()), PartNews::Left]);
+    assert_eq!(news(&mut town), [PartChange::Taken("its sub-brain `fight` took over".into()), PartChange::Left]);
     town.update("ada", "attrs: {alarm: false}");
     assert!(town.world.is_available(town.id("ada"), 0));
     assert_eq!(town.cancelled("c"), "b");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use npc_runtime::{GoalAsk, Goals, Pursuit, Tree};
+use npc_runtime::{GoalQuestion, GoalStep, Goals, Tree};
 use world_model::{Eval, Scope, Type, Value, World};
 
 use crate::town::Town;
@@ -214,15 +214,15 @@ fn loops_that_take_no_time_back_off_and_are_reported() {
 struct Counter(Arc<Tree>);
 
 impl Goals for Counter {
-    fn pursue(&self, world: &World, ask: GoalAsk<'_>) -> Pursuit {
+    fn pursue(&self, world: &World, ask: GoalQuestion<'_>) -> GoalStep {
         let node = world_model::testing::yaml("entity('ada').n");
         let n = Eval::new(world, &[])
             .recording(ask.reads)
             .score(&Scope::new(world.schema()).number(&node, &mut Default::default()));
         match ask.last {
-            Some(false) => Pursuit::Failed("it went wrong".into()),
-            _ if n == ask.args[0].number() => Pursuit::Succeeded,
-            _ => Pursuit::Run { tree: self.0.clone(), args: vec![Value::Number(n)] },
+            Some(false) => GoalStep::Failed("it went wrong".into()),
+            _ if n == ask.args[0].number() => GoalStep::Succeeded,
+            _ => GoalStep::Run { tree: self.0.clone(), args: vec![Value::Number(n)] },
         }
     }
 }

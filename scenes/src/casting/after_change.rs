@@ -1,6 +1,6 @@
 //! The rules of a live cast as they would be after a change to the world, for telling whether a repair is enough.
 
-use npc_runtime::{GoalAsk, Goals, Pursuit};
+use npc_runtime::{GoalQuestion, GoalStep, Goals};
 use solver::Rules;
 use world_model::{Cause, Change, Time, World};
 
@@ -13,8 +13,8 @@ const ROUNDS: usize = 16;
 struct NoPlanner;
 
 impl Goals for NoPlanner {
-    fn pursue(&self, _: &World, _: GoalAsk<'_>) -> Pursuit {
-        Pursuit::Wait { until: Time::NEVER }
+    fn pursue(&self, _: &World, _: GoalQuestion<'_>) -> GoalStep {
+        GoalStep::Wait { until: Time::NEVER }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Says what stands in the way of a live cast, and who is busy with what.
 
-use npc_runtime::Protector;
+use npc_runtime::ProtectionReason;
 use solver::{Blocker, Obstacle};
 use world_model::world::{Holder, scene_id};
 use world_model::{EntityId, Name, Time};
@@ -77,12 +77,14 @@ impl LiveRules<'_> {
     fn explain_protection(&self, npc: EntityId) -> Blocker {
         let id = self.world.id(npc);
         match self.brains.and_then(|brains| brains.protector(self.world, npc)) {
-            Some(Protector::LowDetail) => Blocker::new("dormant", format!("{id} is at low detail, and plays no scene")),
-            Some(Protector::SubBrain(name)) => held_by(
+            Some(ProtectionReason::LowDetail) => {
+                Blocker::new("dormant", format!("{id} is at low detail, and plays no scene"))
+            }
+            Some(ProtectionReason::SubBrain(name)) => held_by(
                 Blocker::new("brain", format!("{id} is run by the sub-brain `{name}`, which is above scenes")),
                 &name,
             ),
-            Some(Protector::Schedule(name, end)) => {
+            Some(ProtectionReason::Schedule(name, end)) => {
                 let demand = match self.world.protection(npc) {
                     i64::MAX => "no scene may interrupt".into(),
                     lowest => format!("needs priority {lowest}, and this has {}", self.priority),

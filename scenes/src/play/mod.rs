@@ -14,7 +14,7 @@ mod tries;
 
 pub(crate) use tickets::MOST_PENDING;
 
-use npc_runtime::{Brains, PartNews};
+use npc_runtime::{Brains, PartChange};
 use world_model::expr::{Actor, Failure};
 use world_model::{Cause, Event, Statement, World};
 
@@ -72,17 +72,17 @@ impl SceneContext<'_> {
     fn hear_from_brains(&mut self) {
         for notice in self.brains.take_notices() {
             let (npc, scene) = (notice.npc, notice.scene);
-            if matches!(notice.news, PartNews::Left) {
+            if matches!(notice.news, PartChange::Left) {
                 self.part_ended(scene);
             } else if self.scenes.running.contains_key(&scene) {
                 let inbox = self.scenes.inbox.to(scene);
                 match notice.news {
-                    PartNews::Succeeded => inbox.succeeded.push(npc),
-                    PartNews::Failed(reason) => inbox.lost.push((npc, Loss::Failed, Some(reason))),
-                    PartNews::Taken(_) if !self.world.exists(npc) => inbox.lost.push((npc, Loss::Removed, None)),
-                    PartNews::Taken(_) if self.world.is_held(npc) => inbox.lost.push((npc, Loss::Held, None)),
-                    PartNews::Taken(reason) => inbox.lost.push((npc, Loss::Taken, Some(reason.to_string()))),
-                    PartNews::Cue | PartNews::Left => {}
+                    PartChange::Succeeded => inbox.succeeded.push(npc),
+                    PartChange::Failed(reason) => inbox.lost.push((npc, Loss::Failed, Some(reason))),
+                    PartChange::Taken(_) if !self.world.exists(npc) => inbox.lost.push((npc, Loss::Removed, None)),
+                    PartChange::Taken(_) if self.world.is_held(npc) => inbox.lost.push((npc, Loss::Held, None)),
+                    PartChange::Taken(reason) => inbox.lost.push((npc, Loss::Taken, Some(reason.to_string()))),
+                    PartChange::Cue | PartChange::Left => {}
                 }
             }
         }

@@ -16,7 +16,7 @@ pub use save::{MAX_SAVE, SAVE_MAGIC};
 
 use crate::content::{Authorship, Edition};
 use crate::posted_content::PostedContent;
-use crate::steering::Receipts;
+use crate::receipts::Receipts;
 use crate::{ClientSync, Stage};
 
 /// The version of the records and saves that this release writes.

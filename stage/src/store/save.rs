@@ -9,7 +9,7 @@ use world_model::base::LOG_KINDS;
 use world_model::{Damaged, Records, Rows, Stored};
 
 use super::{FORMAT, newer};
-use crate::{Outcome, Problem, Stage};
+use crate::{Problem, Result, Stage};
 
 /// How every save begins.
 pub const SAVE_MAGIC: &[u8] = b"CALLBOARD SAVE\n";
@@ -39,7 +39,7 @@ fn pack(records: &Records, any_unpacks_to: usize) -> Vec<u8> {
     save
 }
 
-fn unpack(save: &[u8], any_unpacks_to: usize) -> Outcome<Records> {
+fn unpack(save: &[u8], any_unpacks_to: usize) -> Result<Records> {
     let damaged = |why: &str| refusal(Damaged(why.into()));
     if !save.starts_with(SAVE_MAGIC) {
         return Err(damaged("it does not start as a Callboard save does"));
@@ -77,7 +77,7 @@ impl Stage {
     }
 
     /// Replaces the world with a saved one, under a new epoch. Batches do not cover this: store a whole snapshot.
-    pub fn load(&mut self, save: &[u8], nonce: u64) -> Outcome<()> {
+    pub fn load(&mut self, save: &[u8], nonce: u64) -> Result<()> {
         let mut records = unpack(save, ANY_UNPACKS_TO)?;
         records.0.retain(|key, _| !key.starts_with(LOG_KINDS));
         let mut loaded = Self::restore(&self.id, &records).map_err(refusal)?;

@@ -25,6 +25,7 @@ pub use eval::{Eval, Fault};
 pub use event_pattern::{Bindable, EventBinding, EventForm, EventLike, EventPattern, EventPatternKeys, EventTestKeys};
 pub use functions::Function;
 pub use ir::{Arith, Clock, Cmp, Expr, Op};
+pub use lexer::emitted_names;
 pub use run::{Actor, Failure};
 pub use scope::{Call, Formula, Place, Scope};
 pub use statement::{Statement, Target};

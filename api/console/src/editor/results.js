@@ -8,7 +8,7 @@ import { whyNotSections } from "./why-not.js";
 
 /** @import { Child } from "../base/dom.js" */
 /** @import { IconName } from "../base/icons.js" */
-/** @import { Diagnostic, Preview, Trial } from "../server/types.js" */
+/** @import { Diagnostic, Preview, Trial } from "callboard-api" */
 /** @import { Mark } from "./highlight.js" */
 /** @import { Tools } from "./why-not.js" */
 
@@ -44,21 +44,21 @@ export function diagnosticList(diagnostics, goTo) {
   return rows.length > 0 && section("Diagnostics", number(rows.length), h("ul", { class: "cards" }, rows));
 }
 
-/** What to mark in the text. @param {Pick<Trial, "diagnostics"> & Partial<Trial>} trial @returns {Mark[]} */
+/** What to mark in the text. @param {Pick<Trial, "diagnostics"> & Partial<Trial>} reply @returns {Mark[]} */
 export function marksOf({ diagnostics, preview, conditions = [] }) {
   const conflict = new Set(preview?.why_not?.conflict.map(({ path }) => path));
   const message = conflict.size > 1 ? "part of the conflict" : "nobody satisfies this";
   return [
     ...diagnostics.flatMap(({ line, column, length, severity, message }) =>
-      line === null ? [] : { line, column: column ?? 1, length, kind: severity, message },
+      line ? { line, column: column ?? 1, length: length ?? null, kind: severity, message } : [],
     ),
     ...conditions
       .filter(({ path }) => conflict.has(path))
-      .map((place) => ({ ...place, kind: /** @type {const} */ ("conflict"), message })),
+      .map((place) => ({ ...place, length: place.length ?? null, kind: /** @type {const} */ ("conflict"), message })),
   ];
 }
 
-/** @param {Trial} trial */
+/** @param {Trial} reply */
 function gist({ auto, preview: { why_not: whyNot } }) {
   if (!whyNot)
     return auto
@@ -69,17 +69,17 @@ function gist({ auto, preview: { why_not: whyNot } }) {
   return whyNot.conflict.length ? "No choice of entities meets its conditions." : prose(whyNot.summary);
 }
 
-/** @param {Trial} trial */
-export function previewVerdict(trial) {
-  return verdict(...VERDICTS[trial.preview.status], gist(trial));
+/** @param {Trial} reply */
+export function previewVerdict(reply) {
+  return verdict(...VERDICTS[reply.preview.status], gist(reply));
 }
 
 /** @param {Preview} preview @param {Child} actions What can be done with a cast. @param {Tools} tools */
 export function previewSections({ casts: [cast], why_not: whyNot, plan, work }, actions, tools) {
-  const steps = plan.steps.map(
+  const steps = (plan?.steps ?? []).map(
     ({ role, index }) => /** @type {[Child, Child]} */ ([role, index ? h("code", {}, index.text) : "by kind and tags"]),
   );
-  const summary = h("summary", {}, `How it was worked out: ${plan.engine}, ${plural(work, "unit")} of work`);
+  const summary = h("summary", {}, `How it was worked out: ${plan?.engine}, ${plural(work, "unit")} of work`);
   return [
     cast &&
       section(

@@ -7,16 +7,16 @@ import { onMap } from "../parts/scenes.js";
 import { badge, bar, button, castList, entityLink, note, prose, section } from "../parts/widgets.js";
 
 /** @import { Child } from "../base/dom.js" */
-/** @import { Blocker, Condition, Funnel, Repair, WhyNot } from "../server/types.js" */
+/** @import { Blocker, Funnel, Repair, WhereCondition, WhyNot } from "callboard-api" */
 
 /**
  * @typedef {object} Tools
- * @property {(condition: Condition) => void} reveal Moves the caret to a condition.
+ * @property {(condition: WhereCondition) => void} reveal Moves the caret to a condition.
  * @property {((repair: Repair) => void) | null} apply Null if the token may not.
  * @property {number} now
  */
 
-/** @param {Condition} condition @param {Tools} tools */
+/** @param {WhereCondition} condition @param {Tools} tools */
 function conditionButton(condition, { reveal }) {
   return button(h("code", {}, condition.text), () => reveal(condition), {
     class: "condition",
@@ -24,7 +24,7 @@ function conditionButton(condition, { reveal }) {
   });
 }
 
-/** @param {Condition[]} conditions @param {Tools} tools */
+/** @param {WhereCondition[]} conditions @param {Tools} tools */
 function failing(conditions, tools) {
   return h(
     "ul",
@@ -51,7 +51,7 @@ function repairRow(repair, { apply }) {
 }
 
 /** @param {Blocker} blocker @param {Tools} tools */
-function blockerRow({ reason, message, entity, scene, until }, { now }) {
+function blockerRow({ reason, message, entity, scene, until = null }, { now }) {
   const links = [entity && entityLink(entity), scene && h("a", { href: onMap(scene) }, "Watch that scene")];
   const ends = until !== null && h("small", {}, `Until ${moment(until)}, in ${duration(Math.max(until - now, 0))}`);
   return h(
@@ -64,7 +64,7 @@ function blockerRow({ reason, message, entity, scene, until }, { now }) {
 }
 
 /** @param {Funnel} funnel @param {Tools} tools */
-function funnelOf({ role, needs, candidates, steps, available }, tools) {
+function funnelOf({ role, needs, candidates = null, steps, available = null }, tools) {
   // Once nobody is left, further zeros say nothing.
   const emptiedAt = [candidates, ...steps.map(({ left }) => left)].indexOf(0);
   const isEmptied = emptiedAt >= 0;
@@ -89,7 +89,7 @@ function funnelOf({ role, needs, candidates, steps, available }, tools) {
       "ol",
       {},
       row(h("span", { class: "muted" }, "of its kind and tags"), candidates),
-      telling.map((step) => row(conditionButton(step, tools), step.left)),
+      telling.map((step) => row(conditionButton(step, tools), step.left ?? null)),
       available !== null && !isEmptied && row(h("span", { class: "muted" }, "free now"), available),
     ),
   );

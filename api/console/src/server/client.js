@@ -2,14 +2,14 @@
 
 import { stored } from "../base/storage.js";
 
-/** @import { Diagnostic, Problem } from "./types.js" */
+/** @import { Diagnostic, Problem } from "callboard-api" */
 
 /** Kept for this tab only. */
 export const token = stored("sessionStorage", "token");
 
 /** A request that was refused, or got no answer (status 0). */
 export class Refusal extends Error {
-  /** @param {Problem} problem */
+  /** @param {Omit<Problem, "type" | "title">} problem */
   constructor(problem) {
     super(problem.detail);
     this.status = problem.status;

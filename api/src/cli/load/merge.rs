@@ -35,7 +35,7 @@ const OUTDATED: &str =
 
 impl Delivery {
     pub(super) async fn merge_into(self: Arc<Self>, worlds: &Worlds, id: &str) -> Result<Report> {
-        worlds.slot(id)?.write(move |stage| Ok(self.merge(stage))).await
+        worlds.handle(id)?.write(move |stage| Ok(self.merge(stage))).await
     }
 
     pub(super) fn merge(&self, stage: &mut Stage) -> Report {

@@ -11,11 +11,11 @@ pub(super) use fleet::take_offers;
 use merge::{Delivery, Report};
 use stage::Stage;
 
-use super::Failure;
+use super::CommandFailure;
 use super::options::{Content, world_id};
 use crate::refusal::{Refusal, Result};
 use crate::store::{ClockSetting, Store};
-use crate::worlds::{Lane, Worlds};
+use crate::worlds::{Workload, Worlds};
 use crate::{authoring, random};
 
 const WATCH_EVERY: Duration = Duration::from_millis(250);
@@ -33,7 +33,7 @@ pub(super) async fn start(
     worlds: &Arc<Worlds>,
     store: &Arc<Store>,
     content: &Content,
-) -> std::result::Result<Option<String>, Failure> {
+) -> std::result::Result<Option<String>, CommandFailure> {
     let Some(first) = content.load.first() else { return Ok(None) };
     let id = content.world.clone().unwrap_or_else(|| name_of(first));
     let id = world_id(&id).map_err(|rule| format!("name the world with --world: {rule}"))?;
@@ -78,7 +78,7 @@ impl Loader {
     async fn load(&self, written_at: Option<u64>) -> Result<()> {
         let (paths, read_at) = (self.content.load.clone(), milliseconds(SystemTime::now()));
         let roots = paths.iter().map(|path| name_of(path)).collect();
-        let report = match self.worlds.run(Lane::Bulk, move || Ok(authoring::read(&paths))).await? {
+        let report = match self.worlds.run(Workload::Bulk, move || Ok(authoring::read(&paths))).await? {
             Ok(texts) => self.deliver(Arc::new(Delivery { texts, roots, read_at, written_at })).await?,
             Err(said) => Report::mistakes(said),
         };
@@ -99,7 +99,7 @@ impl Loader {
             outcome => return outcome,
         }
         let (mut stage, first) = (Stage::new(&self.id, self.content.seed, random::nonce()), delivery.clone());
-        let (report, stage) = self.worlds.run(Lane::Bulk, move || Ok((first.merge(&mut stage), stage))).await?;
+        let (report, stage) = self.worlds.run(Workload::Bulk, move || Ok((first.merge(&mut stage), stage))).await?;
         if report.is_refusal() {
             return Ok(report);
         }

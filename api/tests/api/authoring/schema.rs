@@ -1,11 +1,11 @@
-//! The JSON Schema is written by hand, so these tests hold it to the readers.
+//! The JSON Schema for editors, held to the readers and to the content that we ship.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use authoring::scenario::{Suite, is_suite};
 use serde_json::{Map, Value, json};
 use stage::document::{Format, parse};
-use stage::scenario::{Suite, is_suite};
 use stage::{Diagnostics, Node, Stage};
 
 use super::{ROOT, Studio, run};
@@ -29,7 +29,7 @@ impl Schema {
     }
 
     fn referred(&self, schema: &Value) -> Option<&Value> {
-        self.0.pointer(&schema["allOf"][0]["$ref"].as_str()?[1..])
+        self.0.pointer(&schema["$ref"].as_str()?[1..])
     }
 
     /// An object with only its required keys. Their values are wrong, which does not stop a reader.
@@ -45,7 +45,8 @@ impl Schema {
         };
         let with =
             |key: &str, value| Value::Object(Self::least(schema).into_iter().chain([(key.into(), value)]).collect());
-        items(&schema["anyOf"]).iter().for_each(|branch| within(branch, &|value| value));
+        let branches = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|key| items(&schema[key]));
+        branches.for_each(|branch| within(branch, &|value| value));
         schema.get("items").into_iter().for_each(|item| within(item, &|value| json!([value])));
         schema.get("additionalProperties").into_iter().for_each(|named| within(named, &|value| json!({"x": value})));
         entries(&schema["properties"]).for_each(|(key, inner)| within(inner, &|value| with(key, value)));
@@ -57,38 +58,12 @@ impl Schema {
         probes
     }
 
-    /// Where `value` first fails the schema. It knows the keywords about shapes, and not those about sizes.
-    fn misfit(&self, schema: &Value, value: &Value) -> Option<String> {
-        let is = |name: &Value| match name.as_str().unwrap() {
-            "object" => value.is_object(),
-            "array" => value.is_array(),
-            "string" => value.is_string(),
-            "boolean" => value.is_boolean(),
-            "integer" => value.is_i64(),
-            // `0.50` keeps its spelling, as text.
-            "number" => value.is_number() || value.as_str().is_some_and(|text| text.parse::<f64>().is_ok()),
-            _ => value.is_null(),
-        };
-        let typed = schema
-            .get("type")
-            .is_none_or(|types| if types.is_array() { items(types).iter().any(is) } else { is(types) });
-        let complete = items(&schema["required"]).iter().all(|key| value.get(key.as_str().unwrap()).is_some());
-        if !typed || !complete || schema.get("enum").is_some_and(|choices| !items(choices).contains(value)) {
-            return Some(format!(" = {value:.60}"));
-        }
-        let child = |(key, value): (&String, &Value)| match schema["properties"]
-            .get(key)
-            .unwrap_or(&schema["additionalProperties"])
-        {
-            Value::Bool(false) => Some(format!("/{key} is unknown")),
-            inner => self.misfit(inner, value).map(|misfit| format!("/{key}{misfit}")),
-        };
-        let branches: Option<Vec<_>> =
-            items(&schema["anyOf"]).iter().map(|branch| self.misfit(branch, value)).collect();
-        (branches.and_then(|misfits| misfits.into_iter().max_by_key(|misfit| misfit.matches('/').count())))
-            .or_else(|| self.misfit(self.referred(schema)?, value))
-            .or_else(|| items(value).iter().find_map(|item| self.misfit(&schema["items"], item)))
-            .or_else(|| entries(value).find_map(child))
+    /// Why `value` does not fit the schema.
+    fn misfit(&self, value: &Value) -> Option<String> {
+        let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+        compiler.add_resource("urn:callboard", self.0.clone()).unwrap();
+        let index = compiler.compile("urn:callboard", &mut schemas).unwrap();
+        schemas.validate(value, index).err().map(|error| format!("{error:#}"))
     }
 }
 
@@ -111,7 +86,7 @@ fn keys_of_the_reader(document: &Value) -> Option<BTreeSet<String>> {
 #[test]
 fn the_schema_and_the_readers_have_the_same_keys_and_each_is_described() {
     let (schema, mut faults) = (Schema::new(), Vec::new());
-    let roots = [&schema.0["definitions"]["content"], &schema.0["definitions"]["suite"]];
+    let roots = [&schema.0["definitions"]["Content"], &schema.0["definitions"]["Suite"]];
     let mut seen = roots.to_vec();
     let probes: Vec<_> = roots.iter().flat_map(|root| schema.probes(root, &mut seen)).collect();
     for (document, properties) in &probes {
@@ -135,9 +110,7 @@ fn the_schema_and_the_readers_have_the_same_keys_and_each_is_described() {
 #[test]
 fn the_village_and_the_starter_fit_the_schema() {
     let (schema, studio) = (Schema::new(), Studio::new());
-    let misfit = |node: Node| {
-        schema.misfit(&schema.0["definitions"][if is_suite(&node) { "suite" } else { "content" }], &node.to_json())
-    };
+    let misfit = |node: Node| schema.misfit(&node.to_json());
     let files =
         [Path::new(ROOT).join("examples/village"), studio.path("town")].into_iter().flat_map(walkdir::WalkDir::new);
     let files: Vec<_> = files
@@ -148,5 +121,6 @@ fn the_village_and_the_starter_fit_the_schema() {
     let misfits: Vec<_> = files.iter().filter_map(|path| Some((path, misfit(read(path))?))).collect();
     assert!(misfits.is_empty() && files.len() > 24, "{misfits:#?}");
     let wrong = Node::from_json(&json!({"tasks": {"t": {"run": [{"wait": 1}, {"dance": 1}]}}}));
-    assert_eq!(misfit(wrong).unwrap(), "/tasks/t/run/dance is unknown");
+    let why = misfit(wrong).unwrap();
+    assert!(why.contains("/tasks/t/run/1") && why.contains("'dance'"), "{why}");
 }

@@ -1,0 +1,63 @@
+//! Trying a situation as if it were published.
+
+use serde::Serialize;
+use solver::Preview;
+use stage::reading::{read, split_name};
+use stage::{PreviewKeys, Result, Stage, preview_cast};
+use utoipa::ToSchema;
+use world_model::document::Content;
+use world_model::{Diagnostic, Diagnostics, Node};
+
+/// What publishing a spec would give.
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Trial)]
+pub struct DraftPreview {
+    /// Warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Where each `where` condition stands in the text that was sent.
+    pub conditions: Vec<ConditionPlace>,
+    /// Whether it would be tried without being asked for.
+    pub auto: bool,
+    pub preview: Preview,
+}
+
+/// A place in a text, counted as in a diagnostic.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ConditionPlace {
+    /// As `why_not` gives it.
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    /// Null where it is not known.
+    pub length: Option<u32>,
+}
+
+/// The conditions under the `where` of a role or of the situation.
+fn conditions_of(owner: &Node) -> impl Iterator<Item = ConditionPlace> {
+    owner.get("where").into_iter().flat_map(|all| {
+        all.items().iter().enumerate().filter_map(move |(index, condition)| {
+            // Only a diagnostic tells where a node stands.
+            let Diagnostic { line, column, length, .. } = *Diagnostics::default().warning(condition, "", "");
+            Some(ConditionPlace { path: format!("{}/{index}", all.path()), line: line?, column: column?, length })
+        })
+    })
+}
+
+/// The spec is published on a copy, so that it is checked against the rest of
+/// the content, and bound by its namesake's cooldowns and running scenes. It may take seconds.
+pub(crate) fn try_situation(stage: &Stage, request: &Node, spec: &Node) -> Result<DraftPreview> {
+    let (name, options) = split_name(request, "name")?;
+    read::<PreviewKeys>(&options)?;
+    let situation = request.with(Content::Text(name.clone())).keyed("situation");
+    let question = options.entries(&mut Diagnostics::default()).iter().cloned().chain([situation]);
+    let question = request.with(Content::Map(question.collect()));
+    let mut copy = stage.clone();
+    let diagnostics = copy.put_situation(&name, spec)?.diagnostics;
+    let roles = match spec.get("roles").map(|roles| &roles.content) {
+        Some(Content::Map(roles)) => &roles[..],
+        _ => &[],
+    };
+    let conditions = roles.iter().chain([spec]).flat_map(conditions_of).collect();
+    let auto = copy.situation_library().situation(&name).is_some_and(|situation| situation.auto);
+    Ok(DraftPreview { diagnostics, conditions, auto, preview: preview_cast(&copy, &question)?.preview })
+}
