@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use scenes::SceneView;
 use stage::Stage;
 use utoipa::PartialSchema;
-use world_model::document::suggest;
+use world_model::document::nearest;
 use world_model::expr::emitted_names;
 use world_model::{Diagnostics, Json, Name, Node};
 
@@ -81,8 +81,7 @@ impl KnownNames {
                     .into_iter()
                     .filter_map(|node| Some((node?, name(node?)?)))
                 {
-                    let is_near = || suggest(&name, &self.events).is_some_and(|hint| hint.starts_with("did"));
-                    if !self.events.contains(&name) && is_near() {
+                    if !self.events.contains(&name) && nearest(&name, &self.events).is_some() {
                         diags.unknown(node, "event", &name, &self.events);
                     }
                 }
