@@ -6,7 +6,7 @@ use world_model::world::{Holder, scene_id};
 use crate::state::{Scene, Scenes};
 
 impl Scenes {
-    /// Every broken promise, in words: double bookings, leaked reservations, unfit members, scenes past their deadlines.
+    /// Every broken invariant, in words: double or leaked reservations, unfit members, scenes past their deadlines.
     pub fn audit(&self, world: &World) -> Vec<String> {
         let mut faults = Vec::new();
         for scene in self.running.values() {

@@ -34,7 +34,7 @@ impl SceneRefusal {
     }
 }
 
-/// A wish for one scene, which is tried in steps until it is cast or its deadline has passed.
+/// A request for one scene, which is tried in steps until it is cast or its deadline has passed.
 #[derive(Clone, Debug, Default)]
 pub struct TicketSpec {
     pub situation: Name,

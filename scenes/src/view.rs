@@ -35,7 +35,7 @@ pub struct SceneView {
     pub detail: Option<String>,
 }
 
-/// A wish for a scene, and what became of it. Times are in seconds.
+/// A request for a scene, and what became of it. Times are in seconds.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct TicketView {
     pub id: Name,

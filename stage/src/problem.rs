@@ -1,7 +1,7 @@
 use serde::Serialize;
 use solver::{Preview, Status, WhyNot};
 use utoipa::ToSchema;
-use world_model::document::nearest;
+use world_model::document::{nearest, suggest};
 use world_model::{Diagnostic, Diagnostics, Severity};
 
 /// A reply, or why there is none.
@@ -73,7 +73,7 @@ impl Problem {
     /// A 404 for something that is named in a path, with the nearest of the `known` names.
     pub(crate) fn missing<S: AsRef<str>>(code: &'static str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
         let what = code.trim_start_matches("unknown_").replace('_', " ");
-        let near = nearest(name, known).map(|meant| format!("; did you mean `{meant}`?"));
+        let near = nearest(name, known).and_then(|meant| suggest(name, [meant])).map(|hint| format!("; {hint}"));
         Self::new(404, code, format!("there is no {what} called `{name}`{}", near.unwrap_or_default()))
     }
 

@@ -16,7 +16,7 @@ use crate::access::Tokens;
 use crate::http::{Bodies, MAX_LISTENERS, Server};
 use crate::metrics::Metrics;
 use crate::routes;
-use crate::store::{Node, Store};
+use crate::store::{FleetNode, Store};
 use crate::worlds::{Settings, Worlds};
 
 /// How long requests under way have to finish. Whatever has been acknowledged is committed already.
@@ -60,7 +60,7 @@ async fn start(options: &Serve) -> Result<(TcpListener, Arc<Server>), CommandFai
         bind(&options.listen).await.map_err(|error| format!("cannot listen on {}: {error}", options.listen))?;
     let address = listener.local_addr()?;
     let own_url = format!("http://{}", reachable(address));
-    let node = Node { url: options.advertise.clone().unwrap_or(own_url.clone()), lease: options.lease };
+    let node = FleetNode { url: options.advertise.clone().unwrap_or(own_url.clone()), lease: options.lease };
     let store = Store::open(&options.database.db, options.durability, Some(node)).await;
     let store = Arc::new(store.map_err(|error| format!("cannot open the database: {error}"))?);
     let tokens = Tokens::follow(store.clone()).await?;

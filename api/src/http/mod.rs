@@ -5,8 +5,8 @@ mod call;
 mod conditions;
 mod document;
 mod feed;
-mod guard;
-mod once;
+mod idempotency;
+mod origin_check;
 mod reply;
 mod route;
 
@@ -70,8 +70,8 @@ pub fn router(server: &Arc<Server>, routes: Vec<Route>, pages: Router) -> Router
             refuse(request, 405, "wrong_method", "this route takes other methods; see the Allow header").await
         })
         .layer(CatchPanicLayer::custom(move |_| Refusal::panicked(&metrics).into_response()))
-        .layer(axum::middleware::from_fn_with_state(server.clone(), guard::refuse_foreign))
-        .layer(guard::cors(&server.origins))
+        .layer(axum::middleware::from_fn_with_state(server.clone(), origin_check::refuse_foreign))
+        .layer(origin_check::cors(&server.origins))
 }
 
 async fn refuse(request: Request, status: u16, code: &'static str, detail: &str) -> axum::response::Response {

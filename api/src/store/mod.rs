@@ -9,7 +9,7 @@ mod database;
 mod error;
 mod journal;
 mod lease;
-mod offers;
+mod offered_files;
 mod postgres;
 mod receipts;
 mod session;
@@ -24,7 +24,7 @@ pub use codec::{Batch, Snapshot};
 use database::Database;
 pub use error::{Error, Result};
 pub use lease::Lease;
-pub use offers::Offer;
+pub use offered_files::OfferedFiles;
 pub use receipts::Receipt;
 use session::Membership;
 pub use tokens::TokenRow;
@@ -42,7 +42,7 @@ pub enum Durability {
 }
 
 /// How a server takes part in a fleet.
-pub struct Node {
+pub struct FleetNode {
     /// Where other nodes send clients for this node's worlds.
     pub url: String,
     /// How long it may be silent before its worlds are free.
@@ -66,7 +66,7 @@ enum Claim {
 
 impl Store {
     /// Opens and migrates the database at a path or URL. Without a `node` it may be opened beside a running server.
-    pub async fn open(location: &str, durability: Durability, node: Option<Node>) -> Result<Self> {
+    pub async fn open(location: &str, durability: Durability, node: Option<FleetNode>) -> Result<Self> {
         let store = if postgres::is_url(location) {
             let options = postgres::options(location, durability)?;
             let db = postgres::open(&options).await?;

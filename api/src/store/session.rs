@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::database::patiently;
-use super::{Error, Node, Result};
+use super::{Error, FleetNode, Result};
 use crate::random;
 
 /// How long a request waits for a lost session to be replaced.
@@ -42,7 +42,7 @@ pub(super) struct Membership {
 }
 
 impl Membership {
-    pub(super) async fn join(options: PgConnectOptions, node: Node) -> Result<Self> {
+    pub(super) async fn join(options: PgConnectOptions, node: FleetNode) -> Result<Self> {
         // A database crash ends every session anyway, so renewals need not wait for its disk.
         let options = options.options([("synchronous_commit", "off")]);
         let (session, connection) = begin(&options, &node).await?;
@@ -67,7 +67,7 @@ impl Membership {
     }
 }
 
-async fn begin(options: &PgConnectOptions, node: &Node) -> Result<(Arc<Session>, PgListener)> {
+async fn begin(options: &PgConnectOptions, node: &FleetNode) -> Result<(Arc<Session>, PgListener)> {
     // A listener is the one kind of connection that sqlx can watch while it is idle. Nothing is ever sent to it.
     let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(REJOIN_PAUSE.max(node.lease / 4));
     let pool = pool.after_release(|_, _| Box::pin(async { Ok(false) })).connect_lazy_with(options.clone());
@@ -80,7 +80,12 @@ async fn begin(options: &PgConnectOptions, node: &Node) -> Result<(Arc<Session>,
     Ok((Arc::new(Session { node: id, url: node.url.clone(), until: Mutex::new(sent + node.lease) }), connection))
 }
 
-async fn keep(options: PgConnectOptions, node: Node, mut connection: PgListener, sender: watch::Sender<Arc<Session>>) {
+async fn keep(
+    options: PgConnectOptions,
+    node: FleetNode,
+    mut connection: PgListener,
+    sender: watch::Sender<Arc<Session>>,
+) {
     loop {
         let session = sender.borrow().clone();
         let reason = renew(&session, &mut connection, node.lease).await;

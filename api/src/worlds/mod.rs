@@ -10,7 +10,7 @@ mod loaded;
 mod pools;
 #[cfg(test)]
 mod tests;
-mod upkeep;
+mod unload_and_adopt;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -62,8 +62,8 @@ impl Worlds {
         let pools = Pools::new(metrics.clone());
         let services = Arc::new(Services { store, metrics, settings, pools, stopping: watch::Sender::new(false) });
         let worlds = Arc::new(Self { services, handles: Mutex::default() });
-        tokio::spawn(upkeep::unload_idle(worlds.clone()));
-        tokio::spawn(upkeep::adopt_running(worlds.clone()));
+        tokio::spawn(unload_and_adopt::unload_idle(worlds.clone()));
+        tokio::spawn(unload_and_adopt::adopt_running(worlds.clone()));
         worlds
     }
 

@@ -9,10 +9,10 @@ use tokio::sync::RwLock;
 
 use super::{Settings, Workload, WorldHandle, Worlds};
 use crate::refusal::Result;
-use crate::store::{ClockSetting, Durability, Node, Store};
+use crate::store::{ClockSetting, Durability, FleetNode, Store};
 
 async fn world(folder: &tempfile::TempDir) -> Arc<WorldHandle> {
-    let (path, node) = (folder.path().join("test.db"), Node { url: String::new(), lease: Duration::ZERO });
+    let (path, node) = (folder.path().join("test.db"), FleetNode { url: String::new(), lease: Duration::ZERO });
     let store = Store::open(path.to_str().unwrap(), Durability::Relaxed, Some(node)).await.unwrap();
     let settings = Settings { clock_rate: 0.0, unload_after: Duration::MAX, max_worlds: 1 };
     let worlds = Worlds::start(Arc::new(store), Arc::default(), settings);

@@ -79,7 +79,7 @@ impl RehearsalCounts {
         if report.fired == 0 {
             report.never_fired = self.why_never(situation, report.start);
             if let Some((never, (seed, time, detail))) = report.never_fired.as_mut().zip(expiry) {
-                let expired = format!("A booking expired at {} on seed {seed}. {detail}", time.clock());
+                let expired = format!("A ticket expired at {} on seed {seed}. {detail}", time.clock());
                 never.reasons = vec![expired.trim_end().into()];
             }
         }

@@ -68,7 +68,7 @@ pub struct SituationReport {
     pub endings: BTreeMap<String, u64>,
     /// Why scenes aborted, the commonest first.
     pub aborts: Vec<Abort>,
-    /// Bookings that could not be cast in time.
+    /// Tickets that could not be cast in time.
     pub expired: u64,
     /// Tries that ran out of budget.
     pub out_of_budget: u64,

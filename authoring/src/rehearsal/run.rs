@@ -19,7 +19,7 @@ pub(super) struct SituationCounts {
     pub(super) regulars: Option<BTreeSet<EntityId>>,
     /// The world as its first scene started.
     pub(super) first_start: Option<Stage>,
-    /// The seed, time and `detail` of the first booking that expired.
+    /// The seed, time and `detail` of the first ticket that expired.
     pub(super) expiry: Option<(u64, Time, String)>,
 }
 

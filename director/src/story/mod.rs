@@ -1,11 +1,11 @@
 //! Story patterns: this event, then that one with the same people, and no such event between.
 
-mod follow;
+mod advance_matches;
 mod partial;
 mod sift;
 mod spec;
-mod state;
+mod stories;
 
 pub use sift::{Sifted, StoryMatch};
 pub use spec::{Story, StoryKeys};
-pub(crate) use state::Stories;
+pub(crate) use stories::Stories;

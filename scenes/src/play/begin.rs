@@ -79,7 +79,7 @@ impl SceneContext<'_> {
         };
         let nobody = vec![Default::default(); members.len()];
         let mut scene = Scene { number, situation: situation.clone(), members: nobody, progress, told: None };
-        self.seat(&mut scene, members);
+        self.set_members(&mut scene, members);
         if situation.roles.iter().any(|role| role.order.is_some()) {
             // A variable may start from a group, which is only now in order.
             let values = situation.values(self.world, &scene.members, given).into_iter().enumerate();

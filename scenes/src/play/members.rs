@@ -39,7 +39,7 @@ impl SceneContext<'_> {
             }
             self.announce_member(scene, "scene_left", role, member, Some(*loss));
         }
-        self.seat(scene, members);
+        self.set_members(scene, members);
         // Those who come and go by the scene's own rules could keep it waiting for ever.
         let are_late = scene.progress.extended.is_some() && losses.iter().all(|(_, loss)| *loss == Loss::Left);
         let entered: Vec<_> = scene.cast().filter(|(role, member)| !before.members[*role].contains(member)).collect();
@@ -67,7 +67,7 @@ impl SceneContext<'_> {
     }
 
     /// Puts the members in order and on the board, takes in the new ones, and restarts those who have a new prop.
-    pub(super) fn seat(&mut self, scene: &mut Scene, members: CastMembers) {
+    pub(super) fn set_members(&mut self, scene: &mut Scene, members: CastMembers) {
         let before = Scene { members: std::mem::replace(&mut scene.members, members), ..scene.clone() };
         self.show_members(scene);
         if self.sort(scene) {
@@ -81,7 +81,9 @@ impl SceneContext<'_> {
                         self.take_in(scene, role, index);
                         newcomers.push(member);
                     }
-                    Some(was) if before.props(role, was) != scene.props(role, index) => self.direct(scene, role, index),
+                    Some(was) if before.props(role, was) != scene.props(role, index) => {
+                        self.start_phase_tree(scene, role, index)
+                    }
                     Some(_) => {}
                 }
             }
@@ -149,7 +151,7 @@ impl SceneContext<'_> {
     }
 
     /// Has a member start the present phase's tree, in place of any that it still plays.
-    pub(super) fn direct(&mut self, scene: &mut Scene, role: usize, index: usize) {
+    pub(super) fn start_phase_tree(&mut self, scene: &mut Scene, role: usize, index: usize) {
         let member = scene.members[role][index];
         if self.acts(scene, role, member) {
             let tree = scene.tree(role).cloned();

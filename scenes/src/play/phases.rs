@@ -141,7 +141,7 @@ impl SceneContext<'_> {
         progress.floors.clear();
         progress.playing.clear();
         for role in 0..scene.members.len() {
-            (0..scene.members[role].len()).for_each(|index| self.direct(scene, role, index));
+            (0..scene.members[role].len()).for_each(|index| self.start_phase_tree(scene, role, index));
         }
         self.announce(scene, "scene_phase", |event| event.text("phase", name));
         Ok(())

@@ -57,7 +57,7 @@ impl<'a> CastJoin<'a> {
     fn test(&self, term: &'a Term, var_slots: &'a VarSlots) -> LevelTest<'a> {
         let side = |side: &Term| {
             let Term::Attr(var, attr) = side else { return None };
-            Some((self.problem.world.gauge(*attr), var_slots.iter().find(|(seated, _)| seated == var)?.1))
+            Some((self.problem.world.number_reader(*attr), var_slots.iter().find(|(seated, _)| seated == var)?.1))
         };
         match term {
             Term::Compare(cmp, sides) if let [Some(left), Some(right)] = sides.each_ref().map(side) => {
@@ -101,7 +101,7 @@ impl<'a> CastJoin<'a> {
             follows: slot_plan.slots[slot].follows,
             tests: tests.collect(),
             score: match plan.roles[role].scores[..] {
-                [(_, Term::Attr(_, attr))] => Some((attr, world.gauge(attr))),
+                [(_, Term::Attr(_, attr))] => Some((attr, world.number_reader(attr))),
                 _ => None,
             },
             later: ((1 << slot_plan.slots.len()) - 1) & !(filled | 1 << slot),

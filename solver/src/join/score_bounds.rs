@@ -96,8 +96,8 @@ impl CastJoin<'_> {
 
     #[inline]
     pub(super) fn score(&mut self, level: &Level, entity: EntityId) -> f64 {
-        if let Some((_, gauge)) = level.score {
-            return gauge.of(entity);
+        if let Some((_, number_reader)) = level.score {
+            return number_reader.of(entity);
         }
         self.reader.member_score(level.role, entity)
     }

@@ -9,7 +9,7 @@ use Value::{Bool, Entity, Number, Text};
 
 type FunctionBody = fn(&mut Eval, &[Value]) -> Result<Value, Fault>;
 
-pub(super) static FUNCTIONS: [&[Function]; 6] = [&FIELDS, &NUMBERS, &LISTS, &BELIEFS, &HISTORY, &HOSTED];
+pub(super) static FUNCTIONS: [&[Function]; 6] = [FIELDS, NUMBERS, LISTS, BELIEFS, HISTORY, HOSTED];
 
 const fn pure(
     name: &'static str,
@@ -37,7 +37,7 @@ fn text(value: &Value) -> Name {
 const A: &[&str] = &["a: entity"];
 const X: &[&str] = &["x: number"];
 
-static FIELDS: [Function; 9] = [
+static FIELDS: &[Function] = &[
     pure(".id", A, "text", |e, v| Ok(Text(e.world.id(v[0].entity()).clone()))),
     pure(".kind", A, "text", |e, v| Ok(Text(e.world.kind(v[0].entity()).name().into()))),
     pure(".type", A, "text", |e, v| Ok(Text(e.world.profile(v[0].entity()).object_type.clone().unwrap_or_default()))),
@@ -58,7 +58,7 @@ static FIELDS: [Function; 9] = [
     .reading(&[Aspect::TAGS]),
 ];
 
-static NUMBERS: [Function; 9] = [
+static NUMBERS: &[Function] = &[
     pure("floor", X, "number", |_, v| Ok(Number(v[0].number().floor()))),
     pure("ceil", X, "number", |_, v| Ok(Number(v[0].number().ceil()))),
     pure("int", X, "number", |_, v| Ok(Number(v[0].number().trunc()))),
@@ -78,7 +78,7 @@ fn range(eval: &mut Eval, start: f64, end: f64) -> Result<Value, Fault> {
     Ok(Value::list((0..count).map(|offset| Number(start + offset as f64))))
 }
 
-static LISTS: [Function; 5] = [
+static LISTS: &[Function] = &[
     pure("[]", &[], "", |_, v| {
         let (items, index) = (v[0].items(), v[1].number().floor());
         let index = if index < 0.0 { index + items.len() as f64 } else { index };
@@ -104,7 +104,7 @@ static LISTS: [Function; 5] = [
 ];
 
 const ABOUT: &[&str] = &["a: entity", "about: entity"];
-const HELD: &[Aspect] = &[Aspect::BELIEFS];
+const READS_BELIEFS: &[Aspect] = &[Aspect::BELIEFS];
 
 fn belief<'w>(eval: &mut Eval<'w>, args: &[Value]) -> Option<&'w Belief> {
     eval.note(Topic::of(args[0].entity(), Aspect::BELIEFS));
@@ -123,8 +123,8 @@ fn believed_dist(eval: &mut Eval, args: &[Value], from: &Value) -> Result<Value,
     Ok(Number(believed.zip(eval.world.pos(from)).map_or(f64::INFINITY, |(believed, from)| believed.dist(from))))
 }
 
-static BELIEFS: [Function; 8] = [
-    pure("believes", ABOUT, "bool", |e, v| Ok(Bool(belief(e, v).is_some()))).reading(HELD),
+static BELIEFS: &[Function] = &[
+    pure("believes", ABOUT, "bool", |e, v| Ok(Bool(belief(e, v).is_some()))).reading(READS_BELIEFS),
     pure("confidence", ABOUT, "number", |e, v| {
         let belief = belief(e, v);
         e.note_clock(belief.is_some_and(|belief| belief.fade != Time::NEVER));
@@ -135,7 +135,7 @@ static BELIEFS: [Function; 8] = [
         let source = belief(e, v).map(|belief| belief.source).unwrap_or_default();
         Ok(e.present(Entity(source)))
     })
-    .reading(HELD),
+    .reading(READS_BELIEFS),
     pure("belief_age", ABOUT, "number", |e, v| {
         let learnt = belief(e, v).map(|belief| belief.time);
         age(e, learnt)
@@ -150,12 +150,12 @@ static BELIEFS: [Function; 8] = [
         let believer = e.existing(v[0].entity(), Aspect::BELIEFS)?;
         e.entities(e.world.beliefs(believer).iter().map(|belief| belief.about))
     })
-    .reading(HELD),
+    .reading(READS_BELIEFS),
     pure("believers", &["about: entity"], "entities", |e, v| {
         let about = e.existing(v[0].entity(), Aspect::BELIEVERS)?;
         e.entities(e.world.believers(about).iter().copied())
     })
-    .reading(HELD),
+    .reading(READS_BELIEFS),
 ];
 
 /// The world's tally for `[label]`, an entity's for `[a, label]`, and a pair's for `[a, label, b]`.
@@ -187,7 +187,7 @@ const fn times(params: &'static [&'static str]) -> Function {
 const LABELLED: [&[&str]; 3] =
     [&["label: label"], &["a: entity", "label: label"], &["a: entity", "label: label", "b: entity"]];
 
-static HISTORY: [Function; 7] = [
+static HISTORY: &[Function] = &[
     since(LABELLED[0]),
     since(LABELLED[1]),
     since(LABELLED[2]),
@@ -204,7 +204,7 @@ static HISTORY: [Function; 7] = [
 /// What a question to the host counts as, in units of work.
 const HOST_WORK: usize = 20;
 
-static HOSTED: [Function; 2] = [
+static HOSTED: &[Function] = &[
     pure("free_for", &["npc: entity", "span: number"], "bool", |e, v| {
         let (mut reads, span) = (Reads::default(), Time::from_seconds(v[1].number()));
         let free = e.world.host().is_none_or(|host| host.free_for(e.world, v[0].entity(), span, &mut reads));

@@ -283,7 +283,7 @@ impl<'w> Eval<'w> {
     fn attribute_number(&mut self, owner: &Expr, id: crate::AttrId) -> Result<f64, Fault> {
         if let (Op::Slot(index), None) = (&owner.op, &self.reads)
             && let Some(&Value::Entity(entity)) = self.frame.get(*index)
-            && let Some(stored) = self.world.gauge(id).stored(entity)
+            && let Some(stored) = self.world.number_reader(id).stored(entity)
         {
             return Ok(stored);
         }

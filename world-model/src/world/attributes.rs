@@ -105,7 +105,7 @@ impl World {
     /// As `attr`, for a number or a bool, and quicker.
     #[inline]
     pub fn attr_number(&self, entity: EntityId, id: AttrId) -> f64 {
-        self.gauge(id).of(entity)
+        self.number_reader(id).of(entity)
     }
 
     /// Says that an entity's numbers are about to be read. It does nothing if there are too many for most to be.

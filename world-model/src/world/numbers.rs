@@ -150,7 +150,7 @@ impl NumberReader<'_> {
 /// Who has a number or a bool in some range now.
 #[derive(Clone, Copy)]
 pub struct Band<'w> {
-    gauge: NumberReader<'w>,
+    number_reader: NumberReader<'w>,
     low: f64,
     high: f64,
     /// `None` for one that the attribute's clamp keeps everyone within.
@@ -164,7 +164,7 @@ pub struct Band<'w> {
 impl Band<'_> {
     #[inline]
     pub fn contains(&self, entity: EntityId) -> bool {
-        (self.low..=self.high).contains(&self.gauge.of(entity))
+        (self.low..=self.high).contains(&self.number_reader.of(entity))
     }
 
     /// Those of `among`, which is word `n` of an `EntitySet`, for whom `contains` holds.
@@ -173,7 +173,7 @@ impl Band<'_> {
         if among.count_ones() <= 2 {
             return self.one_by_one(n, among);
         }
-        let chunk = self.gauge.numbers.chunks.get(n);
+        let chunk = self.number_reader.numbers.chunks.get(n);
         let unset = !chunk.set;
         let (mut within, mut doubtful) = (chunk.set, if self.keyed { 0 } else { u64::MAX });
         if let Some(low) = self.edges[0] {
@@ -185,7 +185,7 @@ impl Band<'_> {
             (within, doubtful) = (within & !reaching, doubtful | unsure);
         }
         within |= if self.has_default { unset } else { 0 };
-        doubtful |= self.gauge.numbers.curves.word(n);
+        doubtful |= self.number_reader.numbers.curves.word(n);
         doubtful = among & (doubtful | if self.drifts { unset } else { 0 });
         within & among & !doubtful | if doubtful == 0 { 0 } else { self.one_by_one(n, doubtful) }
     }
@@ -198,7 +198,7 @@ impl Band<'_> {
 
 impl World {
     #[inline]
-    pub fn gauge(&self, id: AttrId) -> NumberReader<'_> {
+    pub fn number_reader(&self, id: AttrId) -> NumberReader<'_> {
         NumberReader {
             world: self,
             attribute: self.schema.attribute(id),
@@ -209,7 +209,7 @@ impl World {
     /// From `low` to `high`, inclusive. Whether entities exist is not looked at.
     #[inline]
     pub fn band(&self, id: AttrId, low: f64, high: f64) -> Band<'_> {
-        let gauge @ NumberReader { attribute, .. } = self.gauge(id);
+        let number_reader @ NumberReader { attribute, .. } = self.number_reader(id);
         let (shift, has_default) = (attribute.drift(self.now), (low..=high).contains(&attribute.default.number()));
         // Keys know nothing of the clamp, nor of numbers that are too large for them.
         let ends = [(low > attribute.min).then_some(low), (high < attribute.max).then(|| high.next_up())];
@@ -219,6 +219,6 @@ impl World {
         if low > attribute.max || high < attribute.min {
             edges = [Some(BandEdge::UNREACHED), None];
         }
-        Band { gauge, low, high, edges, drifts: shift != 0.0, keyed, has_default }
+        Band { number_reader, low, high, edges, drifts: shift != 0.0, keyed, has_default }
     }
 }

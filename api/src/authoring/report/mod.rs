@@ -52,7 +52,7 @@ fn troubles(situation: &SituationReport) -> Vec<(String, Option<&str>)> {
         .aborts
         .iter()
         .map(|abort| (format!("{} aborted: {}", abort.count, abort.reason), abort.example.as_deref()));
-    let others = [(situation.expired, "booking", "expired"), (situation.out_of_budget, "attempt", "ran out of budget")];
+    let others = [(situation.expired, "ticket", "expired"), (situation.out_of_budget, "attempt", "ran out of budget")];
     let others = others.into_iter().filter(|(count, ..)| *count > 0);
     aborts
         .chain(others.map(|(count, noun, what)| (format!("{} {what}", counted(count as usize, noun)), None)))

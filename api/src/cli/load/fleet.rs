@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use super::merge::{Delivery, Report};
 use crate::random;
 use crate::refusal::Result;
-use crate::store::{Offer, Store};
+use crate::store::{OfferedFiles, Store};
 use crate::worlds::Worlds;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -19,7 +19,7 @@ const UNANSWERED: &str = "the world's owner has not taken the files yet; it or t
 /// Hands the files to the world's owner, and waits to hear what came of them.
 pub(super) async fn offer(store: &Store, world: &str, delivery: &Delivery) -> Result<Report> {
     let files = serde_json::to_vec(delivery).expect("it has text keys only");
-    let (offer, deadline) = (Offer { id: random::key(), world: world.into(), files }, Instant::now() + PATIENCE);
+    let (offer, deadline) = (OfferedFiles { id: random::key(), world: world.into(), files }, Instant::now() + PATIENCE);
     store.offer(&offer).await?;
     while Instant::now() < deadline {
         if let Some(answer) = store.take_answer(offer.id).await? {
@@ -45,7 +45,7 @@ pub(in crate::cli) async fn take_offers(worlds: Arc<Worlds>, store: Arc<Store>) 
 
 /// False if there is none.
 async fn take_offer(worlds: &Worlds, store: &Store) -> Result<bool> {
-    let Some(Offer { id, world, files }) = store.next_offer().await? else { return Ok(false) };
+    let Some(OfferedFiles { id, world, files }) = store.next_offer().await? else { return Ok(false) };
     let report = match serde_json::from_slice::<Delivery>(&files) {
         Ok(delivery) => match Arc::new(delivery).merge_into(worlds, &world).await {
             Err(refusal) if matches!(refusal.status(), 307 | 429 | 503) => return Err(refusal),

@@ -99,8 +99,9 @@ fn the_schema_and_the_readers_have_the_same_keys_and_each_is_described() {
             None => faults.push(format!("no reader lists its keys in {document}")),
         }
     }
+    let objects = schema.0.to_string().matches(r#""additionalProperties":false"#).count();
     assert!(
-        faults.is_empty() && probes.len() > 80,
+        faults.is_empty() && probes.len() == objects && objects > 70,
         "{} probes:\n{}",
         probes.len(),
         faults.join("\n").replace(STRAY, "?")

@@ -1,7 +1,7 @@
 //! YAML 1.2, in which `no` is text and `8:00` is not a number, with merge keys.
 
 mod errors;
-mod shield;
+mod escape_expressions;
 mod tabs;
 
 use std::collections::HashSet;
@@ -33,7 +33,7 @@ struct YamlReader<'a> {
 
 pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
     let tabs = &tabs::Expanded::new(text);
-    let shielded = shield::raise(&tabs.text);
+    let shielded = escape_expressions::raise(&tabs.text);
     let source = shielded.as_deref().unwrap_or(&tabs.text);
     let (anchors, shielded, allowance) = (FxHashMap::default(), shielded.is_some(), MAX_ALIASED);
     let mut reader =
@@ -99,7 +99,7 @@ impl YamlReader<'_> {
     }
 
     fn name(&mut self, text: &str) -> Name {
-        if self.shielded && !text.is_ascii() { shield::lower(text).into() } else { self.builder.name(text) }
+        if self.shielded && !text.is_ascii() { escape_expressions::lower(text).into() } else { self.builder.name(text) }
     }
 
     fn style(&mut self, text: &str, style: ScalarStyle, span: &Span) -> Style {
@@ -110,7 +110,7 @@ impl YamlReader<'_> {
             ScalarStyle::Plain if source == text => Style::Plain,
             ScalarStyle::SingleQuoted if quoted.is_some_and(|rest| rest.starts_with('\'')) => Style::Quoted,
             ScalarStyle::DoubleQuoted if quoted.is_some_and(|rest| rest.starts_with('"')) => Style::Quoted,
-            _ => Style::Spread(shield::lower(source).into()),
+            _ => Style::Spread(escape_expressions::lower(source).into()),
         }
     }
 

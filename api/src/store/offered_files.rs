@@ -3,7 +3,7 @@
 use super::database::Arg::{Bytes, Int, Text};
 use super::{Result, Store};
 
-pub struct Offer {
+pub struct OfferedFiles {
     pub id: i64,
     pub world: String,
     pub files: Vec<u8>,
@@ -11,19 +11,19 @@ pub struct Offer {
 
 impl Store {
     /// Making the same offer again does nothing.
-    pub async fn offer(&self, Offer { id, world, files }: &Offer) -> Result<()> {
+    pub async fn offer(&self, OfferedFiles { id, world, files }: &OfferedFiles) -> Result<()> {
         const SQL: &str =
             "INSERT INTO offers (id, world, files) SELECT $1, uid, $3 FROM worlds WHERE id = $2 ON CONFLICT DO NOTHING";
         self.db.change(SQL, &[Int(*id), Text(world), Bytes(files)]).await.map(drop)
     }
 
     /// The oldest open offer for a world that this node owns, or that none does.
-    pub async fn next_offer(&self) -> Result<Option<Offer>> {
+    pub async fn next_offer(&self) -> Result<Option<OfferedFiles>> {
         const SQL: &str = "SELECT o.id, w.id, o.files FROM offers o JOIN worlds w ON w.uid = o.world
             WHERE o.answer IS NULL AND w.id IS NOT NULL AND coalesce(w.owner, $1) = $1 ORDER BY o.number LIMIT 1";
         let Some(session) = self.session().await? else { return Ok(None) };
         let found = self.db.rows(SQL, &[Int(session.node)]).await?.pop();
-        Ok(found.map(|(id, world, files)| Offer { id, world, files }))
+        Ok(found.map(|(id, world, files)| OfferedFiles { id, world, files }))
     }
 
     pub async fn answer_offer(&self, id: i64, answer: &[u8]) -> Result<()> {
