@@ -20,9 +20,7 @@ mod watch;
 
 pub use director::Director;
 pub use library::{DirectorLibrary, DirectorSections};
-pub use plot::{
-    PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStatus, PlotStep, PlotView, SceneRequest, SceneRequester,
-};
-pub use query::{Query, QueryAnswer, QueryKeys, QueryRow};
-pub use story::{Sifted, Story, StoryKeys, StoryMatch};
-pub use watch::{WatchKeys, WatchView};
+pub use plot::{PlotStatus, PlotView, SceneRequest, SceneRequester};
+pub use query::{Query, QueryAnswer, QueryKeys};
+pub use story::{Sifted, Story};
+pub use watch::WatchView;

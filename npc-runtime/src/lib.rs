@@ -21,11 +21,10 @@ mod turn;
 mod utility;
 
 pub use brains::{
-    ActionState, ActionView, Assignment, BeliefView, Brains, ConsiderationView, EntryView, FailureView, GameMessage,
-    GameMessageKeys, LayerView, MOST_PATIENT_LAPS, MessageView, Mind, NodeView, OptionView, ProtectionReason, Report,
-    ReportKeys, Source, SubBrainView,
+    ActionState, Assignment, Brains, GameMessage, GameMessageKeys, MOST_PATIENT_LAPS, Mind, ProtectionReason, Report,
+    ReportKeys, Source,
 };
 pub use library::{Library, NpcSections};
-pub use state::{Part, PartChange, PartNotice, SyncPoint};
+pub use state::{Part, PartChange};
 pub use tree::{SyncKind, Tree, TreeForm, TreeKind};
 pub use turn::{GoalQuestion, GoalStep, Goals, NoGoals};

@@ -28,12 +28,14 @@ pub use budget::DEFAULT_BUDGET;
 pub use cast::{Cast, Members};
 pub use districts::DistrictSplit;
 pub use engine::is_impossible;
-pub use explain::{CastReply, Funnel, FunnelStep, NearestMiss, Repair, WhereCondition, WhyNot};
+pub(crate) use explain::CastReply;
+pub use explain::WhyNot;
 pub use joint::{Chance, JointOutcome, JointRequest, JointVerdict, joint};
 pub use pattern::{Condition, Pattern, PatternKeys, Role, RolePatternKeys, WholeCastKeys};
-pub use preview::{PlanReply, PlanStep, Preview, preview, preview_briefly};
+pub use preview::{Preview, preview, preview_briefly};
 pub use problem::{Access, Blocker, Cooldown, Obstacle, Problem, Rules};
-pub use solution::{Mode, Solution, Status};
+pub(crate) use solution::Solution;
+pub use solution::{Mode, Status};
 pub use solve::solve;
 
 #[cfg(test)]

@@ -30,7 +30,8 @@ use npc_runtime::Brains;
 use scenes::{Scenes, SituationLibrary};
 use world_model::{Name, World};
 
-pub use content::{Conflict, ContentKeys, ContentReply, Files, Merge, SECTIONS, Side};
+pub(crate) use content::ContentReply;
+pub use content::{Conflict, ContentKeys, Files, Merge, SECTIONS};
 pub use event_kinds::EventView;
 pub use instant::MAX_STEP;
 pub use operations::OPERATIONS;
@@ -41,7 +42,6 @@ pub use requests::assignments::{AssignmentsPage, list_assignments};
 pub use requests::casts::{PreviewKeys, preview_cast};
 pub use requests::definitions::{Document, get_situation};
 pub use requests::events::{EventsPage, list_events};
-pub use requests::step::StepRequest;
 pub use requests::world::WorldSummary;
 pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC};
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Json, Node, Records, Severity, Time, document, forms, keys};

@@ -12,7 +12,7 @@ pub enum RuleOwner {
 
 impl RuleOwner {
     /// The actor whom the plan is for.
-    pub const PLANNER: Self = Self::Agent(0);
+    pub(crate) const PLANNER: Self = Self::Agent(0);
 }
 
 /// What a state must and must not hold. An atom listed twice in `needs` is needed twice.

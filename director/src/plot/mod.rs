@@ -11,4 +11,4 @@ pub(crate) use run::PlotRun;
 pub use run::PlotStatus;
 pub(crate) use spec::{Plot, PlotKeys};
 pub(crate) use turn::PlotTurn;
-pub use view::{PlotEdge, PlotGraph, PlotLead, PlotSetback, PlotState, PlotStep, PlotView};
+pub use view::PlotView;

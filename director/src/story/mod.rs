@@ -6,6 +6,6 @@ mod sift;
 mod spec;
 mod stories;
 
-pub use sift::{Sifted, StoryMatch};
+pub use sift::Sifted;
 pub use spec::{Story, StoryKeys};
 pub(crate) use stories::Stories;

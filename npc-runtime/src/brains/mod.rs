@@ -20,15 +20,12 @@ mod timed_waits;
 mod views;
 
 use alarms::{Alarms, WakeReason};
-pub use assignment::{ActionState, ActionView, Assignment, Source};
+pub use assignment::{ActionState, Assignment, Source};
 pub use inputs::{GameMessage, GameMessageKeys, Report, ReportKeys};
 pub use protection::ProtectionReason;
 use score_cache::ScoreCache;
 pub use timed_waits::MOST_PATIENT_LAPS;
-pub use views::{
-    BeliefView, ConsiderationView, EntryView, FailureView, LayerView, MessageView, Mind, NodeView, OptionView,
-    SubBrainView,
-};
+pub use views::Mind;
 use world_model::base::Shared;
 use world_model::{Column, EntityId, EntitySet, Name, Time, World};
 

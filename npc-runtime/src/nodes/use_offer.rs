@@ -96,7 +96,7 @@ impl<'t> Tick<'_, 't> {
                 NodeStatus::Failure => _ = self.turn.body.failed_targets.fail(&purpose(), &object, now),
             }
             let within = self.state.failed.as_ref().and_then(|failure| failure.within.as_deref());
-            if !within.is_some_and(|(tree, failure)| Offer::walk(tree) == Some(failure.node)) {
+            if within.is_none_or(|(tree, failure)| Offer::walk(tree) != Some(failure.node)) {
                 return NodeStatus::Failure;
             }
             let mut search = OfferSearch { takes_failed: false, ..self.search_for(id, request) };

@@ -25,7 +25,7 @@ pub enum ActionResult {
 
 impl ActionResult {
     /// Why its node fails, if it does.
-    pub fn complaint(self) -> Option<&'static str> {
+    pub(crate) fn complaint(self) -> Option<&'static str> {
         match self {
             Self::Succeeded | Self::Rerouted => None,
             Self::Failed => Some("was reported as failed"),

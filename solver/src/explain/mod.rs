@@ -9,7 +9,7 @@ mod repair_candidates;
 mod repairs;
 mod replies;
 
-pub use funnel::{Funnel, FunnelStep};
+pub use funnel::Funnel;
 pub use nearest_miss::NearestMiss;
 pub use repairs::Repair;
 pub use replies::{CastReply, WhereCondition};

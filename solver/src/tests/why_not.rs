@@ -4,7 +4,8 @@ use world_model::testing::{sound, yaml};
 use world_model::{Cause, Change, Diagnostics, Node, Rng, World};
 
 use super::{brute, clique, generate, graph, pattern, read, seeds};
-use crate::{DEFAULT_BUDGET, Mode, Problem, Status, WhereCondition, WhyNot, preview, solve};
+use crate::explain::WhereCondition;
+use crate::{DEFAULT_BUDGET, Mode, Problem, Status, WhyNot, preview, solve};
 
 const PUB: &str = "
 attributes: {drunk: {type: number, min: 0, max: 1}, job: {type: text}}

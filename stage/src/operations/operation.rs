@@ -121,7 +121,7 @@ impl Endpoint {
     }
 
     /// As `write`, for a body that is content.
-    pub fn write_document<R: Serialize + ToSchema + 'static>(
+    pub(crate) fn write_document<R: Serialize + ToSchema + 'static>(
         self,
         by: &'static [Writer],
         work: fn(&mut Stage, &Node, &Node) -> Result<R>,

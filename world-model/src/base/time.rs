@@ -79,7 +79,7 @@ impl Time {
     }
 
     /// A time of day such as `8:00`, `08:00:30` or `24:00`.
-    pub fn parse_clock(text: &str) -> Option<Self> {
+    pub(crate) fn parse_clock(text: &str) -> Option<Self> {
         let part =
             |p: &str| (matches!(p.len(), 1 | 2) && p.bytes().all(|b| b.is_ascii_digit())).then(|| p.parse().ok())?;
         let parts: Vec<i64> = text.trim().split(':').map(part).collect::<Option<_>>()?;

@@ -141,7 +141,7 @@ impl Value {
 }
 
 impl Type {
-    pub const NAMES: [&str; 8] = ["number", "text", "bool", "entity", "numbers", "texts", "bools", "entities"];
+    pub(crate) const NAMES: [&str; 8] = ["number", "text", "bool", "entity", "numbers", "texts", "bools", "entities"];
 
     pub fn list(item: Type) -> Self {
         Self::List(Arc::new(item))

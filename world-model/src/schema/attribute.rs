@@ -69,7 +69,7 @@ impl Attribute {
     }
 
     #[inline]
-    pub fn drifts(&self) -> bool {
+    pub(crate) fn drifts(&self) -> bool {
         self.per_hour != 0.0
     }
 

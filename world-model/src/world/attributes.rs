@@ -146,7 +146,7 @@ impl World {
     }
 
     /// Gives an entity the default value again.
-    pub fn reset_attr(&mut self, entity: EntityId, id: AttrId) {
+    pub(crate) fn reset_attr(&mut self, entity: EntityId, id: AttrId) {
         let attribute = self.schema.attribute(id);
         if (attribute.drifts() && *self.entities.born.get(entity) != self.now) || self.follows_curve(entity, id) {
             self.set_attr(entity, id, attribute.default.clone());
@@ -200,7 +200,7 @@ impl World {
         Cell::read(self.attributes.variables[id.0].as_ref(), self.schema.variable(id), || Time::ZERO, self.now)
     }
 
-    pub fn set_variable(&mut self, id: AttrId, value: Value) {
+    pub(crate) fn set_variable(&mut self, id: AttrId, value: Value) {
         let variable = self.schema.variable(id);
         if value.ty() == variable.ty {
             self.set_variable_cell(id, Some(Cell::new(variable, value, self.now)));

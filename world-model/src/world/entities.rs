@@ -107,7 +107,7 @@ impl World {
     }
 
     /// Makes an entity exist with this profile, or gives it this profile.
-    pub fn set_profile(&mut self, entity: EntityId, profile: Profile) {
+    pub(crate) fn set_profile(&mut self, entity: EntityId, profile: Profile) {
         let existed = self.exists(entity);
         if existed && *self.profile(entity) == profile {
             return;
@@ -192,7 +192,7 @@ impl World {
         self.entities.tagged.get(tag).unwrap_or(&self.entities.blank.1)
     }
 
-    pub fn set_tag(&mut self, entity: EntityId, tag: &Name, present: bool) {
+    pub(crate) fn set_tag(&mut self, entity: EntityId, tag: &Name, present: bool) {
         if !self.exists(entity) || self.has_tag(entity, tag) == present {
             return;
         }
@@ -220,7 +220,7 @@ impl World {
         self.entities.held.contains(entity)
     }
 
-    pub fn set_held(&mut self, entity: EntityId, held: bool) {
+    pub(crate) fn set_held(&mut self, entity: EntityId, held: bool) {
         if self.exists(entity) && self.entities.held.set(entity, held) {
             self.index_availability(entity);
             self.dirty.mark(entity, RecordPart::Entity);
@@ -238,7 +238,7 @@ impl World {
         &self.entities.embodied
     }
 
-    pub fn set_embodied(&mut self, entity: EntityId, embodied: bool) {
+    pub(crate) fn set_embodied(&mut self, entity: EntityId, embodied: bool) {
         if self.exists(entity) && self.entities.embodied.set(entity, embodied) {
             self.dirty.mark(entity, RecordPart::Entity);
             self.touch(entity, Aspect::LIFE);

@@ -18,13 +18,13 @@ impl Aspect {
     pub const POS: Self = Self::named("pos", 0);
     pub const TAGS: Self = Self::named("tags", 0);
     /// What an entity believes.
-    pub const BELIEFS: Self = Self::named("beliefs", 0);
+    pub(crate) const BELIEFS: Self = Self::named("beliefs", 0);
     /// Who believes in an entity.
-    pub const BELIEVERS: Self = Self::named("believers", 0);
-    pub const HISTORY: Self = Self::named("history", 0);
+    pub(crate) const BELIEVERS: Self = Self::named("believers", 0);
+    pub(crate) const HISTORY: Self = Self::named("history", 0);
     /// Holds, claims and protection.
     pub const AVAILABILITY: Self = Self::named("availability", 0);
-    pub const BOARDS: Self = Self::named("boards", 0);
+    pub(crate) const BOARDS: Self = Self::named("boards", 0);
 
     /// An aspect of any other sort; higher floors may make their own.
     pub const fn named(sort: &str, digest: u64) -> Self {

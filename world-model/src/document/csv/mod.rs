@@ -176,7 +176,7 @@ fn coordinates(cell: &CsvCell) -> Vec<CsvCell> {
 impl Node {
     /// An entity as its reader should see it. A spreadsheet's row is fitted to the `declared` attributes: its headings
     /// name them in any case, and one called `speed`, say, takes that column from the built-in key.
-    pub fn fit_columns<'a>(&self, declared: impl Iterator<Item = &'a Name>) -> Cow<'_, Self> {
+    pub(crate) fn fit_columns<'a>(&self, declared: impl Iterator<Item = &'a Name>) -> Cow<'_, Self> {
         let (Style::Sheet, Content::Map(entries)) = (&self.place.style, &self.content) else {
             return Cow::Borrowed(self);
         };
