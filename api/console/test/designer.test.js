@@ -75,6 +75,34 @@ test("a situation that cannot be cast is explained, repaired, and seen on the ma
   await page.getByRole("region", { name: "In the way" }).getByText(`is playing child in dare`).waitFor();
 });
 
+test("publishing keeps the stored comments, and asks before it replaces somebody else's edit", async (t) => {
+  const server = await serve(t, ["--load", VILLAGE]);
+  const url = `${server.url}/v1/worlds/village/situations/dare`;
+  const put = (body) => fetch(url, { method: "PUT", headers: { "content-type": "application/yaml" }, body });
+  const stored = async () => (await fetch(url, { headers: { accept: "application/yaml" } })).text();
+  await put(DARE);
+  const page = await browse(t);
+  await page.goto(`${server.url}/#/village/situations/dare`);
+  const text = page.getByLabel("Situation, as YAML");
+  assert.equal(await text.inputValue(), DARE);
+
+  const [mine, theirs] = [DARE.replace("30m", "20m"), `# Theirs.\n${DARE}`];
+  await text.fill(mine);
+  await put(theirs);
+  page.removeAllListeners("dialog");
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await page.getByRole("button", { name: "Publish" }).click();
+  await page.getByText("Their version stays").waitFor();
+  assert.deepEqual([await stored(), await text.inputValue()], [theirs, mine]);
+
+  page.once("dialog", (dialog) => dialog.accept());
+  await page.getByRole("button", { name: "Publish" }).click();
+  await page.getByText("published", { exact: true }).waitFor();
+  await text.fill(DARE);
+  await page.getByRole("button", { name: "Publish" }).click();
+  await eventually("its own edit is no conflict", async () => (await stored()) === DARE);
+});
+
 test("every stored situation reads back from the editor without a mistake", async (t) => {
   const server = await serve(t, ["--load", VILLAGE]);
   const page = await browse(t);

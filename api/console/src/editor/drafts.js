@@ -1,4 +1,4 @@
-// What the designer has typed, kept in the browser. The server keeps a spec's meaning, and not its comments or layout.
+// What the designer has typed, kept in the browser.
 
 import { stored } from "../base/storage.js";
 import { toYaml } from "./yaml.js";
@@ -8,6 +8,7 @@ import { toYaml } from "./yaml.js";
  * @property {string} text
  * @property {string | null} published The text of the stored spec; null if there was none.
  * @property {string | null} spec The stored spec as JSON, to tell whether it has changed since.
+ * @property {string} [etag] The version that it was begun from.
  */
 
 const STARTER = `# Who is needed? A role takes an NPC unless it names another kind.
@@ -32,6 +33,15 @@ start: manual
 
 /** @param {unknown} spec */
 const digest = (spec) => (spec ? JSON.stringify(spec) : null);
+
+/** A situation that was posted as JSON is easier to edit as YAML. @param {string} text */
+function asYaml(text) {
+  try {
+    return toYaml(JSON.parse(text));
+  } catch {
+    return text;
+  }
+}
 
 export class Drafts {
   #store;
@@ -64,15 +74,16 @@ export class Drafts {
   }
 
   /**
-   * What to show for a situation: what was typed, unless that was published and the stored spec has moved on.
+   * What to show for a situation: what was typed and is not yet published, or else the stored text.
    * @param {string} name @param {Record<string, unknown> | undefined} spec
+   * @param {{text: string, etag?: string} | null} source
    * @returns {Draft}
    */
-  open(name, spec) {
+  open(name, spec, source) {
     const kept = this.#all().get(name);
-    if (kept && (kept.text !== kept.published || !isStale(kept, spec))) return kept;
-    const published = spec ? toYaml(spec) : null;
-    return { text: published ?? STARTER, published, spec: digest(spec) };
+    if (kept && kept.text !== kept.published) return kept;
+    const published = source && asYaml(source.text);
+    return { text: published ?? STARTER, published, spec: digest(spec), etag: source?.etag };
   }
 }
 

@@ -6,7 +6,7 @@ import { number } from "../base/format.js";
 import { onMap } from "../parts/scenes.js";
 import { attempt, toast } from "../parts/toast.js";
 import { badge, button, section, swatch } from "../parts/widgets.js";
-import { Refusal } from "../server/client.js";
+import { Refusal, nullIfMissing } from "../server/client.js";
 import { CodeBox } from "./code.js";
 import { isStale } from "./drafts.js";
 import { previewPanel } from "./preview.js";
@@ -20,10 +20,11 @@ import { previewPanel } from "./preview.js";
  * @param {Record<string, unknown> | undefined} spec As the server has it.
  * @param {AbortSignal} closed
  */
-export function openSituation(session, drafts, name, spec, closed) {
+export async function openSituation(session, drafts, name, spec, closed) {
   const { world } = session;
   const path = ["situations", name];
-  let draft = drafts.open(name, spec);
+  const openDraft = async () => drafts.open(name, spec, await world.source(path).catch(nullIfMissing));
+  let draft = await openDraft();
   /** When this editor last changed the stored spec. What was asked for before then is out of date. */
   let wrote = 0;
   const isEdited = () => draft.text !== draft.published;
@@ -45,18 +46,36 @@ export function openSituation(session, drafts, name, spec, closed) {
     attempt(publish);
   };
 
-  function reopen() {
-    draft = drafts.open(name, spec);
+  async function reopen() {
+    const typed = code.text;
+    const opened = await openDraft();
+    if (code.text !== typed) return;
+    draft = opened;
     code.text = draft.text;
     previewer.again();
     showToolbar();
+  }
+
+  /**
+   * Writes over the version that the draft was begun from. Any other is replaced only if the designer says so.
+   * @param {"PUT" | "DELETE"} method @param {string} [yaml]
+   */
+  async function write(method, yaml) {
+    /** @type {Record<string, string>} */
+    const headers = draft.etag ? { "if-match": draft.etag } : { "if-none-match": "*" };
+    return world.send(method, path, { yaml, headers }).catch((error) => {
+      if (!(error instanceof Refusal) || error.code !== "precondition_failed") throw error;
+      const question = `Somebody else has changed “${name}” since you opened it. Overwrite that?`;
+      if (!confirm(question)) throw new Error("Their version stays. Revert shows it.");
+      return world.send(method, path, { yaml });
+    });
   }
 
   async function publish() {
     const { text } = draft;
     wrote = Infinity;
     try {
-      await world.send("PUT", path, { yaml: text });
+      draft.etag = (await write("PUT", text)).etag;
       spec = await world.get(path);
     } finally {
       wrote = performance.now();
@@ -88,13 +107,13 @@ export function openSituation(session, drafts, name, spec, closed) {
   function revert() {
     if (!confirm(`Throw away what you have typed for “${name}”?`)) return;
     drafts.set(name, null);
-    if (spec) reopen();
+    if (spec) attempt(reopen);
     else location.assign(to("situations"));
   }
 
   async function remove() {
     if (!confirm(`Delete “${name}” from this world? Its running scenes play on.`)) return;
-    await world.send("DELETE", path);
+    await write("DELETE");
     drafts.set(name, null);
     location.assign(to("situations"));
   }
@@ -130,7 +149,7 @@ export function openSituation(session, drafts, name, spec, closed) {
      */
     update(stored, scenes, asked) {
       if (asked > wrote) spec = stored;
-      if (isStale(draft, spec) && !isEdited()) reopen();
+      if (isStale(draft, spec) && !isEdited()) attempt(reopen);
       showToolbar();
       const links = scenes
         .slice(-6)

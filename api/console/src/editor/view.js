@@ -36,7 +36,7 @@ function welcome() {
 export function editorView(session, closed) {
   const drafts = new Drafts(session.world.id);
   let [name, filter, closer] = ["", "", new AbortController()];
-  /** @type {ReturnType<typeof openSituation> | undefined} */
+  /** @type {Awaited<ReturnType<typeof openSituation>> | undefined} */
   let editor;
 
   const list = itemList("Situations");
@@ -83,7 +83,11 @@ export function editorView(session, closed) {
       });
       patch(list, items);
       if (name && !editor) {
-        editor = openSituation(session, drafts, name, specs.get(name), AbortSignal.any([closed, closer.signal]));
+        const signal = AbortSignal.any([closed, closer.signal]);
+        const opened = await openSituation(session, drafts, name, specs.get(name), signal);
+        // Another situation may have been chosen meanwhile.
+        if (signal.aborted) return;
+        editor = opened;
         showBesideList(...editor.elements);
       }
       editor?.update(specs.get(name), running.get(name) ?? [], asked);

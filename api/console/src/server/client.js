@@ -30,22 +30,23 @@ export function nullIfMissing(error) {
  * @property {Record<string, string | number | boolean | string[] | null | undefined>} [query]
  * @property {unknown} [json]
  * @property {string} [yaml] Sent as typed, so that diagnostics have its lines and columns.
+ * @property {Record<string, string>} [headers]
  */
 
 /**
  * @param {string} method
  * @param {string[]} path The segments after /v1.
  * @param {Options} options
- * @returns {Promise<any>}
+ * @returns {Promise<Response>} One that is not a refusal.
  */
-export async function request(method, path, { query = {}, json, yaml } = {}) {
+async function respond(method, path, { query = {}, json, yaml, headers: given } = {}) {
   const url = new URL(["v1", ...path].map(encodeURIComponent).join("/"), location.href);
   for (const [key, values] of Object.entries(query)) {
     for (const value of [values ?? []].flat()) url.searchParams.append(key, String(value));
   }
   const body = yaml ?? JSON.stringify(json);
   /** @type {Record<string, string>} */
-  const headers = {};
+  const headers = { ...given };
   if (body !== undefined) headers["content-type"] = yaml === undefined ? "application/json" : "application/yaml";
   if (token.get()) headers.authorization = `Bearer ${token.get()}`;
 
@@ -53,10 +54,27 @@ export async function request(method, path, { query = {}, json, yaml } = {}) {
     throw new Refusal({ status: 0, code: "unreachable", detail: "The server does not answer." });
   });
   if (response.type === "opaqueredirect") return followOwner(path[1]);
-  const reply = await response.json().catch(() => undefined);
-  if (response.ok && reply !== undefined) return reply;
-  const detail = `The server answered ${response.status} with something other than JSON.`;
-  throw new Refusal(reply?.code ? reply : { status: response.status, code: "bad_reply", detail });
+  if (response.ok) return response;
+  const problem = await readJson(response);
+  throw problem?.code ? new Refusal(problem) : badReply(response);
+}
+
+/** @param {Response} response */
+function badReply({ status }) {
+  const detail = `The server answered ${status} with something other than JSON.`;
+  return new Refusal({ status, code: "bad_reply", detail });
+}
+
+/** @param {Response} response @returns {Promise<any>} */
+const readJson = (response) => response.json().catch(() => Promise.reject(badReply(response)));
+
+/**
+ * @param {string} method
+ * @param {string[]} path The segments after /v1.
+ * @param {Options} [options]
+ */
+export async function request(method, path, options) {
+  return readJson(await respond(method, path, options));
 }
 
 /**
@@ -85,6 +103,12 @@ export class World {
   /** @param {string[]} path @param {Options["query"]} [query] */
   get(path, query) {
     return request("GET", ["worlds", this.id, ...path], { query });
+  }
+
+  /** A definition as its author wrote it, and the tag of that version. @param {string[]} path */
+  async source(path) {
+    const response = await respond("GET", ["worlds", this.id, ...path], { headers: { accept: "application/yaml" } });
+    return { text: await response.text(), etag: response.headers.get("etag") ?? undefined };
   }
 
   /** @param {"POST" | "PUT" | "DELETE"} method @param {string[]} path @param {Options} [options] */
