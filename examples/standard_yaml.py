@@ -85,7 +85,14 @@ def project(name: str, folder: Path) -> Case:
 
 def files() -> Iterator[Case]:
     """Each YAML file outside the projects in `examples`, by itself."""
-    command = ["git", "ls-files", "*.yaml", "*.yml", ":!examples", ":!api/tests/generated"]
+    command = [
+        "git",
+        "ls-files",
+        "*.yaml",
+        "*.yml",
+        ":!examples",
+        ":!api/tests/generated",
+    ]
     for name in subprocess.check_output(command, cwd=ROOT, text=True).splitlines():
         yield Case(name, [(ROOT / name).read_text("utf-8")], may_have_errors=True)
 
