@@ -31,6 +31,8 @@ pub(crate) struct Goal {
     timeout: Time,
     /// Whether it waits for a failed rule to come back. The time added for written waits is not for that.
     awaits_retries: bool,
+    /// How often a rule may succeed after the deadline and put it off. None if the designer gave the `timeout`.
+    most_extensions: usize,
 }
 
 /// One NPC's pursuit. His brain stores it with the node.
@@ -41,6 +43,9 @@ struct GoalState {
     /// With the digest of the atoms that the rule leaves alone, as they were last seen.
     underway: Option<(Attempt, u64)>,
     quota: Quota,
+    #[serde(default)]
+    extensions: usize,
+
     /// While no way is left: how long it means to wait, and whether it has seen that there will be one then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     hope: Option<(Time, bool)>,
@@ -62,7 +67,8 @@ impl Goal {
         let trees = model.rules.iter().filter_map(|rule| rule.action.as_ref());
         let usual = trees.fold(Time::HOUR, |sum, tree| sum + tree.literal_waits());
         let awaits_retries = model.retry < keys.timeout.unwrap_or(Time::HOUR);
-        Self { model, timeout: keys.timeout.unwrap_or(usual), awaits_retries }
+        let most_extensions = if keys.timeout.is_some() { 0 } else { model.rules.len() };
+        Self { model, timeout: keys.timeout.unwrap_or(usual), awaits_retries, most_extensions }
     }
 
     pub(crate) fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
@@ -103,6 +109,9 @@ impl Goal {
                 memo.memory.put_aside(attempt.rule, now + model.retry);
                 // Failures cannot go round in a circle, and many targets may fail at once.
                 memo.quota = Quota::default();
+            } else if now >= memo.deadline && memo.extensions < self.most_extensions {
+                // A long walk or a computed wait has used up the default time.
+                (memo.deadline, memo.extensions) = (now + self.timeout, memo.extensions + 1);
             }
         }
         let recall = memo.memory.recall(now);

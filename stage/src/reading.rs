@@ -31,6 +31,10 @@ pub fn read_name(request: &Node, key: &'static str) -> Result<Name> {
 
 /// A parameter of the path, and the rest of the request.
 pub fn split_name(request: &Node, key: &'static str) -> Result<(Name, Node)> {
+    if !request.is_map() {
+        // For its refusal.
+        read_nothing(request)?;
+    }
     let (named, rest) = request.split(&[key]);
     Ok((read_name(&named, key)?, rest))
 }

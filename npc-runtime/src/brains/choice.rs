@@ -43,6 +43,7 @@ impl<'b> OpenBrain<'b> {
         self.brain.active.clear();
         if self.brain.layers.dormant.is_some() {
             wake = self.follow_needs(world);
+            self.follow_places(world, &mut wake);
         } else if world.exists(self.npc) {
             let counting = self.schedule_queries.counting(world, self.npc, world.now(), &mut wake.reads);
             (self.brain.active, wake.due) = (counting.entries, counting.until);

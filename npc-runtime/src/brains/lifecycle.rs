@@ -11,7 +11,7 @@ use super::low_detail::is_dormant;
 use super::{Brains, WakeReason};
 use crate::library::{Library, Schedule, SubBrain};
 use crate::schedule_queries::ScheduleQueries;
-use crate::state::{Layers, SharedRunState};
+use crate::state::{Layers, SharedRunState, TreeRun};
 use crate::turn::NoGoals;
 
 impl Brains {
@@ -39,8 +39,7 @@ impl Brains {
         };
         for brain in self.brains.iter().filter_map(|(_, brain)| brain.as_deref()) {
             let layers = &brain.layers;
-            let runs = layers.runs().chain(layers.suspended_tasks.iter().map(|suspended| &suspended.run));
-            runs.for_each(|run| run.each(&mut |run| note(run.tree.edition())));
+            layers.all_runs().for_each(|run| run.each(&mut |run| note(run.tree.edition())));
             let waiting = layers.parts.iter().flat_map(|playing| playing.part.tree.iter().chain(&playing.part.cleanup));
             waiting.for_each(|tree| note(tree.edition()));
             brain.body.actions.iter().for_each(|action| note(&action.def.edition));
@@ -55,11 +54,15 @@ impl Brains {
 
     /// Takes in what has changed since the last call.
     pub fn notice(&mut self, world: &mut World, journal: &Journal) {
+        self.forget_namesakes(world, journal);
         let mut placed = EntitySet::default();
         for &(entity, life) in journal.lives.iter().filter(|(_, life)| matches!(life, Life::Placed | Life::Released)) {
             // What its schedules said before this no longer tells where it is.
             if self.brain(entity).is_some_and(|brain| brain.layers.dormant.is_some()) {
-                self.open(entity).brain.layers.dormant.iter_mut().for_each(|dormant| dormant.since = world.now());
+                if let Some(dormant) = &mut self.open(entity).brain.layers.dormant {
+                    (dormant.since, dormant.place) = (world.now(), None);
+                }
+                self.wake(world, entity, WakeReason::Schedule);
                 if life == Life::Placed {
                     placed.insert(entity);
                 }
@@ -101,6 +104,33 @@ impl Brains {
             }
             self.wake(world, npc, wake_reason);
         }
+    }
+
+    /// When an id is used again, takes its former entity out of trees and inboxes. Until then it reads `nobody` anyway,
+    /// so a removal need not look through every brain.
+    fn forget_namesakes(&mut self, world: &World, journal: &Journal) {
+        let numbered = std::mem::replace(&mut self.numbered, world.numbered());
+        let with = |wanted| journal.lives.iter().filter(move |(_, life)| *life == wanted).map(|(entity, _)| *entity);
+        let mut returned: EntitySet = with(Life::Added).filter(|entity| entity.index() < numbered).collect();
+        if returned.is_empty() {
+            return;
+        }
+        // A change of kind is a removal too, but the entity stays who it was.
+        let removed: EntitySet = journal.removed.iter().copied().collect();
+        with(Life::Removed).filter(|entity| !removed.contains(*entity)).for_each(|entity| _ = returned.remove(entity));
+        let is_gone = |entity| returned.contains(entity);
+        let holds = |run: &TreeRun| {
+            let mut found = false;
+            run.each(&mut |run| found |= run.state.variables.iter().any(|value| value.without(&is_gone).is_some()));
+            found
+        };
+        let holders = self.brains.iter().filter(|(npc, brain)| {
+            !is_gone(*npc) && brain.as_deref().is_some_and(|brain| brain.layers.all_runs().any(holds))
+        });
+        for npc in holders.map(|(npc, _)| npc).collect::<Vec<_>>() {
+            self.open(npc).brain.layers.all_runs_mut().for_each(|run| run.forget(&is_gone));
+        }
+        self.shared.inboxes.forget(world.now(), &is_gone);
     }
 
     /// Only the count of its actions outlasts an entity, so that no id comes twice should it return.

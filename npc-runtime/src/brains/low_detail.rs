@@ -14,7 +14,7 @@ pub(super) fn is_dormant(world: &World, entity: EntityId) -> bool {
 
 impl OpenBrain<'_> {
     pub(super) fn go_dormant(&mut self, world: &World) {
-        self.brain.layers.dormant = Some(Box::new(Dormant { since: world.now(), needs: Vec::new() }));
+        self.brain.layers.dormant = Some(Box::new(Dormant { since: world.now(), needs: Vec::new(), place: None }));
     }
 
     /// Puts the needs on the curves that the schedules now give them.
@@ -27,6 +27,19 @@ impl OpenBrain<'_> {
             self.set_curves(world, &needs);
         }
         Wake { due: until, ..wake }
+    }
+
+    /// Notes where the schedules send it, if that hangs on values that may have changed by the time it is woken.
+    pub(super) fn follow_places(&mut self, world: &World, wake: &mut Wake) {
+        let queries = self.schedule_queries;
+        if queries.followed(world, self.npc).iter().all(|number| queries.library.schedules.items[*number].is_fixed()) {
+            return;
+        }
+        let counting = queries.counting(world, self.npc, world.now(), &mut wake.reads);
+        wake.due = wake.due.min(counting.until);
+        if let Some(dormant) = &mut self.brain.layers.dormant {
+            (dormant.since, dormant.place) = (world.now(), counting.place_with_position(world).or(dormant.place));
+        }
     }
 
     fn set_curves(&self, world: &mut World, schedules: &[Name]) {
@@ -44,7 +57,8 @@ impl OpenBrain<'_> {
         }
         if !placed
             && !world.is_held(self.npc)
-            && let Some(place) = self.schedule_queries.last_place(world, self.npc, dormant.since)
+            && let Some(place) = self.schedule_queries.last_place(world, self.npc, dormant.since).or(dormant.place)
+            && world.pos(place).is_some()
             && !world.inside(self.npc, place)
         {
             world.set_pos(self.npc, world.pos(place));

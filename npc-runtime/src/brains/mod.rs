@@ -46,6 +46,8 @@ pub struct Brains {
     changed: EntitySet,
     /// Whose record has changed since the last flush.
     dirty: EntitySet,
+    /// How many ids the world had at the last `notice`. One of those that is added is being used again.
+    numbered: usize,
     /// The switched schedules and the notices as they were at the last flush.
     flushed: (imbl::OrdMap<(EntityId, Name), Time>, Vec<PartNotice>),
 }

@@ -39,7 +39,7 @@ impl Brains {
         let trees = libraries.values().flat_map(|library| library.trees()).chain(others);
         let trees = trees.map(|tree| ((tree.edition(), tree.key()), tree)).collect();
         let known = RestoreNames { world, libraries, current: library, trees };
-        let mut brains = Self::default();
+        let mut brains = Self { numbered: known.world.numbered(), ..Self::default() };
         brains.schedule_queries.library = library.clone();
         let shared: StoredShared = records.get(SHARED, SHARED_NAME)?.unwrap_or_default();
         brains.schedule_queries.switched =

@@ -286,6 +286,13 @@ impl Schedule {
         self.switch.as_ref().is_some_and(|switch| switch.on.binds(0))
     }
 
+    /// Whether the clock alone tells where it sends an NPC, so that the past can be worked out later.
+    pub fn is_fixed(&self) -> bool {
+        let is_fixed =
+            |entry: &ScheduleEntry| entry.when.is_none() && entry.place.is_some() == entry.place_id.is_some();
+        self.switch.is_none() && self.when.is_none() && self.entries.iter().all(is_fixed)
+    }
+
     pub(super) fn is_granted(&self) -> bool {
         self.is_personal() || !self.granted_by.is_empty()
     }

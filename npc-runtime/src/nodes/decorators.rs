@@ -148,8 +148,9 @@ impl Behaviour for Decorator {
     fn quiet(&self, tick: &mut Tick, id: NodeId, frame: Frame) -> bool {
         match self {
             Self::WithCleanup if frame.phase != NodeStage::Running => tick.clean_up(id),
-            Self::Uninterruptible(_) if frame.phase == NodeStage::Running => match tick.tick_child(id) {
+            Self::Uninterruptible(at_most) if frame.phase == NodeStage::Running => match tick.tick_child(id) {
                 NodeStatus::Running if tick.turn.waits_for(frame.until) => false,
+                NodeStatus::Running if at_most.is_none() && tick.outlast_computed_wait(id) => false,
                 NodeStatus::Running => {
                     tick.frame(id).phase = NodeStage::Stopping;
                     tick.quiet_within(id)
@@ -185,7 +186,10 @@ impl Tick<'_, '_> {
     fn timeout(&mut self, id: NodeId, span: &Formula) -> NodeStatus {
         if self.frame(id).phase != NodeStage::Stopping {
             let has_time = self.has_time(id, |tick| tick.span(span));
-            match self.tick_child(id) {
+            let outer = std::mem::replace(&mut self.context.has_deadline, true);
+            let status = self.tick_child(id);
+            self.context.has_deadline = outer;
+            match status {
                 NodeStatus::Running if has_time => return self.until_deadline(id),
                 NodeStatus::Running => self.frame(id).phase = NodeStage::Stopping,
                 status => return status,
@@ -220,6 +224,25 @@ impl Tick<'_, '_> {
             span.map_or_else(usual, |span| tick.span(span))
         });
         self.tick_child(id)
+    }
+
+    /// Puts a default deadline off until after a wait whose length was not known beforehand. Only once, or a loop of
+    /// them would never give way.
+    fn outlast_computed_wait(&mut self, id: NodeId) -> bool {
+        let Some(end) = self.computed_wait_ends(id).filter(|end| *end > self.turn.now && self.frame(id).count == 0)
+        else {
+            return false;
+        };
+        let until = end + self.turn.world.schema().settings.cleanup_timeout + self.tree.traits(id).waits;
+        let frame = self.frame(id);
+        (frame.count, frame.until) = (1, until);
+        self.turn.waits_for(until)
+    }
+
+    fn computed_wait_ends(&self, id: NodeId) -> Option<Time> {
+        let (traits, frame) = (self.tree.traits(id), self.state.frame(self.tree, id)?);
+        let own = (traits.ends == EndsWhen::ByDeadline && traits.waits == Time::ZERO).then_some(frame.until);
+        self.tree.node(id).children.iter().map(|child| self.computed_wait_ends(*child)).fold(own, Option::max)
     }
 
     /// The result is that of `run`, once `cleanup` is over too.

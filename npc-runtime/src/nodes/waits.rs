@@ -12,7 +12,8 @@ world_model::keys! {
     struct WaitUntilKeys {
         /// What to wait for.
         condition!: Conditions,
-        /// It fails after this long. Default: 1h, or for a time of day, a day more.
+        /// It fails after this long. Default: as long as its scene or an enclosing `timeout` allows, or else 1h more than
+        /// it waits for the clock.
         timeout: Seconds,
     }
 }
@@ -31,7 +32,7 @@ impl Syntax for Waiting {
             }
             Self::Until { condition, timeout } => {
                 let usual = Traits { tests: true, watches: true, ..Traits::lasting(timeout.as_ref()) };
-                Traits { waits: if timeout.is_some() { usual.waits } else { condition.calendar_cycle() }, ..usual }
+                Traits { waits: if timeout.is_some() { usual.waits } else { condition.clock_wait() }, ..usual }
             }
         }
     }

@@ -13,6 +13,12 @@ pub(crate) struct ActiveEntries {
     pub until: Time,
 }
 
+impl ActiveEntries {
+    pub fn place_with_position(&self, world: &World) -> Option<EntityId> {
+        self.entries.iter().map(|active| active.place).find(|place| world.pos(*place).is_some())
+    }
+}
+
 impl ScheduleQueries {
     /// Changes whenever an event switches a schedule on or off.
     pub const SWITCHES: Aspect = Aspect::named("schedule switches", 0);
@@ -109,10 +115,7 @@ impl ScheduleQueries {
     pub fn last_place(&self, world: &World, npc: EntityId, since: Time) -> Option<EntityId> {
         let at = |time| {
             let counting = self.counting(world, npc, time, &mut Reads::default());
-            (
-                counting.entries.iter().map(|active| active.place).find(|place| world.pos(*place).is_some()),
-                counting.until,
-            )
+            (counting.place_with_position(world), counting.until)
         };
         // Entries come back each week, and most each day.
         [Time::ZERO, Time::DAY, Time::DAY.times(8)].into_iter().find_map(|span| {

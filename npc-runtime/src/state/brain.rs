@@ -91,10 +91,13 @@ pub(crate) struct SuspendedTask {
 /// What is kept of an NPC at low detail.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Dormant {
-    /// Its position is as of this time.
+    /// Its position, or else `place`, is as of this time.
     pub since: Time,
     /// The schedules whose `needs` it follows, by rising priority.
     pub needs: Vec<Name>,
+    /// Where its schedules had last sent it by `since`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<EntityId>,
 }
 
 /// Who has the NPC.
@@ -135,6 +138,17 @@ impl Layers {
     pub fn runs(&self) -> impl Iterator<Item = &TreeRun> {
         let parts = self.parts.iter().filter_map(|playing| playing.run.as_ref());
         self.work.iter().map(|work| &work.run).chain(parts)
+    }
+
+    /// With those of suspended tasks.
+    pub fn all_runs(&self) -> impl Iterator<Item = &TreeRun> {
+        self.runs().chain(self.suspended_tasks.iter().map(|task| &task.run))
+    }
+
+    pub fn all_runs_mut(&mut self) -> impl Iterator<Item = &mut TreeRun> {
+        let parts = self.parts.iter_mut().filter_map(|playing| playing.run.as_mut());
+        let suspended = self.suspended_tasks.iter_mut().map(|task| &mut task.run);
+        self.work.iter_mut().map(|work| &mut work.run).chain(parts).chain(suspended)
     }
 }
 

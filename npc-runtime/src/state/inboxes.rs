@@ -25,6 +25,25 @@ pub(crate) struct Inboxes {
 }
 
 impl Inboxes {
+    /// Puts nobody in the place of senders and fields that are gone.
+    pub fn forget(&mut self, now: Time, is_gone: &impl Fn(EntityId) -> bool) {
+        let holds = |message: &Message| {
+            is_gone(message.sender) || message.fields.iter().any(|(_, value)| value.without(is_gone).is_some())
+        };
+        let owners: Vec<_> =
+            self.by_owner.iter().filter(|(_, inbox)| inbox.iter().any(holds)).map(|(owner, _)| *owner).collect();
+        for owner in owners {
+            self.change(owner, now, |inbox| {
+                for message in inbox {
+                    message.sender = if is_gone(message.sender) { EntityId::NOBODY } else { message.sender };
+                    for (_, value) in &mut message.fields {
+                        value.without(is_gone).into_iter().for_each(|new| *value = new);
+                    }
+                }
+            });
+        }
+    }
+
     fn aspect(name: &Name) -> Aspect {
         Aspect::named("inbox", name.digest())
     }

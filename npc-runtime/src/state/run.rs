@@ -109,6 +109,14 @@ impl TreeRun {
         Self { tree: tree.clone(), state: TreeState { frames, variables, calls: ThinVec::new(), failed: None } }
     }
 
+    /// Puts nobody in the place of entities that are gone, in this run and all within it.
+    pub fn forget(&mut self, is_gone: &impl Fn(EntityId) -> bool) {
+        for value in &mut self.state.variables {
+            value.without(is_gone).into_iter().for_each(|new| *value = new);
+        }
+        self.state.calls.iter_mut().filter_map(|call| call.run.as_mut()).for_each(|run| run.forget(is_gone));
+    }
+
     /// Visits this run and all within it.
     pub fn each<'r>(&'r self, visit: &mut impl FnMut(&'r Self)) {
         visit(self);

@@ -7,7 +7,7 @@ mod read;
 mod syntax;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub(crate) use action::{ActionDef, ActionKeys};
 pub(crate) use message::{MessageDef, MessageKeys, ReceiveForm, ReceiveKeys};
@@ -76,7 +76,7 @@ pub struct Tree {
     pub(crate) params: Vec<(Name, Type)>,
     /// Whether a `set` may change a variable that a waiting node has read. No journal tells of that.
     pub(crate) watches_variables: bool,
-    pub(crate) partner_waits: OnceLock<Time>,
+
     pub(crate) cues: Vec<(SyncKind, Name)>,
 }
 
@@ -123,14 +123,6 @@ impl Tree {
     /// The longest that its literal waits, durations and time-outs can add up to.
     pub fn literal_waits(&self) -> Time {
         self.traits(Self::ROOT).waits
-    }
-
-    /// Says that these trees are played side by side, so that each may be waiting for what another does after its waits.
-    pub fn play_together<'t>(trees: impl Iterator<Item = &'t Arc<Self>> + Clone) {
-        for tree in trees.clone() {
-            let others = trees.clone().filter(|other| !Arc::ptr_eq(other, tree));
-            tree.partner_waits.get_or_init(|| others.map(|other| other.literal_waits()).max().unwrap_or_default());
-        }
     }
 
     /// Whether running it can change anything that a condition reads, other than by taking time.

@@ -56,7 +56,7 @@ impl<'r> NodeReader<'r> {
             variables: vec!["self".into()],
             params: params.to_vec(),
             watches_variables: false,
-            partner_waits: Default::default(),
+
             cues: Vec::new(),
         };
         let (scope, kind) = (scope.clone(), TreeKind::Plain);

@@ -8,11 +8,10 @@ use crate::state::{Layers, PartChange, PartNotice, PartStage, PartState, TreeRun
 
 impl PartState {
     pub(super) fn context(&self) -> TreeContext {
-        let partner_waits = self.run.as_ref().and_then(|run| run.tree.partner_waits.get().copied()).unwrap_or_default();
         TreeContext {
             scene: Some(self.part.scene),
             chain: self.part.depth,
-            partner_waits,
+            has_deadline: true,
             ..TreeContext::at(Default::default())
         }
     }

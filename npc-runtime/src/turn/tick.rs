@@ -40,13 +40,13 @@ pub(crate) struct TreeContext {
     /// Where a request is made unless it says otherwise: the object being used, or else the task's place.
     pub here: EntityId,
     pub depth: usize,
-    /// The longest that another role's tree in the same phase says that it waits.
-    pub partner_waits: Time,
+    /// Whether a scene or a `timeout` node will end what runs here.
+    pub has_deadline: bool,
 }
 
 impl TreeContext {
     pub fn at(here: EntityId) -> Self {
-        Self { scene: None, chain: 0, here, depth: 0, partner_waits: Time::ZERO }
+        Self { scene: None, chain: 0, here, depth: 0, has_deadline: false }
     }
 }
 
@@ -202,7 +202,7 @@ impl<'a, 't> Tick<'a, 't> {
 
     /// How long `wait_until` and `receive` wait unless they say otherwise.
     pub fn usual_timeout(&self, id: NodeId) -> Time {
-        Time::HOUR + self.tree.traits(id).waits + self.context.partner_waits
+        if self.context.has_deadline { Time::NEVER } else { Time::HOUR + self.tree.traits(id).waits }
     }
 
     /// Running until the timeout, and then a failure.

@@ -141,7 +141,7 @@ impl Situation {
         let reader = TreeReader { situation: name, library, names: &names, roles: &roles };
         let phases: Vec<_> =
             keys.phases.iter().enumerate().map(|(index, keys)| Phase::read(index, keys, &reader, diags)).collect();
-        phases.iter().for_each(|phase| Tree::play_together(phase.trees.iter().flatten()));
+
         let cleanups = reader.read("/cleanup", keys.cleanup, TreeKind::Plain, diags);
         roles.iter_mut().zip(cleanups).for_each(|(role, cleanup)| role.cleanup = cleanup);
 
@@ -226,7 +226,7 @@ impl Situation {
 fn literal_waits(phases: &[Phase], exits: &[Exit]) -> Time {
     let for_the_clock = |exit: &Exit| {
         let condition = exit.way.condition.as_ref().filter(|_| exit.event.is_none());
-        condition.map_or(Time::ZERO, |condition| condition.calendar_cycle())
+        condition.map_or(Time::ZERO, |condition| condition.clock_wait())
     };
     let longest = |exits: &[Exit]| {
         exits.iter().map(|exit| exit.after + exit.lasting + for_the_clock(exit)).max().unwrap_or_default()
@@ -245,8 +245,10 @@ pub(crate) fn namesake(own: &[Name], role: usize, others: &[Name]) -> Option<usi
         let is_new = |at: &usize| others.get(*at).is_some_and(|other| !own.contains(other));
         let gone = |names: &[Name]| names.iter().filter(|name| !others.contains(name)).count();
         let new = || (0..others.len()).filter(is_new);
-        // Where roles were also added or dropped, only its place tells.
-        if gone(own) != new().count() && is_new(&role) { Some(role) } else { new().nth(gone(&own[..role])) }
+        // Where roles were also added or dropped, only its place after the nearest role that has stayed tells.
+        let after = |at: usize| Some(others.iter().position(|other| *other == own[at])? + role - at);
+        let by_place = (0..role).rev().find_map(after).into_iter().chain([role]).find(is_new);
+        by_place.filter(|_| gone(own) != new().count()).or_else(|| new().nth(gone(&own[..role])))
     })
 }
 

@@ -1,7 +1,9 @@
 //! The world is true at every instant, for every reader.
 
+use authoring::scenario::Suite;
 use serde_json::json;
-use stage::{Json, Stage};
+use stage::{Diagnostics, Json, Stage};
+use world_model::testing::yaml;
 
 use crate::{call, each, world};
 
@@ -132,4 +134,13 @@ fn no_default_time_out_cuts_short_a_wait_for_the_clock_or_for_a_partner() {
         let ended = call(&mut stage, "step", "{dt: 3d}")["events"].as_array().unwrap().last().unwrap().clone();
         assert_eq!((&ended["outcome"], &ended["time"]), (&json!("completed"), &json!(end)), "{phase}");
     }
+}
+
+#[test]
+fn defaults_removals_and_low_detail_give_right_answers() {
+    let mut diags = Diagnostics::default();
+    let suite = Suite::read(&yaml(include_str!("truth.yaml")), &mut diags);
+    let failed = suite.scenarios.iter().filter_map(|scenario| scenario.run(&[]).err()).flatten();
+    let faults: Vec<_> = diags.into_vec().into_iter().chain(failed).map(|fault| fault.to_string()).collect();
+    assert!(faults.is_empty() && suite.scenarios.len() > 18, "{faults:#?}");
 }

@@ -148,14 +148,26 @@ impl Expr {
         if let Op::Const(value) = &self.op { Some(value) } else { None }
     }
 
-    /// How long it takes for all that it reads of the calendar to come round: a day for `hour`, a week for `weekday`.
-    pub fn calendar_cycle(&self) -> Time {
+    /// The longest that it can be waiting for the clock: a day for `hour`, a week for `weekday`, and for `time`, `day` or
+    /// `since` the most that they are compared with.
+    pub fn clock_wait(&self) -> Time {
         let own = match self.op {
             Op::Clock(Clock::Hour | Clock::Day) => Time::DAY,
             Op::Clock(Clock::Weekday) => Time::DAY.times(7),
+            Op::Compare(_) => {
+                let (mut unit, mut most) = (0.0_f64, 0.0_f64);
+                self.walk(&mut |expr| match &expr.op {
+                    Op::Clock(Clock::Day) => unit = Time::DAY.seconds(),
+                    Op::Clock(Clock::Time) => unit = unit.max(1.0),
+                    Op::Call(function) if function.name == "since" => unit = unit.max(1.0),
+                    Op::Const(Value::Number(number)) => most = most.max(number.abs()),
+                    _ => {}
+                });
+                if unit == 0.0 { Time::ZERO } else { Time::from_seconds(unit * (most + 1.0)) }
+            }
             _ => Time::ZERO,
         };
-        self.args.iter().map(Self::calendar_cycle).fold(own, Time::max)
+        self.args.iter().map(Self::clock_wait).fold(own, Time::max)
     }
 
     /// Visits this operation and then all within it.
