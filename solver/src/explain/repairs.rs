@@ -191,7 +191,14 @@ impl RepairSearch<'_> {
             true => cast.clone(),
             // The change may suit another cast than the one that suggested it.
             false if self.searched.insert(edit.message.clone()) && copy.numbered() <= SMALL_WORLD => {
-                attempt_within(&changed, SEARCH, self.budget).filter(is_valid)?
+                // A distance from somebody who then plays no part would be no advice.
+                let named = if let EditTarget::Distance(pair) = &edit.target { &pair[..] } else { &[] };
+                let keeps_them = |other: &Cast| {
+                    cast.entities()
+                        .filter(|member| named.contains(member))
+                        .all(|member| other.entities().any(|it| it == member))
+                };
+                attempt_within(&changed, SEARCH, self.budget).filter(is_valid).filter(keeps_them)?
             }
             false => return None,
         };

@@ -132,3 +132,11 @@ scenarios:
       entities: [{id: a, brains: [b]}]
       brains: {b: {run: [{force_success: {wait_until: self.gave_up}}, {set: self.gave_up = true}, {wait: 1d}]}}
     steps: [{advance: 59m}, {expect: not a.gave_up}, {advance: 2m}, {expect: a.gave_up}]
+
+  A repair gives no distance from somebody outside its cast:
+    given:
+      entities: [{id: a, pos: [0, 0]}, {id: b, pos: [100, 0]}, {id: c, pos: [300, 0]}]
+      situations: {q: {start: manual, roles: {x: {}, y: {}}, where: "dist(x, y) > 500"}}
+    steps:
+      - expect: {cast: {situation: q, why_not: {repairs: {includes: [{message: if a were 501 away from c}]}}}}
+      - expect: {cast: {situation: q, why_not: {repairs: {not: {includes: [{message: if c were 500 away from b}]}}}}}
