@@ -7,7 +7,7 @@ use serde_json::json;
 use stage::{Json, Time};
 use world_model::Rng;
 
-use crate::local::{Local, items};
+use crate::local::{Door, items};
 use crate::timing::timed;
 use crate::town::{Pos, Town, number};
 
@@ -36,7 +36,7 @@ pub struct Game<'t> {
 }
 
 impl<'t> Game<'t> {
-    pub fn new(town: &'t Town, world: &mut Local) -> Result<Self> {
+    pub fn new(town: &'t Town, world: &mut impl Door, now: Time) -> Result<Self> {
         let content = world.ask("get_content", &json!({}))?;
         let duration =
             |(name, action): (&String, &Json)| Some((name.clone(), Time::parse_seconds(action["duration"].as_str()?)?));
@@ -44,7 +44,7 @@ impl<'t> Game<'t> {
             town,
             durations: content["actions"].as_object().into_iter().flatten().filter_map(duration).collect(),
             rng: Rng::new(0),
-            now: world.0.now().seconds(),
+            now: now.seconds(),
             npcs: town.npcs[..town.embodied].iter().map(|npc| (npc.pos, Vec::new())).collect(),
             scenes_started: 0,
         })
@@ -96,7 +96,7 @@ impl<'t> Game<'t> {
     }
 
     /// Takes one step in process, and gives the time from the request's text to the reply's.
-    pub fn step(&mut self, world: &mut Local, dt: f64) -> Result<f64> {
+    pub fn step(&mut self, world: &mut impl Door, dt: f64) -> Result<f64> {
         let request = self.request(dt);
         let (reply, seconds) = timed(|| world.call("step", &request))?;
         let mut after = self.hear(reply.as_bytes())?;
@@ -109,7 +109,7 @@ impl<'t> Game<'t> {
         Ok(seconds)
     }
 
-    pub fn play_until(&mut self, world: &mut Local, end: Time) -> Result<()> {
+    pub fn play_until(&mut self, world: &mut impl Door, end: Time) -> Result<()> {
         while self.now < end.seconds() {
             self.step(world, STEP)?;
         }

@@ -32,9 +32,10 @@ impl Local {
         let (_, seconds) = timed(|| world.call("post_content", &text))?;
         Ok((world, seconds))
     }
+}
 
-    /// Parses the request, makes it, and writes the reply.
-    pub fn call(&mut self, name: &str, request: &str) -> Result<String> {
+impl Door for Local {
+    fn call(&mut self, name: &str, request: &str) -> Result<String> {
         let operation = stage::OPERATIONS.find(name)?;
         let reply = operation.call(&mut self.0, &parse(request)?)?;
         if let Handler::Write(..) = operation.handler {
@@ -43,13 +44,19 @@ impl Local {
         }
         Ok(Box::<str>::from(reply).into())
     }
+}
 
-    pub fn ask(&mut self, name: &str, request: &Json) -> Result<Json> {
+/// A way into a world, by requests and replies as JSON text.
+pub trait Door {
+    /// Parses the request, makes it, and writes the reply.
+    fn call(&mut self, name: &str, request: &str) -> Result<String>;
+
+    fn ask(&mut self, name: &str, request: &Json) -> Result<Json> {
         Ok(serde_json::from_str(&self.call(name, &request.to_string())?)?)
     }
 
     /// Every item of a paged list.
-    pub fn list(&mut self, name: &str, key: &str) -> Result<Vec<Json>> {
+    fn list(&mut self, name: &str, key: &str) -> Result<Vec<Json>> {
         let (mut request, mut all) = (json!({"limit": 1000}), Vec::new());
         loop {
             let mut page = self.ask(name, &request)?;

@@ -5,6 +5,7 @@
 
 mod game;
 mod heap;
+mod library;
 mod local;
 mod machine;
 mod options;
@@ -44,6 +45,7 @@ fn main() -> Result<()> {
             Row::Joint => rows::joint::run,
             Row::Trees => rows::trees::run,
             Row::Idle => rows::idle::run,
+            Row::Frames => rows::frames::run,
             Row::Day => rows::day::run,
             Row::Skip => rows::skip::run,
             Row::Durable => rows::durable::run,

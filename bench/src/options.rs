@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use stage::Time;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Row {
@@ -14,6 +16,8 @@ pub enum Row {
     Trees,
     /// 100 NPCs among sleepers, beside the same 100 alone
     Idle,
+    /// Sixty steps a second through the C library, beside the baseline's
+    Frames,
     /// A living town at each size: steps, memory, saves and start-up
     Day,
     /// Eight hours in one step
@@ -57,6 +61,12 @@ pub struct Options {
     /// The `callboard` program [default: the one beside this program]
     #[arg(long)]
     pub server: Option<PathBuf>,
+    /// A folder with another release's C library, for `frames` to compare with
+    #[arg(long, value_name = "FOLDER")]
+    pub baseline: Option<PathBuf>,
+    /// The hour that `frames` plays across
+    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..24))]
+    frames_hour: u32,
     /// Be the bare axum peer, on this database
     #[arg(long, hide = true)]
     pub bare_server: Option<PathBuf>,
@@ -79,6 +89,15 @@ impl Options {
     /// The town of a row that is defined at one size.
     pub fn size(&self, full: usize) -> usize {
         self.npcs.last().map_or(self.either(full, 500), |&npcs| npcs as usize)
+    }
+
+    pub fn frames_at(&self) -> Time {
+        Time::HOUR.times(self.frames_hour.into())
+    }
+
+    /// Where this program is, and so the server and the C library.
+    pub fn own_folder(&self) -> Result<PathBuf> {
+        Ok(std::env::current_exe()?.with_file_name(""))
     }
 
     pub fn plays_whole_day(&self, npcs: usize) -> bool {

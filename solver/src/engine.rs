@@ -30,6 +30,17 @@ pub fn is_impossible(problem: &Problem, budget: u64) -> bool {
     solution.status() == Status::Impossible
 }
 
+/// Up to `most` casts of required members, not rechecked.
+pub(crate) fn list_required(problem: &Problem, most: usize, budget: &Budget) -> Solution {
+    join::run(problem, JoinGoal::List(most), budget).unwrap_or_else(|_| {
+        let (mut search, mut casts) = (CastSearch::new(problem, SearchAim::Required, budget), Vec::new());
+        while casts.len() < most && search.advance() {
+            casts.push(search.cast());
+        }
+        Solution { count: casts.len() as u64, casts, complete: search.is_exhausted(), ..Solution::default() }
+    })
+}
+
 /// Adds optional members until no single entity can be added. False if the budget ran out first.
 pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: SearchAim, budget: &Budget) -> bool {
     let seated = problem.beside(cast);

@@ -6,12 +6,13 @@
 //! - `candidates` says who may fill each role.
 //! - `join` (everyday patterns), `search` (any pattern) and `sat` find casts, and `engine` chooses between them.
 //! - `joint` casts several situations together, and `explain` says why there is no cast.
-//! - `solve`, `preview` and `districts` are what other crates ask for.
+//! - `solve`, `preview` and `anchors` are what other crates ask for.
 
+mod anchors;
 mod budget;
 mod candidates;
 mod cast;
-mod districts;
+
 mod engine;
 mod explain;
 mod join;
@@ -24,9 +25,10 @@ mod search;
 mod solution;
 mod solve;
 
+pub use anchors::list_required;
 pub use budget::DEFAULT_BUDGET;
 pub use cast::{Cast, Members};
-pub use districts::DistrictSplit;
+
 pub use engine::is_impossible;
 pub(crate) use explain::CastReply;
 pub use explain::WhyNot;

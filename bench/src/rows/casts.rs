@@ -5,7 +5,7 @@ use serde_json::json;
 use stage::{Json, Node, Time};
 use world_model::Rng;
 
-use crate::local::{Local, members};
+use crate::local::{Door, Local, members};
 use crate::options::Options;
 use crate::pattern::Pattern;
 use crate::peers::cp_sat::{self, Solved};

@@ -9,7 +9,7 @@ use stage::{Stage, Time};
 use super::warm_up;
 use crate::game::{Game, STEP};
 use crate::heap;
-use crate::local::{Local, at};
+use crate::local::{Door, Local, at};
 use crate::options::Options;
 use crate::report::{Report, Table, count, figure, size, time};
 use crate::timing::{Samples, timed};
@@ -57,7 +57,7 @@ fn measure(options: &Options, town: &Town, table: &mut Table, report: &mut Repor
     let (npcs, heap_before) = (town.npcs.len(), heap::held());
     let (from, to) = options.either((at(7, 45), at(8, 15)), (at(7, 55), at(8, 5)));
     let (mut world, posting) = Local::new(options, &format!("town-{npcs}"), from - warm_up(options), town.content()?)?;
-    let mut game = Game::new(town, &mut world)?;
+    let mut game = Game::new(town, &mut world, from - warm_up(options))?;
     let first_step = game.step(&mut world, STEP)?;
     game.play_until(&mut world, from)?;
     game.scenes_started = 0;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::living;
 use crate::game::STEP;
-use crate::local::{at, members};
+use crate::local::{Door, at, members};
 use crate::options::Options;
 use crate::report::{Report, Table, count, figure, time};
 use crate::timing::Samples;

@@ -10,7 +10,7 @@ use serde_json::json;
 use stage::{Json, Time};
 use world_model::Rng;
 
-use crate::local::{Local, items, members};
+use crate::local::{Door, Local, items, members};
 use crate::options::Options;
 use crate::peers::cp_sat;
 use crate::report::{Report, Table, count, speed, time};

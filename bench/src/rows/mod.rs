@@ -3,6 +3,7 @@
 pub mod casts;
 pub mod day;
 pub mod durable;
+pub mod frames;
 pub mod idle;
 pub mod joint;
 pub mod served;
@@ -26,7 +27,7 @@ fn warm_up(options: &Options) -> Time {
 fn living<'t>(options: &Options, town: &'t Town, time: Time) -> Result<(Local, Game<'t>)> {
     let name = format!("town-{}", town.npcs.len());
     let (mut world, _) = Local::new(options, &name, time - warm_up(options), town.content()?)?;
-    let mut game = Game::new(town, &mut world)?;
+    let mut game = Game::new(town, &mut world, time - warm_up(options))?;
     game.play_until(&mut world, time)?;
     Ok((world, game))
 }

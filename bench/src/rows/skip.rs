@@ -5,7 +5,7 @@ use serde_json::json;
 use stage::Time;
 
 use super::living;
-use crate::local::at;
+use crate::local::{Door, at};
 use crate::options::Options;
 use crate::report::{Report, Table, time};
 use crate::timing::timed;

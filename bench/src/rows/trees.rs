@@ -6,7 +6,7 @@ use stage::{Json, Node, Time};
 use world_model::Rng;
 
 use crate::game::STEP;
-use crate::local::{Local, yaml};
+use crate::local::{Door, Local, yaml};
 use crate::options::Options;
 use crate::peers::bonsai::{Agent, Crowd};
 use crate::report::{Report, Table, count, speed, time};

@@ -20,11 +20,13 @@ impl WakeReason {
 pub(super) struct Alarms {
     /// One for each `WakeReason`.
     pub timetables: [DueTimes; 3],
+    /// By each brain's `next_protection`.
+    pub protections: DueTimes,
     pub watchers: Watchers<(EntityId, WakeReason)>,
 }
 
 impl Alarms {
     pub fn next(&self) -> Time {
-        self.timetables.iter().map(DueTimes::next).fold(Time::NEVER, Time::min)
+        self.timetables.iter().map(DueTimes::next).fold(self.protections.next(), Time::min)
     }
 }

@@ -11,6 +11,7 @@ use crate::utility::{self, Score};
 impl Brains {
     /// Follows the entries that begin or end now, and interrupts the tasks that drop out. Returns whether any NPC was due.
     pub fn switch_schedules(&mut self, world: &mut World) -> bool {
+        self.change_protections(world);
         self.each_due(world, WakeReason::Schedule, |open, world| open.switch_schedule(world))
     }
 
@@ -41,6 +42,7 @@ impl<'b> OpenBrain<'b> {
     pub(super) fn follow_schedules(&mut self, world: &mut World) -> Wake {
         let mut wake = Wake::default();
         self.brain.active.clear();
+        self.set_next_protection(world, None);
         if self.brain.layers.dormant.is_some() {
             wake = self.follow_needs(world);
             self.follow_places(world, &mut wake);
@@ -53,7 +55,8 @@ impl<'b> OpenBrain<'b> {
     }
 
     fn switch_schedule(&mut self, world: &mut World) {
-        let wake = self.follow_schedules(world);
+        let mut wake = self.follow_schedules(world);
+        self.put_off_switch(world, &mut wake);
         self.set_wake(world, WakeReason::Schedule, wake);
         if let Some((name, chosen)) = self.brain.layers.task()
             && !offered(self.schedule_queries, &self.brain.active)

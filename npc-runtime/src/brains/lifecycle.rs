@@ -152,6 +152,7 @@ impl Brains {
             open.brain.body = SharedRunState { started: open.brain.body.started, ..SharedRunState::default() };
             open.brain.layers = Layers::default();
             open.brain.active.clear();
+            open.set_next_protection(world, None);
             WakeReason::ALL.into_iter().for_each(|wake_reason| open.set_wake(world, wake_reason, Default::default()));
             open.protect(world);
             open.note_assignment(world);

@@ -7,6 +7,7 @@ mod choice;
 mod due_times;
 mod explain;
 mod inputs;
+mod late_switch;
 mod lifecycle;
 mod low_detail;
 mod parts;
@@ -160,11 +161,18 @@ impl OpenBrain<'_> {
     }
 
     fn protect(&self, world: &mut World) {
-        let out_of_reach = self.brain.layers.is_above_scenes() || self.brain.layers.dormant.is_some();
-        world.protect(
-            self.npc,
-            if out_of_reach { i64::MAX } else { self.schedule_queries.protection(&self.brain.active) },
-        );
+        self.brain.protect(world, self.npc, self.schedule_queries);
+    }
+}
+
+impl Brain {
+    fn protect(&self, world: &mut World, npc: EntityId, schedule_queries: &ScheduleQueries) {
+        let protection = match self.next_protection {
+            _ if self.layers.is_above_scenes() || self.layers.dormant.is_some() => i64::MAX,
+            Some((from, protection)) if from <= world.now() => protection,
+            _ => schedule_queries.protection(&self.active),
+        };
+        world.protect(npc, protection);
     }
 }
 

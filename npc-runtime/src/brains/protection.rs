@@ -1,6 +1,6 @@
 //! What in an NPC's own life keeps scenes from taking it.
 
-use world_model::{EntityId, Name, Time, World};
+use world_model::{EntityId, Name, Reads, Time, World};
 
 use super::Brains;
 
@@ -25,7 +25,11 @@ impl Brains {
         {
             return Some(ProtectionReason::SubBrain(waiting_sub_brain.name.clone()));
         }
-        let entries = brain.active.iter().map(|active| self.schedule_queries.entry(*active));
+        // Its `active` entries may be up to a minute behind.
+        let present = self.schedule_queries.counting(world, npc, world.now(), &mut Reads::default()).entries;
+        let is_behind = brain.next_protection.is_some_and(|(from, _)| from <= world.now());
+        let entries =
+            if is_behind { &present } else { &brain.active }.iter().map(|active| self.schedule_queries.entry(*active));
         let (schedule, entry) = entries.max_by_key(|(_, entry)| entry.protection)?;
         let end = entry.window.next_edge(world.now()).min(self.schedule_queries.on_until(schedule, npc));
         (entry.protection != i64::MIN).then(|| ProtectionReason::Schedule(schedule.name.clone(), end))

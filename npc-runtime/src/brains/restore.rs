@@ -52,9 +52,11 @@ impl Brains {
         for (name, mut stored) in records.all::<StoredBrain>(BRAIN)? {
             let npc = known.world.stored_entity(name)?;
             let wakes = [&mut stored.turn, &mut stored.schedule, &mut stored.choice].map(std::mem::take);
+            let next_protection = stored.next_protection;
             let brain = known.brain(npc, stored).map_err(|why| Damaged(format!("record \"{BRAIN}/{name}\": {why}")))?;
             let mut open = brains.open(npc);
             *open.brain = brain;
+            open.set_next_protection(known.world, next_protection);
             open.brain.signature = assignment::signature(known.world, npc, open.brain);
             for (wake_reason, wake) in WakeReason::ALL.into_iter().zip(wakes) {
                 open.set_due(known.world, wake_reason, wake.due.unwrap_or(Time::NEVER));

@@ -89,6 +89,7 @@ impl Brains {
             suspended_tasks: suspended_tasks.collect(),
             last: layers.last.clone(),
             active: active.collect(),
+            next_protection: brain.next_protection,
             turn,
             schedule,
             choice,

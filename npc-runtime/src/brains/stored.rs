@@ -197,6 +197,8 @@ pub(super) struct StoredBrain {
     /// Each is a schedule of the current edition, the index of an entry, and its place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub active: Vec<(Name, u32, EntityId)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_protection: Option<(Time, i64)>,
     #[serde(skip_serializing_if = "is_default")]
     pub turn: StoredWake,
     #[serde(skip_serializing_if = "is_default")]

@@ -178,6 +178,8 @@ pub(crate) struct Brain {
     pub body: SharedRunState,
     pub layers: Layers,
     pub active: SmallVec<[ActiveEntry; 2]>,
+    /// If it switches entries late: when its protection changes, and to what.
+    pub next_protection: Option<(Time, i64)>,
     /// One for each `WakeReason`.
     pub wakes: [Wake; 3],
     /// Whether something that its trees read has changed since its last turn.

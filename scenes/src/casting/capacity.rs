@@ -14,12 +14,6 @@ pub(super) enum StartBar<'a> {
 }
 
 impl Scenes {
-    /// Whether a cast that was chosen a moment ago may still start, now that others have. The solver has kept them
-    /// apart by entity, but knows of no cap that several tickets or situations share.
-    pub(crate) fn still_admits(&self, world: &World, situation: &Situation) -> bool {
-        self.capacity(world, situation, |_| ()) > 0
-    }
-
     /// How many more scenes of a situation may start now, whatever their casts. `closed` is told each reason for none.
     pub(super) fn capacity<'a>(
         &'a self,

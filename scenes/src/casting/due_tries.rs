@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use solver::{Chance, JointOutcome, JointRequest, Problem};
-use world_model::{Rng, World};
+use world_model::{EntitySet, Rng, Time, World};
 
 use super::{CastPurpose, LiveRules, problem};
 use crate::spec::{Pins, Situation};
-use crate::state::{District, Scenes};
+use crate::state::Scenes;
 
 /// A situation that is due, by itself or on a ticket.
 pub(crate) struct DueTry {
@@ -18,7 +18,8 @@ pub(crate) struct DueTry {
     most: usize,
     /// A ticket had its draw when it was made.
     chance: Option<Chance>,
-    district: District,
+    /// If it is a turn of a round: when that began, its anchors' role, and the anchors to try.
+    pub turn: Option<(Time, usize, EntitySet)>,
 }
 
 impl DueTry {
@@ -30,19 +31,36 @@ impl DueTry {
             pins,
             most: 1,
             chance: None,
-            district: District::default(),
+            turn: None,
         }
     }
 
+    pub(super) fn automatic(world: &World, situation: &Arc<Situation>, most: usize) -> Self {
+        let chance = (situation.chance < 1.0).then(|| Chance {
+            probability: situation.chance,
+            draws: Rng::keyed(world.seed(), "chance", situation.name.digest(), world.now()),
+        });
+        let (situation, priority) = (situation.clone(), situation.priority);
+        Self { situation, ticket: None, pins: Pins::new(), priority, most, chance, turn: None }
+    }
+
+    pub(super) fn in_round(self, began: Time, role: usize, anchors: EntitySet) -> Self {
+        Self { turn: Some((began, role, anchors)), ..self }
+    }
+
     pub fn rules<'a>(&'a self, scenes: &'a Scenes, world: &'a World) -> LiveRules<'a> {
-        let purpose = if self.ticket.is_some() { CastPurpose::Request } else { CastPurpose::Auto };
+        let purpose = match (self.ticket, &self.turn) {
+            (Some(_), _) => CastPurpose::Request,
+            (None, Some(_)) => CastPurpose::Round,
+            (None, None) => CastPurpose::Auto,
+        };
         LiveRules::new(scenes, world, &self.situation, self.priority, purpose)
     }
 
     pub fn problem<'a>(&'a self, world: &'a World, rules: &'a LiveRules) -> Problem<'a> {
         let problem = problem(&self.situation, world, &self.pins, Some(rules));
-        match self.district.focus.clone() {
-            Some((role, range)) => problem.focus(role, range),
+        match &self.turn {
+            Some((_, role, anchors)) => problem.focus(*role, anchors),
             None => problem,
         }
     }
@@ -61,37 +79,30 @@ impl Situation {
 }
 
 impl Scenes {
-    /// The automatic try of a situation whose turn it is, unless it is proved to come to nothing, as most do.
-    pub(crate) fn automatic_try(&mut self, world: &World, situation: &Arc<Situation>) -> Option<DueTry> {
-        let capacity = self.capacity(world, situation, |_| ());
-        let district = self.district_in_turn(world, situation, capacity > 0)?;
-        let most = if situation.reserves_anybody() { capacity } else { capacity.min(1) };
-        let chance = (situation.chance < 1.0).then(|| Chance {
-            probability: situation.chance,
-            draws: Rng::keyed(world.seed(), "chance", situation.name.digest(), world.now()),
-        });
+    /// How many more scenes a try that began earlier may start. Its `when` goes by the clock of that time, so that a
+    /// short one reaches every district.
+    pub(crate) fn capacity_since(&self, world: &World, situation: &Situation, began: Time) -> usize {
+        match self.capacity(world, situation, |_| ()) {
+            0 if began < world.now() && !situation.when.is_empty() => {
+                self.capacity(&world.at(began), situation, |_| ())
+            }
+            capacity => capacity,
+        }
+    }
+
+    /// The try of the whole world, unless it is proved to come to nothing, as most do.
+    pub(super) fn whole_try(&mut self, world: &World, situation: &Arc<Situation>, most: usize) -> Option<DueTry> {
+        let due_try = DueTry::automatic(world, situation, most);
         let is_unlucky =
             |chance: &Chance| situation.most_at_once(world, most).is_some_and(|most| chance.rules_out(most));
-        if most == 0
-            || chance.as_ref().is_some_and(is_unlucky)
-            || self.impossible_tries.is_impossible(situation, &district, world)
-        {
+        if due_try.chance.as_ref().is_some_and(is_unlucky) || self.impossible_tries.is_impossible(situation, world) {
             return None;
         }
-        let due_try = DueTry {
-            situation: situation.clone(),
-            ticket: None,
-            pins: Pins::new(),
-            priority: situation.priority,
-            most,
-            chance,
-            district,
-        };
         // The cache stands in for this search alone. With its fixed seed and budget it would only repeat itself, whereas
         // leaving an entry out of a joint cast could change what the others get.
         let budget = world.schema().settings.casting_budget / 4;
         if solver::is_impossible(&due_try.problem(world, &due_try.rules(self, world)), budget) {
-            self.impossible_tries.note_impossible(situation, &due_try.district, world);
+            self.impossible_tries.note_impossible(situation, world);
             return None;
         }
         Some(due_try)

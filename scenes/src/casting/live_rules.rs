@@ -17,6 +17,8 @@ pub(crate) enum CastPurpose<'a> {
     /// An automatic try, which never repeats the cast of a running scene.
     Auto,
     Request,
+    /// As `Auto`, in a round that has judged the situation's `when` and caps itself.
+    Round,
     /// Someone in place of a member of this scene.
     Recast(&'a Scene),
     /// Newcomers to it, who are never taken from another.
@@ -246,7 +248,7 @@ impl Rules for LiveRules<'_> {
 
     fn may_refuse(&self) -> bool {
         let always_reserves = self.situation.pattern.roles().iter().any(|role| role.reserve && role.min > 0);
-        matches!(self.purpose, CastPurpose::Auto) && !always_reserves
+        matches!(self.purpose, CastPurpose::Auto | CastPurpose::Round) && !always_reserves
     }
 
     fn refuses(&self, cast: &Cast) -> bool {
@@ -265,7 +267,7 @@ impl Rules for LiveRules<'_> {
 
     fn closed(&self) -> Vec<Blocker> {
         let mut blockers = Vec::new();
-        if self.scene().is_none() {
+        if matches!(self.purpose, CastPurpose::Auto | CastPurpose::Request) {
             self.scenes.capacity(self.world, self.situation, |bar| blockers.push(self.explain_bar(&bar)));
         }
         blockers

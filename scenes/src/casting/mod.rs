@@ -3,13 +3,17 @@
 mod after_change;
 mod blockers;
 mod capacity;
-mod districts;
+
 mod due_tries;
 mod live_rules;
 mod replacements;
+mod rounds;
+mod turns;
 
 pub(crate) use due_tries::DueTry;
 pub(crate) use live_rules::{CastPurpose, LiveRules};
+use std::sync::Arc;
+
 use solver::{Mode, Problem, Rules, Status};
 use world_model::{Rng, World};
 
@@ -39,6 +43,33 @@ pub(crate) fn problem<'a>(
 }
 
 impl Scenes {
+    /// The automatic tries of the situations that are due, and of those that compete with them.
+    pub(crate) fn automatic_tries(&mut self, world: &World, due: &[&Arc<Situation>]) -> Vec<DueTry> {
+        let begins = |situation: &&Arc<Situation>| {
+            let state = self.try_schedule.states.get(&situation.name);
+            state.is_some_and(|state| state.begins_try(situation, self.counters.tried, world.now()))
+        };
+        let beginning: Vec<_> = due.iter().copied().filter(begins).collect();
+        let whole = self.begin_tries(world, &beginning).into_iter();
+        let mut tries: Vec<_> = whole.filter_map(|(situation, most)| self.whole_try(world, situation, most)).collect();
+
+        let mut search = turns::TurnSearch::new(self, world);
+        for situation in due {
+            self.try_schedule.round(&situation.name).into_iter().for_each(|round| search.take_turn(situation, round));
+        }
+        if !tries.is_empty() && world.is_large() && self.try_schedule.open_rounds(world.now()).next().is_some() {
+            tries.iter().for_each(|due_try| search.compete_with(due_try));
+        }
+        search.add_rivals();
+        for (due_try, early) in search.finish() {
+            if let Some(round) = self.try_schedule.edit_round(&due_try.situation.name) {
+                round.early.extend(early);
+                round.early.sort_unstable();
+            }
+            tries.push(due_try);
+        }
+        tries
+    }
     /// The cast that a scene gets when it has no rivals, or else `Impossible` or `OutOfBudget`.
     pub(crate) fn choose_one(&self, world: &World, problem: &Problem, budget: u64) -> Result<CastMembers, Status> {
         let mut solution = solver::solve(&problem.clone().seed(self.casting_seed(world)), Mode::Start, budget);

@@ -28,13 +28,13 @@ impl Scenes {
         let tickets: Vec<_> = std::iter::from_fn(|| context.scenes.tickets.agenda.pop(now)).collect();
         let mut due_tries: Vec<_> = tickets.into_iter().filter_map(|number| context.ticket_try(number)).collect();
 
+        let automatic: Vec<_> =
+            due.iter().map(|(_, situation)| *situation).filter(|situation| situation.auto).collect();
+        due_tries.extend(context.scenes.automatic_tries(context.world, &automatic));
         for &(position, situation) in &due {
-            let try_schedule = &mut context.scenes.try_schedule;
-            let fresh = try_schedule.states.get(&situation.name).is_some_and(|state| state.posted.is_some());
-            if situation.auto {
-                due_tries.extend(context.scenes.automatic_try(context.world, situation));
-            }
-            if let Some(state) = fresh.then(|| context.scenes.try_schedule.states.edit(&situation.name)).flatten() {
+            let states = &mut context.scenes.try_schedule.states;
+            let fresh = states.get(&situation.name).is_some_and(|state| state.posted.is_some());
+            if let Some(state) = fresh.then(|| states.edit(&situation.name)).flatten() {
                 state.posted = None;
             }
             context.scenes.try_schedule.schedule_next(position, situation, now);
@@ -97,6 +97,11 @@ impl SceneContext<'_> {
             if outcome.verdict == JointVerdict::OutOfBudget || outcome.unfilled {
                 self.report_out_of_budget(&due_try.situation.name);
             }
+            if due_try.turn.is_some()
+                && let Some(round) = self.scenes.try_schedule.edit_round(&due_try.situation.name)
+            {
+                round.left = round.left.saturating_sub((outcome.casts.len() + outcome.lost_draws) as u64);
+            }
             let started = outcome
                 .casts
                 .into_iter()
@@ -109,7 +114,9 @@ impl SceneContext<'_> {
     }
 
     fn start_if_admitted(&mut self, due_try: &DueTry, members: CastMembers) -> bool {
-        if !self.scenes.still_admits(self.world, &due_try.situation) {
+        // The solver has kept the casts apart by entity, but knows of no cap that several tickets or situations share.
+        let began = due_try.turn.as_ref().map_or(self.world.now(), |(began, ..)| *began);
+        if self.scenes.capacity_since(self.world, &due_try.situation, began) == 0 {
             return false;
         }
         let end = TicketEnd { scene: Some(self.scenes.counters.scenes + 1), ..TicketEnd::new(TicketState::Cast) };

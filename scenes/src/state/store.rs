@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use world_model::{Damaged, EntityId, Name, Records, Stored, World};
 
 use super::running::KIND as SCENE;
-use super::{CastMembers, Scene, SceneProgress, Scenes, most_districts};
+use super::{CastMembers, Scene, SceneProgress, Scenes};
 use crate::spec::SituationLibrary;
 
 world_model::stored! { Scenes:
@@ -119,7 +119,7 @@ impl Scenes {
         }
         for situation in self.situation_library.situations() {
             let state = self.try_schedule.states.get(&situation.name);
-            if state.is_none_or(|state| state.slots() as usize > most_districts(situation.every)) {
+            if !state.is_some_and(|state| state.round.as_ref().is_none_or(|round| round.fits(world))) {
                 return Err(Damaged::misfit("situation-standing", &situation.name));
             }
         }

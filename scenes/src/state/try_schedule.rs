@@ -1,13 +1,11 @@
-//! When each situation is next tried. The times follow from the clock alone, so a try stores nothing of its own.
+//! When each situation is next tried. The times follow from the clock and its round.
 
 use serde::{Deserialize, Serialize};
 
-use world_model::{Agenda, EntityId, Name, Table, Time};
+use world_model::{Agenda, Name, Table, Time};
 
+use super::Round;
 use crate::spec::{Situation, SituationLibrary};
-
-/// Coarse, so that tries which are frequent anyway still meet, and are cast jointly.
-const STAGGER: Time = Time::SECOND.times(5);
 
 /// How a situation has fared in this world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,61 +23,29 @@ pub(crate) struct SituationState {
     pub source: u64,
     /// When it was posted, until its first try.
     pub posted: Option<Time>,
-    /// Those of this round of tries, if it has several.
-    pub districts: Option<Districts>,
+    /// Its latest try, if that was spread.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub round: Option<Round>,
     /// When a spent budget was last reported.
     pub warned: Option<Time>,
     pub tally: SituationTally,
 }
 
-/// A division of the world by who has one role.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Districts {
-    pub role: Name,
-    /// Where each but the first begins, in creation order.
-    pub cuts: Vec<EntityId>,
-    /// Whether some will have had no real try by the end of this round, so that they must serve for the next too.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub owed: bool,
-}
-
-/// Each district needs an instant of its own.
-pub(crate) fn most_districts(every: Time) -> usize {
-    1 << every.millis().clamp(1, 1024).ilog2()
-}
-
 impl SituationState {
-    /// How many tries a round has.
-    pub fn slots(&self) -> u32 {
-        self.districts.as_ref().map_or(1, |districts| districts.cuts.len() as u32 + 1)
+    fn next_turn(&self, situation: &Situation, after: Time) -> Option<Time> {
+        self.round.as_ref()?.next_turn(situation.every, after)
     }
 
-    /// When the round of tries that this instant belongs to began. Those of a large world begin at different times for
-    /// different situations, so that no step gets them all.
-    pub fn round(&self, situation: &Situation, time: Time) -> Time {
-        let (every, mut shift) = (situation.every.millis(), 0);
-        if self.districts.is_some() {
-            let steps = (every / STAGGER.millis()).max(1).unsigned_abs();
-            shift = (situation.name.digest() % steps) as i64 * STAGGER.millis();
-        }
-        time - Time::from_millis(time.millis().saturating_sub(shift).rem_euclid(every))
-    }
-
-    /// Which of its round's tries this instant belongs to.
-    pub fn slot(&self, situation: &Situation, time: Time) -> u32 {
-        let into = i128::from((time - self.round(situation, time)).millis());
-        (((into + 1) * i128::from(self.slots()) - 1) / i128::from(situation.every.millis())) as u32
-    }
-
-    /// The first automatic try after this instant.
-    pub fn next_slot(&self, situation: &Situation, after: Time) -> Time {
-        let (every, next) = (i128::from(situation.every.millis()), i128::from(self.slot(situation, after) + 1));
-        self.round(situation, after) + Time::from_millis((every * next / i128::from(self.slots())) as i64)
+    /// Whether a new try is due, and not just a daily trigger or the next turn of a round.
+    pub fn begins_try(&self, situation: &Situation, tried: Time, now: Time) -> bool {
+        self.posted.is_some()
+            || (tried.next_multiple(situation.every) <= now && self.next_turn(situation, tried).is_none())
     }
 
     fn next_try(&self, situation: &Situation, after: Time) -> Time {
         let daily = situation.triggers.iter().map(|trigger| trigger.next_after(after));
-        let next = daily.chain(situation.auto.then(|| self.next_slot(situation, after))).min();
+        let automatic = || self.next_turn(situation, after).unwrap_or_else(|| after.next_multiple(situation.every));
+        let next = daily.chain(situation.auto.then(automatic)).min();
         next.map_or(Time::NEVER, |next| self.posted.unwrap_or(next))
     }
 }
@@ -120,6 +86,27 @@ impl TrySchedule {
     pub fn schedule_next(&mut self, position: usize, situation: &Situation, after: Time) {
         let next = self.states.get(&situation.name).map_or(Time::NEVER, |state| state.next_try(situation, after));
         self.agenda.shift(position, Time::NEVER, next);
+    }
+
+    pub fn round(&self, situation: &Name) -> Option<&Round> {
+        self.states.get(situation)?.round.as_ref()
+    }
+
+    pub fn edit_round(&mut self, situation: &Name) -> Option<&mut Round> {
+        self.states.edit(situation)?.round.as_mut()
+    }
+
+    pub fn set_round(&mut self, situation: &Name, round: Option<Round>) {
+        if self.round(situation) != round.as_ref()
+            && let Some(state) = self.states.edit(situation)
+        {
+            state.round = round;
+        }
+    }
+
+    pub fn open_rounds(&self, now: Time) -> impl Iterator<Item = (&Name, &Round)> {
+        let rounds = self.states.iter().filter_map(|(name, state)| Some((name, state.round.as_ref()?)));
+        rounds.filter(move |(_, round)| round.is_open(now))
     }
 
     /// A situation that has been deleted is not counted.

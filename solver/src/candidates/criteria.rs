@@ -8,7 +8,6 @@ use world_model::{EntityId, EntitySet};
 
 use crate::Problem;
 use crate::pattern::plan::RequiredLink;
-use crate::problem::IdRange;
 
 pub(crate) struct Criteria<'a> {
     /// A member is in all of these. The smallest is first.
@@ -17,7 +16,6 @@ pub(crate) struct Criteria<'a> {
     kinds: SmallVec<[&'a EntitySet; 2]>,
     barred: SmallVec<[&'a EntitySet; 2]>,
     pub bands: SmallVec<[Band<'a>; 2]>,
-    within: IdRange,
     /// How many entities are of the role's kinds.
     pub kind_count: usize,
     /// How many blocks of an `EntitySet` the world has.
@@ -26,7 +24,12 @@ pub(crate) struct Criteria<'a> {
 
 impl<'a> Criteria<'a> {
     /// `active` says whether a condition is in force.
-    pub fn new(problem: &Problem<'a>, role: usize, within: IdRange, active: impl Fn(usize) -> bool) -> Self {
+    pub fn new(
+        problem: &Problem<'a>,
+        role: usize,
+        within: Option<&'a EntitySet>,
+        active: impl Fn(usize) -> bool,
+    ) -> Self {
         let (world, spec, plan) = (problem.world, &problem.pattern.roles()[role], &problem.pattern.plan().roles[role]);
         let (mut sets, mut kinds, mut bands) = (SmallVec::<[_; 6]>::new(), SmallVec::<[_; 2]>::new(), SmallVec::new());
         sets.push(if let [kind] = spec.kinds[..] { world.of_kind(kind) } else { world.everyone() });
@@ -44,12 +47,12 @@ impl<'a> Criteria<'a> {
             active(tie.condition) && problem.seats[tie.other].min > usize::from(tie.other == role)
         };
         plan.ties.iter().filter(binding).for_each(|tie| require(world.linked(tie.link, tie.backwards)));
-        problem.rules.pool(role).into_iter().for_each(require);
+        problem.rules.pool(role).into_iter().chain(within).for_each(require);
         for band in plan.bands.iter().filter(|band| active(band.condition)) {
             bands.push(world.band(band.attr, band.range.low, band.range.high));
         }
         let (barred, blocks) = (problem.barred(role), world.numbered().div_ceil(64 * 64));
-        Self { sets, kinds, barred, bands, within, kind_count, blocks }
+        Self { sets, kinds, barred, bands, kind_count, blocks }
     }
 
     /// At least as many as meet them.
@@ -65,29 +68,29 @@ impl<'a> Criteria<'a> {
     /// The words of a block that can have a member.
     #[inline]
     pub fn used(&self, block: usize) -> u64 {
-        let allowed = self.within.used_words(block) & self.of_kinds(|set| set.used_words(block));
-        self.sets.iter().fold(allowed, |all, set| all & set.used_words(block))
+        match self.sets[0].used_words(block) {
+            0 => 0,
+            used => {
+                let allowed = used & self.of_kinds(|set| set.used_words(block));
+                self.sets[1..].iter().fold(allowed, |all, set| all & set.used_words(block))
+            }
+        }
     }
 
     /// The numbers of all the words that can have a member.
     #[inline]
     pub fn word_numbers(&self) -> impl Iterator<Item = usize> {
-        self.within.blocks(self.blocks).flat_map(|block| ones(self.used(block)).map(move |word| 64 * block + word))
+        (0..self.blocks).flat_map(|block| ones(self.used(block)).map(move |word| 64 * block + word))
     }
 
     #[inline]
     pub fn word_count(&self) -> usize {
-        self.within.blocks(self.blocks).map(|block| self.used(block).count_ones() as usize).sum()
+        (0..self.blocks).map(|block| self.used(block).count_ones() as usize).sum()
     }
 
     /// Those of word `n` who meet all but the bands.
     #[inline]
     pub fn in_sets(&self, n: usize) -> u64 {
-        self.within.word(n) & self.in_sets_anywhere(n)
-    }
-
-    #[inline]
-    fn in_sets_anywhere(&self, n: usize) -> u64 {
         let allowed = self.barred.iter().fold(self.of_kinds(|set| set.word(n)), |all, set| all & !set.word(n));
         self.sets.iter().fold(allowed, |all, set| all & set.word(n))
     }
@@ -102,9 +105,6 @@ impl<'a> Criteria<'a> {
         let sets = &self.sets[usize::from(self.kinds.is_empty())..];
         sets.iter().for_each(|set| join(words, set.words(block), |a, b| a & b));
         self.barred.iter().for_each(|set| join(words, set.words(block), |a, b| a & !b));
-        if self.within != IdRange::ALL {
-            words.iter_mut().enumerate().for_each(|(n, word)| *word &= self.within.word(64 * block + n));
-        }
     }
 
     /// Those of `among`, which is word `n` of an `EntitySet`, who are in the bands.
@@ -114,8 +114,7 @@ impl<'a> Criteria<'a> {
     }
 
     pub fn admit(&self, entity: EntityId) -> bool {
-        self.within.contains(entity)
-            && self.in_sets_anywhere(entity.index() / 64) >> (entity.index() % 64) & 1 == 1
+        self.in_sets(entity.index() / 64) >> (entity.index() % 64) & 1 == 1
             && self.bands.iter().all(|band| band.contains(entity))
     }
 }

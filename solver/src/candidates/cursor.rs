@@ -2,15 +2,14 @@ use world_model::{EntityId, Rng};
 
 use super::pool::CandidatePool;
 use crate::budget::Budget;
-use crate::problem::IdRange;
 
 const EVEN_DRAWS: u32 = 64;
 
 /// Walks a pool by the blocks and words of an `EntitySet`, in creation order or in a seeded one.
 #[derive(Default)]
 pub(crate) struct PoolCursor {
-    /// Only those in this range too.
-    within: Option<IdRange>,
+    /// Whether it walks only the pool's `focus`.
+    focused: bool,
     block: usize,
     blocks_left: usize,
     /// The present block's words that are yet to come.
@@ -24,10 +23,10 @@ pub(crate) struct PoolCursor {
 }
 
 impl PoolCursor {
-    pub fn new(pool: &CandidatePool, within: Option<IdRange>, rng: Option<&mut Rng>) -> Self {
+    pub fn new(pool: &CandidatePool, focused: bool, rng: Option<&mut Rng>) -> Self {
         let blocks = pool.criteria.blocks;
         let mut cursor = Self {
-            within,
+            focused,
             block: blocks.saturating_sub(1),
             blocks_left: blocks,
             even_draws: EVEN_DRAWS,
@@ -42,7 +41,8 @@ impl PoolCursor {
     }
 
     fn used(&self, pool: &CandidatePool, block: usize) -> u64 {
-        pool.criteria.used(block) & self.within.map_or(u64::MAX, |range| range.used_words(block))
+        pool.criteria.used(block)
+            & pool.focus.filter(|_| self.focused).map_or(u64::MAX, |focus| focus.used_words(block))
     }
 
     #[inline]
@@ -55,7 +55,8 @@ impl PoolCursor {
             }
             self.word = 64 * self.block
                 + take(&mut self.words, rng.as_deref_mut(), self.even_draws > 0).trailing_zeros() as usize;
-            self.bits = pool.word(self.word, self.within.map_or(u64::MAX, |range| range.word(self.word)), budget);
+            let among = pool.focus.filter(|_| self.focused).map_or(u64::MAX, |focus| focus.word(self.word));
+            self.bits = pool.word(self.word, among, budget);
         }
         self.last = take(&mut self.bits, rng, self.even_draws > 0);
         self.even_draws = self.even_draws.saturating_sub(1);
@@ -63,7 +64,7 @@ impl PoolCursor {
     }
 
     pub fn is_focused(&self) -> bool {
-        self.within.is_some()
+        self.focused
     }
 
     /// Makes the last entity come again.

@@ -1,7 +1,7 @@
 //! The entities that meet a role's criteria: a set that is only built once it has been asked about often enough to pay
 //! for that.
 
-use world_model::EntityId;
+use world_model::{EntityId, EntitySet};
 
 use super::Criteria;
 use super::cursor::PoolCursor;
@@ -14,6 +14,8 @@ const SAMPLES: usize = 3;
 
 pub(crate) struct CandidatePool<'a> {
     pub criteria: Criteria<'a>,
+    /// Those among whom the role must have a member.
+    pub focus: Option<&'a EntitySet>,
     /// How many words of an `EntitySet` can have a member.
     words: usize,
     /// At least as many as it holds, and the share of those that it is thought to hold.
@@ -25,13 +27,13 @@ pub(crate) struct CandidatePool<'a> {
 }
 
 impl<'a> CandidatePool<'a> {
-    pub fn new(criteria: Criteria<'a>) -> Self {
+    pub fn new(criteria: Criteria<'a>, focus: Option<&'a EntitySet>) -> Self {
         let (words, share) = (criteria.word_count(), 1.0 / f64::from(1u32 << criteria.bands.len().min(8)));
         // Two large sets may have little in common, as when nearly every NPC is asleep.
         let count = |number| criteria.in_sets(number).count_ones() as usize;
         let most =
             if words <= COUNTED { criteria.word_numbers().map(count).sum() } else { criteria.most().min(64 * words) };
-        Self { criteria, words, most, share, asked: 0, built: None }
+        Self { criteria, focus, words, most, share, asked: 0, built: None }
     }
 
     #[inline]
@@ -89,7 +91,7 @@ impl<'a> CandidatePool<'a> {
 
     /// Adds them all, in creation order.
     pub fn list(&self, found: &mut Vec<EntityId>, budget: &Budget) {
-        let mut cursor = PoolCursor::new(self, None, None);
+        let mut cursor = PoolCursor::new(self, false, None);
         found.extend(std::iter::from_fn(|| cursor.next(self, None, budget)));
     }
 }

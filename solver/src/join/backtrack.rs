@@ -205,8 +205,8 @@ impl CastJoin<'_> {
             }
         }
         if level.follows != 0 {
-            // Counted from the focus, so that if any member of a group is in it, the first is.
-            let place = |entity: EntityId| entity.index().wrapping_sub(self.focus.map_or(0, |(_, focus)| focus.first));
+            // The focus comes first, so that if any member of a group is in it, the first is.
+            let place = |entity| (self.focus.is_some_and(|(_, focus)| !focus.contains(entity)), entity);
             if place(entity) < place(self.members[level.slot - 1]) {
                 return Some(own | level.follows);
             }

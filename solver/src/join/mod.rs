@@ -13,12 +13,12 @@ mod slot_order;
 
 use std::ops::ControlFlow;
 
-use world_model::{EntityId, Rng};
+use world_model::{EntityId, EntitySet, Rng};
 
 use crate::budget::Budget;
 use crate::candidates::{CandidateScratch, Criteria, TermReader};
 use crate::pattern::plan::{MOST_SLOTS, PatternPlan, SlotPlan};
-use crate::problem::{IdRange, verify};
+use crate::problem::verify;
 use crate::solution::SolveTrace;
 use crate::{Cast, Members, Problem, Solution};
 
@@ -53,8 +53,8 @@ pub(crate) struct CastJoin<'a> {
     rng: Rng,
     /// For each slot. Those of a group are alike.
     criteria: Vec<Criteria<'a>>,
-    /// The slot that must be filled from a range.
-    focus: Option<(usize, IdRange)>,
+    /// The slot that must be filled from a set.
+    focus: Option<(usize, &'a EntitySet)>,
     scratch: CandidateScratch,
     members: [EntityId; MOST_SLOTS],
     bounds: score_bounds::ScoreBounds<'a>,
@@ -67,7 +67,7 @@ impl<'a> CastJoin<'a> {
         let slot_plan = problem.pattern.slot_plan().filter(|_| can_join(problem, goal))?;
         let first_slot = |role| slot_plan.slots.iter().position(|slot| slot.role == role);
         let focus = match problem.focus {
-            Some((role, range)) => Some((first_slot(role)?, range)),
+            Some((role, among)) => Some((first_slot(role)?, among)),
             None => None,
         };
 
@@ -75,7 +75,7 @@ impl<'a> CastJoin<'a> {
         budget.spend(4 * slots as u64);
         let reader = TermReader::new(problem, budget);
         let criteria = |slot: usize| {
-            let within = focus.filter(|(focused, _)| *focused == slot).map_or(IdRange::ALL, |(_, range)| range);
+            let within = focus.filter(|(focused, _)| *focused == slot).map(|(_, among)| among);
             Criteria::new(problem, slot_plan.slots[slot].role, within, |condition| reader.active[condition])
         };
         Some(Self {

@@ -96,7 +96,10 @@ impl CastJoin<'_> {
             return (0, 0.0);
         }
         // Near the focus lie the words that will be asked about anyway.
-        let first = self.next_used(slot, self.focus.map_or(0, |(_, focus)| focus.first / 64));
+        let first = self.next_used(
+            slot,
+            self.focus.and_then(|(_, focus)| focus.iter().next()).map_or(0, |first| first.index() / 64),
+        );
         let (block, mut seen, mut tested, mut passed) = (first / 64, 0, 0, 0);
         let in_sets = self.filled(slot, block).open.iter().map(|word| word.count_ones()).sum::<u32>();
         let in_sets = f64::from(in_sets) * words as f64 / f64::from(self.criteria[slot].used(block).count_ones());

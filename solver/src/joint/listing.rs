@@ -4,11 +4,11 @@ use world_model::Rng;
 
 use super::{CandidateCasts, JointVerdict, exact_small};
 use crate::budget::Budget;
-use crate::join::{self, JoinGoal};
+
 use crate::problem::{CastResource, CastResources};
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
-use crate::{Cast, Problem, engine};
+use crate::{Cast, Problem, Solution, engine};
 
 /// The most casts that are listed for a situation which may start only a few scenes; its best are searched for.
 const FEW: usize = 64;
@@ -67,14 +67,8 @@ fn list(problem: &Problem, most: usize, alone: bool, budget: &Budget) -> (Vec<Ca
     // Where people are scarce, what a few scenes take decides what the others can have.
     let contested = || !alone && CastSearch::new(problem, SearchAim::Required, budget).widest_pool() <= scarce;
     let limit = if most <= exact_small::SCENES && !contested() { FEW } else { limit };
-    if let Ok(solution) = join::run(problem, JoinGoal::List(limit + 1), budget) {
-        return (solution.casts, solution.complete);
-    }
-    let (mut search, mut casts) = (CastSearch::new(problem, SearchAim::Required, budget), Vec::new());
-    while casts.len() <= limit && search.advance() {
-        casts.push(search.cast());
-    }
-    (casts, search.is_exhausted())
+    let Solution { casts, complete, .. } = engine::list_required(problem, limit + 1, budget);
+    (casts, complete)
 }
 
 /// Up to `most` casts that can all start together, taken as they come.

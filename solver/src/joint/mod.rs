@@ -50,6 +50,8 @@ pub struct JointOutcome {
     pub verdict: JointVerdict,
     /// Whether the budget ran out before the casts had all their optional members.
     pub unfilled: bool,
+    /// How many scenes lost their draws.
+    pub lost_draws: usize,
     pub work: u64,
 }
 
@@ -71,7 +73,8 @@ struct JointState<'a> {
 ///
 /// Each request has `budget` to itself for finding casts, and as much again for its optional members.
 pub fn joint(requests: &[JointRequest<'_>], seed: u64, budget: u64) -> Vec<JointOutcome> {
-    let none = JointOutcome { casts: Vec::new(), verdict: JointVerdict::Impossible, unfilled: false, work: 0 };
+    let none =
+        JointOutcome { casts: Vec::new(), verdict: JointVerdict::Impossible, unfilled: false, lost_draws: 0, work: 0 };
     let mut state = JointState {
         requests: requests.to_vec(),
         outcomes: vec![none; requests.len()],
@@ -145,6 +148,7 @@ impl JointState<'_> {
             self.requests[request].problem.claim(&cast, &mut self.passed_over[request]);
             self.requests[request].most -= 1;
             self.outcomes[request].verdict = JointVerdict::LostDraw;
+            self.outcomes[request].lost_draws += 1;
         }
         won.iter().for_each(|(request, _)| self.requests[*request].most -= 1);
         // One that does not draw may be at its cap, and still get a better cast.

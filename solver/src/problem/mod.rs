@@ -1,20 +1,16 @@
 //! What every engine is asked: a pattern in a world, under rules. `verify` has the last word on a cast of it.
 
-mod id_range;
 mod rank;
 mod resources;
 mod rules;
 pub(crate) mod verify;
 
-use std::ops::Range;
-
-pub(crate) use id_range::IdRange;
 pub(crate) use rank::CastRank;
 pub(crate) use resources::{CastResource, CastResources};
 use rules::NoRules;
 pub use rules::{Access, Blocker, Cooldown, Obstacle, Rules};
 use smallvec::SmallVec;
-use world_model::{EntityId, Value, World};
+use world_model::{EntityId, EntitySet, Value, World};
 
 use crate::{Cast, Pattern, Role};
 
@@ -32,7 +28,7 @@ pub struct Problem<'a> {
     pub(crate) live: bool,
     pub(crate) seed: u64,
     pub(crate) seats: Vec<Seats>,
-    pub(crate) focus: Option<(usize, IdRange)>,
+    pub(crate) focus: Option<(usize, &'a EntitySet)>,
     pub(crate) trusts_kept: bool,
     /// For each condition, whether it is left out. Empty if none is.
     pub(crate) waived: Vec<bool>,
@@ -122,10 +118,10 @@ impl<'a> Problem<'a> {
         self
     }
 
-    /// At least one of the role's members must be in this range, such as a district.
+    /// At least one of the role's members must be in this set, such as a district.
     #[must_use]
-    pub fn focus(self, role: usize, range: Range<EntityId>) -> Self {
-        Self { focus: Some((role, IdRange::new(range))), ..self }
+    pub fn focus(self, role: usize, among: &'a EntitySet) -> Self {
+        Self { focus: Some((role, among)), ..self }
     }
 
     /// Drops the conditions that are only about closed roles, and lets a group's own be about its newcomers only.

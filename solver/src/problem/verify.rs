@@ -32,7 +32,7 @@ pub(crate) fn failures(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<u
 /// Whether something other than its conditions rules out the cast as a whole.
 pub(crate) fn is_refused(problem: &Problem, cast: &Cast) -> bool {
     let unfocused =
-        problem.focus.is_some_and(|(role, range)| !cast.members[role].iter().any(|&member| range.contains(member)));
+        problem.focus.is_some_and(|(role, among)| !cast.members[role].iter().any(|&member| among.contains(member)));
     unfocused || problem.cooling(cast).next().is_some() || problem.rules.refuses(cast)
 }
 

@@ -6,7 +6,7 @@ use super::state::{Candidate, TrailEntry, TrailMark};
 use super::whole_cast::Validity;
 use super::{CastSearch, NextStep, SearchAim};
 use crate::candidates::{Note, PoolCursor};
-use crate::problem::{CastRank, IdRange};
+use crate::problem::CastRank;
 
 /// The choice of one more member for a role.
 pub(super) struct ChoicePoint {
@@ -33,7 +33,7 @@ pub(super) enum NextCandidate {
 impl CastSearch<'_> {
     /// Opens the next choice, if there is one. Returns whether the present members are a cast to yield.
     pub(super) fn visit(&mut self, fresh: bool) -> bool {
-        if let Some((role, _)) = self.unmet_focus() {
+        if let Some(role) = self.unmet_focus() {
             self.open(role, false);
             return false;
         }
@@ -66,13 +66,12 @@ impl CastSearch<'_> {
         wanted
     }
 
-    /// The role that must have a member from some range, and has none yet. That member is chosen first.
-    fn unmet_focus(&self) -> Option<(usize, IdRange)> {
-        let unmet =
-            |(role, set): &(usize, IdRange)| !self.reader.members[*role].iter().any(|&member| set.contains(member));
-        // A single role has the range in its pool instead, unless its member is given.
-        let concerned = |role: usize| self.problem.pattern.roles()[role].group || self.room(role) == 0;
-        self.problem.focus.filter(|focus| self.frames.is_empty() && concerned(focus.0) && unmet(focus))
+    /// The role that must have a member from some set, and has none yet. That member is chosen first.
+    fn unmet_focus(&self) -> Option<usize> {
+        let (role, among) = self.problem.focus.filter(|_| self.frames.is_empty())?;
+        // A single role has the set in its pool instead, unless its member is given.
+        let concerned = self.problem.pattern.roles()[role].group || self.room(role) == 0;
+        (concerned && !self.reader.members[role].iter().any(|&member| among.contains(member))).then_some(role)
     }
 
     fn open(&mut self, role: usize, may_close: bool) {
@@ -80,21 +79,21 @@ impl CastSearch<'_> {
         if !self.is_promising(role, &mut others) {
             return self.progress.dead_end();
         }
-        let within = self.unmet_focus().map(|(_, set)| set);
-        if within.is_none() {
+        let focused = self.unmet_focus().is_some();
+        if !focused {
             self.ready(role);
         }
         self.note_order(role);
-        let cursor = self.start_walk(role, within);
+        let cursor = self.start_walk(role, focused);
         self.frames.push(ChoicePoint { role, start, fork: self.mark(), cursor, trying: None, may_close, others });
     }
 
-    pub(super) fn start_walk(&mut self, role: usize, within: Option<IdRange>) -> Option<PoolCursor> {
+    pub(super) fn start_walk(&mut self, role: usize, focused: bool) -> Option<PoolCursor> {
         // The walk moves the domain's start, which must come back afterwards.
         self.domain_mut(role);
 
-        (within.is_some() || self.listed(role).is_none())
-            .then(|| PoolCursor::new(&self.roles[role].pool, within, self.aim.shuffles().then_some(&mut self.rng)))
+        (focused || self.listed(role).is_none())
+            .then(|| PoolCursor::new(&self.roles[role].pool, focused, self.aim.shuffles().then_some(&mut self.rng)))
     }
 
     pub(super) fn resume(&mut self) {

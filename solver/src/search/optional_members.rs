@@ -29,7 +29,7 @@ impl CastSearch<'_> {
         let before = self.roles[role].domain;
         self.roles[role].domain.exact = false;
         self.ready(role);
-        let mut cursor = self.start_walk(role, None);
+        let mut cursor = self.start_walk(role, false);
         while self.room(role) > 0 && !self.budget.is_spent() {
             self.budget.spend(1);
             let candidate = match self.draw(role, cursor.as_mut()) {

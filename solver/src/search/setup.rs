@@ -8,7 +8,7 @@ use super::{CastSearch, NextStep, SearchAim};
 use crate::Problem;
 use crate::budget::Budget;
 use crate::candidates::{CandidatePool, CandidateScratch, Criteria, Note, TermReader};
-use crate::problem::{CastRank, IdRange};
+use crate::problem::CastRank;
 
 /// A pool this small is listed at once.
 const SMALL_POOL: usize = 32;
@@ -111,14 +111,14 @@ impl<'a> CastSearch<'a> {
 
 fn role_state<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> RoleState<'a> {
     let (plan, seats) = (&problem.pattern.plan().roles[role], &problem.seats[role]);
-    let focus = problem.focus.filter(|(focused, _)| *focused == role && !problem.pattern.roles()[role].group);
-    let within = focus.map_or(IdRange::ALL, |(_, range)| range);
+    let focus = problem.focus.filter(|(focused, _)| *focused == role).map(|(_, among)| among);
+    let within = focus.filter(|_| !problem.pattern.roles()[role].group);
     let criteria = Criteria::new(problem, role, within, |condition| active[condition]);
     let kind_count = criteria.kind_count.max(1) as f64;
     RoleState {
         min: seats.min,
         max: seats.max,
-        pool: CandidatePool::new(criteria),
+        pool: CandidatePool::new(criteria, focus),
         domain: Domain { list: role, from: 0, exact: true, closed: false },
         fully_listed: false,
         // Kept members need not be in the pool, so nothing can be told of a role that has any.

@@ -126,10 +126,9 @@ fn pins_and_focus_keep_exactly_the_casts_that_have_them() {
             kept.map(|(members, score)| (members.clone(), *score)).collect::<Truth>()
         };
         assert_every_mode(&problem.clone().pin(role, pin), &with(&|member| member == pin), case);
-        let first = some_npc(problem.world, rng);
-        let district = first..EntityId::from_index(first.index() + 3);
-        let focused = problem.clone().focus(role, district.clone());
-        assert_every_mode(&focused, &with(&|member| district.contains(&member)), case);
+        let district: world_model::EntitySet = (0..3).map(|_| some_npc(problem.world, rng)).collect();
+        let focused = problem.clone().focus(role, &district);
+        assert_every_mode(&focused, &with(&|member| district.contains(member)), case);
     });
 }
 

@@ -10,7 +10,7 @@ use super::{brute, generate, graph, pattern, seeds};
 use crate::budget::Budget;
 use crate::join::{self, JoinGoal};
 use crate::search::{CastSearch, SearchAim};
-use crate::{Cooldown, DEFAULT_BUDGET, DistrictSplit, Mode, Problem, Solution, Status, solve};
+use crate::{Cooldown, DEFAULT_BUDGET, Mode, Problem, Solution, Status, solve};
 
 fn join(problem: &Problem, goal: JoinGoal) -> Option<Solution> {
     join::run(problem, goal, &Budget::new(DEFAULT_BUDGET)).ok()
@@ -102,8 +102,9 @@ fn it_agrees_with_search_under_rules_and_in_districts() {
             ..TestRules::default()
         };
         assert_agrees(&problem.clone().rules(&rules), &case);
-        let (role, first) = (rng.below(pattern.roles().len()), rng.below(70));
-        assert_agrees(&problem.focus(role, EntityId::from_index(first)..EntityId::from_index(first + 30)), &case);
+        let (role, among) =
+            (rng.below(pattern.roles().len()), (0..30).map(|_| EntityId::from_index(rng.below(80))).collect());
+        assert_agrees(&problem.focus(role, &among), &case);
     }
     let tried = seeds(150).end;
     assert!(
@@ -126,9 +127,9 @@ fn a_costly_condition_is_not_tested_again_once_the_budget_is_spent() {
 }
 
 #[test]
-fn a_division_is_by_the_rarest_role_and_into_equal_parts() {
+fn the_anchor_is_the_rarest_role_unless_another_is_preferred() {
     let world = graph(300, |a, b| a == b + 1);
     let pair = pattern(&world, "roles: {a: {}, b: {where: [b.coin >= 290, \"linked(a, 'knows', b)\"]}}");
-    let division = DistrictSplit::new(&Problem::new(&pair, &world), 4).unwrap();
-    assert_eq!((division.role, division.cuts(4)), (1, [75, 150, 225].map(EntityId::from_index).to_vec()));
+    let problem = Problem::new(&pair, &world);
+    assert_eq!((problem.anchor_role(|_| true), problem.anchor_role(|role| role == 0)), (Some(1), Some(0)));
 }

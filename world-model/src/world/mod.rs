@@ -116,6 +116,17 @@ impl World {
         self.now
     }
 
+    /// A copy whose clock is set back. Only what follows from the clock alone is as it was then.
+    #[must_use]
+    pub fn at(&self, time: Time) -> Self {
+        Self { now: time, ..self.clone() }
+    }
+
+    /// Whether it has so many NPCs that those off screen may be up to a minute late.
+    pub fn is_large(&self) -> bool {
+        self.of_kind(Kind::Npc).len() > 1000
+    }
+
     pub fn host(&self) -> Option<&dyn Host> {
         self.host.as_deref()
     }

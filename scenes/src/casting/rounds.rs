@@ -1,0 +1,99 @@
+//! Which tries look at the whole world at once, and which are spread over a round.
+
+use std::sync::Arc;
+
+use solver::Problem;
+use world_model::{Kind, Rng, Time, World};
+
+use super::LiveRules;
+use crate::spec::{CountedBy, PacingSpan, Situation};
+use crate::state::{DISTRICT, Round, Scenes};
+
+/// The work that the tries which begin at one instant may do at once, in anchors looked at.
+const AT_ONCE: usize = 1 << 16;
+/// Starting a scene counts as looking at so many.
+const START: usize = 7;
+/// A cap of so few scenes is likely to be reached within a round.
+const TIGHT_CAP: usize = 1000;
+/// With a cooldown this long for its members, a try that comes a minute late costs a situation few scenes.
+const LONG_COOLDOWN: Time = Time::MINUTE.times(10);
+
+impl Situation {
+    /// How many scenes one try may start, given its capacity.
+    pub(super) fn most_in_a_try(&self, capacity: usize) -> usize {
+        let reserves_anybody = self.pattern.roles().iter().any(|role| role.reserve && role.max > 0);
+        if reserves_anybody { capacity } else { capacity.min(1) }
+    }
+
+    /// Whether its cooldown sets how often it plays, so that trying it less often makes it late but no rarer.
+    fn is_paced_by_cooldown(&self) -> bool {
+        let is_long = |span| matches!(span, PacingSpan::Within(span) if span >= LONG_COOLDOWN);
+        let mut own =
+            self.rules.iter().filter(|rule| matches!(&rule.counted, CountedBy::Each(roles) if !roles.is_empty()));
+        self.chance == 1.0 && own.any(|rule| rule.times == 1 && is_long(rule.span))
+    }
+}
+
+impl Scenes {
+    /// Begins a round for each of these that is too much work to try at once, the largest first. Returns the others
+    /// that could start anything, each with the most scenes that it may.
+    pub(super) fn begin_tries<'s>(
+        &mut self,
+        world: &World,
+        beginning: &[&'s Arc<Situation>],
+    ) -> Vec<(&'s Arc<Situation>, usize)> {
+        let most = |situation: &Situation| situation.most_in_a_try(self.capacity(world, situation, |_| ()));
+        let mut tries: Vec<_> = beginning.iter().map(|situation| (*situation, most(situation), None)).collect();
+        if world.is_large() {
+            let work = |(situation, most, _): &(&Arc<Situation>, usize, _)| {
+                let anchors =
+                    (*most > 0).then(|| self.with_problem(world, situation, |problem| problem.fewest_anchors()));
+                anchors.flatten().map_or(0, |anchors| anchors + START * anchors.min(*most))
+            };
+            let (mut by_work, mut total): (Vec<_>, _) = (tries.iter().map(work).zip(0..).collect(), 0);
+            by_work.sort_unstable();
+            for (work, place) in by_work {
+                total += work;
+                let (situation, most, round) = &mut tries[place];
+                *round = (total > AT_ONCE).then(|| self.new_round(world, situation, *most)).flatten();
+            }
+        }
+        let whole = tries.into_iter().filter_map(|(situation, most, round)| {
+            let is_whole = most > 0 && round.is_none();
+            self.try_schedule.set_round(&situation.name, round);
+            is_whole.then_some((situation, most))
+        });
+        whole.collect()
+    }
+
+    fn with_problem<T>(&self, world: &World, situation: &Situation, ask: impl FnOnce(Problem) -> T) -> T {
+        ask(Problem::new(&situation.pattern, world).rules(&LiveRules::automatic(self, world, situation)))
+    }
+
+    fn new_round(&self, world: &World, situation: &Situation, most: usize) -> Option<Round> {
+        let (now, every, roles) = (world.now(), situation.every, situation.pattern.roles());
+        let last = self.try_schedule.round(&situation.name);
+        // The first round has every district, so that a `when` which is soon over reaches them all.
+        let (cycle, mut shift) = if last.is_some() && most > TIGHT_CAP && situation.is_paced_by_cooldown() {
+            let cycle = every.times((Time::MINUTE.millis() / every.millis()).max(1)).min(Time::MINUTE);
+            (cycle, Time::from_millis(if every < cycle { (-now.millis()).rem_euclid(cycle.millis()) } else { 0 }))
+        } else {
+            (every.min(Time::MINUTE), Time::ZERO)
+        };
+        if most <= TIGHT_CAP {
+            // Otherwise the same district would always be first in line.
+            shift = Round::turn(Rng::keyed(world.seed(), "district", 0, now).bits());
+        }
+        // With another role in the middle of a cycle, some casts would be in none of its turns.
+        let role = match last.filter(|_| every < cycle && shift != Time::ZERO) {
+            Some(last) => last.role.clone(),
+            None => {
+                // A cast of embodied NPCs then has an embodied anchor, and is tried on time.
+                let takes_npcs = |role: usize| roles[role].kinds.contains(&Kind::Npc);
+                roles[self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?].name.clone()
+            }
+        };
+        let districts = world.numbered().div_ceil(DISTRICT) as u32;
+        Some(Round { began: now, role, districts, cycle, shift, left: most as u64, early: Vec::new() })
+    }
+}

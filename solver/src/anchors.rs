@@ -1,0 +1,52 @@
+//! Looking for a large world's casts a few at a time. An anchor is a cast's member in one required role.
+
+use world_model::EntitySet;
+
+use crate::budget::Budget;
+use crate::candidates::Criteria;
+use crate::join::{CastJoin, JoinGoal};
+use crate::{Problem, Solution, engine};
+
+/// Far more than choosing a role takes, unless its conditions are runaway ones.
+const BUDGET: u64 = 100_000;
+/// A role that reserves nobody needs so many candidates to anchor, or a few of them might be in every cast.
+const FEWEST_SHARED: usize = 1000;
+
+impl Problem<'_> {
+    /// The roles that can anchor, each with a bound on its candidates.
+    fn anchor_roles(&self) -> impl Iterator<Item = (usize, usize)> {
+        let required = (0..self.seats.len()).filter(|role| self.seats[*role].min > 0);
+        required
+            .map(|role| (role, Criteria::new(self, role, None, |_| true)))
+            .map(|(role, criteria)| (role, criteria.most().min(64 * criteria.word_count())))
+            .filter(|(role, most)| self.pattern.roles()[*role].reserve || *most >= FEWEST_SHARED)
+    }
+
+    /// How many anchors a search of the whole world has to look at, at most. `None` if no role can anchor.
+    pub fn fewest_anchors(&self) -> Option<usize> {
+        self.anchor_roles().map(|(_, most)| most).min()
+    }
+
+    /// The role from which casts are quickest to find, and if possible one that is `preferred`.
+    pub fn anchor_role(&self, preferred: impl Fn(usize) -> bool) -> Option<usize> {
+        let mut roles: Vec<_> = self.anchor_roles().collect();
+        if roles.iter().any(|(role, _)| preferred(*role)) {
+            roles.retain(|(role, _)| preferred(*role));
+        }
+        let (budget, allowed) = (Budget::new(BUDGET), |role| roles.iter().any(|(other, _)| *other == role));
+        let quickest = CastJoin::new(self, JoinGoal::Exists, &budget).and_then(|mut join| join.best_start(allowed));
+        let reaches_most = || self.pattern.anchor().filter(|role| allowed(*role));
+        quickest.or_else(reaches_most).or_else(|| roles.iter().min_by_key(|(_, most)| *most).map(|(role, _)| *role))
+    }
+
+    /// Whether any of these few might have the role, by the tests that need no search.
+    pub fn may_seat_any(&self, role: usize, among: &EntitySet) -> bool {
+        let criteria = Criteria::new(self, role, Some(among), |_| true);
+        criteria.word_numbers().any(|n| criteria.in_bands(n, criteria.in_sets(n)) != 0)
+    }
+}
+
+/// Up to `most` casts of required members. They are not rechecked, and `Rules::closed` is not asked.
+pub fn list_required(problem: &Problem, most: usize, budget: u64) -> Solution {
+    engine::list_required(problem, most, &Budget::new(budget))
+}
