@@ -136,3 +136,24 @@ fn such_an_entry_goes_before_tasks_without_a_place_and_yields_to_those_with_one(
         assert_eq!(town.task("ada"), "a");
     }
 }
+
+#[test]
+fn in_a_large_world_the_off_screen_switch_within_a_minute_and_all_are_protected_on_time() {
+    let crowd: String = (0..1100).map(|n| format!("- {{id: n{n}, tags: [folk], embodied: {}}}\n", n == 700)).collect();
+    let mut town = town(
+        "{day: {granted_by: folk, free_time: {tasks: a}, entries: [{from: '01:00', to: '02:00', tasks: b, interruptible: 7}]}}",
+        &crowd,
+    );
+    let at = |town: &mut Town, seconds: f64| {
+        town.until_hour(seconds / 3600.0);
+        let npcs = (0..1100).map(|n| format!("n{n}"));
+        let protected = |id: &String| town.world.protection(world_model::testing::entity(&town.world, id)) == 7;
+        (npcs.clone().filter(protected).count(), npcs.filter(|id| town.task(id) == "b").count(), town.task("n700"))
+    };
+    assert_eq!(at(&mut town, 3599.0), (0, 0, "a".into()));
+    assert!(matches!(at(&mut town, 3600.0), (1100, 1..100, task) if task == "b"));
+    assert!(matches!(at(&mut town, 3630.0), (1100, 400..700, _)));
+    assert_eq!(at(&mut town, 3660.0), (1100, 1100, "b".into()));
+    assert!(matches!(at(&mut town, 7200.0), (0, 1000.., task) if task == "a"));
+    assert_eq!(at(&mut town, 7260.0), (0, 0, "a".into()));
+}

@@ -241,7 +241,7 @@ fn an_impossible_try_is_made_again_once_the_world_allows_it() {
 }
 
 #[test]
-fn a_large_world_is_tried_in_districts_that_casts_may_cross() {
+fn a_world_of_some_thousands_with_few_situations_is_tried_at_once() {
     let links: String = (0..1500).map(|n| format!("  - {{from: n{n}, type: knows, to: n{}}}\n", 2999 - n)).collect();
     let spec = "
   s:
@@ -251,12 +251,7 @@ fn a_large_world_is_tried_in_districts_that_casts_may_cross() {
     phases: [{stay: true}]";
     let mut theatre = Theatre::of(&format!("{}\nlinks:\n{links}", content(&people(3000), spec)), 1);
     theatre.step(39);
-    let mut by_time = BTreeMap::new();
-    for time in theatre.events("scene_started", "time").as_array().unwrap() {
-        *by_time.entry(time.as_i64().unwrap()).or_insert(0) += 1;
-    }
-    assert_eq!(by_time.values().sum::<i32>(), 1500);
-    assert!(by_time.keys().all(|time| time % 5 == 0) && by_time.values().all(|starts| *starts < 800), "{by_time:?}");
+    assert_eq!(theatre.events("scene_started", "time"), json!(vec![0; 1500]));
 }
 
 #[test]

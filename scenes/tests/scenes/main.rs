@@ -2,6 +2,7 @@
 
 mod casting;
 mod event_patterns;
+mod large_worlds;
 mod mistakes;
 mod pacing;
 mod playing;
