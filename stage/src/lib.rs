@@ -22,7 +22,6 @@ mod steering;
 mod step_reply;
 mod store;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use director::Director;
@@ -43,11 +42,11 @@ pub use requests::casts::{PreviewKeys, preview_cast};
 pub use requests::definitions::{Document, get_situation};
 pub use requests::events::{EventsPage, list_events};
 pub use requests::world::WorldSummary;
-pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC};
+pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC, read_records};
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Json, Node, Records, Severity, Time, document, forms, keys};
 
 use client_sync::ClientSync;
-use content::{Authorship, Edition};
+use content::{Authorship, Edition, Editions};
 use instant::Depth;
 use posted_content::PostedContent;
 use receipts::Receipts;
@@ -62,16 +61,11 @@ pub struct Stage {
     scenes: Scenes,
     director: Director,
     edition: Arc<Edition>,
-    /// Earlier editions on which some scene or task may still be running.
-    earlier: Arc<BTreeMap<Name, Arc<Edition>>>,
+    editions: Editions,
     posted_content: PostedContent,
     authorship: Authorship,
     client_sync: ClientSync,
     receipts: Receipts,
-    /// The edition that the stored records name, and so have.
-    stored_edition: Option<Name>,
-    /// For a world that was stored in an earlier format, the records that bring it up to date. The next batch has them.
-    upgrade: Option<Arc<Records>>,
 }
 
 impl Stage {
@@ -84,13 +78,11 @@ impl Stage {
             scenes: Scenes::default(),
             director: Director::default(),
             edition: Edition::empty(),
-            earlier: Arc::default(),
+            editions: Editions::default(),
             posted_content: PostedContent::default(),
             authorship: Authorship::new(),
             client_sync: ClientSync::new(nonce),
             receipts: Receipts::default(),
-            stored_edition: None,
-            upgrade: None,
         };
         stage.install(stage.edition.clone(), &mut Diagnostics::default());
         stage

@@ -1,13 +1,18 @@
 //! Entities and links as they were last posted, so that posting them again does not undo play.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
-use world_model::base::mix;
+use world_model::base::{Marks, RecordList, mix};
 use world_model::world::{EntitySpec, LinkSpec};
-use world_model::{Damaged, EntityId, Json, Name, Records, Stored, Table, World};
+use world_model::{Column, Damaged, EntityId, EntitySet, Json, Name, Records, Rows, Stored, World};
+
+const ENTITY: &str = "posted";
+/// A family of kinds, with one for each type of link.
+const LINK: &str = "posted-link";
 
 /// A digest of a posted link's weight and expiry: all that is asked of them is whether they have changed.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -19,19 +24,19 @@ impl LinkTerms {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Posted {
-    entity: Option<Box<RawValue>>,
-    /// Sorted by target and type.
-    links: Vec<(EntityId, Name, LinkTerms)>,
-}
+/// Its target, its type and its terms.
+type PostedLink = (EntityId, Name, LinkTerms);
 
 #[derive(Clone, Default)]
 pub(crate) struct PostedContent {
-    posted: Table<EntityId, Arc<Posted>>,
+    /// All whom content has ever named. It may be posted again, so their ids keep their numbers through a removal.
+    named: EntitySet,
+    entities: Column<Option<Arc<str>>>,
+    /// Sorted by target and type.
+    links: Column<Vec<PostedLink>>,
+    changed: EntitySet,
+    changed_links: Marks<(EntityId, EntityId, Name)>,
 }
-
-world_model::stored!(PostedContent: "posted" => posted,);
 
 /// As JSON without its id and its defaults, which takes a third of the room.
 pub(crate) fn pack_entity(spec: &EntitySpec) -> Box<RawValue> {
@@ -42,74 +47,107 @@ pub(crate) fn pack_entity(spec: &EntitySpec) -> Box<RawValue> {
     serde_json::value::to_raw_value(&json).expect("an entity has text keys only")
 }
 
-pub(crate) fn unpack_entity(id: &Name, packed: &RawValue) -> Option<EntitySpec> {
-    let mut json: Json = serde_json::from_str(packed.get()).ok()?;
+pub(crate) fn unpack_entity(id: &Name, packed: &str) -> Option<EntitySpec> {
+    let mut json: Json = serde_json::from_str(packed).ok()?;
     json.as_object_mut()?.insert("id".into(), id.into());
     serde_json::from_value(json).ok()
 }
 
-impl Posted {
-    fn find(&self, link_type: &Name, to: EntityId) -> Result<usize, usize> {
-        self.links.binary_search_by(|(other, name, _)| (*other, name).cmp(&(to, link_type)))
-    }
-}
-
 impl PostedContent {
     pub(crate) fn entity(&self, world: &World, entity: EntityId) -> Option<EntitySpec> {
-        unpack_entity(world.id(entity), self.posted.get(&entity)?.entity.as_ref()?)
+        unpack_entity(world.id(entity), self.entities.get(entity).as_ref()?)
+    }
+
+    fn find(&self, from: EntityId, link_type: &Name, to: EntityId) -> Result<usize, usize> {
+        self.links.get(from).binary_search_by(|(other, name, _)| (*other, name).cmp(&(to, link_type)))
     }
 
     pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<LinkTerms> {
-        let posted = self.posted.get(&from)?;
-        posted.find(link_type, to).ok().map(|at| posted.links[at].2)
+        self.find(from, link_type, to).ok().map(|at| self.links.get(from)[at].2)
+    }
+
+    pub(crate) fn name(&mut self, entity: EntityId) {
+        if self.named.insert(entity) {
+            self.changed.insert(entity);
+        }
     }
 
     pub(crate) fn post_entity(&mut self, entity: EntityId, spec: &EntitySpec) {
-        self.edit(entity).entity = Some(pack_entity(spec));
+        self.set_entity(entity, Some(pack_entity(spec).get().into()));
     }
 
     /// Its next posting is a first one.
     pub(crate) fn forget_entity(&mut self, entity: EntityId) {
-        self.edit(entity).entity = None;
+        self.set_entity(entity, None);
+    }
+
+    fn set_entity(&mut self, entity: EntityId, packed: Option<Arc<str>>) {
+        self.named.insert(entity);
+        self.changed.insert(entity);
+        self.entities.set(entity, packed);
     }
 
     pub(crate) fn forget_link(&mut self, from: EntityId, link_type: &Name, to: EntityId) {
-        if let Some(at) = self.posted.get(&from).and_then(|posted| posted.find(link_type, to).ok()) {
-            self.edit(from).links.remove(at);
+        if let Ok(at) = self.find(from, link_type, to) {
+            self.links.get_mut(from).remove(at);
+            self.changed_links.mark((from, to, link_type.clone()));
         }
     }
 
     pub(crate) fn post_link(&mut self, from: EntityId, link_type: &Name, to: EntityId, terms: LinkTerms) {
-        let posted = self.edit(from);
-        match posted.find(link_type, to) {
-            Ok(at) => posted.links[at].2 = terms,
+        let (place, links) = (self.find(from, link_type, to), self.links.get_mut(from));
+        match place {
+            Ok(at) => links[at].2 = terms,
             Err(at) => {
-                posted.links.reserve_exact(1);
-                posted.links.insert(at, (to, link_type.clone(), terms));
+                // Most lists stay short, and doubling would waste a third of them all.
+                links.reserve_exact(usize::from(links.len() == links.capacity()) * (1 + links.len() / 8));
+                links.insert(at, (to, link_type.clone(), terms));
             }
         }
-    }
-
-    fn edit(&mut self, entity: EntityId) -> &mut Posted {
-        if !self.posted.contains_key(&entity) {
-            self.posted.insert(entity, Arc::default());
-        }
-        Arc::make_mut(self.posted.edit(&entity).expect("it is there now"))
+        [from, to].into_iter().for_each(|end| self.name(end));
+        self.changed_links.mark((from, to, link_type.clone()));
     }
 
     pub(crate) fn restore(records: &Records, world: &World) -> Result<Self, Damaged> {
-        let (mut restored, schema) = (Self::default(), world.schema());
-        restored.read_tables(records)?;
-        for entity in restored.posted.keys_where(|_, _| true) {
-            if entity.index() >= world.numbered() {
-                return Err(Damaged::misfit("posted", entity));
-            }
-            // The schema's copy of a name is shared.
-            for (_, name, _) in &mut restored.edit(entity).links {
-                *name = schema.link_type_id(name).map_or(&*name, |id| &schema.link_type(id).name).clone();
+        let mut restored = Self::default();
+        for record in records.all(ENTITY) {
+            let (entity, packed) = record?;
+            restored.set_entity(world.stored_entity(entity)?, packed);
+        }
+        for (kind, link_type) in records.family(LINK).map(|(kind, name)| (kind, Name::new(name))) {
+            for record in records.all(kind) {
+                let ((from, to), terms) = record?;
+                restored.post_link(world.stored_entity(from)?, &link_type, world.stored_entity(to)?, terms);
+                restored.changed_links.clear();
             }
         }
         restored.mark_clean();
         Ok(restored)
+    }
+}
+
+impl Stored for PostedContent {
+    fn write(&self, rows: Rows, records: &mut Records) {
+        let (list, entities) = (records.of(ENTITY), if rows == Rows::Changed { &self.changed } else { &self.named });
+        entities.iter().for_each(|entity| list.put(&entity, self.entities.get(entity)));
+        let mut lists = HashMap::<Name, RecordList>::new();
+        let mut write = |from, to, link_type: &Name, terms: Option<LinkTerms>| match lists.get_mut(link_type) {
+            Some(list) => list.set(&(from, to), terms),
+            None => lists.entry(link_type.clone()).or_default().set(&(from, to), terms),
+        };
+        if rows == Rows::Changed {
+            for (from, to, link_type) in self.changed_links.sorted() {
+                write(from, to, &link_type, self.link(from, &link_type, to));
+            }
+        } else {
+            for (from, links) in self.links.iter() {
+                links.iter().for_each(|(to, link_type, terms)| write(from, *to, link_type, Some(*terms)));
+            }
+        }
+        lists.into_iter().for_each(|(link_type, list)| records.append(&format!("{LINK}/{link_type}"), list));
+    }
+
+    fn mark_clean(&mut self) {
+        (self.changed, self.changed_links) = Default::default();
     }
 }

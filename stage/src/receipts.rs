@@ -52,6 +52,7 @@ fn short(key: &str) -> u64 {
 struct Receipt {
     key: Name,
     request: u64,
+    #[serde(with = "world_model::base::json_text")]
     reply: Box<RawValue>,
     /// Whether it is for a load. No later load undoes that it was made.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -15,8 +15,10 @@ pub struct StepReply {
     pub time: Json,
     /// The embodied NPCs' assignments that have changed.
     #[schema(value_type = Vec<Assignment>)]
+    #[serde(with = "world_model::base::json_text")]
     pub assignments: Box<RawValue>,
     #[schema(value_type = Vec<EventView>)]
+    #[serde(with = "world_model::base::json_text")]
     pub events: Box<RawValue>,
     /// If there were over 1,000 events, the `after` that gives the rest.
     pub next: Option<u64>,

@@ -3,7 +3,7 @@
 use stage::Records;
 
 use super::database::Arg::{self, Bytes, Int};
-use super::{Batch, ClockSetting, Database, Error, Lease, Result, Snapshot, Store, codec};
+use super::{Batch, ClockSetting, Database, Error, FORMAT, Lease, Result, Snapshot, Store, codec};
 use crate::random;
 
 /// A world as it was read.
@@ -13,14 +13,16 @@ pub struct Stored {
     /// The number of the last batch.
     pub head: i64,
     pub clock: ClockSetting,
+    /// That of the snapshot and of every batch.
+    pub format: u32,
 }
 
 impl Stored {
     pub fn into_records(self) -> Result<Records> {
-        let mut records = Records::default();
+        let mut bytes = Vec::with_capacity(self.snapshot.size());
         let mut rows = self.snapshot.0.into_iter().chain(self.batches.into_iter().map(|batch| batch.0));
-        rows.try_for_each(|row| codec::apply(&row, &mut records))?;
-        Ok(records)
+        rows.try_for_each(|row| codec::unpack(&row).map(|more| bytes.extend(more)))?;
+        stage::read_records(self.format, &bytes).map_err(|damaged| Error::Damaged(damaged.0))
     }
 }
 
@@ -48,8 +50,8 @@ impl Store {
 
     /// Makes `snapshot` the world's state as of batch `base`, whole or not at all.
     pub async fn put_snapshot(&self, lease: &Lease, base: i64, snapshot: &Snapshot) -> Result<()> {
-        const SWITCH: &str =
-            "UPDATE worlds SET snapshot = $3, parts = $4, base = $5 WHERE uid = $1 AND fence = $2 AND base < $5";
+        const SWITCH: &str = "UPDATE worlds SET snapshot = $3, parts = $4, base = $5, format = $6
+            WHERE uid = $1 AND fence = $2 AND base < $5";
         let insert = locking!(
             self.db,
             "INSERT INTO snapshots (world, snapshot, part, base, records)
@@ -59,7 +61,7 @@ impl Store {
         for (part, records) in (0..).zip(&snapshot.0) {
             self.fenced(insert, lease, &[Int(key), Int(part), Int(base), Bytes(records)]).await?;
         }
-        self.fenced(SWITCH, lease, &[Int(key), Int(snapshot.0.len() as i64), Int(base)]).await
+        self.fenced(SWITCH, lease, &[Int(key), Int(snapshot.0.len() as i64), Int(base), Int(FORMAT)]).await
     }
 
     /// Deletes what the world's snapshot has replaced, a little at a time.
@@ -78,16 +80,16 @@ impl Store {
 
     pub async fn read(&self, lease: &Lease) -> Result<Stored> {
         const WORLD: &str =
-            "SELECT snapshot, parts, base, clock_rate, paused FROM worlds WHERE uid = $1 AND fence = $2";
+            "SELECT snapshot, parts, base, clock_rate, paused, format FROM worlds WHERE uid = $1 AND fence = $2";
         const PARTS: &str = "SELECT part, records FROM snapshots WHERE world = $1 AND part >= $2 AND snapshot = $3 ORDER BY part LIMIT 64";
         const BATCHES: &str =
             "SELECT number, records FROM batches WHERE world = $1 AND number >= $2 ORDER BY number LIMIT 512";
         let world = || async {
             let args = [Int(lease.world), Int(lease.fence)];
-            self.db.rows::<(i64, i64, i64, Option<f64>, bool)>(WORLD, &args).await?.pop().ok_or(Error::Fenced)
+            self.db.rows::<(i64, i64, i64, Option<f64>, bool, i64)>(WORLD, &args).await?.pop().ok_or(Error::Fenced)
         };
         loop {
-            let (key, count, base, rate, paused) = world().await?;
+            let (key, count, base, rate, paused, format) = world().await?;
             let parts = self.numbered(PARTS, lease, 0, &[Int(key)]).await;
             let batches = self.numbered(BATCHES, lease, base + 1, &[]).await;
             // A snapshot that was under way when the world left memory may have replaced those rows meanwhile.
@@ -99,7 +101,8 @@ impl Store {
                 return Err(Error::Damaged(format!("its snapshot has {} of {count} parts", parts.len())));
             }
             let (head, batches) = (base + batches.len() as i64, batches.into_iter().map(Batch).collect());
-            return Ok(Stored { snapshot: Snapshot(parts), batches, head, clock: ClockSetting { rate, paused } });
+            let (clock, format) = (ClockSetting { rate, paused }, format as u32);
+            return Ok(Stored { snapshot: Snapshot(parts), batches, head, clock, format });
         }
     }
 

@@ -29,7 +29,7 @@ pub use receipts::Receipt;
 use session::Membership;
 pub use tokens::TokenRow;
 
-/// Kept on a world's row as well as in its records, so that a newer world is known without taking it.
+/// Kept on a world's row, and raised with its first snapshot in a later one.
 const FORMAT: i64 = stage::FORMAT as i64;
 
 /// What a 2xx to a write promises.

@@ -55,11 +55,16 @@ impl LoadedWorld {
         let lease = services.store.acquire(id).await?;
         let stored = services.store.read(&lease).await?;
         let size = stored.batches.iter().map(|batch| batch.size() + ROW_COST).sum();
-        let journal = Journal { size, ..Journal::after_snapshot(stored.head, stored.snapshot.size()) };
-        let (clock, name) = (stored.clock, id.to_owned());
+        let mut journal = Journal { size, ..Journal::after_snapshot(stored.head, stored.snapshot.size()) };
+        let (clock, format, name) = (stored.clock, stored.format, id.to_owned());
         let restore =
             move || Stage::restore(&name, &stored.into_records()?).map_err(|damaged| store::Error::Damaged(damaged.0));
         let stage = blocking(&services.metrics, restore).await??;
+        if format < stage::FORMAT {
+            // A batch cannot follow rows of another format.
+            let base = journal.head + 1;
+            journal = Journal::after_snapshot(base, compact(stage.clone(), &lease, base, services).await?);
+        }
         services.metrics.loads.inc();
         tracing::info!(world = id, "loaded");
         Ok(Self::new(stage, lease, clock, journal, services))

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use solver::{Cast, Mode, PatternKeys, Problem};
+use world_model::base::{Key, RecordKey};
 use world_model::document::Keys;
 use world_model::document::forms::{Flag, Period, Statements};
 use world_model::expr::Depends;
@@ -32,17 +33,13 @@ world_model::keys! {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct MatchMembers(pub Vec<solver::Members>);
 
-impl std::fmt::Display for MatchMembers {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}", serde_json::json!(self.0))
+impl RecordKey for MatchMembers {
+    fn key(&self) -> Key<'_> {
+        Key::Text(serde_json::json!(self.0).to_string().into())
     }
-}
 
-impl std::str::FromStr for MatchMembers {
-    type Err = serde_json::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        serde_json::from_str(text).map(Self)
+    fn from_key(key: &Key) -> Option<Self> {
+        if let Key::Text(text) = key { serde_json::from_str(text).map(Self).ok() } else { None }
     }
 }
 

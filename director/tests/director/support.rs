@@ -74,7 +74,7 @@ impl Rig {
         let (mut batch, mut whole) = (Records::default(), Records::default());
         self.director.flush(&mut batch);
         self.director.write(Rows::All, &mut whole);
-        self.last_batch = batch.0.len();
+        self.last_batch = batch.listed().len();
         self.disk.apply(batch);
         assert_eq!(self.disk, whole);
         self.director = Director::restore(&self.disk, self.content.clone(), &self.world).unwrap();

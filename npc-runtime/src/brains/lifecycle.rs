@@ -1,6 +1,5 @@
-//! Following what happens in the world: new editions, entities that come, go and change, and events.
+//! Following what happens in the world: entities that come, go and change, and events.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use thin_vec::ThinVec;
@@ -15,38 +14,6 @@ use crate::state::{Layers, SharedRunState, TreeRun};
 use crate::turn::NoGoals;
 
 impl Brains {
-    /// Makes an edition current. Running trees keep the one that they began with.
-    pub fn install(&mut self, world: &mut World, library: Arc<Library>) {
-        (self.schedule_queries.library, self.score_cache) = (library, Default::default());
-        let library = &self.schedule_queries.library;
-        let still_switched = |name| library.schedules.get(name).is_some_and(|schedule| schedule.switch.is_some());
-        let kept = self.schedule_queries.switched.iter().filter(|((_, name), _)| still_switched(name));
-        self.schedule_queries.switched = kept.map(|(key, until)| (key.clone(), *until)).collect();
-        self.publish(world);
-        for entity in world.everyone().clone().iter() {
-            self.refresh(world, entity, false);
-            self.wake(world, entity, WakeReason::Turn);
-        }
-    }
-
-    /// The editions that running work still needs.
-    pub fn editions(&self) -> BTreeSet<Name> {
-        let mut editions = BTreeSet::new();
-        let mut note = |edition: &Name| {
-            if !editions.contains(edition) {
-                editions.insert(edition.clone());
-            }
-        };
-        for brain in self.brains.iter().filter_map(|(_, brain)| brain.as_deref()) {
-            let layers = &brain.layers;
-            layers.all_runs().for_each(|run| run.each(&mut |run| note(run.tree.edition())));
-            let waiting = layers.parts.iter().flat_map(|playing| playing.part.tree.iter().chain(&playing.part.cleanup));
-            waiting.for_each(|tree| note(tree.edition()));
-            brain.body.actions.iter().for_each(|action| note(&action.def.edition));
-        }
-        editions
-    }
-
     /// Gives expressions the answers to `free_for` and `travel_time`.
     pub(super) fn publish(&self, world: &mut World) {
         world.set_host(Arc::new(self.schedule_queries.clone()));
@@ -160,7 +127,7 @@ impl Brains {
     }
 
     /// Looks again at an entity's schedules, sub-brains and detail. `placed` is for one that is back from low detail.
-    fn refresh(&mut self, world: &mut World, entity: EntityId, placed: bool) {
+    pub(super) fn refresh(&mut self, world: &mut World, entity: EntityId, placed: bool) {
         let (sub_brains, dormant) =
             (sub_brains(&self.schedule_queries.library, world, entity), is_dormant(world, entity));
         let has_a_life =
@@ -171,7 +138,7 @@ impl Brains {
         let mut open = self.open(entity);
         let layers = &mut open.brain.layers;
         let was_dormant = layers.dormant.is_some();
-        let same = sub_brains.iter().map(Arc::as_ptr).eq(layers.sub_brains.iter().map(Arc::as_ptr));
+        let same = sub_brains.iter().map(|brain| &brain.name).eq(layers.sub_brains.iter().map(|brain| &brain.name));
         layers.sub_brains = sub_brains;
         if !same || was_dormant != dormant {
             open.set_due(world, WakeReason::Turn, world.now());

@@ -5,6 +5,7 @@ mod assignment;
 mod audit;
 mod choice;
 mod due_times;
+mod editions;
 mod explain;
 mod inputs;
 mod lifecycle;
@@ -27,7 +28,7 @@ use score_cache::ScoreCache;
 pub use timed_waits::MOST_PATIENT_LAPS;
 pub use views::Mind;
 use world_model::base::Shared;
-use world_model::{Column, EntityId, EntitySet, Name, Time, World};
+use world_model::{Column, EntityId, EntitySet, Time, World};
 
 use crate::schedule_queries::ScheduleQueries;
 use crate::state::{Brain, Layers, PartNotice, SharedState, Wake};
@@ -42,14 +43,15 @@ pub struct Brains {
     shared: SharedState,
     alarms: Alarms,
     score_cache: ScoreCache,
+    holders: editions::Holders,
     /// Whose assignment has changed since that was last asked.
     changed: EntitySet,
     /// Whose record has changed since the last flush.
     dirty: EntitySet,
     /// How many ids the world had at the last `notice`. One of those that is added is being used again.
     numbered: usize,
-    /// The switched schedules and the notices as they were at the last flush.
-    flushed: (imbl::OrdMap<(EntityId, Name), Time>, Vec<PartNotice>),
+    /// The notices as they were at the last flush.
+    flushed_notices: Vec<PartNotice>,
 }
 
 /// One brain, open for changes, with all that its turn needs.
@@ -104,7 +106,9 @@ impl Brains {
 
     #[inline]
     fn open(&mut self, npc: EntityId) -> OpenBrain<'_> {
-        self.dirty.insert(npc);
+        if self.dirty.insert(npc) {
+            self.holders.opened.insert(npc);
+        }
         let brain = Shared::make_mut(self.brains.get_mut(npc).get_or_insert_default());
         let Self { schedule_queries, shared, alarms, score_cache, changed, .. } = self;
         OpenBrain { npc, brain, schedule_queries, shared, alarms, score_cache, changed }
@@ -146,6 +150,11 @@ impl OpenBrain<'_> {
 
     fn with_turn(&mut self, world: &mut World, goals: &dyn Goals, work: impl FnOnce(&mut Turn, &mut Layers)) {
         let Brain { body, layers, nudged, .. } = &mut *self.brain;
+        // An edit leaves alone those for whom only the trees are new.
+        let library = &self.schedule_queries.library;
+        if layers.sub_brains.first().is_some_and(|brain| brain.tree.edition() != library.edition()) {
+            layers.sub_brains.iter_mut().for_each(|brain| *brain = library.namesake(brain));
+        }
         let was_above = layers.is_above_scenes();
         let mut turn =
             Turn::new(world, self.schedule_queries, self.shared, goals, self.npc, body, std::mem::take(nudged));

@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use world_model::{Damaged, EntityId, Name, Records, Time, World};
 
 use super::stored::{
-    BRAIN, INBOX, SHARED, SHARED_NAME, StoredAction, StoredBrain, StoredFrame, StoredPart, StoredRun, StoredShared,
-    StoredTree,
+    BRAIN, INBOX, NOTICES, SWITCHED, StoredAction, StoredBrain, StoredFrame, StoredPart, StoredRun, StoredTree,
 };
 use super::{Brains, WakeReason, assignment, lifecycle};
 use crate::library::Library;
@@ -41,18 +40,19 @@ impl Brains {
         let known = RestoreNames { world, libraries, current: library, trees };
         let mut brains = Self { numbered: known.world.numbered(), ..Self::default() };
         brains.schedule_queries.library = library.clone();
-        let shared: StoredShared = records.get(SHARED, SHARED_NAME)?.unwrap_or_default();
-        brains.schedule_queries.switched =
-            shared.switched.into_iter().map(|(npc, name, until)| ((npc, name), until)).collect();
-        shared.notices.iter().try_for_each(|notice| known.entity(notice.npc))?;
-        brains.shared.notices = shared.notices;
-        for (name, inbox) in records.all::<Vec<Message>>(INBOX)? {
-            brains.shared.inboxes.by_owner.insert(known.world.stored_entity(name)?, Arc::new(inbox));
+        libraries.keys().for_each(|edition| brains.holders.add_edition(edition));
+        brains.schedule_queries.switched.read(SWITCHED, records)?;
+        brains.shared.notices = records.get(NOTICES, "")?.unwrap_or_default();
+        brains.shared.notices.iter().try_for_each(|notice| known.entity(notice.npc))?;
+        for record in records.all::<EntityId, Vec<Message>>(INBOX) {
+            let (owner, inbox) = record?;
+            brains.shared.inboxes.by_owner.insert(known.world.stored_entity(owner)?, Arc::new(inbox));
         }
-        for (name, mut stored) in records.all::<StoredBrain>(BRAIN)? {
-            let npc = known.world.stored_entity(name)?;
+        for record in records.all::<EntityId, StoredBrain>(BRAIN) {
+            let (npc, mut stored) = record?;
+            known.entity(npc)?;
             let wakes = [&mut stored.turn, &mut stored.schedule, &mut stored.choice].map(std::mem::take);
-            let brain = known.brain(npc, stored).map_err(|why| Damaged(format!("record \"{BRAIN}/{name}\": {why}")))?;
+            let brain = known.brain(npc, stored).map_err(|why| Damaged(format!("record \"{BRAIN}/{npc}\": {why}")))?;
             let mut open = brains.open(npc);
             *open.brain = brain;
             open.brain.signature = assignment::signature(known.world, npc, open.brain);
@@ -87,7 +87,7 @@ impl Brains {
 
 impl RestoreNames<'_> {
     fn entity(&self, entity: EntityId) -> Result<(), Damaged> {
-        self.world.stored_entity(&entity.index().to_string()).map(drop)
+        self.world.stored_entity(entity).map(drop)
     }
 
     fn tree(&self, StoredTree(edition, key): &StoredTree) -> Result<Arc<Tree>, Damaged> {
@@ -137,7 +137,7 @@ impl RestoreNames<'_> {
         let def = def.ok_or_else(|| Damaged(format!("the edition {edition} has no action {name:?}")))?;
         let points = walk.iter().flat_map(|walk| walk.ahead.iter().map(|(point, _)| point).chain([&walk.from]));
         let points = points.chain(threshold.as_deref()).chain(doorway.iter().flat_map(|way| [&way.from, &way.beyond]));
-        let backwards = doorway.as_ref().is_some_and(|way| way.length < 0.0);
+        let backwards = doorway.as_ref().is_some_and(|way| !(0.0..f64::INFINITY).contains(&way.length));
         if backwards || !points.flat_map(|point| point.0).all(|x| x.abs() <= world_model::Pos::LIMIT) {
             return Err(Damaged("a walk leads off the map".into()));
         }

@@ -2,53 +2,43 @@
 
 use std::sync::Arc;
 
-use world_model::{EntityId, Records, Rows, Stored, Time, Value};
+use world_model::{EntityId, EntitySet, Records, Rows, Stored, Time, Value};
 
 use super::Brains;
 use super::stored::{
-    BRAIN, INBOX, SHARED, SHARED_NAME, StoredAction, StoredBrain, StoredCall, StoredFrame, StoredPart, StoredRun,
-    StoredShared, StoredSuspendedTask, StoredTree, StoredWake, StoredWork,
+    BRAIN, INBOX, NOTICES, SWITCHED, StoredAction, StoredBrain, StoredCall, StoredFrame, StoredPart, StoredRun,
+    StoredSuspendedTask, StoredTree, StoredWake, StoredWork,
 };
 use crate::state::{Brain, Frame, PartState, RunningAction, TreeRun};
 use crate::tree::Tree;
 
 impl Stored for Brains {
     fn write(&self, rows: Rows, records: &mut Records) {
-        if rows != Rows::Changed {
-            for (npc, brain) in self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?))) {
-                records.put(BRAIN, npc.index(), &self.stored(brain));
-            }
-            self.shared.inboxes.by_owner.iter().for_each(|(owner, inbox)| records.put(INBOX, owner.index(), inbox));
-            return self.shared().iter().for_each(|shared| records.put(SHARED, SHARED_NAME, shared));
+        let (list, inboxes) = (records.of(BRAIN), &self.shared.inboxes);
+        if rows == Rows::Changed {
+            self.dirty.iter().for_each(|npc| list.set(&npc, self.brain(npc).map(|brain| self.stored(brain))));
+            inboxes.dirty.iter().for_each(|owner| records.set(INBOX, &owner, inboxes.by_owner.get(&owner)));
+        } else {
+            let brains = self.brains.iter().filter_map(|(npc, brain)| Some((npc, brain.as_deref()?)));
+            brains.for_each(|(npc, brain)| list.put(&npc, &self.stored(brain)));
+            let owners: EntitySet = inboxes.by_owner.keys().copied().collect();
+            owners.iter().for_each(|owner| records.set(INBOX, &owner, inboxes.by_owner.get(&owner)));
         }
-        for npc in self.dirty.iter() {
-            records.set(BRAIN, npc.index(), self.brain(npc).map(|brain| self.stored(brain)));
-        }
-        for owner in self.shared.inboxes.dirty.iter() {
-            records.set(INBOX, owner.index(), self.shared.inboxes.by_owner.get(&owner));
-        }
-        let (switched, notices) = &self.flushed;
-        if !(switched.ptr_eq(&self.schedule_queries.switched) || *switched == self.schedule_queries.switched)
-            || *notices != self.shared.notices
-        {
-            records.set(SHARED, SHARED_NAME, self.shared());
+        self.schedule_queries.switched.write(SWITCHED, rows, records);
+        let notices = &self.shared.notices;
+        if if rows == Rows::Changed { *notices != self.flushed_notices } else { !notices.is_empty() } {
+            records.set(NOTICES, "", Some(notices).filter(|notices| !notices.is_empty()));
         }
     }
 
     fn mark_clean(&mut self) {
         (self.dirty, self.shared.inboxes.dirty) = Default::default();
-        self.flushed = (self.schedule_queries.switched.clone(), self.shared.notices.clone());
+        self.schedule_queries.switched.mark_clean();
+        self.flushed_notices = self.shared.notices.clone();
     }
 }
 
 impl Brains {
-    fn shared(&self) -> Option<StoredShared> {
-        let switched: Vec<_> =
-            self.schedule_queries.switched.iter().map(|((npc, name), until)| (*npc, name.clone(), *until)).collect();
-        let notices = self.shared.notices.clone();
-        (!switched.is_empty() || !notices.is_empty()).then_some(StoredShared { switched, notices })
-    }
-
     fn stored(&self, brain: &Brain) -> StoredBrain {
         let Brain { body, layers, .. } = brain;
         let [turn, schedule, choice] = brain

@@ -8,27 +8,21 @@ use thin_vec::ThinVec;
 use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
 use crate::state::{
-    BackOff, ChosenTask, Doorway, Dormant, FailedTargets, FailureNote, NodeStage, PartNotice, PartStage, Progress,
-    QueueEntry, ReturningAsker, RunState, Seat, SyncPoint, WaitingSubBrain, Walk,
+    BackOff, ChosenTask, Doorway, Dormant, FailedTargets, FailureNote, NodeStage, PartStage, Progress, QueueEntry,
+    ReturningAsker, RunState, Seat, SyncPoint, WaitingSubBrain, Walk,
 };
 
 /// One for each brain, by its entity's number.
 pub(super) const BRAIN: &str = "brain";
 /// One for each inbox that is not empty, by its entity's number.
 pub(super) const INBOX: &str = "inbox";
-/// Just one, called `SHARED_NAME`, and only if it holds anything.
-pub(super) const SHARED: &str = "brains";
-pub(super) const SHARED_NAME: &str = "shared";
+/// One for each schedule that an event has switched on, and for whom.
+pub(super) const SWITCHED: &str = "switched";
+/// Just one, and only if there are any.
+pub(super) const NOTICES: &str = "part-notices";
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct StoredShared {
-    pub switched: Vec<(EntityId, Name, Time)>,
-    pub notices: Vec<PartNotice>,
 }
 
 /// The edition and the key.

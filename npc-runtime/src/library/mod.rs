@@ -1,5 +1,6 @@
 //! The content sections of this crate, compiled for one edition.
 
+mod edit;
 mod object_type;
 mod routes;
 mod schedule;
@@ -10,6 +11,7 @@ mod task;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use edit::Edit;
 pub(crate) use object_type::{ObjectType, Offer};
 pub(crate) use routes::{Leg, Legs, Routes};
 use rustc_hash::FxHashMap;
@@ -18,7 +20,7 @@ pub(crate) use sub_brain::SubBrain;
 pub(crate) use task::Task;
 use world_model::base::Points;
 use world_model::document::forms::Named;
-use world_model::{AttrId, Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
+use world_model::{AttrId, Definitions, Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
 
 use crate::tree::{ActionDef, ActionKeys, MessageDef, MessageKeys, NodeReader, Tree, TreeKind, Vocabulary};
 
@@ -80,6 +82,7 @@ impl<T> NumberedDefinitions<T> {
 #[derive(Debug, Default)]
 pub struct Library {
     edition: Name,
+    pub(crate) definitions: Arc<Definitions>,
     pub(crate) vocabulary: Vocabulary,
     pub(crate) tasks: NumberedDefinitions<Task>,
     pub(crate) schedules: NumberedDefinitions<Schedule>,
@@ -116,6 +119,7 @@ impl Library {
         });
         Self {
             edition: schema.edition.clone(),
+            definitions: schema.definitions.clone(),
             granted: (0..schedules.items.len()).filter(|number| schedules.items[*number].is_granted()).collect(),
             schedules,
             brains: NumberedDefinitions::read(schema, "brains", |name, node| {
@@ -179,6 +183,12 @@ impl Library {
     pub(crate) fn curve(&self, schedules: &[Name], attribute: AttrId) -> Option<&Arc<Points>> {
         let needs = schedules.iter().filter_map(|name| self.schedules.get(name)).flat_map(|schedule| &schedule.needs);
         needs.rev().find(|(id, _)| *id == attribute).map(|(_, points)| points)
+    }
+
+    /// This edition's version of a sub-brain.
+    pub(crate) fn namesake(&self, earlier: &Arc<SubBrain>) -> Arc<SubBrain> {
+        let mut all = self.brains.items.iter().chain(self.types.items.iter().filter_map(|kind| kind.brain.as_ref()));
+        all.find(|brain| brain.tree.key() == earlier.tree.key()).unwrap_or(earlier).clone()
     }
 
     pub(crate) fn type_of(&self, world: &World, object: EntityId) -> Option<&ObjectType> {

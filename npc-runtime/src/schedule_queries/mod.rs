@@ -18,7 +18,7 @@ use crate::library::Library;
 pub(crate) struct ScheduleQueries {
     pub library: Arc<Library>,
     /// Until when each is on, for one NPC or, under `EntityId::NOBODY`, for all who follow it.
-    pub switched: imbl::OrdMap<(EntityId, Name), Time>,
+    pub switched: world_model::Table<(EntityId, Name), Time>,
 }
 
 thread_local! {

@@ -111,10 +111,12 @@ fn damaged_records_are_refused_or_harmless() {
     let mut refused = 0;
     for _ in 0..1000 {
         let (mut town, mut records) = (town.clone(), town.records());
-        let text = records.0.values_mut().next().unwrap().as_mut().unwrap();
+        let (key, text) = records.listed().pop_first().unwrap();
+        let (npc, mut text) = (key["brain/".len()..].parse::<u64>().unwrap(), text.unwrap());
         let digits: Vec<_> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
         let at = *rng.pick(&digits);
         text.replace_range(at..=at, rng.pick::<&str>(&["0", "1", "2", "7", "4294967295", "9223372036854775807", "-5"]));
+        records.put("brain", &npc, &text.parse::<world_model::Json>().unwrap_or_default());
         match town.restore(&records) {
             Ok(mut brains) => {
                 for seconds in [0, 20, 100] {

@@ -21,19 +21,22 @@ impl LastCast {
     }
 
     pub(super) fn read(&mut self, records: &Records, world: &World) -> Result<(), Damaged> {
-        records
-            .all(KIND)?
-            .into_iter()
-            .try_for_each(|(name, time)| world.stored_entity(name).map(|entity| self.set(entity, time)))
+        for record in records.all(KIND) {
+            let (entity, time) = record?;
+            self.times.set(world.stored_entity(entity)?, Some(time));
+        }
+        Ok(())
     }
 }
 
 impl Stored for LastCast {
     fn write(&self, rows: Rows, records: &mut Records) {
-        let write = |entity| self.get(entity).iter().for_each(|time| records.put(KIND, entity, time));
+        let list = records.of(KIND);
         match rows {
-            Rows::Changed => self.changed.iter().for_each(write),
-            _ => self.times.iter().map(|(entity, _)| entity).for_each(write),
+            Rows::Changed => self.changed.iter().for_each(|entity| list.set(&entity, self.get(entity))),
+            _ => {
+                self.times.iter().filter(|(_, time)| time.is_some()).for_each(|(entity, time)| list.put(&entity, time))
+            }
         }
     }
 

@@ -1,9 +1,9 @@
 //! The starts that still count against a cooldown or a limit. Each is forgotten as soon as it no longer does.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
+use world_model::base::{Key, RecordKey};
 use world_model::{Agenda, EntitySet, Table, Time};
 
 use super::carry_over::RuleRecord;
@@ -20,18 +20,13 @@ pub(crate) struct PacingKey(pub u64, pub CountedEntities);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PageId(u64, u64);
 
-impl std::str::FromStr for PageId {
-    type Err = ();
-
-    fn from_str(text: &str) -> Result<Self, ()> {
-        let (rule, number) = text.split_once('-').ok_or(())?;
-        Ok(Self(rule.parse().map_err(drop)?, number.parse().ok().filter(|number| *number < 1 << 62).ok_or(())?))
+impl RecordKey for PageId {
+    fn key(&self) -> Key<'_> {
+        Key::Pair(self.0, self.1)
     }
-}
 
-impl fmt::Display for PageId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.0, self.1)
+    fn from_key(key: &Key) -> Option<Self> {
+        if let Key::Pair(rule, number @ ..0x4000_0000_0000_0000) = *key { Some(Self(rule, number)) } else { None }
     }
 }
 

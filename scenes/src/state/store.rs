@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use world_model::base::Key;
 use world_model::{Damaged, EntityId, Name, Records, Stored, World};
 
 use super::running::KIND as SCENE;
@@ -86,10 +87,10 @@ impl Scenes {
         let mut scenes = Self { situation_library: current.clone(), ..Self::default() };
         scenes.read_tables(records)?;
         scenes.last_cast.read(records, world)?;
-        for (name, stored) in records.all::<StoredScene>(SCENE)? {
-            let number = name.parse().ok().filter(|number| *number <= scenes.counters.scenes);
-            let scene = number.and_then(|number| stored.into_scene(number, world, editions));
-            scenes.running.put(scene.ok_or_else(|| Damaged::misfit(SCENE, name))?);
+        for record in records.all::<u64, StoredScene>(SCENE) {
+            let (number, stored) = record?;
+            let scene = stored.into_scene(number, world, editions).filter(|_| number <= scenes.counters.scenes);
+            scenes.running.put(scene.ok_or_else(|| Damaged::misfit(SCENE, number))?);
         }
         scenes.check_restored(world)?;
 
@@ -114,7 +115,7 @@ impl Scenes {
         }
         for (id, page) in self.start_history.pages.iter() {
             if !page.starts().all(|(time, whom)| time <= world.now() && whom.iter().all(is_known)) {
-                return Err(Damaged::misfit("situation-starts", id));
+                return Err(Damaged::misfit("situation-starts", Key::from(id)));
             }
         }
         for situation in self.situation_library.situations() {

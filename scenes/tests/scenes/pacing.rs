@@ -101,7 +101,8 @@ fn the_starts_of_a_deleted_situation_go_when_they_no_longer_count() {
     let mut theatre = Theatre::new(&people(3), "  s: {roles: {a: {}}}");
     theatre.step(10);
     theatre.post("");
-    let kept = |theatre: &Theatre| theatre.records().0.keys().filter(|key| key.starts_with("situation-")).count();
+    let kept =
+        |theatre: &Theatre| theatre.records().listed().keys().filter(|key| key.starts_with("situation-")).count();
     assert_eq!(kept(&theatre), 2);
     theatre.step(3600);
     assert_eq!(kept(&theatre), 0);

@@ -65,10 +65,10 @@ fn state_stays_bounded() {
         "  s: {cooldown: {for: 30, per: [a, b]}, roles: {a: {}, b: {}}, then: {situation: t}}\n  t: {start: manual, roles: {}}",
     );
     theatre.step(6000);
-    let (size, mut batch) = (theatre.records().0.len(), Records::default());
+    let (size, mut batch) = (theatre.records().listed().len(), Records::default());
     theatre.step(6000);
     theatre.scenes.flush(&mut batch);
-    assert_eq!((theatre.records().0.len(), batch.0.len()), (size, size));
+    assert_eq!((theatre.records().listed().len(), batch.listed().len()), (size, size));
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn an_idle_step_writes_one_record_at_most() {
     theatre.step(100);
     let mut batch = Records::default();
     theatre.scenes.flush(&mut batch);
-    assert_eq!(batch.0.keys().collect::<Vec<_>>(), ["scenes/counters"]);
+    assert_eq!(batch.listed().keys().collect::<Vec<_>>(), ["scenes/counters"]);
 }
 
 #[test]
@@ -94,9 +94,9 @@ fn records_that_do_not_fit_are_refused() {
         ("\"situation\":\"s\"", "\"situation\":\"x\""),
     ] {
         let mut records = theatre.records();
-        let record = records.0.get_mut("scene/1").unwrap().as_mut().unwrap();
+        let record = records.listed().remove("scene/1").unwrap().unwrap();
         assert!(record.contains(good), "{record}");
-        *record = record.replace(good, bad);
+        records.put("scene", &1u64, &record.replace(good, bad).parse::<world_model::Json>().unwrap());
         assert!(theatre.restore(&records).is_err(), "{bad}");
     }
 }

@@ -14,6 +14,7 @@ use super::files::Given;
 struct Files {
     version: Option<u64>,
     /// A `Given`, which is read only when the files have changed.
+    #[serde(with = "world_model::base::json_text")]
     given: Box<RawValue>,
 }
 

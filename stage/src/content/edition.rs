@@ -23,17 +23,17 @@ fn key(diagnostic: &Diagnostic) -> (String, String) {
 
 impl Edition {
     pub(crate) fn empty() -> Arc<Self> {
-        Self::compile(None, Definitions::default(), &Schema::default()).0
+        Self::compile(None, Arc::default(), &Schema::default()).0
     }
 
     /// Compiles stored content. It was accepted once, so whatever a later release finds in it does not refuse it.
-    pub(crate) fn stored(name: &Name, source: &Json, previous: &Schema) -> Arc<Self> {
-        Self::compile(Some(name), Definitions::from_json(source), previous).0
+    pub(crate) fn stored(name: &Name, definitions: Arc<Definitions>, previous: &Schema) -> Arc<Self> {
+        Self::compile(Some(name), definitions, previous).0
     }
 
-    fn compile(name: Option<&Name>, definitions: Definitions, previous: &Schema) -> (Arc<Self>, Vec<Diagnostic>) {
+    fn compile(name: Option<&Name>, definitions: Arc<Definitions>, previous: &Schema) -> (Arc<Self>, Vec<Diagnostic>) {
         let mut diags = Diagnostics::default();
-        let mut schema = Schema::read(Arc::new(definitions), previous, &mut diags);
+        let mut schema = Schema::read(definitions, previous, &mut diags);
         // Records know a stored edition by the name that it was given then.
         schema.edition = name.cloned().unwrap_or(schema.edition);
         let schema = Arc::new(schema);
@@ -55,12 +55,12 @@ impl Edition {
 
     /// Its definitions without lines and columns, which belong to documents that the next caller has not seen.
     pub(crate) fn definitions(&self) -> Definitions {
-        Definitions::from_json(&self.source())
+        Definitions::clone(&self.schema.definitions)
     }
 
     /// The edition that follows this one. Old findings in stored content are not repeated, except errors, as warnings.
     pub(crate) fn revise(&self, definitions: Definitions, diags: &mut Diagnostics) -> Arc<Self> {
-        let (edition, found) = Self::compile(None, definitions, &self.schema);
+        let (edition, found) = Self::compile(None, Arc::new(definitions), &self.schema);
         for diagnostic in found {
             if diagnostic.line.is_some() || !self.said.contains(&key(&diagnostic)) {
                 diags.push(diagnostic);

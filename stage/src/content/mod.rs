@@ -4,6 +4,7 @@ mod authorship;
 mod conflicts;
 mod definitions;
 mod edition;
+mod editions;
 mod files;
 mod keys;
 mod population;
@@ -20,6 +21,7 @@ pub(crate) use authorship::Authorship;
 pub use conflicts::{Conflict, Side};
 pub use definitions::SituationReply;
 pub(crate) use edition::Edition;
+pub(crate) use editions::Editions;
 pub use files::{Files, Merge};
 pub use keys::ContentKeys;
 
@@ -134,7 +136,9 @@ impl Stage {
         if !put.is_empty() || !deleted.is_empty() {
             let mut definitions = self.edition.definitions();
             deleted.iter().for_each(|(section, name)| _ = definitions.remove(section, name));
+            let mut stored = definitions.clone();
             for ((section, name), node) in put {
+                stored.set_json(section, name, Some(&node.to_json()));
                 definitions.insert(section, name.clone(), (*node).clone());
             }
             placed = self.edition.revise(definitions, &mut diags);
@@ -146,7 +150,7 @@ impl Stage {
             } else if sound {
                 draft.go_to_start(placed.schema.settings.start_time);
                 // What runs is compiled from what is stored, so that a restart cannot tell the difference.
-                draft.install(Edition::stored(placed.name(), &placed.source(), &placed.schema), &mut diags);
+                draft.install(Edition::stored(placed.name(), Arc::new(stored), &placed.schema), &mut diags);
             }
         }
         let populated = populate(&mut draft, &mut diags);
@@ -188,35 +192,27 @@ impl Stage {
     }
 
     pub(crate) fn install(&mut self, edition: Arc<Edition>, diags: &mut Diagnostics) {
-        self.earlier =
-            Arc::new(self.editions_in_use().map(|edition| (edition.name().clone(), edition.clone())).collect());
         self.world.install(edition.schema.clone(), diags);
         self.brains.install(&mut self.world, edition.library.clone());
         self.scenes.install(&self.world, edition.situation_library.clone());
         self.director.install(&self.world, edition.plots.clone());
+        self.editions.push(edition.name(), &edition.schema.definitions);
+        self.editions.retain(&self.brains.keep_editions(&self.scenes.editions()));
         self.edition = edition;
-    }
-
-    /// The present edition, and those on which something still runs.
-    pub(crate) fn editions_in_use(&self) -> impl Iterator<Item = &Arc<Edition>> {
-        let mut names = self.brains.editions();
-        names.extend(self.scenes.editions());
-        names.remove(self.edition.name());
-        names.into_iter().filter_map(|name| self.earlier.get(&name)).chain([&self.edition])
     }
 
     /// Reports what still needs a definition that `draft` has deleted.
     fn check_unused(&self, section: &str, name: &Name, draft: &Self, diags: &mut Diagnostics) {
         let is_declaration = ["attributes", "variables", "link_types"].contains(&section);
-        let runs_on_it = |edition: &Arc<Edition>| {
+        let runs_on_it = |(own, definitions): (&Name, Definitions)| {
+            let edition = Edition::stored(own, Arc::new(definitions), &self.edition.schema);
             let (mut definitions, mut found): (Definitions, _) = (edition.definitions(), Diagnostics::default());
             definitions.remove(section, name);
             edition.revise(definitions, &mut found);
             found.has_errors()
         };
         let reason = if is_declaration { self } else { draft }.world.depends_on(section, name).or_else(|| {
-            let mut earlier = draft.editions_in_use().filter(|edition| edition.name() != draft.edition.name());
-            (is_declaration && earlier.any(runs_on_it))
+            (is_declaration && draft.editions.earlier().any(runs_on_it))
                 .then(|| "a running scene or task began on content that uses it".into())
         });
         if let Some(reason) = reason {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 use world_model::{Json, Kind, Node, Records, Rng};
 
+use super::differences;
 use super::game::Verdict;
 use crate::requests::assignments::assignment;
 use crate::{Result, Stage};
@@ -86,16 +87,12 @@ impl Client {
 
     /// Restarts from the disk, or saves and loads. Says which.
     pub(super) fn upset(&mut self, rng: &mut Rng, at: &str) -> &'static str {
-        let (disk, mut snapshot) = (self.disk.clone().unwrap(), self.stage.snapshot());
-        // Batches list editions when content changes, so the disk may keep one that has since gone out of use.
-        snapshot.0.insert("editions/".into(), disk.0["editions/"].clone());
-        if let Some(key) = disk.0.keys().chain(snapshot.0.keys()).find(|key| disk.0.get(*key) != snapshot.0.get(*key)) {
-            panic!(
-                "{at}: the batches have missed a change of {key}:\n  {:?}\n  {:?}",
-                disk.0.get(key),
-                snapshot.0.get(key)
-            );
-        }
+        let (disk, snapshot) = (self.disk.clone().unwrap(), self.stage.snapshot());
+        assert!(
+            disk == snapshot,
+            "{at}: the batches have missed a change:\n{}",
+            differences(&disk, &snapshot, |_| true)
+        );
         if rng.chance(0.5) {
             self.stage = Stage::restore("village", &disk).unwrap();
             self.repeat();

@@ -14,7 +14,7 @@ use std::thread::JoinHandle;
 use serde_json::json;
 use world_model::{Json, Rng, Time};
 
-use crate::Stage;
+use crate::{Records, Stage};
 use client::Client;
 use game::Game;
 
@@ -124,19 +124,16 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
     counts
 }
 
+/// The first few records that differ, among those with some keys.
+fn differences(one: &Records, other: &Records, counts: fn(&str) -> bool) -> String {
+    let [one, other] = [one, other].map(Records::listed);
+    let differing = one.keys().chain(other.keys()).filter(|key| counts(key) && one.get(*key) != other.get(*key));
+    differing.take(3).map(|key| format!("{key}:\n  {:.900?}\n  {:.900?}\n", one.get(key), other.get(key))).collect()
+}
+
 fn assert_same(plain: &Stage, rough: &Stage, at: &str) {
-    if plain.hash() != rough.hash() {
-        let [plain, rough] = [plain, rough].map(|stage| stage.snapshot().0);
-        let differing = plain
-            .keys()
-            .chain(rough.keys())
-            .filter(|key| !key.starts_with("log-") && plain.get(*key) != rough.get(*key));
-        let shown: Vec<_> = differing
-            .take(3)
-            .map(|key| format!("{key}:\n  {:.900?}\n  {:.900?}", plain.get(key), rough.get(key)))
-            .collect();
-        panic!("{at}: the worlds differ\n{}", shown.join("\n"));
-    }
+    let shown = || differences(&plain.snapshot(), &rough.snapshot(), |key| !key.starts_with("log-"));
+    assert!(plain.hash() == rough.hash(), "{at}: the worlds differ\n{}", shown());
 }
 
 fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {

@@ -256,7 +256,7 @@ fn a_load_and_a_fork_are_edits_like_any_other() {
 #[test]
 fn a_world_with_no_record_of_its_files_loses_no_edit() {
     let mut records = edited().snapshot();
-    records.0.retain(|key, _| !key.starts_with("files/") && !key.starts_with("source/"));
+    records.retain_kinds(|kind| kind != "files" && kind != "source");
     let mut stage = Stage::restore("town", &records).unwrap();
     let before = stage.hash();
     assert_eq!(merge(&mut stage, TOWN).len(), 6);

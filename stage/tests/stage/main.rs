@@ -39,7 +39,7 @@ fn refused(stage: &mut Stage, name: &str, request: &str) -> Problem {
     stage.take_batch();
     let before = stage.snapshot();
     let problem = authoring::OPERATIONS.call(stage, name, &yaml(request)).expect_err(request);
-    assert!(stage.snapshot() == before && stage.take_batch().0.is_empty(), "{request} changed the world");
+    assert!(stage.snapshot() == before && stage.take_batch().is_empty(), "{request} changed the world");
     problem
 }
 

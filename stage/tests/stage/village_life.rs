@@ -87,7 +87,7 @@ fn in_thirty_days_everyone_sleeps_eats_and_works_and_the_state_levels_off() {
         // The situations may kill someone.
         seen.retain(|npc, _| !entity(&mut stage, npc)["tags"].as_array().unwrap().contains(&"dead".into()));
         assert!(seen.len() >= 40 && seen.values().all(|needs| needs.len() == 3), "days up to {}: {seen:?}", 3 * period);
-        let records = stage.snapshot().0.into_iter().filter(|(key, _)| !key.starts_with("log-"));
+        let records = stage.snapshot().listed().into_iter().filter(|(key, _)| !key.starts_with("log-"));
         let (history, rest): (Vec<_>, Vec<_>) =
             records.partition(|(key, _)| key.starts_with("history/") || key.starts_with("partners/"));
         for (series, records) in [(&mut histories, history), (&mut sizes, rest)] {

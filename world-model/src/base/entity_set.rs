@@ -21,14 +21,6 @@ impl fmt::Display for EntityId {
     }
 }
 
-impl std::str::FromStr for EntityId {
-    type Err = std::num::ParseIntError;
-
-    fn from_str(number: &str) -> Result<Self, Self::Err> {
-        number.parse().map(Self)
-    }
-}
-
 impl EntityId {
     /// The value of an entity variable that holds no one. It reads as a missing entity.
     pub const NOBODY: Self = Self(u32::MAX);

@@ -107,14 +107,6 @@ impl From<&str> for Name {
     }
 }
 
-impl std::str::FromStr for Name {
-    type Err = std::convert::Infallible;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(text.into())
-    }
-}
-
 impl From<String> for Name {
     fn from(text: String) -> Self {
         Self::new(&text)
@@ -147,7 +139,31 @@ impl Serialize for Name {
 
 impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(Self::from)
+        deserializer.deserialize_str(NameVisitor)
+    }
+}
+
+struct NameVisitor;
+
+impl serde::de::Visitor<'_> for NameVisitor {
+    type Value = Name;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    /// Records repeat a few names very often, and those then share their text.
+    fn visit_str<E>(self, text: &str) -> Result<Name, E> {
+        thread_local! {
+            static LATEST: RefCell<[Option<Name>; 1024]> = const { RefCell::new([const { None }; 1024]) };
+        }
+        let digest = Name::digest_of(text);
+        let new = || Name(Shared::new((digest, text.into())));
+        Ok(LATEST.with_borrow_mut(|latest| match &mut latest[digest as usize % 1024] {
+            Some(name) if *name == text => name.clone(),
+            _ if text.len() > 256 => new(),
+            other => other.insert(new()).clone(),
+        }))
     }
 }
 

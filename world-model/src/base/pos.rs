@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// A point in space. Two coordinates mean a third of 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(try_from = "Vec<f64>")]
+#[serde(try_from = "Coordinates")]
 pub struct Pos(pub [f64; 3]);
 
 impl Serialize for Pos {
@@ -11,11 +11,14 @@ impl Serialize for Pos {
     }
 }
 
-impl TryFrom<Vec<f64>> for Pos {
+type Coordinates = smallvec::SmallVec<[f64; 3]>;
+
+impl TryFrom<Coordinates> for Pos {
     type Error = &'static str;
 
-    fn try_from(coordinates: Vec<f64>) -> Result<Self, Self::Error> {
+    fn try_from(coordinates: Coordinates) -> Result<Self, Self::Error> {
         match coordinates[..] {
+            _ if !coordinates.iter().all(|coordinate| coordinate.is_finite()) => Err("a position is not finite"),
             [x, y] => Ok(Self([x, y, 0.0])),
             [x, y, z] => Ok(Self([x, y, z])),
             _ => Err("a position has 2 or 3 coordinates"),

@@ -1,13 +1,11 @@
 //! Knowing what to store: state that remembers which of its records have changed.
 
-use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
-use std::str::FromStr;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Damaged, Records};
+use super::{Damaged, RecordKey, Records};
 
 /// Records whose kinds start so are logs and the like, which neither a save nor the hash has.
 pub const LOG_KINDS: &str = "log-";
@@ -31,7 +29,6 @@ impl Rows {
 
 /// State that is stored as records. `stored!` implements it from a list of fields.
 pub trait Stored {
-    /// A record that would be empty may come as a deletion.
     fn write(&self, rows: Rows, records: &mut Records);
 
     /// Forgets what has changed.
@@ -95,7 +92,7 @@ impl<K, V> Deref for Table<K, V> {
     }
 }
 
-impl<K: Ord + Clone + Display + FromStr, V: Clone> Table<K, V> {
+impl<K: Ord + Clone + RecordKey, V: Clone> Table<K, V> {
     pub fn insert(&mut self, key: K, row: V) -> Option<V> {
         let before = self.rows.insert(key.clone(), row);
         self.changed.entry(key).or_insert(before.is_some());
@@ -148,7 +145,8 @@ impl<K: Ord + Clone + Display + FromStr, V: Clone> Table<K, V> {
         if rows == Rows::Changed {
             self.changed.keys().for_each(|key| records.set(kind, key, self.rows.get(key)));
         } else if !rows.skips(kind) {
-            self.rows.iter().for_each(|(key, row)| records.put(kind, key, row));
+            let list = records.of(kind);
+            self.rows.iter().for_each(|(key, row)| list.put(key, row));
         }
     }
 
@@ -163,8 +161,9 @@ impl<K: Ord + Clone + Display + FromStr, V: Clone> Table<K, V> {
     where
         V: DeserializeOwned,
     {
-        for (name, row) in records.all(kind)? {
-            self.rows.insert(name.parse().map_err(|_| Damaged::misfit(kind, name))?, row);
+        for record in records.all(kind) {
+            let (key, row) = record?;
+            self.rows.insert(key, row);
         }
         Ok(())
     }
@@ -272,7 +271,7 @@ mod tests {
         *shop.coin = 9;
         shop.flush(&mut disk);
         assert_eq!(
-            Vec::from_iter(written(&shop, Rows::Saved).0.into_keys()),
+            Vec::from_iter(written(&shop, Rows::Saved).listed().into_keys()),
             ["shop/coin", "stock/1", "stock/2", "stock/3"]
         );
 
@@ -282,7 +281,7 @@ mod tests {
         shop.stock.remove(&4);
         *shop.coin = 0;
         let batch = written(&shop, Rows::Changed);
-        assert_eq!(Vec::from_iter(batch.0.clone()), [("shop/coin".into(), None), ("stock/2".into(), None)]);
+        assert_eq!(Vec::from_iter(batch.listed()), [("shop/coin".into(), None), ("stock/2".into(), None)]);
         disk.apply(batch);
 
         let mut restored = Shop::default();

@@ -1,15 +1,15 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
 use super::{EntityId, Name, Shared};
 use crate::Json;
 
 /// What an expression gives.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredValue", into = "StoredValue")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Number(f64),
     Bool(bool),
@@ -21,43 +21,74 @@ pub enum Value {
 /// Many lists are of one entity, which then needs no room of its own.
 pub type Items = SmallVec<[Value; 1]>;
 
-/// A value as records hold it. Replies use `World::json` instead.
+/// The values that are stored as a map of one entry.
 #[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum StoredValue {
-    Number(f64),
-    Bool(bool),
-    Text(Name),
-    List(Vec<Value>),
-    Entity { entity: EntityId },
-    Infinite { positive: bool },
+#[serde(rename_all = "snake_case")]
+enum Tagged {
+    Entity(EntityId),
+    /// An infinity, which JSON lacks.
+    Positive(bool),
 }
 
-impl From<Value> for StoredValue {
-    fn from(value: Value) -> Self {
-        match value {
-            Value::Number(number) if number.is_finite() => Self::Number(number),
-            Value::Number(number) => Self::Infinite { positive: number > 0.0 },
-            Value::Bool(value) => Self::Bool(value),
-            Value::Text(text) => Self::Text(text),
-            Value::Entity(entity) => Self::Entity { entity },
-            Value::List(items) => Self::List(items.to_vec()),
+/// As records hold it. Replies use `World::json` instead.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Number(number) if number.is_finite() => number.serialize(serializer),
+            Self::Number(number) => Tagged::Positive(*number > 0.0).serialize(serializer),
+            Self::Bool(value) => value.serialize(serializer),
+            Self::Text(text) => text.serialize(serializer),
+            Self::Entity(entity) => Tagged::Entity(*entity).serialize(serializer),
+            Self::List(items) => items[..].serialize(serializer),
         }
     }
 }
 
-impl From<StoredValue> for Value {
-    fn from(stored: StoredValue) -> Self {
-        match stored {
-            StoredValue::Number(number) => Self::Number(number),
-            StoredValue::Infinite { positive } => {
-                Self::Number(if positive { f64::INFINITY } else { f64::NEG_INFINITY })
-            }
-            StoredValue::Bool(value) => Self::Bool(value),
-            StoredValue::Text(text) => Self::Text(text),
-            StoredValue::Entity { entity } => Self::Entity(entity),
-            StoredValue::List(items) => Self::list(items),
-        }
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Value, E> {
+        if number.is_nan() { Err(E::custom("a value is not a number")) } else { Ok(Value::Number(number)) }
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Number(number as f64))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
+        Ok(Value::Number(number as f64))
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(Value::Bool(value))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(Value::Text(text.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        Ok(Value::List(Shared::new(items.collect::<Result<_, _>>()?)))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Value, A::Error> {
+        Ok(match Tagged::deserialize(serde::de::value::MapAccessDeserializer::new(map))? {
+            Tagged::Entity(entity) => Value::Entity(entity),
+            Tagged::Positive(positive) => Value::Number(if positive { f64::INFINITY } else { f64::NEG_INFINITY }),
+        })
     }
 }
 

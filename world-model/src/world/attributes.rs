@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::numbers::Numbers;
-use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, World};
 use crate::base::{Column, EntityId, Name, Time, Type, Value};
@@ -140,7 +139,7 @@ impl World {
         table.has_bools = false;
         table.numbers.set(entity, Some(number), since, attribute);
         let aspect = Aspect::attribute(&attribute.name);
-        self.dirty.mark(entity, RecordPart::Attrs);
+        self.dirty.mark_cell(entity, id);
         self.touch(entity, aspect);
         self.remember(|| Undo::Cell(entity, id, before.map(|(number, since)| Cell(Value::Number(number), since))));
     }
@@ -162,7 +161,7 @@ impl World {
             return;
         }
         table.set(entity, cell, attribute);
-        self.dirty.mark(entity, RecordPart::Attrs);
+        self.dirty.mark_cell(entity, id);
         self.touch(entity, aspect);
         self.remember(|| Undo::Cell(entity, id, before));
     }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Expiry, World};
 use crate::base::{Column, EntityId, Name, Pos, Time};
@@ -161,7 +160,7 @@ impl World {
         self.beliefs.told.extend(belief.and_then(told));
         let [was, is] = [before, belief].map(|belief| belief.map_or(Time::NEVER, |belief| belief.expires()));
         self.expiries.shift(Expiry::Belief(believer, about), was, is);
-        self.dirty.mark(believer, RecordPart::Beliefs);
+        self.dirty.beliefs.mark((believer, about));
         self.touch(believer, Aspect::BELIEFS);
         self.touch(about, Aspect::BELIEVERS);
         self.remember(|| Undo::Belief(believer, about, before));

@@ -38,7 +38,8 @@ impl World {
         let everyone = self.everyone().clone();
         for (id, new) in schema.attributes() {
             let before = old.attribute_id(&new.name).map(|id| old.attribute(id));
-            if before == Some(new) {
+            // Nobody has a value in a new attribute, and nothing has read one.
+            if before == Some(new) || (before.is_none() && !new.drifts()) {
                 continue;
             }
             let cells = self.attributes.tables[id.0].clone();
@@ -83,7 +84,9 @@ impl World {
             .link_types()
             .filter(|(id, new)| old.link_type_id(&new.name).is_some_and(|_| old.link_type(*id) != *new))
         {
-            if let Some(entity) = everyone.iter().find(|entity| new.exclusive && self.links(*entity, id).len() > 1) {
+            if let Some(entity) =
+                everyone.iter().take_while(|_| new.exclusive).find(|entity| self.links(*entity, id).len() > 1)
+            {
                 let message =
                     format!("`{}` cannot become exclusive: `{}` has several such links", new.name, self.id(entity));
                 strand("link_types", &new.name, message, "unlink all but one first");

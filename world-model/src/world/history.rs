@@ -3,17 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
-use super::store::RecordPart;
 use super::{Aspect, Expiry, World};
-use crate::base::{Column, Damaged, EntityId, Name, Records, Rows, Shared, Table, Time};
+use crate::base::{Column, Damaged, EntityId, Marks, Name, RecordList, Records, Rows, Shared, Table, Time};
 
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
 const CROWD: usize = 16;
-/// An entity's partners are stored in pages of so many creation numbers, so that a new one does not rewrite them all.
-const PAGE: usize = 256;
 
 /// How often something happened, and when it last did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -90,27 +88,17 @@ pub(super) struct History {
     attended: imbl::OrdSet<(EntityId, bool, u64)>,
 }
 
-/// The records of history that have changed, besides the entities' own tallies.
+/// The records of history that have changed.
 #[derive(Clone, Default)]
 pub(super) struct DirtyHistory {
     labels: BTreeSet<Name>,
-    pages: Vec<(EntityId, usize, Name)>,
-    /// How many of `pages` were left when repeats were last taken out.
-    distinct_pages: usize,
+    /// An entity and its partner, or nobody for its own tally.
+    tallies: Marks<(EntityId, EntityId, Name)>,
 }
 
 impl DirtyHistory {
-    fn mark_page(&mut self, entity: EntityId, partner: EntityId, label: &Name) {
-        let page = partner.index() / PAGE;
-        if self.pages.last().is_none_or(|last| (last.0, last.1, &last.2) != (entity, page, label)) {
-            self.pages.push((entity, page, label.clone()));
-        }
-        // A long step comes by the same pages again and again.
-        if self.pages.len() > 2 * self.distinct_pages + 4096 {
-            self.pages.sort_unstable();
-            self.pages.dedup();
-            self.distinct_pages = self.pages.len();
-        }
+    fn mark(&mut self, entity: EntityId, partner: EntityId, label: &Name) {
+        self.tallies.mark((entity, partner, label.clone()));
     }
 }
 
@@ -209,11 +197,11 @@ impl World {
             self.history.change_entry(entity, label, |entry| {
                 if *counts == Counts::Each {
                     entry.tally = entry.tally.counted(*time, more);
-                    self.dirty.mark(entity, RecordPart::History);
+                    self.dirty.history.mark(entity, EntityId::NOBODY, label);
                 }
                 for &partner in occasion.with.iter().filter(|partner| **partner != entity && !occasion.crowd) {
                     count_partner(&mut entry.partners, partner, *time, more);
-                    self.dirty.history.mark_page(entity, partner, label);
+                    self.dirty.history.mark(entity, partner, label);
                 }
             });
             self.touch(entity, Aspect::HISTORY);
@@ -254,13 +242,13 @@ impl World {
     pub(super) fn clear_history(&mut self, entity: EntityId) {
         let mut others = BTreeSet::new();
         for entry in self.history.entries.get(entity).clone().iter().flat_map(|entries| entries.iter()) {
+            self.dirty.history.mark(entity, EntityId::NOBODY, &entry.label);
             for (partner, ..) in &entry.partners {
-                self.dirty.history.mark_page(entity, *partner, &entry.label);
+                self.dirty.history.mark(entity, *partner, &entry.label);
                 others.insert(*partner);
             }
         }
         self.history.entries.set(entity, None);
-        self.dirty.mark(entity, RecordPart::History);
         for crowd in [false, true] {
             for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
                 self.history.attended.remove(&(entity, crowd, number));
@@ -275,7 +263,7 @@ impl World {
             let labels: Vec<_> = self.history.entries(other).iter().filter(has).map(|e| e.label.clone()).collect();
             for label in labels {
                 self.history.change_entry(other, &label, |entry| entry.partners.retain(|(e, ..)| *e != entity));
-                self.dirty.history.mark_page(other, entity, &label);
+                self.dirty.history.mark(other, entity, &label);
             }
             self.touch(other, Aspect::HISTORY);
         }
@@ -296,66 +284,70 @@ fn count_partner(partners: &mut ThinVec<Partner>, partner: EntityId, time: Time,
     }
 }
 
-/// A label, how often, and when last.
-type StoredTally = (Name, u64, Time);
-
 impl History {
-    pub(super) fn stored_tallies(&self, entity: EntityId) -> Vec<StoredTally> {
-        let counted = self.entries(entity).iter().filter(|entry| entry.tally.times > 0);
-        counted.map(|entry| (entry.label.clone(), entry.tally.times, entry.tally.last)).collect()
-    }
-
-    fn write_page(&self, entity: EntityId, page: usize, label: &Name, records: &mut Records) {
-        let partners = self.partners(entity, label);
-        let [from, to] = [page, page + 1].map(|page| partners.partition_point(|(e, ..)| e.index() < page * PAGE));
-        records.set("partners", format_args!("{entity}/{page}/{label}"), (from < to).then(|| &partners[from..to]));
-    }
-
-    /// Writes all but the entities' own tallies.
+    /// Under each label there is a kind of record for the entities' own tallies, and one for their partners.
     pub(super) fn write(&self, rows: Rows, dirty: &DirtyHistory, records: &mut Records) {
         self.occasions.write("occasion", rows, records);
+        let marks = if rows == Rows::Changed { dirty.tallies.sorted() } else { Vec::new() };
+        let mut lists = FxHashMap::<&Name, [RecordList; 2]>::default();
         if rows == Rows::Changed {
             dirty.labels.iter().for_each(|label| records.set("tally", label, self.world.get(label)));
-            dirty.pages.iter().for_each(|(entity, page, label)| self.write_page(*entity, *page, label, records));
-            return;
-        }
-        self.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
-        for (entity, _) in self.entries.iter() {
-            for entry in self.entries(entity) {
-                for page in entry.partners.chunk_by(|a, b| a.0.index() / PAGE == b.0.index() / PAGE) {
-                    self.write_page(entity, page[0].0.index() / PAGE, &entry.label, records);
+            for (entity, partner, label) in &marks {
+                let [own, pairs] = lists.entry(label).or_default();
+                if *partner == EntityId::NOBODY {
+                    let tally = self.entry(*entity, label).map(|entry| (entry.tally.times, entry.tally.last));
+                    own.set(entity, tally.filter(|(times, _)| *times > 0));
+                } else {
+                    let partners = self.partners(*entity, label);
+                    let at = partners.binary_search_by_key(partner, |(other, ..)| *other).ok();
+                    pairs.set(&(*entity, *partner), at.map(|at| (partners[at].1, partners[at].2)));
                 }
             }
+        } else {
+            self.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
+            for (entity, entries) in self.entries.iter().filter_map(|(entity, all)| Some((entity, all.as_ref()?))) {
+                for LabelHistory { label, tally, partners } in entries.iter() {
+                    let [own, pairs] = lists.entry(label).or_default();
+                    if tally.times > 0 {
+                        own.put(&entity, &(tally.times, tally.last));
+                    }
+                    partners.iter().for_each(|(partner, times, last)| pairs.put(&(entity, *partner), &(times, last)));
+                }
+            }
+        }
+        for (label, [own, pairs]) in lists {
+            records.append(&format!("history/{label}"), own);
+            records.append(&format!("partners/{label}"), pairs);
         }
     }
 }
 
 impl World {
     pub(super) fn restore_history(&mut self, records: &Records) -> Result<(), Damaged> {
-        self.history.world =
-            records.all::<Tally>("tally")?.into_iter().map(|(l, tally)| (Name::from(l), tally)).collect();
-        // One copy of each label serves everyone.
-        let mut labels: BTreeSet<Name> = self.history.world.keys().cloned().collect();
-        let mut shared =
-            |label: Name| labels.get(&label).cloned().unwrap_or_else(|| labels.replace(label.clone()).unwrap_or(label));
-        for (entity, tallies) in self.parts::<Vec<StoredTally>>(records, RecordPart::History)? {
-            for (label, times, last) in tallies {
-                self.history.change_entry(entity, &shared(label), |entry| entry.tally = Tally { times, last });
+        self.history.world = records.all::<Name, Tally>("tally").collect::<Result<_, _>>()?;
+        let labels: BTreeSet<_> = records.family("history").chain(records.family("partners")).map(|(_, l)| l).collect();
+        for label in labels.into_iter().map(Name::new) {
+            // One copy of each label serves everyone.
+            let label = self.history.world.get_key_value(&label).map_or(&label, |(shared, _)| shared).clone();
+            for record in records.all(&format!("history/{label}")) {
+                let (entity, (times, last)) = record?;
+                self.history.change_entry(self.living(entity)?, &label, |entry| entry.tally = Tally { times, last });
+            }
+            let mut pairs = records.all::<(EntityId, EntityId), (u32, Time)>(&format!("partners/{label}")).peekable();
+            let mut partners = Vec::new();
+            while let Some(((entity, partner), (times, last))) = pairs.next().transpose()? {
+                partners.push((self.living(partner)?, times, last));
+                if !matches!(pairs.peek(), Some(Ok(((next, _), _))) if *next == entity) {
+                    self.history
+                        .change_entry(self.living(entity)?, &label, |entry| entry.partners = partners[..].into());
+                    partners.clear();
+                }
             }
         }
-        for (name, partners) in records.all::<Vec<Partner>>("partners")? {
-            let mut parts = name.splitn(3, '/');
-            let (entity, label) = (self.stored_entity(parts.next().unwrap_or(name))?, parts.nth(1).unwrap_or_default());
-            partners.iter().try_for_each(|(partner, ..)| self.living(*partner).map(drop))?;
-            self.history.change_entry(entity, &shared(label.into()), |entry| {
-                entry.partners.reserve_exact(partners.len());
-                entry.partners.extend(partners);
-                entry.partners.sort_by_key(|(partner, ..)| *partner);
-            });
-        }
-        for (name, occasion) in records.all::<Occasion>("occasion")? {
+        for record in records.all::<u64, Occasion>("occasion") {
+            let (number, occasion) = record?;
             occasion.entities().try_for_each(|entity| self.living(entity).map(drop))?;
-            self.keep_occasion(name.parse().map_err(|_| Damaged(format!("there is no occasion {name}")))?, occasion);
+            self.keep_occasion(number, occasion);
         }
         Ok(())
     }

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Expiry, World};
 use crate::base::{Column, EntityId, EntitySet, Time};
@@ -244,7 +243,7 @@ impl World {
             self.expiries.shift(Expiry::Link(owner, other, traits.name.clone(), link_type), was, is);
         }
         let aspect = Aspect::links(&traits.name);
-        self.dirty.mark(owner, RecordPart::Links);
+        self.dirty.links.mark((link_type, owner, other));
         self.touch(from, aspect);
         self.touch(to, aspect);
         self.remember(|| Undo::Edge(from, link_type, to, before));

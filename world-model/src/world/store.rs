@@ -1,5 +1,6 @@
 //! The world as records. Entities are named by their creation numbers, and everything else by name.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -10,35 +11,34 @@ use super::claims::ClaimState;
 use super::history::DirtyHistory;
 use super::profile::is_default;
 use super::{Belief, Edge, Event, Journal, Profile, World};
-use crate::base::{Damaged, EntityId, EntitySet, Name, Records, Rows, Stored, Time};
-use crate::schema::{Attribute, Schema};
+use crate::base::{Damaged, EntityId, EntitySet, Marks, Name, RecordList, Records, Rows, Stored, Time};
+use crate::schema::{AttrId, Attribute, LinkTypeId, Schema};
 
 /// The records of one entity. They are apart so that a step which moves it writes only its position.
 #[derive(Clone, Copy)]
 pub(super) enum RecordPart {
     Entity,
     Pos,
-    Attrs,
-    Links,
-    Beliefs,
-    History,
     Standing,
 }
 
 impl RecordPart {
-    const ALL: [Self; 7] =
-        [Self::Entity, Self::Pos, Self::Attrs, Self::Links, Self::Beliefs, Self::History, Self::Standing];
+    const ALL: [Self; 3] = [Self::Entity, Self::Pos, Self::Standing];
 
     fn kind(self) -> &'static str {
-        ["entity", "pos", "attrs", "links", "beliefs", "history", "standing"][self as usize]
+        ["entity", "pos", "standing"][self as usize]
     }
 }
 
 /// What has changed since the last flush.
 #[derive(Clone, Default)]
 pub(super) struct Dirty {
-    parts: [EntitySet; 7],
+    parts: [EntitySet; 3],
+    /// By attribute.
+    cells: Vec<EntitySet>,
     pub(super) variables: bool,
+    pub(super) links: Marks<(LinkTypeId, EntityId, EntityId)>,
+    pub(super) beliefs: Marks<(EntityId, EntityId)>,
     pub(super) history: DirtyHistory,
     /// The clock and the log's floor and head, as last flushed.
     flushed: (Option<Head>, u64, u64),
@@ -48,6 +48,14 @@ impl Dirty {
     #[inline]
     pub(super) fn mark(&mut self, entity: EntityId, part: RecordPart) {
         self.parts[part as usize].insert(entity);
+    }
+
+    #[inline]
+    pub(super) fn mark_cell(&mut self, entity: EntityId, id: AttrId) {
+        if self.cells.len() <= id.0 {
+            self.cells.resize_with(id.0 + 1, EntitySet::default);
+        }
+        self.cells[id.0].insert(entity);
     }
 }
 
@@ -59,23 +67,34 @@ struct Head {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct StoredEntity {
+struct StoredEntity<'w> {
     id: Name,
     /// Absent once it is removed.
     #[serde(skip_serializing_if = "is_default")]
-    profile: Option<Profile>,
+    profile: Option<Cow<'w, Profile>>,
     #[serde(skip_serializing_if = "is_default")]
     born: Time,
     #[serde(skip_serializing_if = "is_default")]
-    tags: Vec<Name>,
+    tags: Cow<'w, [Name]>,
     #[serde(skip_serializing_if = "is_default")]
     held: bool,
     #[serde(skip_serializing_if = "is_default")]
     embodied: bool,
 }
 
-/// The other end, the weight, and when it expires.
-type StoredEdge = (EntityId, f64, Option<Time>);
+/// A link's weight and when it expires, unless it weighs 1 and lasts.
+type StoredTerms = Option<(f64, Option<Time>)>;
+
+fn stored_terms(edge: Edge) -> StoredTerms {
+    Some((edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER))).filter(|terms| *terms != (1.0, None))
+}
+
+/// A snapshot leaves out what a batch deletes.
+fn set(list: &mut RecordList, rows: Rows, entity: EntityId, record: Option<impl Serialize>) {
+    if record.is_some() || rows == Rows::Changed {
+        list.set(&entity, record);
+    }
+}
 
 fn unless_empty<T>(value: T, is_empty: impl FnOnce(&T) -> bool) -> Option<T> {
     (!is_empty(&value)).then_some(value)
@@ -99,16 +118,16 @@ impl Stored for World {
         if all || dirty.flushed.0 != Some(self.head()) {
             records.put("world", "", &self.head());
         }
+        let known: EntitySet = (0..if all { self.numbered() } else { 0 }).map(EntityId::from_index).collect();
         for part in RecordPart::ALL {
-            let write = |entity| self.write_part(entity, part, records);
-            if all {
-                (0..self.numbered()).map(EntityId::from_index).for_each(write);
-            } else {
-                dirty.parts[part as usize].iter().for_each(write);
-            }
+            let (list, entities) = (records.of(part.kind()), if all { &known } else { &dirty.parts[part as usize] });
+            entities.iter().for_each(|entity| self.write_part(entity, part, rows, list));
         }
+        self.write_cells(rows, records);
+        self.write_links(rows, records);
+        self.write_beliefs(rows, records);
         if all || dirty.variables {
-            self.write_variables(records);
+            self.write_variables(rows, records);
         }
         self.boards.write("board", rows, records);
         self.history.write(rows, &dirty.history, records);
@@ -132,70 +151,92 @@ impl World {
         if head.is_none() || *floor != self.log.floor {
             records.put("log-floor", "", &self.log.floor);
         }
-        (floor + 1..=self.log.floor.min(*latest)).for_each(|cursor| records.delete("log-event", cursor));
-        self.log.after(*latest).for_each(|event| records.put("log-event", event.cursor, event));
+        (floor + 1..=self.log.floor.min(*latest)).for_each(|cursor| records.delete("log-event", &cursor));
+        self.log.after(*latest).for_each(|event| records.put("log-event", &event.cursor, event));
     }
 
     fn head(&self) -> Head {
         Head { seed: self.seed, now: self.now }
     }
 
-    fn write_variables(&self, records: &mut Records) {
+    fn write_variables(&self, rows: Rows, records: &mut Records) {
         let cells = self
             .schema
             .variables()
             .filter_map(|(id, variable)| Some((&variable.name, self.attributes.variables[id.0].as_ref()?)));
-        records.set("variables", "", unless_empty(cells.collect(), BTreeMap::is_empty));
+        let cells = unless_empty(cells.collect(), BTreeMap::is_empty);
+        if cells.is_some() || rows == Rows::Changed {
+            records.set("variables", "", cells);
+        }
     }
 
-    fn write_part(&self, entity: EntityId, part: RecordPart, records: &mut Records) {
-        let (kind, schema) = (part.kind(), &self.schema);
+    fn write_part(&self, entity: EntityId, part: RecordPart, rows: Rows, list: &mut RecordList) {
         match part {
-            RecordPart::Entity if !self.exists(entity) => {
-                records.put(kind, entity, &StoredEntity { id: self.id(entity).clone(), ..StoredEntity::default() });
-            }
             RecordPart::Entity => {
                 let stored = StoredEntity {
                     id: self.id(entity).clone(),
-                    profile: Some(self.profile(entity).clone()),
-                    born: *self.entities.born.get(entity),
-                    tags: self.tags(entity).to_vec(),
+                    profile: self.exists(entity).then(|| Cow::Borrowed(self.profile(entity))),
+                    born: if self.exists(entity) { *self.entities.born.get(entity) } else { Time::ZERO },
+                    tags: self.tags(entity).into(),
                     held: self.is_held(entity),
                     embodied: self.is_embodied(entity),
                 };
-                records.put(kind, entity, &stored);
+                list.put(&entity, &stored);
             }
-            RecordPart::Pos => records.set(kind, entity, self.stored_pos(entity)),
-            RecordPart::Attrs => {
-                let cells = schema
-                    .attributes()
-                    .filter_map(|(id, a)| Some((&a.name, self.attributes.tables[id.0].get(entity)?)));
-                records.set(kind, entity, unless_empty(cells.collect(), BTreeMap::is_empty));
-            }
-            RecordPart::Links => {
-                let stored =
-                    |edge: Edge| (edge.other, edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER));
-                let links =
-                    schema.link_types().map(|(id, t)| (&t.name, self.own_edges(entity, id).map(stored).collect()));
-                let links = links.filter(|(_, edges): &(_, Vec<StoredEdge>)| !edges.is_empty());
-                records.set(kind, entity, unless_empty(links.collect(), BTreeMap::is_empty));
-            }
-            RecordPart::Beliefs => {
-                records.set(kind, entity, unless_empty(self.beliefs(entity), |beliefs| beliefs.is_empty()))
-            }
-            RecordPart::History => {
-                records.set(kind, entity, unless_empty(self.history.stored_tallies(entity), Vec::is_empty))
-            }
+            RecordPart::Pos => set(list, rows, entity, self.stored_pos(entity)),
             RecordPart::Standing => {
-                records.set(kind, entity, unless_empty(*self.claims.states.get(entity), is_default::<ClaimState>))
+                set(list, rows, entity, unless_empty(*self.claims.states.get(entity), is_default::<ClaimState>))
             }
         }
     }
 
-    /// The entity that a record's name numbers, for the `restore` of any floor. It may be a removed one.
-    pub fn stored_entity(&self, name: &str) -> Result<EntityId, Damaged> {
-        let number = name.parse().ok().filter(|number| *number < self.numbered());
-        number.map(EntityId::from_index).ok_or_else(|| Damaged(format!("there is no entity number {name}")))
+    fn write_cells(&self, rows: Rows, records: &mut Records) {
+        let mut write = |id: AttrId, entities: &EntitySet| {
+            let list = records.of(&format!("attr/{}", self.schema.attribute(id).name));
+            entities.iter().for_each(|entity| set(list, rows, entity, self.attributes.tables[id.0].get(entity)));
+        };
+        if rows != Rows::Changed {
+            return self.schema.attributes().for_each(|(id, _)| write(id, self.everyone()));
+        }
+        let changed = self.dirty.cells.iter().enumerate().filter(|(_, entities)| !entities.is_empty());
+        changed.for_each(|(id, entities)| write(AttrId(id), entities));
+    }
+
+    fn write_links(&self, rows: Rows, records: &mut Records) {
+        let kind = |id| format!("link/{}", self.schema.link_type(id).name);
+        if rows == Rows::Changed {
+            for marks in self.dirty.links.sorted().chunk_by(|a, b| a.0 == b.0) {
+                let (list, symmetric) = (records.of(&kind(marks[0].0)), self.schema.link_type(marks[0].0).symmetric);
+                for &(id, from, to) in marks {
+                    // The type may have become symmetric since the mark was made.
+                    let edge = self.edge(from, id, to).filter(|_| !symmetric || from <= to);
+                    list.set(&(from, to), edge.map(stored_terms));
+                }
+            }
+            return;
+        }
+        for (id, _) in self.schema.link_types() {
+            let list = records.of(&kind(id));
+            for from in self.linked(id, false).iter() {
+                self.own_edges(from, id).for_each(|edge| list.put(&(from, edge.other), &stored_terms(edge)));
+            }
+        }
+    }
+
+    fn write_beliefs(&self, rows: Rows, records: &mut Records) {
+        let list = records.of("belief");
+        if rows == Rows::Changed {
+            return self.dirty.beliefs.sorted().iter().for_each(|key| list.set(key, self.belief(key.0, key.1)));
+        }
+        for believer in self.everyone().iter() {
+            self.beliefs(believer).iter().for_each(|belief| list.put(&(believer, belief.about), belief));
+        }
+    }
+
+    /// An entity that a record numbers, for the `restore` of any floor. It may be a removed one.
+    pub fn stored_entity(&self, entity: EntityId) -> Result<EntityId, Damaged> {
+        let is_numbered = entity.index() < self.numbered();
+        is_numbered.then_some(entity).ok_or_else(|| Damaged(format!("there is no entity number {entity}")))
     }
 
     pub(super) fn living(&self, entity: EntityId) -> Result<EntityId, Damaged> {
@@ -204,17 +245,6 @@ impl World {
         } else {
             Err(Damaged(format!("entity number {entity} is in use but missing")))
         }
-    }
-
-    pub(super) fn parts<T: serde::de::DeserializeOwned>(
-        &self,
-        records: &Records,
-        part: RecordPart,
-    ) -> Result<Vec<(EntityId, T)>, Damaged> {
-        let all = records.all(part.kind())?.into_iter().map(|(name, record)| Ok((self.stored_entity(name)?, record)));
-        let mut all: Vec<_> = all.collect::<Result<_, _>>()?;
-        all.sort_by_key(|(entity, _)| *entity);
-        Ok(all)
     }
 
     pub fn restore(records: &Records, schema: Arc<Schema>) -> Result<Self, Damaged> {
@@ -226,36 +256,32 @@ impl World {
         let mut world = Self { seed, now, ..Self::default() };
         world.adopt(schema.clone());
         world.restore_entities(records)?;
-        for (entity, pos) in world.parts(records, RecordPart::Pos)? {
-            world.set_pos(entity, Some(pos));
+        for record in records.all(RecordPart::Pos.kind()) {
+            let (entity, pos) = record?;
+            world.set_pos(world.stored_entity(entity)?, Some(pos));
         }
-        for (entity, cells) in world.parts::<BTreeMap<Name, Cell>>(records, RecordPart::Attrs)? {
-            for (name, cell) in cells {
-                let id = schema.attribute_id(&name).ok_or_else(|| undeclared(&name))?;
-                world.set_cell(world.living(entity)?, id, check_cell(cell, schema.attribute(id))?);
+        for (kind, name) in records.family("attr").map(|(kind, name)| (kind, Name::new(name))) {
+            let id = schema.attribute_id(&name);
+            for record in records.all(kind) {
+                let ((entity, cell), id) = (record?, id.ok_or_else(|| undeclared(&name))?);
+                let (entity, attribute) = (world.living(entity)?, schema.attribute(id));
+                world.attributes.tables[id.0].set(entity, check_cell(cell, attribute)?, attribute);
             }
         }
         for (name, cell) in records.get::<BTreeMap<Name, Cell>>("variables", "")?.unwrap_or_default() {
             let id = schema.variable_id(&name).ok_or_else(|| undeclared(&name))?;
             world.set_variable_cell(id, check_cell(cell, schema.variable(id))?);
         }
-        for (entity, links) in world.parts::<BTreeMap<Name, Vec<StoredEdge>>>(records, RecordPart::Links)? {
-            for (name, edges) in links {
-                let link_type = schema.link_type_id(&name).ok_or_else(|| undeclared(&name))?;
-                for (other, weight, expires) in edges {
-                    let edge = Edge { other, weight, expires: expires.unwrap_or(Time::NEVER) };
-                    world.set_edge(world.living(entity)?, link_type, world.living(other)?, Some(edge));
-                }
-            }
-        }
-        for (entity, beliefs) in world.parts::<Vec<Belief>>(records, RecordPart::Beliefs)? {
-            for belief in beliefs {
-                world.set_belief(world.living(entity)?, world.living(belief.about)?, Some(belief));
-            }
+        world.restore_links(records)?;
+        for record in records.all::<(EntityId, EntityId), Belief>("belief") {
+            let ((entity, _), belief) = record?;
+            world.set_belief(world.living(entity)?, world.living(belief.about)?, Some(belief));
+            world.dirty.beliefs.clear();
         }
         world.restore_history(records)?;
-        for (entity, standing) in world.parts(records, RecordPart::Standing)? {
-            world.set_claim_state(entity, standing);
+        for record in records.all(RecordPart::Standing.kind()) {
+            let (entity, standing) = record?;
+            world.set_claim_state(world.stored_entity(entity)?, standing);
         }
 
         world.boards.read("board", records)?;
@@ -265,19 +291,35 @@ impl World {
         Ok(world)
     }
 
+    fn restore_links(&mut self, records: &Records) -> Result<(), Damaged> {
+        for (kind, name) in records.family("link").map(|(kind, name)| (kind, Name::new(name))) {
+            let link_type = self.schema.link_type_id(&name);
+            for record in records.all::<(EntityId, EntityId), StoredTerms>(kind) {
+                let (((from, other), terms), link_type) = (record?, link_type.ok_or_else(|| undeclared(&name))?);
+                let (weight, expires) = terms.unwrap_or((1.0, None));
+                if !weight.is_finite() {
+                    return Err(Damaged::misfit(kind, from));
+                }
+                let edge = Edge { other, weight, expires: expires.unwrap_or(Time::NEVER) };
+                self.set_edge(self.living(from)?, link_type, self.living(other)?, Some(edge));
+                self.dirty.links.clear();
+                self.journal.topics.clear();
+            }
+        }
+        Ok(())
+    }
+
     fn restore_entities(&mut self, records: &Records) -> Result<(), Damaged> {
-        let mut entities = records.all::<StoredEntity>(RecordPart::Entity.kind())?;
-        entities.sort_by_key(|(name, _)| (name.len(), *name));
-        for (name, stored) in entities {
-            let entity = self.reserve(&stored.id);
-            if entity.to_string() != name {
+        for record in records.all::<EntityId, StoredEntity>(RecordPart::Entity.kind()) {
+            let (entity, stored) = record?;
+            if self.reserve(&stored.id) != entity {
                 return Err(Damaged(format!("entity `{}` is out of order", stored.id)));
             }
             if let Some(profile) = stored.profile {
                 if !(0.0..=crate::Pos::LIMIT).contains(&profile.radius) {
                     return Err(Damaged(format!("entity `{}` has an impossible radius", stored.id)));
                 }
-                self.set_profile(entity, profile);
+                self.set_profile(entity, profile.into_owned());
                 self.entities.born.set(entity, stored.born);
                 stored.tags.iter().for_each(|tag| self.set_tag(entity, tag, true));
                 self.set_held(entity, stored.held);
@@ -289,9 +331,8 @@ impl World {
 
     fn restore_log(&mut self, records: &Records) -> Result<(), Damaged> {
         self.restart_log(records.get::<u64>("log-floor", "")?.unwrap_or(0).min(u64::MAX / 2));
-        let mut events = records.all::<Event>("log-event")?;
-        events.sort_by_key(|(_, event)| event.cursor);
-        for (_, event) in events {
+        for record in records.all::<u64, Event>("log-event") {
+            let (_, event) = record?;
             if event.cursor != self.log.head() + 1 {
                 return Err(Damaged(format!("the log has a gap before event {}", event.cursor)));
             }

@@ -88,10 +88,10 @@ fn history_is_exact_through_crowds_removals_forgetting_and_restarts() {
 fn a_crowd_is_stored_once_and_what_is_forgotten_leaves_nothing() {
     let people: String = (0..PEOPLE).map(|n| format!("{{id: n{n}}}, ")).collect();
     let mut world = testing::world(&format!("entities: [{people}]"));
-    let (everyone, empty): (Vec<_>, _) = (world.everyone().iter().collect(), snapshot(&world).0.len());
+    let (everyone, empty): (Vec<_>, _) = (world.everyone().iter().collect(), snapshot(&world).listed().len());
     world.record(&"mass".into(), Counts::Each, &everyone, &everyone, Time::DAY);
-    assert_eq!(snapshot(&world).0.len(), empty + PEOPLE + 1);
+    assert_eq!(snapshot(&world).listed().len(), empty + PEOPLE + 1);
     world.record(&"chat".into(), Counts::Each, &everyone[..3], &everyone[..3], Time::DAY);
     world.advance_to(Time::DAY);
-    assert_eq!(snapshot(&world).0.len(), empty);
+    assert_eq!(snapshot(&world).listed().len(), empty);
 }

@@ -158,7 +158,7 @@ impl Merger<'_> {
         for (entity, spec) in &specs {
             let digest = digests.get(&spec.id).copied().unwrap_or_default();
             self.given.entities.insert(spec.id.clone(), (digest, pack_entity(spec)));
-            let last = given.get(&spec.id).and_then(|(_, last)| unpack_entity(&spec.id, last));
+            let last = given.get(&spec.id).and_then(|(_, last)| unpack_entity(&spec.id, last.get()));
             let existed = self.stage.world.exists(*entity);
             if let Some(last) = self.entity(*entity, last, spec) {
                 self.changed = true;
@@ -169,7 +169,7 @@ impl Merger<'_> {
         }
         beliefs.into_iter().for_each(|(entity, last, posted)| self.stage.world.post_beliefs(entity, &last, posted));
         for (id, (_, last)) in given.iter().filter(|_| self.base.deletes) {
-            if let Some(last) = unpack_entity(id, last).filter(|_| !self.given.entities.contains_key(id)) {
+            if let Some(last) = unpack_entity(id, last.get()).filter(|_| !self.given.entities.contains_key(id)) {
                 self.remove(&last);
             }
         }
