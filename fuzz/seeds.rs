@@ -10,6 +10,7 @@ use libfuzzer_sys as _;
 
 /// Small enough to mutate well, with a scene, a task, a walk, a seat and a message under way.
 const SMALL_WORLD: &str = include_str!("small_world.yaml");
+const FORMAT_1: &[u8] = include_bytes!("../api/tests/fixtures/format-1.save");
 
 fn files(path: &Path) -> Vec<Vec<u8>> {
     match path.read_dir() {
@@ -27,15 +28,19 @@ fn texts(json: &Json) -> Vec<Vec<u8>> {
     }
 }
 
+fn packed(save: &[u8]) -> &[u8] {
+    &save[stage::SAVE_MAGIC.len() + 4..save.len() - 32]
+}
+
 fn saved_records() -> Vec<Vec<u8>> {
     let mut stage = Stage::new("seed", 1, 1);
     stage.content(&[parse(SMALL_WORLD.as_bytes(), Format::Yaml, None).unwrap()], false).unwrap();
     let records = |_| {
         stage.advance(Time::SECOND.times(7), false);
         let save = stage.save();
-        miniz_oxide::inflate::decompress_to_vec(&save["CALLBOARD SAVE\n".len() + 4..save.len() - 32]).unwrap()
+        zstd::decode_all(packed(&save)).unwrap()
     };
-    (0..12).map(records).collect()
+    (0..12).map(records).chain([miniz_oxide::inflate::decompress_to_vec(packed(FORMAT_1)).unwrap()]).collect()
 }
 
 fn main() {

@@ -53,7 +53,23 @@ fn a_save_of_format_1_loads() {
 fn the_lives_of_format_1_are_upgraded_for_good() {
     let database = Database::sqlite();
     fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1-lives.db")).unwrap()).unwrap();
+    lives_go_on(&mut Server::on(&database, &[]));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_postgres_database_of_format_1_opens() {
+    let database = Database::postgres();
+    database.execute(&fs::read_to_string(format!("{FIXTURES}/format-1.sql")).unwrap());
     let mut server = Server::on(&database, &[]);
+    goes_on(&server.world("town"));
+    let played = server.world("town").get("").ok();
+    lives_go_on(&mut server);
+    assert_eq!(server.world("town").get("").ok(), played);
+    assert_eq!(database.execute("UPDATE worlds SET paused = paused WHERE format = 2"), 2);
+}
+
+fn lives_go_on(server: &mut Server) {
     let select = json!({"select": {
         "walked": "1000 - dist(entity('walker'), entity('mill'))",
         "hunger": "entity('sleeper').hunger",

@@ -165,7 +165,7 @@ fn an_npc_that_removes_itself_and_then_walks_is_simply_gone() {
 #[test]
 fn a_stored_brain_whose_npc_is_gone_does_nothing() {
     let mut records = world(TOWN).snapshot();
-    records.put("entity", 0, &json!({"id": "ada"}));
+    records.put("entity", &0u64, &json!({"id": "ada"}));
     let mut stage = Stage::restore("test", &records).unwrap();
     let events = &call(&mut stage, "step", "{dt: 25}")["events"];
     assert_eq!(json!(each(events, "time")), json!([10, 20]));
