@@ -30,9 +30,21 @@ impl Refusal {
         Self::new(404, "unknown_world", "there is no such world; GET /v1/worlds lists them")
     }
 
+    pub fn stopping() -> Self {
+        Self::new(503, "stopping", "the server is stopping")
+    }
+
+    pub fn abandoned() -> Self {
+        Self::new(409, "abandoned", "another request stopped this one, or deleted its world; nothing was changed")
+    }
+
     pub fn panicked(metrics: &Metrics) -> Self {
         metrics.panics.inc();
         Self::new(500, "internal", "this request met a bug in Callboard, which the log shows; nothing was changed")
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        matches!(self, Self::Problem(problem) if problem.code == "abandoned")
     }
 
     pub fn status(&self) -> u16 {

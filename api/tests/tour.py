@@ -178,6 +178,7 @@ def main() -> None:
     tour.call("skip_clock", {"dt": "7h"})
     steer(tour)
     tour.call("rehearse", {"for": "1h"})
+    tour.call("stop_skip")
     tour.call("set_clock", {"paused": True})
     tour.call("fork_world", {"id": "fork"})
     tour.call("create_world", {"id": "loaded"})

@@ -2,7 +2,8 @@
  *
  * Functions that return a status give 200, with the reply in *out, or an HTTP error status, with a problem document in
  * *out. A refused call changes nothing. A bug in the library costs one call, which gives 500, and never unwinds into the
- * caller. `out` may be NULL. A world may be used from several threads; its writes take turns.
+ * caller. `out` may be NULL. A world may be used from several threads; its writes take turns, and
+ * a read waits for none of them. A step with a `budget` spreads a long skip over frames.
  */
 #ifndef CALLBOARD_H
 #define CALLBOARD_H

@@ -1,15 +1,23 @@
 //! The safe half of the library.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::json;
 use stage::document::{Format, parse};
 use stage::operations::Handler;
 use stage::{Node, Problem, Result, Stage};
 
-/// One world. It always holds the state after the last write that ended well.
-pub struct World(Mutex<Stage>);
+/// One world.
+pub struct World {
+    /// The state after the last write that ended well. It is locked only to be taken or swapped.
+    latest: Mutex<Arc<Stage>>,
+    writer: Mutex<()>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// The standard library seeds its hashers from the system's random source.
 fn nonce() -> u64 {
@@ -26,33 +34,30 @@ fn format_of(name: &str) -> Format {
 
 impl World {
     pub(crate) fn new(seed: u64) -> Self {
-        Self(Mutex::new(Stage::new("game", seed, nonce())))
+        Self { latest: Mutex::new(Arc::new(Stage::new("game", seed, nonce()))), writer: Mutex::default() }
     }
 
-    fn stage(&self) -> MutexGuard<'_, Stage> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// For a read, which neither waits for a write on another thread nor holds one up.
+    fn latest(&self) -> Arc<Stage> {
+        lock(&self.latest).clone()
     }
 
-    /// A read works on a copy, so that a slow one on another thread does not hold up a step.
-    fn copy(&self) -> Stage {
-        self.stage().clone()
-    }
-
-    /// So does a write, so that a panic halfway leaves the world as it was.
+    /// A write works on a copy, so that a panic halfway leaves the world as it was.
     pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Stage) -> Result<T>) -> Result<T> {
-        let mut stage = self.stage();
-        let mut draft = stage.clone();
+        let _turn = lock(&self.writer);
+        let before = self.latest();
+        let mut draft = Stage::clone(&before);
         let reply = work(&mut draft)?;
         draft.discard_batch();
-        *stage = draft;
+        *lock(&self.latest) = Arc::new(draft);
         Ok(reply)
     }
 
     pub(crate) fn call(&self, name: &str, json: &[u8]) -> Result<Vec<u8>> {
         let operation = authoring::OPERATIONS.find(name)?;
         let request = if json.is_empty() { Node::from_json(&json!({})) } else { parse(json, Format::Json, None)? };
-        let reply = match operation.handler {
-            Handler::Read(..) => operation.call(&mut self.copy(), &request),
+        let reply = match &operation.handler {
+            Handler::Read(_, read) => read(&self.latest(), &request, None),
             Handler::Write(..) => self.write(|stage| operation.call(stage, &request)),
         };
         Ok(Box::<str>::from(reply?).into_boxed_bytes().into())
@@ -73,7 +78,7 @@ impl World {
     }
 
     pub(crate) fn save(&self) -> Vec<u8> {
-        self.copy().save()
+        self.latest().save()
     }
 
     pub(crate) fn load(&self, save: &[u8]) -> Result<Vec<u8>> {

@@ -10,6 +10,7 @@ pub(crate) fn digest(node: &Node) -> u64 {
         Content::Bool(value, _) => mix(2, u64::from(*value)),
         Content::Text(text) => text.digest(),
         Content::List(items) => items.iter().fold(3, |all, item| mix(all, digest(item))),
+        Content::Row(_) => digest(&node.unpacked()),
         Content::Map(entries) => {
             entries.iter().fold(4, |all: u64, entry| all.wrapping_add(mix(entry.key().digest(), digest(entry))))
         }

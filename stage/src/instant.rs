@@ -1,5 +1,6 @@
 //! The passing of time: one instant after another, each played until nothing more happens in it.
 
+use world_model::base::job;
 use world_model::{Cause, Event, Time};
 
 use crate::Stage;
@@ -38,15 +39,28 @@ impl Stage {
 
     /// Advances the clock for a keeper of time that is not the game. `seq` stays, and the next step tells what happened.
     pub fn advance(&mut self, by: Time, skip: bool) {
+        self.advance_within(by, skip, &|_| false);
+    }
+
+    /// As `advance`, but between instants it asks whether the work so far is `enough`, and if so stops there. Some time
+    /// always passes, and going on later ends in the same state. Gives the time that is left.
+    ///
+    /// A unit of work is a round of an instant, a change or an event. Searches are left out, since their cost depends
+    /// on caches.
+    pub fn advance_within(&mut self, by: Time, skip: bool, enough: &dyn Fn(u64) -> bool) -> Time {
         self.brains.set_skip(&mut self.world, skip);
-        self.play_until((self.now() + by.clamp(Time::ZERO, MAX_STEP)).min(Time::LAST));
+        let end = (self.now() + by.clamp(Time::ZERO, MAX_STEP)).min(Time::LAST);
+        self.play_until(end, enough);
         self.gather_changes();
+        end - self.now()
     }
 
     /// Plays the present instant, and every later one up to and at `end`.
-    fn play_until(&mut self, end: Time) {
+    fn play_until(&mut self, end: Time, enough: &dyn Fn(u64) -> bool) {
+        let (start, mut work) = (self.now(), 0);
         loop {
-            let quiet = self.settle(Depth::Cast);
+            job::report_progress(self.now(), end);
+            let quiet = self.settle(Depth::Cast, &mut work);
             // After a restless instant, a pause keeps the step from crawling a millisecond at a time.
             let earliest = if quiet {
                 self.now() + Time::TICK
@@ -57,18 +71,28 @@ impl Stage {
             if next > end {
                 return self.world.advance_to(end);
             }
+            let stops = self.now() > start && enough(work);
+            if stops && quiet {
+                return;
+            }
             self.world.advance_to(next);
+            // Whoever goes on plays the present instant again, and a restless one would not be the same for it.
+            if stops && next < end {
+                return;
+            }
         }
     }
 
     /// Plays the present instant. Returns false if it would not come to rest.
-    pub(crate) fn settle(&mut self, depth: Depth) -> bool {
+    fn settle(&mut self, depth: Depth, work: &mut u64) -> bool {
         // A read may have left one.
         self.world.take_too_costly();
         let mut reported = false;
         for _ in 0..MOST_ROUNDS {
+            job::checkpoint();
+            *work += 1;
             // Each part waits until those before it have nothing left to do.
-            let busy = self.react()
+            let busy = self.react(work)
                 || self.brains.switch_schedules(&mut self.world)
                 || (depth >= Depth::Cast && self.scenes.cast(&mut self.world, &mut self.brains))
                 || self.world.has_news()
@@ -88,10 +112,10 @@ impl Stage {
         false
     }
 
-    fn react(&mut self) -> bool {
-        self.notice();
+    fn react(&mut self, work: &mut u64) -> bool {
+        *work += self.notice();
         let acted = self.brains.advance(&mut self.world, &*self.edition.plots);
-        self.notice();
+        *work += self.notice();
         let advanced = self.scenes.advance(&mut self.world, &mut self.brains);
         acted
             || advanced
@@ -99,20 +123,23 @@ impl Stage {
             || self.director.advance(&mut self.world, &mut TicketRequester(&mut self.scenes))
     }
 
-    /// Passes on what has changed in the world.
-    pub(crate) fn notice(&mut self) {
+    /// Passes on what has changed in the world, and gives the number of changes and events.
+    pub(crate) fn notice(&mut self) -> u64 {
+        let mut count = 0;
         while self.world.has_news() {
             let journal = self.world.take_journal();
+            count += journal.topics.len() + journal.events.len();
             self.brains.notice(&mut self.world, &journal);
             self.scenes.notice(&mut self.world, &journal);
             self.director.notice(&mut self.world, &journal);
         }
+        count as u64
     }
 
     /// Ends a write that is not a step.
     pub(crate) fn finish(&mut self, depth: Depth) {
         self.brains.set_skip(&mut self.world, false);
-        self.settle(depth);
+        self.settle(depth, &mut 0);
         self.gather_changes();
     }
 

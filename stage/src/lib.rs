@@ -44,6 +44,7 @@ pub use requests::definitions::{Document, get_situation};
 pub use requests::events::{EventsPage, list_events};
 pub use requests::world::WorldSummary;
 pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC};
+pub use world_model::base::job;
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Json, Node, Records, Severity, Time, document, forms, keys};
 
 use client_sync::ClientSync;

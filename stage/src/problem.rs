@@ -55,10 +55,11 @@ impl Problem {
 
     /// What was sent parses, but has mistakes.
     pub fn invalid(diags: Diagnostics) -> Self {
-        let diagnostics = diags.into_vec();
+        let (is_flood, diagnostics) = (diags.errors() > Diagnostics::MOST, diags.into_vec());
         let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
         let first = errors.next().map(ToString::to_string).unwrap_or_default();
         let detail = match errors.count() {
+            _ if is_flood => format!("{first}; and more than are listed"),
             0 => first,
             more => format!("{first}; and {more} more"),
         };
@@ -67,7 +68,8 @@ impl Problem {
 
     /// What was sent does not parse.
     pub fn unparsable(diagnostic: Diagnostic) -> Self {
-        Self { diagnostics: vec![diagnostic.clone()], ..Self::new(400, "unparsable", diagnostic.to_string()) }
+        let (status, code) = if diagnostic.code == "too_dense" { (413, "too_large") } else { (400, "unparsable") };
+        Self { diagnostics: vec![diagnostic.clone()], ..Self::new(status, code, diagnostic.to_string()) }
     }
 
     /// A 404 for something that is named in a path, with the nearest of the `known` names.

@@ -13,6 +13,10 @@ pub struct StepReply {
     pub seq: u64,
     #[schema(value_type = f64)]
     pub time: Json,
+    /// The seconds that the step's `budget` left unplayed. Take another step to go on.
+    #[serde(default)]
+    #[schema(required)]
+    pub remaining: f64,
     /// The embodied NPCs' assignments that have changed.
     #[schema(value_type = Vec<Assignment>)]
     pub assignments: Box<RawValue>,

@@ -17,14 +17,22 @@ use crate::refusal::{Refusal, Result};
 const SILENCE: Duration = Duration::from_secs(30);
 /// How long a refused body is read for, at most.
 const DISCARD: Duration = Duration::from_secs(2);
-/// How many bodies of the greatest size may be in memory together.
+/// How many bodies of the greatest size may be in memory together. The worth of one is worked on at a time.
 const LARGEST_AT_ONCE: usize = 8;
-/// The unit of the shared room. Smaller bodies take none, so uploads cannot crowd out steps.
-const BLOCK: usize = 256 << 10;
+/// How long a large body waits to be worked on.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// Bodies up to this size have room of their own, so uploads cannot crowd out steps.
+const SMALL: usize = 1 << 20;
+const SMALL_TOGETHER: usize = 32 << 20;
+/// The unit of room. A smaller body takes none, so a pause or a deletion always gets in.
+const BLOCK: usize = 4 << 10;
 
 pub struct Bodies {
     largest: usize,
-    room: Arc<Semaphore>,
+    small: Arc<Semaphore>,
+    large: Arc<Semaphore>,
+    /// For the large bodies that are being worked on, which takes many times their size.
+    working: Arc<Semaphore>,
     /// For one save that is larger than `largest`. Whatever the server hands out, it must take back.
     large_save: Arc<Semaphore>,
 }
@@ -33,15 +41,19 @@ pub struct Bodies {
 #[derive(Default)]
 pub(super) struct Received {
     pub(super) bytes: Vec<u8>,
-    room: Vec<OwnedSemaphorePermit>,
+    room: Option<OwnedSemaphorePermit>,
+    working: Option<OwnedSemaphorePermit>,
     large_save: Option<OwnedSemaphorePermit>,
 }
 
 impl Bodies {
     pub fn new(largest: usize) -> Self {
+        let room = |bytes| Arc::new(Semaphore::new(bytes / BLOCK));
         Self {
             largest,
-            room: Arc::new(Semaphore::new(LARGEST_AT_ONCE * largest.div_ceil(BLOCK))),
+            small: room(SMALL_TOGETHER),
+            large: room(LARGEST_AT_ONCE * largest),
+            working: room(largest),
             large_save: Arc::new(Semaphore::new(1)),
         }
     }
@@ -61,7 +73,17 @@ impl Bodies {
                 return Err(refusal);
             }
         }
+        if received.bytes.len() > SMALL {
+            let turn = self.working.clone().acquire_many_owned(self.blocks(received.bytes.len()));
+            let turn =
+                timeout(LONGEST_WAIT, turn).await.map_err(|_| Refusal::busy("large bodies are being worked on"))?;
+            received.working = turn.ok();
+        }
         Ok(received)
+    }
+
+    fn blocks(&self, size: usize) -> u32 {
+        (size.min(self.largest) / BLOCK) as u32
     }
 
     fn add(&self, received: &mut Received, chunk: &[u8], is_save: bool) -> Result<()> {
@@ -77,10 +99,12 @@ impl Bodies {
         if size as u64 > MAX_SAVE {
             return Err(self.too_large(true));
         }
-        while received.room.len() < size.min(self.largest) / BLOCK {
-            let block = self.room.clone().try_acquire_owned();
-            received.room.push(block.map_err(|_| Refusal::busy("large bodies are being sent"))?);
-        }
+        let room = if size > SMALL { &self.large } else { &self.small };
+        let held = received.room.take().filter(|held| Arc::ptr_eq(held.semaphore(), room));
+        let more = self.blocks(size) - held.as_ref().map_or(0, |held| held.num_permits() as u32);
+        let more = room.clone().try_acquire_many_owned(more).map_err(|_| Refusal::busy("bodies are being sent"))?;
+        let all = received.room.insert(more);
+        held.into_iter().for_each(|held| all.merge(held));
         received.bytes.extend_from_slice(chunk);
         Ok(())
     }

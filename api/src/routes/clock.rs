@@ -2,7 +2,7 @@
 
 use axum::response::Response;
 use stage::document::forms::{At, Between, Duration, Flag};
-use stage::operations::Method::{Get, Post, Put};
+use stage::operations::Method::{Delete, Get, Post, Put};
 use stage::operations::Writer;
 use stage::reading::{read, read_with};
 use stage::{MAX_STEP, Time};
@@ -44,6 +44,11 @@ pub(super) fn routes() -> Vec<Route> {
             .body::<SkipRequest>()
             .reply::<Clock>()
             .serve(KEEPERS, skip),
+        Delete
+            .in_world("/clock/skip", "stop_skip", "Stop the skip or step that is being played")
+            .about("It is rolled back, and its caller gets 409 `abandoned`. With none under way, nothing happens.")
+            .status(204)
+            .serve(KEEPERS, stop),
     ]
 }
 
@@ -52,6 +57,16 @@ async fn set(call: Call) -> Result<Response> {
         request::read(call, |request| read(request).map(|ClockRequest { rate, paused, .. }| (rate, paused))).await?;
     let handle = call.handle()?;
     call.write_row(|once| handle.set_clock(rate, paused, move |clock| once.receipt(clock))).await
+}
+
+async fn stop(call: Call) -> Result<Response> {
+    let handle = call.handle()?;
+    call.write_row(async |once| {
+        handle.stop_advancing();
+        // This changes nothing, but leaves the receipt that keeps a repeat from stopping a later skip.
+        handle.set_clock(None, None, move |_| once.receipt(&())).await.map(drop)
+    })
+    .await
 }
 
 async fn skip(call: Call) -> Result<Response> {
@@ -71,7 +86,7 @@ async fn skip(call: Call) -> Result<Response> {
             return Err(Refusal::new(422, "invalid", format!("a world's time ends at {}", Time::LAST.seconds())));
         }
         stage.advance(dt, true);
-        Ok(Clock { time: stage.now().seconds(), ..clock })
+        Ok(Clock { time: stage.now().seconds(), advancing: None, ..clock })
     })
     .await
 }

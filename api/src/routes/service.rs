@@ -52,7 +52,7 @@ pub(super) fn routes() -> Vec<Route> {
 
 async fn readiness(call: Call) -> Result<Response> {
     if call.server.worlds.is_stopping() {
-        return Err(Refusal::new(503, "stopping", "the server is stopping"));
+        return Err(Refusal::stopping());
     }
     tokio::time::timeout(READY_WITHIN, call.server.store.check()).await.map_err(|_| store::Error::TimedOut)??;
     call.json(&HEALTHY)

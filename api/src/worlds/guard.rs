@@ -1,7 +1,7 @@
 //! Sole access to one world.
 //!
-//! A write takes the world out of its cell and puts it back only once committed. After a panic or a failed commit the
-//! cell is therefore empty, and the next request loads whatever the database holds: memory never runs ahead of disk.
+//! A write works on a clone, which replaces the world only once it is committed. After a failed commit the cell is
+//! empty, and the next request loads whatever the database holds: memory never runs ahead of disk.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,15 +10,14 @@ use stage::Stage;
 use tokio::sync::OwnedMutexGuard;
 
 use super::loaded::{Journal, LoadedWorld};
+use super::underway::Write;
 use super::{Services, WorldHandle};
 use crate::refusal::{Refusal, Result};
-use crate::store::{self, Batch, Receipt, Snapshot};
+use crate::store::{self, Batch, Lease, Receipt, Snapshot};
 
 #[derive(Default)]
 pub(super) struct WorldCell {
     pub(super) loaded: Option<LoadedWorld>,
-    /// Whether a task is driving the clock.
-    pub(super) ticking: bool,
 }
 
 pub(super) struct WorldGuard {
@@ -47,59 +46,62 @@ impl WorldGuard {
 
     pub(super) fn cell(&mut self, loaded: LoadedWorld) {
         self.evict();
+        self.handle.view.send_replace(Some(loaded.view()));
         self.cell.loaded = Some(loaded);
-        self.drive_clock();
+        self.handle.drive_clock();
     }
 
     /// Drops the world from memory, off the executor since it may be large.
     pub(super) fn evict(&mut self) {
-        if let Some(loaded) = self.unseat() {
+        if let Some(loaded) = self.cell.loaded.take() {
+            self.handle.view.send_replace(None);
             tokio::task::spawn_blocking(move || drop(loaded));
             self.handle.announce();
         }
     }
 
-    fn unseat(&mut self) -> Option<LoadedWorld> {
-        let loaded = self.cell.loaded.take()?;
-        self.handle.forget_view();
-        Some(loaded)
-    }
-
     pub(super) async fn write<T: Send + 'static>(
         &mut self,
+        write: Write,
         work: impl FnOnce(&mut Stage) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (mut loaded, (outcome, batch)) = self.apply(|stage| (work(stage), Batch::of(&stage.take_batch()))).await?;
-        if let Some(batch) = batch {
-            let services = self.services().clone();
-            self.commit(services.store.append(&loaded.lease, loaded.journal.head + 1, &batch)).await?;
-            services.metrics.committed_bytes.inc_by(batch.stored_size() as u64);
-            loaded.journal.add(&batch);
-            loaded.compact_if_due(&self.handle.id, &services).await;
-        }
-        self.cell(loaded);
-        outcome
+        let drafted = self.draft(write, |stage| Ok((work(stage)?, Batch::of(&stage.take_batch()))));
+        let (draft, (reply, batch)) = drafted.await?;
+        let Some(batch) = batch else {
+            self.publish(draft);
+            return Ok(reply);
+        };
+        let services = self.services().clone();
+        let (lease, number) = self.next_commit();
+        self.commit(services.store.append(&lease, number, &batch)).await?;
+        services.metrics.committed_bytes.inc_by(batch.stored_size() as u64);
+        let handle = self.handle.clone();
+        let loaded = self.publish(draft);
+        handle.announce();
+        loaded.journal.add(&batch);
+        loaded.compact_if_due(&handle.id, &services).await;
+        Ok(reply)
     }
 
     pub(super) async fn replace<T: Send + 'static>(
         &mut self,
+        write: Write,
         work: impl FnOnce(&mut Stage) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let replaced = self.apply(|stage| {
+        let drafted = self.draft(write, |stage| {
             let reply = work(stage)?;
             stage.take_batch();
             Ok((reply, Snapshot::of(&stage.snapshot())))
         });
-        let (mut loaded, outcome): (_, Result<_>) = replaced.await?;
-        if let Ok((_, snapshot)) = &outcome {
-            let (services, lease, base) = (self.services().clone(), loaded.lease.clone(), loaded.journal.head + 1);
-            self.commit(services.store.put_snapshot(&lease, base, snapshot)).await?;
-            loaded.journal = Journal::after_snapshot(base, snapshot.size());
-            // The next snapshot prunes whatever this leaves.
-            tokio::spawn(async move { services.store.prune(&lease).await });
-        }
-        self.cell(loaded);
-        Ok(outcome?.0)
+        let (draft, (reply, snapshot)) = drafted.await?;
+        let services = self.services().clone();
+        let (lease, base) = self.next_commit();
+        self.commit(services.store.put_snapshot(&lease, base, &snapshot)).await?;
+        self.publish(draft).journal = Journal::after_snapshot(base, snapshot.size());
+        self.handle.announce();
+        // The next snapshot prunes whatever this leaves.
+        tokio::spawn(async move { services.store.prune(&lease).await });
+        Ok(reply)
     }
 
     /// Needs no load, so a damaged world can be deleted.
@@ -111,28 +113,43 @@ impl WorldGuard {
         Ok(())
     }
 
-    /// Takes the world out of its cell and runs `work` on it.
-    async fn apply<T: Send + 'static>(
+    /// Runs `work` on a clone of the world.
+    async fn draft<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&mut Stage) -> T + Send + 'static,
-    ) -> Result<(LoadedWorld, T)> {
-        self.loaded().await?;
-        let mut loaded = self.unseat().expect("it was just seated");
+        write: Write,
+        work: impl FnOnce(&mut Stage) -> Result<T> + Send + 'static,
+    ) -> Result<(Arc<Stage>, T)> {
+        let (stage, job) = (self.loaded().await?.stage.clone(), write.job.clone());
+        let _underway = self.handle.underway.begin(write);
         let worked = move || {
-            let outcome = work(&mut loaded.stage);
-            (loaded, outcome)
+            let mut draft = Stage::clone(&stage);
+            work(&mut draft).map(|outcome| (Arc::new(draft), outcome))
         };
-        self.services().pools.write(worked).await
+        self.services().pools.write(job, worked).await
+    }
+
+    fn next_commit(&self) -> (Lease, i64) {
+        let loaded = self.cell.loaded.as_ref().expect("a draft was made from it");
+        (loaded.lease.clone(), loaded.journal.head + 1)
+    }
+
+    /// Makes a committed draft the world, for readers too.
+    fn publish(&mut self, draft: Arc<Stage>) -> &mut LoadedWorld {
+        let loaded = self.cell.loaded.as_mut().expect("a draft was made from it");
+        let before = std::mem::replace(&mut loaded.stage, draft);
+        self.handle.view.send_replace(Some(loaded.view()));
+        tokio::task::spawn_blocking(move || drop(before));
+        loaded
     }
 
     async fn commit(&mut self, write: impl Future<Output = store::Result<()>>) -> Result<()> {
         let (metrics, began) = (self.services().metrics.clone(), Instant::now());
         let written = write.await;
         metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
-        // Even a failure may have reached the disk, or mean that the world has moved.
-        self.handle.announce();
         let Err(error) = written else { return Ok(()) };
         metrics.failed_commits.inc();
+        // Even a failure may have reached the disk, or mean that the world has moved.
+        self.evict();
         if matches!(error, store::Error::Fenced) {
             // Nothing was written, so the client may safely be sent to the new owner.
             self.loaded().await?;

@@ -3,16 +3,17 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
 use stage::Stage;
 use tokio::sync::{Semaphore, watch};
 
+use super::Services;
+use super::clock::Driver;
 use super::guard::{WorldCell, WorldGuard};
-use super::pools::Workload;
-use super::{Clock, Services};
+use super::loaded::View;
+use super::pools::{Wanted, Workload};
+use super::underway::{Underway, Write};
 use crate::refusal::{Refusal, Result};
-use crate::store::{ClockSetting, Lease, Receipt};
+use crate::store::Receipt;
 
 /// The most writes that may wait for one world.
 const MAX_WAITING: usize = 1024;
@@ -22,20 +23,12 @@ pub struct WorldHandle {
     pub(super) services: Arc<Services>,
     pub(super) cell: Arc<tokio::sync::Mutex<WorldCell>>,
     waiting: Semaphore,
-    /// The clone that readers share, made or on its way. So a write queues behind one reader at most, however many
-    /// poll. A write drops it first, since a live clone would make the write copy what it changes.
-    view: Mutex<Option<SharedView>>,
+    /// None while the world is not in memory.
+    pub(super) view: watch::Sender<Option<View>>,
+    pub(super) underway: Underway,
+    pub(super) driver: Driver,
     changed: watch::Sender<()>,
     used: Mutex<Instant>,
-}
-
-type SharedView = Shared<BoxFuture<'static, Result<Arc<View>>>>;
-
-/// A committed state.
-struct View {
-    stage: Stage,
-    lease: Lease,
-    clock: ClockSetting,
 }
 
 impl WorldHandle {
@@ -45,29 +38,32 @@ impl WorldHandle {
             services,
             cell: Arc::default(),
             waiting: Semaphore::new(MAX_WAITING),
-            view: Mutex::default(),
+            view: watch::Sender::new(None),
+            underway: Underway::default(),
+            driver: Driver::default(),
             changed: watch::Sender::new(()),
             used: Mutex::new(Instant::now()),
         })
     }
 
-    /// Runs `work` on a clone of the last committed state.
+    /// Runs `work` on the last committed state.
     pub async fn read<T: Send + 'static>(
         self: &Arc<Self>,
         workload: Workload,
         work: impl FnOnce(&Stage) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        // The clone is taken before the turn, or a world in a long step would keep other worlds' readers waiting.
         let view = self.view().await?;
         self.services.pools.run(workload, move || work(&view.stage)).await
     }
 
-    /// Runs `work` on the world itself, and commits what it changed before returning.
+    /// Runs `work` and commits what it changed before returning. It is abandoned if its caller goes away.
     pub async fn write<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&mut Stage) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.with_guard(|mut guard| async move { guard.write(work).await }).await
+        let write = Write::default();
+        let _wanted = Wanted(write.job.clone());
+        self.with_guard(|mut guard| async move { guard.write(write, work).await }).await
     }
 
     /// As `write`, for work that replaces all of the world.
@@ -75,25 +71,20 @@ impl WorldHandle {
         self: &Arc<Self>,
         work: impl FnOnce(&mut Stage) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.with_guard(|mut guard| async move { guard.replace(work).await }).await
+        let write = Write::default();
+        let _wanted = Wanted(write.job.clone());
+        self.with_guard(|mut guard| async move { guard.replace(write, work).await }).await
     }
 
+    /// Abandons the writes that are ahead of it.
     pub async fn delete(self: &Arc<Self>, receipt: Option<Receipt>) -> Result<()> {
-        self.with_guard(|mut guard| async move { guard.delete(receipt).await }).await
+        let mut guard = self.underway.overtake(|_| true, WorldGuard::wait_for(self.clone())).await;
+        self.finish(async move { guard.delete(receipt).await }).await
     }
 
-    pub async fn clock(self: &Arc<Self>) -> Result<Clock> {
-        self.view().await.map(|view| Clock::new(&view.stage, view.clock, &self.services))
-    }
-
-    /// Changes what is given.
-    pub async fn set_clock(
-        self: &Arc<Self>,
-        rate: Option<f64>,
-        paused: Option<bool>,
-        receipt: impl FnOnce(&Clock) -> Option<Receipt> + Send + 'static,
-    ) -> Result<Clock> {
-        self.with_guard(|mut guard| async move { guard.set_clock(rate, paused, receipt).await }).await
+    /// Abandons the write under way, if it is advancing the world's time.
+    pub fn stop_advancing(&self) {
+        self.underway.abandon_if(|write| write.job.progress().is_some());
     }
 
     /// Wakes after each commit, and when the world goes or the server stops. A world with listeners stays in memory.
@@ -117,39 +108,35 @@ impl WorldHandle {
         self.used.lock().expect("no holder panics").elapsed()
     }
 
-    pub(super) fn forget_view(&self) {
-        self.view.lock().expect("no holder panics").take();
-    }
-
-    /// Waits for the guard. Once it has that, the work runs to its end even if the client has gone.
+    /// Waits for the guard, and gives it to `work`.
     pub(super) async fn with_guard<T, F>(self: &Arc<Self>, work: impl FnOnce(WorldGuard) -> F) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let _place = self.waiting.try_acquire().map_err(|_| Refusal::busy("requests are waiting for this world"))?;
-        let work = work(WorldGuard::wait_for(self.clone()).await);
+        let guard = self.underway.overtake(Write::is_overdue, WorldGuard::wait_for(self.clone())).await;
+        self.finish(work(guard)).await
+    }
+
+    /// Runs `work` to its end even if the client goes away, so that no commit is left half made.
+    pub(super) async fn finish<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
         tokio::spawn(work).await.map_err(|_| Refusal::panicked(&self.services.metrics))?
     }
 
-    async fn view(self: &Arc<Self>) -> Result<Arc<View>> {
-        loop {
-            let view = self.view.lock().expect("no holder panics").get_or_insert_with(|| self.take_view()).clone();
-            let view = view.await?;
-            if view.lease.is_held() {
-                return Ok(view);
-            }
-            self.forget_view();
-        }
-    }
-
-    fn take_view(self: &Arc<Self>) -> SharedView {
-        let (handle, metrics) = (self.clone(), self.services.metrics.clone());
-        let taken = tokio::spawn(async move {
-            let mut guard = WorldGuard::wait_for(handle.clone()).await;
-            let loaded = guard.loaded().await.inspect_err(|_| handle.forget_view())?;
-            Ok(Arc::new(View { stage: loaded.stage.clone(), lease: loaded.lease.clone(), clock: loaded.clock }))
-        });
-        async move { taken.await.map_err(|_| Refusal::panicked(&metrics))? }.boxed().shared()
+    /// The last commit. Only a world that is not in memory has to be waited for.
+    pub(super) async fn view(self: &Arc<Self>) -> Result<View> {
+        let is_good = |view: &Option<View>| view.as_ref().is_some_and(|view| view.lease.is_held());
+        let mut views = self.view.subscribe();
+        let mut guard = tokio::select! {
+            biased;
+            // A write may get to load it first, and then keep the guard for long.
+            Ok(view) = views.wait_for(is_good) => return Ok(view.clone().expect("it is good")),
+            guard = WorldGuard::wait_for(self.clone()) => guard,
+        };
+        self.finish(async move { guard.loaded().await.map(|loaded| loaded.view()) }).await
     }
 }

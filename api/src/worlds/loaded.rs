@@ -1,6 +1,6 @@
 //! A world in memory, and how far its journal has got.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use stage::Stage;
 use tokio::task::JoinHandle;
@@ -18,11 +18,20 @@ const MIN_JOURNAL: usize = 4 << 20;
 const ROW_COST: usize = 512;
 
 pub(super) struct LoadedWorld {
-    pub(super) stage: Stage,
+    pub(super) stage: Arc<Stage>,
     pub(super) lease: Lease,
-    pub(super) clock: ClockSetting,
+    clock: Arc<Mutex<ClockSetting>>,
     pub(super) journal: Journal,
     _counted: Counted,
+}
+
+/// The last commit, as readers see it.
+#[derive(Clone)]
+pub(super) struct View {
+    pub(super) stage: Arc<Stage>,
+    pub(super) lease: Lease,
+    /// One for each time that the world is loaded. It is set without the world's guard.
+    pub(super) clock: Arc<Mutex<ClockSetting>>,
 }
 
 pub(super) struct Journal {
@@ -47,7 +56,12 @@ impl Journal {
 
 impl LoadedWorld {
     pub(super) fn new(stage: Stage, lease: Lease, clock: ClockSetting, journal: Journal, services: &Services) -> Self {
+        let (stage, clock) = (Arc::new(stage), Arc::new(Mutex::new(clock)));
         Self { stage, lease, clock, journal, _counted: Counted::new(&services.metrics.loaded_worlds) }
+    }
+
+    pub(super) fn view(&self) -> View {
+        View { stage: self.stage.clone(), lease: self.lease.clone(), clock: self.clock.clone() }
     }
 
     /// Takes the world and rebuilds it from its records. No game logic runs.
@@ -84,7 +98,7 @@ impl LoadedWorld {
     }
 }
 
-async fn compact(stage: Stage, lease: &Lease, base: i64, services: &Services) -> Result<usize> {
+async fn compact(stage: Arc<Stage>, lease: &Lease, base: i64, services: &Services) -> Result<usize> {
     let snapshot = services.pools.run(Workload::Bulk, move || Ok(Snapshot::of(&stage.snapshot()))).await?;
     services.store.put_snapshot(lease, base, &snapshot).await?;
     services.store.prune(lease).await?;

@@ -1,7 +1,7 @@
 //! The worlds that this process has in memory.
 //!
-//! One request at a time holds a world's guard: a write until it is committed, a read only long enough to
-//! take a clone. Game logic runs on blocking threads, never on the executor.
+//! One write at a time holds a world's guard, until it is committed. Reads see the last commit, and take the guard only
+//! to load the world. Game logic runs on blocking threads, never on the executor.
 
 mod clock;
 mod guard;
@@ -10,6 +10,7 @@ mod loaded;
 mod pools;
 #[cfg(test)]
 mod tests;
+mod underway;
 mod unload_and_adopt;
 
 use std::collections::HashMap;
@@ -30,6 +31,8 @@ use crate::store::{self, ClockSetting, Receipt, Snapshot, Store};
 
 /// What `is_id` tests, for messages.
 pub const ID_RULE: &str = "a world's id has 1 to 128 characters, no control characters, and is not `.` or `..`";
+
+const TIME_TO_FINISH: Duration = Duration::from_secs(3);
 
 pub struct Settings {
     /// Game seconds per second, for worlds that have no rate of their own. 0 leaves time to the game.
@@ -119,10 +122,15 @@ impl Worlds {
         self.services.pools.run(workload, work).await
     }
 
-    /// Stops the clocks and ends every wait. Requests under way still finish.
+    /// Stops the clocks and ends every wait. Requests under way get a moment to finish, and are then abandoned.
     pub fn stop(&self) {
         self.services.stopping.send_replace(true);
         self.all().iter().for_each(|handle| handle.announce());
+        let services = self.services.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(TIME_TO_FINISH).await;
+            services.pools.close();
+        });
     }
 
     pub fn is_stopping(&self) -> bool {

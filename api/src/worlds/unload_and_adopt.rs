@@ -27,7 +27,9 @@ pub(super) async fn unload_idle(worlds: Arc<Worlds>) {
 fn unload_if_idle(handle: Arc<WorldHandle>) {
     let Ok(cell) = handle.cell.clone().try_lock_owned() else { return };
     let Some(lease) = cell.loaded.as_ref().map(|loaded| loaded.lease.clone()) else { return };
-    let in_use = cell.ticking || handle.has_listeners() || handle.idle_for() < handle.services.settings.unload_after;
+    let in_use = handle.driver.is_running()
+        || handle.has_listeners()
+        || handle.idle_for() < handle.services.settings.unload_after;
     if in_use && lease.is_held() {
         return;
     }

@@ -14,6 +14,7 @@ mod formats;
 mod game;
 mod limits;
 mod process;
+mod reachable;
 mod retries;
 mod situations;
 mod storage;

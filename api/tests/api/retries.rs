@@ -48,6 +48,7 @@ fn writes() -> Vec<(&'static str, &'static str, Value)> {
         ("stop_plot", "feud", Value::Null),
         ("step", "", json!({"dt": 30})),
         ("skip_clock", "", json!({"dt": 30})),
+        ("stop_skip", "", Value::Null),
         ("set_clock", "", json!({"paused": true})),
         ("fork_world", "", json!({"id": "copy"})),
         ("create_world", "", json!({"id": "new"})),

@@ -101,7 +101,7 @@ fn without_start_time(document: &Node) -> Node {
 fn without_namesakes(document: &Node, given: &Node) -> Node {
     rebuilt(document, |section| {
         let name = |child: &Node| match section.key().as_str() {
-            "entities" => child.get("id")?.spelling().cloned(),
+            "entities" => child.unpacked().get("id")?.spelling().cloned(),
             key => SECTIONS.contains(&key).then(|| child.key()),
         };
         let replaced: HashSet<Name> =

@@ -54,6 +54,9 @@ namespace Callboard
         /// <summary>The least game time between two steps that carry no report.</summary>
         public double StepInterval { get; set; } = 0.1;
 
+        /// <summary>The work after which a step ends early. The next one goes on from there.</summary>
+        public double StepBudget { get; set; } = 100000;
+
         /// <summary>Names the game code that plays an action. An action with none fails.</summary>
         public void On(string action, Action<NpcAction> start) => dispatcher.On(action, start);
 
@@ -79,7 +82,7 @@ namespace Callboard
 
         public void Emit(string name, Json args = null) => Change(new Json { ["kind"] = "emit", ["name"] = name, ["args"] = args });
 
-        /// <summary>Lets the service play everyone up to a time, as when the player sleeps. Keep calling Update meanwhile.</summary>
+        /// <summary>Lets the service play everyone up to a time, as when the player sleeps. Keep calling Update meanwhile; <see cref="Time"/> shows its progress.</summary>
         public Task SkipTo(double time) => Errand<bool>(done => Step(time, true, done));
 
         /// <summary>The world with all that has been queued so far. Keep calling Update meanwhile.</summary>
@@ -131,17 +134,21 @@ namespace Callboard
             };
         }
 
-        void Step(double time, bool skip, TaskCompletionSource<bool> done)
+        void Step(double time, bool skip, TaskCompletionSource<bool> done, bool goesOn = false)
         {
-            var sent = outbox;
-            outbox = new Outbox();
+            // What is queued during a skip waits for its end.
+            var sent = goesOn ? new Outbox() : outbox;
+            if (!goesOn) outbox = new Outbox();
             var step = new Json { ["epoch"] = epoch, ["seq"] = seq + 1, ["time"] = Math.Max(time, Time), ["skip"] = skip };
+            // A server abandons a step whose caller has timed out, so none may be long.
+            step["budget"] = StepBudget;
             step["changes"] = sent.Changes;
             step["reports"] = sent.Reports;
             Exchange(link.Step(step), reply =>
             {
                 Receive(reply);
-                done?.SetResult(true);
+                if (skip && reply.Number("remaining") > 0) Step(time, true, done, true);
+                else done?.SetResult(true);
             }, error =>
             {
                 Recover(error, sent);

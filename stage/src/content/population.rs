@@ -50,7 +50,9 @@ impl Stage {
                 Some(first) => {
                     let message =
                         format!("there are two entities called `{}`; the other is at {}", spec.id, first.whereabouts());
-                    diags.error(node.get("id").unwrap_or(node), "duplicate", message).hint("give each its own id");
+                    diags
+                        .error(node.unpacked().get("id").unwrap_or(node), "duplicate", message)
+                        .hint("give each its own id");
                 }
                 None => entities.push((self.world.reserve(&spec.id), spec)),
             }
@@ -65,7 +67,11 @@ impl Stage {
                 .filter(|(name, _)| is_entity(name))
                 .filter_map(|(name, id)| Some((name, id.as_str()?)))
             {
-                self.named(&id.into(), node.get("attrs").and_then(|attrs| attrs.get(name)).unwrap_or(node), diags);
+                self.named(
+                    &id.into(),
+                    node.unpacked().get("attrs").and_then(|attrs| attrs.get(name)).unwrap_or(node),
+                    diags,
+                );
             }
             for id in spec.beliefs.iter().flat_map(|belief| belief.source.iter().chain([&belief.about])) {
                 self.named(id, node.get("beliefs").unwrap_or(node), diags);
@@ -92,9 +98,10 @@ impl Stage {
         let (schema, mut links) = (self.world.schema(), Vec::<PostedLink>::new());
         let (mut seen, mut partners) = (HashMap::new(), HashMap::new());
         for node in nodes {
-            let spec = LinkSpec::read(Keys::of(node, diags), schema, diags);
+            let map = node.unpacked();
+            let spec = LinkSpec::read(Keys::of(&map, diags), schema, diags);
             let [from, to] = [("from", &spec.from), ("to", &spec.to)]
-                .map(|(key, id)| self.named(id, node.get(key).unwrap_or(node), diags));
+                .map(|(key, id)| self.named(id, map.get(key).unwrap_or(node), diags));
             let (Some(from), Some(id), Some(to)) = (from, schema.link_type_id(&spec.link_type), to) else { continue };
             let traits = schema.link_type(id);
             for (end, other) in [(from, to), (to, from)]

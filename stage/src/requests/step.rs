@@ -6,7 +6,7 @@ use npc_runtime::{GameMessage, GameMessageKeys, Report, ReportKeys};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
-use world_model::base::json_number;
+use world_model::base::{job, json_number};
 use world_model::document::forms::{At, Duration, Flag, Text, Whole};
 use world_model::world::AnyChange;
 use world_model::{Cause, Change, Diagnostics, Json, Kind, Name, Node, Notice, Time};
@@ -21,6 +21,7 @@ use crate::{Problem, Result, Stage};
 
 /// The most events in one step's reply.
 const MOST_EVENTS: usize = 1000;
+const MOST_NOTICES: usize = 1000;
 
 world_model::keys! {
     /// Changes, then reports, at the present time.
@@ -45,6 +46,8 @@ world_model::keys! {
         time: At<Duration>,
         /// Whether the service plays embodied NPCs too.
         skip: Flag = false,
+        /// Ends the step early, between two instants, once it has done this much work. Default: no limit.
+        budget: Whole<1>,
         ..inputs: ChangesRequest,
     }
 }
@@ -72,17 +75,35 @@ fn raw(value: &impl Serialize) -> Box<RawValue> {
 fn read_inputs(stage: &Stage, keys: &ChangesRequest, diags: &mut Diagnostics) -> GameInputs {
     let (schema, library) = (stage.world.schema(), &stage.edition.library);
     GameInputs {
-        changes: keys.changes.iter().filter_map(|node| Change::read(node, schema, diags)).collect(),
-        reports: keys.reports.iter().filter_map(|node| Report::read(node, diags)).collect(),
-        messages: keys.messages.iter().filter_map(|node| GameMessage::read(node, library, diags)).collect(),
+        changes: read_each(keys.changes, diags, |node, diags| Change::read(node, schema, diags)),
+        reports: read_each(keys.reports, diags, Report::read),
+        messages: read_each(keys.messages, diags, |node, diags| GameMessage::read(node, library, diags)),
     }
+}
+
+/// After a mistake the rest are read only for theirs.
+fn read_each<T>(
+    nodes: &[Node],
+    diags: &mut Diagnostics,
+    read: impl Fn(&Node, &mut Diagnostics) -> Option<T>,
+) -> Vec<T> {
+    let mut all = Vec::new();
+    for node in nodes {
+        if let Some(item) = read(node, diags).filter(|_| !diags.has_errors()) {
+            all.reserve_exact(nodes.len() - all.len());
+            all.push(item);
+        }
+    }
+    all
 }
 
 /// Applies them without playing the instant.
 fn apply_changes(stage: &mut Stage, request: &GameInputs, cause: &Cause) -> Vec<Notice> {
-    let mut notices = Vec::new();
-    let mut note = |list: &str, index: usize, outcome: Result<(), Notice>| {
-        notices.extend(outcome.err().map(|notice| Notice { path: format!("/{list}/{index}"), ..notice }));
+    let (mut notices, mut unlisted) = (Vec::new(), 0);
+    let mut note = |list: &str, index: usize, outcome: Result<(), Notice>| match outcome {
+        Ok(()) => job::checkpoint(),
+        Err(_) if notices.len() == MOST_NOTICES => unlisted += 1,
+        Err(notice) => notices.push(Notice { path: format!("/{list}/{index}"), ..notice }),
     };
     for (index, change) in request.changes.iter().enumerate() {
         note("changes", index, change.apply(&mut stage.world, cause));
@@ -94,6 +115,7 @@ fn apply_changes(stage: &mut Stage, request: &GameInputs, cause: &Cause) -> Vec<
     for (index, message) in request.messages.iter().enumerate() {
         note("messages", index, stage.brains.send(&mut stage.world, message));
     }
+    notices.extend((unlisted > 0).then(|| Notice::new("too_many_notices", format!("{unlisted} more are not listed"))));
     notices
 }
 
@@ -113,18 +135,18 @@ pub(crate) fn step(stage: &mut Stage, request: &Node) -> Result<StepReply> {
     if let Some((seq, digest)) = seq.filter(|(seq, _)| *seq != stage.seq() + 1) {
         return repeat(stage, seq, digest);
     }
-    let (by, skip, inputs) = read_with(request, |keys: StepRequest, diags| {
+    let (by, skip, budget, inputs) = read_with(request, |keys: StepRequest, diags| {
         let (by, inputs) = (read_span(stage, &keys, diags), read_inputs(stage, &keys.inputs, diags));
-        Some((by?, keys.skip, inputs))
+        Some((by?, keys.skip, keys.budget, inputs))
     })?;
     let mut notices = apply_changes(stage, &inputs, &Cause::Game);
-    stage.advance(by, skip);
+    let remaining = stage.advance_within(by, skip, &|work| budget.is_some_and(|budget| work >= budget as u64));
     stage.client_sync.head.seq += 1;
     if stage.client_sync.head.told < stage.world.log().floor() {
         notices
             .push(Notice::new("events_dropped", "more has happened than the log keeps, so the oldest events are lost"));
     }
-    let reply = tell(stage, notices);
+    let reply = tell(stage, remaining, notices);
     *stage.client_sync.last_step = seq.map(|(_, digest)| Arc::new(LastStep { digest, reply: reply.clone() }));
     Ok(reply)
 }
@@ -168,7 +190,7 @@ fn read_span(stage: &Stage, keys: &StepRequest, diags: &mut Diagnostics) -> Opti
     Some(by)
 }
 
-fn tell(stage: &mut Stage, notices: Vec<Notice>) -> StepReply {
+fn tell(stage: &mut Stage, remaining: Time, notices: Vec<Notice>) -> StepReply {
     let (world, log) = (&stage.world, stage.world.log());
     let untold = std::mem::take(&mut *stage.client_sync.untold);
     let embodied = untold.iter().filter(|npc| world.is_embodied(*npc) && world.kind(*npc) == Kind::Npc);
@@ -179,6 +201,7 @@ fn tell(stage: &mut Stage, notices: Vec<Notice>) -> StepReply {
         epoch: stage.client_sync.head.epoch.clone(),
         seq: stage.seq(),
         time: json_number(stage.now().seconds()),
+        remaining: remaining.seconds(),
         assignments: raw(&assignments),
         next: Some(told.max(log.floor()) + events.len() as u64).filter(|last| *last < log.head()),
         events: raw(&events),

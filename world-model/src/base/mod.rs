@@ -3,6 +3,7 @@
 mod agenda;
 mod column;
 mod entity_set;
+pub mod job;
 mod name;
 mod points;
 mod pos;

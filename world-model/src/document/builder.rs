@@ -2,62 +2,97 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::node::{PathStep, Trail};
+use super::node::{File, Trail};
 use super::place::{LineColumn, Place, Style};
-use super::source::Source;
 use super::{Content, Diagnostic, MAX_DEPTH, Node, Parsed};
-use crate::base::Name;
+use crate::base::{Name, Shared};
+
+/// The memory that any document may take, and how much more for each of its bytes that has been read.
+const ANY_MAY_TAKE: usize = 32 << 20;
+const FOR_EACH_BYTE: usize = 20;
+/// What a name takes beside a long text, and what a list or map takes beside its children.
+const ALLOCATION: usize = 48;
 
 /// Assembles nodes from a parser's events.
 pub(super) struct Builder {
-    root: Arc<Trail>,
+    /// What the first node stands in, and its index there.
+    root: (Shared<Trail>, u32),
     open: Vec<OpenCollection>,
     /// The finished children of all open lists and maps, the innermost's last.
     finished: Vec<Node>,
-    /// Shares the text of repeated keys and scalars.
-    names: FxHashSet<Shared>,
+    pub(super) names: CommonNames,
+    /// The bytes that the nodes so far take, roughly.
+    pub(super) size: usize,
 }
 
 struct OpenCollection {
     node: Node,
-    trail: Arc<Trail>,
+    trail: Shared<Trail>,
     is_map: bool,
     first_child: usize,
     key: Option<(Name, LineColumn)>,
 }
 
-#[derive(PartialEq, Eq)]
-struct Shared(Name);
+/// Shares the text of repeated keys and scalars. It stops growing once it has been cloned.
+#[derive(Clone, Default)]
+pub(super) struct CommonNames(Shared<FxHashSet<ByText>>);
 
-impl std::hash::Hash for Shared {
+#[derive(PartialEq, Eq)]
+struct ByText(Name);
+
+impl std::hash::Hash for ByText {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.0.as_str().hash(state);
     }
 }
 
-impl std::borrow::Borrow<str> for Shared {
+impl std::borrow::Borrow<str> for ByText {
     fn borrow(&self) -> &str {
         &self.0
     }
 }
 
 impl Builder {
-    pub(super) fn new(file: Option<&str>, source: Option<Source>) -> Self {
-        let root = Arc::new(Trail::File(file.map(str::to_owned), source));
-        Self { root, open: Vec::new(), finished: Vec::new(), names: FxHashSet::default() }
+    pub(super) fn new(file: File) -> Self {
+        Self::within(Shared::new(Trail::File(Box::new(file))), 0, CommonNames::default())
+    }
+
+    /// For an item of a list that is there already.
+    pub(super) fn within(list: Shared<Trail>, index: u32, names: CommonNames) -> Self {
+        Self { root: (list, index), open: Vec::new(), finished: Vec::new(), names, size: 0 }
+    }
+
+    /// Refuses a document that takes far more memory than the `read` bytes that it has come from.
+    #[inline]
+    pub(super) fn check_size(&self, read: usize, at: LineColumn) -> Parsed {
+        // Ending a list copies its children.
+        if self.size + size_of_val(&self.finished[..]) <= ANY_MAY_TAKE + read.saturating_mul(FOR_EACH_BYTE) {
+            return Ok(());
+        }
+        let message =
+            format!("this has so many tiny values that it would take over {FOR_EACH_BYTE} times its size in memory");
+        Err(Diagnostic::refusal("too_dense", message, at, "send it in pieces, or as a spreadsheet"))
     }
 
     pub(super) fn name(&mut self, text: &str) -> Name {
         // Keys and common words come early. Past them the table would only fill with ids, and get slow.
         const MOST_SHARED: usize = 448;
-        if let Some(shared) = self.names.get(text) {
+        if let Some(shared) = self.names.0.get(text) {
             return shared.0.clone();
         }
-        let name = Name::new(text);
-        if self.names.len() < MOST_SHARED {
-            self.names.insert(Shared(name.clone()));
+        let name = self.new_name(text);
+        if self.names.0.len() < MOST_SHARED
+            && let Some(names) = Shared::get_mut(&mut self.names.0)
+        {
+            names.insert(ByText(name.clone()));
         }
         name
+    }
+
+    /// For text that is unlikely to come again.
+    pub(super) fn new_name(&mut self, text: &str) -> Name {
+        self.size += ALLOCATION;
+        Name::new(text)
     }
 
     pub(super) fn wants_key(&self) -> bool {
@@ -66,20 +101,29 @@ impl Builder {
 
     pub(super) fn key(&mut self, text: &str, at: LineColumn) {
         let key = self.name(text);
+        self.named_key(key, at);
+    }
+
+    pub(super) fn named_key(&mut self, key: Name, at: LineColumn) {
         if let Some(open) = self.open.last_mut() {
             open.key = Some((key, at));
         }
     }
 
+    #[inline]
     fn node(&mut self, content: Content, at: LineColumn, style: Style) -> Node {
-        let (parent, step, key) = match self.open.last_mut() {
-            None => (self.root.clone(), PathStep::Root, (0, 0)),
-            Some(open) => match open.key.take() {
-                Some((key, at)) => (open.trail.clone(), PathStep::Key(key), at),
-                None => (open.trail.clone(), PathStep::Index((self.finished.len() - open.first_child) as u32), (0, 0)),
-            },
+        self.size += size_of::<Node>();
+        let (parent, index, key) = match self.open.last_mut() {
+            None => (&self.root.0, self.root.1, None),
+            Some(open) => (&open.trail, (self.finished.len() - open.first_child) as u32, open.key.take()),
         };
-        Node { content, place: Place { value: at, key, style }, parent, step }
+        let (key, key_at) = key.unzip();
+        Node {
+            content,
+            place: Place { value: at, key: key_at.unwrap_or_default(), index, style },
+            parent: parent.clone(),
+            key,
+        }
     }
 
     pub(super) fn scalar(&mut self, content: Content, at: LineColumn, style: Style) -> &Node {
@@ -87,13 +131,27 @@ impl Builder {
         self.finished.push_mut(node)
     }
 
+    /// A scalar that is escaped or spread over lines in `source`.
+    pub(super) fn spread(&mut self, content: Content, at: LineColumn, source: &str) -> &Node {
+        let mut node = self.node(content, at, Style::Spread);
+        self.size += ALLOCATION;
+        node.parent = Shared::new(Trail::Spread(node.parent, self.new_name(source)));
+        self.finished.push_mut(node)
+    }
+
     pub(super) fn begin(&mut self, is_map: bool, at: LineColumn, style: Style) -> Parsed {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep(at));
         }
+        self.size += ALLOCATION;
         let node = self.node(Content::Null, at, style);
-        let trail = Arc::new(Trail::Within(node.parent.clone(), node.step.clone()));
-        self.open.push(OpenCollection { node, trail, is_map, first_child: self.finished.len(), key: None });
+        self.open.push(OpenCollection {
+            trail: node.trail(),
+            node,
+            is_map,
+            first_child: self.finished.len(),
+            key: None,
+        });
         Ok(())
     }
 
@@ -122,15 +180,26 @@ impl Builder {
         Ok(self.finished.push_mut(node))
     }
 
-    /// Repeats `node` here, and takes its size in bytes, roughly, out of `allowance`.
-    pub(super) fn copy(&mut self, node: &Node, allowance: &mut usize) -> Parsed {
-        let size = size_of::<Node>() + node.key_text().len() + node.spelling().map_or(0, |text| text.len());
+    /// Repeats `node` here, and takes its size in bytes, roughly, out of `allowance` instead of adding it to `size`.
+    pub(super) fn repeat(&mut self, node: &Node, allowance: &mut usize) -> Parsed {
+        let size = self.size;
+        self.copy(node, allowance).map(|()| self.size = size)
+    }
+
+    fn copy(&mut self, node: &Node, allowance: &mut usize) -> Parsed {
+        let size = size_of::<Node>()
+            + node.key_text().len()
+            + node.spelling().map_or(0, |text| text.len())
+            + node.spread_source().len();
         *allowance = allowance.checked_sub(size).ok_or_else(|| {
             let message = "aliases repeat too much of this document";
             Diagnostic::refusal("too_many_aliases", message, node.place.value, "use fewer aliases within anchors")
         })?;
         let (Content::List(children) | Content::Map(children)) = &node.content else {
-            self.scalar(node.content.clone(), node.place.value, node.place.style.clone());
+            match node.place.style {
+                Style::Spread => self.spread(node.content.clone(), node.place.value, node.spread_source()),
+                style => self.scalar(node.content.clone(), node.place.value, style),
+            };
             return Ok(());
         };
         self.begin(node.is_map(), node.place.value, Style::Plain)?;
@@ -156,7 +225,7 @@ pub(super) fn too_deep(at: LineColumn) -> Box<Diagnostic> {
 
 fn repeated(entries: &[Node]) -> Option<&Node> {
     if entries.len() <= 8 {
-        let seen_before = |&i: &usize| entries[..i].iter().any(|entry| entry.has_key(entries[i].key_text()));
+        let seen_before = |&i: &usize| entries[..i].iter().any(|entry| entry.key == entries[i].key);
         return (1..entries.len()).find(seen_before).map(|i| &entries[i]);
     }
     let mut seen = std::collections::HashSet::new();

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -43,7 +44,7 @@ impl Diagnostic {
         Box::new(Self {
             code: code.into(),
             severity: Severity::Error,
-            message: message.into(),
+            message: shortened(message.into()),
             path: String::new(),
             line: (line > 0).then_some(line),
             column: (line > 0).then_some(column),
@@ -67,14 +68,14 @@ impl Diagnostic {
     }
 
     pub fn hint(&mut self, hint: impl Into<String>) -> &mut Self {
-        self.hint = Some(hint.into());
+        self.hint = Some(shortened(hint.into()));
         self
     }
 
     /// Hints at the nearest of the `known` names, or else lists them. With none, an earlier hint stays.
     pub fn suggest<S: AsRef<str>>(&mut self, wrong: &str, known: impl IntoIterator<Item = S>) -> &mut Self {
         let known: Vec<_> = known.into_iter().collect();
-        (self.hint, self.meant) = (suggest(wrong, &known).or(self.hint.take()), nearest(wrong, &known));
+        (self.hint, self.meant) = (suggest(wrong, &known).map(shortened).or(self.hint.take()), nearest(wrong, &known));
         self
     }
 
@@ -93,7 +94,7 @@ impl Diagnostic {
 
     /// Narrows the place to some bytes of the text in `node`.
     pub fn within(&mut self, node: &Node, bytes: std::ops::Range<usize>) -> &mut Self {
-        if let Some(((line, column), length)) = node.spelling().and_then(|text| node.place.locate(text, bytes)) {
+        if let Some(((line, column), length)) = node.spelling().and_then(|text| node.locate(text, bytes)) {
             (self.line, self.column, self.length) = (Some(line), Some(column), Some(length));
         }
         self
@@ -111,6 +112,16 @@ impl fmt::Display for Diagnostic {
         }
         self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
     }
+}
+
+/// The start of a text that may be as long as its document, so that a thousand diagnostics do not each repeat it whole.
+pub(super) fn clipped(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(most)]).into() }
+}
+
+fn shortened(text: String) -> String {
+    const LONGEST: usize = 2000;
+    if text.len() <= LONGEST { text } else { clipped(&text, LONGEST).into() }
 }
 
 /// The name among `known` that `wrong` is probably a slip for.
@@ -152,6 +163,11 @@ fn has_loose_accent(text: &str) -> bool {
 pub struct Diagnostics {
     found: Vec<Diagnostic>,
     errors: usize,
+    /// How many of `found` are warnings, which make way for errors.
+    warnings: usize,
+    /// How many have found no room, and the latest of them.
+    unlisted: usize,
+    latest: Option<Diagnostic>,
 }
 
 impl Diagnostics {
@@ -184,7 +200,11 @@ impl Diagnostics {
         known: impl IntoIterator<Item = S>,
     ) -> &mut Diagnostic {
         // Suggestions cost a pass over every name, so a flood of mistakes goes without.
-        let known = known.into_iter().take(if self.found.len() < 100 { usize::MAX } else { 50 });
+        let known = known.into_iter().take(match self.found.len() {
+            ..100 => usize::MAX,
+            100..Self::MOST => 50,
+            _ => 0,
+        });
         let code = format!("unknown_{}", what.replace([' ', '-'], "_"));
         let diagnostic = self.error(node, &code, format!("there is no {what} called `{name}`"));
         diagnostic.hint(format!("declare this {what} first")).suggest(name, known);
@@ -192,11 +212,20 @@ impl Diagnostics {
     }
 
     pub fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
-        self.errors += usize::from(diagnostic.severity == Severity::Error);
-        if self.found.len() > Self::MOST {
+        // A flood of mistakes is long work.
+        crate::base::job::checkpoint();
+        let is_error = diagnostic.severity == Severity::Error;
+        self.errors += usize::from(is_error);
+        if self.found.len() == Self::MOST {
+            self.unlisted += 1;
+            if !is_error || self.warnings == 0 {
+                return self.latest.insert(diagnostic);
+            }
             let spare = self.found.iter().rposition(|found| found.severity == Severity::Warning);
-            self.found.remove(spare.unwrap_or(Self::MOST));
+            self.latest = Some(self.found.remove(spare.expect("they are counted")));
+            self.warnings -= 1;
         }
+        self.warnings += usize::from(!is_error);
         self.found.push_mut(diagnostic)
     }
 
@@ -209,7 +238,7 @@ impl Diagnostics {
         self.errors > 0
     }
 
-    /// In reading order, each once.
+    /// In reading order, each once. If some found no room, the last says so.
     pub fn into_vec(mut self) -> Vec<Diagnostic> {
         let mut seen = rustc_hash::FxHashSet::default();
         // A spreadsheet's heading and a YAML anchor have one place and many paths.
@@ -218,8 +247,18 @@ impl Diagnostics {
             ..d.clone()
         };
         self.found.retain(|diagnostic| seen.insert(identity(diagnostic)));
-        self.found.truncate(Self::MOST);
         self.found.sort_by_cached_key(|d| (d.line.is_none(), d.file.clone(), d.line, d.column));
+        if let Some(Diagnostic { path, line, column, file, .. }) = self.latest {
+            if self.found.len() == Self::MOST {
+                let spare = self.found.iter().rposition(|found| found.severity == Severity::Warning);
+                self.found.remove(spare.unwrap_or(Self::MOST - 1));
+                self.unlisted += 1;
+            }
+            let message = format!("{} more are not listed, such as one here", self.unlisted);
+            let mut last = Diagnostic::at("too_many_diagnostics", message, (0, 0));
+            last.hint("mend those that are listed first");
+            self.found.push(Diagnostic { severity: Severity::Warning, path, line, column, file, ..*last });
+        }
         self.found
     }
 }

@@ -7,13 +7,14 @@ use super::place::{LineColumn, Style, width};
 use super::{Content, Diagnostic, Node, Parsed};
 
 struct JsonParser<'a> {
+    length: usize,
     rest: &'a str,
     at: LineColumn,
     builder: Builder,
 }
 
 pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
-    let mut parser = JsonParser { rest: text, at: (1, 1), builder };
+    let mut parser = JsonParser { length: text.len(), rest: text, at: (1, 1), builder };
     parser.value()?;
     if parser.peek().is_some() {
         return Err(parser.expected("the end of the document"));
@@ -67,13 +68,18 @@ impl<'a> JsonParser<'a> {
 
     fn value(&mut self) -> Parsed {
         let (first, at) = (self.peek(), self.at);
+        self.builder.check_size(self.length - self.rest.len(), at)?;
         let (content, style) = match first {
             Some(b'{') => return self.container(true, b'}'),
             Some(b'[') => return self.container(false, b']'),
             Some(b'"') => {
                 let (text, source) = self.string()?;
-                let style = if let Cow::Owned(_) = text { Style::Spread(source.into()) } else { Style::Quoted };
-                (Content::Text(self.builder.name(&text)), style)
+                let content = Content::Text(self.builder.name(&text));
+                if let Cow::Owned(_) = text {
+                    self.builder.spread(content, at, source);
+                    return Ok(());
+                }
+                (content, Style::Quoted)
             }
             _ => (self.word()?, Style::Plain),
         };
@@ -88,7 +94,10 @@ impl<'a> JsonParser<'a> {
         let content = match word {
             "null" => Content::Null,
             "true" | "false" => Content::Bool(word == "true", self.builder.name(word)),
-            _ => Content::Number(serde_json::from_str(word).map_err(|_| self.expected("a value"))?, word.into()),
+            _ => {
+                let number = serde_json::from_str(word).map_err(|_| self.expected("a value"))?;
+                Content::Number(number, if length <= 2 { self.builder.name(word) } else { self.builder.new_name(word) })
+            }
         };
         self.take(length, length as u32);
         Ok(content)

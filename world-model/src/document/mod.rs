@@ -46,7 +46,8 @@ type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 pub fn parse(bytes: &[u8], format: Format, file: Option<&str>) -> Result<Node, Box<Diagnostic>> {
     let parsed = decode::text(bytes).and_then(|text| {
         let text = decode::unfenced(&text);
-        let builder = builder::Builder::new(file, (format == Format::Yaml).then(|| source::Source::new(text)));
+        let source = (format == Format::Yaml).then(|| source::Source::new(text));
+        let builder = builder::Builder::new(node::File { name: file.map(str::to_owned), source });
         match format {
             Format::Json => json::parse(text, builder),
             Format::Yaml => yaml::parse(text, builder),

@@ -1,18 +1,24 @@
 use std::sync::Arc;
 
 use super::Diagnostic;
+use super::csv::PackedRow;
+use super::diagnostic::clipped;
 use super::place::{Place, Style, width};
 use super::source::Source;
 use crate::Json;
-use crate::base::{Name, json_number};
+use crate::base::{Name, Shared, json_number};
+
+/// In a path, which every diagnostic beneath a key repeats.
+const LONGEST_KEY: usize = 256;
 
 /// A value in a document, which knows where it stands. Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Node {
     pub content: Content,
     pub(super) place: Place,
-    pub(super) parent: Arc<Trail>,
-    pub(super) step: PathStep,
+    pub(super) parent: Shared<Trail>,
+    /// None in a list, where the place has its index, and at the root.
+    pub(super) key: Option<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,20 +31,25 @@ pub enum Content {
     List(Arc<[Node]>),
     /// Its children have keys, and keep the order in which they were written.
     Map(Arc<[Node]>),
+    /// An entity or a link from a spreadsheet, which `Node::unpacked` makes a map of.
+    Row(PackedRow),
 }
 
-#[derive(Clone, Debug)]
-pub(super) enum PathStep {
-    Root,
-    Key(Name),
-    Index(u32),
-}
-
+/// What a node stands in.
 #[derive(Debug)]
 pub(super) enum Trail {
-    /// Its name, and its text if it is YAML.
-    File(Option<String>, Option<Source>),
-    Within(Arc<Trail>, PathStep),
+    File(Box<File>),
+    /// A list or map, with its own key or index.
+    Within(Shared<Trail>, Option<Name>, u32),
+    /// The source of a scalar whose style is `Spread`.
+    Spread(Shared<Trail>, Name),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct File {
+    pub(super) name: Option<String>,
+    /// Its text, if it is YAML.
+    pub(super) source: Option<Source>,
 }
 
 impl Node {
@@ -49,36 +60,59 @@ impl Node {
 
     /// The same, standing under the given keys of a larger document.
     pub fn from_json_at(json: &Json, keys: &[&str]) -> Self {
-        let (mut parent, mut step) = (Arc::new(Trail::File(None, None)), PathStep::Root);
-        for key in keys {
-            parent = Arc::new(Trail::Within(parent, std::mem::replace(&mut step, PathStep::Key((*key).into()))));
+        let (mut parent, mut key) = (Shared::new(Trail::File(Box::default())), None);
+        for &next in keys {
+            parent = Shared::new(Trail::Within(parent, key.replace(next.into()), 0));
         }
-        Self::convert(json, parent, step)
+        Self::convert(json, parent, key, 0)
     }
 
-    fn convert(json: &Json, parent: Arc<Trail>, step: PathStep) -> Self {
-        let trail = || Arc::new(Trail::Within(parent.clone(), step.clone()));
-        let content = match json {
+    fn convert(json: &Json, parent: Shared<Trail>, key: Option<Name>, index: u32) -> Self {
+        let mut node = Self { content: Content::Null, place: Place { index, ..Place::default() }, parent, key };
+        node.content = match json {
             Json::Null => Content::Null,
             Json::Bool(value) => Content::Bool(*value, value.to_string().into()),
             Json::Number(number) => Content::Number(number.as_f64().unwrap_or(0.0), number.to_string().into()),
             Json::String(text) => Content::Text(text.as_str().into()),
             Json::Array(items) => {
-                let trail = trail();
-                Content::List(
-                    (0..).zip(items).map(|(i, item)| Self::convert(item, trail.clone(), PathStep::Index(i))).collect(),
-                )
+                let (trail, items) = (node.trail(), items.iter().enumerate());
+                Content::List(items.map(|(i, item)| Self::convert(item, trail.clone(), None, i as u32)).collect())
             }
             Json::Object(map) => {
-                let trail = trail();
+                let trail = node.trail();
                 Content::Map(
-                    map.iter()
-                        .map(|(k, v)| Self::convert(v, trail.clone(), PathStep::Key(k.as_str().into())))
-                        .collect(),
+                    map.iter().map(|(k, v)| Self::convert(v, trail.clone(), Some(k.as_str().into()), 0)).collect(),
                 )
             }
         };
-        Self { content, place: Place::default(), parent, step }
+        node
+    }
+
+    /// For its children to stand in.
+    pub(super) fn trail(&self) -> Shared<Trail> {
+        Shared::new(Trail::Within(self.parent.clone(), self.key.clone(), self.place.index))
+    }
+
+    /// What it stands in, from the inside out.
+    fn trails(&self) -> impl Iterator<Item = &Trail> {
+        std::iter::successors(Some(&*self.parent), |trail| match trail {
+            Trail::Within(parent, ..) | Trail::Spread(parent, _) => Some(parent),
+            Trail::File(_) => None,
+        })
+    }
+
+    pub(super) fn document(&self) -> &File {
+        let Some(Trail::File(file)) = self.trails().last() else { unreachable!("every trail ends at a file") };
+        file
+    }
+
+    pub(super) fn is_root(&self) -> bool {
+        !self.trails().any(|trail| matches!(trail, Trail::Within(..)))
+    }
+
+    /// The source of a scalar whose style is `Spread`.
+    pub(super) fn spread_source(&self) -> &str {
+        if let Trail::Spread(_, source) = &*self.parent { source } else { "" }
     }
 
     /// As JSON that reads back the same. A scalar that JSON would respell (`007`, `True`) becomes text, which every
@@ -95,26 +129,27 @@ impl Node {
             Content::Bool(_, text) | Content::Text(text) => text.into(),
             Content::List(items) => items.iter().map(Self::to_json).collect(),
             Content::Map(entries) => Json::Object(entries.iter().map(|e| (e.key().to_string(), e.to_json())).collect()),
+            Content::Row(_) => self.unpacked().to_json(),
         }
     }
 
     /// The key that holds this node; empty in a list or at the root.
     pub fn key(&self) -> Name {
-        if let PathStep::Key(key) = &self.step { key.clone() } else { Name::default() }
+        self.key.clone().unwrap_or_default()
     }
 
     pub(super) fn has_key(&self, wanted: &str) -> bool {
-        matches!(&self.step, PathStep::Key(key) if key.as_str() == wanted)
+        self.key.as_deref() == Some(wanted)
     }
 
     pub(super) fn key_text(&self) -> &str {
-        if let PathStep::Key(key) = &self.step { key } else { "" }
+        self.key.as_deref().unwrap_or_default()
     }
 
     /// The key as a text node of its own, for a key that is itself an expression or a name to look up.
     pub fn key_node(&self) -> Self {
         let style = if self.is_in_sheet() { Style::Sheet } else { Style::Plain };
-        let place = Place { value: self.place.key, key: self.place.key, style };
+        let place = Place { value: self.place.key, style, ..self.place };
         Self { content: Content::Text(self.key()), place, ..self.clone() }
     }
 
@@ -131,7 +166,7 @@ impl Node {
     /// This node under another key, for putting a map together with `with`.
     #[must_use]
     pub fn keyed(&self, key: &str) -> Self {
-        Self { step: PathStep::Key(key.into()), ..self.clone() }
+        Self { key: Some(key.into()), ..self.clone() }
     }
 
     /// A map of the entries with these keys, and this node without them. What is not a map gives null and itself.
@@ -177,27 +212,22 @@ impl Node {
 
     /// A JSON pointer to this node.
     pub fn path(&self) -> String {
-        let (mut steps, mut trail) = (vec![&self.step], &*self.parent);
-        while let Trail::Within(parent, step) = trail {
-            steps.push(step);
-            trail = parent;
+        let (mut steps, mut step) = (Vec::new(), (&self.key, self.place.index));
+        for trail in self.trails() {
+            let Trail::Within(_, key, index) = trail else { continue };
+            steps.push(std::mem::replace(&mut step, (key, *index)));
         }
-        let spell = |step: &&PathStep| match step {
-            PathStep::Root => String::new(),
-            PathStep::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
-            PathStep::Index(index) => format!("/{index}"),
+        // The root is in no list, so it counts only if it has been given a key.
+        steps.extend(step.0.is_some().then_some(step));
+        let spell = |(key, index): (&Option<Name>, u32)| match key {
+            Some(key) => format!("/{}", clipped(key, LONGEST_KEY).replace('~', "~0").replace('/', "~1")),
+            None => format!("/{index}"),
         };
-        steps.iter().rev().map(spell).collect()
+        steps.into_iter().rev().map(spell).collect()
     }
 
     pub fn file(&self) -> Option<&str> {
-        let mut trail = &*self.parent;
-        loop {
-            match trail {
-                Trail::File(file, _) => return file.as_deref(),
-                Trail::Within(parent, _) => trail = parent,
-            }
-        }
+        self.document().name.as_deref()
     }
 
     /// Where it stands, for a message about another node: `town.yaml:12`, `line 12` or a JSON pointer.
@@ -221,7 +251,7 @@ impl Node {
         let mut diagnostic = Diagnostic::at(code, message, if at_key { self.place.key } else { self.place.value });
         diagnostic.length = match self.spelling() {
             _ if at_key => Some(width(self.key_text())),
-            text => text.and_then(|text| self.place.length(text)),
+            text => text.and_then(|text| self.length(text)),
         };
         Diagnostic { path: self.path(), file: self.file().map(str::to_owned), ..*diagnostic }
     }

@@ -2,26 +2,28 @@
 
 use std::ops::Range;
 
-use crate::base::Name;
+use super::Node;
 
 /// Both from 1, the column in characters. Line 0 means no place.
 pub(super) type LineColumn = (u32, u32);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Place {
     pub(super) value: LineColumn,
     pub(super) key: LineColumn,
+    /// In its list.
+    pub(super) index: u32,
     pub(super) style: Style,
 }
 
 /// How a value is written.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Style {
     #[default]
     Plain,
     Quoted,
-    /// Escaped or spread over lines; this is its source.
-    Spread(Name),
+    /// Escaped or spread over lines. Its trail has its source.
+    Spread,
     /// Put together by a reader, so that its text is nowhere in the source.
     Made,
     /// A spreadsheet's cell or row.
@@ -37,13 +39,13 @@ pub(super) fn width(text: &str) -> u32 {
     text.chars().count() as u32
 }
 
-impl Place {
+impl Node {
     /// How many characters of its first line the scalar `text` takes.
     pub(super) fn length(&self, text: &str) -> Option<u32> {
-        match &self.style {
+        match self.place.style {
             Style::Plain | Style::Sheet => text.lines().next().map(width),
             Style::Quoted => Some(width(text) + 2),
-            Style::Spread(source) => source.lines().next().map(|line| width(line.trim_end())),
+            Style::Spread => self.spread_source().lines().next().map(|line| width(line.trim_end())),
             Style::Made => None,
         }
     }
@@ -51,15 +53,16 @@ impl Place {
     /// The start and length in the source of some `bytes` of the scalar `text`.
     pub(super) fn locate(&self, text: &str, bytes: Range<usize>) -> Option<(LineColumn, u32)> {
         let (before, inside) = (text.get(..bytes.start)?, text.get(bytes.clone())?);
-        let (start, inside) = match &self.style {
-            _ if self.value.0 == 0 => return None,
+        let (at, source) = (self.place.value, self.spread_source());
+        let (start, inside) = match self.place.style {
+            _ if at.0 == 0 => return None,
             Style::Made => return None,
-            Style::Plain | Style::Sheet => (after(self.value, before), inside),
-            Style::Quoted => (after((self.value.0, self.value.1 + 1), before), inside),
-            Style::Spread(source) => {
+            Style::Plain | Style::Sheet => (after(at, before), inside),
+            Style::Quoted => (after((at.0, at.1 + 1), before), inside),
+            Style::Spread => {
                 let (from, to) = (align(source, before)?, align(source, &text[..bytes.end])?);
                 let inside = source[from..to].trim_start();
-                (after(self.value, &source[..to - inside.len()]), inside)
+                (after(at, &source[..to - inside.len()]), inside)
             }
         };
         Some((start, inside.lines().next().map_or(1, width).max(1)))

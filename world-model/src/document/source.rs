@@ -1,6 +1,5 @@
 //! The text in which a value was written, comments included.
 
-use super::node::Trail;
 use super::place::Style;
 use super::{Format, Node, parse};
 
@@ -8,7 +7,7 @@ use super::{Format, Node, parse};
 #[derive(Debug)]
 pub(super) struct Source {
     text: String,
-    line_starts: Vec<usize>,
+    line_starts: Vec<u32>,
 }
 
 fn indent(line: &str) -> usize {
@@ -25,13 +24,13 @@ fn is_content(line: &str) -> bool {
 
 impl Source {
     pub(super) fn new(text: &str) -> Self {
-        let later = text.match_indices('\n').map(|(at, _)| at + 1);
+        let later = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         Self { text: text.into(), line_starts: [0].into_iter().chain(later).collect() }
     }
 
     /// The text before a place, and from it on.
     fn split(&self, (line, column): (u32, u32)) -> Option<(&str, &str)> {
-        let start = *self.line_starts.get((line as usize).checked_sub(1)?)?;
+        let start = *self.line_starts.get((line as usize).checked_sub(1)?)? as usize;
         let (offset, _) = self.text[start..].char_indices().nth((column as usize).checked_sub(1)?)?;
         Some(self.text.split_at(start + offset))
     }
@@ -75,14 +74,8 @@ impl Source {
 impl Node {
     /// A YAML document that says what this node says, in its author's own text. None if it was not read from YAML.
     pub fn source_text(&self) -> Option<String> {
-        let mut trail = &*self.parent;
-        let source = loop {
-            match trail {
-                Trail::File(_, source) => break source.as_ref().filter(|_| self.place.style != Style::Made)?,
-                Trail::Within(parent, _) => trail = parent,
-            }
-        };
-        if matches!(*self.parent, Trail::File(..)) {
+        let source = self.document().source.as_ref().filter(|_| self.place.style != Style::Made)?;
+        if self.is_root() {
             return Some(source.text.clone());
         }
         let json = self.to_json();

@@ -20,6 +20,7 @@ fn values(node: &Node) -> Json {
         Content::Map(entries) => {
             Json::Object(entries.iter().map(|entry| (entry.key().to_string(), values(entry))).collect())
         }
+        Content::Row(_) => values(&node.unpacked()),
         _ => node.to_json(),
     }
 }
@@ -52,7 +53,7 @@ fn every_encoding_and_line_ending_gives_the_same_document() {
             {
                 let document = parse(&bytes, format, None).unwrap();
                 assert_eq!(document.to_json(), json!({"entities": [{"id": "Žofie"}]}));
-                assert_eq!(document.get("entities").unwrap().items()[0].get("id").unwrap().place.value.0, 2);
+                assert_eq!(document.get("entities").unwrap().items()[0].unpacked().get("id").unwrap().place.value.0, 2);
             }
         }
     }
@@ -161,6 +162,34 @@ fn nesting_and_aliases_are_bounded() {
 }
 
 #[test]
+fn a_document_may_take_only_so_much_memory_for_its_size() {
+    assert_eq!(size_of::<Node>(), 64);
+    let many = |start: &str, item: &str, end: &str| format!("{start}{}{end}", item.repeat(800_000));
+    for (format, text) in [
+        (Format::Json, many("[", "0,", "0]")),
+        (Format::Json, many("[", "[[]],", "0]")),
+        (Format::Yaml, many("a: [", "0,", "0]")),
+        (Format::Yaml, many("{a: [", "1234567,", "0]}")),
+        (Format::Csv, many("id\n", "a\nb\n", "")),
+    ] {
+        assert_eq!(parse(text.as_bytes(), format, None).err().unwrap().code, "too_dense", "{}", &text[..20]);
+    }
+    assert!(parse(many("[", r#"{"id":"n1234"},"#, "0]").as_bytes(), Format::Yaml, None).is_ok());
+}
+
+#[test]
+fn a_flood_of_diagnostics_is_cut_short_and_says_so() {
+    let document = node(&format!("{{\"{}\": [{}0]}}", "k".repeat(100_000), "0,".repeat(2999)), Format::Json);
+    let (mut diags, list) = (Diagnostics::default(), &document.entries(&mut Diagnostics::default())[0]);
+    list.items().iter().for_each(|item| _ = diags.warning(item, "odd", "x".repeat(10_000)));
+    diags.error(list, "wrong", "the only error");
+    let listed = diags.into_vec();
+    assert_eq!((listed.len(), &*listed[0].code), (Diagnostics::MOST, "wrong"));
+    assert_eq!(listed[999].message, "2002 more are not listed, such as one here");
+    assert!(json!(listed).to_string().len() < 3 << 20);
+}
+
+#[test]
 fn a_word_is_found_however_its_scalar_is_written() {
     let cases = [
         (Format::Yaml, "é: [x, f(\"é\", coim)]"),
@@ -206,7 +235,8 @@ fn spreadsheets_give_the_same_entities() {
 fn a_mark_that_may_be_decimal_or_thousands_is_settled_by_the_table_or_refused() {
     let coin = |table: &str| {
         let (document, mut diags) = (node(table, Format::Csv), Diagnostics::default());
-        let cell = document.get("entities").unwrap().items()[0].get("attrs").unwrap().get("coin").unwrap();
+        let row = document.get("entities").unwrap().items()[0].unpacked();
+        let cell = row.get("attrs").unwrap().get("coin").unwrap();
         cell.number(&mut diags).ok_or_else(|| diags.into_vec().remove(0).to_string())
     };
     assert_eq!(coin("id,coin\na,1.234"), Ok(1.234));

@@ -35,8 +35,8 @@ pub(super) struct GivenPopulation {
     links: BTreeMap<u64, GivenLink>,
 }
 
-fn id_of(node: &Node) -> Option<&Name> {
-    node.get("id")?.spelling()
+fn id_of(node: &Node) -> Option<Name> {
+    node.unpacked().get("id")?.spelling().cloned()
 }
 
 impl GivenPopulation {
@@ -45,7 +45,7 @@ impl GivenPopulation {
     }
 
     pub(super) fn count_among(&self, nodes: &[&Node]) -> usize {
-        nodes.iter().filter(|node| id_of(node).is_some_and(|id| self.entities.contains_key(id))).count()
+        nodes.iter().filter(|node| id_of(node).is_some_and(|id| self.entities.contains_key(&id))).count()
     }
 }
 
@@ -145,7 +145,7 @@ impl Merger<'_> {
         // What has not changed is not read, since a request may have deleted what it names.
         let (mut changed, mut digests) = (Vec::new(), BTreeMap::new());
         for node in nodes {
-            let (id, digest) = (id_of(node).cloned().unwrap_or_default(), digest(node));
+            let (id, digest) = (id_of(node).unwrap_or_default(), digest(node));
             match given.get(&id).filter(|(was, _)| *was == digest && counts.get(&id) == Some(&1)) {
                 Some(same) => _ = self.given.entities.insert(id, same.clone()),
                 None => {

@@ -36,6 +36,12 @@ pub(in crate::document) fn is_ambiguous(text: &str) -> bool {
 
 /// The number, if `mark` is the decimal mark and any other marks stand between thousands.
 fn read(cell: &str, mark: char) -> Option<f64> {
+    if cell.len() > 1000 || !cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.,".contains(c)) {
+        return None;
+    }
+    if cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-' || (byte == b'.' && mark == '.')) {
+        return cell.parse().ok().filter(|number: &f64| number.is_finite());
+    }
     let (cell, percent) = cell.strip_suffix('%').map_or((cell, false), |rest| (rest.trim_end(), true));
     let (sign, cell) =
         cell.strip_prefix(['-', '−']).map_or(("", cell.strip_prefix('+').unwrap_or(cell)), |rest| ("-", rest));

@@ -2,15 +2,19 @@
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
+use crate::document::builder::Builder;
 use crate::document::place::{LineColumn, after};
-use crate::document::{Diagnostic, Parsed};
+use crate::document::{Diagnostic, Node, Parsed};
 
 /// How far down the header may be.
 const MOST_TITLE_ROWS: usize = 50;
 
-#[derive(Clone)]
-pub(super) struct CsvCell {
-    pub(super) text: String,
+/// As many as spreadsheets have.
+const MOST_COLUMNS: usize = 16_384;
+
+#[derive(Clone, Copy)]
+pub(super) struct CsvCell<T = String> {
+    pub(super) text: T,
     pub(super) at: LineColumn,
 }
 
@@ -19,7 +23,12 @@ pub(super) struct CsvTable {
     pub(super) section: &'static str,
     pub(super) separator: u8,
     pub(super) header: Vec<CsvCell>,
-    pub(super) rows: Vec<Vec<CsvCell>>,
+    /// The text of all cells below the header, run together.
+    text: String,
+    /// Where each cell's text ends, and its place.
+    cells: Vec<(u32, LineColumn)>,
+    /// Where each row's cells end.
+    rows: Vec<u32>,
 }
 
 /// A column's name without its case, spaces and hyphens.
@@ -37,30 +46,63 @@ fn section(header: &[CsvCell]) -> Option<&'static str> {
 }
 
 impl CsvTable {
-    pub(super) fn read(text: &str) -> Parsed<Self> {
+    pub(super) fn read(text: &str, builder: &mut Builder) -> Parsed<Self> {
         let headers = b",;\t|".iter().filter_map(|&separator| {
             let mut rows = CsvRows::new(text, separator);
             let header = rows.by_ref().take(MOST_TITLE_ROWS).flatten().find(|row| section(row).is_some())?;
             Some((header, separator, rows))
         });
         let widest = headers.min_by_key(|(header, ..)| (header[0].at.0, std::cmp::Reverse(header.len())));
-        let Some((header, separator, rows)) = widest else {
+        let Some((header, separator, mut rows)) = widest else {
             let hint = "a table of entities has a column `id`; one of links has `from`, `type` and `to`";
             return Err(Diagnostic::refusal("csv_header", "no row of this table is its header", (1, 1), hint));
         };
-        let mut rows = rows.collect::<Parsed<Vec<_>>>()?;
-        // Pasting two exports together repeats the header.
-        let repeats_header =
-            |row: &[CsvCell]| row.iter().map(|cell| &cell.text).eq(header.iter().map(|cell| &cell.text));
-        rows.retain(|row| !row[0].text.starts_with("# ") && !repeats_header(row));
+        let (section, (packed, cells, ends)) = (section(&header).unwrap_or_default(), Default::default());
+        let mut table = Self { section, separator, header, text: packed, cells, rows: ends };
+        while let Some(row) = rows.next().transpose()? {
+            // Pasting two exports together repeats the header.
+            let repeats_header = row.iter().map(|cell| &cell.text).eq(table.header.iter().map(|cell| &cell.text));
+            if !row[0].text.starts_with("# ") && !repeats_header {
+                builder.size += table.push(&row) + size_of::<Node>();
+                builder.check_size(text.len() - rows.rest.len(), row[0].at)?;
+            }
+        }
         let is_total =
-            |cell: &&CsvCell| ["total", "totals", "grandtotal"].contains(&folded(&cell.text).trim_end_matches(':'));
-        if let Some(total) = rows.last().and_then(|row| row.iter().find(|cell| !cell.text.is_empty())).filter(is_total)
-        {
+            |cell: &CsvCell<&str>| ["total", "totals", "grandtotal"].contains(&folded(cell.text).trim_end_matches(':'));
+        let last = table.len().checked_sub(1).and_then(|last| table.row(last).find(|cell| !cell.text.is_empty()));
+        if let Some(total) = last.filter(is_total) {
             let hint = "remove the row; if this is an id, move the row up";
             return Err(Diagnostic::refusal("csv_row", "the last row looks like a row of totals", total.at, hint));
         }
-        Ok(Self { section: section(&header).unwrap_or_default(), separator, header, rows })
+        Ok(table)
+    }
+
+    /// Gives the bytes that the row takes.
+    fn push(&mut self, row: &[CsvCell]) -> usize {
+        let first = self.cells.len();
+        for cell in row {
+            self.text.push_str(&cell.text);
+            self.cells.push((self.text.len() as u32, cell.at));
+        }
+        self.rows.push(self.cells.len() as u32);
+        size_of_val(&self.cells[first..])
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Its cells, of which there is at least one.
+    pub(super) fn row(&self, row: usize) -> impl Iterator<Item = CsvCell<&str>> {
+        let first = row.checked_sub(1).map_or(0, |before| self.rows[before]);
+        (first as usize..self.rows[row] as usize).map(|cell| {
+            let (start, (end, at)) = (cell.checked_sub(1).map_or(0, |before| self.cells[before].0), self.cells[cell]);
+            CsvCell { text: &self.text[start as usize..end as usize], at }
+        })
+    }
+
+    pub(super) fn start_of(&self, row: usize) -> LineColumn {
+        self.row(row).next().map_or((0, 0), |cell| cell.at)
     }
 }
 
@@ -123,6 +165,15 @@ impl Iterator for CsvRows<'_> {
                 Ok(read) => read,
                 Err(error) => return Some(Err(error)),
             };
+            if row.len() == MOST_COLUMNS {
+                let message = format!("this row has over {MOST_COLUMNS} cells");
+                return Some(Err(Diagnostic::refusal(
+                    "csv_row",
+                    message,
+                    cell.at,
+                    "put each entity or link on its own line",
+                )));
+            }
             row.push(cell);
             if ends_row && row.iter().any(|cell| !cell.text.is_empty()) {
                 return Some(Ok(row));

@@ -15,13 +15,21 @@ fn shielded(stand_in: char) -> Option<char> {
     SHIELDED.get(u32::from(stand_in).checked_sub(FIRST_STAND_IN)? as usize).map(|&byte| byte.into())
 }
 
-/// The text with its expressions shielded, if any needs it.
-pub(super) fn raise(text: &str) -> Option<String> {
+/// The text with its expressions shielded, if any needs it. And the most tokens that the parser will hold back at once.
+pub(super) fn raise(text: &str) -> (Option<String>, usize) {
     let fuel = READINGS * (text.len() + 1000);
-    let mut scanner = Scanner { text: text.as_bytes(), at: 0, line_start: 0, flow: 0, fuel, swaps: Vec::new() };
+    let mut scanner = Scanner {
+        text: text.as_bytes(),
+        at: 0,
+        line_start: 0,
+        flow: 0,
+        fuel,
+        swaps: Vec::new(),
+        held: HeldBack::default(),
+    };
     scanner.scan();
     if scanner.swaps.is_empty() || text.chars().any(|c| shielded(c).is_some()) {
-        return None;
+        return (None, scanner.held.most);
     }
     let mut swaps = scanner.swaps.into_iter().peekable();
     let swap = |(at, c): (usize, char)| match swaps.next_if_eq(&at) {
@@ -31,7 +39,7 @@ pub(super) fn raise(text: &str) -> Option<String> {
             index.and_then(|index| char::from_u32(FIRST_STAND_IN + index as u32)).unwrap_or(' ')
         }
     };
-    Some(text.char_indices().map(swap).collect())
+    (Some(text.char_indices().map(swap).collect()), scanner.held.most)
 }
 
 pub(super) fn lower(text: &str) -> String {
@@ -49,6 +57,30 @@ struct Scanner<'a> {
     fuel: usize,
     /// In order, the offsets of characters to shield, and of odd spaces to make plain.
     swaps: Vec<usize>,
+    held: HeldBack,
+}
+
+/// The parser holds back the tokens of a flow list or map until its end, if a `:` there would make it a key.
+#[derive(Default)]
+struct HeldBack {
+    /// The depth of the outermost such list or map.
+    depth: Option<usize>,
+    tokens: usize,
+    most: usize,
+}
+
+impl HeldBack {
+    /// Notes the first byte of a token at this depth. `keyed` says whether its line has had a key.
+    fn note(&mut self, byte: u8, depth: usize, keyed: bool) {
+        if self.depth.is_some_and(|held| depth <= held) {
+            self.depth = None;
+        }
+        if self.depth.is_none() && matches!(byte, b'[' | b'{') && (depth > 0 || !keyed) {
+            (self.depth, self.tokens) = (Some(depth), 0);
+        }
+        self.tokens += usize::from(self.depth.is_some() && !byte.is_ascii_whitespace());
+        self.most = self.most.max(self.tokens);
+    }
 }
 
 impl Scanner<'_> {
@@ -80,6 +112,7 @@ impl Scanner<'_> {
         while self.at < self.text.len() {
             let (at, byte) = (self.at, self.byte(self.at));
             self.at += 1;
+            self.held.note(byte, self.flow, keyed);
             match byte {
                 b'\n' => (self.line_start, begun, keyed) = (self.at, false, false),
                 b' ' => {}

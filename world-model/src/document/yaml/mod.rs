@@ -16,6 +16,8 @@ use crate::base::Name;
 
 /// The most that a document's aliases may repeat, in bytes of nodes and text.
 const MAX_ALIASED: usize = 32 << 20;
+/// What the parser takes for a token that it holds back, in bytes.
+const TOKEN_SIZE: usize = 160;
 
 struct YamlReader<'a> {
     /// What the parser reads.
@@ -31,9 +33,19 @@ struct YamlReader<'a> {
     allowance: usize,
 }
 
-pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
+pub(super) fn parse(text: &str, mut builder: Builder) -> Parsed<Node> {
+    // JSON is YAML too, and the parser would hold back all of it.
+    if text.len() > 1 << 16 && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
+        return super::json::parse(text, builder);
+    }
     let tabs = &tabs::Expanded::new(text);
-    let shielded = escape_expressions::raise(&tabs.text);
+    let (shielded, held_back) = escape_expressions::raise(&tabs.text);
+    builder.size += held_back * TOKEN_SIZE;
+    builder.check_size(text.len(), (1, 1)).map_err(|mut refusal| {
+        refusal.hint("write long lists with `- ` and without brackets around them");
+        refusal
+    })?;
+    builder.size = 0;
     let source = shielded.as_deref().unwrap_or(&tabs.text);
     let (anchors, shielded, allowance) = (FxHashMap::default(), shielded.is_some(), MAX_ALIASED);
     let mut reader =
@@ -44,11 +56,12 @@ pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
             errors::explain(error.info(), text, reader.place(error.marker()), opened)
         })?;
         reader.event(event, &span)?;
+        reader.builder.check_size(span.end.index(), reader.place(&span.start))?;
     }
     Ok(reader.builder.finish())
 }
 
-impl YamlReader<'_> {
+impl<'a> YamlReader<'a> {
     fn place(&self, marker: &Marker) -> LineColumn {
         self.tabs.original((marker.line() as u32, marker.col() as u32 + 1))
     }
@@ -69,14 +82,19 @@ impl YamlReader<'_> {
             }
             Event::Scalar(text, style, ..) if self.builder.wants_key() => {
                 let key = self.name(&text);
-                self.builder.key(&key, (at.0, at.1 + u32::from(style != ScalarStyle::Plain)));
+                self.builder.named_key(key, (at.0, at.1 + u32::from(style != ScalarStyle::Plain)));
                 return Ok(());
             }
             Event::Scalar(text, style, anchor, tag) => {
                 let name = self.name(&text);
                 let is_text = style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
-                let style = self.style(&text, style, span);
-                (anchor, self.builder.scalar(if is_text { Content::Text(name) } else { plain(name) }, at, style))
+                let content = if is_text { Content::Text(name) } else { plain(name) };
+                match self.style(&text, style, span) {
+                    (Style::Spread, source) => {
+                        (anchor, self.builder.spread(content, at, &escape_expressions::lower(source)))
+                    }
+                    (style, _) => (anchor, self.builder.scalar(content, at, style)),
+                }
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 self.open.push((anchor, span.start));
@@ -88,30 +106,37 @@ impl YamlReader<'_> {
             }
             Event::Alias(anchor) => {
                 let inside = || refuse("this alias is inside its own anchor", "nothing can contain itself");
-                return self.builder.copy(self.anchors.get(&anchor).ok_or_else(inside)?, &mut self.allowance);
+                let node = self.anchors.get(&anchor).ok_or_else(inside)?;
+                return self.builder.repeat(node, &mut self.allowance);
             }
             _ => return Ok(()),
         };
         if anchor != 0 {
             self.anchors.insert(anchor, node.clone());
+            self.builder.size += 2 * size_of::<Node>();
         }
         Ok(())
     }
 
     fn name(&mut self, text: &str) -> Name {
-        if self.shielded && !text.is_ascii() { escape_expressions::lower(text).into() } else { self.builder.name(text) }
+        if self.shielded && !text.is_ascii() {
+            self.builder.name(&escape_expressions::lower(text))
+        } else {
+            self.builder.name(text)
+        }
     }
 
-    fn style(&mut self, text: &str, style: ScalarStyle, span: &Span) -> Style {
+    fn style(&mut self, text: &str, style: ScalarStyle, span: &Span) -> (Style, &'a str) {
         let (start, end) = (self.offset(span.start.index()), self.offset(span.end.index()));
         let source = self.source.get(start..end).unwrap_or_default();
         let quoted = source.get(1..).and_then(|rest| rest.strip_prefix(text));
-        match style {
+        let style = match style {
             ScalarStyle::Plain if source == text => Style::Plain,
             ScalarStyle::SingleQuoted if quoted.is_some_and(|rest| rest.starts_with('\'')) => Style::Quoted,
             ScalarStyle::DoubleQuoted if quoted.is_some_and(|rest| rest.starts_with('"')) => Style::Quoted,
-            _ => Style::Spread(escape_expressions::lower(source).into()),
-        }
+            _ => Style::Spread,
+        };
+        (style, source)
     }
 
     fn offset(&mut self, index: usize) -> usize {
@@ -137,7 +162,7 @@ impl YamlReader<'_> {
             };
             for entry in entries.iter().filter(|entry| keys.insert(entry.key())) {
                 self.builder.key(entry.key_text(), entry.place.key);
-                self.builder.copy(entry, &mut self.allowance)?;
+                self.builder.repeat(entry, &mut self.allowance)?;
             }
         }
         Ok(())
