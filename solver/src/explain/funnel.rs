@@ -9,7 +9,7 @@ use super::WhereCondition;
 use crate::budget::Budget;
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
-use crate::{Problem, engine};
+use crate::{Problem, engine, join};
 
 /// One role's candidates, narrowed step by step. A count is null where the budget ran out.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -85,9 +85,11 @@ fn castable(
             *seats = Default::default();
         }
     }
-    let (mut seen, mut known) = (FxHashSet::default(), true);
+    // The join settles all at once if it can. Otherwise each one that it has not found takes a search.
+    let (found, settled) = join::members(&part, role, budget).map_or_else(|some| (some, false), |all| (all, true));
+    let (mut seen, mut known) = (FxHashSet::from_iter(found), true);
     candidates.retain(|&candidate| {
-        if known && !seen.contains(&candidate) {
+        if !settled && known && !seen.contains(&candidate) {
             match engine::find(&part.clone().pin(role, candidate).seed(candidate.index() as u64), budget) {
                 FindResult::Found(cast) => seen.extend(cast.members[role].iter().copied()),
                 FindResult::Impossible => {}

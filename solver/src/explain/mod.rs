@@ -4,6 +4,7 @@ mod blockers;
 mod conflict;
 mod edits;
 mod funnel;
+mod levers;
 mod nearest_miss;
 mod repair_candidates;
 mod repairs;

@@ -5,9 +5,10 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::{Cause, Change, EntityId, Rng, World};
+use world_model::{Cause, Change, EntityId, Kind, Rng, World};
 
 use super::edits::{EditTarget, RepairEdit};
+use super::levers::{ConditionLevers, Levers};
 use super::nearest_miss::{attempt, attempt_within, without};
 use super::{EXTRA, NoCastReason, blockers, repair_candidates};
 use crate::budget::Budget;
@@ -75,6 +76,9 @@ struct RepairSearch<'a> {
     repairs: Vec<FoundRepair>,
     /// The changes after which the world was searched in vain.
     searched: FxHashSet<String>,
+    levers: ConditionLevers,
+    /// The last order of outsiders that was drawn, with the seed and the kinds that it is for.
+    outsiders: (u64, Vec<Kind>, Vec<EntityId>),
 }
 
 /// Those whose casts are available now are looked for first, and those that would not be blocked come first.
@@ -86,7 +90,8 @@ pub(super) fn find(
     budget: &Budget,
 ) -> Vec<Repair> {
     let search = |problem: &Problem, budget: &Budget| {
-        let mut search = RepairSearch { problem, budget, repairs: Vec::new(), searched: FxHashSet::default() };
+        let (levers, (repairs, searched, outsiders)) = (ConditionLevers::new(problem), Default::default());
+        let mut search = RepairSearch { problem, budget, repairs, searched, levers, outsiders };
         search.search(conflict, nearest);
         search.repairs
     };
@@ -147,13 +152,10 @@ impl RepairSearch<'_> {
         short.seats[role].pins.retain(|pin| Some(*pin) != unfit);
         let any_at_all = || (!spec.tags.is_empty()).then(|| attempt(&short.only(&[]), self.budget)).flatten();
         let Some(cast) = attempt(&short, self.budget).or_else(any_at_all) else { return false };
-        let everyone = spec.kinds.iter().flat_map(|&kind| problem.world.of_kind(kind).iter());
-        let mut outsiders: Vec<EntityId> = unfit.map_or_else(|| everyone.collect(), |pin| vec![pin]);
-        self.budget.spend(outsiders.len() as u64 / 4);
-        Rng::new(problem.seed).shuffle(&mut outsiders);
-        for outsider in
-            outsiders.into_iter().filter(|outsider| cast.entities().all(|member| member != *outsider)).take(OUTSIDERS)
-        {
+        let outsiders = unfit.map_or_else(|| self.shuffled(problem.seed, &spec.kinds), |_| &[]).iter().copied();
+        let is_outside = |outsider: &EntityId| cast.entities().all(|member| member != *outsider);
+        let outsiders: Vec<_> = outsiders.chain(unfit).filter(is_outside).take(OUTSIDERS).collect();
+        for outsider in outsiders {
             let mut members = cast.members.clone();
             members[role].push(outsider);
             if self.is_done() || self.repair(&Cast::of(members)) {
@@ -163,6 +165,18 @@ impl RepairSearch<'_> {
         true
     }
 
+    /// All entities of these kinds.
+    fn shuffled(&mut self, seed: u64, kinds: &[Kind]) -> &[EntityId] {
+        if (self.outsiders.0, &self.outsiders.1[..]) != (seed, kinds) {
+            let mut everyone = Vec::new();
+            kinds.iter().for_each(|&kind| everyone.extend(self.problem.world.of_kind(kind).iter()));
+            self.budget.spend(everyone.len() as u64 / 4);
+            Rng::new(seed).shuffle(&mut everyone);
+            self.outsiders = (seed, kinds.into(), everyone);
+        }
+        &self.outsiders.2
+    }
+
     /// Looks for one new change that makes this cast valid, and returns whether it found one.
     fn repair(&mut self, cast: &Cast) -> bool {
         let problem = self.problem;
@@ -170,7 +184,14 @@ impl RepairSearch<'_> {
         if self.is_done() || !allowed || problem.cooling(cast).next().is_some() {
             return false;
         }
+        // In a small world, a change that does not suit this cast is tried for others too.
+        let is_small = problem.world.numbered() <= SMALL_WORLD;
+        let levers = if is_small { Levers::ALL } else { self.levers.of_failures(problem, cast, self.budget) };
+        if levers == Levers::NONE {
+            return false;
+        }
         let mut edits = repair_candidates::for_cast(problem, cast, self.budget);
+        edits.retain(|edit| levers.include(problem.world, &edit.target));
         edits.retain(|edit| {
             self.repairs.iter().all(|(repair, target, _)| *target != edit.target && repair.changes[0] != edit.change)
         });

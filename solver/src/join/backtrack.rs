@@ -221,6 +221,10 @@ impl CastJoin<'_> {
         if let Some(unfit) = (0..slots.len()).find(|slot| !self.passes_last_tests(*slot)) {
             return Continue(1 << unfit);
         }
+        if let JoinGoal::Members(slot) = self.goal {
+            self.found.push(self.members[slot]);
+            return Continue(1 << slot);
+        }
         for (index, cooldown) in rules.cooldowns().iter().enumerate().filter(|(_, cooldown)| !cooldown.each) {
             let counted = || (0..slots.len()).filter(|slot| cooldown.roles.contains(&slots[*slot].role));
             if self.problem.is_cooling(index, counted().map(|slot| self.members[slot])) {

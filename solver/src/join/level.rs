@@ -45,6 +45,12 @@ pub(super) struct Level<'a> {
     pub later: Slots,
 }
 
+impl Level<'_> {
+    pub fn walks_everyone(&self) -> bool {
+        self.lookup.is_none()
+    }
+}
+
 pub(super) type JoinOrder<'a> = Vec<Level<'a>>;
 
 impl<'a> CastJoin<'a> {

@@ -6,6 +6,7 @@
 
 mod backtrack;
 mod level;
+mod members;
 mod score_bounds;
 
 mod slot_candidates;
@@ -13,6 +14,7 @@ mod slot_order;
 
 use std::ops::ControlFlow;
 
+pub(crate) use members::members;
 use world_model::{EntityId, Rng};
 
 use crate::budget::Budget;
@@ -34,6 +36,8 @@ pub(crate) enum JoinGoal {
     Best,
     /// So many at most, each once.
     List(usize),
+    /// One for each entity that can have this slot.
+    Members(usize),
 }
 
 /// An error if this is no problem for the join, or if it gave up short of its goal. That has what was found so far.
@@ -59,12 +63,22 @@ pub(crate) struct CastJoin<'a> {
     members: [EntityId; MOST_SLOTS],
     bounds: score_bounds::ScoreBounds<'a>,
     casts: Vec<Cast>,
+    /// For `Members`.
+    found: Vec<EntityId>,
 }
 
 impl<'a> CastJoin<'a> {
     /// `None` if this is no problem for it.
     pub fn new(problem: &'a Problem<'a>, goal: JoinGoal, budget: &'a Budget) -> Option<Self> {
-        let slot_plan = problem.pattern.slot_plan().filter(|_| can_join(problem, goal))?;
+        Self::with_plan(problem, problem.pattern.slot_plan().filter(|_| can_join(problem, goal))?, goal, budget)
+    }
+
+    fn with_plan(
+        problem: &'a Problem<'a>,
+        slot_plan: &'a SlotPlan,
+        goal: JoinGoal,
+        budget: &'a Budget,
+    ) -> Option<Self> {
         let first_slot = |role| slot_plan.slots.iter().position(|slot| slot.role == role);
         let focus = match problem.focus {
             Some((role, range)) => Some((first_slot(role)?, range)),
@@ -95,12 +109,13 @@ impl<'a> CastJoin<'a> {
             members: [EntityId::NOBODY; MOST_SLOTS],
             bounds: Default::default(),
             casts: Vec::new(),
+            found: Vec::new(),
         })
     }
 
     fn run(&mut self) -> Result<Solution, Solution> {
         let may_hold = !self.problem.is_contradictory() && self.reader.constants_hold();
-        let levels = may_hold.then(|| self.choose_order()).flatten();
+        let levels = may_hold.then(|| self.choose_order(self.focus.map(|(slot, _)| slot))).flatten();
         let flow = levels.as_ref().map_or(ControlFlow::Continue(0), |levels| self.descend(levels, 0, 0.0));
         // Once the budget is spent, tests are cut short and nothing that they say counts.
         let complete = flow.is_continue() && !self.budget.is_spent();
@@ -116,7 +131,7 @@ impl<'a> CastJoin<'a> {
         match self.goal {
             JoinGoal::Exists | JoinGoal::Any => !self.casts.is_empty(),
             JoinGoal::List(most) => self.casts.len() >= most,
-            JoinGoal::Best => false,
+            JoinGoal::Best | JoinGoal::Members(_) => false,
         }
     }
 

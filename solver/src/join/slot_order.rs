@@ -36,9 +36,9 @@ type PathOrder = SmallVec<[u16; 8]>;
 
 impl<'a> CastJoin<'a> {
     /// `None` if some slot has nobody.
-    pub(super) fn choose_order(&mut self) -> Option<JoinOrder<'a>> {
+    pub(super) fn choose_order(&mut self, first: Option<usize>) -> Option<JoinOrder<'a>> {
         let paths = self.paths()?;
-        let starts = self.focus.map_or(Slots::MAX, |(slot, _)| 1 << slot);
+        let starts = first.map_or(Slots::MAX, |slot| 1 << slot);
         let (order, mut filled) = (self.cheapest(&paths, starts)?, 0);
         let level = |path: &u16| {
             let path = &paths[usize::from(*path)];

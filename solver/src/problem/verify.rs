@@ -84,7 +84,7 @@ pub(crate) fn frame(problem: &Problem, cast: &Cast) -> Vec<Value> {
     frame
 }
 
-fn check(problem: &Problem, index: usize, frame: &mut [Value], budget: &Budget) -> Result<bool, Fault> {
+pub(crate) fn check(problem: &Problem, index: usize, frame: &mut [Value], budget: &Budget) -> Result<bool, Fault> {
     let condition = &problem.pattern.conditions()[index];
     let excused =
         condition.owner.filter(|_| problem.excuses_kept(index)).map_or(&[][..], |owner| &problem.seats[owner].kept);

@@ -57,7 +57,7 @@ fn it_lists_what_brute_force_does() {
 }
 
 /// Chains, stars and circles of up to six roles, where a wrong jump back or a wrong bound would lose casts.
-fn web(rng: &mut Rng) -> String {
+pub(super) fn web(rng: &mut Rng) -> String {
     let ties = ["linked(A, 'knows', B)", "linked(A, 'likes', B)", "dist(A, B) <= 1", "A == B.idol"];
     let more = ["A.coin > B.coin", "not linked(A, 'knows', B)", "dist(A, B) < 6", "A.job != B.job", ties[0]];
     let own =

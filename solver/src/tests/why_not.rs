@@ -4,6 +4,7 @@ use world_model::testing::{sound, yaml};
 use world_model::{Cause, Change, Diagnostics, Node, Rng, World};
 
 use super::{brute, clique, generate, graph, pattern, read, seeds};
+use crate::budget::Budget;
 use crate::explain::WhereCondition;
 use crate::{DEFAULT_BUDGET, Mode, Problem, Status, WhyNot, preview, solve};
 
@@ -222,5 +223,53 @@ fn roles_that_only_a_scan_can_pair_are_warned_of() {
     assert_eq!(found("a.drunk > b.drunk"), [("no_index".into(), "/roles/b".into())]);
     for indexed in ["dist(a, b) < 5", "b in links(a, 'rival')", "has_tag(a, 'old')", "b.job == 'monk'"] {
         assert_eq!(found(&format!("a.drunk > b.drunk, {indexed}")), [], "{indexed}");
+    }
+}
+
+#[test]
+fn a_funnel_counts_those_whom_a_search_can_pin() {
+    let mut ties = 0;
+    for seed in seeds(200) {
+        let rng = &mut Rng::new(seed);
+        let (world, spec) =
+            (generate::world(rng, 30), if seed % 2 == 0 { super::join::web(rng) } else { generate::spec(rng, 5) });
+        let pattern = pattern(&world, &spec);
+        for role in 0..pattern.roles().len() {
+            let names_it = |condition: &usize| pattern.conditions()[*condition].roles.contains(&role);
+            let conditions: Vec<_> = (0..pattern.conditions().len()).filter(names_it).collect();
+            let mut part = Problem::new(&pattern, &world).only(&conditions);
+            for (other, seats) in part.seats.iter_mut().enumerate() {
+                if conditions.iter().all(|&condition| !pattern.conditions()[condition].roles.contains(&other)) {
+                    *seats = Default::default();
+                }
+            }
+            let Ok(mut found) = crate::join::members(&part, role, &Budget::new(DEFAULT_BUDGET)) else { continue };
+            found.sort();
+            found.dedup();
+            let can_be_pinned =
+                |entity: &_| solve(&part.clone().pin(role, *entity), Mode::Any, DEFAULT_BUDGET).count > 0;
+            assert_eq!(
+                found,
+                Vec::from_iter(world.everyone().iter().filter(can_be_pinned)),
+                "seed {seed}, role {role}: {spec}"
+            );
+            ties += usize::from(!found.is_empty());
+        }
+    }
+    assert!(ties > 100, "{ties}");
+}
+
+#[test]
+fn a_large_world_is_repaired_by_each_sort_of_change() {
+    let crowd: String = (0..400).map(|n| format!("\n  - {{id: n{n}, kind: object}}")).collect();
+    let world = world_model::testing::world(&PUB.replace("\nlinks:", &format!("{crowd}\nlinks:")));
+    for (conditions, advice) in [
+        ("a.drunk > 0.95, a.drunk < 2", "'s drunk were"),
+        ("has_tag(a, 'old'), a.drunk > 0.5", "ada had the tag old"),
+        ("linked(a, 'rival', b), a.drunk + b.drunk == 0, dist(a, b) < 5", "were linked to"),
+        ("linked(a, 'rival', b), dist(a, b) < 5", "away from"),
+    ] {
+        let why = explained(&world, &format!("{{roles: {{a: {{}}, b: {{}}}}, where: [{conditions}]}}"));
+        assert!(why.repairs.iter().any(|repair| repair.message.contains(advice)), "{conditions}: {why:?}");
     }
 }
