@@ -3,6 +3,7 @@
 mod agenda;
 mod column;
 mod entity_set;
+pub mod job;
 mod marks;
 mod name;
 mod points;
