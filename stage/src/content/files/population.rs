@@ -35,8 +35,8 @@ pub(super) struct GivenPopulation {
     links: BTreeMap<u64, GivenLink>,
 }
 
-fn id_of(node: &Node) -> Option<&Name> {
-    node.get("id")?.spelling()
+fn id_of(node: &Node) -> Option<Name> {
+    node.unpacked().get("id")?.spelling().cloned()
 }
 
 impl GivenPopulation {
@@ -45,7 +45,7 @@ impl GivenPopulation {
     }
 
     pub(super) fn count_among(&self, nodes: &[&Node]) -> usize {
-        nodes.iter().filter(|node| id_of(node).is_some_and(|id| self.entities.contains_key(id))).count()
+        nodes.iter().filter(|node| id_of(node).is_some_and(|id| self.entities.contains_key(&id))).count()
     }
 }
 
@@ -145,7 +145,7 @@ impl Merger<'_> {
         // What has not changed is not read, since a request may have deleted what it names.
         let (mut changed, mut digests) = (Vec::new(), BTreeMap::new());
         for node in nodes {
-            let (id, digest) = (id_of(node).cloned().unwrap_or_default(), digest(node));
+            let (id, digest) = (id_of(node).unwrap_or_default(), digest(node));
             match given.get(&id).filter(|(was, _)| *was == digest && counts.get(&id) == Some(&1)) {
                 Some(same) => _ = self.given.entities.insert(id, same.clone()),
                 None => {
@@ -158,7 +158,7 @@ impl Merger<'_> {
         for (entity, spec) in &specs {
             let digest = digests.get(&spec.id).copied().unwrap_or_default();
             self.given.entities.insert(spec.id.clone(), (digest, pack_entity(spec)));
-            let last = given.get(&spec.id).and_then(|(_, last)| unpack_entity(&spec.id, last));
+            let last = given.get(&spec.id).and_then(|(_, last)| unpack_entity(&spec.id, last.get()));
             let existed = self.stage.world.exists(*entity);
             if let Some(last) = self.entity(*entity, last, spec) {
                 self.changed = true;
@@ -169,7 +169,7 @@ impl Merger<'_> {
         }
         beliefs.into_iter().for_each(|(entity, last, posted)| self.stage.world.post_beliefs(entity, &last, posted));
         for (id, (_, last)) in given.iter().filter(|_| self.base.deletes) {
-            if let Some(last) = unpack_entity(id, last).filter(|_| !self.given.entities.contains_key(id)) {
+            if let Some(last) = unpack_entity(id, last.get()).filter(|_| !self.given.entities.contains_key(id)) {
                 self.remove(&last);
             }
         }
