@@ -1,5 +1,6 @@
 //! What clients have been told. It is stored, so that a restart goes unnoticed, but it is not simulated state.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -46,7 +47,7 @@ pub(crate) struct ClientSync {
     /// NPCs whose assignments the next step's reply must give, if they are embodied then.
     pub(crate) untold: Single<EntitySet>,
     /// The latest revisions in runs: the first of each, and whose assignments changed in it. A restart forgets it.
-    recent: imbl::Vector<(u64, EntitySet)>,
+    recent: Arc<VecDeque<(u64, EntitySet)>>,
 }
 
 world_model::stored!(ClientSync: "log-told/" => head, "log-step/" => last_step, "log-untold/" => untold,);
@@ -73,15 +74,16 @@ impl ClientSync {
         }
         *self.untold = self.untold.union(&changed.intersection(world.embodied()));
         self.head.revision += 1;
-        self.recent.push_back((self.head.revision, changed));
-        if let Some(run) = self.recent.len().checked_sub(EXACT + 2)
-            && self.recent[run + 1].0 - self.recent[run].0 < 10
+        let recent = Arc::make_mut(&mut self.recent);
+        recent.push_back((self.head.revision, changed));
+        if let Some(run) = recent.len().checked_sub(EXACT + 2)
+            && recent[run + 1].0 - recent[run].0 < 10
+            && let Some((_, next)) = recent.remove(run + 1)
         {
-            let (_, next) = self.recent.remove(run + 1);
-            self.recent[run].1 = self.recent[run].1.union(&next);
+            recent[run].1 = recent[run].1.union(&next);
         }
-        if self.recent.get(1).is_some_and(|(first, _)| first + RECENT <= self.head.revision) {
-            self.recent.pop_front();
+        if recent.get(1).is_some_and(|(first, _)| first + RECENT <= self.head.revision) {
+            recent.pop_front();
         }
     }
 

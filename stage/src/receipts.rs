@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use world_model::base::mix;
-use world_model::{Cause, Damaged, Event, Name, Node, Records, Table, Value};
+use world_model::{Cause, Damaged, Event, Name, Node, OrdMap, Records, Table, Value};
 
 use crate::digest::digest;
 use crate::reading::read_fields;
@@ -63,7 +63,7 @@ struct Receipt {
 pub(crate) struct Receipts {
     /// The latest, numbered in the order of their writes.
     latest: Table<u64, Arc<Receipt>>,
-    by_key: imbl::OrdMap<Name, u64>,
+    by_key: OrdMap<Name, u64>,
     bytes: usize,
     /// Digests of the keys whose replies have been dropped, in sorted pages, the oldest first.
     spent: Table<u64, Arc<[u64]>>,

@@ -10,7 +10,7 @@ pub mod testing;
 pub mod world;
 
 pub use base::{Agenda, Column, Damaged, EntityId, EntitySet, Name, Pos, Records, Rng, Time, Type, Value};
-pub use base::{Rows, Single, Stored, Table};
+pub use base::{OrdMap, OrdSet, Rows, Single, Stored, Table};
 pub use document::{Diagnostic, Diagnostics, Fields, Node, Severity};
 pub use expr::{Actor, Eval, Expr, Fault, Formula, Op, Place, Scope, Statement};
 pub use schema::{AttrId, Definitions, LinkTypeId, Schema, Settings};

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use world_model::{EntityId, Eval, Event, Name, Rng, Time, Value, World};
+use world_model::{EntityId, Eval, Event, Name, OrdMap, Rng, Time, Value, World};
 
 use super::atom::Atom;
 use super::instance::Instance;
@@ -15,7 +15,7 @@ const TRIES: u32 = 20;
 pub(crate) struct PlannerMemory {
     /// The atoms whose count is not their `start`.
     #[serde(with = "pairs")]
-    counts: imbl::OrdMap<Instance, u8>,
+    counts: OrdMap<Instance, u8>,
     /// Rules that have failed, and until when they are planned without.
     pub(crate) set_aside: Vec<(Instance, Time)>,
     /// Rules that have failed since they last worked, and whether more than once. The latest failure is last.
@@ -43,11 +43,13 @@ impl PlannerMemory {
     /// Drops what it knows of those who are gone. With `as_nobody`, for a model that has lost one of its own
     /// arguments, their atoms become nobody's instead: what a witness has said stays said.
     pub(crate) fn forget(&mut self, gone: &impl Fn(EntityId) -> bool, as_nobody: bool) {
-        for (mut key, count) in self.counts.clone().into_iter().filter(|(key, _)| key.holds(gone)) {
-            self.counts.remove(&key);
+        for (key, count) in self.counts.clone().iter().filter(|(key, _)| key.holds(gone)) {
+            self.counts.remove(key);
             if as_nobody {
+                let mut key = key.clone();
                 key.forget(gone);
-                self.counts.entry(key).and_modify(|old| *old = count.max(*old)).or_insert(count);
+                let old = self.counts.or_default(key);
+                *old = (*count).max(*old);
             }
         }
         self.set_aside.retain(|(rule, _)| !rule.holds(gone));
@@ -145,15 +147,13 @@ impl PlannerMemory {
 mod pairs {
     use serde::{Deserialize, Deserializer, Serializer};
 
-    use super::Instance;
+    use super::{Instance, OrdMap};
 
-    pub(super) fn serialize<S: Serializer>(map: &imbl::OrdMap<Instance, u8>, serializer: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(map: &OrdMap<Instance, u8>, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(map)
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<imbl::OrdMap<Instance, u8>, D::Error> {
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<OrdMap<Instance, u8>, D::Error> {
         Ok(Vec::<(Instance, u8)>::deserialize(deserializer)?.into_iter().collect())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use world_model::base::mix;
-use world_model::{EntityId, Table, Time, Value};
+use world_model::{EntityId, OrdSet, Table, Time, Value};
 
 use super::Story;
 use crate::event_bindings::{BoundValues, EventBindings};
@@ -25,8 +25,8 @@ pub(super) struct PartialMatches {
     /// A later one has a higher number.
     pub(super) table: Table<u64, Arc<PartialMatch>>,
     /// Each number under each of its `keys`. Keys are digests, so what they find is checked.
-    index: imbl::OrdSet<(u64, u64)>,
-    by_age: imbl::OrdSet<(Time, u64)>,
+    index: OrdSet<(u64, u64)>,
+    by_age: OrdSet<(Time, u64)>,
 }
 
 fn pattern_key(step: usize, pattern: usize) -> u64 {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use world_model::world::Field;
 use world_model::{
-    Agenda, Cause, Damaged, EntityId, Event, Json, Name, Records, Rows, Stored, Table, Time, Value, World,
+    Agenda, Cause, Damaged, EntityId, Event, Json, Name, OrdMap, Records, Rows, Stored, Table, Time, Value, World,
 };
 
 use super::spec::{MatchMembers, Watch};
@@ -54,7 +54,7 @@ pub(crate) struct Watches {
     pub(crate) agenda: Agenda<Name>,
     matches: BTreeMap<Name, Matches>,
     /// What each watch read was at this revision when it was last searched.
-    stamps: imbl::OrdMap<Name, u64>,
+    stamps: OrdMap<Name, u64>,
 }
 
 impl Watches {

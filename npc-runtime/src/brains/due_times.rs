@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use world_model::base::{Shared, SharedMap};
-use world_model::{EntityId, Time};
+use world_model::{EntityId, OrdSet, Time};
 
 /// A block is for so many bits of milliseconds, about a second, and so many bits of NPCs, which keeps it cheap to copy.
 const TIME_BITS: u32 = 10;
@@ -31,7 +31,7 @@ pub(super) struct DueTimes {
     added: BinaryHeap<Reverse<(Time, EntityId)>>,
     horizon: Time,
     blocks: SharedMap<BlockKey, Shared<DueBlock>>,
-    keys: imbl::OrdSet<BlockKey>,
+    keys: OrdSet<BlockKey>,
     /// The earliest on any block, if there is one. It is asked for at every instant.
     first_on_blocks: Option<Time>,
 }

@@ -27,7 +27,7 @@ use score_cache::ScoreCache;
 pub use timed_waits::MOST_PATIENT_LAPS;
 pub use views::Mind;
 use world_model::base::Shared;
-use world_model::{Column, EntityId, EntitySet, Name, Time, World};
+use world_model::{Column, EntityId, EntitySet, Name, OrdMap, Time, World};
 
 use crate::schedule_queries::ScheduleQueries;
 use crate::state::{Brain, Layers, PartNotice, SharedState, Wake};
@@ -49,7 +49,7 @@ pub struct Brains {
     /// How many ids the world had at the last `notice`. One of those that is added is being used again.
     numbered: usize,
     /// The switched schedules and the notices as they were at the last flush.
-    flushed: (imbl::OrdMap<(EntityId, Name), Time>, Vec<PartNotice>),
+    flushed: (OrdMap<(EntityId, Name), Time>, Vec<PartNotice>),
 }
 
 /// One brain, open for changes, with all that its turn needs.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub(crate) use options::{Options, offered};
 use world_model::world::Host;
-use world_model::{EntityId, Name, Reads, Time, World};
+use world_model::{EntityId, Name, OrdMap, Reads, Time, World};
 
 use crate::library::Library;
 
@@ -18,7 +18,7 @@ use crate::library::Library;
 pub(crate) struct ScheduleQueries {
     pub library: Arc<Library>,
     /// Until when each is on, for one NPC or, under `EntityId::NOBODY`, for all who follow it.
-    pub switched: imbl::OrdMap<(EntityId, Name), Time>,
+    pub switched: OrdMap<(EntityId, Name), Time>,
 }
 
 thread_local! {

@@ -58,7 +58,7 @@ impl Inboxes {
     }
 
     pub fn change<T>(&mut self, owner: EntityId, now: Time, change: impl FnOnce(&mut Vec<Message>) -> T) -> T {
-        let inbox = Arc::make_mut(self.by_owner.entry(owner).or_default());
+        let inbox = Arc::make_mut(self.by_owner.or_default(owner));
         let result = change(inbox);
         inbox.retain(|message| message.expires > now);
         if inbox.is_empty() {

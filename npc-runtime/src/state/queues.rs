@@ -47,14 +47,14 @@ impl Queues {
     }
 
     pub fn join(&mut self, npc: EntityId, wait: &QueueEntry) {
-        let queue = Arc::make_mut(self.0.entry(wait.object).or_default());
+        let queue = Arc::make_mut(self.0.or_default(wait.object));
         let at =
             queue.partition_point(|(other, its)| (its.since, *other, &its.variant) < (wait.since, npc, &wait.variant));
         queue.insert(at, (npc, wait.clone()));
     }
 
     pub fn leave(&mut self, npc: EntityId, wait: &QueueEntry) {
-        let queue = Arc::make_mut(self.0.entry(wait.object).or_default());
+        let queue = Arc::make_mut(self.0.or_default(wait.object));
         queue.iter().position(|(other, its)| *other == npc && its == wait).map(|at| queue.remove(at));
         if queue.is_empty() {
             self.0.remove(&wait.object);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use world_model::base::SharedMap;
 use world_model::world::{Claim, Holder};
-use world_model::{Aspect, EntityId, Topic, World};
+use world_model::{Aspect, EntityId, OrdSet, Topic, World};
 
 use super::{Queues, ReturningAsker, Seat};
 
@@ -12,7 +12,7 @@ use super::{Queues, ReturningAsker, Seat};
 pub(crate) struct Seats {
     taken: SharedMap<EntityId, Arc<Vec<(EntityId, Seat)>>>,
     pub queues: Queues,
-    pub returns: imbl::OrdSet<(ReturningAsker, EntityId)>,
+    pub returns: OrdSet<(ReturningAsker, EntityId)>,
 }
 
 impl Seats {
@@ -60,7 +60,7 @@ impl Seats {
     }
 
     pub fn index_seat(&mut self, user: EntityId, seat: &Seat) {
-        let seats = Arc::make_mut(self.taken.entry(seat.object).or_default());
+        let seats = Arc::make_mut(self.taken.or_default(seat.object));
         seats.insert(seats.partition_point(|(other, _)| *other < user), (user, seat.clone()));
     }
 
@@ -72,7 +72,7 @@ impl Seats {
     pub fn rise(&mut self, world: &mut World, user: EntityId, seat: &Seat) {
         let first = self.at(seat.object).partition_point(|(other, _)| *other < user);
         let Some(offset) = self.seats_of(user, seat.object).position(|taken| taken == seat) else { return };
-        let seats = Arc::make_mut(self.taken.entry(seat.object).or_default());
+        let seats = Arc::make_mut(self.taken.or_default(seat.object));
         seats.remove(first + offset);
         if seats.is_empty() {
             self.taken.remove(&seat.object);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{Name, Table};
+use world_model::{Name, OrdMap, Table};
 
 use crate::spec::Situation;
 
@@ -44,7 +44,7 @@ pub struct Guard {
 #[derive(Clone, Default)]
 pub(crate) struct Guards {
     pub(super) named: Table<Name, Guard>,
-    by_entity: imbl::OrdMap<Name, Vec<Name>>,
+    by_entity: OrdMap<Name, Vec<Name>>,
 }
 
 impl Guards {
@@ -68,7 +68,7 @@ impl Guards {
             }
         }
         if let Some(guard) = guard {
-            let names = self.by_entity.entry(guard.entity.clone()).or_default();
+            let names = self.by_entity.or_default(guard.entity.clone());
             names.insert(names.partition_point(|other| other < name), name.clone());
             self.named.insert(name.clone(), guard);
         }

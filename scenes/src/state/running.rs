@@ -1,7 +1,9 @@
 use std::ops::{Bound, Deref};
 use std::sync::Arc;
 
-use world_model::{Agenda, EntityId, EntitySet, Name, Reads, Records, Rows, Stored, Table, Time, Watchers};
+use world_model::{
+    Agenda, EntityId, EntitySet, Name, OrdMap, OrdSet, Reads, Records, Rows, Stored, Table, Time, Watchers,
+};
 
 use super::Scene;
 
@@ -15,14 +17,14 @@ pub(crate) struct RunningScenes {
     pub watchers: Watchers<u64>,
     /// The NPCs who play an overlay.
     pub overlaid: EntitySet,
-    by_situation: imbl::OrdMap<Name, imbl::OrdSet<u64>>,
-    by_member: imbl::OrdSet<(EntityId, u64)>,
+    by_situation: OrdMap<Name, OrdSet<u64>>,
+    by_member: OrdSet<(EntityId, u64)>,
     /// By the digest of an event's name.
-    by_event: imbl::OrdSet<(u64, u64)>,
+    by_event: OrdSet<(u64, u64)>,
 }
 
 impl Deref for RunningScenes {
-    type Target = imbl::OrdMap<u64, Arc<Scene>>;
+    type Target = OrdMap<u64, Arc<Scene>>;
 
     fn deref(&self) -> &Self::Target {
         &self.scenes
@@ -59,7 +61,7 @@ impl RunningScenes {
             }
             None => {
                 self.watchers.shift(&number, &Reads::default(), &scene.progress.reads);
-                self.by_situation.entry(scene.situation.name.clone()).or_default().insert(number);
+                self.by_situation.or_default(scene.situation.name.clone()).insert(number);
                 self.by_event.extend(scene.situation.exit_events().map(|event| (event.digest(), number)));
                 self.index_members(&scene, true);
             }
@@ -72,7 +74,7 @@ impl RunningScenes {
         self.agenda.shift(number, scene.progress.due, Time::NEVER);
         self.watchers.shift(&number, &scene.progress.reads, &Reads::default());
         let name = &scene.situation.name;
-        if self.by_situation.get_mut(name).is_some_and(|others| others.remove(&number).is_some() && others.is_empty()) {
+        if self.by_situation.get_mut(name).is_some_and(|others| others.remove(&number) && others.is_empty()) {
             self.by_situation.remove(name);
         }
         for event in scene.situation.exit_events() {
@@ -100,7 +102,7 @@ impl RunningScenes {
     }
 
     pub fn count(&self, situation: &Name) -> usize {
-        self.by_situation.get(situation).map_or(0, imbl::OrdSet::len)
+        self.by_situation.get(situation).map_or(0, OrdSet::len)
     }
 
     /// The oldest running scene of each situation that has any.
@@ -109,7 +111,11 @@ impl RunningScenes {
     }
 
     pub fn of_situation(&self, situation: &Name) -> impl Iterator<Item = &Scene> + use<'_> {
-        self.by_situation.get(situation).into_iter().flatten().filter_map(|number| Some(&**self.get(number)?))
+        self.by_situation
+            .get(situation)
+            .into_iter()
+            .flat_map(OrdSet::iter)
+            .filter_map(|number| Some(&**self.get(number)?))
     }
 
     pub fn with_member(&self, entity: EntityId) -> impl Iterator<Item = &Scene> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use world_model::{Agenda, EntitySet, Table, Time};
+use world_model::{Agenda, EntitySet, OrdMap, Table, Time};
 
 use super::carry_over::RuleRecord;
 use super::starts_page::{CountedEntities, StartsPage};
@@ -43,7 +43,7 @@ struct RuleTotals {
     /// Those among them who may have no more, which is what casting asks most.
     spent: EntitySet,
     /// All starts but those that `started` stands for.
-    further: imbl::OrdMap<CountedEntities, usize>,
+    further: OrdMap<CountedEntities, usize>,
 }
 
 impl RuleTotals {
@@ -74,7 +74,7 @@ pub(crate) struct StartHistory {
     pub(super) retired: Table<u64, RuleRecord>,
     /// Of those too.
     windows: Arc<Windows>,
-    totals: imbl::OrdMap<u64, RuleTotals>,
+    totals: OrdMap<u64, RuleTotals>,
     /// Each rule, for its oldest start.
     expiries: Agenda<u64>,
 }
@@ -123,12 +123,12 @@ impl StartHistory {
         if !self.totals.contains_key(&rule) {
             self.expiries.shift(rule, Time::NEVER, now + window);
         }
-        self.totals.entry(rule).or_default().add(&whom, 1, allowed);
+        self.totals.or_default(rule).add(&whom, 1, allowed);
         self.write(rule, now, &whom);
     }
 
     fn write(&mut self, rule: u64, now: Time, whom: &CountedEntities) {
-        let last = self.pages.get_prev(&PageId(rule, u64::MAX)).filter(|(id, _)| id.0 == rule);
+        let last = self.pages.range(PageId(rule, 0)..=PageId(rule, u64::MAX)).next_back();
         match last.map(|(id, page)| (*id, page.has_room_at(now))) {
             Some((id, true)) => _ = self.pages.edit(&id).map(|page| page.add(now, whom)),
             last => _ = self.pages.insert(PageId(rule, last.map_or(0, |(id, _)| id.1 + 1)), StartsPage::of(now, whom)),
@@ -144,7 +144,7 @@ impl StartHistory {
             let next = self.pages_of(rule).next().and_then(|(_, page)| page.oldest());
             match next {
                 Some(next) => {
-                    let totals = self.totals.entry(rule).or_default();
+                    let totals = self.totals.or_default(rule);
                     starts.iter().for_each(|whom| totals.add(whom, -1, allowed));
                     self.expiries.shift(rule, Time::NEVER, next + window);
                 }
@@ -180,7 +180,7 @@ impl StartHistory {
             if !self.totals.contains_key(&rule) {
                 self.expiries.shift(rule, Time::NEVER, page.oldest().unwrap_or_default() + window);
             }
-            let totals = self.totals.entry(rule).or_default();
+            let totals = self.totals.or_default(rule);
             page.starts().for_each(|(_, whom)| totals.add(&whom, 1, allowed));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{Agenda, Cause, EntityId, Json, Name, Table, Time, Value};
+use world_model::{Agenda, Cause, EntityId, Json, Name, OrdSet, Table, Time, Value};
 
 use crate::spec::Pins;
 
@@ -60,8 +60,8 @@ pub(crate) struct Tickets {
     /// In the order in which they ended.
     pub finished: Table<u64, (u64, Ticket, TicketEnd)>,
     pub agenda: Agenda<u64>,
-    by_pin: imbl::OrdSet<(EntityId, u64)>,
-    by_variable: imbl::OrdSet<(EntityId, u64)>,
+    by_pin: OrdSet<(EntityId, u64)>,
+    by_variable: OrdSet<(EntityId, u64)>,
 }
 
 impl Ticket {

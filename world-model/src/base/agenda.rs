@@ -1,12 +1,12 @@
-use super::Time;
+use super::{OrdSet, Time};
 
 /// What falls due when. It is an index: owners store their deadlines and rebuild it on load.
 #[derive(Clone)]
-pub struct Agenda<K>(imbl::OrdSet<(Time, K)>);
+pub struct Agenda<K>(OrdSet<(Time, K)>);
 
 impl<K> Default for Agenda<K> {
     fn default() -> Self {
-        Self(imbl::OrdSet::new())
+        Self(OrdSet::default())
     }
 }
 

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Damaged, Records};
+use super::{Damaged, OrdMap, Records};
 
 /// Records whose kinds start so are logs and the like, which neither a save nor the hash has.
 pub const LOG_KINDS: &str = "log-";
@@ -76,41 +76,46 @@ macro_rules! stored {
 /// A map that is stored as one record for each row. Cheap to clone; put large rows in an `Arc`.
 #[derive(Clone)]
 pub struct Table<K, V> {
-    rows: imbl::OrdMap<K, V>,
+    rows: OrdMap<K, V>,
     /// With whether the row was there at `mark_clean`. One that came and went since leaves nothing behind.
-    changed: imbl::OrdMap<K, bool>,
+    changed: OrdMap<K, bool>,
 }
 
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
-        Self { rows: imbl::OrdMap::new(), changed: imbl::OrdMap::new() }
+        Self { rows: OrdMap::new(), changed: OrdMap::new() }
     }
 }
 
 impl<K, V> Deref for Table<K, V> {
-    type Target = imbl::OrdMap<K, V>;
+    type Target = OrdMap<K, V>;
 
     fn deref(&self) -> &Self::Target {
         &self.rows
     }
 }
 
+/// Returns whether the row was there at `mark_clean`, which only its first change can tell.
+fn note_change<K: Ord + Clone>(changed: &mut OrdMap<K, bool>, key: &K, was_there: bool) -> bool {
+    changed.get(key).copied().or_else(|| changed.insert(key.clone(), was_there)).unwrap_or(was_there)
+}
+
 impl<K: Ord + Clone + Display + FromStr, V: Clone> Table<K, V> {
     pub fn insert(&mut self, key: K, row: V) -> Option<V> {
         let before = self.rows.insert(key.clone(), row);
-        self.changed.entry(key).or_insert(before.is_some());
+        note_change(&mut self.changed, &key, before.is_some());
         before
     }
 
     pub fn edit(&mut self, key: &K) -> Option<&mut V> {
         let row = self.rows.get_mut(key)?;
-        self.changed.entry(key.clone()).or_insert(true);
+        note_change(&mut self.changed, key, true);
         Some(row)
     }
 
     pub fn remove(&mut self, key: &K) -> Option<V> {
         let before = self.rows.remove(key)?;
-        if !*self.changed.entry(key.clone()).or_insert(true) {
+        if !note_change(&mut self.changed, key, true) {
             self.changed.remove(key);
         }
         Some(before)

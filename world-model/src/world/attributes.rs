@@ -6,7 +6,7 @@ use super::numbers::Numbers;
 use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, World};
-use crate::base::{Column, EntityId, Name, Time, Type, Value};
+use crate::base::{Column, EntityId, Name, OrdSet, Time, Type, Value};
 use crate::schema::{AttrId, Attribute};
 
 /// A value and, if its attribute drifts, when it was set.
@@ -20,7 +20,7 @@ pub(super) struct AttributeTable {
     has_bools: bool,
     /// Texts and entities, and who has each, by its `index_key`.
     others: Column<Option<Value>>,
-    index: imbl::OrdSet<(u64, EntityId)>,
+    index: OrdSet<(u64, EntityId)>,
 }
 
 fn index_key(value: &Value) -> Option<u64> {

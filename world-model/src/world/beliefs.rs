@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Expiry, World};
-use crate::base::{Column, EntityId, Name, Pos, Time};
+use crate::base::{Column, EntityId, Name, OrdSet, Pos, Time};
 use crate::document::forms::{Position, Share, Word};
 use crate::document::{Diagnostics, Keys, Node};
 
@@ -83,7 +83,7 @@ pub(super) struct Beliefs {
     held: Column<Vec<Belief>>,
     believers: Column<Vec<EntityId>>,
     /// The source, the believer and the subject of each belief that was told.
-    told: imbl::OrdSet<(EntityId, EntityId, EntityId)>,
+    told: OrdSet<(EntityId, EntityId, EntityId)>,
 }
 
 impl World {

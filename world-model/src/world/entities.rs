@@ -203,7 +203,7 @@ impl World {
             Ok(at) => drop(tags.remove(at)),
             Err(at) => tags.insert(at, tag.clone()),
         }
-        let tagged = self.entities.tagged.entry(tag.clone()).or_default();
+        let tagged = self.entities.tagged.or_default(tag.clone());
         tagged.set(entity, present);
         if tagged.is_empty() {
             self.entities.tagged.remove(&tag);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::undo::Undo;
 use super::{Counts, World};
 use crate::Json;
-use crate::base::{EntityId, Name, Time, Value};
+use crate::base::{EntityId, Name, OrdMap, Time, Value};
 
 /// A scene's id, from its number.
 pub fn scene_id(number: u64) -> Name {
@@ -131,7 +131,8 @@ impl Event {
 /// The latest events. Cursors count up from 1 and are never used twice in one world, even across loads.
 #[derive(Clone, Default)]
 pub struct Log {
-    pub(super) events: imbl::Vector<Arc<Event>>,
+    /// By cursor.
+    pub(super) events: OrdMap<u64, Arc<Event>>,
     /// The cursor before the oldest event that is kept.
     pub(super) floor: u64,
 }
@@ -149,7 +150,7 @@ impl Log {
 
     /// The kept events after a cursor, oldest first.
     pub fn after(&self, cursor: u64) -> impl DoubleEndedIterator<Item = &Arc<Event>> {
-        (cursor.clamp(self.floor, self.head())..self.head()).map(|before| &self.events[(before - self.floor) as usize])
+        self.events.range(cursor.saturating_add(1)..).map(|(_, event)| event)
     }
 }
 
@@ -170,10 +171,10 @@ impl World {
         }
         event.fields.shrink_to_fit();
         let event = Arc::new(event);
-        self.log.events.push_back(event.clone());
+        self.log.events.insert(event.cursor, event.clone());
         self.journal.events.push(event);
         while self.log.events.len() > self.schema.settings.event_retention {
-            self.log.events.pop_front();
+            self.log.events.remove_min();
             self.log.floor += 1;
         }
         self.log.head()
@@ -181,6 +182,6 @@ impl World {
 
     /// Empties the log, so that its next event has the cursor after `floor`.
     pub fn restart_log(&mut self, floor: u64) {
-        self.log = Log { events: imbl::Vector::new(), floor };
+        self.log = Log { events: OrdMap::new(), floor };
     }
 }

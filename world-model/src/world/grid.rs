@@ -63,7 +63,7 @@ impl Grid {
 
     /// `stays` says that the entity is in this region already.
     fn enter(&mut self, region: Region, entity: EntityId, pos: Pos, stays: bool) {
-        let tile = Shared::make_mut(self.tiles.entry(region).or_default());
+        let tile = Shared::make_mut(self.tiles.or_default(region));
         if !stays {
             self.seats.set(entity, tile.len() as u32);
             let (low, high) = self.bounds.unwrap_or((region, region));
@@ -73,7 +73,7 @@ impl Grid {
     }
 
     fn leave(&mut self, region: Region, entity: EntityId) {
-        let (tile, seat) = (Shared::make_mut(self.tiles.entry(region).or_default()), *self.seats.get(entity));
+        let (tile, seat) = (Shared::make_mut(self.tiles.or_default(region)), *self.seats.get(entity));
         if let Some(moved) = tile.vacate(seat as usize) {
             self.seats.set(moved, seat);
         } else if tile.len() == 0 {

@@ -8,7 +8,7 @@ use thin_vec::ThinVec;
 
 use super::store::RecordPart;
 use super::{Aspect, Expiry, World};
-use crate::base::{Column, Damaged, EntityId, Name, Records, Rows, Shared, Table, Time};
+use crate::base::{Column, Damaged, EntityId, Name, OrdMap, OrdSet, Records, Rows, Shared, Table, Time};
 
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
 const CROWD: usize = 16;
@@ -81,13 +81,13 @@ struct LabelHistory {
 
 #[derive(Clone, Default)]
 pub(super) struct History {
-    world: imbl::OrdMap<Name, Tally>,
+    world: OrdMap<Name, Tally>,
     /// In the order of their labels' digests.
     entries: Column<Option<Shared<Vec<LabelHistory>>>>,
     /// By number, those that are crowds or are yet to be forgotten.
     pub(super) occasions: Table<u64, Arc<Occasion>>,
     /// Each entity of each of those, whether it is a crowd, and its number.
-    attended: imbl::OrdSet<(EntityId, bool, u64)>,
+    attended: OrdSet<(EntityId, bool, u64)>,
 }
 
 /// The records of history that have changed, besides the entities' own tallies.

@@ -164,7 +164,7 @@ impl World {
         let level = (0..32).find(|level| 2.0 * radius <= area_cell_size(*level)).unwrap_or(32);
         self.space.levels = self.space.levels.max(level + 1);
         for cell in cells(cover(pos, radius, area_cell_size(level))) {
-            let areas = self.space.areas.entry((level, cell)).or_default();
+            let areas = self.space.areas.or_default((level, cell));
             areas.retain(|area| *area != entity);
             areas.extend(present.then_some(entity));
             if areas.is_empty() {

@@ -295,7 +295,7 @@ impl World {
             if event.cursor != self.log.head() + 1 {
                 return Err(Damaged(format!("the log has a gap before event {}", event.cursor)));
             }
-            self.log.events.push_back(Arc::new(event));
+            self.log.events.insert(event.cursor, Arc::new(event));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 use smallvec::SmallVec;
 
 use super::{Reads, Topic};
-use crate::base::SharedMap;
+use crate::base::{OrdSet, SharedMap};
 
 /// Who waits on which topic. It is an index: owners store their `Reads` and rebuild it on load.
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub struct Watchers<K> {
 #[derive(Clone)]
 enum Group<K> {
     Few(SmallVec<[K; 2]>),
-    Many(imbl::OrdSet<K>),
+    Many(OrdSet<K>),
 }
 
 impl<K> Default for Watchers<K> {
@@ -52,7 +52,7 @@ impl<K: Ord + Clone> Watchers<K> {
     }
 
     fn insert(&mut self, topic: Topic, key: &K) {
-        let group = self.groups.entry(topic).or_insert_with(|| {
+        let group = self.groups.get_or_insert_with(topic, || {
             self.sorts[topic.sort()] += 1;
             Group::Few(SmallVec::new())
         });
@@ -63,7 +63,7 @@ impl<K: Ord + Clone> Watchers<K> {
                     keys.insert(at, key.clone());
                 }
             }
-            Group::Many(keys) => drop(keys.insert(key.clone())),
+            Group::Many(keys) => _ = keys.insert(key.clone()),
         }
     }
 
@@ -73,7 +73,7 @@ impl<K: Ord + Clone> Watchers<K> {
                 keys.retain(|other| other != key);
                 keys.is_empty()
             }
-            Some(Group::Many(keys)) => keys.remove(key).is_some() && keys.is_empty(),
+            Some(Group::Many(keys)) => keys.remove(key) && keys.is_empty(),
             None => false,
         };
         if emptied {

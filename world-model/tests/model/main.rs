@@ -1,5 +1,6 @@
 mod expressions;
 mod history;
+mod maps;
 mod mistakes;
 mod motion;
 mod state;
