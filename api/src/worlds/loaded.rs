@@ -1,6 +1,6 @@
 //! A world in memory, and how far its journal has got.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use stage::Stage;
 use tokio::task::JoinHandle;
@@ -18,11 +18,20 @@ const MIN_JOURNAL: usize = 4 << 20;
 const ROW_COST: usize = 512;
 
 pub(super) struct LoadedWorld {
-    pub(super) stage: Stage,
+    pub(super) stage: Arc<Stage>,
     pub(super) lease: Lease,
-    pub(super) clock: ClockSetting,
+    clock: Arc<Mutex<ClockSetting>>,
     pub(super) journal: Journal,
     _counted: Counted,
+}
+
+/// The last commit, as readers see it.
+#[derive(Clone)]
+pub(super) struct View {
+    pub(super) stage: Arc<Stage>,
+    pub(super) lease: Lease,
+    /// One for each time that the world is loaded. It is set without the world's guard.
+    pub(super) clock: Arc<Mutex<ClockSetting>>,
 }
 
 pub(super) struct Journal {
@@ -47,7 +56,12 @@ impl Journal {
 
 impl LoadedWorld {
     pub(super) fn new(stage: Stage, lease: Lease, clock: ClockSetting, journal: Journal, services: &Services) -> Self {
+        let (stage, clock) = (Arc::new(stage), Arc::new(Mutex::new(clock)));
         Self { stage, lease, clock, journal, _counted: Counted::new(&services.metrics.loaded_worlds) }
+    }
+
+    pub(super) fn view(&self) -> View {
+        View { stage: self.stage.clone(), lease: self.lease.clone(), clock: self.clock.clone() }
     }
 
     /// Takes the world and rebuilds it from its records. No game logic runs.
@@ -55,11 +69,16 @@ impl LoadedWorld {
         let lease = services.store.acquire(id).await?;
         let stored = services.store.read(&lease).await?;
         let size = stored.batches.iter().map(|batch| batch.size() + ROW_COST).sum();
-        let journal = Journal { size, ..Journal::after_snapshot(stored.head, stored.snapshot.size()) };
-        let (clock, name) = (stored.clock, id.to_owned());
+        let mut journal = Journal { size, ..Journal::after_snapshot(stored.head, stored.snapshot.size()) };
+        let (clock, format, name) = (stored.clock, stored.format, id.to_owned());
         let restore =
             move || Stage::restore(&name, &stored.into_records()?).map_err(|damaged| store::Error::Damaged(damaged.0));
         let stage = blocking(&services.metrics, restore).await??;
+        if format < stage::FORMAT {
+            // A batch cannot follow rows of another format.
+            let base = journal.head + 1;
+            journal = Journal::after_snapshot(base, compact(Arc::new(stage.clone()), &lease, base, services).await?);
+        }
         services.metrics.loads.inc();
         tracing::info!(world = id, "loaded");
         Ok(Self::new(stage, lease, clock, journal, services))
@@ -84,7 +103,7 @@ impl LoadedWorld {
     }
 }
 
-async fn compact(stage: Stage, lease: &Lease, base: i64, services: &Services) -> Result<usize> {
+async fn compact(stage: Arc<Stage>, lease: &Lease, base: i64, services: &Services) -> Result<usize> {
     let snapshot = services.pools.run(Workload::Bulk, move || Ok(Snapshot::of(&stage.snapshot()))).await?;
     services.store.put_snapshot(lease, base, &snapshot).await?;
     services.store.prune(lease).await?;
