@@ -2,13 +2,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::Json;
-use crate::base::Name;
+use crate::base::{Name, OrdMap};
 use crate::document::{Content, Node};
 
 /// A world's definitions as written, by section and name: everything in content but entities and links. A clone
 /// shares all that it has in common with the original.
 #[derive(Clone, Debug, Default)]
-pub struct Definitions(BTreeMap<String, imbl::OrdMap<Name, Node>>);
+pub struct Definitions(BTreeMap<String, OrdMap<Name, Node>>);
 
 impl Definitions {
     /// In order of name, so that nothing depends on the order of posting.
@@ -54,7 +54,7 @@ impl Definitions {
 
     /// As one content document.
     pub fn to_json(&self) -> Json {
-        let section = |entries: &imbl::OrdMap<Name, Node>| {
+        let section = |entries: &OrdMap<Name, Node>| {
             entries.iter().map(|(name, node)| (name.to_string(), node.to_json())).collect()
         };
         Json::Object(self.0.iter().map(|(name, entries)| (name.clone(), Json::Object(section(entries)))).collect())
