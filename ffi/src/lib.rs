@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
+mod replay;
 mod world;
 
 use std::ffi::{CStr, c_char};

@@ -32,6 +32,32 @@ fn a_panic_halfway_through_a_write_costs_that_call_alone() {
 }
 
 #[test]
+fn a_panic_in_a_frame_is_undone_however_many_came_before() {
+    let world = callboard_create(1);
+    let content =
+        r#"{"entities": [{"id": "ada"}], "situations": {"s": {"every": 1, "cooldown": 0, "roles": {"a": {}}}}}"#;
+    for (frame, seconds) in (1..=600).map(|frame| (frame, format!(r#"{{"time": {frame}}}"#))) {
+        assert_eq!(call(world, c"step", &seconds).0, 200);
+        assert_eq!(call(world, c"step", r#"{"dt": -1}"#).0, 422);
+        if frame == 10 {
+            assert_eq!(call(world, c"post_content", content).0, 200);
+        }
+        if frame % 89 == 0 {
+            let before = call(world, c"get_world", "");
+            let half_done = |world: &World| {
+                world.step_in_place(b"{}", |stage| {
+                    stage.advance(Time::SECOND, false);
+                    panic!("a bug")
+                })
+            };
+            assert_eq!(reply(|out| unsafe { answer(world, out, half_done) }).0, 500);
+            assert_eq!(call(world, c"get_world", ""), before);
+        }
+    }
+    unsafe { callboard_free(world) };
+}
+
+#[test]
 fn bad_arguments_are_problems() {
     let world = callboard_create(1);
     let files = [(c"a.yaml", "entities: ["), (c"b.JSON", "{")].map(|(name, text)| File {

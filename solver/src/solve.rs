@@ -38,7 +38,8 @@ pub(crate) fn solve_within(problem: &Problem, mode: Mode, budget: &Budget) -> So
 
 fn start(problem: &Problem, budget: &Budget) -> Solution {
     let request = JointRequest { problem: problem.clone().seed(0), priority: 0, weight: 1.0, most: 1, chance: None };
-    let JointOutcome { casts, verdict, unfilled, work, .. } = joint(&[request], problem.seed, budget.left()).remove(0);
+    let JointOutcome { casts, verdict, unfilled, work, .. } =
+        joint(&[request], problem.seed, budget.left(), budget.left()).remove(0);
     budget.spend(work);
     Solution { casts, complete: verdict != JointVerdict::OutOfBudget && !unfilled, ..Solution::default() }
 }

@@ -121,6 +121,9 @@ impl Scenes {
                 chance: due_try.chance.clone(),
             }
         });
-        solver::joint(&entries.collect::<Vec<_>>(), self.casting_seed(world), world.schema().settings.casting_budget)
+        let budget = world.schema().settings.casting_budget;
+        // A round has many turns, which share the effort of one try.
+        let effort = if due_tries.iter().any(|due_try| due_try.turn.is_some()) { budget / 64 } else { budget };
+        solver::joint(&entries.collect::<Vec<_>>(), self.casting_seed(world), budget, effort)
     }
 }

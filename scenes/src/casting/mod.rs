@@ -63,8 +63,7 @@ impl Scenes {
         search.add_rivals();
         for (due_try, early) in search.finish() {
             if let Some(round) = self.try_schedule.edit_round(&due_try.situation.name) {
-                round.early.extend(early);
-                round.early.sort_unstable();
+                round.add_early(early, world.now());
             }
             tries.push(due_try);
         }

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use solver::Problem;
-use world_model::{Kind, Rng, Time, World};
+use world_model::{Eval, Kind, Rng, Time, World};
 
 use super::LiveRules;
 use crate::spec::{CountedBy, PacingSpan, Situation};
-use crate::state::{DISTRICT, Round, Scenes};
+use crate::state::{DISTRICT, LONGEST_CYCLE, Round, Scenes};
 
 /// The work that the tries which begin at one instant may do at once, in anchors looked at.
 const AT_ONCE: usize = 1 << 16;
+/// Beyond this much, rounds take all of their `every` and not just a minute.
+const IN_A_MINUTE: usize = 1 << 19;
 /// Starting a scene counts as looking at so many.
 const START: usize = 7;
 /// A cap of so few scenes is likely to be reached within a round.
@@ -23,6 +25,14 @@ impl Situation {
     pub(super) fn most_in_a_try(&self, capacity: usize) -> usize {
         let reserves_anybody = self.pattern.roles().iter().any(|role| role.reserve && role.max > 0);
         if reserves_anybody { capacity } else { capacity.min(1) }
+    }
+
+    /// Whether, by the clock alone, `when` holds at the end of each minute of this span.
+    fn when_holds_after(&self, world: &World, span: Time) -> bool {
+        let mut ends =
+            (1..=span.millis() / Time::MINUTE.millis()).map(|n| world.now() + Time::MINUTE.times(n) - Time::TICK);
+        let holds = |world: World| self.when.iter().all(|condition| Eval::new(&world, &[]).holds(condition));
+        self.when.is_empty() || ends.all(|end| holds(world.at(end)))
     }
 
     /// Whether its cooldown sets how often it plays, so that trying it less often makes it late but no rarer.
@@ -52,10 +62,11 @@ impl Scenes {
             };
             let (mut by_work, mut total): (Vec<_>, _) = (tries.iter().map(work).zip(0..).collect(), 0);
             by_work.sort_unstable();
+            let is_busy = by_work.iter().map(|(work, _)| work).sum::<usize>() > IN_A_MINUTE;
             for (work, place) in by_work {
                 total += work;
                 let (situation, most, round) = &mut tries[place];
-                *round = (total > AT_ONCE).then(|| self.new_round(world, situation, *most)).flatten();
+                *round = (total > AT_ONCE).then(|| self.new_round(world, situation, *most, is_busy)).flatten();
             }
         }
         let whole = tries.into_iter().filter_map(|(situation, most, round)| {
@@ -70,19 +81,23 @@ impl Scenes {
         ask(Problem::new(&situation.pattern, world).rules(&LiveRules::automatic(self, world, situation)))
     }
 
-    fn new_round(&self, world: &World, situation: &Situation, most: usize) -> Option<Round> {
+    fn new_round(&self, world: &World, situation: &Situation, most: usize, is_busy: bool) -> Option<Round> {
         let (now, every, roles) = (world.now(), situation.every, situation.pattern.roles());
         let last = self.try_schedule.round(&situation.name);
+        let (mut cycle, mut shift) = (every.min(if is_busy { LONGEST_CYCLE } else { Time::MINUTE }), Time::ZERO);
+        // A scene must not start long after its `when` is over.
+        if cycle > Time::MINUTE && !situation.when_holds_after(world, cycle) {
+            cycle = Time::MINUTE;
+        }
         // The first round has every district, so that a `when` which is soon over reaches them all.
-        let (cycle, mut shift) = if last.is_some() && most > TIGHT_CAP && situation.is_paced_by_cooldown() {
-            let cycle = every.times((Time::MINUTE.millis() / every.millis()).max(1)).min(Time::MINUTE);
-            (cycle, Time::from_millis(if every < cycle { (-now.millis()).rem_euclid(cycle.millis()) } else { 0 }))
-        } else {
-            (every.min(Time::MINUTE), Time::ZERO)
-        };
+        if every < Time::MINUTE && last.is_some() && most > TIGHT_CAP && situation.is_paced_by_cooldown() {
+            cycle = every.times(Time::MINUTE.millis() / every.millis());
+        }
         if most <= TIGHT_CAP {
             // Otherwise the same district would always be first in line.
-            shift = Round::turn(Rng::keyed(world.seed(), "district", 0, now).bits());
+            shift = Round::random_shift(Rng::keyed(world.seed(), "district", 0, now).bits());
+        } else if every < cycle {
+            shift = Time::from_millis((-now.millis()).rem_euclid(cycle.millis()));
         }
         // With another role in the middle of a cycle, some casts would be in none of its turns.
         let role = match last.filter(|_| every < cycle && shift != Time::ZERO) {

@@ -14,8 +14,11 @@ use crate::state::{DISTRICT, Round, Scenes};
 /// One search lists so many casts at most.
 const LISTED: usize = 256;
 /// The searches for rivals at one instant, and the work that each may do.
-const RIVAL_SEARCHES: usize = 48;
+const RIVAL_SEARCHES: usize = 24;
 const RIVAL_BUDGET: u64 = 20_000;
+
+/// So many embodied entities can be tried as each round begins.
+const FEW_EMBODIED: usize = DISTRICT;
 
 /// The anchors that one round tries now.
 struct Anchors<'a> {
@@ -49,9 +52,10 @@ impl<'a> TurnSearch<'a> {
         let (world, now) = (self.world, self.world.now());
         let begins = round.began == now;
         let after = if begins { now - Time::TICK } else { self.scenes.counters.tried };
-        let due = round.districts_due(situation.every, after, now);
+        let due = round.districts_due(after, now);
         let mut among = self.districts.entry(due).or_insert_with_key(|due| members(due)).clone();
-        if begins {
+        // Their districts' turns may be more than `every` away.
+        if begins && (round.cycle > situation.every || world.embodied().len() <= FEW_EMBODIED) {
             among = among.union(world.embodied());
         }
         round.early.iter().for_each(|anchor| _ = among.remove(*anchor));

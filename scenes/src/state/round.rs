@@ -1,4 +1,4 @@
-//! One try of a situation, spread over up to a minute in a large world.
+//! One try of a situation, spread over time in a large world.
 //!
 //! Entities are in districts by their creation numbers. A district's turn comes equally late in the rounds of all
 //! situations, so those that are due together still meet there.
@@ -8,11 +8,12 @@ use world_model::{EntityId, Name, Time, World};
 
 /// The entities in a district.
 pub(crate) const DISTRICT: usize = 512;
-/// A minute has so many turns.
-const TURNS: i64 = 240;
-const TURN: i64 = Time::MINUTE.millis() / TURNS;
-/// Near the golden share of `TURNS` and without a common factor, so that any number of districts is spread evenly.
-const STRIDE: i64 = 149;
+/// The longest that a round lasts.
+pub(crate) const LONGEST_CYCLE: Time = Time::MINUTE.times(15);
+/// Turns come at multiples of this.
+const TURN: i64 = 250;
+/// From one district's turn to the next's. It spreads any number of them evenly over 10s, 1m, 5m and 15m alike.
+const STRIDE: i64 = 5669 * TURN;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Round {
@@ -32,32 +33,45 @@ pub(crate) struct Round {
 }
 
 impl Round {
-    /// One of the minute's turns, by its number.
-    pub fn turn(number: u64) -> Time {
-        Time::from_millis((number % TURNS as u64) as i64 * TURN)
+    /// A `shift`, from some random bits.
+    pub fn random_shift(bits: u64) -> Time {
+        Time::from_millis((bits % (LONGEST_CYCLE.millis() / TURN) as u64) as i64 * TURN)
     }
 
     /// When a district's turn comes. That may be in a later round.
     pub fn turn_of(&self, district: usize) -> Time {
-        let place = district as i64 * STRIDE % TURNS * TURN + self.shift.millis();
+        let place = district as i64 * STRIDE + self.shift.millis();
         self.began + Time::from_millis(place.rem_euclid(self.cycle.millis()))
     }
 
-    /// The districts whose turns are in this round, with their times.
-    fn turns(&self, every: Time, most: usize) -> impl Iterator<Item = (usize, Time)> {
-        let turns = (0..most.min(self.districts as usize)).map(|district| (district, self.turn_of(district)));
-        turns.filter(move |(_, time)| *time < self.began + every)
+    /// As `turn_of` for each district, which it spares a division.
+    fn turns(&self) -> impl Iterator<Item = Time> {
+        let (cycle, end) = (self.cycle, self.began + self.cycle);
+        let stride = Time::from_millis(STRIDE % cycle.millis());
+        let next =
+            move |turn: &Time| Some(Some(*turn + stride).filter(|next| *next < end).unwrap_or(*turn + stride - cycle));
+        std::iter::successors(Some(self.turn_of(0)), next).take(self.districts as usize)
     }
 
     pub fn next_turn(&self, every: Time, after: Time) -> Option<Time> {
-        let times = self.turns(every, TURNS as usize).map(|(_, time)| time);
-        times.filter(|time| *time > after).min()
+        self.turns().filter(|turn| *turn > after).min().filter(|turn| *turn < self.began + every)
     }
 
     /// The districts whose turns are after `after`, up to and at `now`.
-    pub fn districts_due(&self, every: Time, after: Time, now: Time) -> Vec<usize> {
-        let firsts = self.turns(every, TURNS as usize).filter(|(_, time)| after < *time && *time <= now);
-        firsts.flat_map(|(first, _)| (first..self.districts as usize).step_by(TURNS as usize)).collect()
+    pub fn districts_due(&self, after: Time, now: Time) -> Vec<usize> {
+        (0..)
+            .zip(self.turns())
+            .filter(|(_, turn)| after < *turn && *turn <= now)
+            .map(|(district, _)| district)
+            .collect()
+    }
+
+    pub fn add_early(&mut self, anchors: Vec<EntityId>, now: Time) {
+        let mut early = std::mem::take(&mut self.early);
+        early.extend(anchors);
+        early.retain(|anchor| self.turn_of(anchor.index() / DISTRICT) > now);
+        early.sort_unstable();
+        self.early = early;
     }
 
     /// Whether an anchor has yet to be tried.
@@ -67,11 +81,11 @@ impl Round {
 
     /// Whether a stored one can be played.
     pub fn fits(&self, world: &World) -> bool {
-        let within_a_minute = |time| (Time::ZERO..=Time::MINUTE).contains(time);
+        let in_range = |time| (Time::ZERO..=LONGEST_CYCLE).contains(time);
         self.began <= world.now()
             && self.districts as usize <= world.numbered().div_ceil(DISTRICT)
             && self.cycle > Time::ZERO
-            && [self.cycle, self.shift].iter().all(within_a_minute)
+            && [self.cycle, self.shift].iter().all(in_range)
     }
 
     pub fn is_open(&self, now: Time) -> bool {

@@ -67,12 +67,14 @@ struct JointState<'a> {
     may_gain: Vec<bool>,
     rng: Rng,
     budget: u64,
+    effort: u64,
 }
 
 /// Chooses the scenes to start: one outcome for each request, in order.
 ///
-/// Each request has `budget` to itself for finding casts, and as much again for its optional members.
-pub fn joint(requests: &[JointRequest<'_>], seed: u64, budget: u64) -> Vec<JointOutcome> {
+/// Each request has `budget` to itself for finding casts, and as much again for its optional members. `effort` is for
+/// choosing among the casts.
+pub fn joint(requests: &[JointRequest<'_>], seed: u64, budget: u64, effort: u64) -> Vec<JointOutcome> {
     let none =
         JointOutcome { casts: Vec::new(), verdict: JointVerdict::Impossible, unfilled: false, lost_draws: 0, work: 0 };
     let mut state = JointState {
@@ -83,6 +85,7 @@ pub fn joint(requests: &[JointRequest<'_>], seed: u64, budget: u64) -> Vec<Joint
         may_gain: vec![false; requests.len()],
         rng: Rng::new(seed),
         budget,
+        effort,
     };
     let rounds = priorities::rounds(requests);
     for (number, round) in rounds.iter().enumerate() {
@@ -128,9 +131,9 @@ impl JointState<'_> {
                     if verdict == JointVerdict::Impossible && !is_first { JointVerdict::LostMembers } else { verdict };
             }
         }
-        let mut chosen = candidates.choose(self.budget, &mut self.rng);
+        let mut chosen = candidates.choose(self.effort, &mut self.rng);
         if is_last {
-            chosen = candidates.weigh_optional(chosen, self.budget, &mut self.rng);
+            chosen = candidates.weigh_optional(chosen, self.effort, &mut self.rng);
         }
         chosen.sort_by_key(|&item| std::cmp::Reverse(candidates.items[item].value));
         let goes_ahead = |item: &usize| chances[candidates.items[*item].owner].as_mut().is_none_or(Chance::draw);

@@ -8,7 +8,7 @@ use super::brute::{self, Members};
 use super::live::{TestRules, numbers};
 use super::{clique, generate, graph, pattern, seeds};
 use crate::tests::JOINT_BUDGET;
-use crate::{Cooldown, JointOutcome, JointRequest, JointVerdict, Pattern, Problem, joint};
+use crate::{Cooldown, JointOutcome, JointRequest, JointVerdict, Pattern, Problem};
 
 fn request<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> JointRequest<'a> {
     JointRequest { problem, priority, weight, most, chance: None }
@@ -66,6 +66,10 @@ fn optimum(requests: &[JointRequest], candidates: &[TrueCast]) -> Objective {
 fn fixed_size(world: &World, rng: &mut Rng) -> Pattern {
     let specs = std::iter::repeat_with(|| generate::spec(rng, 3));
     pattern(world, &specs.into_iter().find(|spec| !spec.contains("count: [") && !spec.contains("-dist")).unwrap())
+}
+
+fn joint(requests: &[JointRequest], seed: u64, budget: u64) -> Vec<JointOutcome> {
+    crate::joint(requests, seed, budget, budget)
 }
 
 #[test]

@@ -116,7 +116,7 @@ impl World {
         self.now
     }
 
-    /// A copy whose clock is set back. Only what follows from the clock alone is as it was then.
+    /// A copy whose clock is set to another time. Only what follows from the clock alone differs.
     #[must_use]
     pub fn at(&self, time: Time) -> Self {
         Self { now: time, ..self.clone() }
