@@ -91,8 +91,11 @@ fn nobody_is_tried_twice_in_a_round_and_a_cap_counts_for_all_of_it() {
     theatre.step(600);
     assert_eq!(started(&theatre, "each"), FEW - 1);
 
-    let capped =
-        |n| format!("  s{n}: {{every: 1h, cooldown: 0, max_running: 2, roles: {{a: {{where: a.coin > 5}}}}}}\n");
+    let capped = |n| {
+        format!(
+            "  s{n}: {{every: 1h, cooldown: 0, max_running: 2, roles: {{a: {{where: [a.coin > 5, a.coin % 9 == {n}]}}}}}}\n"
+        )
+    };
     let mut theatre = large(&(0..9).map(capped).collect::<String>(), &[]);
     theatre.step(600);
     assert!((0..9).all(|n| started(&theatre, &format!("s{n}")) == 2));
