@@ -3,7 +3,7 @@
 mod blockers;
 mod conflict;
 mod edits;
-mod funnel;
+pub(crate) mod funnel;
 mod levers;
 mod nearest_miss;
 mod repair_candidates;

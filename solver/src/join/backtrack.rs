@@ -69,7 +69,7 @@ impl CastJoin<'_> {
 
     /// Ends the search if it is time to give up.
     #[inline]
-    fn spend(&self, work: u64) -> ControlFlow<()> {
+    pub(super) fn spend(&self, work: u64) -> ControlFlow<()> {
         self.budget.spend(work);
         if self.budget.spent() < self.limit { Continue(()) } else { Break(()) }
     }
@@ -222,8 +222,7 @@ impl CastJoin<'_> {
             return Continue(1 << unfit);
         }
         if let JoinGoal::Members(slot) = self.goal {
-            self.found.push(self.members[slot]);
-            return Continue(1 << slot);
+            return self.keep_member(slot);
         }
         for (index, cooldown) in rules.cooldowns().iter().enumerate().filter(|(_, cooldown)| !cooldown.each) {
             let counted = || (0..slots.len()).filter(|slot| cooldown.roles.contains(&slots[*slot].role));

@@ -31,7 +31,7 @@ pub(super) struct Level<'a> {
     pub slot: usize,
     pub role: usize,
     pub draw: LevelSource<'a>,
-    lookup: Option<&'a SlotLookup>,
+    pub lookup: Option<&'a SlotLookup>,
     /// The slots that its candidates depend on, and the earlier ones whose members could be among them.
     pub needs: Slots,
     pub rivals: Slots,
@@ -43,12 +43,6 @@ pub(super) struct Level<'a> {
     pub score: Option<(AttrId, NumberReader<'a>)>,
     /// The slots that are filled after it.
     pub later: Slots,
-}
-
-impl Level<'_> {
-    pub fn walks_everyone(&self) -> bool {
-        self.lookup.is_none()
-    }
 }
 
 pub(super) type JoinOrder<'a> = Vec<Level<'a>>;

@@ -14,7 +14,7 @@ mod slot_order;
 
 use std::ops::ControlFlow;
 
-pub(crate) use members::members;
+pub(crate) use members::{Partners, members};
 use world_model::{EntityId, Rng};
 
 use crate::budget::Budget;
@@ -63,8 +63,7 @@ pub(crate) struct CastJoin<'a> {
     members: [EntityId; MOST_SLOTS],
     bounds: score_bounds::ScoreBounds<'a>,
     casts: Vec<Cast>,
-    /// For `Members`.
-    found: Vec<EntityId>,
+    role_members: members::RoleMembers,
 }
 
 impl<'a> CastJoin<'a> {
@@ -109,7 +108,7 @@ impl<'a> CastJoin<'a> {
             members: [EntityId::NOBODY; MOST_SLOTS],
             bounds: Default::default(),
             casts: Vec::new(),
-            found: Vec::new(),
+            role_members: Default::default(),
         })
     }
 

@@ -5,7 +5,7 @@ use world_model::{Cause, Change, Diagnostics, Node, Rng, World};
 
 use super::{brute, clique, generate, graph, pattern, read, seeds};
 use crate::budget::Budget;
-use crate::explain::WhereCondition;
+use crate::explain::{WhereCondition, funnel};
 use crate::{DEFAULT_BUDGET, Mode, Problem, Status, WhyNot, preview, solve};
 
 const PUB: &str = "
@@ -231,29 +231,30 @@ fn a_funnel_counts_those_whom_a_search_can_pin() {
     let mut ties = 0;
     for seed in seeds(200) {
         let rng = &mut Rng::new(seed);
-        let (world, spec) =
-            (generate::world(rng, 30), if seed % 2 == 0 { super::join::web(rng) } else { generate::spec(rng, 5) });
+        let (world, spec) = (
+            generate::world(rng, if seed % 2 == 0 { 30 } else { 7 }),
+            if seed % 2 == 0 { super::join::web(rng) } else { generate::spec(rng, 5) },
+        );
         let pattern = pattern(&world, &spec);
-        for role in 0..pattern.roles().len() {
-            let names_it = |condition: &usize| pattern.conditions()[*condition].roles.contains(&role);
-            let conditions: Vec<_> = (0..pattern.conditions().len()).filter(names_it).collect();
-            let mut part = Problem::new(&pattern, &world).only(&conditions);
-            for (other, seats) in part.seats.iter_mut().enumerate() {
-                if conditions.iter().all(|&condition| !pattern.conditions()[condition].roles.contains(&other)) {
-                    *seats = Default::default();
+        let problem = Problem::new(&pattern, &world);
+        for (role, funnel) in funnel::all(&problem, &problem, &Budget::new(DEFAULT_BUDGET)).into_iter().enumerate() {
+            let number =
+                |step: &funnel::FunnelStep| pattern.conditions().iter().position(|it| it.path == step.condition.path);
+            let conditions: Vec<_> = funnel.steps.iter().filter_map(number).collect();
+            for (at, step) in funnel.steps.iter().enumerate() {
+                let (mut part, so_far) = (problem.only(&conditions[..=at]), &conditions[..=at]);
+                let is_named = |other: &usize| so_far.iter().any(|&it| pattern.conditions()[it].roles.contains(other));
+                (0..part.seats.len())
+                    .filter(|other| !is_named(other))
+                    .for_each(|other| part.seats[other] = Default::default());
+                if pattern.conditions()[conditions[at]].roles.len() > 1 {
+                    let has_cast =
+                        |entity: &_| solve(&part.clone().pin(role, *entity), Mode::Any, DEFAULT_BUDGET).count > 0;
+                    let truth = world.everyone().iter().filter(has_cast).count();
+                    assert_eq!(step.left, Some(truth), "seed {seed}, role {role}, step {at}: {spec}");
+                    ties += usize::from(truth > 0);
                 }
             }
-            let Ok(mut found) = crate::join::members(&part, role, &Budget::new(DEFAULT_BUDGET)) else { continue };
-            found.sort();
-            found.dedup();
-            let can_be_pinned =
-                |entity: &_| solve(&part.clone().pin(role, *entity), Mode::Any, DEFAULT_BUDGET).count > 0;
-            assert_eq!(
-                found,
-                Vec::from_iter(world.everyone().iter().filter(can_be_pinned)),
-                "seed {seed}, role {role}: {spec}"
-            );
-            ties += usize::from(!found.is_empty());
         }
     }
     assert!(ties > 100, "{ties}");
