@@ -3,6 +3,7 @@
 //! Every request is a row of [`OPERATIONS`], whose handler reads a [`Node`] and gives a reply or a [`Problem`]. A
 //! refused request changes nothing.
 
+mod changes;
 mod client_sync;
 mod content;
 mod digest;

@@ -55,7 +55,8 @@ impl Problem {
 
     /// What was sent parses, but has mistakes.
     pub fn invalid(diags: Diagnostics) -> Self {
-        let (is_flood, diagnostics) = (diags.errors() > Diagnostics::MOST, diags.into_vec());
+        let diagnostics = diags.into_vec();
+        let is_flood = diagnostics.last().is_some_and(|last| last.code == "too_many_diagnostics");
         let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
         let first = errors.next().map(ToString::to_string).unwrap_or_default();
         let detail = match errors.count() {

@@ -19,6 +19,21 @@ pub fn read_with<'n, K: Keys<'n>, T>(
     read_fields(request, |fields, diags| check(K::take(fields, diags), diags))
 }
 
+/// Refuses what would be compiled to too much. Each value of a definition takes some 700 bytes on the way.
+pub(crate) fn check_compiled_size(request: &Node) -> Result<()> {
+    const MOST_VALUES: usize = 250_000;
+    let is_data = |entry: &&Node| entry.is_list() && ["entities", "links", "changes"].contains(&&*entry.key());
+    let data =
+        request.entries(&mut Diagnostics::default()).iter().filter(is_data).map(Node::count_values).sum::<usize>();
+    if request.count_values() - data <= MOST_VALUES {
+        return Ok(());
+    }
+    let name = request.file().unwrap_or("this");
+    let detail =
+        format!("{name} has over {MOST_VALUES} values that are not entities, links or changes; send it in pieces");
+    Err(Problem::new(413, "too_large", detail))
+}
+
 /// For a request that takes no keys.
 pub fn read_nothing(request: &Node) -> Result<()> {
     read_fields(request, |_, _| Some(()))

@@ -84,3 +84,27 @@ fn a_save_is_taken_back_however_it_compares_with_the_largest_body() {
     world.send("PUT", "/save", &save[1..]).refused(413, "too_large");
     world.send("POST", "/content", &save).refused(413, "too_large");
 }
+
+#[test]
+fn a_body_that_would_take_too_much_memory_is_refused() {
+    let server = Server::start(&[]);
+    let world = server.town("town");
+    let zeros = format!("{{\"changes\": [{}0]}}", "0,".repeat(1_000_000));
+    world.send("POST", "/step", zeros.as_bytes()).refused(413, "too_large");
+    let conditions = json!({"roles": {"a": {}}, "where": vec!["a.id != 'nobody'"; 250_000]});
+    world.post("/casts", json!({"situation": conditions})).refused(413, "too_large");
+    world.put("/situations/long", conditions).refused(413, "too_large");
+}
+
+#[test]
+fn a_long_list_of_changes_applies_whole_or_not_at_all() {
+    let server = Server::start(&[]);
+    let world = server.town("town");
+    let mut changes = vec![json!({"kind": "remove", "id": "nobody"}); 6000];
+    changes.extend([json!({"kind": "put", "entity": {"id": "last"}}), json!({"kind": "nonsense"})]);
+    world.post("/step", json!({"changes": changes})).refused(422, "invalid");
+    world.get("/entities/last").refused(404, "unknown_entity");
+    let notices = world.post("/step", json!({"changes": changes[..6001]})).ok()["notices"].take();
+    assert_eq!((&notices[1000]["message"], &notices[1001]), (&json!("5000 more are not listed"), &json!(null)));
+    world.get("/entities/last").ok();
+}

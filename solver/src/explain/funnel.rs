@@ -98,7 +98,8 @@ fn part<'a>(problem: &Problem<'a>, conditions: &[usize]) -> Problem<'a> {
     part
 }
 
-/// The last of the conditions, with those that have a role other than this one in common with it, however indirectly.
+/// The last of the conditions, with those that have a role other than this one in common with it, however indirectly,
+/// and those about this role alone.
 fn entangled(problem: &Problem, role: usize, conditions: &[usize]) -> Vec<usize> {
     if problem.seats[role].min > 1 {
         return conditions.into();
@@ -110,6 +111,7 @@ fn entangled(problem: &Problem, role: usize, conditions: &[usize]) -> Vec<usize>
         found.extend(rest.extract_if(.., |other| roles(*other).any(|shared| roles(next).any(|it| it == shared))));
         at += 1;
     }
+    found.extend(rest.into_iter().filter(|own| roles(*own).next().is_none()));
     found
 }
 

@@ -112,6 +112,7 @@ impl Stage {
     }
 
     pub(crate) fn revise(&mut self, documents: &[Node], deleted: &[(&str, Name)], reset: bool) -> Result<ContentReply> {
+        documents.iter().try_for_each(crate::reading::check_compiled_size)?;
         let mut diags = Diagnostics::default();
         let Posting { definitions, entities, links } = Posting::read(documents, &mut diags);
         let diagnostics =

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use world_model::base::job;
 use world_model::document::Keys;
 use world_model::world::{EntitySpec, LinkSpec};
 use world_model::{Diagnostics, EntityId, LinkTypeId, Name, Node, Type};
@@ -17,22 +18,25 @@ pub(super) struct PostedLink<'n> {
 
 impl Stage {
     pub(super) fn populate(&mut self, entities: &[&Node], links: &[&Node], reset: bool, diags: &mut Diagnostics) {
-        let entities = self.read_entities(entities, diags);
-        let links = self.read_links(links, diags);
         let mut beliefs = Vec::new();
-        for (entity, spec) in &entities {
-            let last = self.posted_content.entity(&self.world, *entity).filter(|_| !reset);
+        for (node, entity) in self.reserve_ids(entities, diags) {
+            let spec = self.read_entity(node, diags);
+            // After a mistake, entities are of use only to find circles among the links.
+            let Some(entity) = entity.filter(|_| !diags.has_errors() || !links.is_empty()) else { continue };
+            let last = self.posted_content.entity(&self.world, entity).filter(|_| !reset);
             match &last {
-                Some(last) if last == spec => continue,
-                Some(last) if self.world.exists(*entity) => self.world.repost(*entity, last, spec),
+                Some(last) if *last == spec => continue,
+                Some(last) if self.world.exists(entity) => self.world.repost(entity, last, &spec),
                 Some(_) => {}
-                None => _ = self.world.put(spec),
+                None => _ = self.world.put(&spec),
             }
-            self.posted_content.post_entity(*entity, spec);
-            beliefs.push((*entity, last.map(|last| last.beliefs).unwrap_or_default(), &spec.beliefs));
+            self.posted_content.post_entity(entity, &spec);
+            let last = last.map(|last| last.beliefs).unwrap_or_default();
+            beliefs.extend((!last.is_empty() || !spec.beliefs.is_empty()).then_some((entity, last, spec.beliefs)));
         }
         // Only now does all that is believed in exist.
-        beliefs.into_iter().for_each(|(entity, last, posted)| self.world.post_beliefs(entity, &last, posted));
+        beliefs.into_iter().for_each(|(entity, last, posted)| self.world.post_beliefs(entity, &last, &posted));
+        let links = self.read_links(links, diags);
         for link in &links {
             let last = self.last_posting(link).filter(|_| !reset);
             if last != Some(LinkTerms::of(&link.spec)) {
@@ -42,42 +46,42 @@ impl Stage {
     }
 
     pub(super) fn read_entities(&mut self, nodes: &[&Node], diags: &mut Diagnostics) -> Vec<(EntityId, EntitySpec)> {
-        let (schema, mut seen, mut entities) = (self.world.schema().clone(), HashMap::new(), Vec::new());
-        for node in nodes {
-            let spec = EntitySpec::read(node, &schema, diags);
-            match seen.insert(spec.id.clone(), *node) {
-                _ if spec.id.is_empty() => {}
-                Some(first) => {
-                    let message =
-                        format!("there are two entities called `{}`; the other is at {}", spec.id, first.whereabouts());
-                    diags
-                        .error(node.unpacked().get("id").unwrap_or(node), "duplicate", message)
-                        .hint("give each its own id");
-                }
-                None => entities.push((self.world.reserve(&spec.id), spec)),
-            }
-        }
+        let reserved = self.reserve_ids(nodes, diags).into_iter();
+        let read = reserved.map(|(node, entity)| (entity, self.read_entity(node, diags)));
+        read.filter_map(|(entity, spec)| Some((entity?, spec))).collect()
+    }
+
+    /// Gives each a number, so that any may name any other. One with no id, or with that of an earlier one, gets none.
+    fn reserve_ids<'n>(&mut self, nodes: &[&'n Node], diags: &mut Diagnostics) -> Vec<(&'n Node, Option<EntityId>)> {
+        let mut seen = HashMap::new();
+        let mut reserve = |node: &'n Node| {
+            job::checkpoint();
+            let map = node.unpacked();
+            let written = map.get("id")?;
+            let id = written.spelling().filter(|id| !id.is_empty())?;
+            let entity = self.world.reserve(id);
+            let Some(first) = seen.insert(entity, node) else { return Some(entity) };
+            let message = format!("there are two entities called `{id}`; the other is at {}", first.whereabouts());
+            diags.error(written, "duplicate", message).hint("give each its own id");
+            None
+        };
+        nodes.iter().map(|node| (*node, reserve(node))).collect()
+    }
+
+    fn read_entity(&mut self, node: &Node, diags: &mut Diagnostics) -> EntitySpec {
+        job::checkpoint();
+        let (schema, node) = (self.world.schema().clone(), node.unpacked());
+        let spec = EntitySpec::read(&node, &schema, diags);
         let is_entity =
             |name: &Name| schema.attribute_id(name).is_some_and(|id| schema.attribute(id).ty == Type::Entity);
-        for (_, spec) in &entities {
-            let node = seen[&spec.id];
-            for (name, id) in spec
-                .attrs
-                .iter()
-                .filter(|(name, _)| is_entity(name))
-                .filter_map(|(name, id)| Some((name, id.as_str()?)))
-            {
-                self.named(
-                    &id.into(),
-                    node.unpacked().get("attrs").and_then(|attrs| attrs.get(name)).unwrap_or(node),
-                    diags,
-                );
-            }
-            for id in spec.beliefs.iter().flat_map(|belief| belief.source.iter().chain([&belief.about])) {
-                self.named(id, node.get("beliefs").unwrap_or(node), diags);
-            }
+        let held = spec.attrs.iter().filter(|(name, _)| is_entity(name));
+        for (name, id) in held.filter_map(|(name, id)| Some((name, id.as_str()?))) {
+            self.named(&id.into(), node.get("attrs").and_then(|attrs| attrs.get(name)).unwrap_or(&node), diags);
         }
-        entities
+        for id in spec.beliefs.iter().flat_map(|belief| belief.source.iter().chain([&belief.about])) {
+            self.named(id, node.get("beliefs").unwrap_or(&node), diags);
+        }
+        spec
     }
 
     /// The entity that content names: one that is being posted, exists, or once did.
@@ -98,6 +102,7 @@ impl Stage {
         let (schema, mut links) = (self.world.schema(), Vec::<PostedLink>::new());
         let (mut seen, mut partners) = (HashMap::new(), HashMap::new());
         for node in nodes {
+            job::checkpoint();
             let map = node.unpacked();
             let spec = LinkSpec::read(Keys::of(&map, diags), schema, diags);
             let [from, to] = [("from", &spec.from), ("to", &spec.to)]

@@ -10,7 +10,7 @@ use world_model::document::forms::Text;
 use world_model::{Json, Node};
 
 use super::endpoint::Endpoint;
-use crate::reading::read;
+use crate::reading::{check_compiled_size, read};
 use crate::requests::step::check_epoch;
 use crate::{Problem, Result, Stage};
 
@@ -73,7 +73,11 @@ impl Endpoint {
         load: Workload,
         work: fn(&Stage, &Node) -> Result<R>,
     ) -> Operation {
-        self.handled::<R>(Handler::Read(load, Arc::new(move |stage, request, _| work(stage, request).map(raw))), false)
+        let read = move |stage: &Stage, request: &Node, _: Option<&Node>| {
+            check_compiled_size(request)?;
+            work(stage, request).map(raw)
+        };
+        self.handled::<R>(Handler::Read(load, Arc::new(read)), false)
     }
 
     /// A write. `work` must change nothing if it refuses.
@@ -94,6 +98,7 @@ impl Endpoint {
     ) -> Operation {
         let name = self.name;
         let write = move |stage: &mut Stage, request: &Node, _: Option<&Node>| {
+            check_compiled_size(request)?;
             let (options, request) = request.split(&["epoch"]);
             check_epoch(stage, read::<EpochKeys>(&options)?.epoch.as_ref())?;
             let mut draft = stage.clone();

@@ -9,9 +9,10 @@ use utoipa::ToSchema;
 use world_model::base::{job, json_number};
 use world_model::document::forms::{At, Duration, Flag, Text, Whole};
 use world_model::world::AnyChange;
-use world_model::{Cause, Change, Diagnostics, Json, Kind, Name, Node, Notice, Time};
+use world_model::{Cause, Diagnostics, Json, Kind, Name, Node, Notice, Time};
 
 use super::assignments::assignment;
+use crate::changes::Changes;
 use crate::client_sync::LastStep;
 use crate::digest::digest;
 use crate::instant::{Depth, MAX_STEP};
@@ -53,8 +54,8 @@ world_model::keys! {
 }
 
 /// A `ChangesRequest`, read whole.
-struct GameInputs {
-    changes: Vec<Change>,
+struct GameInputs<'n> {
+    changes: Changes<'n>,
     reports: Vec<Report>,
     messages: Vec<GameMessage>,
 }
@@ -72,40 +73,24 @@ fn raw(value: &impl Serialize) -> Box<RawValue> {
     to_raw_value(value).expect("replies have text keys only")
 }
 
-fn read_inputs(stage: &Stage, keys: &ChangesRequest, diags: &mut Diagnostics) -> GameInputs {
+fn read_inputs<'n>(stage: &Stage, keys: &ChangesRequest<'n>, diags: &mut Diagnostics) -> GameInputs<'n> {
     let (schema, library) = (stage.world.schema(), &stage.edition.library);
     GameInputs {
-        changes: read_each(keys.changes, diags, |node, diags| Change::read(node, schema, diags)),
-        reports: read_each(keys.reports, diags, Report::read),
-        messages: read_each(keys.messages, diags, |node, diags| GameMessage::read(node, library, diags)),
+        changes: Changes::read(keys.changes, schema, diags),
+        reports: keys.reports.iter().filter_map(|node| Report::read(node, diags)).collect(),
+        messages: keys.messages.iter().filter_map(|node| GameMessage::read(node, library, diags)).collect(),
     }
-}
-
-/// After a mistake the rest are read only for theirs.
-fn read_each<T>(
-    nodes: &[Node],
-    diags: &mut Diagnostics,
-    read: impl Fn(&Node, &mut Diagnostics) -> Option<T>,
-) -> Vec<T> {
-    let mut all = Vec::new();
-    for node in nodes {
-        if let Some(item) = read(node, diags).filter(|_| !diags.has_errors()) {
-            all.reserve_exact(nodes.len() - all.len());
-            all.push(item);
-        }
-    }
-    all
 }
 
 /// Applies them without playing the instant.
-fn apply_changes(stage: &mut Stage, request: &GameInputs, cause: &Cause) -> Vec<Notice> {
+fn apply_changes(stage: &mut Stage, request: GameInputs, cause: &Cause) -> Vec<Notice> {
     let (mut notices, mut unlisted) = (Vec::new(), 0);
     let mut note = |list: &str, index: usize, outcome: Result<(), Notice>| match outcome {
         Ok(()) => job::checkpoint(),
         Err(_) if notices.len() == MOST_NOTICES => unlisted += 1,
         Err(notice) => notices.push(Notice { path: format!("/{list}/{index}"), ..notice }),
     };
-    for (index, change) in request.changes.iter().enumerate() {
+    for (index, change) in request.changes.into_each().enumerate() {
         note("changes", index, change.apply(&mut stage.world, cause));
     }
     stage.notice();
@@ -121,7 +106,7 @@ fn apply_changes(stage: &mut Stage, request: &GameInputs, cause: &Cause) -> Vec<
 
 pub(crate) fn post_changes(stage: &mut Stage, request: &Node) -> Result<ChangesReply> {
     let request = read_with(request, |keys, diags| Some(read_inputs(stage, &keys, diags)))?;
-    let notices = apply_changes(stage, &request, &Cause::Request);
+    let notices = apply_changes(stage, request, &Cause::Request);
     stage.finish(Depth::Choose);
     Ok(ChangesReply { epoch: stage.client_sync.head.epoch.clone(), time: json_number(stage.now().seconds()), notices })
 }
@@ -139,7 +124,7 @@ pub(crate) fn step(stage: &mut Stage, request: &Node) -> Result<StepReply> {
         let (by, inputs) = (read_span(stage, &keys, diags), read_inputs(stage, &keys.inputs, diags));
         Some((by?, keys.skip, keys.budget, inputs))
     })?;
-    let mut notices = apply_changes(stage, &inputs, &Cause::Game);
+    let mut notices = apply_changes(stage, inputs, &Cause::Game);
     let remaining = stage.advance_within(by, skip, &|work| budget.is_some_and(|budget| work >= budget as u64));
     stage.client_sync.head.seq += 1;
     if stage.client_sync.head.told < stage.world.log().floor() {

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::forms::{Expression, Many, Statements};
+use world_model::document::forms::{Expression, Many, Statements, Unread};
 use world_model::expr::Actor;
 use world_model::world::AnyChange;
-use world_model::{Cause, Change, Diagnostics, Eval, Node, Scope, Statement};
+use world_model::{Cause, Diagnostics, Eval, Node, Scope, Statement};
 
+use crate::changes::Changes;
 use crate::instant::Depth;
 use crate::reading::read_with;
 use crate::{Problem, Result, Stage};
@@ -16,7 +17,7 @@ world_model::keys! {
         /// Conditions that must all hold beforehand.
         conditions as "if": Many<Expression>,
         /// As in a step, except that one which cannot apply refuses the whole edit.
-        changes: Many<AnyChange>,
+        changes: Unread<Many<AnyChange>>,
         /// Statements, run after the changes.
         effects: Statements,
     }
@@ -45,8 +46,8 @@ pub(crate) fn edit(stage: &mut Stage, request: &Node) -> Result<EditReply> {
     let (conditions, changes, effects) = read_with(request, |keys: EditRequest, diags| {
         let conditions: Vec<_> = keys.conditions.into_iter().map(|n| (n, scope.condition(n, diags))).collect();
 
-        let changes: Vec<_> =
-            keys.changes.into_iter().filter_map(|n| Some((n, Change::read(n, scope.schema(), diags)?))).collect();
+        let nodes = keys.changes.map_or(&[][..], Node::items);
+        let changes = nodes.iter().zip(Changes::read(nodes, &stage.edition.schema, diags).into_each());
         Some((conditions, changes, keys.effects.map(|n| (n, scope.statements(n, diags)))))
     })?;
     let unmet = conditions.iter().filter(|(_, condition)| !Eval::new(world, &[]).holds(condition));

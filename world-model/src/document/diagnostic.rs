@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::BuildHasher;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -168,6 +169,9 @@ pub struct Diagnostics {
     /// How many have found no room, and the latest of them.
     unlisted: usize,
     latest: Option<Diagnostic>,
+    /// Digests of those in `found` that have a line, and the latest that was the same as one of them.
+    placed: rustc_hash::FxHashSet<u64>,
+    repeated: Option<Diagnostic>,
 }
 
 impl Diagnostics {
@@ -200,9 +204,9 @@ impl Diagnostics {
         known: impl IntoIterator<Item = S>,
     ) -> &mut Diagnostic {
         // Suggestions cost a pass over every name, so a flood of mistakes goes without.
-        let known = known.into_iter().take(match self.found.len() {
+        let known = known.into_iter().take(match self.found.len().max(self.errors) {
             ..100 => usize::MAX,
-            100..Self::MOST => 50,
+            _ if self.found.len() < Self::MOST => 50,
             _ => 0,
         });
         let code = format!("unknown_{}", what.replace([' ', '-'], "_"));
@@ -216,6 +220,12 @@ impl Diagnostics {
         crate::base::job::checkpoint();
         let is_error = diagnostic.severity == Severity::Error;
         self.errors += usize::from(is_error);
+        // A spreadsheet's heading and a YAML anchor have one place and many paths.
+        let Diagnostic { file, line, column, code, severity, message, .. } = &diagnostic;
+        let digest = line.map(|_| rustc_hash::FxBuildHasher.hash_one((file, line, column, code, severity, message)));
+        if digest.is_some_and(|digest| self.placed.contains(&digest)) {
+            return self.repeated.insert(diagnostic);
+        }
         if self.found.len() == Self::MOST {
             self.unlisted += 1;
             if !is_error || self.warnings == 0 {
@@ -225,6 +235,7 @@ impl Diagnostics {
             self.latest = Some(self.found.remove(spare.expect("they are counted")));
             self.warnings -= 1;
         }
+        self.placed.extend(digest);
         self.warnings += usize::from(!is_error);
         self.found.push_mut(diagnostic)
     }
@@ -241,12 +252,7 @@ impl Diagnostics {
     /// In reading order, each once. If some found no room, the last says so.
     pub fn into_vec(mut self) -> Vec<Diagnostic> {
         let mut seen = rustc_hash::FxHashSet::default();
-        // A spreadsheet's heading and a YAML anchor have one place and many paths.
-        let identity = |d: &Diagnostic| Diagnostic {
-            path: if d.line.is_some() { String::new() } else { d.path.clone() },
-            ..d.clone()
-        };
-        self.found.retain(|diagnostic| seen.insert(identity(diagnostic)));
+        self.found.retain(|diagnostic| diagnostic.line.is_some() || seen.insert(diagnostic.clone()));
         self.found.sort_by_cached_key(|d| (d.line.is_none(), d.file.clone(), d.line, d.column));
         if let Some(Diagnostic { path, line, column, file, .. }) = self.latest {
             if self.found.len() == Self::MOST {

@@ -202,6 +202,12 @@ impl Node {
         }
     }
 
+    /// How many values it is made of, itself included.
+    pub fn count_values(&self) -> usize {
+        let (Content::List(children) | Content::Map(children)) = &self.content else { return 1 };
+        1 + children.iter().map(Self::count_values).sum::<usize>()
+    }
+
     /// A scalar as it was spelt.
     pub fn spelling(&self) -> Option<&Name> {
         match &self.content {
