@@ -6,6 +6,8 @@ mod entity_set;
 pub mod job;
 mod marks;
 mod name;
+mod ord_map;
+mod ord_set;
 mod points;
 mod pos;
 mod prefetch;
@@ -13,6 +15,7 @@ mod record_key;
 mod record_list;
 mod records;
 mod rng;
+mod shared_map;
 mod stored;
 mod stretch;
 mod time;
@@ -24,6 +27,8 @@ pub use column::Column;
 pub use entity_set::{EntityId, EntitySet, ones};
 pub use marks::Marks;
 pub use name::Name;
+pub use ord_map::OrdMap;
+pub use ord_set::OrdSet;
 pub use points::Points;
 pub use pos::Pos;
 pub use prefetch::prefetch;
@@ -31,6 +36,7 @@ pub use record_key::{Key, RecordKey};
 pub use record_list::RecordList;
 pub use records::{Damaged, Records, json_text};
 pub use rng::{Rng, mix};
+pub use shared_map::SharedMap;
 pub use stored::{LOG_KINDS, Rows, Single, Stored, Table};
 pub use stretch::Stretch;
 pub use time::Time;
@@ -38,6 +44,3 @@ pub use value::{Type, Value, json_number};
 
 /// For what is copied on write. Having no weak count, it can tell that it is unshared without a locked instruction.
 pub use triomphe::Arc as Shared;
-
-/// A hash map that is cheap to clone. Nothing may depend on its order.
-pub type SharedMap<K, V> = imbl::GenericHashMap<K, V, rustc_hash::FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
