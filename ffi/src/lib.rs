@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
-mod replay;
 mod world;
 
 use std::ffi::{CStr, c_char};
