@@ -27,8 +27,9 @@ impl Problem<'_> {
         self.anchor_roles().map(|(_, most)| most).min()
     }
 
-    /// The role from which casts are quickest to find, and if possible one that is `preferred`.
-    pub fn anchor_role(&self, preferred: impl Fn(usize) -> bool) -> Option<usize> {
+    /// The role from which casts are quickest to find, and if possible one that is `preferred`, with a bound
+    /// on its candidates.
+    pub fn anchor_role(&self, preferred: impl Fn(usize) -> bool) -> Option<(usize, usize)> {
         let mut roles: Vec<_> = self.anchor_roles().collect();
         if roles.iter().any(|(role, _)| preferred(*role)) {
             roles.retain(|(role, _)| preferred(*role));
@@ -36,7 +37,8 @@ impl Problem<'_> {
         let (budget, allowed) = (Budget::new(BUDGET), |role| roles.iter().any(|(other, _)| *other == role));
         let quickest = CastJoin::new(self, JoinGoal::Exists, &budget).and_then(|mut join| join.best_start(allowed));
         let reaches_most = || self.pattern.anchor().filter(|role| allowed(*role));
-        quickest.or_else(reaches_most).or_else(|| roles.iter().min_by_key(|(_, most)| *most).map(|(role, _)| *role))
+        let chosen = quickest.or_else(reaches_most);
+        roles.into_iter().min_by_key(|(role, most)| (Some(*role) != chosen, *most))
     }
 
     /// Whether any of these few might have the role, by the tests that need no search.

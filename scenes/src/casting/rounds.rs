@@ -11,8 +11,12 @@ use crate::state::{DISTRICT, LONGEST_CYCLE, Round, Scenes};
 
 /// The work that the tries which begin at one instant may do at once, in anchors looked at.
 const AT_ONCE: usize = 1 << 16;
-/// Beyond this much, rounds take all of their `every` and not just a minute.
-const IN_A_MINUTE: usize = 1 << 19;
+/// A world is busy if its NPCs times its automatic situations are more than this. Its rounds then take all of their
+/// `every` and not just a minute, and far less is tried at once.
+const BUSY: usize = 1 << 18;
+const AT_ONCE_IF_BUSY: usize = 1 << 11;
+/// Districts share a turn until it has about so many anchors.
+const ANCHORS_IN_A_TURN: usize = 256;
 /// Starting a scene counts as looking at so many.
 const START: usize = 7;
 /// A cap of so few scenes is likely to be reached within a round.
@@ -54,7 +58,9 @@ impl Scenes {
     ) -> Vec<(&'s Arc<Situation>, usize)> {
         let most = |situation: &Situation| situation.most_in_a_try(self.capacity(world, situation, |_| ()));
         let mut tries: Vec<_> = beginning.iter().map(|situation| (*situation, most(situation), None)).collect();
-        if world.is_large() {
+        if world.is_large() && !tries.is_empty() {
+            let automatic = self.situation_library.situations().filter(|situation| situation.auto).count();
+            let is_busy = automatic * world.of_kind(Kind::Npc).len() > BUSY;
             let work = |(situation, most, _): &(&Arc<Situation>, usize, _)| {
                 let anchors =
                     (*most > 0).then(|| self.with_problem(world, situation, |problem| problem.fewest_anchors()));
@@ -62,11 +68,13 @@ impl Scenes {
             };
             let (mut by_work, mut total): (Vec<_>, _) = (tries.iter().map(work).zip(0..).collect(), 0);
             by_work.sort_unstable();
-            let is_busy = by_work.iter().map(|(work, _)| work).sum::<usize>() > IN_A_MINUTE;
+
             for (work, place) in by_work {
                 total += work;
                 let (situation, most, round) = &mut tries[place];
-                *round = (total > AT_ONCE).then(|| self.new_round(world, situation, *most, is_busy)).flatten();
+                *round = (total > if is_busy { AT_ONCE_IF_BUSY } else { AT_ONCE })
+                    .then(|| self.new_round(world, situation, *most, is_busy))
+                    .flatten();
             }
         }
         let whole = tries.into_iter().filter_map(|(situation, most, round)| {
@@ -100,15 +108,19 @@ impl Scenes {
             shift = Time::from_millis((-now.millis()).rem_euclid(cycle.millis()));
         }
         // With another role in the middle of a cycle, some casts would be in none of its turns.
-        let role = match last.filter(|_| every < cycle && shift != Time::ZERO) {
-            Some(last) => last.role.clone(),
+        let mid_cycle = every < cycle && shift != Time::ZERO;
+        let (role, width) = match last.filter(|_| mid_cycle) {
+            Some(last) => (last.role.clone(), last.width),
             None => {
                 // A cast of embodied NPCs then has an embodied anchor, and is tried on time.
                 let takes_npcs = |role: usize| roles[role].kinds.contains(&Kind::Npc);
-                roles[self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?].name.clone()
+                let (role, anchors) = self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?;
+                let in_a_district = (DISTRICT * anchors / world.of_kind(Kind::Npc).len()).max(1);
+                (roles[role].name.clone(), (ANCHORS_IN_A_TURN / in_a_district).next_power_of_two() as u32)
             }
         };
-        let districts = world.numbered().div_ceil(DISTRICT) as u32;
-        Some(Round { began: now, role, districts, cycle, shift, left: most as u64, early: Vec::new() })
+        let (districts, left) = (world.numbered().div_ceil(DISTRICT) as u32, most as u64);
+        let round = Round { began: now, role, districts, width, cycle, shift, left, early: Vec::new() };
+        Some(round.with_turns_of(situation.name.digest()))
     }
 }

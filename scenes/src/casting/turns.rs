@@ -64,8 +64,12 @@ impl<'a> TurnSearch<'a> {
             return;
         }
         let rules = LiveRules::automatic(self.scenes, world, situation);
-        let problem = Problem::new(&situation.pattern, world).rules(&rules).focus(role, &among);
-        let found = solver::list_required(&problem, LISTED, world.schema().settings.casting_budget / 16);
+        let problem = Problem::new(&situation.pattern, world).rules(&rules);
+        if !problem.may_seat_any(role, &among) {
+            return;
+        }
+        let found =
+            solver::list_required(&problem.focus(role, &among), LISTED, world.schema().settings.casting_budget / 16);
         self.want(situation, &found.casts);
         if found.complete {
             let anchors = found.casts.iter().flat_map(|cast| &cast.members[role]).copied();
@@ -167,6 +171,5 @@ impl<'a> TurnSearch<'a> {
 }
 
 fn members(districts: &[usize]) -> EntitySet {
-    let numbers = districts.iter().flat_map(|district| district * DISTRICT..(district + 1) * DISTRICT);
-    numbers.map(EntityId::from_index).collect()
+    EntitySet::of_words(districts.iter().flat_map(|district| district * DISTRICT / 64..(district + 1) * DISTRICT / 64))
 }

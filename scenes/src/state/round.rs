@@ -21,6 +21,8 @@ pub(crate) struct Round {
     /// The role whose members are the anchors.
     pub role: Name,
     pub districts: u32,
+    /// So many districts share a turn, where anchors are rare.
+    pub width: u32,
     /// The time in which every district has a turn. If that is more than `every`, one round has only some of them.
     pub cycle: Time,
     /// Added to each district's place in the cycle.
@@ -38,19 +40,25 @@ impl Round {
         Time::from_millis((bits % (LONGEST_CYCLE.millis() / TURN) as u64) as i64 * TURN)
     }
 
+    /// Gives each `width` of districts the turn of another one among them, so that not all situations take the first's.
+    pub fn with_turns_of(self, bits: u64) -> Self {
+        let shift = self.shift.millis() + (bits % u64::from(self.width)) as i64 * STRIDE;
+        Self { shift: Time::from_millis(shift % self.cycle.millis()), ..self }
+    }
+
     /// When a district's turn comes. That may be in a later round.
     pub fn turn_of(&self, district: usize) -> Time {
-        let place = district as i64 * STRIDE + self.shift.millis();
+        let place = (district - district % self.width as usize) as i64 * STRIDE + self.shift.millis();
         self.began + Time::from_millis(place.rem_euclid(self.cycle.millis()))
     }
 
-    /// As `turn_of` for each district, which it spares a division.
+    /// As `turn_of` for each `width` of districts, which it spares a division.
     fn turns(&self) -> impl Iterator<Item = Time> {
         let (cycle, end) = (self.cycle, self.began + self.cycle);
-        let stride = Time::from_millis(STRIDE % cycle.millis());
+        let stride = Time::from_millis(i64::from(self.width) * STRIDE % cycle.millis());
         let next =
             move |turn: &Time| Some(Some(*turn + stride).filter(|next| *next < end).unwrap_or(*turn + stride - cycle));
-        std::iter::successors(Some(self.turn_of(0)), next).take(self.districts as usize)
+        std::iter::successors(Some(self.turn_of(0)), next).take(self.districts.div_ceil(self.width) as usize)
     }
 
     pub fn next_turn(&self, every: Time, after: Time) -> Option<Time> {
@@ -84,6 +92,7 @@ impl Round {
         let in_range = |time| (Time::ZERO..=LONGEST_CYCLE).contains(time);
         self.began <= world.now()
             && self.districts as usize <= world.numbered().div_ceil(DISTRICT)
+            && self.width > 0
             && self.cycle > Time::ZERO
             && [self.cycle, self.shift].iter().all(in_range)
     }

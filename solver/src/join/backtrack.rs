@@ -13,6 +13,9 @@ use crate::pattern::plan::{Slots, VarSlots};
 /// neighbours are often linked to the same few.
 const DRAWN: usize = 3;
 
+/// The work of asking the spatial index.
+const NEAR: usize = 8;
+
 /// The search is over. Or else there is no further cast while these slots keep their members.
 pub(super) type Backjump = ControlFlow<(), Slots>;
 
@@ -48,6 +51,15 @@ impl CastJoin<'_> {
                     self.scratch.candidates.push(end);
                     self.scratch.candidates.truncate(keep);
                 }
+            }
+            LevelSource::Near(of, radius) => {
+                let world = self.problem.world;
+                let Some(centre) = world.pos(self.members[of]) else { return Continue(level.needs) };
+                world.each_perhaps_within(centre, radius, |entity, _| self.scratch.candidates.push(entity));
+                self.budget.spend((NEAR + (self.scratch.candidates.len() - base) / 2) as u64);
+                // Few of them may have the slot, and a walker's position takes long to fetch.
+                self.keep_open(slot, base);
+                self.scratch.candidates.extract_if(base.., |entity| !world.is_within(*entity, centre, radius)).count();
             }
             LevelSource::Index(via, var_slots) => {
                 self.seat(var_slots);

@@ -14,6 +14,8 @@ pub(super) enum LevelSource<'a> {
     Everyone,
     /// The links of this slot's member.
     Links(Neighbours<'a>, usize),
+    /// Those within a fixed distance of this slot's member.
+    Near(usize, f64),
     Index(&'a IndexPath, &'a VarSlots),
 }
 
@@ -75,6 +77,11 @@ impl<'a> CastJoin<'a> {
             match (&plan.roles[role].sources[lookup.source].via, &lookup.var_slots[..]) {
                 (&IndexPath::Links { from, link, backwards }, &[(var, slot)]) if var == from => {
                     LevelSource::Links(world.neighbours(link, backwards), slot)
+                }
+                (&IndexPath::Within { of, radius: Term::Const(radius) }, &[(var, slot)])
+                    if var == of && radius.is_finite() =>
+                {
+                    LevelSource::Near(slot, radius)
                 }
                 (via, _) => LevelSource::Index(via, &lookup.var_slots),
             }

@@ -14,8 +14,8 @@ mod slot_order;
 
 use std::ops::ControlFlow;
 
-use world_model::{EntityId, EntitySet, Rng};
 pub(crate) use members::{Partners, members};
+use world_model::{EntityId, EntitySet, Rng};
 
 use crate::budget::Budget;
 use crate::candidates::{CandidateScratch, Criteria, TermReader};

@@ -131,5 +131,6 @@ fn the_anchor_is_the_rarest_role_unless_another_is_preferred() {
     let world = graph(300, |a, b| a == b + 1);
     let pair = pattern(&world, "roles: {a: {}, b: {where: [b.coin >= 290, \"linked(a, 'knows', b)\"]}}");
     let problem = Problem::new(&pair, &world);
-    assert_eq!((problem.anchor_role(|_| true), problem.anchor_role(|role| role == 0)), (Some(1), Some(0)));
+    let roles = [problem.anchor_role(|_| true), problem.anchor_role(|role| role == 0)];
+    assert_eq!(roles.map(|role| role.unwrap().0), [1, 0]);
 }

@@ -71,6 +71,19 @@ pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 impl EntitySet {
+    /// All 64 numbers of each of these words, which must differ.
+    pub fn of_words(words: impl Iterator<Item = usize>) -> Self {
+        let mut set = Self::default();
+        for n in words {
+            set.flip(EntityId::from_index(64 * n), true);
+            Shared::make_mut(&mut set.blocks)[n / WORDS]
+                .iter_mut()
+                .for_each(|b| Shared::make_mut(b).words[n % WORDS] = u64::MAX);
+            set.len += 63;
+        }
+        set
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.len

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use thin_vec::ThinVec;
 
 use super::{Aspect, Expiry, World};
 use crate::base::{
@@ -71,19 +70,45 @@ impl Occasion {
 type Partner = (EntityId, u32, Time);
 
 /// One entity's history under one label.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone)]
 struct LabelHistory {
     label: Name,
     tally: Tally,
-    /// In creation order.
-    partners: ThinVec<Partner>,
+    /// Where its partners end in the entity's list. They begin where those of the label before it end.
+    end: usize,
+}
+
+/// It is copied whenever it changes in a world that has a clone, so it is two allocations however long it grows.
+#[derive(Clone, Default)]
+struct EntityHistory {
+    /// In the order of their labels' digests.
+    labels: Vec<LabelHistory>,
+    /// Those of each label in turn, in creation order.
+    partners: Vec<Partner>,
+}
+
+impl EntityHistory {
+    fn start(&self, at: usize) -> usize {
+        at.checked_sub(1).map_or(0, |before| self.labels[before].end)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&LabelHistory, &[Partner])> {
+        self.labels.iter().enumerate().map(|(at, entry)| (entry, &self.partners[self.start(at)..entry.end]))
+    }
+}
+
+/// One label's partners, open for changes.
+struct Partners<'h> {
+    all: &'h mut Vec<Partner>,
+    /// How many of other labels come before them, and how many after.
+    before: usize,
+    after: usize,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct History {
     world: OrdMap<Name, Tally>,
-    /// In the order of their labels' digests.
-    entries: Column<Option<Shared<Vec<LabelHistory>>>>,
+    entries: Column<Option<Shared<EntityHistory>>>,
     /// By number, those that are crowds or are yet to be forgotten.
     pub(super) occasions: Table<u64, Arc<Occasion>>,
     /// Each entity of each of those, whether it is a crowd, and its number.
@@ -109,30 +134,34 @@ fn find(entries: &[LabelHistory], label: &Name) -> Result<usize, usize> {
 }
 
 impl History {
-    fn entries(&self, entity: EntityId) -> &[LabelHistory] {
-        self.entries.get(entity).as_ref().map_or(&[], |entries| entries)
+    fn entries(&self, entity: EntityId) -> impl Iterator<Item = (&LabelHistory, &[Partner])> {
+        self.entries.get(entity).iter().flat_map(|history| history.entries())
     }
 
     fn entry(&self, entity: EntityId, label: &Name) -> Option<&LabelHistory> {
-        let entries = self.entries(entity);
-        find(entries, label).ok().map(|at| &entries[at])
+        let labels = &self.entries.get(entity).as_ref()?.labels;
+        find(labels, label).ok().map(|at| &labels[at])
     }
 
     fn partners(&self, entity: EntityId, label: &Name) -> &[Partner] {
-        self.entry(entity, label).map_or(&[], |entry| &entry.partners)
+        let Some(history) = self.entries.get(entity) else { return &[] };
+        find(&history.labels, label).map_or(&[], |at| &history.partners[history.start(at)..history.labels[at].end])
     }
 
     /// An entry that is left empty is dropped.
-    fn change_entry(&mut self, entity: EntityId, label: &Name, change: impl FnOnce(&mut LabelHistory)) {
-        let entries = Shared::make_mut(self.entries.get_mut(entity).get_or_insert_default());
-        let at = find(entries, label).unwrap_or_else(|at| {
-            entries.reserve_exact(1);
-            entries.insert(at, LabelHistory { label: label.clone(), ..LabelHistory::default() });
+    fn change_entry(&mut self, entity: EntityId, label: &Name, change: impl FnOnce(&mut Tally, Partners)) {
+        let history = Shared::make_mut(self.entries.get_mut(entity).get_or_insert_default());
+        let at = find(&history.labels, label).unwrap_or_else(|at| {
+            let entry = LabelHistory { label: label.clone(), tally: Tally::default(), end: history.start(at) };
+            insert_sparingly(&mut history.labels, at, entry);
             at
         });
-        change(&mut entries[at]);
-        if entries[at].tally.times == 0 && entries[at].partners.is_empty() {
-            entries.remove(at);
+        let (before, length) = (history.start(at), history.partners.len());
+        let after = length - history.labels[at].end;
+        change(&mut history.labels[at].tally, Partners { all: &mut history.partners, before, after });
+        history.labels[at..].iter_mut().for_each(|entry| entry.end = entry.end + history.partners.len() - length);
+        if history.labels[at].tally.times == 0 && history.labels[at].end == before {
+            history.labels.remove(at);
         }
     }
 
@@ -196,13 +225,13 @@ impl World {
             self.touch_global(Aspect::label(label));
         }
         for &entity in &occasion.who {
-            self.history.change_entry(entity, label, |entry| {
+            self.history.change_entry(entity, label, |tally, mut partners| {
                 if *counts == Counts::Each {
-                    entry.tally = entry.tally.counted(*time, more);
+                    *tally = tally.counted(*time, more);
                     self.dirty.history.mark(entity, EntityId::NOBODY, label);
                 }
                 for &partner in occasion.with.iter().filter(|partner| **partner != entity && !occasion.crowd) {
-                    count_partner(&mut entry.partners, partner, *time, more);
+                    partners.count(partner, *time, more);
                     self.dirty.history.mark(entity, partner, label);
                 }
             });
@@ -243,9 +272,9 @@ impl World {
     /// Takes an entity out of all history but the world's own tallies.
     pub(super) fn clear_history(&mut self, entity: EntityId) {
         let mut others = BTreeSet::new();
-        for entry in self.history.entries.get(entity).clone().iter().flat_map(|entries| entries.iter()) {
+        for (entry, partners) in self.history.entries(entity) {
             self.dirty.history.mark(entity, EntityId::NOBODY, &entry.label);
-            for (partner, ..) in &entry.partners {
+            for (partner, ..) in partners {
                 self.dirty.history.mark(entity, *partner, &entry.label);
                 others.insert(*partner);
             }
@@ -260,11 +289,13 @@ impl World {
             }
         }
         for other in others {
-            let has =
-                |entry: &&LabelHistory| entry.partners.binary_search_by_key(&entity, |(partner, ..)| *partner).is_ok();
-            let labels: Vec<_> = self.history.entries(other).iter().filter(has).map(|e| e.label.clone()).collect();
+            let has = |partners: &[Partner]| partners.binary_search_by_key(&entity, |(partner, ..)| *partner).is_ok();
+            let shared = self.history.entries(other).filter(|(_, partners)| has(partners));
+            let labels: Vec<_> = shared.map(|(entry, _)| entry.label.clone()).collect();
             for label in labels {
-                self.history.change_entry(other, &label, |entry| entry.partners.retain(|(e, ..)| *e != entity));
+                self.history.change_entry(other, &label, |_, partners| {
+                    _ = partners.find(entity).map(|at| partners.all.remove(at))
+                });
                 self.dirty.history.mark(other, entity, &label);
             }
             self.touch(other, Aspect::HISTORY);
@@ -272,17 +303,28 @@ impl World {
     }
 }
 
-fn count_partner(partners: &mut ThinVec<Partner>, partner: EntityId, time: Time, more: bool) {
-    match (partners.binary_search_by_key(&partner, |(other, ..)| *other), more) {
-        (Ok(at), true) => partners[at] = (partner, partners[at].1.saturating_add(1), time),
-        (Ok(at), false) if partners[at].1 > 1 => partners[at].1 -= 1,
-        (Ok(at), false) => _ = partners.remove(at),
-        (Err(at), true) => {
-            // Most lists stay short, and doubling would waste a third of all history.
-            partners.reserve_exact(usize::from(partners.len() == partners.capacity()) * (1 + partners.len() / 8));
-            partners.insert(at, (partner, 1, time));
+/// Most lists stay short, and doubling would waste a third of all history.
+fn insert_sparingly<T>(list: &mut Vec<T>, at: usize, item: T) {
+    list.reserve_exact(usize::from(list.len() == list.capacity()) * (2 + list.len() / 8));
+    list.insert(at, item);
+}
+
+impl Partners<'_> {
+    /// Its place in `all`, or where it belongs.
+    fn find(&self, partner: EntityId) -> Result<usize, usize> {
+        let found =
+            self.all[self.before..self.all.len() - self.after].binary_search_by_key(&partner, |(other, ..)| *other);
+        found.map(|at| self.before + at).map_err(|at| self.before + at)
+    }
+
+    fn count(&mut self, partner: EntityId, time: Time, more: bool) {
+        match (self.find(partner), more) {
+            (Ok(at), true) => self.all[at] = (partner, self.all[at].1.saturating_add(1), time),
+            (Ok(at), false) if self.all[at].1 > 1 => self.all[at].1 -= 1,
+            (Ok(at), false) => _ = self.all.remove(at),
+            (Err(at), true) => insert_sparingly(self.all, at, (partner, 1, time)),
+            (Err(_), false) => {}
         }
-        (Err(_), false) => {}
     }
 }
 
@@ -308,7 +350,7 @@ impl History {
         } else {
             self.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
             for (entity, entries) in self.entries.iter().filter_map(|(entity, all)| Some((entity, all.as_ref()?))) {
-                for LabelHistory { label, tally, partners } in entries.iter() {
+                for (LabelHistory { label, tally, .. }, partners) in entries.entries() {
                     let [own, pairs] = lists.entry(label).or_default();
                     if tally.times > 0 {
                         own.put(&entity, &(tally.times, tally.last));
@@ -328,21 +370,25 @@ impl World {
     pub(super) fn restore_history(&mut self, records: &Records) -> Result<(), Damaged> {
         self.history.world = records.all::<Name, Tally>("tally").collect::<Result<_, _>>()?;
         let labels: BTreeSet<_> = records.family("history").chain(records.family("partners")).map(|(_, l)| l).collect();
-        for label in labels.into_iter().map(Name::new) {
+        let mut labels: Vec<_> = labels.into_iter().map(Name::new).collect();
+        // Each entity's lists then grow at their ends.
+        labels.sort_by_key(Name::digest);
+        for label in labels {
             // One copy of each label serves everyone.
             let label = self.history.world.get_key_value(&label).map_or(&label, |(shared, _)| shared).clone();
             for record in records.all(&format!("history/{label}")) {
                 let (entity, (times, last)) = record?;
-                self.history.change_entry(self.living(entity)?, &label, |entry| entry.tally = Tally { times, last });
+                self.history.change_entry(self.living(entity)?, &label, |tally, _| *tally = Tally { times, last });
             }
             let mut pairs = records.all::<(EntityId, EntityId), (u32, Time)>(&format!("partners/{label}")).peekable();
             let mut partners = Vec::new();
             while let Some(((entity, partner), (times, last))) = pairs.next().transpose()? {
                 partners.push((self.living(partner)?, times, last));
                 if !matches!(pairs.peek(), Some(Ok(((next, _), _))) if *next == entity) {
-                    self.history
-                        .change_entry(self.living(entity)?, &label, |entry| entry.partners = partners[..].into());
-                    partners.clear();
+                    self.history.change_entry(self.living(entity)?, &label, |_, Partners { all, before, .. }| {
+                        all.reserve_exact(partners.len());
+                        all.splice(before..before, partners.drain(..));
+                    });
                 }
             }
         }

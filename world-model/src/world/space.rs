@@ -175,16 +175,25 @@ impl World {
 
     /// Offers `visit` every entity within `radius` of `centre`, in an order on which nothing may depend.
     pub fn each_within(&self, centre: Pos, radius: f64, mut visit: impl FnMut(EntityId)) {
-        if radius < 0.0 {
-            return;
-        }
-        let mut offer = |entity, sure| {
-            if sure || self.pos(entity).is_some_and(|pos| pos.dist(centre) <= radius) {
+        self.each_perhaps_within(centre, radius, |entity, sure| {
+            if sure || self.is_within(entity, centre, radius) {
                 visit(entity);
             }
-        };
-        self.space.standing_grid.each_near(centre, radius, &mut offer);
-        self.space.walking_grid.each_near(centre, radius + STRAY, |entity, _| offer(entity, false));
+        });
+    }
+
+    /// The same with some who are further, and for each whether it is sure. It reads no position, so it is far quicker.
+    #[inline]
+    pub fn each_perhaps_within(&self, centre: Pos, radius: f64, mut visit: impl FnMut(EntityId, bool)) {
+        if radius >= 0.0 {
+            self.space.standing_grid.each_near(centre, radius, &mut visit);
+            self.space.walking_grid.each_near(centre, radius + STRAY, |entity, _| visit(entity, false));
+        }
+    }
+
+    #[inline]
+    pub fn is_within(&self, entity: EntityId, centre: Pos, radius: f64) -> bool {
+        self.pos(entity).is_some_and(|pos| pos.dist(centre) <= radius)
     }
 
     /// About how many entities are within `radius` of one, were they evenly spread over the ground that they use.
