@@ -67,11 +67,9 @@ impl Round {
 
     /// The districts whose turns are after `after`, up to and at `now`.
     pub fn districts_due(&self, after: Time, now: Time) -> Vec<usize> {
-        (0..)
-            .zip(self.turns())
-            .filter(|(_, turn)| after < *turn && *turn <= now)
-            .map(|(district, _)| district)
-            .collect()
+        let (width, end) = (self.width as usize, self.districts as usize);
+        let due = (0..).step_by(width).zip(self.turns()).filter(|(_, turn)| after < *turn && *turn <= now);
+        due.flat_map(|(first, _)| first..end.min(first + width)).collect()
     }
 
     pub fn add_early(&mut self, anchors: Vec<EntityId>, now: Time) {

@@ -10,7 +10,6 @@ use super::WhereCondition;
 use crate::budget::Budget;
 use crate::candidates::{Criteria, TermReader};
 use crate::join::Partners;
-use crate::problem::IdRange;
 use crate::solution::FindResult;
 use crate::{Problem, engine, join};
 
@@ -73,8 +72,7 @@ fn one(problem: &Problem, alone: &Problem, role: usize, budget: &Budget) -> Funn
 /// In creation order, all who suit a role whoever else is cast.
 fn suitable(problem: &Problem, role: usize, budget: &Budget) -> Option<Vec<EntityId>> {
     let (mut reader, plan) = (TermReader::new(problem, budget), &problem.pattern.plan().roles[role]);
-    let (criteria, mut all) =
-        (Criteria::new(problem, role, IdRange::ALL, |condition| reader.active[condition]), Vec::new());
+    let (criteria, mut all) = (Criteria::new(problem, role, None, |condition| reader.active[condition]), Vec::new());
     for word in criteria.word_numbers().take_while(|_| !budget.is_spent()) {
         budget.spend(4);
         all.extend(

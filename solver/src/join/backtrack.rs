@@ -14,7 +14,7 @@ use crate::pattern::plan::{Slots, VarSlots};
 const DRAWN: usize = 3;
 
 /// The work of asking the spatial index.
-const NEAR: usize = 8;
+const NEAR: usize = 16;
 
 /// The search is over. Or else there is no further cast while these slots keep their members.
 pub(super) type Backjump = ControlFlow<(), Slots>;

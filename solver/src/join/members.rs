@@ -88,7 +88,8 @@ impl<'a> CastJoin<'a> {
 
     /// Where `next` asks a costly index, as for who is near, asking it the other way round gives many members for one cast.
     fn others_beside(&self, slot: usize, next: &Level) -> Option<Level<'a>> {
-        let condition = next.lookup.filter(|_| matches!(next.draw, LevelSource::Index(..)))?.condition;
+        let condition =
+            next.lookup.filter(|_| matches!(next.draw, LevelSource::Index(..) | LevelSource::Near(..)))?.condition;
         let lookup = self.slot_plan.slots[slot].lookups.iter().find(|lookup| lookup.condition == condition)?;
         Some(self.level(slot, Some(lookup), ((1 << self.slot_plan.slots.len()) - 1) & !(1 << slot)))
     }
