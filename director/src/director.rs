@@ -1,10 +1,13 @@
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use npc_runtime::{GoalQuestion, GoalStep, Goals};
 use world_model::world::Journal;
 use world_model::{Agenda, Damaged, Diagnostics, EntityId, Name, Node, Reads, Records, Table, Time, Watchers, World};
 
 use crate::DirectorLibrary;
+use crate::model::PlannerLoad;
 use crate::plot::{PlotRun, PlotTurn, PlotView, SceneRequester};
 use crate::story::Stories;
 use crate::watch::{WatchView, Watches};
@@ -20,9 +23,33 @@ pub struct Director {
     watchers: Watchers<Name>,
     watches: Watches,
     stories: Stories,
+    /// The planning of plots and of embodied NPCs, which does not wait for that of the crowd.
+    near: PlannerLoad,
+    far: PlannerLoad,
 }
 
-world_model::stored!(Director: "plot" => runs, ..watches, ..stories,);
+/// The planner as `goal` nodes see it.
+struct GoalPlanner<'a>(RefCell<&'a mut Director>);
+
+impl Goals for GoalPlanner<'_> {
+    fn pursue(&self, world: &World, ask: GoalQuestion<'_>) -> GoalStep {
+        let Director { content, near, far, .. } = &mut **self.0.borrow_mut();
+        match content.goals.get(ask.goal) {
+            Some(goal) => goal.pursue(world, if world.is_embodied(ask.npc) { near } else { far }, ask),
+            None => GoalStep::Failed("it is no longer defined".into()),
+        }
+    }
+}
+
+world_model::stored! { Director:
+    "plot" => runs,
+    "planner/near" => near.booked,
+    "planner/far" => far.booked,
+    "plan-near" => near.plans,
+    "plan-far" => far.plans,
+    ..watches,
+    ..stories,
+}
 
 impl Director {
     pub fn install(&mut self, world: &World, content: Arc<DirectorLibrary>) {
@@ -39,6 +66,10 @@ impl Director {
             }
         }
         self.content = content;
+    }
+
+    pub fn goals(&mut self) -> impl Goals {
+        GoalPlanner(RefCell::new(self))
     }
 
     pub fn next_due(&self) -> Time {
@@ -87,7 +118,8 @@ impl Director {
         let mut done = self.watches.advance(&content.watches, world);
         let due: BTreeSet<_> = std::iter::from_fn(|| self.agenda.pop(now)).collect();
         for name in &due {
-            let turn = PlotTurn { name, run: self.run(name).cloned().unwrap_or_default(), world, requester };
+            let run = self.run(name).cloned().unwrap_or_default();
+            let turn = PlotTurn { name, run, world, load: &mut self.near, requester };
             let run = match content.plots.get(name) {
                 Some(plot) if turn.run.is_live() => Some(turn.take(plot)),
                 Some(_) => Some(turn.run.due_at(Time::NEVER)),
@@ -117,7 +149,7 @@ impl Director {
     /// Withdraws the plot's ticket, and keeps it from going on. A scene that has begun plays on.
     pub fn stop(&mut self, world: &mut World, requester: &mut dyn SceneRequester, name: &Name) {
         if let Some(run) = self.run(name).cloned() {
-            let stopped = PlotTurn { name, run, world, requester }.stop();
+            let stopped = PlotTurn { name, run, world, load: &mut self.near, requester }.stop();
             self.put(name, Some(stopped));
         }
     }

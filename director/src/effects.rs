@@ -24,8 +24,3 @@ impl Effects {
         }
     }
 }
-
-/// Says that a limit has kept some plot, watch or story from doing all that it should.
-pub(crate) fn limit_reached(world: &mut World, owner: (&'static str, &Name), cause: Cause, detail: String) {
-    world.emit(Event::new("limit_reached", cause).text(owner.0, owner.1.clone()).text("detail", detail));
-}

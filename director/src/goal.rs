@@ -9,7 +9,10 @@ use world_model::document::forms::Period;
 use world_model::{Diagnostics, Json, Node, Reads, Schema, Scope, Time, Value, World};
 
 use crate::frame::{Parameters, present};
-use crate::model::{Attempt, GroundModel, Model, ModelKeys, ModelKind, PlannerMemory, RuleActionKeys};
+use crate::model::{
+    Attempt, Deliberation, GroundModel, Model, ModelKeys, ModelKind, Planner, PlannerLoad, PlannerMemory,
+    RuleActionKeys, Undecided,
+};
 use crate::planner::ActorChoice;
 use crate::quota::Quota;
 
@@ -17,6 +20,8 @@ use crate::quota::Quota;
 const STEPS_IN_AN_INSTANT: u32 = 64;
 /// How many instants it looks ahead at a time. If its deadline is further off, it waits that long and looks again.
 const LOOKS_AHEAD: usize = 400;
+/// What each of those counts as in the planner's work, besides its plan.
+const LOOK_WORK: u64 = 2_500;
 
 world_model::keys! {
     pub struct GoalKeys {
@@ -49,6 +54,9 @@ struct GoalState {
     /// While no way is left: how long it means to wait, and whether it has seen that there will be one then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     hope: Option<(Time, bool)>,
+    /// While it waits for the planner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    deliberation: Option<Deliberation>,
 }
 
 impl Goal {
@@ -75,7 +83,7 @@ impl Goal {
         self.model.rules.iter().filter_map(|rule| rule.action.as_ref())
     }
 
-    pub(crate) fn pursue(&self, world: &World, ask: GoalQuestion) -> GoalStep {
+    pub(crate) fn pursue(&self, world: &World, load: &mut PlannerLoad, mut ask: GoalQuestion) -> GoalStep {
         let args: Vec<Value> = [Value::Entity(ask.npc)].into_iter().chain(ask.args.iter().cloned()).collect();
         if args.len() != self.model.params.0.len() {
             return GoalStep::Failed("its parameters have changed".into());
@@ -85,23 +93,23 @@ impl Goal {
         let (args, gone) = (present(&args, world), |entity| !world.exists(entity));
         memo.memory.forget(&gone, args.contains(&Value::default()));
         memo.underway.iter_mut().for_each(|(attempt, _)| attempt.rule.forget(&gone));
-        let pursuit = self.decide(world, &args, &mut memo, ask.last, ask.reads).unwrap_or_else(GoalStep::Failed);
+        let mut planner = Planner { model: &self.model, load, world };
+        let pursuit = self.decide(&mut planner, &args, &mut memo, &mut ask).unwrap_or_else(GoalStep::Failed);
         *ask.memo = serde_json::to_value(&memo).unwrap_or(Json::Null);
         pursuit
     }
 
     fn decide(
         &self,
-        world: &World,
+        planner: &mut Planner<Arc<Tree>>,
         args: &[Value],
         memo: &mut GoalState,
-        last: Option<bool>,
-        reads: &mut Reads,
+        GoalQuestion { last, reads, due, .. }: &mut GoalQuestion,
     ) -> Result<GoalStep, String> {
-        let (model, now) = (&self.model, world.now());
+        let (model, world, now) = (&self.model, planner.world, planner.world.now());
         let mut look =
             |memory: &PlannerMemory| GroundModel::new(model, args, memory, world, reads).map_err(|why| why.to_string());
-        if let Some(succeeded) = last
+        if let Some(succeeded) = *last
             && let Some((mut attempt, _)) = memo.underway.take()
         {
             let concluded = succeeded && attempt.conclude(model, args, &mut memo.memory, None, world);
@@ -121,6 +129,7 @@ impl Goal {
             && *seen == ground.digest_beside(model, &attempt.rule)
             && let Some(run) = self.run(attempt, args)
         {
+            memo.deliberation = None;
             return Ok(run);
         }
         if let Some(ending) = ground.problem.ending(&ground.state) {
@@ -131,12 +140,22 @@ impl Goal {
         if now >= memo.deadline {
             return Err(format!("it was not reached within {}", self.timeout));
         }
-        let verdict = ground.pass_over_failures(model, &memo.memory).and_then(|()| ground.verdict(model));
-        let (choice, before) = (verdict.map_err(|why| why.to_string())?.choice, memo.underway.take());
+        let (verdict, is_stale) = match planner.decide(&mut ground, &memo.memory, &mut memo.deliberation) {
+            Ok(decided) => decided,
+            Err(Undecided::Refused(why)) => return Err(why.to_string()),
+            Err(Undecided::Until(time)) => {
+                // Meanwhile he goes on with what he is doing.
+                **due = time.min(**due);
+                let run = memo.underway.as_ref().and_then(|(attempt, _)| self.run(attempt, args));
+                return Ok(run.unwrap_or(GoalStep::Wait { until: time.min(memo.deadline) }));
+            }
+        };
+        reads.clock |= is_stale;
+        let (choice, before) = (verdict.choice, memo.underway.take());
         let hope = memo.hope.take();
         let Some(rule) = ground.rule(choice) else {
             if choice == ActorChoice::Rest {
-                memo.hope = self.hope(world, args, memo, hope, reads.clock);
+                memo.hope = self.hope(planner, args, memo, hope, reads.clock);
                 memo.hope.ok_or("no way is left that is worth its effort")?;
             }
             return Ok(GoalStep::Wait { until: memo.hope.map_or(memo.deadline, |(until, _)| until).min(recall) });
@@ -153,28 +172,34 @@ impl Goal {
 
     /// Looks for an instant before the deadline at which time alone will have opened a way: a failed rule is back, or
     /// the clock, drift or an expiry has changed what the model reads. `timed` is whether it reads the clock.
+    ///
+    /// Where the planner has no room for more, it waits for the first instant that it has not seen, and looks again.
     fn hope(
         &self,
-        world: &World,
+        planner: &mut Planner<Arc<Tree>>,
         args: &[Value],
         memo: &GoalState,
         old: Option<(Time, bool)>,
         timed: bool,
     ) -> Option<(Time, bool)> {
-        let opens = |ahead: &mut World, memory: &mut PlannerMemory, time: Time| {
+        let world = planner.world;
+        let mut opens = |ahead: &mut World, memory: &mut PlannerMemory, time: Time| {
+            planner.load.take(LOOK_WORK, world).then_some(())?;
             ahead.advance_to(time);
             let recall = memory.recall(time);
-            let ground = GroundModel::new(&self.model, args, memory, ahead, &mut Reads::default());
-            let verdict =
-                ground.and_then(|ground| Ok((ground.verdict(&self.model)?, ground.problem.ending(&ground.state))));
-            let open = verdict.is_ok_and(|(verdict, ending)| match ending {
-                Some(_) => verdict.value > 0.0,
-                None => verdict.choice != ActorChoice::Rest,
-            });
-            (open, recall)
+            let Ok(mut ground) = GroundModel::new(&self.model, args, memory, ahead, &mut Reads::default()) else {
+                return Some((false, recall));
+            };
+            let open = match planner.decide_at_once(&mut ground) {
+                Ok(verdict) if ground.problem.ending(&ground.state).is_some() => verdict.value > 0.0,
+                Ok(verdict) => verdict.choice != ActorChoice::Rest,
+                Err(Undecided::Refused(_)) => false,
+                Err(Undecided::Until(_)) => return None,
+            };
+            Some((open, recall))
         };
         if let Some((until, seen)) = old.filter(|(until, _)| *until > world.now())
-            && (!seen || opens(&mut world.clone(), &mut memo.memory.clone(), until).0)
+            && (!seen || opens(&mut world.clone(), &mut memo.memory.clone(), until).is_none_or(|(open, _)| open))
         {
             return old;
         }
@@ -187,10 +212,12 @@ impl Goal {
             }
             let recheck = if timed { time.next_multiple(world.schema().settings.recheck) } else { Time::NEVER };
             time = recall.min(recheck).min(last);
-            let open;
-            (open, recall) = opens(&mut ahead, &mut memory, time);
-            if open {
-                return Some((time, true));
+            match opens(&mut ahead, &mut memory, time) {
+                Some((true, _)) => return Some((time, true)),
+                Some((false, next)) => recall = next,
+                // Nothing tells that a way may open before the deadline, so it is not worth waiting to see.
+                None if time == last && !timed && recall > last => return None,
+                None => break,
             }
         }
         Some((time, false))

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use npc_runtime::{GoalQuestion, GoalStep, Goals, Library, Tree};
+use npc_runtime::{Library, Tree};
 use world_model::document::forms::Named;
 use world_model::{Diagnostics, Name, Node, Reads, Schema, Value, World};
 
@@ -29,7 +29,7 @@ world_model::keys! {
 #[derive(Default)]
 pub struct DirectorLibrary {
     pub(crate) plots: BTreeMap<Name, Plot>,
-    goals: BTreeMap<Name, Goal>,
+    pub(crate) goals: BTreeMap<Name, Goal>,
     pub(crate) watches: BTreeMap<Name, Watch>,
     pub(crate) stories: BTreeMap<Name, Story>,
 }
@@ -69,19 +69,10 @@ impl DirectorLibrary {
 
 fn check_size<A>(model: &Model<A>, args: &[Value], at: (&str, &Name), world: &World, diags: &mut Diagnostics) {
     let ground = GroundModel::new(model, args, &PlannerMemory::default(), world, &mut Reads::default());
-    if let Err(refusal) = ground.and_then(|ground| ground.verdict(model))
+    if let Err(refusal) = ground.and_then(|ground| ground.plan())
         && let Some(node) = world.schema().definitions.get(at.0, at.1)
     {
         let hint = "split it, lower a `max`, or order its rules with `needs` so that fewer combinations can arise";
         diags.error(node, "too_large", format!("`{}` cannot be planned: {refusal}", at.1)).hint(hint);
-    }
-}
-
-impl Goals for DirectorLibrary {
-    fn pursue(&self, world: &World, ask: GoalQuestion<'_>) -> GoalStep {
-        match self.goals.get(ask.goal) {
-            Some(goal) => goal.pursue(world, ask),
-            None => GoalStep::Failed("it is no longer defined".into()),
-        }
     }
 }

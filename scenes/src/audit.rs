@@ -40,7 +40,7 @@ impl Scenes {
         if world.now() >= scene.deadline() || scene.progress.due > scene.deadline() {
             fault("it is past its deadline, or will not wake for it".into());
         }
-        for (role, members) in scene.situation.pattern.roles().iter().zip(&scene.members) {
+        for (role, members) in scene.situation.pattern.roles().iter().zip(&*scene.members) {
             if !(role.min..=role.max).contains(&members.len()) {
                 fault(format!("`{}` has {} members", role.name, members.len()));
             }

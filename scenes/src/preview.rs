@@ -65,7 +65,7 @@ impl Scenes {
         let (mut scenes, mut copy, mut brains) = (self.clone(), world.clone(), brains.clone());
         let mut context = scenes.context(&mut copy, &mut brains);
         let number = context.begin(situation, members.collect(), situation.priority, &BTreeMap::new(), Cause::Request);
-        for (role, members) in situation.role_names().iter().zip(&scenes.running[&number].members) {
+        for (role, members) in situation.role_names().iter().zip(&*scenes.running[&number].members) {
             roles.insert(role.clone(), members.iter().map(|member| world.id(*member).clone()).collect());
         }
     }

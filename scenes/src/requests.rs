@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use npc_runtime::Brains;
 use solver::{Mode, Preview, Problem};
-use world_model::{Cause, EntityId, Event, Name, Time, Value, World};
+use world_model::{Cause, EntityId, Event, LimitReached, Name, Time, Value, World};
 
 use crate::casting::{LiveRules, problem, request_budget};
-use crate::play::MOST_PENDING;
 use crate::spec::{MAX_PRIORITY, Pins, Situation};
 use crate::state::{Control, Guard, HeardEvent, Loss, SceneEnd, Scenes, Selector, Ticket, TicketEnd, TicketState};
 use crate::view::{SceneView, ticket_id};
@@ -23,6 +22,8 @@ pub enum SceneRefusal {
     UnknownTicket,
     /// The request does not fit its situation or scene.
     Invalid(String),
+    /// There is no room for another ticket of this situation.
+    Full(Name, LimitReached),
     /// The preview has the `status` and the `why_not`.
     NotCast(Box<Preview>),
 }
@@ -118,9 +119,8 @@ impl Scenes {
     pub fn request(&mut self, world: &World, request: TicketSpec, cause: Cause) -> Result<u64, SceneRefusal> {
         let situation = self.pinned_situation(&request.situation, &request.pins)?;
         require_present(world, &request.pins)?;
-        if self.tickets.pending.len() >= MOST_PENDING {
-            return Err(SceneRefusal::Invalid(format!("{MOST_PENDING} tickets are waiting already")));
-        }
+        self.room_for_ticket(world, &situation.name)
+            .map_err(|reached| SceneRefusal::Full(situation.name.clone(), reached))?;
         let from = request.from.max(world.now());
         let mut ticket = Ticket::new(&situation.name, (from, request.deadline.max(from)));
         for (name, value) in request.variables {
@@ -220,7 +220,7 @@ impl Scenes {
         if let Some(member) = by.filter(|by| without.position(*by).is_some()) {
             return Err(SceneRefusal::Invalid(format!("{} is in this scene already", world.id(member))));
         }
-        let mut members = without.members.clone();
+        let mut members = without.members.to_vec();
         members[role][index] = EntityId::NOBODY;
         // Asked for by name, someone who failed or was replaced may come back.
         without.progress.gone.retain(|(gone, _)| Some(*gone) != by);

@@ -50,12 +50,11 @@ pub struct TicketView {
     pub deadline: f64,
     /// The scene that it became.
     pub scene: Option<Name>,
-    /// Why it expired: `impossible`, `blocked`, `out_of_budget`, `removed`, `deleted` or `too_many`.
+    /// Why it expired: `impossible`, `blocked`, `out_of_budget`, `removed` or `deleted`.
     pub reason: Option<Name>,
     pub detail: Option<String>,
-    /// As a preview gives it.
-    #[schema(value_type = Option<solver::WhyNot>)]
-    pub why_not: Option<Json>,
+    /// If it found no cast, what a preview of it says now. A long list has it only for the first few.
+    pub why_not: Option<solver::WhyNot>,
 }
 
 pub fn ticket_id(number: u64) -> Name {
@@ -142,7 +141,7 @@ impl Ticket {
             scene: end.scene.map(scene_id),
             reason: end.reason,
             detail: end.detail,
-            why_not: end.why_not,
+            why_not: None,
         }
     }
 }
@@ -173,10 +172,14 @@ impl Scenes {
     /// The pending tickets and the latest thousand finished ones whose numbers are above `after`, in order.
     pub fn tickets<'a>(&'a self, world: &'a World, after: u64) -> impl Iterator<Item = TicketView> + 'a {
         let finished = self.tickets.finished.values().map(|(number, ticket, end)| (*number, ticket, Some(end)));
-        let pending = self.tickets.pending.iter().map(|(number, ticket)| (*number, ticket, None));
-        let mut all: Vec<_> = pending.chain(finished).filter(|(number, ..)| *number > after).collect();
-        all.sort_unstable_by_key(|(number, ..)| *number);
-        all.into_iter().map(|(number, ticket, end)| ticket.view(number, end, world))
+        let mut finished: Vec<_> = finished.filter(|(number, ..)| *number > after).collect();
+        finished.sort_unstable_by_key(|(number, ..)| std::cmp::Reverse(*number));
+        let pending = self.tickets.pending.range(after.saturating_add(1)..);
+        let mut pending = pending.map(|(number, ticket)| (*number, ticket, None)).peekable();
+        let all = std::iter::from_fn(move || {
+            pending.next_if(|next| finished.last().is_none_or(|ended| next.0 < ended.0)).or_else(|| finished.pop())
+        });
+        all.map(|(number, ticket, end)| ticket.view(number, end, world))
     }
 
     pub fn ticket(&self, world: &World, number: u64) -> Option<TicketView> {

@@ -40,7 +40,11 @@ const KINDS: &[(&str, &str, &[&str])] = &[
     ("plot_ended", "A plot reached an ending.", &["plot", "ending"]),
     ("plot_stopped", "A plot was stopped.", &["plot"]),
     ("plot_refused", "A plot could not be planned.", &["plot", "detail"]),
-    ("limit_reached", "A watch, story or plot reached a safety limit.", &["?watch", "?story", "?plot", "detail"]),
+    (
+        "limit_reached",
+        "Something reached a safety limit.",
+        &["limit", "?situation", "?message", "?watch", "?story", "?plot", "detail"],
+    ),
     ("stalled", "An NPC's tree keeps failing.", &["npc", "tree", "node", "reason"]),
     ("inbox_full", "A message was dropped.", &["entity", "message"]),
     ("content_conflict", "Files and the world both changed something.", &["conflicts"]),

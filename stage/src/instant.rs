@@ -96,7 +96,7 @@ impl Stage {
                 || self.brains.switch_schedules(&mut self.world)
                 || (depth >= Depth::Cast && self.scenes.cast(&mut self.world, &mut self.brains))
                 || self.world.has_news()
-                || (depth >= Depth::Choose && self.brains.choose(&mut self.world, &*self.edition.plots));
+                || (depth >= Depth::Choose && self.brains.choose(&mut self.world, &self.director.goals()));
             if !busy && !self.world.has_news() {
                 if let Some(expression) = self.world.take_too_costly().filter(|_| !reported) {
                     self.world.emit(Event::new("expression_too_costly", Cause::Clock).text("expression", expression));
@@ -114,7 +114,7 @@ impl Stage {
 
     fn react(&mut self, work: &mut u64) -> bool {
         *work += self.notice();
-        let acted = self.brains.advance(&mut self.world, &*self.edition.plots);
+        let acted = self.brains.advance(&mut self.world, &self.director.goals());
         *work += self.notice();
         let advanced = self.scenes.advance(&mut self.world, &mut self.brains);
         acted

@@ -2,7 +2,7 @@ use serde::Serialize;
 use solver::{Preview, Status, WhyNot};
 use utoipa::ToSchema;
 use world_model::document::{nearest, suggest};
-use world_model::{Diagnostic, Diagnostics, Severity};
+use world_model::{Diagnostic, Diagnostics, LimitReached, Severity};
 
 /// A reply, or why there is none.
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
@@ -92,6 +92,12 @@ impl Problem {
 impl From<Box<Diagnostic>> for Problem {
     fn from(diagnostic: Box<Diagnostic>) -> Self {
         Self::unparsable(*diagnostic)
+    }
+}
+
+impl From<LimitReached> for Problem {
+    fn from(reached: LimitReached) -> Self {
+        Self::new(409, "limit_reached", reached)
     }
 }
 

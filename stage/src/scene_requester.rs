@@ -18,6 +18,7 @@ impl director::SceneRequester for TicketRequester<'_> {
         };
         self.0.request(world, request, Cause::Plot(plot)).map(ticket_id).map_err(|refusal| match refusal {
             SceneRefusal::Invalid(why) => why,
+            SceneRefusal::Full(_, reached) => reached.into(),
             _ => "its situation is gone".into(),
         })
     }

@@ -15,7 +15,8 @@ pub use document::{Diagnostic, Diagnostics, Fields, Node, Severity};
 pub use expr::{Actor, Eval, Expr, Fault, Formula, Op, Place, Scope, Statement};
 pub use schema::{AttrId, Definitions, LinkTypeId, Schema, Settings};
 pub use world::{
-    Aspect, Cause, Change, Claim, Event, Holder, Host, Journal, Kind, Life, Notice, Reads, Topic, Watchers, World,
+    Aspect, Cause, Change, Claim, Event, Holder, Host, Journal, Kind, Life, Limit, LimitReached, Notice, Reads, Topic,
+    Watchers, World,
 };
 
 /// A JSON value.

@@ -152,7 +152,12 @@ impl RehearsalCounts {
             }
             "ticket_expired" => {
                 report.expired += 1;
-                counts.expiry.get_or_insert_with(|| (stage.world().seed(), event.time, detail().unwrap_or_default()));
+                counts.expiry.get_or_insert_with(|| {
+                    let number = text(event, "ticket").and_then(|id| scenes::ticket_number(id));
+                    let preview = number.and_then(|n| stage.scenes().explain_ticket(stage.world(), stage.brains(), n));
+                    let summary = preview.and_then(|preview| Some(preview.why_not?.summary));
+                    (stage.world().seed(), event.time, summary.or_else(detail).unwrap_or_default())
+                });
             }
             _ => {}
         }

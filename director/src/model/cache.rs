@@ -1,41 +1,41 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 
-use crate::planner::{AtomCounts, Decision, PlanningProblem, Policy, TooLarge};
+use crate::planner::{Decision, PlanSearch, PlanningProblem, TooLarge};
 
-const KEPT: usize = 8;
+/// A search holds about a byte for each unit of work, until its graph is whole.
+const LARGEST: u64 = 20_000_000;
+const KEPT: u64 = 5 * LARGEST;
 
-struct CachedPolicy {
-    problem: PlanningProblem,
-    first: AtomCounts,
-    plan: Result<Policy, TooLarge>,
-}
-
-/// A model's latest plans. Problems name no entities, so the plan for one door serves every door like it.
+/// A model's unfinished searches, by the digest of their problems. One that is lost, as in a restart, is done again.
 #[derive(Default)]
-pub(super) struct PolicyCache(Mutex<VecDeque<CachedPolicy>>);
+pub(super) struct SearchCache(Mutex<VecDeque<(u64, PlanSearch)>>);
 
-impl CachedPolicy {
-    fn verdict(&self, state: &[u8]) -> Option<Result<Decision, TooLarge>> {
-        match &self.plan {
-            Ok(plan) => plan.find(state).map(|state| Ok(plan.verdict(0, state))),
-            Err(error) => (self.first == state).then_some(Err(*error)),
-        }
-    }
-}
-
-impl PolicyCache {
-    /// The planner's verdict, which is the same whether or not a plan was at hand.
-    pub(super) fn verdict(&self, problem: &PlanningProblem, state: &[u8]) -> Result<Decision, TooLarge> {
+impl SearchCache {
+    /// The planner's verdict, if finding it from the start takes no more work than is `allowed`.
+    pub(super) fn verdict(
+        &self,
+        (digest, problem, state): (u64, &PlanningProblem, &[u8]),
+        allowed: u64,
+    ) -> Option<Result<Decision, TooLarge>> {
         let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = kept().iter().filter(|solved| solved.problem == *problem).find_map(|solved| solved.verdict(state));
-        known.unwrap_or_else(|| {
-            let plan = Policy::new(problem, state);
-            let verdict = plan.as_ref().map(|plan| plan.verdict(0, 0)).map_err(|error| *error);
+        let begun = {
             let mut kept = kept();
-            kept.truncate(KEPT - 1);
-            kept.push_front(CachedPolicy { problem: problem.clone(), first: state.to_vec(), plan });
-            verdict
-        })
+            kept.iter().position(|(other, _)| *other == digest).and_then(|at| kept.remove(at))
+        };
+        // A copy of the world may have taken it further, but then it stops at once for lack of allowance.
+        let search = begun.map_or_else(|| PlanSearch::new(problem, state), |(_, search)| search);
+        match search.run(allowed) {
+            Ok(plan) => Some(plan.map(|plan| plan.verdict(0, 0))),
+            Err(search) => {
+                let (mut kept, mut size) = (kept(), 0);
+                kept.push_front((digest, search));
+                kept.retain(|(_, search)| {
+                    size += search.spent().min(LARGEST);
+                    size <= KEPT
+                });
+                None
+            }
+        }
     }
 }

@@ -90,26 +90,21 @@ impl GroundModel {
         Ok(grounder.ground)
     }
 
-    pub(crate) fn verdict<A>(&self, model: &Model<A>) -> Result<Decision, Unplannable> {
-        model.cache.verdict(&self.problem, &self.state).map_err(Unplannable::Graph)
-    }
-
     /// Leaves out the rules that keep failing, as far as something is still left to do, so that each gets its turn.
-    pub(crate) fn pass_over_failures<A>(
+    pub(crate) fn pass_over_failures<E>(
         &mut self,
-        model: &Model<A>,
         memory: &PlannerMemory,
-    ) -> Result<(), Unplannable> {
+        mut verdict: impl FnMut(&mut PlanningProblem, &[u8]) -> Result<Decision, E>,
+    ) -> Result<(), E> {
         let failing: Vec<&Instance> = memory.last_resorts().filter(|rule| self.rules.contains(rule)).collect();
-        if failing.is_empty() || self.rule(self.verdict(model)?.choice).is_none() {
+        if failing.is_empty() || !matches!(verdict(&mut self.problem, &self.state)?.choice, ActorChoice::Act(_)) {
             return Ok(());
         }
         for allowed in 0..failing.len() {
             let all = self.rules.iter().cloned().zip(self.problem.rules.iter().cloned());
             let (keys, rules) = all.filter(|(key, _)| !failing[allowed..].contains(&key)).unzip();
-            let problem = PlanningProblem { rules, ..self.problem.clone() };
-            if let ActorChoice::Act(_) = model.cache.verdict(&problem, &self.state).map_err(Unplannable::Graph)?.choice
-            {
+            let mut problem = PlanningProblem { rules, ..self.problem.clone() };
+            if let ActorChoice::Act(_) = verdict(&mut problem, &self.state)?.choice {
                 (self.rules, self.problem) = (keys, problem);
                 break;
             }
@@ -124,7 +119,7 @@ impl GroundModel {
 
     /// The rule that a choice names.
     pub(crate) fn rule(&self, choice: ActorChoice) -> Option<&Instance> {
-        if let ActorChoice::Act(rule) = choice { Some(&self.rules[rule]) } else { None }
+        if let ActorChoice::Act(rule) = choice { self.rules.get(rule) } else { None }
     }
 
     /// Of the atoms held, in whatever order they were met: for telling whether an action has changed anything.

@@ -7,6 +7,7 @@ mod atom;
 mod attempt;
 mod cache;
 mod context;
+mod deliberation;
 mod desire;
 mod ground;
 mod instance;
@@ -17,6 +18,7 @@ mod spec;
 
 pub(crate) use attempt::Attempt;
 pub(crate) use context::ModelKind;
+pub(crate) use deliberation::{Deliberation, Planner, PlannerLoad, Undecided};
 pub(crate) use ground::{GroundModel, Unplannable};
 pub(crate) use instance::Instance;
 pub(crate) use memory::PlannerMemory;

@@ -4,7 +4,7 @@ use world_model::document::forms::{self, Expression, Many, Named, Or, Period, Un
 use world_model::{Diagnostics, Name, Node, Schema, Time, Type};
 
 use super::atom::{Atom, AtomKeys};
-use super::cache::PolicyCache;
+use super::cache::SearchCache;
 use super::context::{ModelContext, ModelKind, read_entity_params};
 use super::desire::{Desire, DesireKeys};
 use super::instance::Instance;
@@ -43,7 +43,7 @@ pub(crate) struct Model<A> {
     pub(crate) desires: Vec<Desire>,
     /// How long a rule that has failed is planned without.
     pub(crate) retry: Time,
-    pub(super) cache: PolicyCache,
+    pub(super) cache: SearchCache,
 }
 
 impl<A> Model<A> {
@@ -63,7 +63,12 @@ impl<A> Model<A> {
         let rules = keys.rules.iter().map(|node| ModelRule::read(node, &context, &atoms, diags, &mut action)).collect();
         let desires = keys.endings.iter().map(|node| (node, true)).chain(keys.desires.iter().map(|node| (node, false)));
         let desires = desires.map(|(node, ends)| Desire::read(node, ends, &context, &atoms, diags)).collect();
-        Self { params, actors, atoms, rules, desires, retry: keys.retry, cache: PolicyCache::default() }
+        Self { params, actors, atoms, rules, desires, retry: keys.retry, cache: SearchCache::default() }
+    }
+
+    /// Whether events can give or take any of its atoms.
+    pub(crate) fn listens(&self) -> bool {
+        self.atoms.iter().any(|atom| !atom.gained.is_empty() || !atom.lost.is_empty())
     }
 
     /// The planner's own rule of which this is an instance, unless content has changed since.

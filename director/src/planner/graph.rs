@@ -2,15 +2,20 @@ use std::fmt;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::problem::{AtomCounts, PlanningProblem};
+use super::search::Meter;
 
 /// The most states that a graph may have.
 pub const MAX_STATES: usize = 10_000;
 const MAX_EDGES: usize = 200_000;
+/// What it costs to build them.
+const STATE_WORK: usize = 100;
+const EDGE_WORK: usize = 40;
 
 /// Why the planner refuses a problem.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TooLarge {
     States,
     Edges,
@@ -46,14 +51,16 @@ pub(super) struct StateGraph {
 }
 
 impl StateGraph {
-    pub(super) fn expand(problem: &PlanningProblem, first: &[u8]) -> Result<Self, TooLarge> {
+    pub(super) async fn expand(problem: &PlanningProblem, first: &[u8], meter: &Meter) -> Result<Self, TooLarge> {
         let mut graph = Self { states: Vec::new(), numbers: FxHashMap::default(), moves: Vec::new() };
         graph.number(first.to_vec())?;
         let mut edges = 0;
         while let Some(state) = graph.states.get(graph.moves.len()).cloned() {
             let moves =
                 if problem.ending(&state).is_some() { Vec::new() } else { graph.moves_from(problem, &state)? };
-            edges += moves.iter().map(|step| step.leads.len()).sum::<usize>();
+            let leads = moves.iter().map(|step| step.leads.len()).sum::<usize>();
+            meter.spend(STATE_WORK + 2 * (problem.rules.len() + problem.desires.len()) + EDGE_WORK * leads).await;
+            edges += leads;
             if edges > MAX_EDGES {
                 return Err(TooLarge::Edges);
             }

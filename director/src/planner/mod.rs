@@ -6,6 +6,7 @@ mod graph;
 mod plan;
 mod problem;
 mod race;
+mod search;
 mod solve;
 #[cfg(test)]
 mod tests;
@@ -13,3 +14,4 @@ mod tests;
 pub use graph::TooLarge;
 pub use plan::{ActorChoice, Decision, Policy};
 pub use problem::{AtomCounts, GroundDesire, GroundOutcome, GroundRule, PlanningProblem, RuleOwner, StateTest};
+pub use search::PlanSearch;

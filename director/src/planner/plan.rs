@@ -1,9 +1,12 @@
+use serde::{Deserialize, Serialize};
+
 use super::graph::{Move, StateGraph, TooLarge};
 use super::problem::{AtomCounts, PlanningProblem};
+use super::search::Meter;
 use super::solve::{ActorValues, ValueSolver};
 
 /// What an actor prefers in a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ActorChoice {
     /// Nothing to come is better than this state.
     Rest,
@@ -14,7 +17,7 @@ pub enum ActorChoice {
 }
 
 /// What a state is worth to an actor, and what he does there.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     pub value: f64,
     pub choice: ActorChoice,
@@ -24,7 +27,7 @@ pub struct Decision {
 
 /// A preferred action for every state that can be reached from the first, which has number 0.
 ///
-/// What it says of a state does not depend on which state was first, so a plan may be kept as a cache.
+/// What it says of a state does not depend on which state was first.
 #[derive(Debug)]
 pub struct Policy {
     graph: StateGraph,
@@ -34,9 +37,9 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn new(problem: &PlanningProblem, first: &[u8]) -> Result<Self, TooLarge> {
-        let graph = StateGraph::expand(problem, first)?;
-        let ValueSolver { outlooks, settled, .. } = ValueSolver::run(problem, &graph)?;
+    pub(super) async fn make(problem: &PlanningProblem, first: &[u8], meter: &Meter) -> Result<Self, TooLarge> {
+        let graph = StateGraph::expand(problem, first, meter).await?;
+        let ValueSolver { outlooks, settled, .. } = ValueSolver::run(problem, &graph, meter).await?;
         Ok(Self { graph, outlooks, settled })
     }
 
@@ -45,6 +48,7 @@ impl Policy {
     }
 
     /// A state's number, if it is in the graph.
+    #[cfg(test)]
     pub fn find(&self, state: &[u8]) -> Option<usize> {
         self.graph.numbers.get(state).copied()
     }

@@ -1,3 +1,5 @@
+use world_model::base::mix;
+
 /// A multiset of atoms: how many of each, by the atom's number.
 pub type AtomCounts = Vec<u8>;
 
@@ -80,6 +82,29 @@ impl PlanningProblem {
             next[atom] = next[atom].saturating_add(1).min(self.most[atom]);
         }
         next
+    }
+
+    /// Of a state and of all but the `numbers`.
+    pub fn shape(&self, state: &[u8]) -> u64 {
+        let list =
+            |digest, atoms: &Vec<usize>| atoms.iter().fold(mix(digest, u64::MAX), |d, atom| mix(d, *atom as u64));
+        let test = |digest, test: &StateTest| list(list(digest, &test.needs), &test.unless);
+        let counts = state.iter().zip(&self.most).map(|(count, most)| u64::from(*count) << 8 | u64::from(*most));
+        let digest = self.rules.iter().fold(counts.fold(self.actors as u64, mix), |digest, rule| {
+            let by = if let RuleOwner::Agent(actor) = rule.by { actor as u64 + 1 } else { 0 };
+            let digest = test(mix(mix(digest, by), rule.outcomes.len() as u64), &rule.test);
+            rule.outcomes.iter().fold(digest, |digest, outcome| list(list(digest, &outcome.takes), &outcome.gives))
+        });
+        let digest = mix(digest, self.desires.len() as u64);
+        self.desires.iter().fold(digest, |digest, desire| test(mix(digest, desire.ends.into()), &desire.test))
+    }
+
+    /// Every effort, rate, weight and worth.
+    pub fn numbers(&mut self) -> impl Iterator<Item = &mut f64> {
+        let rules = self.rules.iter_mut().flat_map(|rule| {
+            [&mut rule.effort, &mut rule.rate].into_iter().chain(rule.outcomes.iter_mut().map(|way| &mut way.weight))
+        });
+        rules.chain(self.desires.iter_mut().flat_map(|desire| &mut desire.worth))
     }
 
     /// The sum of the desires that the state meets, for each actor.

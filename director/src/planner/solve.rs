@@ -6,12 +6,15 @@ use super::graph::{Move, StateGraph, TooLarge};
 use super::plan::ActorChoice;
 use super::problem::{PlanningProblem, RuleOwner};
 use super::race::Race;
+use super::search::Meter;
 
 /// Actors who still outguess each other after this many rounds always will.
 const ROUNDS: usize = 12;
 const SWEEPS: usize = 20_000;
 /// In edges followed.
 const BUDGET: usize = 100_000_000;
+/// What one actor's look at a state costs, besides its edges.
+const STATE_WORK: usize = 50;
 const SETTLED: f64 = 1e-13;
 const TIE: f64 = 1e-9;
 
@@ -30,6 +33,7 @@ pub(super) struct ValueSolver<'a> {
     graph: &'a StateGraph,
     desires: Vec<Vec<f64>>,
     budget: usize,
+    meter: &'a Meter,
     pub(super) outlooks: Vec<ActorValues>,
     /// For each state.
     pub(super) settled: Vec<bool>,
@@ -40,15 +44,19 @@ fn within(tolerance: f64, a: f64, b: f64) -> bool {
 }
 
 impl<'a> ValueSolver<'a> {
-    pub(super) fn run(problem: &'a PlanningProblem, graph: &'a StateGraph) -> Result<Self, TooLarge> {
+    pub(super) async fn run(
+        problem: &'a PlanningProblem,
+        graph: &'a StateGraph,
+        meter: &'a Meter,
+    ) -> Result<Self, TooLarge> {
         let count = graph.states.len();
         let blank =
             ActorValues { values: vec![0.0; count], choices: vec![ActorChoice::Rest; count], times: vec![0.0; count] };
         let desires = graph.states.iter().map(|state| problem.desire(state)).collect();
         let outlooks = vec![blank; problem.actors];
-        let mut solver = Self { problem, graph, desires, budget: BUDGET, outlooks, settled: vec![true; count] };
+        let mut solver = Self { problem, graph, desires, budget: BUDGET, meter, outlooks, settled: vec![true; count] };
         for states in graph.components() {
-            solver.negotiate(&states)?;
+            solver.negotiate(&states).await?;
             let mut leads = states.iter().flat_map(|state| &graph.moves[*state]).flat_map(|step| &step.leads);
             if leads.any(|(to, _)| !solver.settled[*to]) {
                 solver.unsettle(&states);
@@ -58,11 +66,11 @@ impl<'a> ValueSolver<'a> {
     }
 
     /// The planner answers last, so his plan is the best against what the others are taken to do, agreed or not.
-    fn negotiate(&mut self, states: &[usize]) -> Result<(), TooLarge> {
+    async fn negotiate(&mut self, states: &[usize]) -> Result<(), TooLarge> {
         for _ in 0..ROUNDS {
             let mut changed = false;
             for actor in (0..self.problem.actors).rev() {
-                changed |= self.answer(actor, states)?;
+                changed |= self.answer(actor, states).await?;
             }
             if !changed || self.problem.actors == 1 {
                 return Ok(());
@@ -73,10 +81,14 @@ impl<'a> ValueSolver<'a> {
     }
 
     /// Finds one actor's best choices, given the others'. Returns whether any changed.
-    fn answer(&mut self, actor: usize, states: &[usize]) -> Result<bool, TooLarge> {
+    async fn answer(&mut self, actor: usize, states: &[usize]) -> Result<bool, TooLarge> {
         let mut races = Vec::new();
         for &state in states {
-            races.push(self.races(actor, state)?);
+            let own = self.races(actor, state);
+            // Dearer than following an edge, which also bounds the memory that races take.
+            self.spend(20 * own.iter().map(|race| race.next.len()).sum::<usize>()).await?;
+            self.meter.spend(STATE_WORK).await;
+            races.push(own);
         }
         // Starting afresh from the desires matters: in a circle, an old value would hold itself up.
         let mut values = std::mem::take(&mut self.outlooks[actor].values);
@@ -86,7 +98,8 @@ impl<'a> ValueSolver<'a> {
         let worth = |race: &Race, values: &[f64]| race.expect(values) - race.effort;
         self.iterate(states, &races, &mut values, |races, old, values| {
             races.iter().map(|race| worth(race, values)).fold(old, f64::max)
-        })?;
+        })
+        .await?;
 
         let mut times = std::mem::take(&mut self.outlooks[actor].times);
         for (&state, races) in states.iter().zip(&mut races) {
@@ -96,7 +109,7 @@ impl<'a> ValueSolver<'a> {
         }
         let time = |race: &Race, times: &[f64]| race.time + race.expect(times);
         let least = |races: &[Race], times: &[f64]| races.iter().map(|race| time(race, times)).reduce(f64::min);
-        self.iterate(states, &races, &mut times, |races, _, times| least(races, times).unwrap_or(0.0))?;
+        self.iterate(states, &races, &mut times, |races, _, times| least(races, times).unwrap_or(0.0)).await?;
 
         let (outlook, mut changed) = (&mut self.outlooks[actor], false);
         for (&state, races) in states.iter().zip(&races) {
@@ -110,7 +123,7 @@ impl<'a> ValueSolver<'a> {
     }
 
     /// Waiting comes first, so that it wins a tie.
-    fn races(&mut self, actor: usize, state: usize) -> Result<Vec<Race>, TooLarge> {
+    fn races(&self, actor: usize, state: usize) -> Vec<Race> {
         let (problem, moves) = (self.problem, &self.graph.moves[state]);
         let happens = |step: &&Move| match problem.rules[step.rule].by {
             RuleOwner::Chance => true,
@@ -121,14 +134,11 @@ impl<'a> ValueSolver<'a> {
         let events: Vec<&Move> = moves.iter().filter(happens).collect();
         let own = moves.iter().filter(|step| problem.rules[step.rule].by == RuleOwner::Agent(actor));
         let actions = std::iter::once(None).chain(own.map(Some));
-        let races: Vec<Race> = actions.filter_map(|action| Race::new(problem, state, action, &events)).collect();
-        // Dearer than following an edge, which also bounds the memory that races take.
-        self.spend(20 * races.iter().map(|race| race.next.len()).sum::<usize>())?;
-        Ok(races)
+        actions.filter_map(|action| Race::new(problem, state, action, &events)).collect()
     }
 
     /// Updates each state's quantity from its races until none moves.
-    fn iterate(
+    async fn iterate(
         &mut self,
         states: &[usize],
         races: &[Vec<Race>],
@@ -137,7 +147,7 @@ impl<'a> ValueSolver<'a> {
     ) -> Result<(), TooLarge> {
         let edges: usize = races.iter().flatten().map(|race| race.next.len()).sum();
         for _ in 0..SWEEPS {
-            self.spend(edges + states.len())?;
+            self.spend(edges + states.len()).await?;
             let mut moved = false;
             for (&state, races) in states.iter().zip(races) {
                 let new = update(races, quantity[state], quantity);
@@ -155,8 +165,9 @@ impl<'a> ValueSolver<'a> {
         states.iter().for_each(|state| self.settled[*state] = false);
     }
 
-    fn spend(&mut self, work: usize) -> Result<(), TooLarge> {
+    async fn spend(&mut self, work: usize) -> Result<(), TooLarge> {
         self.budget = self.budget.checked_sub(work).ok_or(TooLarge::Work)?;
+        self.meter.spend(work).await;
         Ok(())
     }
 }

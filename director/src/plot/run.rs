@@ -6,9 +6,8 @@ use utoipa::ToSchema;
 use world_model::{Aspect, Cause, EntityId, Event, Name, Reads, Time, Topic, Value, World};
 
 use super::Plot;
-use crate::effects::limit_reached;
 use crate::event_bindings::MAX_TRIES;
-use crate::model::{Attempt, PlannerMemory};
+use crate::model::{Attempt, Deliberation, PlannerMemory};
 use crate::quota::Quota;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -62,6 +61,9 @@ pub(crate) struct PlotRun {
     pub(crate) reads: Reads,
     pub(crate) due: Time,
     pub(super) quota: Quota,
+    /// While it waits for the planner.
+    #[serde(default)]
+    pub(super) deliberation: Option<Deliberation>,
 }
 
 impl PlotRun {
@@ -107,7 +109,9 @@ impl PlotRun {
 
     /// This run after some events, unless none of them concerns it.
     pub(crate) fn hear(&self, name: &Name, plot: &Plot, events: &[Arc<Event>], world: &mut World) -> Option<Self> {
-        if !self.has_begun() {
+        let listens = || plot.model.listens();
+        let follows = |(_, step_state): &(_, StepState)| events.iter().any(|event| step_state.after(event).is_some());
+        if !self.has_begun() || !(listens() || self.underway.as_ref().is_some_and(follows)) {
             return None;
         }
         // An argument that has just been removed is still the one that its last events are about.
@@ -121,7 +125,7 @@ impl PlotRun {
             heard |= run.memory.hear(&plot.model, &args, event, world, &mut tries);
             if tries > MAX_TRIES {
                 let detail = format!("one `{}` could fit its atoms in more than {MAX_TRIES} ways", event.name());
-                limit_reached(world, ("plot", name), Cause::Event(event.cursor), detail);
+                world.report_limit("matches", ("plot", name), Cause::Event(event.cursor), detail);
             }
         }
         // A scene with no phases may end before its ticket says that it was cast.

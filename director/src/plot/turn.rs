@@ -5,8 +5,7 @@ use world_model::{Cause, Eval, Event, Name, Reads, Time, Value, World};
 
 use super::run::{PlotRun, PlotStatus, StepState};
 use super::{Plot, SceneRequester};
-use crate::effects::limit_reached;
-use crate::model::{Attempt, GroundModel, Instance, Unplannable};
+use crate::model::{Attempt, GroundModel, Instance, Planner, PlannerLoad, Undecided, Unplannable};
 
 const STEPS_IN_AN_INSTANT: u32 = 64;
 
@@ -14,6 +13,7 @@ pub(crate) struct PlotTurn<'a> {
     pub(crate) name: &'a Name,
     pub(crate) run: PlotRun,
     pub(crate) world: &'a mut World,
+    pub(crate) load: &'a mut PlannerLoad,
     pub(crate) requester: &'a mut dyn SceneRequester,
 }
 
@@ -59,9 +59,9 @@ impl PlotTurn<'_> {
         Event::new(kind, self.cause()).text("plot", self.name.clone())
     }
 
-    fn limit_reached(&mut self, detail: String) {
+    fn limit_reached(&mut self, limit: &'static str, detail: String) {
         let cause = self.cause();
-        limit_reached(self.world, ("plot", self.name), cause, detail);
+        self.world.report_limit(limit, ("plot", self.name), cause, detail);
     }
 
     fn begin(&mut self, plot: &Plot, args: &[Value], reads: &mut Reads) -> NextLook {
@@ -95,8 +95,13 @@ impl PlotTurn<'_> {
             ending.effects.announce(self.world, frame, ("plot", self.name), news);
             return Ok(Time::NEVER);
         }
-        ground.pass_over_failures(&plot.model, &self.run.memory)?;
-        let verdict = ground.verdict(&plot.model)?;
+        let mut planner = Planner { model: &plot.model, load: self.load, world: self.world };
+        let (verdict, is_stale) = match planner.decide(&mut ground, &self.run.memory, &mut self.run.deliberation) {
+            Ok(decided) => decided,
+            Err(Undecided::Until(time)) => return Ok(time),
+            Err(Undecided::Refused(refusal)) => return Err(refusal),
+        };
+        reads.clock |= is_stale;
         let preferred = ground.rule(verdict.choice);
         (self.run.status, self.run.detail) = (PlotStatus::Running, None);
         match self.run.underway.clone() {
@@ -112,15 +117,18 @@ impl PlotTurn<'_> {
         Ok(match preferred {
             Some(rule) if self.run.quota.take(now, STEPS_IN_AN_INSTANT) => {
                 if !verdict.settled {
-                    self.limit_reached(format!("it chose `{}` before its plan had settled", rule.label(self.world)));
+                    self.limit_reached(
+                        "plan",
+                        format!("it chose `{}` before its plan had settled", rule.label(self.world)),
+                    );
                 }
                 self.attempt(plot, args, Attempt::new(rule.clone(), &ground))
             }
             Some(_) => {
-                // The one more is for saying so once.
-                if self.run.quota.take(now, STEPS_IN_AN_INSTANT + 1) {
-                    self.limit_reached(format!("it pauses after {STEPS_IN_AN_INSTANT} steps with no time passing"));
-                }
+                self.limit_reached(
+                    "chain",
+                    format!("it pauses after {STEPS_IN_AN_INSTANT} steps with no time passing"),
+                );
                 self.recheck()
             }
             None => Time::NEVER,
@@ -185,6 +193,13 @@ impl PlotTurn<'_> {
 
     fn close(&mut self, status: PlotStatus, detail: Option<Name>) {
         self.give_up();
-        self.run = PlotRun { status, detail, reads: Reads::default(), due: Time::NEVER, ..self.run.clone() };
+        self.run = PlotRun {
+            status,
+            detail,
+            reads: Reads::default(),
+            due: Time::NEVER,
+            deliberation: None,
+            ..self.run.clone()
+        };
     }
 }

@@ -9,7 +9,7 @@ use world_model::{Json, Name, Reads, World};
 use super::Plot;
 use super::run::{PlotRun, PlotStatus, StepState};
 use crate::frame::to_json;
-use crate::model::GroundModel;
+use crate::model::{GroundModel, Unplannable};
 use crate::planner::{ActorChoice, Policy, RuleOwner};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -107,7 +107,9 @@ impl PlotView {
         let set_aside = set_aside.map(|(rule, until)| PlotSetback { rule: rule.label(world), until: until.seconds() });
         let graph = with_graph.then(|| {
             let mut ground = GroundModel::new(&plot.model, &args, &run.memory, world, &mut Reads::default())?;
-            ground.pass_over_failures(&plot.model, &run.memory)?;
+            ground.pass_over_failures(&run.memory, |problem, state| {
+                Policy::new(problem, state).map(|plan| plan.verdict(0, 0)).map_err(Unplannable::Graph)
+            })?;
             ground.plan().map(|plan| PlotGraph::new(plot, &ground, &plan, world))
         });
         let (graph, refusal) = match graph.transpose() {

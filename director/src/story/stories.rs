@@ -7,7 +7,6 @@ use world_model::{Cause, Damaged, EntityId, Event, Name, Records, Rows, Stored, 
 
 use super::Story;
 use super::partial::{PartialMatch, PartialMatches};
-use crate::effects::limit_reached;
 use crate::event_bindings::frame;
 use crate::frame::present;
 use crate::quota::Quota;
@@ -28,9 +27,6 @@ struct StoryState {
     digest: u64,
 
     quota: Quota,
-    /// A limit is announced once in an instant.
-    #[serde(default)]
-    warnings: Quota,
 }
 
 /// The `stories` of content, followed as events come.
@@ -73,13 +69,16 @@ impl Stories {
                     state.quota.add(progress.work);
                 }
                 missing.extend(progress.missing);
-                (finished, limit) = (progress.finished, progress.limit);
+                (finished, limit) = (progress.finished, progress.limit.map(|detail| ("matches", detail)));
             } else {
-                limit.replace(format!("events that set each other off could fit it in more than {most} ways"));
+                limit.replace((
+                    "chain",
+                    format!("events that set each other off could fit it in more than {most} ways"),
+                ));
             }
             if event.depth >= chain_limit && !finished.is_empty() {
                 finished.clear();
-                limit = Some(format!("it ends a chain that is longer than `chain_limit`, {chain_limit}"));
+                limit = Some(("chain", format!("it ends a chain that is longer than `chain_limit`, {chain_limit}")));
             }
             for partial in finished {
                 let frame = frame(&partial.bound, &story.params);
@@ -87,8 +86,8 @@ impl Stories {
                 let news = news.with("args", Field::Map(story.params.named(&frame).into()));
                 story.effects.announce(world, &present(&frame, world), ("story", name), news);
             }
-            if let Some(detail) = limit.filter(|_| state.warnings.take(now, 1)) {
-                limit_reached(world, ("story", name), Cause::Event(event.cursor), detail);
+            if let Some((kind, detail)) = limit {
+                world.report_limit(kind, ("story", name), Cause::Event(event.cursor), detail);
             }
             self.states.set(name, Some(state));
         }

@@ -9,7 +9,6 @@ use world_model::{
 };
 
 use super::spec::{MatchMembers, Watch};
-use crate::effects::limit_reached;
 use crate::frame::{NamedValues, to_json, without};
 use crate::quota::Quota;
 use crate::store::{read_owned, write_owned};
@@ -209,7 +208,7 @@ impl WatchState {
         }
         let was_unsure = std::mem::replace(&mut self.unsure, limit.is_some());
         if let Some(detail) = limit.filter(|_| !was_unsure) {
-            limit_reached(world, ("watch", name), Cause::Clock, detail);
+            world.report_limit(if waits { "chain" } else { "matches" }, ("watch", name), Cause::Clock, detail);
         }
         !waits
     }

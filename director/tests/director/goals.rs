@@ -41,8 +41,10 @@ impl Pursuer {
     fn next(&mut self, last: Option<bool>) -> String {
         let (world, reads) = (&self.rig.world, &mut Reads::default());
         let (edition, npc) = (&world.schema().edition, entity(world, "ada"));
-        let ask = GoalQuestion { edition, goal: &self.goal, npc, args: &self.args, memo: &mut self.memo, last, reads };
-        match self.rig.content.pursue(world, ask) {
+        let due = &mut { Time::NEVER };
+        let ask =
+            GoalQuestion { edition, goal: &self.goal, npc, args: &self.args, memo: &mut self.memo, last, reads, due };
+        match self.rig.director.goals().pursue(world, ask) {
             GoalStep::Run { tree, args } => {
                 let target = args.last().map(|arg| world.id(arg.entity()).to_string());
                 format!("{} {}", tree.key().split('/').nth(3).unwrap(), target.unwrap_or_default())

@@ -58,6 +58,7 @@ impl Brains {
 
     /// What parts have to tell their scenes, oldest first.
     pub fn take_notices(&mut self) -> Vec<PartNotice> {
+        self.shared.no_turn_has_told = true;
         std::mem::take(&mut self.shared.notices)
     }
 
@@ -77,6 +78,9 @@ impl Brains {
 
     /// News of a tree that has been replaced would be taken for news of the next.
     fn drop_news(&mut self, npc: EntityId, scene: u64) {
+        if self.shared.no_turn_has_told {
+            return;
+        }
         let is_final = |news: &PartChange| matches!(news, PartChange::Taken(_) | PartChange::Left);
         self.shared.notices.retain(|notice| (notice.npc, notice.scene) != (npc, scene) || is_final(&notice.news));
     }

@@ -46,6 +46,7 @@ impl Brains {
         brains.shared.notices.iter().try_for_each(|notice| known.entity(notice.npc))?;
         for record in records.all::<EntityId, Vec<Message>>(INBOX) {
             let (owner, inbox) = record?;
+            brains.shared.inboxes.count += inbox.len();
             brains.shared.inboxes.by_owner.insert(known.world.stored_entity(owner)?, Arc::new(inbox));
         }
         for record in records.all::<EntityId, StoredBrain>(BRAIN) {

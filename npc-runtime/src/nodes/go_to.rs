@@ -210,7 +210,7 @@ impl Tick<'_, '_> {
                 .flat_map(|kind| kind.offers(Offer::PASS));
             let longest = offers.map(|offer| offer.tree.literal_waits()).max().unwrap_or_default();
             let each = longest + self.turn.world.schema().settings.action_timeout;
-            self.frame(id).until = self.turn.now + each.times(1 + self.turn.shared.seats.queues.at(door).len() as i64);
+            self.frame(id).until = self.turn.now + each.times(1 + self.turn.shared.seats.queues.length(door) as i64);
         }
         let status = self.keep_waiting(id, None, Time::ZERO);
         if status == NodeStatus::Running {

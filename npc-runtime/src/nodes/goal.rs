@@ -3,7 +3,7 @@
 use world_model::document::forms::Text;
 use world_model::{Formula, Name, Node, Scope, Time, Type, Value};
 
-use crate::state::{CalledTree, NodeStage, TreeRun};
+use crate::state::{CalledTree, NodeStage, TreeRun, Wake};
 use crate::tree::{ChildWaits, EndsWhen, GoalCall, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Syntax, Traits};
 use crate::turn::{Behaviour, GoalQuestion, GoalStep, Lookahead, NodeStatus, Tick, WHOLE};
 
@@ -124,7 +124,7 @@ impl Tick<'_, '_> {
         };
         self.turn.spend(ASK_WORK);
         let (memo, args) = (&mut **call.memo.get_or_insert_default(), self.state.variables[kept].items());
-        let (edition, npc, reads) = (self.tree.edition(), self.turn.me, &mut self.turn.wake.reads);
-        self.turn.goals.pursue(self.turn.world, GoalQuestion { edition, goal, npc, args, memo, last, reads })
+        let (edition, npc, Wake { reads, due }) = (self.tree.edition(), self.turn.me, &mut self.turn.wake);
+        self.turn.goals.pursue(self.turn.world, GoalQuestion { edition, goal, npc, args, memo, last, reads, due })
     }
 }

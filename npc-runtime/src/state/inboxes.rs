@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use world_model::base::SharedMap;
-use world_model::{Aspect, Cause, EntityId, EntitySet, Event, Name, Time, Topic, Value, World};
+use world_model::{Aspect, Cause, EntityId, EntitySet, Event, Limit, Name, Time, Topic, Value, World};
 
 use crate::tree::MessageDef;
+
+/// When the world has too many messages, an inbox with so many of one type counts as full.
+const ALWAYS_ROOM: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Message {
@@ -22,6 +25,8 @@ pub(crate) struct Inboxes {
     /// Oldest first. An expired message stays until the inbox next changes.
     pub by_owner: SharedMap<EntityId, Arc<Vec<Message>>>,
     pub dirty: EntitySet,
+    /// Of the messages in all of them.
+    pub count: usize,
 }
 
 impl Inboxes {
@@ -59,8 +64,10 @@ impl Inboxes {
 
     pub fn change<T>(&mut self, owner: EntityId, now: Time, change: impl FnOnce(&mut Vec<Message>) -> T) -> T {
         let inbox = Arc::make_mut(self.by_owner.or_default(owner));
+        self.count -= inbox.len();
         let result = change(inbox);
         inbox.retain(|message| message.expires > now);
+        self.count += inbox.len();
         if inbox.is_empty() {
             self.by_owner.remove(&owner);
         }
@@ -80,7 +87,13 @@ impl Inboxes {
         let now = world.now();
         let alike = |message: &Message| message.name == def.name && message.expires > now;
         let (count, capacity) = (self.of(to).iter().filter(|message| alike(message)).count() + 1, def.capacity());
-        let excess = count.saturating_sub(capacity);
+        let mut excess = count.saturating_sub(capacity);
+        if let Err(reached) = Limit::MESSAGES.check(self.count, world)
+            && (ALWAYS_ROOM + 1..=capacity).contains(&count)
+        {
+            reached.report(world, ("message", &def.name));
+            excess = 1;
+        }
         if !world.exists(to) || (excess > 0 && def.refuses) {
             return false;
         }

@@ -31,6 +31,8 @@ pub(crate) struct SharedState {
     pub seats: Seats,
     /// For scenes.
     pub notices: Vec<PartNotice>,
+    /// Whether no turn has added to them since they were last taken.
+    pub no_turn_has_told: bool,
     /// Whether the service plays embodied NPCs too. Unknown after a restore, until the next write says.
     pub skip: Option<bool>,
 }

@@ -1,10 +1,8 @@
 //! Who waits for a seat at which object. It is an index of the waits in running trees.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use world_model::base::SharedMap;
-use world_model::{EntityId, Name, Time};
+use world_model::{Aspect, EntityId, Name, OrdMap, Time};
 
 /// One NPC's wait for one offer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,36 +24,61 @@ pub(crate) struct ReturningAsker {
     pub until: Time,
 }
 
+/// A place in a queue: from the longest wait on, and in creation order among those who came at one instant.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Waiter {
+    pub since: Time,
+    pub npc: EntityId,
+    pub variant: Name,
+    pub scene: Option<u64>,
+}
+
+impl Waiter {
+    fn new(npc: EntityId, wait: &QueueEntry) -> Self {
+        Self { since: wait.since, npc, variant: wait.variant.clone(), scene: wait.scene }
+    }
+}
+
+/// By object, each waiter with how many of its nodes wait so.
 #[derive(Clone, Default)]
-pub(crate) struct Queues(SharedMap<EntityId, Arc<Vec<(EntityId, QueueEntry)>>>);
+pub(crate) struct Queues(SharedMap<EntityId, OrdMap<Waiter, usize>>);
 
 impl Queues {
-    /// From the longest wait on. Those who came at one instant are in creation order.
-    pub fn at(&self, object: EntityId) -> &[(EntityId, QueueEntry)] {
-        self.0.get(&object).map_or(&[], |queue| queue)
+    /// Of an NPC: it has come to the head of a queue.
+    pub const HEAD: Aspect = Aspect::named("queue", 0);
+
+    pub fn length(&self, object: EntityId) -> usize {
+        self.0.get(&object).map_or(0, OrdMap::len)
+    }
+
+    fn at(&self, object: EntityId) -> impl Iterator<Item = &Waiter> {
+        self.0.get(&object).into_iter().flat_map(OrdMap::keys)
     }
 
     /// The part of a queue that goes before an NPC who has waited `since` then.
-    pub fn ahead(&self, object: EntityId, npc: EntityId, since: Time) -> &[(EntityId, QueueEntry)] {
-        let queue = self.at(object);
-        &queue[..queue.partition_point(|(other, wait)| (wait.since, *other) < (since, npc))]
+    pub fn ahead(&self, object: EntityId, npc: EntityId, since: Time) -> impl Iterator<Item = &Waiter> {
+        self.at(object).take_while(move |other| (other.since, other.npc) < (since, npc))
+    }
+
+    /// Who has waited longest for one variant.
+    pub fn head(&self, object: EntityId, variant: &Name) -> Option<&Waiter> {
+        self.at(object).find(|waiter| waiter.variant == *variant)
     }
 
     /// How many waits there are in all.
     pub fn len(&self) -> usize {
-        self.0.values().map(|queue| queue.len()).sum()
+        self.0.values().flat_map(OrdMap::values).sum()
     }
 
     pub fn join(&mut self, npc: EntityId, wait: &QueueEntry) {
-        let queue = Arc::make_mut(self.0.or_default(wait.object));
-        let at =
-            queue.partition_point(|(other, its)| (its.since, *other, &its.variant) < (wait.since, npc, &wait.variant));
-        queue.insert(at, (npc, wait.clone()));
+        *self.0.or_default(wait.object).or_default(Waiter::new(npc, wait)) += 1;
     }
 
     pub fn leave(&mut self, npc: EntityId, wait: &QueueEntry) {
-        let queue = Arc::make_mut(self.0.or_default(wait.object));
-        queue.iter().position(|(other, its)| *other == npc && its == wait).map(|at| queue.remove(at));
+        let (queue, waiter) = (self.0.or_default(wait.object), Waiter::new(npc, wait));
+        if let Some(nodes @ 2..) = queue.remove(&waiter) {
+            queue.insert(waiter, nodes - 1);
+        }
         if queue.is_empty() {
             self.0.remove(&wait.object);
         }

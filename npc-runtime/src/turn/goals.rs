@@ -19,6 +19,8 @@ pub struct GoalQuestion<'a> {
     pub last: Option<bool>,
     /// A change in any of these brings the question again.
     pub reads: &'a mut Reads,
+    /// The question comes again by this time, which the planner may bring forward.
+    pub due: &'a mut Time,
 }
 
 /// The answer. Anything but the tree that is running, with the same arguments, stops that tree and is asked for again.

@@ -19,6 +19,7 @@ impl PartState {
 
 impl Turn<'_> {
     pub(super) fn tell(&mut self, playing: &PartState, news: PartChange) {
+        self.shared.no_turn_has_told = false;
         self.shared.notices.push(PartNotice { npc: self.me, scene: playing.part.scene, news });
     }
 

@@ -8,7 +8,7 @@ use world_model::{Aspect, EntityId, Kind, Name, Time, Topic, Value, World};
 
 use super::{NodeStatus, Tick, TreeContext, Turn};
 use crate::library::{ObjectType, Offer};
-use crate::state::{CalledTree, QueueEntry, ReturningAsker, Seat, Seats, TreeRun};
+use crate::state::{CalledTree, QueueEntry, Queues, ReturningAsker, Seat, Seats, TreeRun};
 use crate::tree::{NodeId, Tree};
 
 /// How long an NPC that does not wait keeps its place: a little longer than its task backs off at most.
@@ -42,8 +42,9 @@ impl Turn<'_> {
     /// Whether an offer has room once all who have waited longer, and can be served, have been.
     fn has_room(&self, object: EntityId, kind: &ObjectType, offer: &Offer, asking: &OfferRound) -> bool {
         let shared = &*self.shared;
-        let kept =
-            if asking.is_patient || shared.seats.uses(self.me, object) { 0 } else { self.returning_ahead(object) };
+        let takes_turns = !asking.is_patient && !shared.seats.uses(self.me, object);
+        let most = kind.capacity.max(offer.capacity).unwrap_or(0);
+        let kept = if takes_turns { self.returning_ahead(object, most) } else { 0 };
         let fits = |npc, offer: &Offer, served: &[(EntityId, &Name)]| {
             let (key, less) =
                 (offer.tree.key(), |capacity: Option<usize>, by| capacity.map(|n| n.saturating_sub(by + kept)));
@@ -52,16 +53,16 @@ impl Turn<'_> {
             shared.seats.has_room(npc, object, less(kind.capacity, arrivals), |_| true)
                 && shared.seats.has_room(npc, object, less(offer.capacity, alike), |seat| seat.variant == *key)
         };
-        let (mut served, mut ahead) = (Vec::new(), shared.seats.queues.ahead(object, self.me, asking.since).iter());
+        let (mut served, mut ahead) = (Vec::new(), shared.seats.queues.ahead(object, self.me, asking.since));
         while fits(self.me, offer, &served) {
-            let next = ahead.find(|(npc, wait)| {
-                *npc != self.me
-                    && served.last().is_none_or(|(last, _)| last != npc)
+            let next = ahead.find(|wait| {
+                wait.npc != self.me
+                    && served.last().is_none_or(|(last, _)| *last != wait.npc)
                     && !is_reserved_by_another(self.world, object, wait.scene)
-                    && kind.variant(&wait.variant).is_some_and(|wanted| fits(*npc, wanted, &served))
+                    && kind.variant(&wait.variant).is_some_and(|wanted| fits(wait.npc, wanted, &served))
             });
-            let Some((npc, wait)) = next else { return true };
-            served.push((*npc, &wait.variant));
+            let Some(wait) = next else { return true };
+            served.push((wait.npc, &wait.variant));
         }
         false
     }
@@ -74,10 +75,10 @@ impl Turn<'_> {
     }
 
     /// Among NPCs that ask again and again without waiting, a seat would go to whoever has just left it. So they take
-    /// turns. This gives how many go first; none do before one who asks for the first time.
-    fn returning_ahead(&self, object: EntityId) -> usize {
+    /// turns. This gives how many go first, up to `most`; none do before one who asks for the first time.
+    fn returning_ahead(&self, object: EntityId, most: usize) -> usize {
         let returns = self.body.returns.iter().any(|own| own.object == object && own.until > self.now);
-        if returns { self.returning(object).take_while(|npc| *npc != self.me).count() } else { 0 }
+        if returns { self.returning(object).take_while(|npc| *npc != self.me).take(most).count() } else { 0 }
     }
 
     /// Keeps the NPC's place among those who come back to an object, or gives it up. Places that have lapsed go too.
@@ -106,6 +107,18 @@ impl Turn<'_> {
     pub fn leave_queue(&mut self, wait: &QueueEntry) {
         self.shared.seats.queues.leave(self.me, wait);
         self.world.touch(wait.object, Seats::ASPECT);
+        if let Some(head) = self.shared.seats.queues.head(wait.object, &wait.variant) {
+            self.world.touch(head.npc, Queues::HEAD);
+        }
+    }
+
+    /// Whether somebody else goes first whatever becomes of the seats. Only the head of a queue then has to watch them.
+    fn is_behind_another(&self, wait: &QueueEntry) -> bool {
+        let (seats, holder) = (&self.shared.seats, self.world.claim_on(wait.object).map(|claim| claim.holder));
+        let head = seats.queues.head(wait.object, &wait.variant);
+        head.is_some_and(|head| head.npc != self.me && (head.since, head.npc) < (wait.since, self.me))
+            && !seats.uses(self.me, wait.object)
+            && wait.scene.is_none_or(|scene| holder != Some(Holder::Scene(scene)))
     }
 }
 
@@ -140,7 +153,7 @@ impl<'t> Tick<'_, 't> {
         if turn.shared.seats.seats_of(me, object).any(|seat| seat.offer.as_str() == name) {
             return ObjectAnswer::Refused;
         }
-        let mut answer = ObjectAnswer::Refused;
+        let (mut answer, mut is_behind) = (ObjectAnswer::Refused, asking.is_patient);
         for offer in kind.offers(name) {
             if !offer.is_open_to(turn.world, me, object, &mut turn.wake.reads) {
                 continue;
@@ -152,9 +165,14 @@ impl<'t> Tick<'_, 't> {
             }
             answer = ObjectAnswer::Full;
             let wait = QueueEntry { object, variant: offer.tree.key().clone(), since: asking.since, scene };
+            is_behind = is_behind && turn.is_behind_another(&wait);
             asking.waits.push(wait);
         }
-        if !matches!(answer, ObjectAnswer::Refused) {
+        if is_behind && matches!(answer, ObjectAnswer::Full) {
+            // Its scene's board changes if the scene takes the object.
+            let topics = [Topic::of(me, Queues::HEAD), Topic::of(object, Aspect::LIFE)];
+            topics.into_iter().chain(scene.map(Topic::board)).for_each(|topic| turn.wake.reads.add(topic));
+        } else if !matches!(answer, ObjectAnswer::Refused) {
             turn.wake.reads.add(Seats::topic(object));
             turn.wake.reads.add(Topic::of(object, Aspect::AVAILABILITY));
         }

@@ -186,3 +186,17 @@ fn a_walk_that_the_game_keeps_failing_backs_off_and_is_reported() {
         assert_eq!(town.fail("go_to"), "go_to far");
     }
 }
+
+#[test]
+fn those_far_back_in_a_queue_move_up_as_others_give_up_and_seats_are_freed_together() {
+    let types = "types: {stall: {capacity: 2, offers: {goods: {run: [{set: self.n = time}, {wait: 100}]}}}}";
+    let npcs: String = (0..8).map(|n| format!("- {{id: n{n}, pos: [0, 0]}}\n")).collect();
+    let mut town = Town::new(&format!("entities:\n{STALL}{npcs}{types}"));
+    town.pass(1.0);
+    for (n, patience) in (0..).zip([500, 500, 50, 500, 20, 500, 500, 500]) {
+        town.cast(&format!("n{n}"), n + 1, &format!("{{use: {{offer: goods, patience: {patience}}}}}"), None, false);
+    }
+    town.pass(400.0);
+    let served = Vec::from_iter((0..8).map(|n| town.value(&format!("n{n}.n"))));
+    assert_eq!(served, [1, 1, 0, 101, 0, 101, 201, 201]);
+}

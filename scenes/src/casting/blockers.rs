@@ -28,6 +28,7 @@ impl LiveRules<'_> {
     pub(super) fn explain_bar(&self, bar: &StartBar) -> Blocker {
         match bar {
             StartBar::When(condition) => Blocker::new("when", format!("`{}` does not hold", condition.text)),
+            StartBar::Full(reached) => Blocker::new("limit_reached", *reached),
             StartBar::Rule(rule) => self.explain_rule(rule, &[]),
             StartBar::Disabled(control) => {
                 held_by(Blocker::new("disabled", format!("the control `{control}` has turned it off")), control)

@@ -1,6 +1,6 @@
 //! What holds back a situation as a whole: `when`, its own caps, and a director's controls.
 
-use world_model::{Eval, Formula, Name, World};
+use world_model::{Eval, Formula, LimitReached, Name, World};
 
 use crate::spec::{CountedBy, PacingRule, PacingSpan, Situation};
 use crate::state::{PacingKey, Scenes};
@@ -11,6 +11,7 @@ pub(super) enum StartBar<'a> {
     Rule(&'a PacingRule),
     Disabled(&'a Name),
     Capped(&'a Name),
+    Full(LimitReached),
 }
 
 impl Scenes {
@@ -36,6 +37,9 @@ impl Scenes {
         };
         for condition in situation.when.iter().filter(|condition| !Eval::new(world, &[]).holds(condition)) {
             narrow(0, StartBar::When(condition));
+        }
+        if let Err(reached) = self.room_for_scene(world, &situation.name) {
+            narrow(0, StartBar::Full(reached));
         }
         for rule in situation.rules.iter().filter(|rule| rule.counted == CountedBy::All || rule.times == 0) {
             let used = match rule.span {

@@ -1,8 +1,5 @@
 //! The rules of a live cast.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-
 use npc_runtime::Brains;
 use smallvec::SmallVec;
 use solver::{Access, Blocker, Cast, Cooldown, Obstacle, Rules};
@@ -34,7 +31,7 @@ pub(super) enum Objection<'a> {
 }
 
 /// Some roles, a rule, and the entities that it keeps out of those roles whoever else is cast.
-type BarredSet<'a> = (&'a [usize], &'a PacingRule, Cow<'a, EntitySet>);
+type BarredSet<'a> = (&'a [usize], &'a PacingRule, &'a EntitySet);
 
 pub(crate) struct LiveRules<'a> {
     pub(super) scenes: &'a Scenes,
@@ -50,8 +47,6 @@ pub(crate) struct LiveRules<'a> {
     /// The rules that count by entity, as the solver sees them and as they are.
     cooldowns: SmallVec<[Cooldown; 1]>,
     cooldown_rules: SmallVec<[&'a PacingRule; 1]>,
-    /// What the running scenes add up to, for the rules that count those by entity.
-    running: BTreeMap<PacingKey, usize>,
 }
 
 impl PacingRule {
@@ -88,7 +83,7 @@ impl<'a> LiveRules<'a> {
         priority: i64,
         purpose: CastPurpose<'a>,
     ) -> Self {
-        let (barred, cooldowns, cooldown_rules, running) = Default::default();
+        let (barred, cooldowns, cooldown_rules) = Default::default();
         let available = world.available(priority);
         let may_take = world.any_available_is_claimed(priority) && !matches!(purpose, CastPurpose::Join(_));
         let mut live = Self {
@@ -103,7 +98,6 @@ impl<'a> LiveRules<'a> {
             barred,
             cooldowns,
             cooldown_rules,
-            running,
         };
         situation.rules.iter().for_each(|rule| live.add(rule));
         live
@@ -116,18 +110,10 @@ impl<'a> LiveRules<'a> {
 
     fn add(&mut self, rule: &'a PacingRule) {
         let (situation, starting) = (self.situation, self.scene().is_none());
-        let mut spent = self.scenes.start_history.spent(rule.id).map(Cow::Borrowed);
-        if rule.span == PacingSpan::Running && rule.counted != CountedBy::All {
-            for scene in self.scenes.running.of_situation(&situation.name) {
-                for account in rule.accounts(|role| scene.members_as(situation, role)) {
-                    let count = self.running.entry(account.clone()).or_default();
-                    *count += 1;
-                    if let ([entity], true) = (&account.1[..], *count >= rule.times) {
-                        spent.get_or_insert_default().to_mut().insert(*entity);
-                    }
-                }
-            }
-        }
+        let spent = match rule.span {
+            PacingSpan::Running => self.scenes.running.spent(rule.id),
+            PacingSpan::Within(_) => self.scenes.start_history.spent(rule.id),
+        };
         let (roles, each) = match &rule.counted {
             CountedBy::Each(roles) => (&roles[..], true),
             CountedBy::Per(roles) if starting => (&roles[..], false),
@@ -155,7 +141,7 @@ impl<'a> LiveRules<'a> {
 
     fn is_full(&self, rule: &PacingRule, account: &PacingKey) -> bool {
         let used = match rule.span {
-            PacingSpan::Running => self.running.get(account).copied().unwrap_or(0),
+            PacingSpan::Running => self.scenes.running.count_in(account),
             PacingSpan::Within(_) => self.scenes.start_history.count(account),
         };
         used >= rule.times
@@ -212,7 +198,7 @@ impl Rules for LiveRules<'_> {
     }
 
     fn barred(&self, role: usize) -> SmallVec<[&EntitySet; 2]> {
-        self.barred.iter().filter(|(roles, ..)| roles.contains(&role)).map(|(.., spent)| &**spent).collect()
+        self.barred.iter().filter(|(roles, ..)| roles.contains(&role)).map(|(.., spent)| *spent).collect()
     }
 
     fn taken(&self, role: usize) -> Option<&EntitySet> {

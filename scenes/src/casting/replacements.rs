@@ -6,7 +6,7 @@ use world_model::{EntityId, World};
 
 use super::{CastPurpose, LiveRules, problem};
 use crate::spec::{Pins, Situation};
-use crate::state::{CastMembers, Scene, Scenes};
+use crate::state::{CastMembers, Scene, Scenes, missing_from};
 
 /// The given members, whose own conditions are not tested again. Only the `open` roles can get more.
 fn beside<'a>(mut problem: Problem<'a>, members: &CastMembers, open: impl Fn(usize) -> bool) -> Problem<'a> {
@@ -37,28 +37,28 @@ impl Scenes {
             problem = problem.resize(role, members[role].len(), members[role].len());
         }
         let cast = self.choose_one(world, &problem, budget).map_err(|status| refuse(&problem, status))?;
-        for (places, mut newcomers) in members.iter_mut().zip(cast) {
-            newcomers.retain(|member| !places.contains(member));
+        for (places, cast) in members.iter_mut().zip(cast) {
+            let newcomers = missing_from(&cast, places);
             let vacant = places.iter_mut().filter(|place| **place == EntityId::NOBODY);
             vacant.zip(newcomers).for_each(|(place, newcomer)| *place = newcomer);
         }
         Ok(members)
     }
 
-    /// The scene's members with all who can join it now, or else `Impossible` or `OutOfBudget`.
+    /// The scene's members with all who can join it now, or else why nobody does.
     pub(crate) fn newcomers(&self, world: &World, scene: &Scene) -> Result<CastMembers, Status> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
+        self.room_for_members(world).map_err(|_| Status::Blocked)?;
         let live = LiveRules::new(self, world, situation, priority, CastPurpose::Join(scene));
         let open = |role: usize| scene.has_vacancy(situation.roles[role].holder.unwrap_or(role));
         let problem = beside(problem(situation, world, &Pins::new(), Some(&live)), &scene.members, open);
         let cast = self.choose_one(world, &problem, world.schema().settings.casting_budget)?;
-        let mut members = scene.members.clone();
-        for (members, mut newcomers) in members.iter_mut().zip(cast) {
-            newcomers.retain(|member| !members.contains(member));
-            members.extend(newcomers);
+        let mut members = scene.members.to_vec();
+        for (members, cast) in members.iter_mut().zip(cast) {
+            members.extend(missing_from(&cast, members));
         }
         situation.pair_props(world, &mut members, |role| scene.members[role].len());
-        (members != scene.members).then_some(members).ok_or(Status::Impossible)
+        (members != *scene.members).then_some(members).ok_or(Status::Impossible)
     }
 }
 

@@ -34,7 +34,7 @@ impl Scene {
             list.items().iter().map(Value::entity).eq(members.iter().copied())
         };
         let told =
-            self.told.as_ref().map(|(_, roles)| roles).filter(|roles| roles.iter().zip(&self.members).all(listed));
+            self.told.as_ref().map(|(_, roles)| roles).filter(|roles| roles.iter().zip(&*self.members).all(listed));
         Field::Map(told.map_or_else(|| self.roles(), Arc::clone))
     }
 
@@ -78,7 +78,7 @@ impl SceneContext<'_> {
             ..SceneProgress::default()
         };
         let nobody = vec![Default::default(); members.len()];
-        let mut scene = Scene { number, situation: situation.clone(), members: nobody, progress, told: None };
+        let mut scene = Scene { number, situation: situation.clone(), members: nobody.into(), progress, told: None };
         self.set_members(&mut scene, members);
         if situation.roles.iter().any(|role| role.order.is_some()) {
             // A variable may start from a group, which is only now in order.
@@ -89,6 +89,7 @@ impl SceneContext<'_> {
         self.announce(&scene, "scene_started", |event| Event { cause, ..event }.with("roles", scene.roles_field()));
         self.scenes.running.put(scene);
         self.scenes.inbox.to(number);
+        self.scenes.report_if_full(self.world, &situation.name);
         number
     }
 }

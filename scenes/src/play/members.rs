@@ -1,5 +1,6 @@
 //! Entering and leaving a scene: claims, parts, history and the board.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::{Part, Tree};
@@ -8,7 +9,7 @@ use world_model::world::{Claim, Holder};
 use world_model::{EntityId, Eval, Kind, Time, Value};
 
 use super::SceneContext;
-use crate::state::{CastMembers, Loss, Scene};
+use crate::state::{CastMembers, Loss, Scene, missing_by_role, missing_from};
 
 impl Scene {
     /// The tree that a role plays in this phase.
@@ -26,12 +27,13 @@ impl Scene {
 impl SceneContext<'_> {
     /// Gives a running scene other members. `losses` says why those who are no longer among them have gone.
     pub(crate) fn change_members(&mut self, scene: &mut Scene, members: CastMembers, losses: &[(EntityId, Loss)]) {
-        let (before, now) = (scene.clone(), self.world.now());
+        let (before, now) = (scene.members.clone(), self.world.now());
         scene.progress.gone.retain(|(_, until)| *until >= now);
-        for (role, member) in before.cast().filter(|(role, member)| !members[*role].contains(member)) {
+        let reasons: BTreeMap<_, _> = losses.iter().rev().copied().collect();
+        for (role, member) in missing_by_role(&before, &members) {
             self.let_go(scene, role, member);
             // A prop that is only put down may serve the next newcomer.
-            let Some((_, loss)) = losses.iter().find(|(lost, _)| *lost == member) else { continue };
+            let Some(loss) = reasons.get(&member) else { continue };
             match loss {
                 Loss::Failed | Loss::Replaced => scene.progress.gone.push((member, Time::NEVER)),
                 Loss::Left => scene.progress.gone.push((member, now)),
@@ -42,8 +44,7 @@ impl SceneContext<'_> {
         self.set_members(scene, members);
         // Those who come and go by the scene's own rules could keep it waiting for ever.
         let are_late = scene.progress.extended.is_some() && losses.iter().all(|(_, loss)| *loss == Loss::Left);
-        let entered: Vec<_> = scene.cast().filter(|(role, member)| !before.members[*role].contains(member)).collect();
-        for (role, member) in entered {
+        for (role, member) in missing_by_role(&scene.members, &before) {
             scene.progress.late.extend(are_late.then_some(member));
             self.announce_member(scene, "scene_joined", role, member, None);
         }
@@ -68,23 +69,22 @@ impl SceneContext<'_> {
 
     /// Puts the members in order and on the board, takes in the new ones, and restarts those who have a new prop.
     pub(super) fn set_members(&mut self, scene: &mut Scene, members: CastMembers) {
-        let before = Scene { members: std::mem::replace(&mut scene.members, members), ..scene.clone() };
+        let before = Scene { members: std::mem::replace(&mut scene.members, members.into()), ..scene.clone() };
         self.show_members(scene);
         if self.sort(scene) {
             self.show_members(scene);
         }
         let mut newcomers = SmallVec::<[_; 16]>::new();
-        for role in 0..scene.members.len() {
-            for (index, member) in scene.members[role].clone().into_iter().enumerate() {
-                match before.members[role].iter().position(|other| *other == member) {
-                    None => {
-                        self.take_in(scene, role, index);
-                        newcomers.push(member);
-                    }
-                    Some(was) if before.props(role, was) != scene.props(role, index) => {
-                        self.start_phase_tree(scene, role, index)
-                    }
-                    Some(_) => {}
+        for (role, members) in scene.members.clone().iter().enumerate() {
+            let mut entering = missing_from(members, &before.members[role]).into_iter().peekable();
+            let has_props = !scene.situation.roles[role].props.is_empty();
+            let holders: BTreeMap<_, _> = before.members[role].iter().take_while(|_| has_props).zip(0..).collect();
+            for (index, member) in members.iter().enumerate() {
+                if entering.next_if_eq(member).is_some() {
+                    self.take_in(scene, role, index);
+                    newcomers.push(*member);
+                } else if holders.get(member).is_some_and(|was| before.props(role, *was) != scene.props(role, index)) {
+                    self.start_phase_tree(scene, role, index);
                 }
             }
         }
@@ -109,8 +109,8 @@ impl SceneContext<'_> {
             let mut ranked: Vec<_> = scene.members[role].iter().map(key).enumerate().collect();
             ranked.sort_by(|(_, a), (_, b)| a.total_cmp(b));
             for list in spec.props.iter().copied().chain([role]) {
-                scene.members[list] =
-                    ranked.iter().filter_map(|(was, _)| scene.members[list].get(*was).copied()).collect();
+                let list = &mut Arc::make_mut(&mut scene.members)[list];
+                *list = ranked.iter().filter_map(|(was, _)| list.get(*was).copied()).collect();
             }
             any = true;
         }
@@ -155,7 +155,7 @@ impl SceneContext<'_> {
         let member = scene.members[role][index];
         if self.acts(scene, role, member) {
             let tree = scene.tree(role).cloned();
-            scene.progress.playing.retain(|other| *other != member);
+            scene.progress.playing.remove(&member);
             scene.progress.playing.extend(tree.is_some().then_some(member));
             self.brains.play(self.world, member, scene.number, tree, scene.props(role, index));
         }
@@ -169,8 +169,8 @@ impl SceneContext<'_> {
         if spec.acts {
             self.brains.dismiss(self.world, member, scene.number);
         }
-        scene.progress.late.retain(|other| *other != member);
-        scene.progress.playing.retain(|other| *other != member);
+        scene.progress.late.remove(&member);
+        scene.progress.playing.remove(&member);
     }
 
     /// An NPC has finished its cleanup.

@@ -3,6 +3,7 @@
 mod begin;
 mod ending;
 mod exits;
+mod expiry;
 mod history;
 mod losses;
 mod members;
@@ -11,8 +12,6 @@ mod sync_points;
 mod tickets;
 mod timeout;
 mod tries;
-
-pub(crate) use tickets::MOST_PENDING;
 
 use npc_runtime::{Brains, PartChange};
 use world_model::expr::{Actor, Failure};
@@ -51,7 +50,7 @@ impl Scenes {
             return false;
         }
         let inbox = std::mem::take(&mut *context.scenes.inbox);
-        inbox.removed.into_iter().for_each(|entity| context.unpin_removed(entity));
+        context.unpin_removed(inbox.removed);
         inbox
             .scenes
             .into_iter()

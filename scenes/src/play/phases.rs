@@ -16,7 +16,7 @@ pub(super) struct WakeOn {
 impl SceneContext<'_> {
     pub(super) fn run(&mut self, scene: &mut Scene, inbox: SceneInbox) -> SceneFlow {
         let now = self.world.now();
-        scene.progress.playing.retain(|member| !inbox.succeeded.contains(member));
+        inbox.succeeded.iter().for_each(|member| _ = scene.progress.playing.remove(member));
         self.lose(scene, &inbox.lost)?;
         let mut heard = inbox.heard.iter();
         let wake_on = loop {
@@ -47,6 +47,7 @@ impl SceneContext<'_> {
                 match self.scenes.newcomers(self.world, scene) {
                     Ok(members) => {
                         self.change_members(scene, members, &[]);
+                        self.scenes.report_if_full(self.world, &scene.situation.name);
                         return Ok(true);
                     }
                     Err(Status::OutOfBudget) => self.report_out_of_budget(&scene.situation.name),

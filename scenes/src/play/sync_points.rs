@@ -1,77 +1,98 @@
-//! Barriers and turns: who may go on.
+//! Barriers and turns: who may go on. Each arrival brings a look, so a look must not cost the whole cast.
 
-use npc_runtime::SyncKind;
+use npc_runtime::{Brains, SyncKind};
 use world_model::{EntityId, Name};
 
 use super::SceneContext;
 use crate::state::Scene;
 
-/// A member whose tree has barriers or turns, and has yet to succeed.
-struct SyncMember<'s> {
-    npc: EntityId,
-    has: &'s [(SyncKind, Name)],
-    /// Where it stands, and whether it has been let through.
-    at: Option<((SyncKind, Name), bool)>,
+type Point = (SyncKind, Name);
+
+/// The members whose trees have barriers or turns, and have yet to succeed.
+struct SyncMembers<'s> {
+    scene: &'s Scene,
+    brains: &'s Brains,
 }
 
-impl SyncMember<'_> {
-    fn waits(&self) -> Option<&(SyncKind, Name)> {
-        self.at.as_ref().filter(|(_, released)| !released).map(|(cue, _)| cue)
+/// The members in an order that has nothing to do with that of their arrivals. The first who is still on his way is then
+/// soon found, as long as many are.
+fn scattered(members: &[EntityId]) -> impl Iterator<Item = EntityId> {
+    const PRIME: u64 = 2_654_435_761;
+    let count = members.len() as u64;
+    (0..count).map(move |place| members[(place * PRIME % count) as usize])
+}
+
+impl SyncMembers<'_> {
+    fn points(&self, role: usize) -> &[Point] {
+        self.scene.tree(role).map_or(&[], |tree| tree.cues())
+    }
+
+    fn plays(&self, npc: &EntityId) -> bool {
+        self.scene.progress.playing.contains(npc)
+    }
+
+    /// Those whose trees have this point, or any.
+    fn concerned(&self, point: Option<&Point>) -> impl Iterator<Item = EntityId> {
+        let has = move |role: &usize| self.points(*role).iter().any(|own| point.is_none_or(|point| own == point));
+        let roles = (0..self.scene.members.len()).filter(has);
+        roles.flat_map(|role| scattered(&self.scene.members[role])).filter(|npc| self.plays(npc))
+    }
+
+    /// Where it stands, if it has been let through there, or if it has not.
+    fn at(&self, npc: EntityId, released: bool) -> Option<Point> {
+        let cue = self.brains.cue(npc, self.scene.number).filter(|cue| cue.released == released)?;
+        Some((cue.kind, cue.name.clone()))
+    }
+
+    fn waits_at(&self, npc: EntityId, point: &Point) -> bool {
+        self.at(npc, false).as_ref() == Some(point)
+    }
+
+    /// Who gets the floor now. Nobody does while it is taken, or while the next in line is still on his way to it.
+    fn next_in_turn(&self, turn: &Point) -> Option<EntityId> {
+        let (members, last) = (&self.scene.members, self.scene.progress.floors.get(&turn.1));
+        if last.is_some_and(|last| self.at(*last, true).as_ref() == Some(turn)) {
+            return None;
+        }
+        let (role, index) = last.and_then(|last| self.scene.position(*last)).map_or((0, 0), |at| (at.0, at.1 + 1));
+        let others = (role + 1..members.len()).chain(0..role).map(|other| (other, &members[other][..]));
+        let round =
+            [(role, &members[role][index..])].into_iter().chain(others).chain([(role, &members[role][..index])]);
+        let in_order = round.filter(|(role, _)| self.points(*role).contains(turn)).flat_map(|(_, members)| members);
+        let next =
+            in_order.copied().find(|npc| self.plays(npc) && self.at(*npc, false).is_none_or(|at| at == *turn))?;
+        self.waits_at(next, turn).then_some(next)
     }
 }
 
 impl SceneContext<'_> {
     pub(super) fn release_sync_points(&mut self, scene: &mut Scene) {
-        let situation = scene.situation.clone();
-        let Some(phase) = situation.phases.get(scene.progress.phase) else { return };
-        let player = |(role, npc): (usize, EntityId)| {
-            let has = phase.trees[role].as_ref()?.cues();
-            let at = || self.brains.cue(npc, scene.number).map(|cue| ((cue.kind, cue.name.clone()), cue.released));
-            (!has.is_empty() && scene.progress.playing.contains(&npc)).then(|| SyncMember { npc, has, at: at() })
-        };
-        let players: Vec<_> = scene.cast().filter_map(player).collect();
-        let mut awaited: Vec<_> = Vec::new();
-        for cue in players.iter().filter_map(SyncMember::waits) {
-            if !awaited.contains(&cue) {
-                awaited.push(cue);
+        let (members, mut points) = (SyncMembers { scene, brains: self.brains }, Vec::new());
+        for point in (0..scene.members.len()).flat_map(|role| members.points(role)) {
+            if !points.contains(&point) {
+                points.push(point);
             }
         }
-        let waiting_at =
-            |cue| players.iter().filter(move |player| player.waits() == Some(cue)).map(|player| player.npc);
-        let mut released = Vec::new();
-        for &cue in &awaited {
-            let concerned: Vec<_> = players.iter().filter(|player| player.has.contains(cue)).collect();
-            match cue.0 {
-                SyncKind::Barrier if concerned.iter().all(|player| player.waits() == Some(cue)) => {
-                    released.extend(waiting_at(cue))
-                }
-                SyncKind::Barrier => {}
-                SyncKind::Turn => {
-                    if let Some(next) = next_in_turn(scene, &concerned, cue) {
-                        scene.progress.floors.insert(cue.1.clone(), next);
-                        released.push(next);
-                    }
-                }
+        if points.is_empty() {
+            return;
+        }
+        let (mut released, mut floors) = (Vec::new(), Vec::new());
+        for point in points {
+            if point.0 == SyncKind::Turn {
+                floors.extend(members.next_in_turn(point).map(|next| (point.1.clone(), next)));
+            } else if members.concerned(Some(point)).all(|npc| members.waits_at(npc, point)) {
+                released.extend(members.concerned(Some(point)));
             }
         }
+        released.extend(floors.iter().map(|(_, next)| *next));
         // Branches can leave everyone at different barriers, and then nobody else will come.
-        if let Some(first) =
-            awaited.first().filter(|_| released.is_empty() && players.iter().all(|player| player.waits().is_some()))
+        if released.is_empty()
+            && members.concerned(None).all(|npc| members.at(npc, false).is_some())
+            && let Some(first) = scene.cast().find_map(|(_, npc)| members.at(npc, false))
         {
-            released.extend(waiting_at(first));
+            released.extend(members.concerned(None).filter(|npc| members.waits_at(*npc, &first)));
         }
+        scene.progress.floors.extend(floors);
         released.into_iter().for_each(|npc| self.brains.release(self.world, npc, scene.number));
     }
-}
-
-/// Who gets the floor now. Nobody does while it is taken, or while the next in line is still on his way to it.
-fn next_in_turn(scene: &Scene, concerned: &[&SyncMember], turn: &(SyncKind, Name)) -> Option<EntityId> {
-    if concerned.iter().any(|player| matches!(&player.at, Some((cue, true)) if cue == turn)) {
-        return None;
-    }
-    let last = scene.progress.floors.get(&turn.1).and_then(|last| scene.position(*last));
-    let start = concerned.iter().position(|player| scene.position(player.npc) > last).unwrap_or(0);
-    let mut in_order = concerned[start..].iter().chain(&concerned[..start]);
-    let next = in_order.find(|player| player.waits().is_none_or(|cue| cue == turn))?;
-    next.waits().map(|_| next.npc)
 }

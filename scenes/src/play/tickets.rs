@@ -1,5 +1,7 @@
 //! Where tickets come from, and how they end without a scene.
 
+use std::collections::BTreeSet;
+
 use world_model::expr::Actor;
 use world_model::world::Field;
 use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Value, World};
@@ -8,9 +10,6 @@ use super::SceneContext;
 use crate::spec::{OnLoss, Situation, Trigger};
 use crate::state::{HeardEvent, Scenes, Ticket, TicketEnd};
 use crate::view::ticket_id;
-
-/// The most tickets that may wait at once.
-pub(crate) const MOST_PENDING: usize = 100_000;
 
 impl Ticket {
     pub(crate) fn new(situation: &Name, (from, deadline): (Time, Time)) -> Self {
@@ -59,21 +58,24 @@ impl Scenes {
 }
 
 impl SceneContext<'_> {
-    /// Files a ticket that content has set off, unless that makes a chain too long. Returns its number if it waits.
+    /// Files a ticket that content has set off, unless there is no room or that makes a chain too long. Returns its number if it waits.
     pub(super) fn file_ticket(&mut self, ticket: Ticket, cause: Cause) -> Option<u64> {
+        if !self.has_room_for_ticket(&ticket.situation) {
+            return None;
+        }
         if ticket.from <= self.world.now() && !self.scenes.chain.may_link(&ticket.situation, self.world) {
             return None;
         }
         let number = self.scenes.file(self.world, ticket, cause);
-        if self.scenes.tickets.pending.len() > MOST_PENDING {
-            self.expire(number, TicketEnd::expired("too_many", format!("{MOST_PENDING} tickets are waiting already")));
-        }
         self.drop_pins(number, |world, entity| !world.exists(entity));
         self.scenes.tickets.pending.contains_key(&number).then_some(number)
     }
 
     pub(super) fn follow_triggers(&mut self, heard: &HeardEvent) {
         for situation in self.scenes.situation_library.clone().triggered_by(heard.name.digest()) {
+            if !self.scenes.chain.may_test(&situation.name, self.world) {
+                continue;
+            }
             for trigger in &situation.triggers {
                 if let Some(ticket) = self.bind(situation, trigger, heard) {
                     self.fire(situation, trigger, &ticket, &heard.cause);
@@ -105,32 +107,47 @@ impl SceneContext<'_> {
     }
 
     fn fire(&mut self, situation: &Situation, trigger: &Trigger, ticket: &Ticket, cause: &Cause) {
-        let tickets = match trigger.for_each.map(|role| &situation.pattern.roles()[role]) {
-            None => vec![ticket.clone()],
-            Some(role) => {
-                let everyone = role.tags.first().map_or(self.world.everyone(), |tag| self.world.tagged(tag)).iter();
-                let pinning = |entity| {
-                    let mut ticket = ticket.clone();
-                    ticket.pins.entry(role.name.clone()).or_default().push(entity);
-                    ticket
-                };
-                everyone.filter(|entity| role.takes(self.world, *entity)).map(pinning).collect()
-            }
-        };
         // The count tells apart the draws for events that come at one instant.
         self.scenes.counters.triggers = self.scenes.counters.triggers.wrapping_add(1);
         let mut rng = Rng::keyed(self.world.seed(), "trigger", self.scenes.counters.triggers, self.world.now());
-        for ticket in tickets {
-            let holds = |condition: &_| Eval::new(self.world, &ticket.frame(situation, self.world)).holds(condition);
-            if trigger.pattern.condition.as_ref().is_none_or(holds) && rng.chance(situation.chance) {
-                self.file_ticket(ticket, cause.clone());
+        // Returns whether there is any use in going on.
+        let mut offer = |context: &mut Self, ticket: Ticket| {
+            let world = &*context.world;
+            let holds = |condition: &_| Eval::new(world, &ticket.frame(situation, world)).holds(condition);
+            let is_wanted = trigger.pattern.condition.as_ref().is_none_or(holds) && rng.chance(situation.chance);
+            !is_wanted
+                || context.file_ticket(ticket, cause.clone()).is_some()
+                || context.has_room_for_ticket(&situation.name)
+        };
+        let Some(role) = trigger.for_each.map(|role| &situation.pattern.roles()[role]) else {
+            offer(self, ticket.clone());
+            return;
+        };
+        let everyone = role.tags.first().map_or(self.world.everyone(), |tag| self.world.tagged(tag)).clone();
+        for entity in everyone.iter() {
+            if !self.scenes.chain.may_test(&situation.name, self.world) {
+                break;
+            }
+            if role.takes(self.world, entity) {
+                let mut ticket = ticket.clone();
+                ticket.pins.entry(role.name.clone()).or_default().push(entity);
+                if !offer(self, ticket) {
+                    break;
+                }
             }
         }
     }
 
-    pub(super) fn unpin_removed(&mut self, removed: EntityId) {
-        for number in self.scenes.tickets.pinning(removed).collect::<Vec<_>>() {
-            self.drop_pins(number, |_, entity| entity == removed);
+    fn has_room_for_ticket(&mut self, situation: &Name) -> bool {
+        let room = self.scenes.room_for_ticket(self.world, situation);
+        room.inspect_err(|reached| reached.report(self.world, ("situation", situation))).is_ok()
+    }
+
+    pub(super) fn unpin_removed(&mut self, mut removed: Vec<EntityId>) {
+        removed.sort_unstable();
+        let numbers: BTreeSet<_> = removed.iter().flat_map(|entity| self.scenes.tickets.pinning(*entity)).collect();
+        for number in numbers {
+            self.drop_pins(number, |_, entity| removed.binary_search(&entity).is_ok());
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use npc_runtime::Brains;
-use solver::{Access, JointVerdict, Mode, Rules, Status};
+use solver::{Access, JointVerdict, Rules};
 use world_model::world::scene_id;
 use world_model::{Cause, Event, Name, Time, World};
 
@@ -135,23 +135,7 @@ impl SceneContext<'_> {
             let next_try = now.next_multiple(due_try.situation.every).min(ticket.deadline);
             return self.scenes.tickets.put(number, Ticket { next_try, ..ticket });
         }
-        let live = LiveRules::on_request(self.scenes, self.world, &due_try.situation, due_try.priority)
-            .explained_by(self.brains);
-        let preview = solver::preview(
-            &due_try.problem(self.world, &live),
-            Mode::Any,
-            self.world.schema().settings.casting_budget,
-        );
-        drop(live);
-        let reason = match preview.status {
-            Status::Impossible => "impossible",
-            Status::Blocked => "blocked",
-            Status::Cast | Status::OutOfBudget => "out_of_budget",
-        };
-        let detail =
-            preview.why_not.as_ref().map_or("the search ran out of budget".into(), |why_not| why_not.summary.clone());
-        let why_not = preview.why_not.and_then(|why_not| serde_json::to_value(why_not).ok());
-        self.expire(number, TicketEnd { why_not, ..TicketEnd::expired(reason, detail) });
+        self.expire_uncast(number, due_try);
     }
 
     pub(super) fn report_out_of_budget(&mut self, name: &Name) {

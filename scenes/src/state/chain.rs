@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use world_model::{Cause, Event, Name, Time, World};
+use world_model::{Cause, Event, Limit, Name, Time, World};
 
 /// How many tickets and exits a chain may have beyond one for each entity. It stops one that doubles at each link.
 const WIDEST: usize = 2000;
@@ -15,6 +15,8 @@ pub(crate) struct Chain {
     depth: u32,
     linked: bool,
     links: usize,
+    /// How often an event has been tested against a trigger or a scene's exits.
+    tests: usize,
     /// How often each scene has gone back to an earlier phase.
     laps: BTreeMap<u64, u32>,
     cut: BTreeSet<Name>,
@@ -42,6 +44,13 @@ impl Chain {
         let laps = self.laps.entry(scene).or_default();
         *laps += 1;
         *laps
+    }
+
+    /// Whether one more event may be tested against a trigger or a scene of this situation.
+    pub fn may_test(&mut self, situation: &Name, world: &mut World) -> bool {
+        self.tests += 1;
+        let room = Limit::EVENT_TESTS.check(self.tests, world);
+        room.inspect_err(|reached| reached.report(world, ("situation", situation))).is_ok()
     }
 
     /// Whether one more thing may be set off in this situation now. The first refusal is reported.

@@ -7,6 +7,7 @@ mod ended_lists;
 mod impossible_tries;
 mod inbox;
 mod last_cast;
+mod limits;
 mod removed_entities;
 mod running;
 mod scene;
@@ -25,7 +26,7 @@ pub use ended_lists::Ended;
 pub(crate) use ended_lists::KEPT;
 pub(crate) use impossible_tries::{District, ImpossibleTries};
 pub(crate) use inbox::{HeardEvent, Inbox, Loss, SceneInbox};
-pub(crate) use scene::{CastMembers, EventRoles, Scene, SceneProgress};
+pub(crate) use scene::{CastMembers, EventRoles, Scene, SceneProgress, missing_by_role, missing_from};
 use serde::{Deserialize, Serialize};
 pub(crate) use start_history::PacingKey;
 pub use tickets::TicketState;
@@ -112,6 +113,7 @@ impl Scenes {
         self.try_schedule.install(&situation_library, world.now());
         self.try_schedule.plan(&situation_library, self.counters.tried);
         self.impossible_tries.invalidate();
+        self.running.install(situation_library.clone());
         self.situation_library = situation_library;
     }
 
@@ -140,6 +142,8 @@ impl Scenes {
             let mut removed = journal.removed.clone();
             removed.sort_unstable();
             self.forget(world, &removed);
+            // A smaller world has less room.
+            self.running.samples().for_each(|scene| self.report_if_full(world, &scene.situation.name));
         }
         self.running.watchers.wake(&journal.topics, |scene| _ = self.inbox.to(*scene));
         for &(entity, life) in &journal.lives {
@@ -148,10 +152,8 @@ impl Scenes {
                 Life::Held => Loss::Held,
                 _ => continue,
             };
-            for scene in self.running.with_member(entity) {
-                let reserved =
-                    scene.position(entity).is_some_and(|(role, _)| scene.situation.pattern.roles()[role].reserve);
-                if reserved || loss == Loss::Removed {
+            for (scene, role) in self.running.roles_of(entity) {
+                if scene.situation.pattern.roles()[role].reserve || loss == Loss::Removed {
                     self.inbox.to(scene.number).lost.push((entity, loss, None));
                 }
             }
@@ -159,10 +161,16 @@ impl Scenes {
                 self.inbox.removed.push(entity);
             }
         }
+        self.chain.at(world.now());
         for event in &journal.events {
             let (name, mut heard) = (Name::digest_of(event.name()), None);
             let mut heard = || Arc::clone(heard.get_or_insert_with(|| Arc::new(HeardEvent::of(event))));
-            self.running.waiting_for(name).for_each(|scene| self.inbox.to(scene).heard.push(heard()));
+            for scene in self.running.waiting_for(name, event, world) {
+                if !self.chain.may_test(&self.running[&scene].situation.name, world) {
+                    break;
+                }
+                self.inbox.to(scene).heard.push(heard());
+            }
             if !self.situation_library.triggered_by(name).is_empty() {
                 self.inbox.heard.push(heard());
             }

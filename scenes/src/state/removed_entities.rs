@@ -1,5 +1,6 @@
 //! Takes removed entities out of what scenes and tickets hold, so that one who is put back does not turn up there.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use world_model::{EntityId, Value, World};
@@ -11,7 +12,14 @@ impl Scenes {
     pub(super) fn forget(&mut self, world: &mut World, removed: &[EntityId]) {
         let is_gone = |entity| removed.binary_search(&entity).is_ok();
         let mut changes = Vec::new();
-        for number in self.running.keys().chain(self.parts.keys().filter(|scene| !self.running.contains_key(*scene))) {
+        let mut running = self.running.keys().peekable();
+        let ended = self.parts.keys().filter(|scene| {
+            while running.next_if(|other| other < scene).is_some() {}
+            running.peek() != Some(scene)
+        });
+        let cast_in = removed.iter().flat_map(|entity| self.running.with_member(*entity)).map(|scene| &scene.number);
+        let cast_in: BTreeSet<_> = cast_in.filter(|scene| !self.running.with_variables.contains(scene)).collect();
+        for number in self.running.with_variables.iter().chain(cast_in).chain(ended) {
             let values = world.board(*number).into_iter().flat_map(|board| board.values.iter().enumerate());
             changes.extend(values.filter_map(|(place, value)| Some((*number, place, value.without(&is_gone)?))));
         }
@@ -24,7 +32,7 @@ impl Scenes {
             world.set_on_board(number, place, value);
         }
 
-        let tickets: Vec<_> = removed.iter().flat_map(|entity| self.tickets.holding(*entity)).collect();
+        let tickets: BTreeSet<_> = removed.iter().flat_map(|entity| self.tickets.holding(*entity)).collect();
         for number in tickets {
             let Some(mut ticket) = self.tickets.pending.get(&number).cloned() else { continue };
             for value in ticket.variables.values_mut() {

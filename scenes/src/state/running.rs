@@ -2,10 +2,13 @@ use std::ops::{Bound, Deref};
 use std::sync::Arc;
 
 use world_model::{
-    Agenda, EntityId, EntitySet, Name, OrdMap, OrdSet, Reads, Records, Rows, Stored, Table, Time, Watchers,
+    Agenda, EntityId, EntitySet, Event, Name, OrdMap, OrdSet, Reads, Records, Rows, Stored, Table, Time, Type,
+    Watchers, World,
 };
 
-use super::Scene;
+use super::start_history::RuleTotals;
+use super::{PacingKey, Scene, missing_by_role};
+use crate::spec::{CountedBy, PacingRule, PacingSpan, Situation, SituationLibrary};
 
 pub(super) const KIND: &str = "scene";
 
@@ -18,9 +21,15 @@ pub(crate) struct RunningScenes {
     /// The NPCs who play an overlay.
     pub overlaid: EntitySet,
     by_situation: OrdMap<Name, OrdSet<u64>>,
-    by_member: OrdSet<(EntityId, u64)>,
-    /// By the digest of an event's name.
-    by_event: OrdSet<(u64, u64)>,
+    /// With the member's role.
+    by_member: OrdMap<(EntityId, u64), usize>,
+    /// By the digest of an event's name, and whether the event has to name a member.
+    by_event: OrdSet<(u64, bool, u64)>,
+    /// Those whose boards have more on them than their roles.
+    pub with_variables: OrdSet<u64>,
+    /// What they add up to under the present edition's `max_running` rules that count by entity, by the rule's id.
+    totals: OrdMap<u64, RuleTotals>,
+    situation_library: Arc<SituationLibrary>,
 }
 
 impl Deref for RunningScenes {
@@ -41,6 +50,18 @@ impl Stored for RunningScenes {
     }
 }
 
+fn rules_by_entity(situation: &Situation) -> impl Iterator<Item = &PacingRule> {
+    situation.rules.iter().filter(|rule| rule.span == PacingSpan::Running && rule.counted != CountedBy::All)
+}
+
+fn event_keys(scene: &Scene) -> impl Iterator<Item = (u64, bool, u64)> {
+    let exits = scene.situation.exits.iter().chain(scene.situation.phases.iter().flat_map(|phase| &phase.exits));
+    exits.flat_map(|exit| &exit.event).flat_map(move |pattern| {
+        let names_member = pattern.slots().any(|slot| slot < scene.members.len());
+        pattern.events.iter().map(move |event| (event.digest(), names_member, scene.number))
+    })
+}
+
 impl RunningScenes {
     /// Adds a scene, or replaces its earlier state.
     pub fn put(&mut self, scene: Scene) {
@@ -55,15 +76,16 @@ impl RunningScenes {
             Some(before) => {
                 self.watchers.shift(&number, &before.progress.reads, &scene.progress.reads);
                 if before.members != scene.members {
-                    self.index_members(&before, false);
-                    self.index_members(&scene, true);
+                    self.index_members(&before, missing_by_role(&before.members, &scene.members), false);
+                    self.index_members(&scene, missing_by_role(&scene.members, &before.members), true);
                 }
             }
             None => {
                 self.watchers.shift(&number, &Reads::default(), &scene.progress.reads);
                 self.by_situation.or_default(scene.situation.name.clone()).insert(number);
-                self.by_event.extend(scene.situation.exit_events().map(|event| (event.digest(), number)));
-                self.index_members(&scene, true);
+                self.by_event.extend(event_keys(&scene));
+                self.with_variables.extend((!scene.situation.variables.is_empty()).then_some(number));
+                self.index_members(&scene, scene.cast(), true);
             }
         }
         self.scenes.insert(number, Arc::new(scene));
@@ -77,17 +99,52 @@ impl RunningScenes {
         if self.by_situation.get_mut(name).is_some_and(|others| others.remove(&number) && others.is_empty()) {
             self.by_situation.remove(name);
         }
-        for event in scene.situation.exit_events() {
-            self.by_event.remove(&(event.digest(), number));
-        }
-        self.index_members(&scene, false);
+        event_keys(&scene).for_each(|key| _ = self.by_event.remove(&key));
+        self.with_variables.remove(&number);
+        self.index_members(&scene, scene.cast(), false);
     }
 
-    fn index_members(&mut self, scene: &Scene, present: bool) {
-        for (role, member) in scene.cast() {
+    /// Counts the scenes under the rules of another edition.
+    pub fn install(&mut self, situation_library: Arc<SituationLibrary>) {
+        (self.situation_library, self.totals) = (situation_library.clone(), OrdMap::new());
+        for situation in situation_library.situations().filter(|situation| rules_by_entity(situation).next().is_some())
+        {
+            let numbers = self.by_situation.get(&situation.name).cloned().unwrap_or_default();
+            numbers.iter().for_each(|number| self.add_to_totals(&self[number].clone(), 1));
+        }
+    }
+
+    fn add_to_totals(&mut self, scene: &Scene, change: isize) {
+        let Some(situation) = self.situation_library.situation(&scene.situation.name) else { return };
+        for rule in rules_by_entity(situation) {
+            let totals = self.totals.or_default(rule.id);
+            for PacingKey(_, whom) in rule.accounts(|role| scene.members_as(situation, role)) {
+                totals.add(&whom, change, rule.times);
+            }
+        }
+    }
+
+    /// How many scenes count in an account of a `max_running` rule.
+    pub fn count_in(&self, account: &PacingKey) -> usize {
+        self.totals.get(&account.0).map_or(0, |totals| totals.count(&account.1))
+    }
+
+    /// The entities to whom such a rule allows no more.
+    pub fn spent(&self, rule: u64) -> Option<&EntitySet> {
+        self.totals.get(&rule).map(|totals| &totals.spent)
+    }
+
+    /// How many members all of them have.
+    pub fn members(&self) -> usize {
+        self.by_member.len()
+    }
+
+    fn index_members(&mut self, scene: &Scene, members: impl IntoIterator<Item = (usize, EntityId)>, present: bool) {
+        self.add_to_totals(scene, if present { 1 } else { -1 });
+        for (role, member) in members {
             let key = (member, scene.number);
             if present {
-                self.by_member.insert(key);
+                self.by_member.insert(key, role);
             } else {
                 self.by_member.remove(&key);
             }
@@ -119,10 +176,27 @@ impl RunningScenes {
     }
 
     pub fn with_member(&self, entity: EntityId) -> impl Iterator<Item = &Scene> {
-        self.by_member.range((entity, 0)..=(entity, u64::MAX)).filter_map(|(_, number)| Some(&**self.get(number)?))
+        self.roles_of(entity).map(|(scene, _)| scene)
     }
 
-    pub fn waiting_for(&self, event: u64) -> impl Iterator<Item = u64> + '_ {
-        self.by_event.range((event, 0)..=(event, u64::MAX)).map(|(_, number)| *number)
+    pub fn roles_of(&self, entity: EntityId) -> impl Iterator<Item = (&Scene, usize)> {
+        let places = self.by_member.range((entity, 0)..=(entity, u64::MAX));
+        places.filter_map(|((_, number), role)| Some((&**self.get(number)?, *role)))
+    }
+
+    /// Those with an exit that this event may fire. `name` is the digest of its name.
+    pub fn waiting_for<'a>(&'a self, name: u64, event: &Event, world: &World) -> impl Iterator<Item = u64> + use<'a> {
+        let all = |names_member| self.by_event.range((name, names_member, 0)..=(name, names_member, u64::MAX));
+        let mut named = Vec::new();
+        if all(true).next().is_some() {
+            let values = event.values().flat_map(|(_, value)| value.one_or_many());
+            let entities = values.filter_map(|value| world.coerce(value, &Type::Entity)).map(|value| value.entity());
+            named.extend(entities.flat_map(|entity| self.with_member(entity)).map(|scene| scene.number));
+            let waits = |names_member, number| self.by_event.contains(&(name, names_member, number));
+            named.retain(|number| waits(true, *number) && !waits(false, *number));
+            named.sort_unstable();
+            named.dedup();
+        }
+        all(false).map(|(.., number)| *number).chain(named)
     }
 }

@@ -2,19 +2,35 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use world_model::{EntityId, Name, Reads, Time, Value};
+use world_model::{EntityId, Name, OrdSet, Reads, Time, Value};
 
 use crate::spec::{Phase, Situation, namesake};
 
 /// Members by role. A prop stands at the same index as its holder.
 pub(crate) type CastMembers = Vec<solver::Members>;
 
+/// Those of `members` who are not among `others`, in their order. It is quickest where the two differ in one place.
+pub(crate) fn missing_from(members: &[EntityId], others: &[EntityId]) -> solver::Members {
+    let start = members.iter().zip(others).take_while(|(a, b)| a == b).count();
+    let (members, others) = (&members[start..], &others[start..]);
+    let end = members.iter().rev().zip(others.iter().rev()).take_while(|(a, b)| a == b).count();
+    let mut others = solver::Members::from_slice(&others[..others.len() - end]);
+    others.sort_unstable();
+    members[..members.len() - end].iter().copied().filter(|member| others.binary_search(member).is_err()).collect()
+}
+
+/// The same for whole casts, each with its role.
+pub(crate) fn missing_by_role(members: &CastMembers, others: &CastMembers) -> Vec<(usize, EntityId)> {
+    let missing = members.iter().zip(others).map(|(members, others)| missing_from(members, others));
+    missing.enumerate().flat_map(|(role, missing)| missing.into_iter().map(move |member| (role, member))).collect()
+}
+
 /// A situation being played. Its variables are on the world's board of the same number.
 #[derive(Clone)]
 pub(crate) struct Scene {
     pub number: u64,
     pub situation: Arc<Situation>,
-    pub members: CastMembers,
+    pub members: Arc<CastMembers>,
     pub progress: SceneProgress,
     /// The id and the `roles` of its first event, for later ones to share.
     pub told: Option<(Name, EventRoles)>,
@@ -33,7 +49,7 @@ pub(crate) struct SceneProgress {
     /// How many phases it has entered, which keys its draws.
     pub entered: u64,
     /// Those whose trees have yet to succeed.
-    pub playing: solver::Members,
+    pub playing: OrdSet<EntityId>,
     /// Whether the phase's effects have run.
     pub done: bool,
     /// Those who were lost and may not come back, each with the last instant at which that is so.
@@ -58,8 +74,8 @@ pub(crate) struct SceneProgress {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub returns: BTreeMap<usize, u32>,
     /// Those who came into this phase after the time-out was put off. It is not put off for them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub late: Vec<EntityId>,
+    #[serde(default, skip_serializing_if = "OrdSet::is_empty")]
+    pub late: OrdSet<EntityId>,
     /// The paths of the exits for whose `for` it has been put off in this phase.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub awaited: Vec<Name>,
@@ -111,6 +127,18 @@ impl Scene {
             Some((role, members.iter().position(|member| *member == entity)?))
         };
         self.members.iter().enumerate().find_map(find)
+    }
+
+    /// The same for several, in one pass.
+    pub fn positions(&self, entities: impl Iterator<Item = EntityId>) -> BTreeMap<EntityId, (usize, usize)> {
+        let mut wanted: Vec<_> = entities.collect();
+        wanted.sort_unstable();
+        let mut found = BTreeMap::new();
+        for (role, members) in self.members.iter().enumerate() {
+            let places = members.iter().enumerate().filter(|(_, member)| wanted.binary_search(member).is_ok());
+            found.extend(places.map(|(index, member)| (*member, (role, index))));
+        }
+        found
     }
 
     /// The members of a role of some edition of its situation; none if its own edition lacks the role.

@@ -30,24 +30,24 @@ impl RecordKey for PageId {
     }
 }
 
-/// What one rule's pages add up to.
+/// What one rule's starts, or running scenes, add up to.
 #[derive(Clone, Default)]
-struct RuleTotals {
+pub(super) struct RuleTotals {
     /// The entities with a start of their own.
     started: EntitySet,
     /// Those among them who may have no more, which is what casting asks most.
-    spent: EntitySet,
+    pub spent: EntitySet,
     /// All starts but those that `started` stands for.
     further: OrdMap<CountedEntities, usize>,
 }
 
 impl RuleTotals {
-    fn count(&self, whom: &CountedEntities) -> usize {
+    pub fn count(&self, whom: &CountedEntities) -> usize {
         let first = matches!(whom[..], [entity] if self.started.contains(entity));
         usize::from(first) + self.further.get(whom).copied().unwrap_or(0)
     }
 
-    fn add(&mut self, whom: &CountedEntities, change: isize, allowed: usize) {
+    pub fn add(&mut self, whom: &CountedEntities, change: isize, allowed: usize) {
         let mut count = self.count(whom).saturating_add_signed(change);
         if let [entity] = whom[..] {
             self.started.set(entity, count > 0);

@@ -64,13 +64,14 @@ impl StoredScene<'_> {
         let members = roles
             .map(|role| self.roles.remove(&role.name).map(|members| members[..].into()))
             .collect::<Option<CastMembers>>()?;
-        let scene = Scene { number, situation, members, progress: self.progress.into_owned(), told: None };
+        let scene =
+            Scene { number, situation, members: members.into(), progress: self.progress.into_owned(), told: None };
         let paired = |(role, members): (&crate::spec::RoleSpec, &solver::Members)| {
             role.holder.is_none_or(|holder| scene.members[holder].len() == members.len())
         };
         let sound = (scene.phase().is_some() || scene.situation.phases.is_empty())
             && scene.cast().all(|(_, member)| member.index() < world.numbered())
-            && scene.situation.roles.iter().zip(&scene.members).all(paired)
+            && scene.situation.roles.iter().zip(&*scene.members).all(paired)
             && world.board(number).is_some_and(|board| board.values.len() == scene.situation.board_names.len());
         sound.then_some(scene)
     }
@@ -87,6 +88,7 @@ impl Scenes {
         let mut scenes = Self { situation_library: current.clone(), ..Self::default() };
         scenes.read_tables(records)?;
         scenes.last_cast.read(records, world)?;
+        scenes.running.install(current.clone());
         for record in records.all::<u64, StoredScene>(SCENE) {
             let (number, stored) = record?;
             let scene = stored.into_scene(number, world, editions).filter(|_| number <= scenes.counters.scenes);
@@ -94,7 +96,7 @@ impl Scenes {
         }
         scenes.check_restored(world)?;
 
-        scenes.tickets.pending.clone().iter().for_each(|(number, ticket)| scenes.tickets.put(*number, ticket.clone()));
+        scenes.tickets.index_all();
         scenes.guards.named.clone().iter().for_each(|(name, guard)| _ = scenes.guards.set(name, Some(guard.clone())));
         scenes.start_history.review(&current.windows);
         scenes.try_schedule.plan(&current, scenes.counters.tried);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{Agenda, Cause, EntityId, Json, Name, OrdSet, Table, Time, Value};
+use world_model::{Agenda, Cause, EntityId, Name, OrdMap, OrdSet, Table, Time, Value};
 
 use crate::spec::Pins;
 
@@ -39,12 +39,11 @@ pub(crate) struct TicketEnd {
     pub scene: Option<u64>,
     pub reason: Option<Name>,
     pub detail: Option<String>,
-    pub why_not: Option<Json>,
 }
 
 impl TicketEnd {
     pub fn new(state: TicketState) -> Self {
-        Self { state, scene: None, reason: None, detail: None, why_not: None }
+        Self { state, scene: None, reason: None, detail: None }
     }
 
     pub fn expired(reason: &str, detail: String) -> Self {
@@ -62,6 +61,8 @@ pub(crate) struct Tickets {
     pub agenda: Agenda<u64>,
     by_pin: OrdSet<(EntityId, u64)>,
     by_variable: OrdSet<(EntityId, u64)>,
+    /// How many are pending for each situation.
+    counts: OrdMap<Name, usize>,
 }
 
 impl Ticket {
@@ -78,20 +79,43 @@ impl Ticket {
 impl Tickets {
     pub fn put(&mut self, number: u64, ticket: Ticket) {
         self.take(number);
+        self.index(number, &ticket);
+        self.pending.insert(number, ticket);
+    }
+
+    /// After `pending` has been read.
+    pub(super) fn index_all(&mut self) {
+        self.pending.clone().iter().for_each(|(number, ticket)| self.index(*number, ticket));
+    }
+
+    fn index(&mut self, number: u64, ticket: &Ticket) {
+        *self.counts.or_default(ticket.situation.clone()) += 1;
         self.agenda.shift(number, Time::NEVER, ticket.next_try);
         self.by_pin.extend(ticket.pins.values().flatten().map(|pinned| (*pinned, number)));
         self.by_variable.extend(ticket.entities_in_variables().into_iter().map(|held| (held, number)));
-        self.pending.insert(number, ticket);
     }
 
     pub(super) fn take(&mut self, number: u64) -> Option<Ticket> {
         let ticket = self.pending.remove(&number)?;
+        match self.counts.get_mut(&ticket.situation) {
+            Some(count @ 2..) => *count -= 1,
+            _ => _ = self.counts.remove(&ticket.situation),
+        }
         self.agenda.shift(number, ticket.next_try, Time::NEVER);
         for pinned in ticket.pins.values().flatten() {
             self.by_pin.remove(&(*pinned, number));
         }
         ticket.entities_in_variables().into_iter().for_each(|held| _ = self.by_variable.remove(&(held, number)));
         Some(ticket)
+    }
+
+    pub fn count(&self, situation: &Name) -> usize {
+        self.counts.get(situation).copied().unwrap_or(0)
+    }
+
+    /// How many entities all of them pin.
+    pub fn pins(&self) -> usize {
+        self.by_pin.len()
     }
 
     /// The tickets that have an entity in a variable.

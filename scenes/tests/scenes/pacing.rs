@@ -107,3 +107,18 @@ fn the_starts_of_a_deleted_situation_go_when_they_no_longer_count() {
     theatre.step(3600);
     assert_eq!(kept(&theatre), 0);
 }
+
+#[test]
+fn a_cap_by_entity_counts_the_running_scenes_through_edits_and_restarts() {
+    let spec = |cap: &str| {
+        format!("  s: {{start: manual, roles: {{a: {{reserve: false}}}}, phases: [{{stay: true}}], {cap}}}")
+    };
+    let mut theatre = Theatre::new(&people(2), &spec(""));
+    let first = theatre.start("s", "{a: n0}");
+    theatre.post(&spec("max_running: {times: 2, each: a}"));
+    theatre.start("s", "{a: n0}");
+    theatre.scenes = theatre.restore(&theatre.records()).unwrap();
+    assert!(theatre.try_start("s", "{a: n0}").is_err() && theatre.try_start("s", "{a: n1}").is_ok());
+    theatre.scenes.cancel(&mut theatre.world, &mut theatre.brains, first, "").unwrap();
+    assert!(theatre.try_start("s", "{a: n0}").is_ok() && theatre.try_start("s", "{a: n0}").is_err());
+}

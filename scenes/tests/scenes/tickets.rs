@@ -48,10 +48,13 @@ fn a_ticket_expires_at_its_deadline_with_the_reason() {
     theatre.step(60);
     assert_eq!((theatre.events("ticket_expired", "time"), theatre.value("log")), (json!([25]), json!("ann")));
     let ticket = json!(theatre.scenes.ticket(&theatre.world, 1));
-    assert_eq!(
-        [&ticket["state"], &ticket["reason"], &ticket["why_not"]["blockers"][0]["reason"]],
-        ["expired", "blocked", "held"]
-    );
+    let why_not =
+        |theatre: &Theatre| theatre.scenes.explain_ticket(&theatre.world, &theatre.brains, 1).unwrap().why_not;
+    assert_eq!([&ticket["state"], &ticket["reason"]], ["expired", "blocked"]);
+    assert!(ticket["detail"].as_str().unwrap().contains("ann is held"), "{ticket}");
+    assert_eq!(why_not(&theatre).unwrap().blockers[0].reason, "held");
+    theatre.change("{kind: update, id: ann, held: false}");
+    assert_eq!(why_not(&theatre), None, "it is explained as things stand when it is read");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use world_model::document::Keys;
 use world_model::world::{EntitySpec, LinkSpec};
-use world_model::{Diagnostics, EntityId, LinkTypeId, Name, Node, Type};
+use world_model::{Diagnostics, EntityId, Limit, LinkTypeId, Name, Node, Type};
 
 use crate::Stage;
 use crate::posted_content::LinkTerms;
@@ -43,6 +43,9 @@ impl Stage {
 
     pub(super) fn read_entities(&mut self, nodes: &[&Node], diags: &mut Diagnostics) -> Vec<(EntityId, EntitySpec)> {
         let (schema, mut seen, mut entities) = (self.world.schema().clone(), HashMap::new(), Vec::new());
+        if !self.has_room_for(nodes, diags) {
+            return entities;
+        }
         for node in nodes {
             let spec = EntitySpec::read(node, &schema, diags);
             match seen.insert(spec.id.clone(), *node) {
@@ -78,6 +81,18 @@ impl Stage {
             }
         }
         entities
+    }
+
+    fn has_room_for(&self, nodes: &[&Node], diags: &mut Diagnostics) -> bool {
+        let is_new =
+            |node: &&&Node| node.get("id").and_then(Node::spelling).is_none_or(|id| self.world.find(id).is_none());
+        for (count, node) in (self.world.everyone().len()..).zip(nodes.iter().filter(is_new)) {
+            if let Err(reached) = Limit::ENTITIES.check(count, &self.world) {
+                diags.error(node, "too_large", reached.to_string()).hint("share them out among several worlds");
+                return false;
+            }
+        }
+        true
     }
 
     /// The entity that content names: one that is being posted, exists, or once did.
@@ -152,7 +167,11 @@ impl Stage {
             || !self.world.exists(to)
             || (last.is_some() && self.world.edge(from, id, to).is_none());
         if !removed && let Err(notice) = spec.apply(&mut self.world) {
-            diags.error(node, "cycle", notice.message).hint("remove one link of the circle");
+            let (code, hint) = match notice.code.as_str() {
+                "cycle" => ("cycle", "remove one link of the circle"),
+                _ => ("too_large", "make fewer links"),
+            };
+            diags.error(node, code, notice.message).hint(hint);
         }
     }
 }

@@ -187,8 +187,8 @@ fn director_rows() -> Vec<Operation> {
             .steer(DIRECTOR, tickets::request_ticket),
         Get.in_world("/tickets", "list_tickets", "Tickets, waiting and ended")
             .query::<tickets::TicketsRequest>()
-            .read(Quick, tickets::list_tickets),
-        Get.in_world("/tickets/{id}", "get_ticket", "One ticket").read(Quick, tickets::get_ticket),
+            .read(Search, tickets::list_tickets),
+        Get.in_world("/tickets/{id}", "get_ticket", "One ticket").read(Search, tickets::get_ticket),
         Post.in_world("/tickets/{id}/repin", "repin_ticket", "Change whom a waiting ticket pins")
             .body::<tickets::RepinRequest>()
             .steer(DIRECTOR, tickets::repin_ticket),

@@ -127,6 +127,7 @@ pub(crate) fn refusal(stage: &Stage, refusal: SceneRefusal) -> Problem {
         SceneRefusal::UnknownScene => Problem::new(404, "unknown_scene", "no such scene is running"),
         SceneRefusal::UnknownTicket => Problem::new(404, "unknown_ticket", "no such ticket is waiting"),
         SceneRefusal::Invalid(detail) => Problem::new(422, "invalid", detail),
+        SceneRefusal::Full(name, reached) => Problem::new(409, "limit_reached", format!("`{name}`: {reached}")),
         SceneRefusal::NotCast(preview) => Problem::not_cast(*preview),
     }
 }

@@ -79,6 +79,7 @@ pub(crate) fn put_control(stage: &mut Stage, request: &Node) -> Result<ControlVi
         let max_running = max_running.map(|most| most as usize);
         Some(Control { select: read_selector(stage, select, diags), enabled, weight, max_running })
     })?;
+    stage.scenes.room_for_control(&stage.world, &name)?;
     stage.scenes.set_control(&name, Some(control.clone()));
     Ok(ControlView::new(&name, control))
 }

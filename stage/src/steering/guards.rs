@@ -55,6 +55,7 @@ fn read_guard(stage: &Stage, keys: GuardRequest, diags: &mut Diagnostics) -> Opt
 pub(crate) fn put_guard(stage: &mut Stage, request: &Node) -> Result<GuardView> {
     let (name, body) = split_name(request, "name")?;
     let guard = read_with(&body, |keys, diags| read_guard(stage, keys, diags))?;
+    stage.scenes.room_for_guard(&stage.world, &name)?;
     stage.scenes.set_guard(&name, Some(guard.clone()));
     Ok(GuardView { name, guard })
 }

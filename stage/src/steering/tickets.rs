@@ -108,7 +108,22 @@ fn find_pending(stage: &Stage, id: &Name) -> Result<(u64, TicketView)> {
 }
 
 pub(crate) fn get_ticket(stage: &Stage, request: &Node) -> Result<TicketView> {
-    Ok(find_ticket(stage, &read_name(request, "id")?)?.1)
+    let (_, mut ticket) = find_ticket(stage, &read_name(request, "id")?)?;
+    explain(stage, std::slice::from_mut(&mut ticket));
+    Ok(ticket)
+}
+
+/// Gives the expired ones their `why_not`, until that has cost as much as one hard case does.
+fn explain(stage: &Stage, tickets: &mut [TicketView]) {
+    let mut work = 0;
+    for ticket in tickets.iter_mut().filter(|ticket| ticket.state == TicketState::Expired) {
+        let explain = |number| stage.scenes.explain_ticket(&stage.world, &stage.brains, number);
+        let Some(preview) = ticket_number(&ticket.id).and_then(explain) else { continue };
+        (ticket.why_not, work) = (preview.why_not, work + preview.work);
+        if work > stage.world.schema().settings.casting_budget {
+            break;
+        }
+    }
 }
 
 pub(crate) fn list_tickets(stage: &Stage, request: &Node) -> Result<TicketsPage> {
@@ -122,7 +137,8 @@ pub(crate) fn list_tickets(stage: &Stage, request: &Node) -> Result<TicketsPage>
         state.is_none_or(|state| ticket.state == state)
             && situation.as_ref().is_none_or(|name| ticket.situation == *name)
     });
-    let (tickets, next) = page.cut(wanted, |ticket| ticket.id.clone());
+    let (mut tickets, next) = page.cut(wanted, |ticket| ticket.id.clone());
+    explain(stage, &mut tickets);
     let is_whole = after.unwrap_or(0) >= stage.scenes.trimmed_up_to(Ended::Tickets);
     Ok(TicketsPage { tickets, next, complete: is_whole || state == Some(TicketState::Pending) })
 }

@@ -3,6 +3,7 @@ mod docs;
 mod files;
 mod goals;
 mod inspect;
+mod limits;
 mod lists;
 mod previews;
 mod rehearsals;

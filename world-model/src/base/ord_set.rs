@@ -1,4 +1,7 @@
+use std::fmt::{self, Debug};
 use std::ops::RangeBounds;
+
+use serde::{Deserialize, Serialize};
 
 use super::OrdMap;
 
@@ -65,5 +68,29 @@ impl<K: Ord + Clone> FromIterator<K> for OrdSet<K> {
 impl<K: Ord + Clone> Extend<K> for OrdSet<K> {
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
         keys.into_iter().for_each(|key| _ = self.insert(key));
+    }
+}
+
+impl<K: Ord> PartialEq for OrdSet<K> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<K: Ord + Debug> Debug for OrdSet<K> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_set().entries(self.0.keys()).finish()
+    }
+}
+
+impl<K: Ord + Clone + Serialize> Serialize for OrdSet<K> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Vec::from_iter(self.iter()).serialize(serializer)
+    }
+}
+
+impl<'de, K: Ord + Clone + Deserialize<'de>> Deserialize<'de> for OrdSet<K> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(Self::from_iter)
     }
 }

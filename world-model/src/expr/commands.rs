@@ -5,7 +5,7 @@ use crate::schema::LinkTypeId;
 use crate::world::World;
 
 /// Does it, or says why it cannot. The link type is meaningful only if a parameter is one.
-type CommandBody = fn(&mut World, LinkTypeId, &[Value]) -> Result<(), &'static str>;
+type CommandBody = fn(&mut World, LinkTypeId, &[Value]) -> Result<(), String>;
 
 #[derive(Debug)]
 pub(super) struct Command {
@@ -25,62 +25,65 @@ const TAG: &[&str] = &["a: entity", "tag: text"];
 const LEARN: &[&str] = &["a: entity", "about: entity", "confidence: number", "source: entity"];
 const TELL: &[&str] = &["teller: entity", "listener: entity", "about: entity", "share: number"];
 
-pub(super) static COMMANDS: [Command; 15] =
-    [
-        form("link", LINK, 3, link),
-        form("link", LINK, 4, link),
-        form("link", LINK, 5, link),
-        form("unlink", LINK, 3, |world, link_type, v| {
-            world.unlink(v[0].entity(), link_type, v[1].entity());
-            Ok(())
-        }),
-        form("tag", TAG, 2, |world, _, v| set_tag(world, v, true)),
-        form("untag", TAG, 2, |world, _, v| set_tag(world, v, false)),
-        form("learn", LEARN, 2, learn),
-        form("learn", LEARN, 3, learn),
-        form("learn", LEARN, 4, learn),
-        form("forget", LEARN, 2, |world, _, v| {
-            world.forget(v[0].entity(), v[1].entity());
-            Ok(())
-        }),
-        form("tell", TELL, 3, tell),
-        form("tell", TELL, 4, tell),
-        form("move", &["a: entity", "to: entity"], 2, |world, _, v| {
-            world.place(v[0].entity(), world.pos(v[1].entity()));
-            Ok(())
-        }),
-        form("remove", &["a: entity"], 1, |world, _, v| {
-            world.remove(v[0].entity());
-            Ok(())
-        }),
-        form("require", &["condition: bool"], 1, |_, _, v| {
-            if v[0] == Value::Bool(true) { Ok(()) } else { Err("it does not hold") }
-        }),
-    ];
+pub(super) static COMMANDS: [Command; 15] = [
+    form("link", LINK, 3, link),
+    form("link", LINK, 4, link),
+    form("link", LINK, 5, link),
+    form("unlink", LINK, 3, |world, link_type, v| {
+        world.unlink(v[0].entity(), link_type, v[1].entity());
+        Ok(())
+    }),
+    form("tag", TAG, 2, |world, _, v| set_tag(world, v, true)),
+    form("untag", TAG, 2, |world, _, v| set_tag(world, v, false)),
+    form("learn", LEARN, 2, learn),
+    form("learn", LEARN, 3, learn),
+    form("learn", LEARN, 4, learn),
+    form("forget", LEARN, 2, |world, _, v| {
+        world.forget(v[0].entity(), v[1].entity());
+        Ok(())
+    }),
+    form("tell", TELL, 3, tell),
+    form("tell", TELL, 4, tell),
+    form("move", &["a: entity", "to: entity"], 2, |world, _, v| {
+        world.place(v[0].entity(), world.pos(v[1].entity()));
+        Ok(())
+    }),
+    form("remove", &["a: entity"], 1, |world, _, v| {
+        world.remove(v[0].entity());
+        Ok(())
+    }),
+    form("require", &["condition: bool"], 1, |_, _, v| {
+        if v[0] == Value::Bool(true) { Ok(()) } else { Err("it does not hold".into()) }
+    }),
+];
 
-fn link(world: &mut World, link_type: LinkTypeId, args: &[Value]) -> Result<(), &'static str> {
+fn link(world: &mut World, link_type: LinkTypeId, args: &[Value]) -> Result<(), String> {
     let (weight, lasts) =
         (args.get(2).map_or(1.0, Value::number), args.get(3).map(|seconds| Time::from_seconds(seconds.number())));
-    world
-        .link(args[0].entity(), link_type, args[1].entity(), weight, lasts)
-        .then_some(())
-        .ok_or("the link would close a circle")
+    let (from, to) = (args[0].entity(), args[1].entity());
+    world.room_for_link(from, link_type, to)?;
+    Ok(world.link(from, link_type, to, weight, lasts).then_some(()).ok_or("the link would close a circle")?)
 }
 
-fn set_tag(world: &mut World, args: &[Value], present: bool) -> Result<(), &'static str> {
+fn set_tag(world: &mut World, args: &[Value], present: bool) -> Result<(), String> {
     let tag = args[1].text().filter(|tag| !tag.is_empty()).ok_or("the tag is empty")?;
+    if present {
+        world.room_for_tags(args[0].entity(), std::slice::from_ref(tag))?;
+    }
     world.set_tag(args[0].entity(), tag, present);
     Ok(())
 }
 
-fn learn(world: &mut World, _: LinkTypeId, args: &[Value]) -> Result<(), &'static str> {
+fn learn(world: &mut World, _: LinkTypeId, args: &[Value]) -> Result<(), String> {
     let [believer, about, source]: [EntityId; 3] =
         [&args[0], &args[1], args.get(3).unwrap_or(&args[0])].map(Value::entity);
+    world.room_for_belief(believer, about)?;
     world.learn(believer, about, source, args.get(2).map_or(1.0, Value::number), world.pos(about));
     Ok(())
 }
 
-fn tell(world: &mut World, _: LinkTypeId, args: &[Value]) -> Result<(), &'static str> {
+fn tell(world: &mut World, _: LinkTypeId, args: &[Value]) -> Result<(), String> {
+    world.room_for_belief(args[1].entity(), args[2].entity())?;
     let told = world.tell(args[0].entity(), args[1].entity(), args[2].entity(), args.get(3).map_or(1.0, Value::number));
-    told.then_some(()).ok_or("the teller does not believe it")
+    Ok(told.then_some(()).ok_or("the teller does not believe it")?)
 }

@@ -97,6 +97,7 @@ impl<'r> Runner<'r> {
             if self.work > MAX_WORK {
                 return Err(failure(Fault::Exhausted.to_string()));
             }
+            self.world.room_for_changes().map_err(|reached| failure(reached.into()))?;
             match &statement.step {
                 Step::For(local, list, body) => {
                     for item in self.value(list).map_err(failure)?.items() {
@@ -147,6 +148,7 @@ impl<'r> Runner<'r> {
                 let name = self.value(name)?.text().cloned().unwrap_or_default();
                 let args =
                     args.iter().map(|(key, arg)| Ok((key.clone(), self.value(arg)?))).collect::<Result<_, String>>()?;
+                self.world.room_for_events().and(self.world.room_for_event_name(&name))?;
                 self.world.emit(Event::emitted(name, args, self.actor.cause.clone()).at_depth(self.actor.depth));
             }
             Step::For(..) | Step::If(..) => {}

@@ -83,9 +83,14 @@ pub(super) struct Beliefs {
     believers: Column<Vec<EntityId>>,
     /// The source, the believer and the subject of each belief that was told.
     told: OrdSet<(EntityId, EntityId, EntityId)>,
+    count: usize,
 }
 
 impl World {
+    pub(super) fn belief_count(&self) -> usize {
+        self.beliefs.count
+    }
+
     /// In the creation order of what they are about.
     pub fn beliefs(&self, believer: EntityId) -> &[Belief] {
         self.beliefs.held.get(believer)
@@ -155,6 +160,7 @@ impl World {
         let replaced = usize::from(before.is_some());
         held.splice(at..at + replaced, belief);
         believers.splice(place..place + replaced, belief.map(|_| believer));
+        self.beliefs.count = self.beliefs.count + usize::from(belief.is_some()) - usize::from(before.is_some());
         let told = |belief: Belief| (belief.source != believer).then_some((belief.source, believer, about));
         before.and_then(told).map(|key| self.beliefs.told.remove(&key));
         self.beliefs.told.extend(belief.and_then(told));

@@ -10,7 +10,7 @@ use super::entity_spec::{EntityPartsKeys, EntitySpecKeys};
 use super::link_spec::{LinkEndsKeys, LinkSpecKeys};
 use super::literals::{Literal, read_declared, read_literal};
 use super::profile::is_default;
-use super::{BeliefSpec, Cause, Detail, EntitySpec, Event, LinkSpec, Profile, World};
+use super::{BeliefSpec, Cause, Detail, EntitySpec, Event, Limit, LinkSpec, Profile, World};
 use crate::Json;
 use crate::base::{EntityId, Name, Pos, Type};
 use crate::document::forms::{Many, Named, Unread, Word};
@@ -184,6 +184,7 @@ impl Update {
 
     fn apply(&self, world: &mut World) -> Result<(), Notice> {
         let entity = world.require(&self.id)?;
+        world.room_for_tags(entity, &self.add_tags)?;
         if self.detail.is_some()
             || self.radius.or(self.speed).is_some()
             || self.schedules.is_some()
@@ -258,7 +259,14 @@ impl Change {
     /// A change that gives a notice changes nothing, except that witnesses who exist still learn or forget.
     pub fn apply(&self, world: &mut World, cause: &Cause) -> Result<(), Notice> {
         match self {
-            Self::Put { entity } => drop(world.put(entity)),
+            Self::Put { entity } => {
+                let known = world.find(&entity.id);
+                if known.is_none() {
+                    Limit::ENTITIES.check(world.everyone().len(), world)?;
+                }
+                world.room_for_tags(known.unwrap_or_default(), &Vec::from_iter(entity.tags.iter().cloned()))?;
+                world.put(entity);
+            }
             Self::Remove { id } => world.remove(world.require(id)?),
             Self::Link(link) => link.apply(world)?,
             Self::Unlink { from, link_type, to } => {
@@ -284,7 +292,10 @@ impl Change {
                     .for_each(|(id, value)| world.set_variable(id, value));
             }
             Self::Witness { by, belief } => {
-                world.require(&belief.about)?;
+                let about = world.require(&belief.about)?;
+                by.iter()
+                    .filter_map(|id| world.find(id))
+                    .try_for_each(|witness| world.room_for_belief(witness, about))?;
                 for_each_present(world, by, |world, witness| world.learn_spec(witness, belief))?;
             }
             Self::Forget { by, about } => {
@@ -292,6 +303,7 @@ impl Change {
                 for_each_present(world, by, |world, believer| world.forget(believer, about))?;
             }
             Self::Emit { name, args } => {
+                world.room_for_event_name(name)?;
                 let args = args
                     .iter()
                     .filter_map(|(key, json)| Some((key.as_str().into(), world.from_json(json, &Type::Unknown)?)));

@@ -91,9 +91,7 @@ impl World {
                     format!("`{}` cannot become exclusive: `{}` has several such links", new.name, self.id(entity));
                 strand("link_types", &new.name, message, "unlink all but one first");
             }
-            let circles =
-                |entity: &EntityId| self.links(*entity, id).iter().any(|other| self.leads_to(*other, id, *entity));
-            if let Some(entity) = everyone.iter().filter(|_| new.acyclic).find(circles) {
+            if let Some(entity) = new.acyclic.then(|| self.find_circle(id)).flatten() {
                 let message = format!(
                     "`{}` cannot become acyclic: such links lead from `{}` back to it",
                     new.name,

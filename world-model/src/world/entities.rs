@@ -192,6 +192,10 @@ impl World {
         self.entities.tagged.get(tag).unwrap_or(&self.entities.blank.1)
     }
 
+    pub(super) fn tag_count(&self) -> usize {
+        self.entities.tagged.len()
+    }
+
     pub(crate) fn set_tag(&mut self, entity: EntityId, tag: &Name, present: bool) {
         if !self.exists(entity) || self.has_tag(entity, tag) == present {
             return;

@@ -210,6 +210,10 @@ impl World {
         }
     }
 
+    pub(super) fn label_count(&self) -> usize {
+        self.history.world.len()
+    }
+
     pub fn tally(&self, label: &Name) -> Option<Tally> {
         self.history.world.get(label).copied()
     }
@@ -255,8 +259,12 @@ impl World {
             for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
                 self.history.attended.remove(&(entity, crowd, number));
                 let Some(occasion) = self.history.occasions.edit(&number).map(Arc::make_mut) else { continue };
-                [&mut occasion.who, &mut occasion.with].into_iter().for_each(|all| all.retain(|e| *e != entity));
-                others.extend(occasion.entities());
+                for all in [&mut occasion.who, &mut occasion.with] {
+                    _ = all.binary_search(&entity).map(|at| all.remove(at));
+                }
+                if !crowd || self.journal.thinned_crowds.insert(number) {
+                    others.extend(occasion.entities());
+                }
             }
         }
         for other in others {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Event, World};
+use super::{Event, Limit, LimitReached, World};
 use crate::base::{EntityId, Name, mix};
 
 /// One side of entities or of the world, such as an attribute. Made from names, so it is the same in every process.
@@ -158,6 +158,8 @@ pub struct Journal {
     /// Those among `lives` who were really removed, and did not just change their kind.
     pub removed: Vec<EntityId>,
     pub events: Vec<Arc<Event>>,
+    /// The crowds in history that have lost somebody. Their members are among the topics once, however many go.
+    pub(super) thinned_crowds: std::collections::BTreeSet<u64>,
 }
 
 impl Journal {
@@ -180,6 +182,16 @@ impl World {
     #[inline]
     pub fn has_news(&self) -> bool {
         !self.journal.is_empty()
+    }
+
+    /// Whether statements may add to what has yet to be noticed, which is otherwise bounded only by the world squared.
+    #[inline]
+    pub(crate) fn room_for_changes(&self) -> Result<(), LimitReached> {
+        Limit::CHANGES.check(self.journal.topics.len(), self)
+    }
+
+    pub(crate) fn room_for_events(&self) -> Result<(), LimitReached> {
+        Limit::EVENTS.check(self.journal.events.len(), self)
     }
 
     /// The topics of the journal that is yet to be taken.

@@ -58,6 +58,7 @@ impl LinkSpec {
         let (from, to) = (world.require(&self.from)?, world.require(&self.to)?);
         let lasts = self.expires.map(Time::from_seconds);
         let link_type = world.schema.link_type_id(&self.link_type);
+        link_type.map_or(Ok(()), |link_type| world.room_for_link(from, link_type, to))?;
         if link_type.is_some_and(|link_type| world.link(from, link_type, to, self.weight.unwrap_or(1.0), lasts)) {
             return Ok(());
         }

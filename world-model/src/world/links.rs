@@ -174,17 +174,6 @@ impl World {
         }
     }
 
-    pub(super) fn leads_to(&self, from: EntityId, link_type: LinkTypeId, to: EntityId) -> bool {
-        let mut found = from == to;
-        if !found {
-            self.spread(from, link_type, false, usize::MAX, |entity| {
-                found = entity == to;
-                !found
-            });
-        }
-        found
-    }
-
     /// Makes or renews a link, which lasts as long as `lasts` or else its type says. Returns false, and changes nothing,
     /// if an end is missing or the link would close a circle of an acyclic type.
     pub fn link(
@@ -196,7 +185,10 @@ impl World {
         lasts: Option<Time>,
     ) -> bool {
         let traits = self.schema.link_type(link_type);
-        if !self.exists(from) || !self.exists(to) || (traits.acyclic && self.leads_to(to, link_type, from)) {
+        if !self.exists(from)
+            || !self.exists(to)
+            || (traits.acyclic && !self.is_linked(from, link_type, to) && self.leads_to(to, link_type, from))
+        {
             return false;
         }
         let expires = self.now + lasts.unwrap_or(traits.expires).max(Time::TICK);

@@ -201,3 +201,22 @@ fn values_go_on_from_where_they_stand_when_a_declaration_changes() {
             .contains("`bo` has several")
     );
 }
+
+#[test]
+fn an_acyclic_link_is_refused_exactly_if_it_would_close_a_circle() {
+    let ids = Vec::from_iter((0..14).map(|n| format!("{{id: n{n}}}"))).join(", ");
+    for seed in 0..20 {
+        let mut world =
+            world_model::testing::world(&format!("link_types: {{after: {{acyclic: true}}}}\nentities: [{ids}]"));
+        let (after, mut rng) = (world.schema().link_type_id(&"after".into()).unwrap(), world_model::Rng::new(seed));
+        for _ in 0..60 {
+            let [from, to] = [(); 2].map(|()| world_model::EntityId::from_index(rng.below(14)));
+            let mut circles = from == to;
+            world.spread(to, after, false, usize::MAX, |entity| {
+                circles |= entity == from;
+                true
+            });
+            assert_eq!(world.link(from, after, to, 1.0, None), !circles);
+        }
+    }
+}
