@@ -173,7 +173,7 @@ impl Goal {
     /// Looks for an instant before the deadline at which time alone will have opened a way: a failed rule is back, or
     /// the clock, drift or an expiry has changed what the model reads. `timed` is whether it reads the clock.
     ///
-    /// Where the planner has no room for more, it waits for the first instant that it has not seen, and looks again.
+    /// Where the planner has no room for more, it looks again soon.
     fn hope(
         &self,
         planner: &mut Planner<Arc<Tree>>,
@@ -215,9 +215,7 @@ impl Goal {
             match opens(&mut ahead, &mut memory, time) {
                 Some((true, _)) => return Some((time, true)),
                 Some((false, next)) => recall = next,
-                // Nothing tells that a way may open before the deadline, so it is not worth waiting to see.
-                None if time == last && !timed && recall > last => return None,
-                None => break,
+                None => return Some((time.min(world.now() + world.schema().settings.recheck), false)),
             }
         }
         Some((time, false))

@@ -175,8 +175,10 @@ plots:
         people.join(", ")
     ));
     rig.run(&(0..14).map(|n| format!("- tag(entity(\"p{n}\"), \"guest\")\n")).collect::<String>());
+    rig.pass(Time::SECOND);
     assert_eq!(rig.seen("plot_refused", "/detail"), ["its graph has more than 10000 states"]);
     rig.run(&(3..14).map(|n| format!("- untag(entity(\"p{n}\"), \"guest\")\n")).collect::<String>());
+    rig.pass(Time::SECOND);
     assert_eq!(rig.plot("rounds").status, PlotStatus::Running);
 }
 

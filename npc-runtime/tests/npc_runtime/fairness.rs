@@ -197,6 +197,6 @@ fn those_far_back_in_a_queue_move_up_as_others_give_up_and_seats_are_freed_toget
         town.cast(&format!("n{n}"), n + 1, &format!("{{use: {{offer: goods, patience: {patience}}}}}"), None, false);
     }
     town.pass(400.0);
-    let served = Vec::from_iter((0..8).map(|n| town.value(&format!("n{n}.n"))));
+    let served = Vec::from_iter((0..8).map(|n| town.value(&format!("entity('n{n}').n"))));
     assert_eq!(served, [1, 1, 0, 101, 0, 101, 201, 201]);
 }

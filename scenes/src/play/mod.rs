@@ -17,7 +17,7 @@ use npc_runtime::{Brains, PartChange};
 use world_model::expr::{Actor, Failure};
 use world_model::{Cause, Event, Statement, World};
 
-use crate::state::{Chain, Loss, Scene, SceneEnd, Scenes};
+use crate::state::{Chain, Loss, Scene, SceneEnd, SceneInbox, Scenes};
 
 /// The scene goes on, or ends so.
 pub(crate) type SceneFlow<T = ()> = Result<T, SceneEnd>;
@@ -74,7 +74,8 @@ impl SceneContext<'_> {
             if matches!(notice.news, PartChange::Left) {
                 self.part_ended(scene);
             } else if self.scenes.running.contains_key(&scene) {
-                let inbox = self.scenes.inbox.to(scene);
+                let first = || SceneInbox { by_parts_alone: true, ..SceneInbox::default() };
+                let inbox = self.scenes.inbox.scenes.entry(scene).or_insert_with(first);
                 match notice.news {
                     PartChange::Succeeded => inbox.succeeded.push(npc),
                     PartChange::Failed(reason) => inbox.lost.push((npc, Loss::Failed, Some(reason))),

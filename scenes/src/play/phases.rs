@@ -7,6 +7,9 @@ use super::{SceneContext, SceneFlow};
 use crate::spec::{Destination, Phase, Transition};
 use crate::state::{Scene, SceneEnd, SceneInbox};
 
+/// A cast of more than this has its `leave` tested only when what that reads changes, and not as each member finishes.
+const CROWD: usize = 64;
+
 /// What a scene waits for.
 pub(super) struct WakeOn {
     pub reads: Reads,
@@ -19,12 +22,14 @@ impl SceneContext<'_> {
         inbox.succeeded.iter().for_each(|member| _ = scene.progress.playing.remove(member));
         self.lose(scene, &inbox.lost)?;
         let mut heard = inbox.heard.iter();
+        let is_crowd = scene.members.iter().map(|members| members.len()).sum::<usize>() > CROWD;
+        let mut all_stay = is_crowd && inbox.by_parts_alone && inbox.lost.is_empty();
         let wake_on = loop {
             let mut wake_on = WakeOn { reads: Reads::default(), due: Time::NEVER };
             self.test_keep(scene, &mut wake_on)?;
             if let Some(heard) = heard.next() {
                 self.hear(scene, heard)?;
-            } else if !(self.admit_and_release(scene, &mut wake_on)?
+            } else if !(self.admit_and_release(scene, std::mem::take(&mut all_stay), &mut wake_on)?
                 || self.test_exits(scene, &mut wake_on)?
                 || self.finish_phase(scene)?)
             {
@@ -40,7 +45,7 @@ impl SceneContext<'_> {
     }
 
     /// Lets newcomers join and members leave. Returns whether anybody did.
-    fn admit_and_release(&mut self, scene: &mut Scene, wake_on: &mut WakeOn) -> SceneFlow<bool> {
+    fn admit_and_release(&mut self, scene: &mut Scene, all_stay: bool, wake_on: &mut WakeOn) -> SceneFlow<bool> {
         if (0..scene.members.len()).any(|role| scene.has_vacancy(role)) {
             if scene.progress.next_join <= self.world.now() {
                 scene.progress.next_join = self.world.now().next_multiple(scene.situation.every);
@@ -55,6 +60,11 @@ impl SceneContext<'_> {
                 }
             }
             wake_on.due = wake_on.due.min(scene.progress.next_join);
+        }
+        if all_stay {
+            let kept = std::mem::replace(&mut wake_on.reads, scene.progress.reads.clone());
+            wake_on.reads.merge(&kept);
+            return Ok(false);
         }
         let leavers = self.leavers(scene, &mut wake_on.reads);
         self.lose(scene, &leavers).map(|()| !leavers.is_empty())

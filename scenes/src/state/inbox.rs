@@ -67,6 +67,9 @@ pub(crate) struct SceneInbox {
     /// Each with what more is known of the reason.
     pub lost: Vec<(EntityId, Loss, Option<String>)>,
     pub heard: Vec<Arc<HeardEvent>>,
+    /// Whether only its parts have woken it, so that nothing which it reads has changed. It is set just before it is run.
+    #[serde(skip)]
+    pub by_parts_alone: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
