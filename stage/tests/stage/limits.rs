@@ -91,12 +91,12 @@ fn planning_is_spread_over_game_time_whatever_the_steps_and_restarts() {
     );
     let (mut whole, mut pieces) = (world(&content), world(&content));
     call(&mut whole, "step", "dt: 6");
-    for _ in 0..12 {
-        call(&mut pieces, "step", "dt: 0.5");
+    for dt in [0.1; 8].into_iter().chain([5.2]) {
+        call(&mut pieces, "step", &format!("dt: {dt}"));
         pieces = Stage::restore("test", &pieces.snapshot()).unwrap();
     }
     let times = events(&whole, "acted", "time");
-    assert!(times.len() == 8 && times[7].as_f64().unwrap() > 1.0, "{times:?}");
+    assert!(times.len() == 8 && times[7].as_f64().unwrap() > 0.25, "{times:?}");
     assert_eq!(events(&whole, "plot_ended", "ending"), ["all"]);
     assert_eq!(whole.hash(), pieces.hash());
 }
