@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use world_model::base::job;
 use world_model::document::Keys;
 use world_model::world::{EntitySpec, LinkSpec};
-use world_model::{Diagnostics, EntityId, LinkTypeId, Name, Node, Type};
+use world_model::{Diagnostics, EntityId, Limit, LinkTypeId, Name, Node, Type};
 
 use crate::Stage;
 use crate::posted_content::LinkTerms;
@@ -53,6 +53,9 @@ impl Stage {
 
     /// Gives each a number, so that any may name any other. One with no id, or with that of an earlier one, gets none.
     fn reserve_ids<'n>(&mut self, nodes: &[&'n Node], diags: &mut Diagnostics) -> Vec<(&'n Node, Option<EntityId>)> {
+        if !self.has_room_for(nodes, diags) {
+            return Vec::new();
+        }
         let mut seen = HashMap::new();
         let mut reserve = |node: &'n Node| {
             job::checkpoint();
@@ -82,6 +85,22 @@ impl Stage {
             self.named(id, node.get("beliefs").unwrap_or(&node), diags);
         }
         spec
+    }
+
+    fn has_room_for(&self, nodes: &[&Node], diags: &mut Diagnostics) -> bool {
+        if Limit::ENTITIES.check(self.world.everyone().len() + nodes.len(), &self.world).is_ok() {
+            return true;
+        }
+        let is_new = |node: &&&Node| {
+            node.unpacked().get("id").and_then(Node::spelling).is_none_or(|id| self.world.find(id).is_none())
+        };
+        for (count, node) in (self.world.everyone().len()..).zip(nodes.iter().filter(is_new)) {
+            if let Err(reached) = Limit::ENTITIES.check(count, &self.world) {
+                diags.error(node, "too_large", reached.to_string()).hint("share them out among several worlds");
+                return false;
+            }
+        }
+        true
     }
 
     /// The entity that content names: one that is being posted, exists, or once did.
@@ -157,7 +176,11 @@ impl Stage {
             || !self.world.exists(to)
             || (last.is_some() && self.world.edge(from, id, to).is_none());
         if !removed && let Err(notice) = spec.apply(&mut self.world) {
-            diags.error(node, "cycle", notice.message).hint("remove one link of the circle");
+            let (code, hint) = match notice.code.as_str() {
+                "cycle" => ("cycle", "remove one link of the circle"),
+                _ => ("too_large", "make fewer links"),
+            };
+            diags.error(node, code, notice.message).hint(hint);
         }
     }
 }
