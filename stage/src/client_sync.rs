@@ -12,6 +12,8 @@ use crate::StepReply;
 const RECENT: u64 = 600;
 /// Of all but the latest so many writes, ten share a set, so a poller who is that far behind may be given a few too many.
 const EXACT: usize = 100;
+/// A poller who has missed more removals than this may be given all assignments again, too.
+const REMOVALS: usize = 10_000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SyncHead {
@@ -95,6 +97,20 @@ impl ClientSync {
             (all, known_after) = (if all.is_empty() { changed.clone() } else { all.union(changed) }, first - 1);
         }
         (known_after..=self.head.revision).contains(&revision).then_some(all)
+    }
+
+    /// Those who have gone for good, and of whom a poller may yet be told.
+    pub(crate) fn recent_departures(&mut self, world: &World) -> EntitySet {
+        let (mut departed, mut kept) = (EntitySet::default(), 0);
+        for (_, changed) in self.recent.iter().rev() {
+            let more = departed.union(&changed.difference(world.known()));
+            if kept > 0 && more.len() > REMOVALS {
+                break;
+            }
+            (departed, kept) = (more, kept + 1);
+        }
+        (kept..self.recent.len()).for_each(|_| _ = self.recent.pop_front());
+        departed
     }
 
     pub(crate) fn restore(records: &Records) -> Result<Self, Damaged> {

@@ -104,6 +104,7 @@ impl Stage {
                     continue;
                 }
                 self.scenes.rest();
+                self.let_go();
                 return true;
             }
         }
@@ -145,5 +146,6 @@ impl Stage {
 
     pub(crate) fn gather_changes(&mut self) {
         self.client_sync.assignments_changed(self.brains.take_changed(), &self.world);
+        self.trim_former_ids();
     }
 }

@@ -5,6 +5,7 @@
 
 mod client_sync;
 mod content;
+mod departures;
 mod digest;
 mod event_kinds;
 #[cfg(test)]

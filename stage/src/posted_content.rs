@@ -66,6 +66,10 @@ impl PostedContent {
         self.find(from, link_type, to).ok().map(|at| self.links.get(from)[at].2)
     }
 
+    pub(crate) fn named(&self) -> &EntitySet {
+        &self.named
+    }
+
     pub(crate) fn name(&mut self, entity: EntityId) {
         if self.named.insert(entity) {
             self.changed.insert(entity);

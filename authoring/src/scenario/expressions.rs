@@ -16,7 +16,7 @@ impl ScenarioRun<'_> {
         let attempt = |ids: &mut dyn Iterator<Item = Name>| {
             let (mut scope, mut frame) = (Scope::new(world.schema()), Vec::new());
             let unshadowed = ids.filter(|id| world.schema().variable_id(id).is_none());
-            let entities = unshadowed.filter_map(|id| Some((Value::Entity(world.number(&id)?), id)));
+            let entities = unshadowed.filter_map(|id| Some((Value::Entity(world.numbers_of(&id).next()?), id.clone())));
             let remembered = self.names.iter().filter_map(|(name, json)| Some((self.value(json)?, name.clone())));
             for (value, name) in entities.chain(remembered) {
                 scope.bind(name, value.ty(), Place::Slot(frame.len()));
@@ -35,7 +35,12 @@ impl ScenarioRun<'_> {
         let ty = if json.is_array() { Type::list(Type::Entity) } else { Type::Entity };
         let is_text = json.is_string() || json.get(0).is_some_and(Json::is_string);
         let world = self.stage.world();
-        world.from_json(json, &ty).filter(|_| is_text).or_else(|| world.from_json(json, &Type::Unknown))
+        let removed = || Some(Value::Entity(world.numbers_of(&json.as_str()?.into()).next()?));
+        world
+            .from_json(json, &ty)
+            .or_else(removed)
+            .filter(|_| is_text)
+            .or_else(|| world.from_json(json, &Type::Unknown))
     }
 
     pub(super) fn evaluate(&self, node: &Node) -> Played<Json> {

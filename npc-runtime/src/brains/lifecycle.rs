@@ -100,7 +100,25 @@ impl Brains {
         self.shared.inboxes.forget(world.now(), &is_gone);
     }
 
-    /// Only the count of its actions outlasts an entity, so that no id comes twice should it return.
+    /// Frees what was left of those whom the world has let go.
+    pub fn let_go(&mut self, world: &World, departed: &EntitySet) {
+        for entity in departed.iter() {
+            if self.brain(entity).is_some() {
+                self.dirty.insert(entity);
+            }
+            self.holders.opened.remove(entity);
+            self.brains.forget(entity, world.known());
+            self.score_cache.let_go(entity, world);
+        }
+    }
+
+    /// Adds those whom some assignment shows.
+    pub fn add_shown(&self, shown: &mut EntitySet) {
+        let actions = self.brains.iter().flat_map(|(_, brain)| brain.iter().flat_map(|brain| &brain.body.actions));
+        actions.flat_map(|action| &action.args).for_each(|value| value.add_entities(shown));
+    }
+
+    /// Only the count of its actions stays, so that no action's id comes twice should it return with its number.
     fn forget(&mut self, world: &mut World, entity: EntityId) {
         self.score_cache.forget(entity);
         if !self.shared.inboxes.of(entity).is_empty() {

@@ -78,6 +78,10 @@ impl ScoreCache {
         self.keep(npc, |_| false);
     }
 
+    pub fn let_go(&mut self, npc: EntityId, world: &World) {
+        self.by_npc.forget(npc, world.known());
+    }
+
     fn keep(&mut self, npc: EntityId, keeps: impl Fn(&mut CachedScore) -> bool) {
         if self.by_npc.get(npc).is_none() {
             return;

@@ -20,6 +20,13 @@ impl LastCast {
         self.changed.insert(entity);
     }
 
+    pub(super) fn forget(&mut self, entity: EntityId, world: &World) {
+        if self.get(entity).is_some() {
+            self.changed.insert(entity);
+        }
+        self.times.forget(entity, world.known());
+    }
+
     pub(super) fn read(&mut self, records: &Records, world: &World) -> Result<(), Damaged> {
         for record in records.all(KIND) {
             let (entity, time) = record?;

@@ -2,11 +2,37 @@
 
 use std::sync::Arc;
 
-use world_model::{EntityId, Value, World};
+use world_model::world::Departed;
+use world_model::{Cause, EntityId, EntitySet, Value, World};
 
 use super::Scenes;
 
 impl Scenes {
+    /// Frees what was counted for those whom the world has let go.
+    pub fn let_go(&mut self, world: &World, departed: &Departed) {
+        if departed.entities.iter().any(|entity| self.last_cast.get(entity).is_some()) {
+            self.start_history.forget(departed);
+        }
+        departed.entities.iter().for_each(|entity| self.last_cast.forget(entity, world));
+    }
+
+    /// Adds those whom a past scene or a ticket shows.
+    pub fn add_shown(&self, shown: &mut EntitySet) {
+        let mut add = |entity: &EntityId| _ = shown.insert(*entity);
+        for past in self.past.values() {
+            past.roles.iter().flat_map(|(_, members)| members).chain(&past.place).for_each(&mut add);
+        }
+        let finished = self.tickets.finished.values().map(|(_, ticket, _)| ticket);
+        let tickets: Vec<_> = finished.chain(self.tickets.pending.values()).collect();
+        tickets.iter().flat_map(|ticket| ticket.pins.values().flatten()).for_each(&mut add);
+        for cause in self.tickets.causes.values() {
+            if let Cause::Entity(entity) = cause {
+                add(entity);
+            }
+        }
+        tickets.iter().flat_map(|ticket| ticket.variables.values()).for_each(|value| value.add_entities(shown));
+    }
+
     /// `removed` is in order.
     pub(super) fn forget(&mut self, world: &mut World, removed: &[EntityId]) {
         let is_gone = |entity| removed.binary_search(&entity).is_ok();

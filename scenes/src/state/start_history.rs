@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use world_model::base::{Key, RecordKey};
+use world_model::world::Departed;
 use world_model::{Agenda, EntitySet, Table, Time};
 
 use super::carry_over::RuleRecord;
@@ -94,6 +95,7 @@ impl StartHistory {
 
     /// Gives a rule other starts. They count after the next `review`.
     pub(super) fn replace(&mut self, rule: u64, mut starts: Vec<(Time, CountedEntities)>) {
+        self.drop_totals(rule);
         let pages: Vec<_> = self.pages_of(rule).map(|(id, _)| *id).collect();
         pages.iter().for_each(|id| _ = self.pages.remove(id));
         starts.sort_unstable();
@@ -143,12 +145,7 @@ impl StartHistory {
                     starts.iter().for_each(|whom| totals.add(whom, -1, allowed));
                     self.expiries.shift(rule, Time::NEVER, next + window);
                 }
-                None => {
-                    self.totals.remove(&rule);
-                    if self.retired.remove(&rule).is_some() {
-                        Arc::make_mut(&mut self.windows).remove(&rule);
-                    }
-                }
+                None => self.close(rule),
             }
         }
         any
@@ -164,19 +161,76 @@ impl StartHistory {
         Some(starts)
     }
 
-    /// Adds up the pages again, after a load or under other rules.
+    /// When a rule's oldest start stops counting.
+    fn expiry(&self, rule: u64) -> Time {
+        let oldest = self.pages_of(rule).next().and_then(|(_, page)| page.oldest());
+        oldest.map_or(Time::NEVER, |oldest| oldest + self.windows.get(&rule).map_or(Time::ZERO, |(_, window)| *window))
+    }
+
+    fn drop_totals(&mut self, rule: u64) {
+        if self.totals.remove(&rule).is_some() {
+            self.expiries.shift(rule, self.expiry(rule), Time::NEVER);
+        }
+    }
+
+    /// Adds up the pages of the rules that are new, changed or replaced, or after a load of all.
     pub fn review(&mut self, in_force: &Windows) {
         let retired = self.retired.iter().map(|(id, rule)| (*id, (rule.times, rule.window)));
-        let windows = Arc::new(retired.chain(in_force.clone()).collect::<Windows>());
-        self.windows = windows.clone();
-        (self.totals, self.expiries) = Default::default();
-        for (&PageId(rule, _), page) in self.pages.iter() {
-            let (allowed, window) = windows.get(&rule).copied().unwrap_or_default();
+        let (before, windows) = (self.windows.clone(), Arc::new(retired.chain(in_force.clone()).collect::<Windows>()));
+        before
+            .iter()
+            .filter(|(rule, was)| windows.get(rule) != Some(was))
+            .for_each(|(rule, _)| self.drop_totals(*rule));
+        self.windows = windows;
+        let mut next = self.pages.keys().next().map(|id| id.0);
+        while let Some(rule) = next {
             if !self.totals.contains_key(&rule) {
-                self.expiries.shift(rule, Time::NEVER, page.oldest().unwrap_or_default() + window);
+                let (mut totals, allowed) =
+                    (RuleTotals::default(), self.windows.get(&rule).map_or(0, |(most, _)| *most));
+                self.all_starts(rule).for_each(|(_, whom)| totals.add(&whom, 1, allowed));
+                self.totals.insert(rule, totals);
+                self.expiries.shift(rule, Time::NEVER, self.expiry(rule));
             }
-            let totals = self.totals.entry(rule).or_default();
-            page.starts().for_each(|(_, whom)| totals.add(&whom, 1, allowed));
+            next = self.pages.range(PageId(rule, u64::MAX)..).next().map(|(id, _)| id.0);
+        }
+    }
+
+    /// Drops the starts that count for any of those who have gone for good.
+    pub(super) fn forget(&mut self, Departed { entities, since }: &Departed) {
+        let is_gone = |whom: &CountedEntities| whom.iter().any(|entity| entities.contains(*entity));
+        let counts = |totals: &RuleTotals| {
+            totals.started.common(entities) > 0 || totals.further.keys().next().is_some_and(|whom| whom.len() > 1)
+        };
+        let rules: Vec<_> = self.totals.iter().filter(|(_, totals)| counts(totals)).map(|(rule, _)| *rule).collect();
+        for rule in rules {
+            let (expiry, allowed) = (self.expiry(rule), self.windows.get(&rule).map_or(0, |(most, _)| *most));
+            let mut pages = Vec::new();
+            for (id, page) in self.pages.range(PageId(rule, 0)..=PageId(rule, u64::MAX)).rev() {
+                pages.extend(page.has_any(entities).then(|| (*id, page.starts().collect::<Vec<_>>())));
+                if page.oldest() < Some(*since) {
+                    break;
+                }
+            }
+            for (id, mut starts) in pages {
+                let totals = self.totals.entry(rule).or_default();
+                starts.extract_if(.., |(_, whom)| is_gone(whom)).for_each(|(_, whom)| totals.add(&whom, -1, allowed));
+                match StartsPage::try_from(starts) {
+                    Ok(page) => self.pages.insert(id, page),
+                    Err(_) => self.pages.remove(&id),
+                };
+            }
+            self.expiries.shift(rule, expiry, self.expiry(rule));
+            if !self.has_starts(rule) {
+                self.close(rule);
+            }
+        }
+    }
+
+    /// For a rule whose last start has gone.
+    fn close(&mut self, rule: u64) {
+        self.totals.remove(&rule);
+        if self.retired.remove(&rule).is_some() {
+            Arc::make_mut(&mut self.windows).remove(&rule);
         }
     }
 }

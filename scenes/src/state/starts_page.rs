@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use world_model::{EntityId, Time};
+use world_model::{EntityId, EntitySet, Time};
 
 /// The entities for whom a start counts, in creation order.
 pub(super) type CountedEntities = SmallVec<[EntityId; 4]>;
@@ -48,6 +48,10 @@ impl StartsPage {
             let whom = marks.iter().map(|(_, entity)| *entity).filter(|entity| *entity != EntityId::NOBODY);
             (self.base + Time::from_millis(marks[0].0.into()), whom.collect())
         })
+    }
+
+    pub fn has_any(&self, entities: &EntitySet) -> bool {
+        self.marks.iter().any(|(_, entity)| entities.contains(*entity))
     }
 
     /// The time of its first start, or `None` if it has none left.

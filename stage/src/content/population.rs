@@ -57,6 +57,7 @@ impl Stage {
                 None => entities.push((self.world.reserve(&spec.id), spec)),
             }
         }
+        entities.iter().for_each(|(entity, _)| self.posted_content.name(*entity));
         let is_entity =
             |name: &Name| schema.attribute_id(name).is_some_and(|id| schema.attribute(id).ty == Type::Entity);
         for (_, spec) in &entities {
@@ -80,26 +81,21 @@ impl Stage {
         entities
     }
 
-    /// The entity that content names: one that is being posted, exists, or once did.
-    fn named(&self, id: &Name, node: &Node, diags: &mut Diagnostics) -> Option<EntityId> {
-        let found = self.world.number(id);
+    /// The entity that content names: one that is being posted, that exists, or that content has named before.
+    fn named(&mut self, id: &Name, node: &Node, diags: &mut Diagnostics) -> Option<EntityId> {
+        let found = self.world.number(id).inspect(|entity| self.posted_content.name(*entity));
         if found.is_none() && !id.is_empty() {
-            diags.unknown(
-                node,
-                "entity",
-                id,
-                (0..self.world.numbered()).map(|number| self.world.id(EntityId::from_index(number))),
-            );
+            diags.unknown(node, "entity", id, self.world.known().iter().map(|entity| self.world.id(entity)));
         }
         found
     }
 
-    pub(super) fn read_links<'n>(&self, nodes: &[&'n Node], diags: &mut Diagnostics) -> Vec<PostedLink<'n>> {
-        let (schema, mut links) = (self.world.schema(), Vec::<PostedLink>::new());
+    pub(super) fn read_links<'n>(&mut self, nodes: &[&'n Node], diags: &mut Diagnostics) -> Vec<PostedLink<'n>> {
+        let (schema, mut links) = (self.world.schema().clone(), Vec::<PostedLink>::new());
         let (mut seen, mut partners) = (HashMap::new(), HashMap::new());
         for node in nodes {
             let map = node.unpacked();
-            let spec = LinkSpec::read(Keys::of(&map, diags), schema, diags);
+            let spec = LinkSpec::read(Keys::of(&map, diags), &schema, diags);
             let [from, to] = [("from", &spec.from), ("to", &spec.to)]
                 .map(|(key, id)| self.named(id, map.get(key).unwrap_or(node), diags));
             let (Some(from), Some(id), Some(to)) = (from, schema.link_type_id(&spec.link_type), to) else { continue };

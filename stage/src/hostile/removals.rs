@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use world_model::testing::yaml;
-use world_model::{Json, Rng, Time};
+use world_model::{Json, Node, Rng, Time};
 
 use super::assert_same;
 use super::client::Client;
@@ -29,14 +29,19 @@ fn play(seed: u64, entities: &[Json]) -> usize {
     let mut rng = Rng::new(seed);
     let ids: Vec<_> = entities.iter().map(|entity| entity["id"].as_str().unwrap()).collect();
     let mut stage = Stage::new("removals", seed, 1);
-    stage.content(&[yaml(&content(&ids, &mut rng))], false).unwrap_or_else(|problem| panic!("{problem}"));
+    let mut content = yaml(&content(&ids, &mut rng)).to_json();
+    // Those whom content has never named lose their numbers when they go.
+    if seed % 2 == 0 {
+        content["entities"] = json!([]);
+    }
+    stage.content(&[Node::from_json(&content)], false).unwrap_or_else(|problem| panic!("{problem}"));
     let (mut plain, mut rough) = (Client::new(stage.clone(), false), Client::new(stage, true));
     let mut removals = 0;
     for _ in 0..12 {
         let (world, at) = (&plain.stage.world, format!("seed {seed}, {}", plain.stage.now().clock()));
         let gone = entities.iter().zip(&ids).filter(|(_, id)| world.find(&(**id).into()).is_none());
         let changes: Vec<_> = gone.map(|(entity, _)| json!({"kind": "put", "entity": entity})).collect();
-        removals += changes.len();
+        removals += if plain.stage.seq() > 0 { changes.len() } else { 0 };
         let (span, skip) = (Time::SECOND.times(10 + 10 * rng.below(6) as i64), rng.chance(0.7));
         let end = plain.stage.now() + span;
         let events = plain.step(json!({"changes": changes, "time": end.seconds(), "skip": skip}), &mut rng);

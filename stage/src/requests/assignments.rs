@@ -1,10 +1,12 @@
 //! What NPCs should be doing, and why.
 
+use std::collections::HashSet;
+
 use npc_runtime::{Assignment, Mind};
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::document::forms::{At, Flag, Many, Text, Word};
-use world_model::{EntityId, Kind, Name, Node};
+use world_model::{EntityId, EntitySet, Kind, Name, Node};
 
 use super::entities::find_entity;
 use crate::paging::PageRequest;
@@ -58,17 +60,22 @@ pub fn list_assignments(stage: &Stage, request: &Node) -> Result<AssignmentsPage
     let (cursor, mut among) =
         known.unwrap_or((Cursor { seen: None, upto: stage.client_sync.head.revision, from: first }, npcs.clone()));
     if let Some((_, ids)) = npc {
-        let find = |id: &Name| world.number(id).filter(|_| since.is_some()).map_or_else(|| find_npc(stage, id), Ok);
-        among = among.intersection(&ids.iter().map(find).collect::<Result<_>>()?);
+        let mut listed = EntitySet::default();
+        for id in &ids {
+            // An NPC that has been removed is no mistake in a poll, even once its id is forgotten.
+            let numbers = if since.is_some() { world.numbers_of(id).collect() } else { vec![find_npc(stage, id)?] };
+            numbers.into_iter().for_each(|npc| _ = listed.insert(npc));
+        }
+        among = among.intersection(&listed);
     }
     let wanted =
         |npc: &EntityId| !npcs.contains(*npc) || embodied.is_none_or(|embodied| world.is_embodied(*npc) == embodied);
     let (found, last) = page.cut(among.iter_from(cursor.from.max(first)).filter(wanted), |npc| *npc);
     let (present, removed): (Vec<_>, Vec<_>) = found.into_iter().partition(|npc| npcs.contains(*npc));
-    let epoch = stage.epoch();
+    let (removed, mut seen, epoch) = (removed.iter().map(|npc| world.id(*npc)), HashSet::new(), stage.epoch());
     Ok(AssignmentsPage {
         assignments: present.into_iter().map(|npc| assignment(stage, npc)).collect(),
-        removed: removed.into_iter().filter(|gone| !world.exists(*gone)).map(|npc| world.id(npc).clone()).collect(),
+        removed: removed.filter(|id| world.find(id).is_none() && seen.insert(*id)).cloned().collect(),
         next: last.map(|npc| npc.to_string()),
         cursor: match last {
             Some(last) => format!(

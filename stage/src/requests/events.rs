@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::document::forms::{Duration, Many, Whole, Word};
 use world_model::world::scene_id;
-use world_model::{Cause, EntityId, Event, Name, Node, Time, Value, World};
+use world_model::{Cause, Event, Name, Node, Time, Value, World};
 
 use crate::event_kinds::EventView;
 use crate::paging::PageRequest;
@@ -45,19 +45,17 @@ pub struct EventsPage {
 }
 
 impl EventsRequest<'_> {
-    /// Among `entities`, nobody stands for an id that the world has never known.
-    fn takes(&self, event: &Event, entities: &[EntityId], world: &World) -> bool {
+    fn takes(&self, event: &Event, world: &World) -> bool {
         let has = |key, wanted: &[Name]| {
             wanted.is_empty() || event.get(key).and_then(Value::text).is_some_and(|text| wanted.contains(text))
         };
-        let involves = |entity: &EntityId| *entity != EntityId::NOBODY && event.involves(*entity, world);
         event.time >= self.from
             && (self.kinds.is_empty() || self.kinds.iter().any(|kind| event.kind == kind.as_str()))
             && has("name", &self.names)
             && has("situation", &self.situations)
             && (has("scene", &self.scenes)
                 || matches!(event.cause, Cause::Scene(number) if self.scenes.contains(&scene_id(number))))
-            && (entities.is_empty() || entities.iter().any(involves))
+            && (self.ids.is_empty() || self.ids.iter().any(|id| event.involves(id, world)))
     }
 }
 
@@ -65,18 +63,16 @@ pub fn list_events(stage: &Stage, request: &Node) -> Result<EventsPage> {
     let (world, log) = (&stage.world, stage.world.log());
     let (after, filter) = read_with(request, |keys: EventsRequest, diags| Some((keys.page.after_number(diags), keys)))?;
     let (page, last) = (&filter.page, filter.last);
-    let entities: Vec<_> = filter.ids.iter().map(|id| world.number(id).unwrap_or_default()).collect();
     // 0 is no event's cursor: it asks for all that there is.
     let cursor = after.filter(|after| *after > 0);
     let after = cursor.map_or(Ok(log.floor()), |after| check_cursor(stage, after))?;
-    let matching = || log.after(after).filter(|event| filter.takes(event, &entities, world));
+    let matching = || log.after(after).filter(|event| filter.takes(event, world));
     let first = last.and_then(|last| matching().nth_back(last as usize)).map_or(after, |before| before.cursor);
     let starts_in_the_log = cursor.is_some()
         || last.is_some_and(|last| last == 0 || matching().nth_back(last as usize - 1).is_some())
         || log.after(after).next().is_some_and(|oldest| oldest.time < filter.from);
     let complete = log.floor() == 0 || starts_in_the_log;
-    let (events, next) =
-        page.cut(log.after(first).filter(|event| filter.takes(event, &entities, world)), |event| event.cursor);
+    let (events, next) = page.cut(log.after(first).filter(|event| filter.takes(event, world)), |event| event.cursor);
     let events = events.into_iter().map(|event| EventView(event.to_json(world))).collect();
     Ok(EventsPage { events, next, cursor: next.unwrap_or(log.head()), complete })
 }

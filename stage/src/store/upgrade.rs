@@ -109,18 +109,29 @@ impl Old<'_> {
 
     /// Returns those that exist.
     fn entities(&self, records: &mut Records) -> Result<BTreeSet<u64>, Damaged> {
-        let mut living = BTreeSet::new();
+        let (mut living, mut words, mut head) = (BTreeSet::new(), BTreeSet::new(), self.only::<Object>("world")?);
+        let mut numbered = 0;
         self.each("posted", |from: u64, posted: Posted| {
-            records.put("posted", &from, &posted.entity.as_ref().map(|entity| entity.get()));
+            let text = posted.entity.as_ref().map(|entity| entity.get());
+            words.extend(text.iter().flat_map(|text| text.split('"')).map(str::to_owned));
+            records.put("posted", &from, &text);
             for (to, link_type, terms) in posted.links {
                 records.put(&format!("posted-link/{link_type}"), Key::Pair(from, to), &terms);
             }
         })?;
         self.each("entity", |number: u64, entity: Json| {
             living.extend(entity.get("profile").map(|_| number));
+            // Content that names it in an attribute or a belief may be posted again.
+            if entity["id"].as_str().is_some_and(|id| words.contains(id))
+                && !self.0.contains_key(&format!("posted/{number}"))
+            {
+                records.put("posted", &number, &());
+            }
+            numbered += 1;
             records.put("entity", &number, &entity);
         })?;
-        records.put("world", "", &self.only::<Object>("world")?);
+        head.insert("numbered".into(), numbered.into());
+        records.put("world", "", &head);
         Ok(living)
     }
 

@@ -5,6 +5,7 @@ mod goals;
 mod inspect;
 mod lists;
 mod previews;
+mod records;
 mod rehearsals;
 mod removals;
 mod scenarios;

@@ -1,40 +1,81 @@
-use super::{EntityId, Shared};
+use super::{EntityId, EntitySet, Shared};
 
 const CHUNK: usize = 64;
 
-/// One chunk for each word of an `EntitySet`. A clone is O(1), and a later write copies one chunk.
+/// The chunks of 4,096 entities.
+type Block<C> = [Shared<C>; CHUNK];
+
+/// One chunk for each word of an `EntitySet`. A clone is O(1), and a later write copies one chunk and its block.
 #[derive(Clone, Debug)]
 pub(crate) struct Chunks<C> {
-    written: Shared<Vec<Shared<C>>>,
-    /// Stands in for every chunk that was never written.
-    blank: Shared<C>,
+    blocks: Shared<[Shared<Block<C>>]>,
+    /// Stands in for every block that holds nothing, as its chunks do for every such chunk.
+    blank: Shared<Block<C>>,
 }
 
 impl<C: Clone> Chunks<C> {
     pub fn new(blank: C) -> Self {
-        Self { written: Shared::default(), blank: Shared::new(blank) }
+        let blank = Shared::new(blank);
+        Self { blocks: Vec::new().into(), blank: Shared::new(std::array::from_fn(|_| blank.clone())) }
+    }
+
+    #[inline]
+    fn shared(&self, n: usize) -> &Shared<C> {
+        &self.blocks.get(n / CHUNK).unwrap_or(&self.blank)[n % CHUNK]
     }
 
     #[inline]
     pub fn get(&self, n: usize) -> &C {
-        self.written.get(n).unwrap_or(&self.blank)
+        self.shared(n)
     }
 
     /// The chunk that has an entity's value.
     #[inline]
     pub fn get_mut(&mut self, entity: EntityId) -> &mut C {
-        let (written, n) = (Shared::make_mut(&mut self.written), entity.index() / CHUNK);
-        if n >= written.len() {
-            assert!(entity != EntityId::NOBODY, "nobody has no values");
-            written.resize(n + 1, self.blank.clone());
+        Shared::make_mut(&mut Shared::make_mut(self.block_mut(entity))[entity.index() / CHUNK % CHUNK])
+    }
+
+    #[inline]
+    fn block_mut(&mut self, entity: EntityId) -> &mut Shared<Block<C>> {
+        let at = entity.index() / CHUNK / CHUNK;
+        if at >= self.blocks.len() || !self.blocks.is_unique() {
+            self.own_blocks(entity, at + 1);
         }
-        Shared::make_mut(&mut written[n])
+        &mut Shared::get_mut(&mut self.blocks).expect("they were just copied")[at]
+    }
+
+    #[cold]
+    fn own_blocks(&mut self, entity: EntityId, least: usize) {
+        assert!(entity != EntityId::NOBODY, "nobody has no values");
+        let mut blocks = self.blocks.to_vec();
+        blocks.resize(least.max(blocks.len()), self.blank.clone());
+        self.blocks = blocks.into();
+    }
+
+    fn is_blank(&self, chunk: &Shared<C>) -> bool {
+        Shared::ptr_eq(chunk, &self.blank[0])
+    }
+
+    /// Frees the chunk of an entity that has gone for good, unless one of the `known` is in it. Returns whether it stays.
+    pub fn forget(&mut self, entity: EntityId, known: &EntitySet) -> bool {
+        let (n, is_written) = (entity.index() / CHUNK, !self.is_blank(self.shared(entity.index() / CHUNK)));
+        if !is_written || known.word(n) != 0 {
+            return is_written;
+        }
+        let blank = self.blank.clone();
+        let block = self.block_mut(entity);
+        Shared::make_mut(block)[n % CHUNK] = blank[0].clone();
+        if block.iter().all(|chunk| Shared::ptr_eq(chunk, &blank[0])) {
+            *block = blank;
+        }
+        false
     }
 
     /// With their numbers.
     fn written(&self) -> impl Iterator<Item = (usize, &C)> {
-        let written = self.written.iter().enumerate().filter(|(_, chunk)| !Shared::ptr_eq(chunk, &self.blank));
-        written.map(|(n, chunk)| (n, &**chunk))
+        let blocks = self.blocks.iter().enumerate().filter(|(_, block)| !Shared::ptr_eq(block, &self.blank));
+        let chunks = blocks.flat_map(|(at, block)| (at * CHUNK..).zip(block.iter()));
+        chunks.filter(|(_, chunk)| !self.is_blank(chunk)).map(|(n, chunk)| (n, &**chunk))
     }
 }
 
@@ -72,10 +113,42 @@ impl<T: Clone> Column<T> {
         std::mem::replace(self.get_mut(entity), value)
     }
 
+    /// Frees the value of an entity that has gone for good. `known` is `World::known`.
+    pub fn forget(&mut self, entity: EntityId, known: &EntitySet)
+    where
+        T: Default,
+    {
+        if self.0.forget(entity, known) {
+            self.set(entity, T::default());
+        }
+    }
+
     /// Every value that was ever written, among some defaults, in creation order.
     pub fn iter(&self) -> impl Iterator<Item = (EntityId, &T)> {
         self.0.written().flat_map(|(number, chunk)| {
             chunk.iter().enumerate().map(move |(offset, value)| (EntityId::from_index(number * CHUNK + offset), value))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_keeps_only_the_chunks_of_those_who_are_left() {
+        let (mut column, mut known) = (Column::<usize>::default(), EntitySet::default());
+        for entity in (0..20_000).map(EntityId::from_index) {
+            column.set(entity, entity.index() + 1);
+            known.insert(entity);
+        }
+        let before = column.clone();
+        for entity in (0..20_000).filter(|n| *n != 9000).map(EntityId::from_index) {
+            known.remove(entity);
+            column.forget(entity, &known);
+        }
+        assert_eq!((column.iter().count(), column.iter().map(|(_, value)| value).sum::<usize>()), (CHUNK, 9001));
+        assert_eq!(column.0.blocks.iter().filter(|block| !Shared::ptr_eq(block, &column.0.blank)).count(), 1);
+        assert!((0..20_000).all(|n| *before.get(EntityId::from_index(n)) == n + 1));
     }
 }

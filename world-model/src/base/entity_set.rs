@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Shared;
 
-/// An entity's creation number. It is saved, and it stays with the entity's id even through removal and return.
+/// An entity's creation number. It is saved, and never given to another id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(u32);
 
@@ -131,12 +131,17 @@ impl EntitySet {
     fn flip(&mut self, entity: EntityId, present: bool) {
         let (index, blocks) = (entity.index(), Shared::make_mut(&mut self.blocks));
         if blocks.len() <= index / SPAN {
+            blocks.last_mut().map(|last| last.take_if(|block| block.used == 0));
             blocks.resize(index / SPAN + 1, None);
         }
         let block = Shared::make_mut(blocks[index / SPAN].get_or_insert_with(Block::empty));
         let word = index / 64 % WORDS;
         block.words[word] ^= 1 << (index % 64);
         block.used = block.used & !(1 << word) | u64::from(block.words[word] != 0) << word;
+        // The last stays, since in a small world it would be made again and again.
+        if block.used == 0 && index / SPAN + 1 < blocks.len() {
+            blocks[index / SPAN] = None;
+        }
         self.len = if present { self.len + 1 } else { self.len - 1 };
     }
 

@@ -5,7 +5,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
-use super::{EntityId, Name, Shared};
+use super::{EntityId, EntitySet, Name, Shared};
 use crate::Json;
 
 /// What an expression gives.
@@ -158,6 +158,11 @@ impl Value {
             }
             _ => None,
         }
+    }
+
+    pub fn add_entities(&self, entities: &mut EntitySet) {
+        entities.insert(self.entity());
+        self.items().iter().for_each(|item| item.add_entities(entities));
     }
 
     pub fn ty(&self) -> Type {

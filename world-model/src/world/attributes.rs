@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::numbers::Numbers;
 use super::undo::Undo;
 use super::{Aspect, World};
-use crate::base::{Column, EntityId, Name, Time, Type, Value};
+use crate::base::{Column, EntityId, EntitySet, Name, Time, Type, Value};
 use crate::schema::{AttrId, Attribute};
 
 /// A value and, if its attribute drifts, when it was set.
@@ -31,7 +31,12 @@ fn index_key(value: &Value) -> Option<u64> {
 }
 
 impl AttributeTable {
-    fn holders(&self, key: u64) -> impl Iterator<Item = EntityId> {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.numbers.forget(entity, known);
+        self.others.forget(entity, known);
+    }
+
+    pub(super) fn holders(&self, key: u64) -> impl Iterator<Item = EntityId> {
         self.index.range((key, EntityId::from_index(0))..=(key, EntityId::NOBODY)).map(|(_, entity)| *entity)
     }
 
@@ -163,6 +168,7 @@ impl World {
         table.set(entity, cell, attribute);
         self.dirty.mark_cell(entity, id);
         self.touch(entity, aspect);
+        before.iter().for_each(|cell| self.unhold(cell.0.entity()));
         self.remember(|| Undo::Cell(entity, id, before));
     }
 
@@ -210,6 +216,7 @@ impl World {
         if self.attributes.variables[id.0] != cell {
             let before = std::mem::replace(&mut self.attributes.variables[id.0], cell);
             self.dirty.variables = true;
+            before.iter().for_each(|cell| self.unhold(cell.0.entity()));
             self.touch_global(Aspect::variable(&self.schema.variable(id).name));
             self.remember(|| Undo::Variable(id, before));
         }

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::undo::Undo;
 use super::{Aspect, Expiry, World};
-use crate::base::{Column, EntityId, Name, Pos, Time};
+use crate::base::{Column, EntityId, EntitySet, Name, Pos, Time};
 use crate::document::forms::{Position, Share, Word};
 use crate::document::{Diagnostics, Keys, Node};
 
@@ -83,6 +83,13 @@ pub(super) struct Beliefs {
     believers: Column<Vec<EntityId>>,
     /// The source, the believer and the subject of each belief that was told.
     told: imbl::OrdSet<(EntityId, EntityId, EntityId)>,
+}
+
+impl Beliefs {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.held.forget(entity, known);
+        self.believers.forget(entity, known);
+    }
 }
 
 impl World {

@@ -53,6 +53,11 @@ struct Tier {
 }
 
 impl Claims {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.states.forget(entity, known);
+        self.thresholds.forget(entity, known);
+    }
+
     #[inline]
     fn tier(&self, priority: i64) -> &Tier {
         self.tiers[..self.tiers.partition_point(|tier| tier.threshold <= priority)].last().unwrap_or(&self.nobody)
@@ -141,7 +146,8 @@ impl World {
     }
 
     pub(super) fn set_claim_state(&mut self, entity: EntityId, standing: ClaimState) {
-        if *self.claims.states.get(entity) != standing && entity.index() < self.numbered() {
+        if *self.claims.states.get(entity) != standing && self.known().contains(entity) {
+            self.unhold(entity);
             self.claims.states.set(entity, standing);
             self.claims.claimed.set(entity, standing.claim.is_some());
             self.index_availability(entity);

@@ -15,6 +15,10 @@ pub(super) struct Curves {
 }
 
 impl Curves {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.points.forget(entity, known);
+    }
+
     #[inline(always)]
     pub fn has(&self, entity: EntityId) -> bool {
         !self.followers.is_empty() && self.followers.contains(entity)

@@ -13,6 +13,9 @@ use crate::document::{Diagnostics, Node, nearest};
 #[derive(Clone, Default)]
 pub(super) struct Entities {
     numbers: SharedMap<Name, EntityId>,
+    /// How many numbers have been given out, and which of them still have an id.
+    pub(super) numbered: usize,
+    pub(super) known: EntitySet,
     ids: Column<Option<Name>>,
     profiles: Column<Option<Arc<Profile>>>,
     /// Drift counts from here for an attribute that was never set.
@@ -25,6 +28,17 @@ pub(super) struct Entities {
     embodied: EntitySet,
     /// Stands in for what is absent, so that lookups can return references.
     blank: (Name, EntitySet),
+}
+
+impl Entities {
+    pub(super) fn forget(&mut self, entity: EntityId) {
+        self.ids.get(entity).as_ref().map(|id| self.numbers.remove(id));
+        self.known.remove(entity);
+        self.ids.forget(entity, &self.known);
+        self.profiles.forget(entity, &self.known);
+        self.born.forget(entity, &self.known);
+        self.tags.forget(entity, &self.known);
+    }
 }
 
 static NO_PROFILE: Profile = Profile::DEFAULT;
@@ -46,7 +60,7 @@ impl World {
         })
     }
 
-    /// The number of an id, even if its entity was removed.
+    /// The number of an id, even if its entity is yet to come, or was removed and has not been let go.
     pub fn number(&self, id: &Name) -> Option<EntityId> {
         self.entities.numbers.get(id).copied()
     }
@@ -54,13 +68,21 @@ impl World {
     /// How many numbers have been given out.
     #[inline]
     pub fn numbered(&self) -> usize {
-        self.entities.numbers.len()
+        self.entities.numbered
+    }
+
+    /// All who have a `number`.
+    pub fn known(&self) -> &EntitySet {
+        &self.entities.known
     }
 
     /// The number of an id, which is given one if it has none. This does not make the entity exist.
     pub fn reserve(&mut self, id: &Name) -> EntityId {
         self.number(id).unwrap_or_else(|| {
             let entity = EntityId::from_index(self.numbered());
+            self.entities.numbered += 1;
+            self.entities.known.insert(entity);
+            self.departures.leaving.insert(entity);
             self.entities.numbers.insert(id.clone(), entity);
             self.entities.ids.set(entity, Some(id.clone()));
             self.dirty.mark(entity, RecordPart::Entity);
@@ -68,10 +90,11 @@ impl World {
         })
     }
 
-    /// The id, even of a removed entity. Nobody's is empty.
+    /// The id, even of a removed entity that a log shows. Nobody's is empty.
     #[inline]
     pub fn id(&self, entity: EntityId) -> &Name {
-        self.entities.ids.get(entity).as_ref().unwrap_or(&self.entities.blank.0)
+        let id = self.entities.ids.get(entity).as_ref();
+        id.or_else(|| self.departures.former_ids.get(&entity)).unwrap_or(&self.entities.blank.0)
     }
 
     #[inline]
@@ -168,6 +191,7 @@ impl World {
         self.journal.lives.truncate(lives);
         self.journal.lives.push((entity, Life::Removed));
         self.journal.removed.push(entity);
+        self.unhold(entity);
         // Whoever read anything of it must look again, even where the value was the default.
         let schema = self.schema.clone();
         let attributes = schema.attributes().map(|(_, attribute)| Aspect::attribute(&attribute.name));

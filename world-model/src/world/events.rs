@@ -119,11 +119,10 @@ impl Event {
         self.values().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 
-    pub fn involves(&self, entity: EntityId, world: &World) -> bool {
-        let names = |value: &Value| {
-            value.entity() == entity || (self.kind == "emitted" && value.text() == Some(world.id(entity)))
-        };
-        self.cause == Cause::Entity(entity)
+    pub fn involves(&self, id: &Name, world: &World) -> bool {
+        let names =
+            |value: &Value| world.id(value.entity()) == id || (self.kind == "emitted" && value.text() == Some(id));
+        matches!(self.cause, Cause::Entity(entity) if world.id(entity) == id)
             || self.values().any(|(_, value)| names(value) || value.items().iter().any(names))
     }
 }

@@ -1,7 +1,7 @@
 //! Points filed by the cube of space that they lie in.
 
 use super::tile::Tile;
-use crate::base::{Column, EntityId, Pos, Shared, SharedMap};
+use crate::base::{Column, EntityId, EntitySet, Pos, Shared, SharedMap};
 
 /// The size of the cubes that have a tile each, and that can be watched for movement.
 pub(super) const REGION: f64 = 64.0;
@@ -41,6 +41,10 @@ pub(super) fn cells((low, high): (Region, Region)) -> impl Iterator<Item = Regio
 }
 
 impl Grid {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.seats.forget(entity, known);
+    }
+
     /// How many regions have anyone in them.
     pub fn regions(&self) -> usize {
         self.tiles.len()

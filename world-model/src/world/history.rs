@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
 use super::{Aspect, Expiry, World};
-use crate::base::{Column, Damaged, EntityId, Marks, Name, RecordList, Records, Rows, Shared, Table, Time};
+use crate::base::{Column, Damaged, EntityId, EntitySet, Marks, Name, RecordList, Records, Rows, Shared, Table, Time};
 
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
 const CROWD: usize = 16;
@@ -107,6 +107,10 @@ fn find(entries: &[LabelHistory], label: &Name) -> Result<usize, usize> {
 }
 
 impl History {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.entries.forget(entity, known);
+    }
+
     fn entries(&self, entity: EntityId) -> &[LabelHistory] {
         self.entries.get(entity).as_ref().map_or(&[], |entries| entries)
     }

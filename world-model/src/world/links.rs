@@ -50,6 +50,12 @@ fn write(ends: &mut Ends, other: EntityId, present: bool) -> Result<usize, usize
 }
 
 impl LinkTable {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.out.forget(entity, known);
+        self.back.forget(entity, known);
+        self.terms.forget(entity, known);
+    }
+
     fn write_out(&mut self, from: EntityId, to: EntityId, terms: Option<Terms>) {
         let before = self.out.get(from).len();
         let place = write(self.out.get_mut(from), to, terms.is_some());

@@ -6,6 +6,7 @@ mod boards;
 mod change;
 mod claims;
 mod curves;
+mod departures;
 mod edition;
 mod entities;
 mod entity_spec;
@@ -32,6 +33,7 @@ pub use beliefs::{Belief, BeliefSpec};
 pub use boards::Board;
 pub use change::{AnyChange, Change, Notice, Update};
 pub use claims::{Claim, Holder};
+pub use departures::Departed;
 pub use entity_spec::{EntityKind, EntitySpec, EntitySpecKeys};
 pub use events::{Cause, Event, Field, Log, scene_id};
 pub use history::{Counts, Tally};
@@ -73,6 +75,7 @@ pub struct World {
     seed: u64,
     now: Time,
     entities: entities::Entities,
+    departures: departures::Departures,
     attributes: attributes::Attributes,
     links: Vec<links::LinkTable>,
     space: space::Space,

@@ -5,7 +5,7 @@ use wide::{CmpGe, f32x4, i8x16, i16x8, i32x4, i32x8};
 
 use super::World;
 use super::curves::Curves;
-use crate::base::{Chunks, Column, EntityId, Time, ones, prefetch};
+use crate::base::{Chunks, Column, EntityId, EntitySet, Time, ones, prefetch};
 use crate::schema::{AttrId, Attribute};
 
 /// Far more than the rounding by which a key can mislead, as a share of the numbers concerned.
@@ -39,6 +39,12 @@ impl Default for Numbers {
 }
 
 impl Numbers {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.chunks.forget(entity, known);
+        self.since.forget(entity, known);
+        self.curves.forget(entity, known);
+    }
+
     #[inline]
     pub fn get(&self, entity: EntityId) -> Option<f64> {
         Some(self.chunks.get(entity.index() / 64).values[entity.index() % 64]).filter(|value| !value.is_nan())

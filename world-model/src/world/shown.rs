@@ -4,7 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Cause, Event, Field, World, scene_id};
 use crate::Json;
-use crate::base::{EntityId, Value, json_number};
+use crate::base::{Value, json_number};
 
 struct Shown<'w, T>(&'w World, &'w T);
 
@@ -14,7 +14,7 @@ impl Serialize for Shown<'_, Value> {
             Value::Number(number) => json_number(*number).serialize(serializer),
             Value::Bool(value) => value.serialize(serializer),
             Value::Text(text) => text.serialize(serializer),
-            Value::Entity(EntityId::NOBODY) => serializer.serialize_unit(),
+            Value::Entity(entity) if self.0.id(*entity).is_empty() => serializer.serialize_unit(),
             Value::Entity(entity) => self.0.id(*entity).serialize(serializer),
             Value::List(items) => serializer.collect_seq(items.iter().map(|item| Shown(self.0, item))),
         }

@@ -35,6 +35,15 @@ pub(super) struct Space {
     levels: i32,
 }
 
+impl Space {
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.positions.forget(entity, known);
+        self.walkers.forget(entity, known);
+        self.standing_grid.forget(entity, known);
+        self.walking_grid.forget(entity, known);
+    }
+}
+
 fn area_cell_size(level: i32) -> f64 {
     libm::ldexp(REGION / 2.0, 2 * level)
 }

@@ -63,6 +63,7 @@ impl Dirty {
 struct Head {
     seed: u64,
     now: Time,
+    numbered: usize,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -118,9 +119,9 @@ impl Stored for World {
         if all || dirty.flushed.0 != Some(self.head()) {
             records.put("world", "", &self.head());
         }
-        let known: EntitySet = (0..if all { self.numbered() } else { 0 }).map(EntityId::from_index).collect();
         for part in RecordPart::ALL {
-            let (list, entities) = (records.of(part.kind()), if all { &known } else { &dirty.parts[part as usize] });
+            let (list, entities) =
+                (records.of(part.kind()), if all { self.known() } else { &dirty.parts[part as usize] });
             entities.iter().for_each(|entity| self.write_part(entity, part, rows, list));
         }
         self.write_cells(rows, records);
@@ -129,6 +130,7 @@ impl Stored for World {
         if all || dirty.variables {
             self.write_variables(rows, records);
         }
+        self.departures.former_ids.write("log-former-id", rows, records);
         self.boards.write("board", rows, records);
         self.history.write(rows, &dirty.history, records);
         match rows {
@@ -140,6 +142,7 @@ impl Stored for World {
 
     fn mark_clean(&mut self) {
         self.boards.mark_clean();
+        self.departures.former_ids.mark_clean();
         self.history.occasions.mark_clean();
         self.dirty = Dirty { flushed: (Some(self.head()), self.log.floor, self.log.head()), ..Dirty::default() };
     }
@@ -156,7 +159,7 @@ impl World {
     }
 
     fn head(&self) -> Head {
-        Head { seed: self.seed, now: self.now }
+        Head { seed: self.seed, now: self.now, numbered: self.numbered() }
     }
 
     fn write_variables(&self, rows: Rows, records: &mut Records) {
@@ -172,6 +175,7 @@ impl World {
 
     fn write_part(&self, entity: EntityId, part: RecordPart, rows: Rows, list: &mut RecordList) {
         match part {
+            RecordPart::Entity if !self.known().contains(entity) => list.set(&entity, None::<()>),
             RecordPart::Entity => {
                 let stored = StoredEntity {
                     id: self.id(entity).clone(),
@@ -248,14 +252,14 @@ impl World {
     }
 
     pub fn restore(records: &Records, schema: Arc<Schema>) -> Result<Self, Damaged> {
-        let Head { seed, now } =
+        let Head { seed, now, numbered } =
             records.get("world", "")?.ok_or_else(|| Damaged("the world's clock is missing".into()))?;
         if !(Time::ZERO..=Time::LAST).contains(&now) {
             return Err(Damaged("the world's clock is out of range".into()));
         }
         let mut world = Self { seed, now, ..Self::default() };
         world.adopt(schema.clone());
-        world.restore_entities(records)?;
+        world.restore_entities(records, numbered)?;
         for record in records.all(RecordPart::Pos.kind()) {
             let (entity, pos) = record?;
             world.set_pos(world.stored_entity(entity)?, Some(pos));
@@ -284,6 +288,7 @@ impl World {
             world.set_claim_state(world.stored_entity(entity)?, standing);
         }
 
+        world.departures.former_ids.read("log-former-id", records)?;
         world.boards.read("board", records)?;
         world.restore_log(records)?;
         world.journal = Journal::default();
@@ -309,10 +314,14 @@ impl World {
         Ok(())
     }
 
-    fn restore_entities(&mut self, records: &Records) -> Result<(), Damaged> {
+    fn restore_entities(&mut self, records: &Records, numbered: usize) -> Result<(), Damaged> {
+        if numbered > Self::MOST_NUMBERS {
+            return Err(Damaged("it counts more entities than any world makes".into()));
+        }
         for record in records.all::<EntityId, StoredEntity>(RecordPart::Entity.kind()) {
             let (entity, stored) = record?;
-            if self.reserve(&stored.id) != entity {
+            self.entities.numbered = entity.index();
+            if entity.index() >= numbered || self.reserve(&stored.id) != entity {
                 return Err(Damaged(format!("entity `{}` is out of order", stored.id)));
             }
             if let Some(profile) = stored.profile {
@@ -326,6 +335,7 @@ impl World {
                 self.set_embodied(entity, stored.embodied);
             }
         }
+        self.entities.numbered = numbered;
         Ok(())
     }
 
