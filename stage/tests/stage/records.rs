@@ -81,6 +81,7 @@ fn an_earlier_edition_costs_what_differs_and_goes_with_its_last_work() {
         }
     }
     assert!(earlier(&stage).0 == 11 && earlier(&stage).1 < 3000, "{:?}", earlier(&stage));
+    call(&mut stage, "step", "{}");
     let mut loaded = world("{}");
     loaded.load(&stage.save(), 2).unwrap();
     for stage in [&mut stage, &mut loaded] {

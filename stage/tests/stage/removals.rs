@@ -111,7 +111,7 @@ fn removed_entities_leave_no_record_but_logs_still_name_them() {
     let mut restarted = Stage::restore("test", &disk).unwrap();
     assert_eq!(restarted.hash(), stage.hash());
     let events = call(&mut restarted, "list_events", "{entity: mob3, kind: scene_started}")["events"].clone();
-    assert_eq!(each(&events, "roles"), json!([{"a": "mob3", "b": "ada"}]));
+    assert_eq!(each(&events, "roles"), json!([{"a": ["mob3"], "b": ["ada"]}]));
 }
 
 #[test]
@@ -119,7 +119,8 @@ fn an_id_that_the_game_uses_again_is_a_new_entity() {
     let mut stage = world(CONTENT);
     let put = |id| format!("{{kind: put, entity: {{id: {id}}}}}");
     call(&mut stage, "step", &format!("changes: [{}, {}]", put("di"), put("ed")));
-    call(&mut stage, "start_scene", "{situation: s, pin: {a: [ada]}, variables: {one: di}}");
+    call(&mut stage, "request_ticket", "{situation: s, pin: {a: [ada]}, variables: {one: di}}");
+    call(&mut stage, "step", "{dt: 1}");
     call(&mut stage, "step", &format!("changes: [{{kind: remove, id: di}}, {AWAY}]"));
     call(&mut stage, "step", &format!("changes: [{}, {BACK}]", put("di")));
     assert_eq!(call(&mut stage, "list_scenes", "{}")["scenes"][0]["variables"]["one"], json!(null));

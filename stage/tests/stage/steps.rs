@@ -114,7 +114,7 @@ fn a_save_of_a_newer_format_is_refused_as_such() {
 fn time_has_an_end_that_nothing_passes_and_no_stored_clock_lies_beyond() {
     let stored_at = |now: Time| {
         let mut records = world("entities: [{id: ada}]").snapshot();
-        records.put("world", "", &json!({"seed": 1, "now": now}));
+        records.put("world", "", &json!({"numbered": 99, "seed": 1, "now": now}));
         Stage::restore("test", &records)
     };
     for now in [Time::ZERO - Time::TICK, Time::LAST + Time::TICK, Time::NEVER] {
