@@ -111,7 +111,8 @@ impl ClientSync {
             }
             (departed, kept) = (more, kept + 1);
         }
-        (kept..self.recent.len()).for_each(|_| _ = self.recent.pop_front());
+        let lapsed = self.recent.len() - kept;
+        Arc::make_mut(&mut self.recent).drain(..lapsed);
         departed
     }
 
