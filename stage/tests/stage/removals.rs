@@ -127,3 +127,17 @@ fn an_id_that_the_game_uses_again_is_a_new_entity() {
     let ids = each(&call(&mut stage, "list_entities", "{}")["entities"], "id");
     assert_eq!(ids, json!(["ada", "bo", "cy", "ed", "di"]));
 }
+
+#[test]
+fn a_world_that_has_used_up_its_ids_takes_no_new_one() {
+    let stored = |numbered: u64| {
+        let mut records = world(CONTENT).snapshot();
+        records.put("world", "", &json!({"seed": 1, "now": 0, "numbered": numbered}));
+        Stage::restore("test", &records)
+    };
+    assert!(stored(4_000_000_000).is_err());
+    let mut stage = stored(249_999_999).unwrap();
+    let changes = format!("changes: [{{kind: put, entity: {{id: di}}}}, {{kind: put, entity: {{id: ed}}}}, {BACK}]");
+    assert_eq!(each(&call(&mut stage, "step", &changes)["notices"], "code"), json!(["limit_reached"]));
+    assert_eq!(each(&call(&mut stage, "list_entities", "{}")["entities"], "id"), json!(["ada", "bo", "cy", "di"]));
+}

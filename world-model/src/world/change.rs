@@ -257,6 +257,9 @@ impl Change {
 
     /// A change that gives a notice changes nothing, except that witnesses who exist still learn or forget.
     pub fn apply(&self, world: &mut World, cause: &Cause) -> Result<(), Notice> {
+        if let Self::Put { entity } = self {
+            world.room_for_id(&entity.id)?;
+        }
         match self {
             Self::Put { entity } => drop(world.put(entity)),
             Self::Remove { id } => world.remove(world.require(id)?),

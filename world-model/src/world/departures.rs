@@ -3,7 +3,7 @@
 //! A number is never given again, so whatever still holds one reads nobody, and an id that returns gets a new one.
 
 use super::store::RecordPart;
-use super::{Cause, World};
+use super::{Cause, Notice, World};
 use crate::base::{EntityId, EntitySet, Name, Table, Time, Type, Value};
 
 #[derive(Clone, Default)]
@@ -25,10 +25,19 @@ pub struct Departed {
 }
 
 impl World {
-    /// The most ids that a world can make in all its life. Casting takes a byte of address space for each.
-    pub const MOST_NUMBERS: usize = 1 << 28;
+    /// The most numbers that a stored world may have given out. Casting takes a byte of address space for each.
+    pub(super) const MOST_NUMBERS: usize = 1 << 28;
 
-    /// Notes that something has stopped holding a value.
+    /// A game is refused new ids well before that, so that its world still loads.
+    pub(super) fn room_for_id(&self, id: &Name) -> Result<(), Notice> {
+        const MOST: usize = 250_000_000;
+        if self.numbered() < MOST || self.number(id).is_some() {
+            return Ok(());
+        }
+        Err(Notice::new("limit_reached", format!("the limit of {MOST} ids in a world's life has been reached")))
+    }
+
+    /// Notes that something has stopped holding an entity.
     #[inline]
     pub(super) fn unhold(&mut self, entity: EntityId) {
         if !self.exists(entity) && self.known().contains(entity) {
