@@ -74,6 +74,7 @@ impl Definitions {
 
 /// As text, since the order of keys counts.
 fn same(one: &Node, other: &Node) -> bool {
+    let text = |node: &Node| node.to_json().to_string();
     matches!((&one.content, &other.content), (Content::Map(one), Content::Map(other)) if Arc::ptr_eq(one, other))
-        || one.to_json().to_string().as_str() == other.to_json().to_string()
+        || text(one) == text(other)
 }
