@@ -3,6 +3,7 @@
 mod begin;
 mod ending;
 mod exits;
+mod expiry;
 mod history;
 mod losses;
 mod members;
@@ -12,13 +13,11 @@ mod tickets;
 mod timeout;
 mod tries;
 
-pub(crate) use tickets::MOST_PENDING;
-
 use npc_runtime::{Brains, PartChange};
 use world_model::expr::{Actor, Failure};
 use world_model::{Cause, Event, Statement, World};
 
-use crate::state::{Chain, Loss, Scene, SceneEnd, Scenes};
+use crate::state::{Chain, Loss, Scene, SceneEnd, SceneInbox, Scenes};
 
 /// The scene goes on, or ends so.
 pub(crate) type SceneFlow<T = ()> = Result<T, SceneEnd>;
@@ -51,7 +50,7 @@ impl Scenes {
             return false;
         }
         let inbox = std::mem::take(&mut *context.scenes.inbox);
-        inbox.removed.into_iter().for_each(|entity| context.unpin_removed(entity));
+        context.unpin_removed(inbox.removed);
         inbox
             .scenes
             .into_iter()
@@ -75,7 +74,8 @@ impl SceneContext<'_> {
             if matches!(notice.news, PartChange::Left) {
                 self.part_ended(scene);
             } else if self.scenes.running.contains_key(&scene) {
-                let inbox = self.scenes.inbox.to(scene);
+                let first = || SceneInbox { by_parts_alone: true, ..SceneInbox::default() };
+                let inbox = self.scenes.inbox.scenes.entry(scene).or_insert_with(first);
                 match notice.news {
                     PartChange::Succeeded => inbox.succeeded.push(npc),
                     PartChange::Failed(reason) => inbox.lost.push((npc, Loss::Failed, Some(reason))),
