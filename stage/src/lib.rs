@@ -6,6 +6,7 @@
 mod changes;
 mod client_sync;
 mod content;
+mod departures;
 mod digest;
 mod event_kinds;
 #[cfg(test)]

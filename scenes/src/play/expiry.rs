@@ -1,7 +1,7 @@
 //! Why a ticket found no cast. The step notes only what is cheap to know, and a reader asks for the rest.
 
 use npc_runtime::Brains;
-use solver::{Mode, Obstacle, Preview, Rules, Status};
+use solver::{JointVerdict, Mode, Obstacle, Preview, Rules, Status};
 use world_model::World;
 
 use super::SceneContext;
@@ -10,11 +10,15 @@ use crate::state::{Scenes, TicketEnd};
 
 impl SceneContext<'_> {
     /// For a ticket whose last try has failed.
-    pub(super) fn expire_uncast(&mut self, number: u64, due_try: &DueTry) {
+    pub(super) fn expire_uncast(&mut self, number: u64, due_try: &DueTry, verdict: JointVerdict) {
         let (situation, budget) = (&due_try.situation, self.world.schema().settings.casting_budget);
         let live =
             LiveRules::on_request(self.scenes, self.world, situation, due_try.priority).explained_by(self.brains);
-        let end = match solver::preview_briefly(&due_try.problem(self.world, &live), Mode::Any, budget).status {
+        let status = match verdict {
+            JointVerdict::OutOfBudget => Status::OutOfBudget,
+            _ => solver::preview_briefly(&due_try.problem(self.world, &live), Mode::Any, budget).status,
+        };
+        let end = match status {
             Status::Impossible => TicketEnd::expired("impossible", "No cast fits its roles and conditions.".into()),
             Status::Blocked => {
                 let pins =

@@ -108,9 +108,9 @@ impl SceneContext<'_> {
                 .map(|cast| self.start_if_admitted(due_try, cast.members))
                 .filter(|started| *started)
                 .count();
-            uncast.extend(due_try.ticket.filter(|_| started == 0).map(|ticket| (ticket, due_try)));
+            uncast.extend(due_try.ticket.filter(|_| started == 0).map(|ticket| (ticket, due_try, outcome.verdict)));
         }
-        uncast.into_iter().for_each(|(ticket, due_try)| self.try_later(ticket, due_try));
+        uncast.into_iter().for_each(|(ticket, due_try, verdict)| self.try_later(ticket, due_try, verdict));
     }
 
     fn start_if_admitted(&mut self, due_try: &DueTry, members: CastMembers) -> bool {
@@ -135,14 +135,14 @@ impl SceneContext<'_> {
     }
 
     /// Sets a ticket's next try, or lets it expire with the reason.
-    fn try_later(&mut self, number: u64, due_try: &DueTry) {
+    fn try_later(&mut self, number: u64, due_try: &DueTry, verdict: JointVerdict) {
         let Some(ticket) = self.scenes.tickets.pending.get(&number).cloned() else { return };
         let now = self.world.now();
         if now < ticket.deadline {
             let next_try = now.next_multiple(due_try.situation.every).min(ticket.deadline);
             return self.scenes.tickets.put(number, Ticket { next_try, ..ticket });
         }
-        self.expire_uncast(number, due_try);
+        self.expire_uncast(number, due_try, verdict);
     }
 
     pub(super) fn report_out_of_budget(&mut self, name: &Name) {

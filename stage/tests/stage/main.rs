@@ -6,6 +6,7 @@ mod inspect;
 mod limits;
 mod lists;
 mod previews;
+mod records;
 mod rehearsals;
 mod removals;
 mod scenarios;

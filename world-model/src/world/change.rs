@@ -258,6 +258,9 @@ impl Change {
 
     /// A change that gives a notice changes nothing, except that witnesses who exist still learn or forget.
     pub fn apply(&self, world: &mut World, cause: &Cause) -> Result<(), Notice> {
+        if let Self::Put { entity } = self {
+            world.room_for_id(&entity.id)?;
+        }
         match self {
             Self::Put { entity } => {
                 let known = world.find(&entity.id);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Aspect, Expiry, World};
 use crate::base::{
-    Column, Damaged, EntityId, Marks, Name, OrdMap, OrdSet, RecordList, Records, Rows, Shared, Table, Time,
+    Column, Damaged, EntityId, EntitySet, Marks, Name, OrdMap, OrdSet, RecordList, Records, Rows, Shared, Table, Time,
 };
 
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
@@ -136,6 +136,10 @@ fn find(entries: &[LabelHistory], label: &Name) -> Result<usize, usize> {
 impl History {
     fn entries(&self, entity: EntityId) -> impl Iterator<Item = (&LabelHistory, &[Partner])> {
         self.entries.get(entity).iter().flat_map(|history| history.entries())
+    }
+
+    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        self.entries.forget(entity, known);
     }
 
     fn entry(&self, entity: EntityId, label: &Name) -> Option<&LabelHistory> {

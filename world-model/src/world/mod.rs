@@ -7,6 +7,7 @@ mod change;
 mod circles;
 mod claims;
 mod curves;
+mod departures;
 mod edition;
 mod entities;
 mod entity_spec;
@@ -34,6 +35,7 @@ pub use beliefs::{Belief, BeliefSpec};
 pub use boards::Board;
 pub use change::{AnyChange, Change, Notice, Update};
 pub use claims::{Claim, Holder};
+pub use departures::Departed;
 pub use entity_spec::{EntityKind, EntitySpec, EntitySpecKeys};
 pub use events::{Cause, Event, Field, Log, scene_id};
 pub use history::{Counts, Tally};
@@ -76,6 +78,7 @@ pub struct World {
     seed: u64,
     now: Time,
     entities: entities::Entities,
+    departures: departures::Departures,
     attributes: attributes::Attributes,
     links: Vec<links::LinkTable>,
     space: space::Space,
