@@ -31,7 +31,7 @@ fn play(seed: u64, entities: &[Json]) -> usize {
     let mut stage = Stage::new("removals", seed, 1);
     let mut content = yaml(&content(&ids, &mut rng)).to_json();
     // Those whom content has never named lose their numbers when they go.
-    if seed % 2 == 0 {
+    if seed.is_multiple_of(2) {
         content["entities"] = json!([]);
     }
     stage.content(&[Node::from_json(&content)], false).unwrap_or_else(|problem| panic!("{problem}"));
