@@ -48,6 +48,7 @@ fn main() -> Result<()> {
             Row::Frames => rows::frames::run,
             Row::Day => rows::day::run,
             Row::Skip => rows::skip::run,
+            Row::Month => rows::month::run,
             Row::Durable => rows::durable::run,
             Row::Served => rows::served::run,
         };

@@ -22,6 +22,8 @@ pub enum Row {
     Day,
     /// Eight hours in one step
     Skip,
+    /// The heap of a town over thirty days
+    Month,
     /// A durable step over HTTP, beside a bare axum handler
     Durable,
     /// A living town over HTTP, alone and with 1,000 clients polling

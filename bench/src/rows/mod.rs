@@ -6,6 +6,7 @@ pub mod durable;
 pub mod frames;
 pub mod idle;
 pub mod joint;
+pub mod month;
 pub mod served;
 pub mod skip;
 pub mod trees;

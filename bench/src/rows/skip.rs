@@ -5,7 +5,7 @@ use serde_json::json;
 use stage::Time;
 
 use super::living;
-use crate::local::{Door, at};
+use crate::local::{Door, Local, at};
 use crate::options::Options;
 use crate::report::{Report, Table, time};
 use crate::timing::timed;
@@ -26,11 +26,20 @@ pub fn run(options: &Options, _: &mut Report) -> Result<()> {
 fn skip(options: &Options, town: &Town, from: Time) -> Result<f64> {
     let (mut world, _) = living(options, town, from)?;
     // Playing it all again is worth its time only in a small town.
-    let twin = (town.npcs.len() <= 1000).then(|| world.clone());
-    let (_, seconds) = timed(|| world.call("step", r#"{"dt": 28800, "skip": true}"#))?;
-    if let Some(mut twin) = twin {
-        (0..480).try_for_each(|_| twin.ask("step", &json!({"dt": 60, "skip": true})).map(drop))?;
-        ensure!(twin.0.hash() == world.0.hash(), "one step of 8 hours ends unlike 480 of a minute");
+    check_step_sizes(world.clone(), if town.npcs.len() <= 1000 { 28_800 } else { 180 })?;
+    Ok(timed(|| world.call("step", r#"{"dt": 28800, "skip": true}"#))?.1)
+}
+
+fn check_step_sizes(mut world: Local, seconds: usize) -> Result<()> {
+    let mut twin = world.clone();
+    world.ask("step", &json!({"dt": seconds, "skip": true}))?;
+    for step in 0..480 {
+        twin.ask("step", &json!({"dt": seconds as f64 / 480.0, "skip": true}))?;
+        if step == 100 {
+            let save = twin.0.save();
+            twin.0.load(&save, 1)?;
+        }
     }
-    Ok(seconds)
+    ensure!(twin.0.hash() == world.0.hash(), "one step of {seconds} s ends unlike 480 short ones and a load");
+    Ok(())
 }
