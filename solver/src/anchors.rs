@@ -13,22 +13,21 @@ const BUDGET: u64 = 100_000;
 const FEWEST_SHARED: usize = 1000;
 
 impl Problem<'_> {
-    /// The roles that can anchor, each with a bound on its candidates.
+    /// The roles that can anchor, each with about how many candidates it has.
     fn anchor_roles(&self) -> impl Iterator<Item = (usize, usize)> {
         let required = (0..self.seats.len()).filter(|role| self.seats[*role].min > 0);
         required
-            .map(|role| (role, Criteria::new(self, role, None, |_| true)))
-            .map(|(role, criteria)| (role, criteria.most().min(64 * criteria.word_count())))
+            .map(|role| (role, Criteria::new(self, role, None, |_| true).about_how_many()))
             .filter(|(role, most)| self.pattern.roles()[*role].reserve || *most >= FEWEST_SHARED)
     }
 
-    /// How many anchors a search of the whole world has to look at, at most. `None` if no role can anchor.
+    /// About how many anchors a search of the whole world has to look at. `None` if no role can anchor.
     pub fn fewest_anchors(&self) -> Option<usize> {
         self.anchor_roles().map(|(_, most)| most).min()
     }
 
-    /// The role from which casts are quickest to find, and if possible one that is `preferred`, with a bound
-    /// on its candidates.
+    /// The role from which casts are quickest to find, and if possible one that is `preferred`, with about how
+    /// many candidates it has.
     pub fn anchor_role(&self, preferred: impl Fn(usize) -> bool) -> Option<(usize, usize)> {
         let mut roles: Vec<_> = self.anchor_roles().collect();
         if roles.iter().any(|(role, _)| preferred(*role)) {

@@ -16,7 +16,7 @@ const AT_ONCE: usize = 1 << 16;
 const BUSY: usize = 1 << 18;
 const AT_ONCE_IF_BUSY: usize = 1 << 11;
 /// Districts share a turn until it has about so many anchors.
-const ANCHORS_IN_A_TURN: usize = 256;
+const ANCHORS_IN_A_TURN: usize = 128;
 /// Starting a scene counts as looking at so many.
 const START: usize = 7;
 /// A cap of so few scenes is likely to be reached within a round.

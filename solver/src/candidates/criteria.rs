@@ -60,6 +60,14 @@ impl<'a> Criteria<'a> {
         self.sets[0].len().min(self.kind_count)
     }
 
+    /// About how many meet all but the bands, from a sample. It is far below `most` while nearly everyone is asleep.
+    pub fn about_how_many(&self) -> usize {
+        const SAMPLED_WORDS: usize = 32;
+        let step = self.word_count().div_ceil(SAMPLED_WORDS).max(1);
+        let sampled: u32 = self.word_numbers().step_by(step).map(|n| self.in_sets(n).count_ones()).sum();
+        self.most().min(step * sampled as usize)
+    }
+
     #[inline]
     fn of_kinds(&self, bits: impl Fn(&EntitySet) -> u64) -> u64 {
         if self.kinds.is_empty() { u64::MAX } else { self.kinds.iter().fold(0, |all, set| all | bits(set)) }
