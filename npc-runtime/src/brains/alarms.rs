@@ -1,8 +1,7 @@
 //! Who is due when, and who waits on what. It is an index of the `Wake`s in the brains.
 
+use world_model::base::DueTimes;
 use world_model::{EntityId, Time, Watchers};
-
-use super::due_times::DueTimes;
 
 /// What an NPC can be woken for, in the order in which they come within an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

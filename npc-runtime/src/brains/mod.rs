@@ -4,7 +4,6 @@ mod alarms;
 mod assignment;
 mod audit;
 mod choice;
-mod due_times;
 mod editions;
 mod explain;
 mod inputs;
@@ -28,8 +27,8 @@ pub use protection::ProtectionReason;
 use score_cache::ScoreCache;
 pub use timed_waits::MOST_PATIENT_LAPS;
 pub use views::Mind;
-use world_model::base::Shared;
-use world_model::{Column, EntityId, EntitySet, Time, World};
+use world_model::base::{NarrowColumn, Shared};
+use world_model::{EntityId, EntitySet, Time, World};
 
 use crate::schedule_queries::ScheduleQueries;
 use crate::state::{Brain, Layers, PartNotice, SharedState, Wake};
@@ -40,7 +39,7 @@ use crate::turn::{Goals, Turn};
 pub struct Brains {
     schedule_queries: ScheduleQueries,
     /// None for an entity that has never had anything to do.
-    brains: Column<Option<Shared<Brain>>>,
+    brains: NarrowColumn<Option<Shared<Brain>>>,
     shared: SharedState,
     alarms: Alarms,
     score_cache: ScoreCache,

@@ -7,7 +7,7 @@ use world_model::{Eval, Kind, Rng, Time, World};
 
 use super::LiveRules;
 use crate::spec::{CountedBy, PacingSpan, Situation};
-use crate::state::{DISTRICT, LONGEST_CYCLE, Round, Scenes};
+use crate::state::{DISTRICT, LONGEST_CYCLE, NEIGHBOURS, Round, Scenes};
 
 /// The work that the tries which begin at one instant may do at once, in anchors looked at.
 const AT_ONCE: usize = 1 << 16;
@@ -115,8 +115,11 @@ impl Scenes {
                 // A cast of embodied NPCs then has an embodied anchor, and is tried on time.
                 let takes_npcs = |role: usize| roles[role].kinds.contains(&Kind::Npc);
                 let (role, anchors) = self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?;
-                let in_a_district = (DISTRICT * anchors / world.of_kind(Kind::Npc).len()).max(1);
-                (roles[role].name.clone(), (ANCHORS_IN_A_TURN / in_a_district).next_power_of_two() as u32)
+                let in_neighbours = (NEIGHBOURS * DISTRICT * anchors / world.of_kind(Kind::Npc).len()).max(1);
+                // After a long wait many anchors have a cast, and all the neighbours' at once would hold up a frame.
+                let least = if cycle > Time::MINUTE && most > TIGHT_CAP { 1 } else { NEIGHBOURS };
+                let width = (NEIGHBOURS * ANCHORS_IN_A_TURN / in_neighbours).max(least);
+                (roles[role].name.clone(), width.next_power_of_two() as u32)
             }
         };
         let (districts, left) = (world.numbered().div_ceil(DISTRICT) as u32, most as u64);

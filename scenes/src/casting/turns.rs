@@ -18,7 +18,7 @@ const RIVAL_SEARCHES: usize = 24;
 const RIVAL_BUDGET: u64 = 20_000;
 
 /// So many embodied entities can be tried as each round begins.
-const FEW_EMBODIED: usize = DISTRICT;
+const FEW_EMBODIED: usize = 512;
 
 /// The anchors that one round tries now.
 struct Anchors<'a> {

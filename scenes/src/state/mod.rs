@@ -27,7 +27,7 @@ pub use ended_lists::Ended;
 pub(crate) use ended_lists::KEPT;
 pub(crate) use impossible_tries::ImpossibleTries;
 pub(crate) use inbox::{HeardEvent, Inbox, Loss, SceneInbox};
-pub(crate) use round::{DISTRICT, LONGEST_CYCLE, Round};
+pub(crate) use round::{DISTRICT, LONGEST_CYCLE, NEIGHBOURS, Round};
 pub(crate) use scene::{CastMembers, EventRoles, Scene, SceneProgress, missing_by_role, missing_from};
 use serde::{Deserialize, Serialize};
 pub(crate) use start_history::PacingKey;

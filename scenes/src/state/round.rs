@@ -7,12 +7,16 @@ use serde::{Deserialize, Serialize};
 use world_model::{EntityId, Name, Time, World};
 
 /// The entities in a district.
-pub(crate) const DISTRICT: usize = 512;
+pub(crate) const DISTRICT: usize = 128;
+/// So many districts in a row have their turns at the same second of a minute. In a cycle of a minute they share one.
+pub(crate) const NEIGHBOURS: usize = 4;
+/// From one of those to the next. It gives each a minute of its own in cycles of 5m and 15m.
+const MINUTES_APART: i64 = 4 * 60_000;
 /// The longest that a round lasts.
 pub(crate) const LONGEST_CYCLE: Time = Time::MINUTE.times(15);
 /// Turns come at multiples of this.
 const TURN: i64 = 250;
-/// From one district's turn to the next's. It spreads any number of them evenly over 10s, 1m, 5m and 15m alike.
+/// From one set of neighbours to the next. It spreads any number of them evenly over 10s and 1m.
 const STRIDE: i64 = 5669 * TURN;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,34 +46,40 @@ impl Round {
 
     /// Gives each `width` of districts the turn of another one among them, so that not all situations take the first's.
     pub fn with_turns_of(self, bits: u64) -> Self {
-        let shift = self.shift.millis() + (bits % u64::from(self.width)) as i64 * STRIDE;
+        let shift = self.shift.millis() + (bits % u64::from(self.width).div_ceil(NEIGHBOURS as u64)) as i64 * STRIDE;
         Self { shift: Time::from_millis(shift % self.cycle.millis()), ..self }
     }
 
     /// When a district's turn comes. That may be in a later round.
     pub fn turn_of(&self, district: usize) -> Time {
-        let place = (district - district % self.width as usize) as i64 * STRIDE + self.shift.millis();
+        let first = district - district % self.width as usize;
+        let place =
+            (first / NEIGHBOURS) as i64 * STRIDE + (first % NEIGHBOURS) as i64 * MINUTES_APART + self.shift.millis();
         self.began + Time::from_millis(place.rem_euclid(self.cycle.millis()))
     }
 
-    /// As `turn_of` for each `width` of districts, which it spares a division.
-    fn turns(&self) -> impl Iterator<Item = Time> {
-        let (cycle, end) = (self.cycle, self.began + self.cycle);
-        let stride = Time::from_millis(i64::from(self.width) * STRIDE % cycle.millis());
+    /// As `turn_of` for the first of each `width` of districts, most of which it spares a division.
+    fn turns(&self) -> impl Iterator<Item = (usize, Time)> {
+        let (cycle, end, step) = (self.cycle, self.began + self.cycle, NEIGHBOURS.max(self.width as usize));
+        let stride = Time::from_millis((step / NEIGHBOURS) as i64 * STRIDE % cycle.millis());
         let next =
             move |turn: &Time| Some(Some(*turn + stride).filter(|next| *next < end).unwrap_or(*turn + stride - cycle));
-        std::iter::successors(Some(self.turn_of(0)), next).take(self.districts.div_ceil(self.width) as usize)
+        (0..NEIGHBOURS).step_by(self.width as usize).flat_map(move |first| {
+            (first..self.districts as usize).step_by(step).zip(std::iter::successors(Some(self.turn_of(first)), next))
+        })
     }
 
     pub fn next_turn(&self, every: Time, after: Time) -> Option<Time> {
-        self.turns().filter(|turn| *turn > after).min().filter(|turn| *turn < self.began + every)
+        let later = self.turns().map(|(_, turn)| turn).filter(|turn| *turn > after);
+        later.min().filter(|turn| *turn < self.began + every)
     }
 
     /// The districts whose turns are after `after`, up to and at `now`.
     pub fn districts_due(&self, after: Time, now: Time) -> Vec<usize> {
-        let (width, end) = (self.width as usize, self.districts as usize);
-        let due = (0..).step_by(width).zip(self.turns()).filter(|(_, turn)| after < *turn && *turn <= now);
-        due.flat_map(|(first, _)| first..end.min(first + width)).collect()
+        let (mut due, end) = (Vec::new(), self.districts as usize);
+        let firsts = self.turns().filter(|(_, turn)| after < *turn && *turn <= now);
+        firsts.for_each(|(first, _)| due.extend(first..end.min(first + self.width as usize)));
+        due
     }
 
     pub fn add_early(&mut self, anchors: Vec<EntityId>, now: Time) {
@@ -90,7 +100,7 @@ impl Round {
         let in_range = |time| (Time::ZERO..=LONGEST_CYCLE).contains(time);
         self.began <= world.now()
             && self.districts as usize <= world.numbered().div_ceil(DISTRICT)
-            && self.width > 0
+            && self.width.is_power_of_two()
             && self.cycle > Time::ZERO
             && [self.cycle, self.shift].iter().all(in_range)
     }

@@ -61,6 +61,14 @@ impl CastJoin<'_> {
                 self.keep_open(slot, base);
                 self.scratch.candidates.extract_if(base.., |entity| !world.is_within(*entity, centre, radius)).count();
             }
+            LevelSource::Around(of) => {
+                let world = self.problem.world;
+                let Some(point) = world.pos(self.members[of]) else { return Continue(level.needs) };
+                self.scratch.candidates.extend(world.perhaps_enclosing(point));
+                self.budget.spend((NEAR + self.scratch.candidates.len() - base) as u64 / 2);
+                self.keep_open(slot, base);
+                self.scratch.candidates.extract_if(base.., |area| !world.encloses(*area, point)).count();
+            }
             LevelSource::Index(via, var_slots) => {
                 self.seat(var_slots);
                 if !self.reader.follow(via, &mut self.scratch.candidates) {

@@ -16,6 +16,8 @@ pub(super) enum LevelSource<'a> {
     Links(Neighbours<'a>, usize),
     /// Those within a fixed distance of this slot's member.
     Near(usize, f64),
+    /// The areas that this slot's member is inside.
+    Around(usize),
     Index(&'a IndexPath, &'a VarSlots),
 }
 
@@ -82,6 +84,12 @@ impl<'a> CastJoin<'a> {
                     if var == of && radius.is_finite() =>
                 {
                     LevelSource::Near(slot, radius)
+                }
+                (&IndexPath::Around { of }, &[(var, slot)])
+                    if var == of
+                        && self.problem.pattern.roles()[role].kinds.iter().all(|kind| world.all_have_radius(*kind)) =>
+                {
+                    LevelSource::Around(slot)
                 }
                 (via, _) => LevelSource::Index(via, &lookup.var_slots),
             }

@@ -90,8 +90,8 @@ fn apply_changes(stage: &mut Stage, request: GameInputs, cause: &Cause) -> Vec<N
         Err(_) if notices.len() == MOST_NOTICES => unlisted += 1,
         Err(notice) => notices.push(Notice { path: format!("/{list}/{index}"), ..notice }),
     };
-    for (index, change) in request.changes.into_each().enumerate() {
-        note("changes", index, change.apply(&mut stage.world, cause));
+    for (index, outcome) in request.changes.apply(&mut stage.world, cause).enumerate() {
+        note("changes", index, outcome);
     }
     stage.notice();
     for (index, report) in request.reports.iter().enumerate() {

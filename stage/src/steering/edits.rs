@@ -43,11 +43,11 @@ fn blame<'n>(status: u16, code: &'static str, faults: impl IntoIterator<Item = (
 
 pub(crate) fn edit(stage: &mut Stage, request: &Node) -> Result<EditReply> {
     let (world, scope) = (&mut stage.world, Scope::new(&stage.edition.schema));
-    let (conditions, changes, effects) = read_with(request, |keys: EditRequest, diags| {
+    let (conditions, (nodes, changes), effects) = read_with(request, |keys: EditRequest, diags| {
         let conditions: Vec<_> = keys.conditions.into_iter().map(|n| (n, scope.condition(n, diags))).collect();
 
         let nodes = keys.changes.map_or(&[][..], Node::items);
-        let changes = nodes.iter().zip(Changes::read(nodes, &stage.edition.schema, diags).into_each());
+        let changes = (nodes, Changes::read(nodes, &stage.edition.schema, diags));
         Some((conditions, changes, keys.effects.map(|n| (n, scope.statements(n, diags)))))
     })?;
     let unmet = conditions.iter().filter(|(_, condition)| !Eval::new(world, &[]).holds(condition));
@@ -56,8 +56,8 @@ pub(crate) fn edit(stage: &mut Stage, request: &Node) -> Result<EditReply> {
         return Err(blame(412, "precondition_failed", unmet));
     }
     let cursor = world.log().head();
-    for (node, change) in changes {
-        change.apply(world, &Cause::Request).map_err(|why| blame(409, "cannot_apply", [(node, why.message)]))?;
+    for (node, outcome) in nodes.iter().zip(changes.apply(world, &Cause::Request)) {
+        outcome.map_err(|why| blame(409, "cannot_apply", [(node, why.message)]))?;
     }
     if let Some((node, statements)) = effects {
         let ran = Statement::run_all(&statements, world, &mut [], &Actor { cause: Cause::Request, ..Actor::default() });

@@ -131,6 +131,62 @@ impl<T: Clone> Column<T> {
     }
 }
 
+/// The values that a `NarrowColumn` copies together.
+const GROUP: usize = 8;
+
+type Groups<T> = [Option<Shared<[T; GROUP]>>; CHUNK / GROUP];
+
+/// As `Column`, for values that change all the time and are costly to copy, being large or shared. A write after a clone
+/// copies 8 and not 64, and a read follows one more pointer.
+#[derive(Clone, Debug)]
+pub struct NarrowColumn<T> {
+    chunks: Chunks<Groups<T>>,
+    blank: T,
+}
+
+impl<T: Clone + Default> Default for NarrowColumn<T> {
+    fn default() -> Self {
+        Self { chunks: Chunks::new(Groups::default()), blank: T::default() }
+    }
+}
+
+impl<T: Clone + Default> NarrowColumn<T> {
+    #[inline]
+    pub fn get(&self, entity: EntityId) -> &T {
+        let group = &self.chunks.get(entity.index() / CHUNK)[entity.index() % CHUNK / GROUP];
+        group.as_ref().map_or(&self.blank, |group| &group[entity.index() % GROUP])
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, entity: EntityId) -> &mut T {
+        let group = &mut self.chunks.get_mut(entity)[entity.index() % CHUNK / GROUP];
+        &mut Shared::make_mut(group.get_or_insert_default())[entity.index() % GROUP]
+    }
+
+    #[inline]
+    pub fn set(&mut self, entity: EntityId, value: T) -> T {
+        std::mem::replace(self.get_mut(entity), value)
+    }
+
+    /// Puts the default back, and frees the group if all in it are `blank`.
+    pub fn clear(&mut self, entity: EntityId, is_blank: impl Fn(&T) -> bool) {
+        self.set(entity, T::default());
+        self.chunks.get_mut(entity)[entity.index() % CHUNK / GROUP].take_if(|group| group.iter().all(is_blank));
+    }
+
+    pub fn forget(&mut self, entity: EntityId, known: &EntitySet) {
+        if self.chunks.forget(entity, known) {
+            self.set(entity, T::default());
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &T)> {
+        let groups = self.chunks.written().flat_map(|(n, chunk)| (n * CHUNK..).step_by(GROUP).zip(chunk));
+        let values = groups.flat_map(|(first, group)| (first..).zip(group.iter().flat_map(|group| group.iter())));
+        values.map(|(index, value)| (EntityId::from_index(index), value))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,5 +206,24 @@ mod tests {
         assert_eq!((column.iter().count(), column.iter().map(|(_, value)| value).sum::<usize>()), (CHUNK, 9001));
         assert_eq!(column.0.blocks.iter().filter(|block| !Shared::ptr_eq(block, &column.0.blank)).count(), 1);
         assert!((0..20_000).all(|n| *before.get(EntityId::from_index(n)) == n + 1));
+    }
+
+    #[test]
+    fn a_narrow_column_and_its_clones_hold_what_a_column_does() {
+        let (mut rng, mut both) = (crate::Rng::new(1), (Column::<usize>::default(), NarrowColumn::default()));
+        let mut clones = Vec::new();
+        for round in 0..5000 {
+            let (entity, value) = (EntityId::from_index(rng.below(200) * rng.below(50)), rng.below(3));
+            both.0.set(entity, value);
+            match value {
+                0 => both.1.clear(entity, |value| *value == 0),
+                _ => _ = both.1.set(entity, value),
+            }
+            clones.extend((round % 500 == 499).then(|| both.clone()));
+        }
+        for (wide, narrow) in &clones {
+            assert!((0..11_000).map(EntityId::from_index).all(|entity| wide.get(entity) == narrow.get(entity)));
+            assert!(wide.iter().filter(|(_, value)| **value > 0).eq(narrow.iter().filter(|(_, value)| **value > 0)));
+        }
     }
 }

@@ -73,15 +73,15 @@ pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
 impl EntitySet {
     /// All 64 numbers of each of these words, which must differ.
     pub fn of_words(words: impl Iterator<Item = usize>) -> Self {
-        let mut set = Self::default();
+        let (mut blocks, mut len) = (Vec::<Option<Shared<Block>>>::new(), 0);
         for n in words {
-            set.flip(EntityId::from_index(64 * n), true);
-            Shared::make_mut(&mut set.blocks)[n / WORDS]
-                .iter_mut()
-                .for_each(|b| Shared::make_mut(b).words[n % WORDS] = u64::MAX);
-            set.len += 63;
+            if blocks.len() <= n / WORDS {
+                blocks.resize(n / WORDS + 1, None);
+            }
+            let block = Shared::make_mut(blocks[n / WORDS].get_or_insert_with(Block::empty));
+            (block.words[n % WORDS], block.used, len) = (u64::MAX, block.used | 1 << (n % WORDS), len + 64);
         }
-        set
+        Self { blocks: Shared::new(blocks), len }
     }
 
     #[inline]

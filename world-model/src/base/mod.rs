@@ -2,6 +2,7 @@
 
 mod agenda;
 mod column;
+mod due_times;
 mod entity_set;
 pub mod job;
 mod marks;
@@ -23,7 +24,8 @@ mod value;
 
 pub use agenda::Agenda;
 pub(crate) use column::Chunks;
-pub use column::Column;
+pub use column::{Column, NarrowColumn};
+pub use due_times::DueTimes;
 pub use entity_set::{EntityId, EntitySet, ones};
 pub use marks::Marks;
 pub use name::Name;

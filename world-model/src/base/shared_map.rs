@@ -10,8 +10,6 @@ use super::Shared;
 
 /// Each level takes so many bits.
 const BITS: u32 = 4;
-/// A leaf with so many entries is split before it takes another. They just fit a table of 32 buckets.
-const LEAF: usize = 28;
 
 #[derive(Clone)]
 enum Node<K, V> {
@@ -27,16 +25,18 @@ fn path<Q: Hash + ?Sized>(key: &Q) -> impl Fn(u32) -> usize + Copy + use<Q> {
 }
 
 impl<K: Hash + Eq + Clone, V: Clone> Node<K, V> {
-    /// The leaf for a key, with room for it.
-    fn leaf_for(&mut self, key: &K, mut level: u32) -> &mut FxHashMap<K, V> {
+    /// The leaf for a key, with room for it. One that has `full` entries is split before it takes another.
+    fn leaf_for(&mut self, key: &K, mut level: u32, full: usize) -> &mut FxHashMap<K, V> {
         let (mut node, child) = (self, path(key));
         loop {
             match node {
                 Self::Empty => *node = Self::Leaf(Shared::default()),
-                Self::Leaf(leaf) if leaf.len() >= LEAF && level < u64::BITS / BITS && !leaf.contains_key(key) => {
+                Self::Leaf(leaf) if leaf.len() >= full && level < u64::BITS / BITS && !leaf.contains_key(key) => {
                     let entries = std::mem::take(Shared::make_mut(leaf));
                     *node = Self::Branch(Shared::new(std::array::from_fn(|_| Self::Empty)));
-                    entries.into_iter().for_each(|(key, value)| _ = node.leaf_for(&key, level).insert(key, value));
+                    entries
+                        .into_iter()
+                        .for_each(|(key, value)| _ = node.leaf_for(&key, level, full).insert(key, value));
                 }
                 Self::Leaf(leaf) => return Shared::make_mut(leaf),
                 Self::Branch(children) => (node, level) = (&mut Shared::make_mut(children)[child(level)], level + 1),
@@ -65,19 +65,21 @@ impl<K: Hash + Eq + Clone, V: Clone> Node<K, V> {
 }
 
 /// A hash map that is cheap to clone. Nothing may depend on its order.
+///
+/// A leaf has `LEAF` entries at most. 28 just fit a table of 32 buckets.
 #[derive(Clone)]
-pub struct SharedMap<K, V> {
+pub struct SharedMap<K, V, const LEAF: usize = 28> {
     root: Node<K, V>,
     len: usize,
 }
 
-impl<K, V> Default for SharedMap<K, V> {
+impl<K, V, const LEAF: usize> Default for SharedMap<K, V, LEAF> {
     fn default() -> Self {
         Self { root: Node::Empty, len: 0 }
     }
 }
 
-impl<K: Hash + Eq + Clone, V: Clone> SharedMap<K, V> {
+impl<K: Hash + Eq + Clone, V: Clone, const LEAF: usize> SharedMap<K, V, LEAF> {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -135,7 +137,7 @@ impl<K: Hash + Eq + Clone, V: Clone> SharedMap<K, V> {
     }
 
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
-        self.root.leaf_for(&key, 0).entry(key).or_insert_with(|| {
+        self.root.leaf_for(&key, 0, LEAF).entry(key).or_insert_with(|| {
             self.len += 1;
             make()
         })
@@ -149,7 +151,7 @@ impl<K: Hash + Eq + Clone, V: Clone> SharedMap<K, V> {
     }
 
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        let old = self.root.leaf_for(&key, 0).insert(key, value);
+        let old = self.root.leaf_for(&key, 0, LEAF).insert(key, value);
         self.len += usize::from(old.is_none());
         old
     }

@@ -95,6 +95,12 @@ impl Builder {
         Name::new(text)
     }
 
+    /// Whether the next value is an item of the list that the document has under this key.
+    #[inline]
+    pub(super) fn is_in_root_list(&self, key: &str) -> bool {
+        matches!(&self.open[..], [_, list] if !list.is_map && list.node.key_text() == key)
+    }
+
     pub(super) fn wants_key(&self) -> bool {
         self.open.last().is_some_and(|open| open.is_map && open.key.is_none())
     }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::builder::Builder;
 use super::place::{LineColumn, Style, width};
-use super::{Content, Diagnostic, Node, Parsed};
+use super::{Content, Diagnostic, Move, Node, Parsed};
+use crate::base::{Pos, Shared};
 
 struct JsonParser<'a> {
     length: usize,
@@ -70,7 +71,10 @@ impl<'a> JsonParser<'a> {
         let (first, at) = (self.peek(), self.at);
         self.builder.check_size(self.length - self.rest.len(), at)?;
         let (content, style) = match first {
-            Some(b'{') => return self.container(true, b'}'),
+            Some(b'{') => match self.builder.is_in_root_list("changes").then(|| self.try_move()).flatten() {
+                Some(change) => (Content::Move(Shared::new(change)), Style::Plain),
+                None => return self.container(true, b'}'),
+            },
             Some(b'[') => return self.container(false, b']'),
             Some(b'"') => {
                 let (text, source) = self.string()?;
@@ -87,10 +91,52 @@ impl<'a> JsonParser<'a> {
         Ok(())
     }
 
+    /// Takes nothing unless the map that comes next is a move.
+    fn try_move(&mut self) -> Option<Move> {
+        let start = (self.rest, self.at);
+        self.take_move().or_else(|| {
+            (self.rest, self.at) = start;
+            None
+        })
+    }
+
+    fn take_move(&mut self) -> Option<Move> {
+        let (mut is_update, mut id, mut pos, mut axes) = (false, None, Pos::default(), 0);
+        // One that has a key twice lacks another.
+        for opening in *b"{,," {
+            match &*self.text_after(opening)? {
+                "kind" => is_update = self.text_after(b':')? == "update",
+                "id" => id = Some(self.text_after(b':')?).filter(|id| !id.is_empty()),
+                "pos" if self.eat(b':') => {
+                    while axes < 3 && self.eat(b"[,,"[axes]) {
+                        self.peek();
+                        let word = self.next_word();
+                        pos.0[axes] = serde_json::from_str(word).ok().filter(|n: &f64| n.abs() <= Pos::LIMIT)?;
+                        self.take(word.len(), word.len() as u32);
+                        axes += 1;
+                    }
+                    self.eat(b']').then_some(())?;
+                }
+                _ => return None,
+            }
+        }
+        let id = id.filter(|_| is_update && axes >= 2 && self.eat(b'}'))?;
+        Some(Move { id: self.builder.new_name(&id), pos, axes })
+    }
+
+    #[inline]
+    fn text_after(&mut self, mark: u8) -> Option<Cow<'a, str>> {
+        (self.eat(mark) && self.peek() == Some(b'"')).then(|| Some(self.string().ok()?.0)).flatten()
+    }
+
+    fn next_word(&self) -> &'a str {
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+        &self.rest[..self.rest.bytes().take_while(is_in_word).count()]
+    }
+
     fn word(&mut self) -> Parsed<Content> {
-        let length =
-            self.rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || matches!(b, b'+' | b'-' | b'.')).count();
-        let word = &self.rest[..length];
+        let word = self.next_word();
+        let length = word.len();
         let content = match word {
             "null" => Content::Null,
             "true" | "false" => Content::Bool(word == "true", self.builder.name(word)),

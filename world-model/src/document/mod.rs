@@ -11,6 +11,7 @@ mod fields;
 pub mod forms;
 mod json;
 mod keys;
+mod moves;
 mod node;
 mod place;
 mod scalars;
@@ -23,6 +24,7 @@ mod yaml;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest, suggest};
 pub use fields::Fields;
 pub use keys::{Form, Key, Keys, Schemas};
+pub use moves::Move;
 pub use node::{Content, Node};
 #[doc(hidden)]
 pub use serde_json::json;

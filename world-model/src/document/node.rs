@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use super::Diagnostic;
 use super::csv::PackedRow;
 use super::diagnostic::clipped;
 use super::place::{Place, Style, width};
 use super::source::Source;
+use super::{Diagnostic, Move};
 use crate::Json;
 use crate::base::{Name, Shared, json_number};
 
@@ -33,6 +33,7 @@ pub enum Content {
     Map(Arc<[Node]>),
     /// An entity or a link from a spreadsheet, which `Node::unpacked` makes a map of.
     Row(PackedRow),
+    Move(Shared<Move>),
 }
 
 /// What a node stands in.
@@ -130,6 +131,7 @@ impl Node {
             Content::List(items) => items.iter().map(Self::to_json).collect(),
             Content::Map(entries) => Json::Object(entries.iter().map(|e| (e.key().to_string(), e.to_json())).collect()),
             Content::Row(_) => self.unpacked().to_json(),
+            Content::Move(change) => change.to_json(),
         }
     }
 

@@ -14,7 +14,7 @@ use super::{BeliefSpec, Cause, Detail, EntitySpec, Event, Limit, LinkSpec, Profi
 use crate::Json;
 use crate::base::{EntityId, Name, Pos, Type};
 use crate::document::forms::{Many, Named, Unread, Word};
-use crate::document::{Diagnostics, Keys, Node, Variant};
+use crate::document::{Content, Diagnostics, Keys, Node, Variant};
 use crate::schema::Schema;
 
 /// An ordinary race, such as a change to an entity that is gone. The rest of the request applies.
@@ -213,6 +213,13 @@ impl Update {
 
 impl Change {
     pub fn read(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Option<Self> {
+        if let Content::Move(change) = &node.content {
+            return Some(Self::Update(Update {
+                id: change.id.clone(),
+                pos: Some(Some(change.pos)),
+                ..Update::default()
+            }));
+        }
         let mut fields = node.fields(diags);
         let Some(kind) = fields.get("kind") else {
             if node.is_map() || node.is_null() {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::store::RecordPart;
 use super::{Aspect, World};
-use crate::base::{Column, EntityId, EntitySet, Shared};
+use crate::base::{Column, EntityId, EntitySet, NarrowColumn, Shared};
 
 /// Who has claimed an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub(super) struct ClaimState {
 
 #[derive(Clone, Default)]
 pub(super) struct Claims {
-    pub(super) states: Column<ClaimState>,
+    pub(super) states: NarrowColumn<ClaimState>,
     claimed: EntitySet,
     /// For those who may be taken at all: the lowest priority that may take them, and whether they are claimed.
     thresholds: Column<Option<(i64, bool)>>,

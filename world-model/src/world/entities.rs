@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::ids::Ids;
 use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Kind, Life, Profile, World};
@@ -12,11 +13,10 @@ use crate::document::{Diagnostics, Node, nearest};
 
 #[derive(Clone, Default)]
 pub(super) struct Entities {
-    numbers: SharedMap<Name, EntityId>,
+    ids: Ids,
     /// How many numbers have been given out, and which of them still have an id.
     pub(super) numbered: usize,
     pub(super) known: EntitySet,
-    ids: Column<Option<Name>>,
     profiles: Column<Option<Arc<Profile>>>,
     /// Drift counts from here for an attribute that was never set.
     pub(super) born: Column<Time>,
@@ -24,6 +24,10 @@ pub(super) struct Entities {
     tagged: SharedMap<Name, EntitySet>,
     alive: EntitySet,
     kinds: [EntitySet; 5],
+    /// It spares a move the look at the profile.
+    pub(super) with_radius: EntitySet,
+    /// How many of each kind have no radius.
+    points: [usize; 5],
     held: EntitySet,
     embodied: EntitySet,
     /// Stands in for what is absent, so that lookups can return references.
@@ -32,7 +36,6 @@ pub(super) struct Entities {
 
 impl Entities {
     pub(super) fn forget(&mut self, entity: EntityId) {
-        self.ids.get(entity).as_ref().map(|id| self.numbers.remove(id));
         self.known.remove(entity);
         self.ids.forget(entity, &self.known);
         self.profiles.forget(entity, &self.known);
@@ -62,7 +65,7 @@ impl World {
 
     /// The number of an id, even if its entity is yet to come, or was removed and has not been let go.
     pub fn number(&self, id: &Name) -> Option<EntityId> {
-        self.entities.numbers.get(id).copied()
+        self.entities.ids.number(id)
     }
 
     /// How many numbers have been given out.
@@ -83,8 +86,7 @@ impl World {
             self.entities.numbered += 1;
             self.entities.known.insert(entity);
             self.departures.leaving.insert(entity);
-            self.entities.numbers.insert(id.clone(), entity);
-            self.entities.ids.set(entity, Some(id.clone()));
+            self.entities.ids.insert(id, entity);
             self.dirty.mark(entity, RecordPart::Entity);
             entity
         })
@@ -93,7 +95,7 @@ impl World {
     /// The id, even of a removed entity that a log shows. Nobody's is empty.
     #[inline]
     pub fn id(&self, entity: EntityId) -> &Name {
-        let id = self.entities.ids.get(entity).as_ref();
+        let id = self.entities.ids.name(entity);
         id.or_else(|| self.departures.former_ids.get(&entity)).unwrap_or(&self.entities.blank.0)
     }
 
@@ -115,6 +117,10 @@ impl World {
     #[inline]
     pub fn of_kind(&self, kind: Kind) -> &EntitySet {
         &self.entities.kinds[kind as usize]
+    }
+
+    pub fn all_have_radius(&self, kind: Kind) -> bool {
+        self.entities.points[kind as usize] == 0
     }
 
     #[inline]
@@ -157,6 +163,11 @@ impl World {
             self.entities.kinds[kind as usize]
                 .set(entity, profile.as_ref().is_some_and(|profile| profile.kind == kind));
         }
+        self.entities.with_radius.set(entity, profile.as_ref().is_some_and(|profile| profile.radius > 0.0));
+        let point_kind =
+            |profile: &Option<Arc<Profile>>| profile.as_ref().filter(|p| p.radius <= 0.0).map(|p| p.kind as usize);
+        point_kind(self.entities.profiles.get(entity)).into_iter().for_each(|kind| self.entities.points[kind] -= 1);
+        point_kind(&profile).into_iter().for_each(|kind| self.entities.points[kind] += 1);
         self.entities.profiles.set(entity, profile);
         self.index_area(entity, true);
         self.index_availability(entity);

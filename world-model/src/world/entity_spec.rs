@@ -286,7 +286,7 @@ impl World {
     }
 
     /// A walker who is put where he has got to walks on.
-    pub(crate) fn place(&mut self, entity: EntityId, pos: Option<Pos>) {
+    pub fn place(&mut self, entity: EntityId, pos: Option<Pos>) {
         if !self.is_embodied(entity) || self.stretch(entity).is_some() {
             self.journal.lives.push((entity, Life::Placed));
         }

@@ -6,35 +6,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::tallies::{Tallies, Tally, TallyKey, TallyRow};
 use super::{Aspect, Expiry, World};
 use crate::base::{
-    Column, Damaged, EntityId, EntitySet, Marks, Name, OrdMap, OrdSet, RecordList, Records, Rows, Shared, Table, Time,
+    Damaged, EntityId, EntitySet, Marks, Name, NarrowColumn, OrdMap, OrdSet, RecordList, Records, Rows, Shared,
+    SharedMap, Table, Time,
 };
 
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
 const CROWD: usize = 16;
-
-/// How often something happened, and when it last did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tally {
-    pub times: u64,
-    pub last: Time,
-}
-
-impl Tally {
-    fn once(time: Time) -> Self {
-        Self { times: 1, last: time }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self { times: self.times.saturating_add(other.times), last: self.last.max(other.last) }
-    }
-
-    /// With one more at `time`, or one fewer.
-    fn counted(self, time: Time, more: bool) -> Self {
-        if more { self.plus(Self::once(time)) } else { Self { times: self.times.saturating_sub(1), ..self } }
-    }
-}
 
 /// Whose own tallies an occasion adds to. Its pairs are counted in any case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,49 +46,13 @@ impl Occasion {
     }
 }
 
-/// Who, how often, and when last.
-type Partner = (EntityId, u32, Time);
-
-/// One entity's history under one label.
-#[derive(Clone)]
-struct LabelHistory {
-    label: Name,
-    tally: Tally,
-    /// Where its partners end in the entity's list. They begin where those of the label before it end.
-    end: usize,
-}
-
-/// It is copied whenever it changes in a world that has a clone, so it is two allocations however long it grows.
-#[derive(Clone, Default)]
-struct EntityHistory {
-    /// In the order of their labels' digests.
-    labels: Vec<LabelHistory>,
-    /// Those of each label in turn, in creation order.
-    partners: Vec<Partner>,
-}
-
-impl EntityHistory {
-    fn start(&self, at: usize) -> usize {
-        at.checked_sub(1).map_or(0, |before| self.labels[before].end)
-    }
-
-    fn entries(&self) -> impl Iterator<Item = (&LabelHistory, &[Partner])> {
-        self.labels.iter().enumerate().map(|(at, entry)| (entry, &self.partners[self.start(at)..entry.end]))
-    }
-}
-
-/// One label's partners, open for changes.
-struct Partners<'h> {
-    all: &'h mut Vec<Partner>,
-    /// How many of other labels come before them, and how many after.
-    before: usize,
-    after: usize,
-}
-
 #[derive(Clone, Default)]
 pub(super) struct History {
     world: OrdMap<Name, Tally>,
-    entries: Column<Option<Shared<EntityHistory>>>,
+    tallies: NarrowColumn<Option<Shared<Tallies>>>,
+    /// The numbers that labels have in those, both ways. They are not stored, so nothing may depend on their order.
+    numbers: SharedMap<Name, u32>,
+    labels: OrdMap<u32, Name>,
     /// By number, those that are crowds or are yet to be forgotten.
     pub(super) occasions: Table<u64, Arc<Occasion>>,
     /// Each entity of each of those, whether it is a crowd, and its number.
@@ -119,54 +63,29 @@ pub(super) struct History {
 #[derive(Clone, Default)]
 pub(super) struct DirtyHistory {
     labels: BTreeSet<Name>,
-    /// An entity and its partner, or nobody for its own tally.
-    tallies: Marks<(EntityId, EntityId, Name)>,
-}
-
-impl DirtyHistory {
-    fn mark(&mut self, entity: EntityId, partner: EntityId, label: &Name) {
-        self.tallies.mark((entity, partner, label.clone()));
-    }
-}
-
-fn find(entries: &[LabelHistory], label: &Name) -> Result<usize, usize> {
-    entries.binary_search_by(|entry| entry.label.digest().cmp(&label.digest()).then_with(|| entry.label.cmp(label)))
+    tallies: Marks<(EntityId, TallyKey)>,
 }
 
 impl History {
-    fn entries(&self, entity: EntityId) -> impl Iterator<Item = (&LabelHistory, &[Partner])> {
-        self.entries.get(entity).iter().flat_map(|history| history.entries())
-    }
-
     pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.entries.forget(entity, known);
+        self.tallies.forget(entity, known);
     }
 
-    fn entry(&self, entity: EntityId, label: &Name) -> Option<&LabelHistory> {
-        let labels = &self.entries.get(entity).as_ref()?.labels;
-        find(labels, label).ok().map(|at| &labels[at])
+    fn number_label(&mut self, label: &Name) -> u32 {
+        self.numbers.get(label).copied().unwrap_or_else(|| {
+            let number = self.labels.len() as u32;
+            self.labels.insert(number, label.clone());
+            self.numbers.insert(label.clone(), number);
+            number
+        })
     }
 
-    fn partners(&self, entity: EntityId, label: &Name) -> &[Partner] {
-        let Some(history) = self.entries.get(entity) else { return &[] };
-        find(&history.labels, label).map_or(&[], |at| &history.partners[history.start(at)..history.labels[at].end])
+    fn tallies(&self, entity: EntityId) -> Option<&Tallies> {
+        self.tallies.get(entity).as_deref()
     }
 
-    /// An entry that is left empty is dropped.
-    fn change_entry(&mut self, entity: EntityId, label: &Name, change: impl FnOnce(&mut Tally, Partners)) {
-        let history = Shared::make_mut(self.entries.get_mut(entity).get_or_insert_default());
-        let at = find(&history.labels, label).unwrap_or_else(|at| {
-            let entry = LabelHistory { label: label.clone(), tally: Tally::default(), end: history.start(at) };
-            insert_sparingly(&mut history.labels, at, entry);
-            at
-        });
-        let (before, length) = (history.start(at), history.partners.len());
-        let after = length - history.labels[at].end;
-        change(&mut history.labels[at].tally, Partners { all: &mut history.partners, before, after });
-        history.labels[at..].iter_mut().for_each(|entry| entry.end = entry.end + history.partners.len() - length);
-        if history.labels[at].tally.times == 0 && history.labels[at].end == before {
-            history.labels.remove(at);
-        }
+    fn tally(&self, entity: EntityId, label: &Name, partner: EntityId) -> Option<Tally> {
+        self.tallies(entity)?.get((*self.numbers.get(label)?, partner))
     }
 
     fn numbers(&self, entity: EntityId, crowd: bool) -> impl Iterator<Item = u64> {
@@ -187,8 +106,6 @@ impl World {
     ///
     /// Two who are paired must be paired both ways under some label, so that removing either finds the other.
     pub fn record(&mut self, label: &Name, counts: Counts, who: &[EntityId], with: &[EntityId], lasts: Time) {
-        // One copy of each label serves everyone.
-        let label = self.history.world.get_key_value(label).map_or(label, |(shared, _)| shared).clone();
         let [who, with] = [who, with].map(|entities| {
             let mut present: Vec<_> = entities.iter().copied().filter(|entity| self.exists(*entity)).collect();
             present.sort_unstable();
@@ -196,7 +113,7 @@ impl World {
         });
         let crowd = who.len().min(with.len()) > CROWD;
         let (time, expires) = (self.now, self.now + lasts.max(Time::TICK));
-        let occasion = Occasion { label, counts, time, expires, who, with, crowd };
+        let occasion = Occasion { label: label.clone(), counts, time, expires, who, with, crowd };
         self.count(&occasion, true);
         if crowd || (expires != Time::NEVER && (counts == Counts::World || !occasion.who.is_empty())) {
             let number = self.history.occasions.next_key();
@@ -228,19 +145,27 @@ impl World {
             self.revise(Aspect::HISTORY);
             self.touch_global(Aspect::label(label));
         }
-        for &entity in &occasion.who {
-            self.history.change_entry(entity, label, |tally, mut partners| {
-                if *counts == Counts::Each {
-                    *tally = tally.counted(*time, more);
-                    self.dirty.history.mark(entity, EntityId::NOBODY, label);
-                }
-                for &partner in occasion.with.iter().filter(|partner| **partner != entity && !occasion.crowd) {
-                    partners.count(partner, *time, more);
-                    self.dirty.history.mark(entity, partner, label);
-                }
-            });
-            self.touch(entity, Aspect::HISTORY);
+        if occasion.who.is_empty() {
+            return;
         }
+        let (label, with) = (self.history.number_label(label), if occasion.crowd { &[][..] } else { &occasion.with });
+        for &entity in &occasion.who {
+            let partners = with.iter().copied().filter(|partner| *partner != entity);
+            let keys = partners.chain((*counts == Counts::Each).then_some(EntityId::NOBODY)).map(|whom| (label, whom));
+            self.change_tallies(entity, keys, |tally| tally.counted(*time, more));
+        }
+    }
+
+    /// The keys must be in order.
+    fn change_tallies(
+        &mut self,
+        entity: EntityId,
+        keys: impl Iterator<Item = TallyKey>,
+        change: impl Fn(Tally) -> Tally,
+    ) {
+        let tallies = Shared::make_mut(self.history.tallies.get_mut(entity).get_or_insert_default());
+        tallies.change(keys.inspect(|key| self.dirty.history.tallies.mark((entity, *key))), change);
+        self.touch(entity, Aspect::HISTORY);
     }
 
     pub(super) fn label_count(&self) -> usize {
@@ -252,21 +177,23 @@ impl World {
     }
 
     pub fn tally_for(&self, entity: EntityId, label: &Name) -> Option<Tally> {
-        self.history.entry(entity, label).map(|entry| entry.tally).filter(|tally| tally.times > 0)
+        self.history.tally(entity, label, EntityId::NOBODY)
     }
 
     pub fn tally_with(&self, entity: EntityId, label: &Name, partner: EntityId) -> Option<Tally> {
-        let partners = self.history.partners(entity, label);
-        let counted = partners.binary_search_by_key(&partner, |(other, ..)| *other).ok().map(|at| partners[at]);
+        let counted = self.history.tally(entity, label, partner).filter(|_| partner != EntityId::NOBODY);
         let crowds = self.history.crowds(entity, label);
         let shared = crowds.filter(|crowd| partner != entity && crowd.with.binary_search(&partner).is_ok());
-        let counted = counted.map(|(_, times, last)| Tally { times: times.into(), last });
         counted.into_iter().chain(shared.map(|crowd| Tally::once(crowd.time))).reduce(Tally::plus)
     }
 
     /// The latest first, and those of one time in creation order.
     pub fn partners(&self, entity: EntityId, label: &Name) -> Vec<EntityId> {
-        let counted = self.history.partners(entity, label).iter().map(|&(partner, _, last)| (partner, last));
+        let numbered = self.history.tallies(entity).zip(self.history.numbers.get(label)).into_iter();
+        let rows = numbered.flat_map(|(all, &number)| {
+            all.rows_from((number, EntityId::from_index(0))).take_while(move |row| row.0 < (number, EntityId::NOBODY))
+        });
+        let counted = rows.map(|((_, partner), tally)| (partner, tally.last));
         let crowds = self.history.crowds(entity, label);
         let mut latest = BTreeMap::new();
         for (partner, time) in counted.chain(crowds.flat_map(|crowd| crowd.with.iter().map(|e| (*e, crowd.time)))) {
@@ -280,14 +207,10 @@ impl World {
     /// Takes an entity out of all history but the world's own tallies.
     pub(super) fn clear_history(&mut self, entity: EntityId) {
         let mut others = BTreeSet::new();
-        for (entry, partners) in self.history.entries(entity) {
-            self.dirty.history.mark(entity, EntityId::NOBODY, &entry.label);
-            for (partner, ..) in partners {
-                self.dirty.history.mark(entity, *partner, &entry.label);
-                others.insert(*partner);
-            }
+        for (key @ (_, partner), _) in self.history.tallies.set(entity, None).iter().flat_map(|all| all.rows()) {
+            self.dirty.history.tallies.mark((entity, key));
+            others.extend((partner != EntityId::NOBODY).then_some(partner));
         }
-        self.history.entries.set(entity, None);
         for crowd in [false, true] {
             for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
                 self.history.attended.remove(&(entity, crowd, number));
@@ -301,41 +224,8 @@ impl World {
             }
         }
         for other in others {
-            let has = |partners: &[Partner]| partners.binary_search_by_key(&entity, |(partner, ..)| *partner).is_ok();
-            let shared = self.history.entries(other).filter(|(_, partners)| has(partners));
-            let labels: Vec<_> = shared.map(|(entry, _)| entry.label.clone()).collect();
-            for label in labels {
-                self.history.change_entry(other, &label, |_, partners| {
-                    _ = partners.find(entity).map(|at| partners.all.remove(at))
-                });
-                self.dirty.history.mark(other, entity, &label);
-            }
-            self.touch(other, Aspect::HISTORY);
-        }
-    }
-}
-
-/// Most lists stay short, and doubling would waste a third of all history.
-fn insert_sparingly<T>(list: &mut Vec<T>, at: usize, item: T) {
-    list.reserve_exact(usize::from(list.len() == list.capacity()) * (2 + list.len() / 8));
-    list.insert(at, item);
-}
-
-impl Partners<'_> {
-    /// Its place in `all`, or where it belongs.
-    fn find(&self, partner: EntityId) -> Result<usize, usize> {
-        let found =
-            self.all[self.before..self.all.len() - self.after].binary_search_by_key(&partner, |(other, ..)| *other);
-        found.map(|at| self.before + at).map_err(|at| self.before + at)
-    }
-
-    fn count(&mut self, partner: EntityId, time: Time, more: bool) {
-        match (self.find(partner), more) {
-            (Ok(at), true) => self.all[at] = (partner, self.all[at].1.saturating_add(1), time),
-            (Ok(at), false) if self.all[at].1 > 1 => self.all[at].1 -= 1,
-            (Ok(at), false) => _ = self.all.remove(at),
-            (Err(at), true) => insert_sparingly(self.all, at, (partner, 1, time)),
-            (Err(_), false) => {}
+            let keys = self.history.tallies(other).map(|tallies| tallies.keys_with(entity)).unwrap_or_default();
+            self.change_tallies(other, keys.into_iter(), |_| Tally::default());
         }
     }
 }
@@ -344,66 +234,75 @@ impl History {
     /// Under each label there is a kind of record for the entities' own tallies, and one for their partners.
     pub(super) fn write(&self, rows: Rows, dirty: &DirtyHistory, records: &mut Records) {
         self.occasions.write("occasion", rows, records);
-        let marks = if rows == Rows::Changed { dirty.tallies.sorted() } else { Vec::new() };
-        let mut lists = FxHashMap::<&Name, [RecordList; 2]>::default();
+        let mut lists = FxHashMap::<u32, [RecordList; 2]>::default();
+        let mut set = |entity: EntityId, (label, partner): TallyKey, tally: Option<Tally>| {
+            let ([own, pairs], record) =
+                (lists.entry(label).or_default(), tally.map(|tally| (tally.times, tally.last)));
+            if partner == EntityId::NOBODY { own.set(&entity, record) } else { pairs.set(&(entity, partner), record) }
+        };
         if rows == Rows::Changed {
             dirty.labels.iter().for_each(|label| records.set("tally", label, self.world.get(label)));
-            for (entity, partner, label) in &marks {
-                let [own, pairs] = lists.entry(label).or_default();
-                if *partner == EntityId::NOBODY {
-                    let tally = self.entry(*entity, label).map(|entry| (entry.tally.times, entry.tally.last));
-                    own.set(entity, tally.filter(|(times, _)| *times > 0));
-                } else {
-                    let partners = self.partners(*entity, label);
-                    let at = partners.binary_search_by_key(partner, |(other, ..)| *other).ok();
-                    pairs.set(&(*entity, *partner), at.map(|at| (partners[at].1, partners[at].2)));
-                }
+            for (entity, key) in dirty.tallies.sorted() {
+                set(entity, key, self.tallies(entity).and_then(|tallies| tallies.get(key)));
             }
         } else {
             self.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
-            for (entity, entries) in self.entries.iter().filter_map(|(entity, all)| Some((entity, all.as_ref()?))) {
-                for (LabelHistory { label, tally, .. }, partners) in entries.entries() {
-                    let [own, pairs] = lists.entry(label).or_default();
-                    if tally.times > 0 {
-                        own.put(&entity, &(tally.times, tally.last));
-                    }
-                    partners.iter().for_each(|(partner, times, last)| pairs.put(&(entity, *partner), &(times, last)));
-                }
+            for (entity, tallies) in self.tallies.iter() {
+                tallies.iter().flat_map(|all| all.rows()).for_each(|(key, tally)| set(entity, key, Some(tally)));
             }
         }
         for (label, [own, pairs]) in lists {
-            records.append(&format!("history/{label}"), own);
-            records.append(&format!("partners/{label}"), pairs);
+            records.append(&format!("history/{}", self.labels[&label]), own);
+            records.append(&format!("partners/{}", self.labels[&label]), pairs);
         }
     }
 }
 
 impl World {
-    pub(super) fn restore_history(&mut self, records: &Records) -> Result<(), Damaged> {
-        self.history.world = records.all::<Name, Tally>("tally").collect::<Result<_, _>>()?;
+    /// The records are by label and the tallies by entity, so they are sorted out for a few thousand entities at a time.
+    fn restore_tallies(&mut self, records: &Records) -> Result<(), Damaged> {
+        const AT_A_TIME: usize = 2048;
         let labels: BTreeSet<_> = records.family("history").chain(records.family("partners")).map(|(_, l)| l).collect();
-        let mut labels: Vec<_> = labels.into_iter().map(Name::new).collect();
-        // Each entity's lists then grow at their ends.
-        labels.sort_by_key(Name::digest);
-        for label in labels {
-            // One copy of each label serves everyone.
-            let label = self.history.world.get_key_value(&label).map_or(&label, |(shared, _)| shared).clone();
-            for record in records.all(&format!("history/{label}")) {
-                let (entity, (times, last)) = record?;
-                self.history.change_entry(self.living(entity)?, &label, |tally, _| *tally = Tally { times, last });
-            }
-            let mut pairs = records.all::<(EntityId, EntityId), (u32, Time)>(&format!("partners/{label}")).peekable();
-            let mut partners = Vec::new();
-            while let Some(((entity, partner), (times, last))) = pairs.next().transpose()? {
-                partners.push((self.living(partner)?, times, last));
-                if !matches!(pairs.peek(), Some(Ok(((next, _), _))) if *next == entity) {
-                    self.history.change_entry(self.living(entity)?, &label, |_, Partners { all, before, .. }| {
-                        all.reserve_exact(partners.len());
-                        all.splice(before..before, partners.drain(..));
-                    });
+        let kinds: Vec<_> =
+            labels.iter().map(|label| [format!("partners/{label}"), format!("history/{label}")]).collect();
+        // Each label's records wait under the first entities that they have any for.
+        let (mut readers, mut waiting) = (Vec::new(), BTreeMap::<usize, Vec<usize>>::new());
+        for (label, [pairs, own]) in labels.into_iter().zip(&kinds) {
+            let number = self.history.number_label(&label.into());
+            let own = records.all(own).map(|record| record.map(|(entity, tally)| ((entity, EntityId::NOBODY), tally)));
+            let both: [Box<dyn Iterator<Item = Result<((EntityId, EntityId), (u64, Time)), Damaged>>>; 2] =
+                [Box::new(records.all(pairs)), Box::new(own)];
+            readers.extend(both.map(|reader| (number, reader.peekable())));
+        }
+        waiting.insert(0, (0..readers.len()).collect());
+        let mut rows = vec![Vec::<TallyRow>::new(); AT_A_TIME];
+        while let Some((batch, mut due)) = waiting.pop_first() {
+            due.sort_unstable();
+            for at in due {
+                let (label, reader) = &mut readers[at];
+                let batch_of = |record: &Result<((EntityId, _), _), _>| {
+                    record.as_ref().map_or(batch, |r| r.0.0.index() / AT_A_TIME)
+                };
+                while let Some(record) = reader.next_if(|record| batch_of(record) == batch) {
+                    let ((entity, partner), (times, last)) = record?;
+                    // Each label's partners come before its own tallies.
+                    let key = (*label, if at % 2 == 0 { self.living(partner)? } else { partner });
+                    rows[self.living(entity)?.index() % AT_A_TIME]
+                        .extend((times > 0).then_some((key, Tally { times, last })));
                 }
+                reader.peek().into_iter().for_each(|record| waiting.entry(batch_of(record)).or_default().push(at));
+            }
+            for (index, rows) in (batch * AT_A_TIME..).zip(&mut rows).filter(|(_, rows)| !rows.is_empty()) {
+                self.history.tallies.set(EntityId::from_index(index), Some(Shared::new(Tallies::of(rows))));
+                rows.clear();
             }
         }
+        Ok(())
+    }
+
+    pub(super) fn restore_history(&mut self, records: &Records) -> Result<(), Damaged> {
+        self.history.world = records.all::<Name, Tally>("tally").collect::<Result<_, _>>()?;
+        self.restore_tallies(records)?;
         for record in records.all::<u64, Occasion>("occasion") {
             let (number, occasion) = record?;
             occasion.entities().try_for_each(|entity| self.living(entity).map(drop))?;

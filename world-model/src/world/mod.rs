@@ -14,6 +14,7 @@ mod entity_spec;
 mod events;
 mod grid;
 mod history;
+mod ids;
 mod journal;
 mod limits;
 mod link_spec;
@@ -25,6 +26,7 @@ mod shown;
 mod space;
 mod start;
 mod store;
+mod tallies;
 mod tile;
 mod undo;
 mod watchers;
@@ -38,7 +40,7 @@ pub use claims::{Claim, Holder};
 pub use departures::Departed;
 pub use entity_spec::{EntityKind, EntitySpec, EntitySpecKeys};
 pub use events::{Cause, Event, Field, Log, scene_id};
-pub use history::{Counts, Tally};
+pub use history::Counts;
 pub use journal::{Aspect, Journal, Life, Reads, Topic};
 pub use limits::{Limit, LimitReached};
 pub use link_spec::{LinkSpec, LinkSpecKeys};
@@ -46,6 +48,7 @@ pub use links::{Edge, Neighbours};
 pub use literals::{Literal, read_literal};
 pub use numbers::{Band, NumberReader};
 pub use profile::{Detail, Kind, Profile};
+pub use tallies::Tally;
 pub use watchers::Watchers;
 
 use crate::base::{Agenda, EntityId, Name, Time};
@@ -65,8 +68,6 @@ pub trait Host: Send + Sync {
 enum Expiry {
     Link(EntityId, EntityId, Name, LinkTypeId),
     Belief(EntityId, EntityId),
-    /// The piece of a stretch for which a walker is indexed.
-    Piece(EntityId),
     Occasion(u64),
 }
 
@@ -148,17 +149,17 @@ impl World {
 
     /// When something next expires.
     pub fn next_due(&self) -> Time {
-        self.expiries.next()
+        self.expiries.next().min(self.space.pieces.next())
     }
 
     /// Moves the clock forward, and drops what has expired by then.
     pub fn advance_to(&mut self, time: Time) {
         self.now = self.now.max(time);
+        self.index_next_pieces();
         while let Some(expiry) = self.expiries.pop(self.now) {
             match expiry {
                 Expiry::Link(from, to, _, link_type) => self.unlink(from, link_type, to),
                 Expiry::Belief(believer, about) => self.forget(believer, about),
-                Expiry::Piece(walker) => self.index_next_piece(walker),
                 Expiry::Occasion(number) => self.forget_occasion(number),
             }
         }

@@ -5,8 +5,8 @@
 use super::grid::{Grid, REGION, Region, cells, cover, volume};
 use super::store::RecordPart;
 use super::undo::Undo;
-use super::{Aspect, Expiry, Reads, Topic, World};
-use crate::base::{Column, EntityId, EntitySet, Pos, Shared, SharedMap, Stretch, Time};
+use super::{Aspect, Reads, Topic, World};
+use crate::base::{Column, DueTimes, EntityId, EntitySet, NarrowColumn, Pos, SharedMap, Stretch, Time};
 
 /// A watcher of more regions than this hears of every move instead.
 const MOST_REGIONS: f64 = 64.0;
@@ -15,6 +15,7 @@ const PIECE: f64 = 30.0;
 /// Half a piece, and a margin for rounding.
 const STRAY: f64 = PIECE / 2.0 + 1.0;
 
+#[derive(Clone)]
 struct Walker {
     stretch: Stretch,
     /// Where the indexes have him, and until when.
@@ -26,7 +27,9 @@ pub(super) struct Space {
     /// For a walker, where his stretch began.
     positions: Column<Option<Pos>>,
     placed: EntitySet,
-    walkers: Column<Option<Shared<Walker>>>,
+    walkers: NarrowColumn<Option<Walker>>,
+    /// When the piece ends for which each walker is indexed.
+    pub(super) pieces: DueTimes,
     walking: EntitySet,
     standing_grid: Grid,
     walking_grid: Grid,
@@ -66,7 +69,7 @@ impl World {
 
     #[inline]
     fn walker(&self, entity: EntityId) -> Option<&Walker> {
-        if self.space.walking.contains(entity) { self.space.walkers.get(entity).as_deref() } else { None }
+        if self.space.walking.contains(entity) { self.space.walkers.get(entity).as_ref() } else { None }
     }
 
     pub(crate) fn anyone_walks(&self) -> bool {
@@ -128,10 +131,13 @@ impl World {
         self.remember(|| Undo::Motion(entity, before.0, before.1.map(Box::new)));
     }
 
-    /// Indexes a walker for the next piece of his stretch.
-    pub(super) fn index_next_piece(&mut self, entity: EntityId) {
-        let [left, entered] = self.index_motion(entity, self.stored_pos(entity), self.stretch(entity).copied());
-        self.journal.topics.extend(entered.filter(|_| left != entered).map(Topic::region));
+    /// Indexes each walker who has come to the end of a piece for the next one.
+    pub(super) fn index_next_pieces(&mut self) {
+        for entity in self.space.pieces.take_due(self.now).unwrap_or_default() {
+            let Some(walker) = self.walker(entity).filter(|walker| walker.indexed.1 <= self.now) else { continue };
+            let [left, entered] = self.index_motion(entity, Some(walker.stretch.from), Some(walker.stretch));
+            self.journal.topics.extend(entered.filter(|_| left != entered).map(Topic::region));
+        }
     }
 
     /// Where the grid of those who stand has an entity, and where that of the walkers has.
@@ -147,14 +153,21 @@ impl World {
             Walker { stretch, indexed: (middle, if serves_to_the_end { Time::NEVER } else { end }) }
         });
         let [was_due, is_due] = [self.walker(entity), walker.as_ref()].map(|w| w.map_or(Time::NEVER, |w| w.indexed.1));
-        self.expiries.shift(Expiry::Piece(entity), was_due, is_due);
+        if was_due != is_due {
+            self.space.pieces.shift(entity, was_due, is_due, self.now);
+        }
 
         let before = self.indexed(entity);
         self.index_area(entity, false);
-        self.space.positions.set(entity, pos);
-        self.space.placed.set(entity, pos.is_some());
-        if self.space.walking.set(entity, walker.is_some()) || walker.is_some() {
-            self.space.walkers.set(entity, walker.map(Shared::new));
+        if self.stored_pos(entity) != pos {
+            self.space.positions.set(entity, pos);
+            self.space.placed.set(entity, pos.is_some());
+        }
+        let changes = self.space.walking.set(entity, walker.is_some());
+        match walker {
+            Some(_) => _ = self.space.walkers.set(entity, walker),
+            None if changes => self.space.walkers.clear(entity, Option::is_none),
+            None => {}
         }
         self.index_area(entity, true);
         let after = self.indexed(entity);
@@ -164,10 +177,13 @@ impl World {
     }
 
     pub(super) fn index_area(&mut self, entity: EntityId, present: bool) {
+        if !self.entities.with_radius.contains(entity) {
+            return;
+        }
         let radius = self.profile(entity).radius;
         let (pos, radius) = match self.indexed(entity) {
-            [Some(pos), _] if radius > 0.0 => (pos, radius),
-            [_, Some(pos)] if radius > 0.0 => (pos, radius + STRAY),
+            [Some(pos), _] => (pos, radius),
+            [_, Some(pos)] => (pos, radius + STRAY),
             _ => return,
         };
         let level = (0..32).find(|level| 2.0 * radius <= area_cell_size(*level)).unwrap_or(32);
@@ -222,16 +238,22 @@ impl World {
 
     /// Offers `visit` every entity with a radius above 0 that holds this point, in an order on which nothing may depend.
     pub fn each_enclosing(&self, point: Pos, mut visit: impl FnMut(EntityId)) {
-        for level in 0..self.space.levels {
-            for &area in self.space.areas.get(&(level, point.cell(area_cell_size(level), 0.0))).into_iter().flatten() {
-                if self.pos(area).is_some_and(|pos| pos.dist(point) <= self.profile(area).radius) {
-                    visit(area);
-                }
-            }
-        }
+        self.perhaps_enclosing(point).filter(|area| self.encloses(*area, point)).for_each(&mut visit);
     }
 
-    /// The same, in creation order.
+    /// The same with some that do not. It reads no position.
+    #[inline]
+    pub fn perhaps_enclosing(&self, point: Pos) -> impl Iterator<Item = EntityId> {
+        let cell = move |level| self.space.areas.get(&(level, point.cell(area_cell_size(level), 0.0)));
+        (0..self.space.levels).filter_map(cell).flatten().copied()
+    }
+
+    #[inline]
+    pub fn encloses(&self, area: EntityId, point: Pos) -> bool {
+        self.is_within(area, point, self.profile(area).radius)
+    }
+
+    /// As `each_enclosing`, in creation order.
     pub fn enclosing(&self, point: Pos) -> Vec<EntityId> {
         let mut found = Vec::new();
         self.each_enclosing(point, |area| found.push(area));

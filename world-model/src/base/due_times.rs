@@ -1,19 +1,19 @@
-//! Who is due when.
+//! Which entities are due when. It does the job of an `Agenda` where nearly everyone has a deadline, and a tree of them
+//! would be too slow.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use world_model::base::{Shared, SharedMap};
-use world_model::{EntityId, OrdSet, Time};
+use super::{EntityId, OrdSet, Shared, SharedMap, Time};
 
-/// A block is for so many bits of milliseconds, about a second, and so many bits of NPCs, which keeps it cheap to copy.
+/// A block is for so many bits of milliseconds, about a second, and so many bits of entities, which keeps it cheap to copy.
 const TIME_BITS: u32 = 10;
 const PLACE_BITS: u32 = 14;
 
-/// A second and a block of NPCs, by their numbers.
+/// A second and a block of entities, by their numbers.
 type BlockKey = (i64, usize);
 
-/// Alarms in no order. Each is its time and its NPC, less what the block's key says.
+/// Alarms in no order. Each is its time and its entity, less what the block's key says.
 #[derive(Clone)]
 struct DueBlock {
     /// None is earlier.
@@ -22,7 +22,7 @@ struct DueBlock {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct DueTimes {
+pub struct DueTimes {
     /// Those who were due at once.
     ringing: Vec<EntityId>,
     rang_at: Time,
@@ -37,9 +37,9 @@ pub(super) struct DueTimes {
 }
 
 /// The key of an alarm's block, and the alarm as it stands there.
-fn filed(npc: EntityId, time: Time) -> (BlockKey, u32) {
-    let (millis, place) = (time.millis() as u32 % (1 << TIME_BITS), npc.index() as u32 % (1 << PLACE_BITS));
-    ((time.millis() >> TIME_BITS, npc.index() >> PLACE_BITS), millis << PLACE_BITS | place)
+fn filed(entity: EntityId, time: Time) -> (BlockKey, u32) {
+    let (millis, place) = (time.millis() as u32 % (1 << TIME_BITS), entity.index() as u32 % (1 << PLACE_BITS));
+    ((time.millis() >> TIME_BITS, entity.index() >> PLACE_BITS), millis << PLACE_BITS | place)
 }
 
 impl DueTimes {
@@ -58,19 +58,19 @@ impl DueTimes {
         self.first_on_blocks = keys.map(|key| self.blocks[key].earliest).min();
     }
 
-    /// An alarm that is near is not taken back, so `take_due` may name an NPC that no longer is due.
+    /// An alarm that is near is not taken back, so `take_due` may name an entity that no longer is due.
     #[inline]
-    pub fn shift(&mut self, npc: EntityId, from: Time, to: Time, now: Time) {
+    pub fn shift(&mut self, entity: EntityId, from: Time, to: Time, now: Time) {
         if from != Time::NEVER && from > now && from >= self.horizon {
-            self.take_back(npc, from);
+            self.take_back(entity, from);
         }
         if to <= now {
-            self.ringing.push(npc);
+            self.ringing.push(entity);
             self.rang_at = now;
         } else if to < self.horizon {
-            self.added.push(Reverse((to, npc)));
+            self.added.push(Reverse((to, entity)));
         } else if to != Time::NEVER {
-            let (key, alarm) = filed(npc, to);
+            let (key, alarm) = filed(entity, to);
             self.first_on_blocks = Some(self.first_on_blocks.map_or(to, |first| first.min(to)));
             if let Some(block) = self.blocks.get_mut(&key).map(Shared::make_mut) {
                 block.earliest = block.earliest.min(to);
@@ -82,8 +82,8 @@ impl DueTimes {
         }
     }
 
-    fn take_back(&mut self, npc: EntityId, time: Time) {
-        let (key, alarm) = filed(npc, time);
+    fn take_back(&mut self, entity: EntityId, time: Time) {
+        let (key, alarm) = filed(entity, time);
         let Some(block) = self.blocks.get_mut(&key).map(Shared::make_mut) else { return };
         block.alarms.iter().rposition(|other| *other == alarm).map(|at| block.alarms.swap_remove(at));
         if block.alarms.is_empty() {
@@ -119,10 +119,10 @@ impl DueTimes {
             self.open_blocks(now);
         }
         let mut due = std::mem::take(&mut self.ringing);
-        due.extend(std::iter::from_fn(|| self.sorted.pop_if(|(time, _)| *time <= now)).map(|(_, npc)| npc));
-        while let Some(Reverse((_, npc))) = self.added.peek().copied().filter(|Reverse((time, _))| *time <= now) {
+        due.extend(std::iter::from_fn(|| self.sorted.pop_if(|(time, _)| *time <= now)).map(|(_, entity)| entity));
+        while let Some(Reverse((_, entity))) = self.added.peek().copied().filter(|Reverse((time, _))| *time <= now) {
             self.added.pop();
-            due.push(npc);
+            due.push(entity);
         }
         if due.is_empty() {
             if self.sorted.capacity() > 4096 {
