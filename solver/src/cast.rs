@@ -19,7 +19,7 @@ impl Cast {
         Self { members, score: 0.0 }
     }
 
-    pub fn entities(&self) -> impl Iterator<Item = EntityId> + '_ {
+    pub(crate) fn entities(&self) -> impl Iterator<Item = EntityId> + '_ {
         self.members.iter().flatten().copied()
     }
 

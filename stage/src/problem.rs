@@ -54,7 +54,7 @@ impl Problem {
     }
 
     /// What was sent parses, but has mistakes.
-    pub fn invalid(diags: Diagnostics) -> Self {
+    pub(crate) fn invalid(diags: Diagnostics) -> Self {
         let diagnostics = diags.into_vec();
         let is_flood = diagnostics.last().is_some_and(|last| last.code == "too_many_diagnostics");
         let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);

@@ -168,7 +168,7 @@ impl Library {
     }
 
     /// Every tree of these sections.
-    pub fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
+    pub(crate) fn trees(&self) -> impl Iterator<Item = &Arc<Tree>> {
         let (tasks, brains) =
             (self.tasks.items.iter().map(|task| &task.tree), self.brains.items.iter().map(|brain| &brain.tree));
         self.vocabulary

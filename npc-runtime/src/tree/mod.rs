@@ -102,7 +102,7 @@ impl Tree {
         &self.key
     }
 
-    pub fn edition(&self) -> &Name {
+    pub(crate) fn edition(&self) -> &Name {
         &self.edition
     }
 

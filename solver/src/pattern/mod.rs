@@ -46,12 +46,12 @@ impl Pattern {
         self.roles().iter().position(|role| role.name.as_str() == name)
     }
 
-    pub fn conditions(&self) -> &[Condition] {
+    pub(crate) fn conditions(&self) -> &[Condition] {
         &self.0.conditions
     }
 
     /// Every condition and score, for working out what casting reads.
-    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         self.conditions().iter().map(|condition| &condition.formula).chain(self.scores().iter().map(|(_, score)| score))
     }
 

@@ -76,7 +76,7 @@ impl Endpoint {
 
     /// It heeds `If-Match` and `If-None-Match` for the situation that it names. The `etag` of a write's reply is sent as
     /// a header too.
-    pub fn conditional(self) -> Self {
+    pub(crate) fn conditional(self) -> Self {
         Self { conditional: true, ..self }
     }
 

@@ -4,6 +4,6 @@ mod endpoint;
 mod operation;
 mod table;
 
-pub use endpoint::{Describe, DescribeKeys, Endpoint, JSON, Method, SAVE, YAML};
+pub use endpoint::{Describe, Endpoint, JSON, Method, SAVE, YAML};
 pub use operation::{Handler, Operation, Operations, Workload, Writer};
 pub use table::OPERATIONS;

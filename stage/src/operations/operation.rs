@@ -81,7 +81,7 @@ impl Endpoint {
     }
 
     /// A write. `work` must change nothing if it refuses.
-    pub fn write<R: Serialize + ToSchema + 'static>(
+    pub(crate) fn write<R: Serialize + ToSchema + 'static>(
         self,
         by: &'static [Writer],
         work: fn(&mut Stage, &Node) -> Result<R>,
@@ -91,7 +91,7 @@ impl Endpoint {
 
     /// A write that also takes `epoch` and `idempotency_key`. `work` gets the request without them, and a draft of the
     /// world that is dropped if it refuses.
-    pub fn steer<R: Serialize + ToSchema + 'static>(
+    pub(crate) fn steer<R: Serialize + ToSchema + 'static>(
         self,
         by: &'static [Writer],
         work: fn(&mut Stage, &Node) -> Result<R>,

@@ -94,7 +94,7 @@ impl Diagnostic {
     }
 
     /// Narrows the place to some bytes of the text in `node`.
-    pub fn within(&mut self, node: &Node, bytes: std::ops::Range<usize>) -> &mut Self {
+    pub(crate) fn within(&mut self, node: &Node, bytes: std::ops::Range<usize>) -> &mut Self {
         if let Some(((line, column), length)) = node.spelling().and_then(|text| node.locate(text, bytes)) {
             (self.line, self.column, self.length) = (Some(line), Some(column), Some(length));
         }
@@ -176,7 +176,7 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     /// The most that one reply carries; a generated file can repeat one mistake a million times.
-    pub const MOST: usize = 1000;
+    pub(crate) const MOST: usize = 1000;
 
     pub fn error(&mut self, node: &Node, code: &str, message: impl Into<String>) -> &mut Diagnostic {
         self.push(node.diagnostic(code, message.into(), false))

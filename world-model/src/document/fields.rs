@@ -54,11 +54,6 @@ impl<'n> Fields<'n> {
         found
     }
 
-    /// The items under `key`: none if it is left out, one if it is not a list.
-    pub fn items(&mut self, key: &'static str) -> &'n [Node] {
-        self.get(key).map_or(&[], Node::items)
-    }
-
     /// The entries of the map under `key`: none if it is left out.
     pub fn entries(&mut self, key: &'static str, diags: &mut Diagnostics) -> &'n [Node] {
         self.get(key).map_or(&[], |node| node.entries(diags))

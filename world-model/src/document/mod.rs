@@ -29,7 +29,7 @@ pub use serde_json::json;
 pub use variants::Variant;
 
 /// The deepest nesting of lists and maps in a document.
-pub const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 /// How a document is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

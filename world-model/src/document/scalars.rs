@@ -50,7 +50,7 @@ impl Node {
         self.items().iter().filter_map(|item| item.name(diags)).collect()
     }
 
-    pub fn number(&self, diags: &mut Diagnostics) -> Option<f64> {
+    pub(crate) fn number(&self, diags: &mut Diagnostics) -> Option<f64> {
         match &self.content {
             Content::Number(number, _) => Some(*number),
             Content::Text(text) if self.is_in_sheet() && is_ambiguous(text) => {

@@ -31,8 +31,8 @@ pub use scope::{Call, Formula, Place, Scope};
 pub use statement::{Statement, Target};
 
 /// The most tokens in one expression, and the most operations once named conditions are filled in.
-pub const MAX_SIZE: usize = 20_000;
+const MAX_SIZE: usize = 20_000;
 /// The deepest nesting of brackets and operators.
-pub const MAX_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 200;
 /// The most list items, links and neighbours that one evaluation, or one run of statements, may visit.
 pub const MAX_WORK: u64 = 5_000_000;

@@ -136,7 +136,7 @@ impl Schema {
         self.attributes.iter().map(|(number, attribute)| (AttrId(number), attribute))
     }
 
-    pub fn variable(&self, id: AttrId) -> &Attribute {
+    pub(crate) fn variable(&self, id: AttrId) -> &Attribute {
         &self.variables.items[id.0]
     }
 
