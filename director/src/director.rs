@@ -165,9 +165,8 @@ impl Director {
     ) -> BTreeMap<Name, EntityId> {
         let (Some(plot), mut args) = (self.content.plots.get(name), BTreeMap::new()) else { return BTreeMap::new() };
         for entry in given {
-            match plot.model.params.slot(&entry.key()) {
-                Some(_) => args.extend(world.read_entity(entry, diags).map(|entity| (entry.key(), entity))),
-                None => _ = diags.unknown(&entry.key_node(), "parameter", &entry.key(), plot.model.params.names()),
+            if diags.find_key(entry, "parameter", plot.model.params.names()).is_some() {
+                args.extend(world.read_entity(entry, diags).map(|entity| (entry.key(), entity)));
             }
         }
         for param in plot.model.params.names().filter(|param| !plot.args.contains_key(*param)) {

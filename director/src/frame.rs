@@ -24,7 +24,7 @@ impl Parameters {
         Self(self.0.iter().cloned().chain(more).collect())
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &Name> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Name> + Clone {
         self.0.iter().map(|(name, _)| name)
     }
 

@@ -136,9 +136,6 @@ fn within_visits<'a, T, U>(items: &'a [T], map: impl Fn(&'a T) -> Option<(U, u64
 }
 
 fn read_pin(pin: &Node, roles: &Parameters, world: &World, diags: &mut Diagnostics) -> Vec<(usize, EntityId)> {
-    let Some(role) = roles.slot(&pin.key()) else {
-        diags.unknown(&pin.key_node(), "role", &pin.key(), roles.names());
-        return Vec::new();
-    };
+    let Some(role) = diags.find_key(pin, "role", roles.names()) else { return Vec::new() };
     pin.items().iter().filter_map(|id| world.read_entity(id, diags)).map(|entity| (role, entity)).collect()
 }

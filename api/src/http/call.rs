@@ -179,7 +179,7 @@ impl Call {
             (Content::Null, _) => params,
             (Content::Map(keys), Content::Map(more)) if !more.is_empty() => {
                 let kept = keys.iter().filter(|entry| !self.params.contains_key(entry.key().as_str()));
-                body.with(Content::Map(kept.chain(more.iter()).cloned().collect()))
+                body.with_map(kept.chain(more.iter()).cloned())
             }
             _ => body,
         })

@@ -5,7 +5,6 @@ use solver::Preview;
 use stage::reading::{read, split_name};
 use stage::{PreviewKeys, Result, Stage, preview_cast};
 use utoipa::ToSchema;
-use world_model::document::Content;
 use world_model::{Diagnostic, Diagnostics, Node};
 
 /// What publishing a spec would give.
@@ -48,16 +47,11 @@ fn conditions_of(owner: &Node) -> impl Iterator<Item = ConditionPlace> {
 pub(crate) fn try_situation(stage: &Stage, request: &Node, spec: &Node) -> Result<DraftPreview> {
     let (name, options) = split_name(request, "name")?;
     read::<PreviewKeys>(&options)?;
-    let situation = request.with(Content::Text(name.clone())).keyed("situation");
-    let question = options.entries(&mut Diagnostics::default()).iter().cloned().chain([situation]);
-    let question = request.with(Content::Map(question.collect()));
+    let question =
+        request.with_map(options.children().iter().cloned().chain([request.with_text(&name).keyed("situation")]));
     let mut copy = stage.clone();
     let diagnostics = copy.put_situation(&name, spec)?.diagnostics;
-    let roles = match spec.get("roles").map(|roles| &roles.content) {
-        Some(Content::Map(roles)) => &roles[..],
-        _ => &[],
-    };
-    let conditions = roles.iter().chain([spec]).flat_map(conditions_of).collect();
+    let conditions = spec.entries_under("roles").iter().chain([spec]).flat_map(conditions_of).collect();
     let auto = copy.situation_library().situation(&name).is_some_and(|situation| situation.auto);
     Ok(DraftPreview { diagnostics, conditions, auto, preview: preview_cast(&copy, &question)?.preview })
 }

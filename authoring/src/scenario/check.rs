@@ -4,7 +4,6 @@ use world_model::document::Content;
 use world_model::{Diagnostics, Json, Node};
 
 use super::expectation::{Expectation, Subject};
-use super::nodes::{children, map_of};
 use super::pattern::{Captures, asked_for, matches, show};
 use super::play::{Played, ScenarioRun, failure, reading};
 
@@ -111,7 +110,7 @@ impl ScenarioRun<'_> {
     }
 
     pub(super) fn assignment(&mut self, npc: &Node) -> Played<Json> {
-        Ok(self.call("list_assignments", npc, &map_of(npc, [npc.keyed("npc")]))?["assignments"][0].take())
+        Ok(self.call("list_assignments", npc, &npc.with_map([npc.keyed("npc")]))?["assignments"][0].take())
     }
 
     /// The actions that are expected, as a list, and those that are open.
@@ -129,8 +128,8 @@ impl ScenarioRun<'_> {
     fn ask(&mut self, node: &Node, subject: Subject) -> Played<(Node, Json)> {
         if subject == Subject::Cast {
             let (request, pattern) = node.split(&CAST_KEYS);
-            let cast = [node.with(Content::Text("cast".into())).keyed("status")];
-            let pattern = if children(&pattern).is_empty() { map_of(node, cast) } else { pattern };
+            let cast = [node.with_text("cast").keyed("status")];
+            let pattern = if pattern.children().is_empty() { node.with_map(cast) } else { pattern };
             return Ok((pattern, self.call("preview_cast", node, &request)?));
         }
         let npc = node.get("npc").ok_or_else(|| failure(node, "missing_key", "`npc` is missing".into()))?;
@@ -183,8 +182,8 @@ impl ScenarioRun<'_> {
     fn describe_count(&self, pattern: &Node, items: &[Json], state: &str) -> (String, Vec<String>) {
         let fitting = self.fitting(pattern, items, &mut Scan::default());
         let likeness = |item: &Json| {
-            let agrees = |entry: &&Node| matches(&map_of(pattern, [(*entry).clone()]), item, &mut self.names.clone());
-            children(pattern).iter().filter(agrees).count()
+            let agrees = |entry: &&Node| matches(&pattern.with_map([(*entry).clone()]), item, &mut self.names.clone());
+            pattern.children().iter().filter(agrees).count()
         };
         let best = items.iter().map(likeness).max().unwrap_or(0);
         let (label, listed): (_, Vec<&Json>) = match fitting.len() {
@@ -214,7 +213,7 @@ impl ScenarioRun<'_> {
             .map(|event| format!("its last: {}", show_item(event)))
             .into_iter()
             .collect();
-        if let Ok(preview) = self.call("preview_cast", situation, &map_of(situation, [situation.clone()])) {
+        if let Ok(preview) = self.call("preview_cast", situation, &situation.with_map([situation.clone()])) {
             lines.extend((preview["status"] == "cast").then(|| "it could be cast now".into()));
             lines.extend(
                 crate::rehearsal::reasons(&preview["why_not"]).iter().map(|reason| format!("why not: {reason}")),

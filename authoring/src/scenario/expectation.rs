@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use world_model::document::{Content, Keys};
+use world_model::document::Keys;
 use world_model::{Diagnostics, Node};
 
 use super::keys::ExpectationKeys;
-use super::nodes::children;
 use super::pattern::read_count;
 
 #[derive(Clone)]
@@ -38,7 +37,7 @@ impl Expectation {
             node.expected::<()>("an expectation", "ada.coin == 3", diags);
         }
         for item in node.items() {
-            if !item.is_map() || children(item).is_empty() {
+            if !item.is_map() || item.children().is_empty() {
                 all.extend(item.text(diags).map(|_| Self { node: item.clone(), subject: Subject::Condition }));
                 continue;
             }
@@ -74,11 +73,11 @@ impl Expectation {
         let mut add = |node: &Node, subject| all.push(Self { node: node.clone(), subject });
         match key {
             "scene" | "no_scene" if !node.is_map() => {
-                add(&node.with(Content::Map([node.keyed("situation")].into())), Subject::Scenes(least, most));
+                add(&node.with_map([node.keyed("situation")]), Subject::Scenes(least, most))
             }
             "scene" | "no_scene" => add(&pattern, Subject::Scenes(least, most)),
             "event" | "no_event" => add(&pattern, Subject::Events(least, most)),
-            "doing" => children(node).iter().for_each(|npc| add(npc, Subject::Doing)),
+            "doing" => node.children().iter().for_each(|npc| add(npc, Subject::Doing)),
             "assignment" => add(node, Subject::Assignment),
             _ => add(node, Subject::Cast),
         }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use world_model::document::Content;
 use world_model::expr::{Actor, Expr, Op, Place};
 use world_model::{Cause, Diagnostics, Eval, Json, Name, Node, Scope, Statement, Type, Value};
 
@@ -77,8 +76,7 @@ impl ScenarioRun<'_> {
             path.starts_with(char::is_alphabetic) && (path.contains('.') || self.names.contains_key(&Name::new(path)))
         });
         for path in paths {
-            let fact =
-                self.evaluate(&node.with(Content::Text(path.into()))).map(|json| format!("{path} is {}", show(&json)));
+            let fact = self.evaluate(&node.with_text(path)).map(|json| format!("{path} is {}", show(&json)));
             said.extend(fact.ok().filter(|fact| !said.contains(fact)));
         }
         if let (Op::Compare(_), [left, right]) = (&formula.op, &formula.args[..]) {

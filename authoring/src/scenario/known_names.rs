@@ -10,7 +10,6 @@ use world_model::expr::emitted_names;
 use world_model::{Diagnostics, Json, Name, Node};
 
 use super::expectation::{Expectation, Subject};
-use super::nodes::children;
 use super::pattern::capture_name;
 
 /// The kinds of event that scenarios mostly ask about. Others are not refused, only near misses of these.
@@ -67,7 +66,8 @@ impl KnownNames {
         }
         match subject {
             Subject::Scenes(..) => {
-                for entry in children(node)
+                for entry in node
+                    .children()
                     .iter()
                     .filter(|entry| !self.scene_keys.contains(&entry.key()) && &*entry.key() != "not")
                 {

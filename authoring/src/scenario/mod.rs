@@ -5,7 +5,7 @@ mod expectation;
 mod expressions;
 mod keys;
 mod known_names;
-mod nodes;
+
 mod pattern;
 mod play;
 mod setup;

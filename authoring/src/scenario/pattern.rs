@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use world_model::document::Content;
 use world_model::{Diagnostics, Json, Name, Node};
 
-use super::nodes::children;
-
 /// What each `$name` stands for.
 pub(super) type Captures = BTreeMap<Name, Json>;
 
@@ -157,7 +155,7 @@ pub(super) fn substitute(node: &Node, captures: &Captures, diags: &mut Diagnosti
                 Some(_) => entry.keyed(substitute(&entry.key_node(), captures, diags).spelling().map_or("", |key| key)),
                 None => entry.clone(),
             });
-            node.with(Content::Map(keyed.collect()))
+            node.with_map(keyed)
         }
         (_, Some(name)) => match captures.get(&name) {
             Some(json) => node.with(Node::from_json(json).content),
@@ -193,6 +191,6 @@ pub(super) fn show(json: &Json) -> String {
 /// The parts of a reply that a pattern mentions.
 pub(super) fn asked_for(pattern: &Node, reply: &Json) -> Json {
     let asked =
-        children(pattern).iter().map(|entry| Some((entry.key().to_string(), reply.get(&*entry.key())?.clone())));
+        pattern.children().iter().map(|entry| Some((entry.key().to_string(), reply.get(&*entry.key())?.clone())));
     asked.collect::<Option<_>>().filter(|_| pattern.is_map()).map_or_else(|| reply.clone(), Json::Object)
 }

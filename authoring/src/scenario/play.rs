@@ -8,7 +8,6 @@ use world_model::{Diagnostic, Diagnostics, Json, Name, Node, Scope, Severity, Ti
 
 use super::expectation::Expectation;
 use super::known_names::KnownNames;
-use super::nodes::{children, map_of};
 use super::pattern::{Captures, asked_for, matches, show, substitute};
 use super::step::{ScenarioStep, StepKind};
 use crate::{OPERATIONS, rehearsal};
@@ -38,10 +37,6 @@ pub(super) fn reading<T>(read: impl FnOnce(&mut Diagnostics) -> T) -> Played<T> 
     let mut diags = Diagnostics::default();
     let value = read(&mut diags);
     if diags.has_errors() { Err(diags.into_vec()) } else { Ok(value) }
-}
-
-fn text(node: &Node, key: &str, text: &str) -> Node {
-    node.with(Content::Text(text.into())).keyed(key)
 }
 
 /// A refused request, as a failure of the step at `node`.
@@ -115,7 +110,7 @@ impl<'s> ScenarioRun<'s> {
                 self.send(node, "reports", reports.concat())?;
             }
             StepKind::Start => {
-                let request = if node.is_map() { node.clone() } else { map_of(node, [node.keyed("situation")]) };
+                let request = if node.is_map() { node.clone() } else { node.with_map([node.keyed("situation")]) };
                 self.call("start_scene", node, &request)?;
             }
             StepKind::Remember => self.remember(node)?,
@@ -131,7 +126,7 @@ impl<'s> ScenarioRun<'s> {
                 self.cursor = self.stage.world().log().head();
             }
             StepKind::Call { name, with, reply, refused } => {
-                let request = self.filled(with.as_ref().unwrap_or(&map_of(node, [])))?;
+                let request = self.filled(with.as_ref().unwrap_or(&node.with_map([])))?;
                 let outcome = OPERATIONS.call(&mut self.stage, name, &request);
                 self.judge(node, outcome, reply.as_ref(), refused.as_deref())?;
             }
@@ -171,7 +166,7 @@ impl<'s> ScenarioRun<'s> {
     /// Sends changes or reports. What a game would take for a race is, in a scenario, a mistake.
     fn send(&mut self, node: &Node, key: &str, items: Vec<Node>) -> Played {
         let reply =
-            self.call("post_changes", node, &map_of(node, [node.with(Content::List(items.into())).keyed(key)]))?;
+            self.call("post_changes", node, &node.with_map([node.with(Content::List(items.into())).keyed(key)]))?;
         reply["notices"][0]["message"]
             .as_str()
             .map_or(Ok(()), |notice| Err(failure(node, "step_failed", notice.into())))
@@ -179,15 +174,15 @@ impl<'s> ScenarioRun<'s> {
 
     /// One report for each open action that `{npc, action, status, ...}` means.
     fn reports(&mut self, node: &Node) -> Played<Vec<Node>> {
-        let node = self.filled(&if node.is_map() { node.clone() } else { map_of(node, [node.keyed("npc")]) })?;
+        let node = self.filled(&if node.is_map() { node.clone() } else { node.with_map([node.keyed("npc")]) })?;
         let (which, rest) = node.split(&["npc", "action"]);
         let npc = which.get("npc").ok_or_else(|| failure(&node, "missing_key", "`npc` is missing".into()))?;
         let (assignment, wanted) = (self.assignment(npc)?, which.get("action").and_then(Node::spelling));
         let open = assignment["actions"].as_array().into_iter().flatten();
         let report = |action: &Json| {
-            let status = rest.get("status").is_none().then(|| text(&node, "status", "succeeded"));
-            let id = text(&node, "action", action["id"].as_str().unwrap_or_default());
-            map_of(&node, children(&rest).iter().cloned().chain(status).chain([id]))
+            let status = rest.get("status").is_none().then(|| node.with_text("succeeded").keyed("status"));
+            let id = node.with_text(action["id"].as_str().unwrap_or_default()).keyed("action");
+            node.with_map(rest.children().iter().cloned().chain(status).chain([id]))
         };
         let reports: Vec<_> =
             open.filter(|action| wanted.is_none_or(|name| action["name"] == name.as_str())).map(report).collect();
@@ -246,7 +241,7 @@ fn change(kind: &str, item: &Node) -> Node {
     let entries = match kind {
         "put" => vec![item.keyed("entity")],
         "remove" if !item.is_map() => vec![item.keyed("id")],
-        _ => children(item).iter().filter(|_| item.is_map()).cloned().collect(),
+        _ => item.children().iter().filter(|_| item.is_map()).cloned().collect(),
     };
-    map_of(item, entries.into_iter().chain([text(item, "kind", kind)]))
+    item.with_map(entries.into_iter().chain([item.with_text(kind).keyed("kind")]))
 }

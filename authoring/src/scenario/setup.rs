@@ -8,7 +8,6 @@ use world_model::{Diagnostic, Diagnostics, Name, Node, Time};
 
 use super::expectation::Expectation;
 use super::keys::SetupKeys;
-use super::nodes::children;
 use super::step::Moment;
 use crate::rehearsal;
 
@@ -55,12 +54,14 @@ impl Setup {
         }
         let mut diags = Diagnostics::default();
         if let Some(only) = &self.only {
-            let sections = documents.iter().filter_map(|document| document.get("situations"));
-            let known: Vec<Name> = sections.flat_map(|section| children(section).iter().map(Node::key)).collect();
+            let known: Vec<Name> = documents
+                .iter()
+                .filter_map(|document| document.get("situations"))
+                .flat_map(Node::children)
+                .map(Node::key)
+                .collect();
             for node in only.items() {
-                if let Some(name) = node.name(&mut diags).filter(|name| !known.contains(name)) {
-                    diags.unknown(node, "situation", &name, &known);
-                }
+                node.name(&mut diags).and_then(|name| diags.find(node, "situation", &name, known.iter()));
             }
             let only = only.names(&mut diags);
             documents = documents.iter().map(|document| starting_only(document, &only)).collect();
@@ -79,7 +80,7 @@ impl Setup {
 
 /// A list or map with some children changed and some dropped.
 fn rebuilt(node: &Node, change: impl FnMut(&Node) -> Option<Node>) -> Node {
-    let changed = children(node).iter().filter_map(change).collect();
+    let changed = node.children().iter().filter_map(change).collect();
     match node.content {
         Content::Map(_) => node.with(Content::Map(changed)),
         Content::List(_) => node.with(Content::List(changed)),
@@ -105,7 +106,7 @@ fn without_namesakes(document: &Node, given: &Node) -> Node {
             key => SECTIONS.contains(&key).then(|| child.key()),
         };
         let replaced: HashSet<Name> =
-            given.get(&section.key()).map_or(&[][..], children).iter().filter_map(name).collect();
+            given.get(&section.key()).map_or(&[][..], Node::children).iter().filter_map(name).collect();
         Some(retain(section, |child| name(child).is_none_or(|name| !replaced.contains(&name))))
     })
 }
@@ -114,16 +115,13 @@ fn without_namesakes(document: &Node, given: &Node) -> Node {
 fn starting_only(document: &Node, only: &[Name]) -> Node {
     let manual = |situation: &Node| {
         let kept =
-            children(situation).iter().filter(|entry| !["start", "trigger", "on_expiry"].contains(&&*entry.key()));
-        let start = situation.with(Content::Text("manual".into())).keyed("start");
-        situation.with(Content::Map(kept.cloned().chain([start]).collect()))
+            situation.children().iter().filter(|entry| !["start", "trigger", "on_expiry"].contains(&&*entry.key()));
+        situation.with_map(kept.cloned().chain([situation.with_text("manual").keyed("start")]))
     };
     let situations = |section: &Node| {
         rebuilt(section, |situation| {
             Some(if only.contains(&situation.key()) { situation.clone() } else { manual(situation) })
         })
     };
-    rebuilt(document, |section| {
-        Some(if &*section.key() == "situations" { situations(section) } else { section.clone() })
-    })
+    rebuilt(document, |section| Some(if section.key() == "situations" { situations(section) } else { section.clone() }))
 }

@@ -8,7 +8,6 @@ use world_model::{Diagnostics, Fields, Name, Node, Time};
 
 use super::expectation::Expectation;
 use super::keys::{CallStepKeys, RepeatStepKeys, ScenarioStepKeys, WaitStepKeys};
-use super::nodes::children;
 use crate::OPERATIONS;
 
 static KEYS: LazyLock<Vec<&str>> = LazyLock::new(ScenarioStepKeys::names);
@@ -97,7 +96,7 @@ impl ScenarioStep {
         }
         let keys = || KEYS.iter().copied();
         let Some(key) = keys().find(|key| node.get(key).is_some()) else {
-            return match children(node).first().filter(|_| node.is_map()) {
+            return match node.children().first().filter(|_| node.is_map()) {
                 Some(first) => {
                     diags
                         .key_error(first, "unknown_key", format!("unknown step `{}`", first.key()))
@@ -147,8 +146,8 @@ impl StepKind {
             "call" => {
                 let CallStepKeys { with, reply, refused, .. } = Keys::take(fields, diags);
                 let (with, reply) = (with.cloned(), reply.cloned());
-                let calls: Vec<_> = OPERATIONS.names().map(|name| (name, name)).collect();
-                Self::Call { name: node.choice("call", &calls, diags)?.into(), with, reply, refused }
+                let calls: Vec<_> = OPERATIONS.names().collect();
+                Self::Call { name: node.one_of("call", &calls, diags)?.into(), with, reply, refused }
             }
             "repeat" => {
                 let RepeatStepKeys { repeat, steps, .. } = Keys::take(fields, diags);

@@ -128,10 +128,7 @@ impl Mention {
     pub(super) fn read_all(nodes: &[&Node], scope: &Scope, atoms: &[Atom], diags: &mut Diagnostics) -> Vec<Self> {
         let read = |node| {
             let call = scope.call(node, diags)?;
-            let Some(atom) = atoms.iter().position(|atom| atom.name == call.name) else {
-                diags.unknown(node, "atom", &call.name, atoms.iter().map(|atom| &atom.name));
-                return None;
-            };
+            let atom = diags.find(node, "atom", &call.name, atoms.iter().map(|atom| &atom.name))?;
             Some(Self { atom, args: call.arrange(&atoms[atom].params, node, diags)? })
         };
         nodes.iter().copied().filter_map(read).collect()

@@ -29,9 +29,8 @@ pub(super) fn refuse_keys<const N: usize>(keys: [Option<&Node>; N], only_for: &s
 }
 
 pub(super) fn read_entity_params(node: Option<&Node>, diags: &mut Diagnostics) -> Vec<(Name, Type)> {
-    let Some(node) = node else { return Vec::new() };
-    let params = Scope::read_params(node, &Type::Entity, diags);
-    if params.iter().any(|(_, ty)| ty.unify(&Type::Entity).is_none()) {
+    let params = Scope::read_params(node, diags);
+    if let Some(node) = node.filter(|_| params.iter().any(|(_, ty)| ty.unify(&Type::Entity).is_none())) {
         node.expected::<()>("parameters that are entities", "[door]", diags);
     }
     params

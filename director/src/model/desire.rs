@@ -41,10 +41,8 @@ impl Desire {
         match keys.desire {
             Some(node) if node.is_map() => {
                 for entry in node.entries(diags) {
-                    match context.actors.iter().position(|actor| *actor == entry.key()) {
-                        Some(actor) => worth.push((actor, scope.number(entry, diags))),
-                        None => _ = diags.unknown(&entry.key_node(), "actor", &entry.key(), context.actors),
-                    }
+                    let actor = diags.find_key(entry, "actor", context.actors.iter());
+                    worth.extend(actor.map(|actor| (actor, scope.number(entry, diags))));
                 }
             }
             node => worth.extend(node.map(|node| (0, scope.number(node, diags)))),

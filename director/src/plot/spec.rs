@@ -65,9 +65,8 @@ impl Plot {
         let when = when.map(|node| model.params.scope(schema).conjunction(node, diags));
         let mut args = BTreeMap::new();
         for entry in given {
-            match model.params.slot(&entry.key()) {
-                Some(_) => args.extend(entry.name(diags).map(|id| (entry.key(), id))),
-                None => _ = diags.unknown(&entry.key_node(), "parameter", &entry.key(), model.params.names()),
+            if diags.find_key(entry, "parameter", model.params.names()).is_some() {
+                args.extend(entry.name(diags).map(|id| (entry.key(), id)));
             }
         }
         if let Some(name) = model.params.names().find(|name| auto && !args.contains_key(*name)) {
@@ -93,8 +92,8 @@ impl SceneRequestSpec {
         let roles = spec.and_then(|spec| spec.get("roles")).map(|roles| roles.entries(&mut Diagnostics::default()));
         let mut pins = Vec::new();
         for entry in pin {
-            if let Some(roles) = roles.filter(|roles| roles.iter().all(|role| role.key() != entry.key())) {
-                diags.unknown(&entry.key_node(), "role", &entry.key(), roles.iter().map(Node::key));
+            if let Some(roles) = roles {
+                diags.find_key(entry, "role", roles.iter().map(Node::key));
             }
             let members = scope.expression(entry, &Type::Unknown, diags);
             if [Type::Entity, Type::list(Type::Entity)].iter().all(|ty| ty.unify(&members.ty).is_none()) {

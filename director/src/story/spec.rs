@@ -3,7 +3,7 @@ use std::sync::Arc;
 use world_model::document::Keys;
 use world_model::document::forms::{self, At, Duration, Many, Statements};
 use world_model::expr::{EventForm, EventPattern, EventPatternKeys};
-use world_model::{Diagnostics, Event, Name, Node, Schema, Scope, Time, Type, World};
+use world_model::{Diagnostics, Event, Name, Node, Schema, Scope, Time, World};
 
 use crate::effects::Effects;
 use crate::frame::Parameters;
@@ -48,8 +48,7 @@ pub struct Story {
 impl Story {
     pub fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
         let keys = StoryKeys::of(node, diags);
-        let params =
-            Parameters(keys.params.map(|node| Scope::read_params(node, &Type::Entity, diags)).unwrap_or_default());
+        let params = Parameters(Scope::read_params(keys.params, diags));
         let (scope, mut steps) = (params.scope(schema), Vec::<StoryStep>::new());
         let (bindable, (listed, written)) = (params.bindable(&scope), keys.steps.unzip());
         for StoryStepKeys { unless, pattern, .. } in written.unwrap_or_default() {

@@ -108,7 +108,7 @@ impl Library {
             actions,
             messages: messages.collect(),
             subtrees: BTreeMap::new(),
-            offers: section("types").flat_map(|(_, node)| ObjectType::offer_names(node)).collect(),
+            offers: section("types").flat_map(|(_, node)| node.entries_under("offers")).map(Node::key).collect(),
         };
         subtrees::read(&scope, &mut vocabulary, diags);
         let mut tasks =

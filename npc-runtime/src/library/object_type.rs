@@ -84,11 +84,6 @@ impl Offer {
 }
 
 impl ObjectType {
-    pub(super) fn offer_names(node: &Node) -> Vec<Name> {
-        let offers = node.get("offers").map(|offers| offers.entries(&mut Diagnostics::default()));
-        offers.into_iter().flatten().map(Node::key).collect()
-    }
-
     pub(super) fn read(
         name: &Name,
         node: &Node,

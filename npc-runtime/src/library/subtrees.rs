@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use petgraph::graph::DiGraph;
+use world_model::document::Keys;
 use world_model::document::forms::Params;
-use world_model::document::{Content, Keys};
-use world_model::{Diagnostics, Name, Node, Scope, Type};
+use world_model::{Diagnostics, Name, Node, Scope};
 
 use crate::tree::{NodeReader, TreeForm, Vocabulary};
 
@@ -24,8 +24,7 @@ const MOST_NESTED: usize = 32;
 
 /// Finds every `subtree` node, with the name that it calls.
 fn calls<'n>(node: &'n Node, found: &mut Vec<(Name, &'n Node)>) {
-    let (Content::Map(children) | Content::List(children)) = &node.content else { return };
-    for child in children.iter() {
+    for child in node.children() {
         match child.key().as_str() {
             "subtree" => found.extend(child.spelling().map(|text| (callee(text), child))),
             // Their keys are the designer's own names.
@@ -70,7 +69,7 @@ pub(super) fn read(scope: &Scope, vocabulary: &mut Vocabulary, diags: &mut Diagn
                 diags.error(node, "too_large", message).hint("merge some of them");
             }
             let keys = SubtreeKeys::of(node, diags);
-            let params = keys.params.map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+            let params = Scope::read_params(keys.params, diags);
             let tree = NodeReader::new(&format!("trees/{name}"), scope, &params, vocabulary, diags).read(keys.run);
             if depths[caller.index()] < MOST_NESTED {
                 vocabulary.subtrees.insert(name.clone(), Arc::new(tree));

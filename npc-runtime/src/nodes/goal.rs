@@ -1,7 +1,7 @@
 //! `goal`: runs whatever tree the planner hands it, one after another.
 
 use world_model::document::forms::Text;
-use world_model::{Formula, Name, Node, Scope, Time, Type, Value};
+use world_model::{Formula, Name, Node, Scope, Time, Value};
 
 use crate::state::{CalledTree, NodeStage, TreeRun, Wake};
 use crate::tree::{ChildWaits, EndsWhen, GoalCall, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Syntax, Traits};
@@ -26,10 +26,10 @@ fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<N
         return None;
     };
     // Mistakes in the goal itself are for its own reader to report.
-    let params = definition.get("params").map(|n| Scope::read_params(n, &Type::Entity, &mut Default::default()));
+    let params = Scope::read_params(definition.get("params"), &mut Default::default());
     let name = call.name.clone();
     draft.text = node.spelling().cloned();
-    let args = call.arrange(&params.unwrap_or_default(), node, reader.diags)?;
+    let args = call.arrange(&params, node, reader.diags)?;
     Some(NodeOp::GoalCall(GoalCall { goal: name, args, kept: reader.hidden("args", draft) }))
 }
 

@@ -53,7 +53,7 @@ impl MessageDef {
 
     pub fn read(name: &Name, node: &Node, diags: &mut Diagnostics) -> Self {
         let MessageKeys { fields, capacity, when_full: refuses, expires, .. } = Keys::of(node, diags);
-        let fields = fields.map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+        let fields = Scope::read_params(fields, diags);
         Self { name: name.clone(), fields, capacity: capacity.map(|n| n as usize), refuses, expires }
     }
 
@@ -66,9 +66,7 @@ impl MessageDef {
         mut read: impl FnMut(&Node, &Type, &mut Diagnostics) -> Option<T>,
     ) -> Option<Vec<T>> {
         let (errors, names) = (diags.errors(), || self.fields.iter().map(|(name, _)| name));
-        for entry in with.iter().filter(|entry| !names().any(|name| *name == entry.key())) {
-            diags.unknown(&entry.key_node(), "field", &entry.key(), names());
-        }
+        with.iter().for_each(|entry| _ = diags.find_key(entry, "field", names()));
         let misspelt = diags.errors() > errors;
         let mut value = |(name, ty): &(Name, Type)| {
             let given = with.iter().find(|entry| entry.key() == *name);

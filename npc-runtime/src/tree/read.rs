@@ -225,11 +225,8 @@ impl<'r> NodeReader<'r> {
             self.diags.error(node, "bad_node", message.trim_end_matches(": ")).hint(hint);
             return None;
         };
-        let found = kind(&body.key());
-        if found.is_none() {
-            self.diags.unknown(&body.key_node(), "node", &body.key(), NodeKind::all().map(|kind| kind.key));
-        }
-        Some((found?, body))
+        let place = self.diags.find_key(body, "node", NodeKind::all().map(|kind| kind.key))?;
+        Some((NodeKind::all().nth(place)?, body))
     }
 
     fn add(

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use world_model::document::{Form, Key, Schemas};
-use world_model::{Diagnostics, Formula, Json, Node, Time};
+use world_model::{Formula, Json, Node, Time};
 
 use super::op::*;
 use super::{NodeDraft, NodeReader};
@@ -30,7 +30,7 @@ impl NodeKind {
         Self { key, read, description, schema: F::schema }
     }
 
-    pub fn all() -> impl Iterator<Item = &'static Self> {
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
         macro_rules! kinds {
             ([$($family:ident),*]) => { [$($family::KINDS),*] };
         }
@@ -38,31 +38,22 @@ impl NodeKind {
     }
 }
 
-/// A tree, or a list of trees that stands for their sequence. It is read as a node, since it needs a scope.
-pub struct TreeForm;
+world_model::forms! {
+    /// A tree, or a list of trees that stands for their sequence. It is read as a node, since it needs a scope.
+    pub TreeForm -> &'n Node: |node, _| Some(node), |schemas| schemas.refer::<Self>("Tree", tree_schema);
+}
 
-impl<'n> Form<'n> for TreeForm {
-    type Value = &'n Node;
-    type Field = Option<&'n Node>;
-
-    fn read(node: &'n Node, _: &mut Diagnostics) -> Option<&'n Node> {
-        Some(node)
-    }
-
-    fn schema(schemas: &mut Schemas) -> Json {
-        schemas.refer::<Self>("Tree", |schemas| {
-            let key = |kind: &NodeKind| Key {
-                name: kind.key,
-                description: kind.description,
-                required: false,
-                schema: (kind.schema)(schemas),
-            };
-            let keys = NodeKind::all().map(key).collect();
-            let mut node = schemas.object("", keys);
-            node["maxProperties"] = 1.into();
-            json!({"anyOf": [{"type": "array", "items": Self::schema(schemas), "description": "A sequence."}, node]})
-        })
-    }
+fn tree_schema(schemas: &mut Schemas) -> Json {
+    let key = |kind: &NodeKind| Key {
+        name: kind.key,
+        description: kind.description,
+        required: false,
+        schema: (kind.schema)(schemas),
+    };
+    let keys = NodeKind::all().map(key).collect();
+    let mut node = schemas.object("", keys);
+    node["maxProperties"] = 1.into();
+    json!({"anyOf": [{"type": "array", "items": TreeForm::schema(schemas), "description": "A sequence."}, node]})
 }
 
 /// What is known of a node before it runs. The first four also hold for a node if they do for one under it.

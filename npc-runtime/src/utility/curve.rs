@@ -112,8 +112,7 @@ impl Curve {
             Some([only]) => (only.key_node(), Some(only)),
             _ => (node.clone(), None),
         };
-        let names: Vec<_> = ShapeKeys::names().into_iter().map(|name| (name, name)).collect();
-        match name.choice("curve", &names, diags) {
+        match name.one_of("curve", &ShapeKeys::names(), diags) {
             Some("power") => shaped(Shape::Power(detail.and_then(|n| n.number_in(0.001, 1e3, diags)).unwrap_or(2.0))),
             Some("logistic") => shaped(Shape::read_logistic(detail, diags)),
             Some("piecewise") => {

@@ -124,9 +124,5 @@ pub(super) fn find<'n>(
     diags: &mut Diagnostics,
 ) -> Option<usize> {
     let name = node.name(diags)?;
-    let found = known.clone().position(|known| *known == name);
-    if found.is_none() {
-        diags.unknown(node, what, &name, known);
-    }
-    found
+    diags.find(node, what, &name, known)
 }

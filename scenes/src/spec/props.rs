@@ -6,8 +6,7 @@ use world_model::{Diagnostics, Json, Node};
 /// The spec with those counts and conditions added.
 pub(super) fn expand(spec: &Node, diags: &mut Diagnostics) -> Node {
     let Some(roles) = spec.get("roles") else { return spec.clone() };
-    let Content::Map(entries) = &roles.content else { return spec.clone() };
-    let (mut expanded, mut conditions) = (entries.to_vec(), Vec::new());
+    let (mut expanded, mut conditions) = (spec.entries_under("roles").to_vec(), Vec::new());
     for prop in &mut expanded {
         let Some(one_per) = prop.get("one_per") else { continue };
         let Some(holder) = one_per.spelling().and_then(|name| roles.get(name)) else { continue };
@@ -15,7 +14,7 @@ pub(super) fn expand(spec: &Node, diags: &mut Diagnostics) -> Node {
         if let Some(own) = prop.get("count") {
             diags.key_error(own, "contradiction", "a prop has the count of its group").hint("remove `count`");
         }
-        conditions.push(one_per.with(Content::Text(format!("len({}) >= len({})", prop.key(), holder.key()).into())));
+        conditions.push(one_per.with_text(&format!("len({}) >= len({})", prop.key(), holder.key())));
         *prop = with_entry(prop, count.clone());
     }
     if conditions.is_empty() {
@@ -23,12 +22,11 @@ pub(super) fn expand(spec: &Node, diags: &mut Diagnostics) -> Node {
     }
     let written = spec.get("where").cloned().unwrap_or_else(|| Node::from_json_at(&Json::Null, &["where"]));
     let all = written.items().iter().cloned().chain(conditions).collect();
-    with_entry(&with_entry(spec, written.with(Content::List(all))), roles.with(Content::Map(expanded.into())))
+    with_entry(&with_entry(spec, written.with(Content::List(all))), roles.with_map(expanded))
 }
 
 /// The map with this entry in place of its namesake.
 fn with_entry(map: &Node, entry: Node) -> Node {
-    let Content::Map(entries) = &map.content else { return map.clone() };
     let key = entry.key();
-    map.with(Content::Map(entries.iter().filter(|other| other.key() != key).cloned().chain([entry]).collect()))
+    map.with_map(map.children().iter().filter(|other| other.key() != key).cloned().chain([entry]))
 }

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::Content;
 use world_model::{Diagnostic, Json, Name, Node};
 
 use crate::{ContentReply, Problem, Result, Stage};
@@ -50,8 +49,8 @@ impl Stage {
     }
 
     pub(crate) fn put_definition(&mut self, section: &str, name: &str, spec: &Node) -> Result<ContentReply> {
-        let section = spec.with(Content::Map([spec.keyed(name)].into())).keyed(section);
-        let mut outcome = self.content(&[spec.with(Content::Map([section].into()))], false);
+        let document = spec.with_map([spec.with_map([spec.keyed(name)]).keyed(section)]);
+        let mut outcome = self.content(&[document], false);
         let own = Node::from_json_at(&Json::Null, &[name]).path();
         let diagnostics = match &mut outcome {
             Ok(reply) => &mut reply.diagnostics,

@@ -96,13 +96,8 @@ pub(crate) fn read_pins(
 ) -> Pins {
     let mut pins = Pins::new();
     for entry in entries {
-        if let Some(situation) = situation.filter(|situation| situation.pattern.role(&entry.key()).is_none()) {
-            diags.unknown(
-                &entry.key_node(),
-                "role",
-                &entry.key(),
-                situation.pattern.roles().iter().map(|role| &role.name),
-            );
+        if let Some(situation) = situation {
+            diags.find_key(entry, "role", situation.pattern.roles().iter().map(|role| &role.name));
         }
         let known = |node: &Node| node.spelling().and_then(|id| stage.world.number(id));
         let mut pinned: Vec<_> = entry

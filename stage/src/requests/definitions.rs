@@ -59,9 +59,8 @@ pub(crate) fn delete_situation(stage: &mut Stage, request: &Node) -> Result<Cont
 
 /// It is refused while other content or stored data needs the definition.
 pub(crate) fn delete_definition(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
-    let sections: Vec<_> = SECTIONS.iter().map(|section| (*section, *section)).collect();
     let (section, name) = read_fields(request, |fields, diags| {
-        let section = fields.require("section").and_then(|n| n.choice("section", &sections, diags));
+        let section = fields.require("section").and_then(|n| n.one_of("section", &SECTIONS, diags));
         section.zip(fields.require("name")?.name(diags))
     })?;
     stage.delete(section, name)

@@ -215,6 +215,31 @@ impl Diagnostics {
         if node.is_in_sheet() && node.place.value == node.place.key { diagnostic.offer_notes() } else { diagnostic }
     }
 
+    /// The place of `name` among the `known` names. If it has none, `node` is reported as `unknown`.
+    pub fn find(
+        &mut self,
+        node: &Node,
+        what: &str,
+        name: &str,
+        known: impl Iterator<Item: AsRef<str>> + Clone,
+    ) -> Option<usize> {
+        let place = known.clone().position(|known| known.as_ref() == name);
+        if place.is_none() {
+            self.unknown(node, what, name, known);
+        }
+        place
+    }
+
+    /// As `find`, for the key that holds `entry`.
+    pub fn find_key(
+        &mut self,
+        entry: &Node,
+        what: &str,
+        known: impl Iterator<Item: AsRef<str>> + Clone,
+    ) -> Option<usize> {
+        self.find(&entry.key_node(), what, &entry.key(), known)
+    }
+
     pub fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
         // A flood of mistakes is long work.
         crate::base::job::checkpoint();

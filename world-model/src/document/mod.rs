@@ -4,6 +4,7 @@
 //! so one pass finds them all.
 
 mod builder;
+mod children;
 mod csv;
 mod decode;
 mod diagnostic;

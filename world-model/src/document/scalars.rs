@@ -146,15 +146,17 @@ impl Node {
     /// One of a few words; `what` names them in the message.
     pub fn choice<T: Clone>(&self, what: &str, choices: &[(&str, T)], diags: &mut Diagnostics) -> Option<T> {
         let word = self.text(diags)?;
-        let found = choices.iter().find(|(name, _)| *name == word.as_str());
-        if found.is_none() {
-            diags.unknown(self, what, &word, choices.iter().map(|(name, _)| name));
-        }
-        found.map(|(_, value)| value.clone())
+        diags.find(self, what, &word, choices.iter().map(|(name, _)| name)).map(|place| choices[place].1.clone())
+    }
+
+    /// As `choice`, for words that stand for themselves.
+    pub fn one_of<'w>(&self, what: &str, words: &[&'w str], diags: &mut Diagnostics) -> Option<&'w str> {
+        let word = self.text(diags)?;
+        diags.find(self, what, &word, words.iter()).map(|place| words[place])
     }
 
     /// A type's name; a plural is a list.
     pub fn ty(&self, diags: &mut Diagnostics) -> Option<Type> {
-        self.choice("type", &Type::NAMES.map(|name| (name, name)), diags).and_then(Type::named)
+        self.one_of("type", &Type::NAMES, diags).and_then(Type::named)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::compile::Compiler;
 use super::functions::Function;
+use super::scope::{Call, Formula};
 use super::syntax::{Argument, Ast, Form, Span};
 use super::{Expr, Op};
 use crate::base::{Name, Type, Value};
@@ -42,6 +43,15 @@ pub(super) struct Checked {
 }
 
 impl Compiler<'_> {
+    /// A call whose parameters are not known yet.
+    pub(super) fn written_call(&mut self, name: Name, args: &[Argument]) -> Call {
+        let compile = |arg: &Argument| {
+            let formula = Formula { expr: self.compile(&arg.value), text: self.quote(&arg.value.span).into() };
+            (arg.key.as_ref().map(|(key, _)| key.clone()), formula)
+        };
+        Call { name, args: args.iter().map(compile).collect() }
+    }
+
     pub(super) fn call(&mut self, name: &Name, args: &[Argument], span: &Span) -> Expr {
         if let Some(definition) = self.schema.definitions.get("conditions", name) {
             return self.fill_in(name, definition, args, span);

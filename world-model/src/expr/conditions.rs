@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::compile::Compiler;
 use super::scope::Binding;
 use super::syntax::{Argument, Span};
-use super::{Call, Expr, Formula, Op, Scope, parser};
+use super::{Expr, Op, Scope, parser};
 use crate::base::{Name, Type, Value};
 use crate::document::{Diagnostics, Keys, Node};
 use crate::schema::{ConditionKeys, Schema};
@@ -26,7 +26,7 @@ impl<'n> Definition<'n> {
             return Self { params: Vec::new(), body: node.items(), ty: Type::Bool };
         }
         let keys = ConditionKeys::of(node, diags);
-        let params = keys.params.map(|n| Scope::read_params(n, &Type::Entity, diags)).unwrap_or_default();
+        let params = Scope::read_params(keys.params, diags);
         match (keys.conditions, keys.value) {
             (None, None) => diags.missing(node, "where"),
             (Some(both), Some(_)) => {
@@ -86,11 +86,7 @@ impl Compiler<'_> {
         // The definition's own mistakes are reported where it stands.
         let mut ignored = Diagnostics::default();
         let definition = Definition::read(node, &mut ignored);
-        let compile = |arg: &Argument| {
-            let formula = Formula { expr: self.compile(&arg.value), text: self.quote(&arg.value.span).into() };
-            (arg.key.as_ref().map(|(key, _)| key.clone()), formula)
-        };
-        let call = Call { name: name.clone(), args: args.iter().map(compile).collect() };
+        let call = self.written_call(name.clone(), args);
         let Some(args) = call.arrange(&definition.params, &self.node, self.diags) else { return Expr::unknown() };
         if self.tally.within.contains(name) {
             self.tally.circle.get_or_insert(name.clone());

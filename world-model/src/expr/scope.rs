@@ -158,12 +158,13 @@ impl Scope {
         Some(name)
     }
 
-    /// Reads parameters: a list of names, each of type `untyped`, or a map from names to types.
-    pub fn read_params(node: &Node, untyped: &Type, diags: &mut Diagnostics) -> Vec<(Name, Type)> {
+    /// Reads parameters: a list of names, each an entity, or a map from names to types.
+    pub fn read_params(node: Option<&Node>, diags: &mut Diagnostics) -> Vec<(Name, Type)> {
+        let Some(node) = node else { return Vec::new() };
         let mut params: Vec<(Name, Type)> = Vec::new();
         for item in if node.is_map() { node.entries(diags) } else { node.items() } {
             let (named, ty) =
-                if node.is_map() { (item.key_node(), item.ty(diags)) } else { (item.clone(), Some(untyped.clone())) };
+                if node.is_map() { (item.key_node(), item.ty(diags)) } else { (item.clone(), Some(Type::Entity)) };
             match Self::read_name(&named, diags) {
                 Some(name) if params.iter().any(|(other, _)| *other == name) => {
                     diags
@@ -214,14 +215,7 @@ impl Scope {
         let mut compiler = Compiler::new(self, node, diags);
         match compiler.parse(parser::expression)?.form {
             Form::Name(name) => Some(Call { name, args: Vec::new() }),
-            Form::Call(name, args) => {
-                let compile = |arg: &super::syntax::Argument| {
-                    let formula =
-                        Formula { expr: compiler.compile(&arg.value), text: compiler.quote(&arg.value.span).into() };
-                    (arg.key.as_ref().map(|(key, _)| key.clone()), formula)
-                };
-                Some(Call { name, args: args.iter().map(compile).collect() })
-            }
+            Form::Call(name, args) => Some(compiler.written_call(name, &args)),
             _ => node.expected("a name with its arguments", "say(target, \"Hello\")", diags),
         }
     }

@@ -3,7 +3,7 @@ use serde_json::json;
 use super::Definitions;
 use crate::base::Time;
 use crate::document::forms::{Period, Whole};
-use crate::document::{Content, Diagnostics, Keys, Node};
+use crate::document::{Diagnostics, Keys, Node};
 
 crate::keys! {
     pub struct SettingsKeys {
@@ -60,8 +60,8 @@ impl Default for Settings {
 
 impl Settings {
     pub(super) fn read(definitions: &Definitions, diags: &mut Diagnostics) -> Self {
-        let entries = definitions.section("settings").map(|(_, node)| node.clone()).collect();
-        let section = Node::from_json(&crate::Json::Null).with(Content::Map(entries));
+        let entries = definitions.section("settings").map(|(_, node)| node.clone());
+        let section = Node::from_json(&crate::Json::Null).with_map(entries);
         let keys = SettingsKeys::of(&section, diags);
         Self {
             start_time: keys.start_time,

@@ -224,12 +224,8 @@ impl Node {
             let (_, name) = exact.or_else(|| declared.iter().find(|(name, _)| *name == key))?;
             Some(entry.keyed(name))
         };
-        let mut attributes = match row.get("attrs").map(|attrs| &attrs.content) {
-            Some(Content::Map(cells)) => {
-                cells.iter().map(|cell| renamed(cell).unwrap_or_else(|| cell.clone())).collect()
-            }
-            _ => Vec::new(),
-        };
+        let cells = row.entries_under("attrs").iter();
+        let mut attributes: Vec<_> = cells.map(|cell| renamed(cell).unwrap_or_else(|| cell.clone())).collect();
         let mut kept = Vec::new();
         for entry in entries.iter().filter(|entry| !entry.has_key("attrs")) {
             let shadowed = ENTITY_KEYS[2..].contains(&entry.key_text());
@@ -240,8 +236,7 @@ impl Node {
                 None => kept.push(entry.clone()),
             }
         }
-        let attrs = row.get("attrs").unwrap_or(self).with(Content::Map(attributes.into()));
-        kept.push(attrs.keyed("attrs"));
-        Cow::Owned(self.with(Content::Map(kept.into())))
+        kept.push(row.get("attrs").unwrap_or(self).with_map(attributes).keyed("attrs"));
+        Cow::Owned(self.with_map(kept))
     }
 }
