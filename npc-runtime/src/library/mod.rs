@@ -95,7 +95,7 @@ pub struct Library {
 
 impl Library {
     pub fn compile(schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
-        let (scope, section) = (Scope::new(schema), |name| schema.definitions.section(name));
+        let section = |name| schema.definitions.section(name);
         let walk = Arc::new(ActionDef::go_to(schema));
         let mut actions = BTreeMap::from([(walk.name.clone(), walk.clone())]);
         for (name, node) in section("actions") {
@@ -104,18 +104,19 @@ impl Library {
         let messages =
             section("messages").map(|(name, node)| (name.clone(), Arc::new(MessageDef::read(name, node, diags))));
         let mut vocabulary = Vocabulary {
+            schema: schema.clone(),
             walk: actions.get(&walk.name).filter(|declared| declared.walks).cloned().unwrap_or(walk),
             actions,
             messages: messages.collect(),
             subtrees: BTreeMap::new(),
             offers: section("types").flat_map(|(_, node)| node.entries_under("offers")).map(Node::key).collect(),
         };
-        subtrees::read(&scope, &mut vocabulary, diags);
+        subtrees::read(&mut vocabulary, diags);
         let mut tasks =
-            NumberedDefinitions::read(schema, "tasks", |name, node| Task::read(name, node, &scope, &vocabulary, diags));
-        tasks.items.push(Task::going(&scope, &vocabulary, diags));
+            NumberedDefinitions::read(schema, "tasks", |name, node| Task::read(name, node, &vocabulary, diags));
+        tasks.items.push(Task::going(&vocabulary, diags));
         let schedules = NumberedDefinitions::read(schema, "schedules", |name, node| {
-            Schedule::read(name, node, &scope, &tasks, diags)
+            Schedule::read(name, node, schema, &tasks, diags)
         });
         Self {
             edition: schema.edition.clone(),
@@ -123,10 +124,10 @@ impl Library {
             granted: (0..schedules.items.len()).filter(|number| schedules.items[*number].is_granted()).collect(),
             schedules,
             brains: NumberedDefinitions::read(schema, "brains", |name, node| {
-                Arc::new(SubBrain::read(name, node, &scope, &vocabulary, diags))
+                Arc::new(SubBrain::read(name, node, &vocabulary, diags))
             }),
             types: NumberedDefinitions::read(schema, "types", |name, node| {
-                ObjectType::read(name, node, &scope, &vocabulary, diags)
+                ObjectType::read(name, node, &vocabulary, diags)
             }),
             routes: Routes::read(schema, diags),
             tasks,
@@ -147,7 +148,7 @@ impl Library {
         kind: TreeKind,
         diags: &mut Diagnostics,
     ) -> Arc<Tree> {
-        Arc::new(NodeReader::new(key, scope, params, &self.vocabulary, diags).of_kind(kind).read(Some(node)))
+        Arc::new(NodeReader::within(scope.clone(), key, params, &self.vocabulary, diags).of_kind(kind).read(Some(node)))
     }
 
     /// Warns of each place and door that is named in what was just posted, and is not in the world.
@@ -197,8 +198,8 @@ impl Library {
 }
 
 /// A scope that has `self` and no other name.
-fn scope_of_self(scope: &Scope) -> Scope {
-    let mut scope = scope.clone();
+fn scope_of_self(schema: &Arc<Schema>) -> Scope {
+    let mut scope = Scope::new(schema);
     scope.bind("self", Type::Entity, world_model::expr::Place::Slot(crate::tree::SELF));
     scope
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use world_model::document::Keys;
 use world_model::document::forms::{Conditions, Flag, Many, Named, Whole};
-use world_model::{Diagnostics, EntityId, Eval, Formula, Name, Node, Reads, Scope, Type, Value, World};
+use world_model::{Diagnostics, EntityId, Eval, Formula, Name, Node, Reads, Type, Value, World};
 
 use super::SubBrain;
 use crate::tree::{NodeId, NodeOp, NodeReader, Tree, TreeForm, Vocabulary, Walking};
@@ -84,31 +84,21 @@ impl Offer {
 }
 
 impl ObjectType {
-    pub(super) fn read(
-        name: &Name,
-        node: &Node,
-        scope: &Scope,
-        vocabulary: &Vocabulary,
-        diags: &mut Diagnostics,
-    ) -> Self {
+    pub(super) fn read(name: &Name, node: &Node, vocabulary: &Vocabulary, diags: &mut Diagnostics) -> Self {
         let (keys, params) = (ObjectTypeKeys::of(node, diags), [("object".into(), Type::Entity)]);
         let mut offers = Vec::new();
         for entry in keys.offers {
             for (index, variant) in entry.items().iter().enumerate() {
                 let key = format!("types/{name}/offers/{}/{index}", entry.key());
-                offers.push(Offer::read(
-                    entry.key(),
-                    variant,
-                    NodeReader::new(&key, scope, &params, vocabulary, diags),
-                ));
+                offers.push(Offer::read(entry.key(), variant, NodeReader::new(&key, &params, vocabulary, diags)));
             }
         }
         let [on_enter, on_leave] = [("on_enter", keys.on_enter), ("on_leave", keys.on_leave)].map(|(key, tree)| {
-            let reader = NodeReader::new(&format!("types/{name}/{key}"), scope, &params, vocabulary, diags).instant();
+            let reader = NodeReader::new(&format!("types/{name}/{key}"), &params, vocabulary, diags).instant();
             Some(Arc::new(reader.read(Some(tree?))))
         });
         let brain = keys.brain.map(|node| {
-            let tree = NodeReader::new(&format!("types/{name}/brain"), scope, &[], vocabulary, diags).read(Some(node));
+            let tree = NodeReader::new(&format!("types/{name}/brain"), &[], vocabulary, diags).read(Some(node));
             Arc::new(SubBrain::of_type(Arc::new(tree)))
         });
         Self { offers, capacity: keys.capacity.map(|n| n as usize), on_enter, on_leave, brain }

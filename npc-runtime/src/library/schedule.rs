@@ -9,7 +9,7 @@ use world_model::document::forms::{
 };
 use world_model::expr::{Bindable, EventBinding, EventPattern, EventPatternKeys, Op, Place};
 use world_model::{
-    AttrId, Diagnostics, EntityId, Eval, Event, Expr, Formula, Name, Node, Scope, Time, Type, Value, World,
+    AttrId, Diagnostics, EntityId, Eval, Event, Expr, Formula, Name, Node, Schema, Scope, Time, Type, Value, World,
 };
 
 use super::{NumberedDefinitions, Task};
@@ -260,11 +260,11 @@ impl Schedule {
     pub(super) fn read(
         name: &Name,
         node: &Node,
-        scope: &Scope,
+        schema: &Arc<Schema>,
         tasks: &NumberedDefinitions<Task>,
         diags: &mut Diagnostics,
     ) -> Self {
-        let (keys, scope) = (ScheduleKeys::of(node, diags), super::scope_of_self(scope));
+        let (keys, scope) = (ScheduleKeys::of(node, diags), super::scope_of_self(schema));
         let timed = |keys: &ScheduleEntryKeys| {
             ScheduleEntry::read(&keys.activity, Some(Window::read(keys, diags)), &scope, tasks, diags)
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use world_model::document::Keys;
 use world_model::document::forms::{Conditions, Many, Whole, Word};
-use world_model::{Diagnostics, Formula, Name, Node, Scope};
+use world_model::{Diagnostics, Formula, Name, Node};
 
 use crate::tree::{NodeReader, ReceiveForm, Tree, TreeForm, Vocabulary};
 
@@ -39,16 +39,10 @@ impl SubBrain {
     const SCENES: i64 = 50;
     const USUAL: i64 = 10;
 
-    pub(super) fn read(
-        name: &Name,
-        node: &Node,
-        scope: &Scope,
-        vocabulary: &Vocabulary,
-        diags: &mut Diagnostics,
-    ) -> Self {
+    pub(super) fn read(name: &Name, node: &Node, vocabulary: &Vocabulary, diags: &mut Diagnostics) -> Self {
         let SubBrainKeys { run, priority, when, on, granted_by, .. } = Keys::of(node, diags);
-        let when = when.map(|n| super::scope_of_self(scope).conjunction(n, diags));
-        let reader = NodeReader::new(&format!("brains/{name}"), scope, &[], vocabulary, diags);
+        let when = when.map(|n| super::scope_of_self(&vocabulary.schema).conjunction(n, diags));
+        let reader = NodeReader::new(&format!("brains/{name}"), &[], vocabulary, diags);
         let tree = match on {
             Some(message) => reader.read_on(message, run),
             None => reader.read(run),

@@ -38,9 +38,10 @@ fn callee(call: &str) -> Name {
     call.split('(').next().unwrap_or_default().trim().into()
 }
 
-pub(super) fn read(scope: &Scope, vocabulary: &mut Vocabulary, diags: &mut Diagnostics) {
+pub(super) fn read(vocabulary: &mut Vocabulary, diags: &mut Diagnostics) {
     let mut graph = DiGraph::<(&Name, &Node), &Node>::new();
-    let definitions = scope.schema().definitions.section("trees");
+    let schema = vocabulary.schema.clone();
+    let definitions = schema.definitions.section("trees");
     let numbers: BTreeMap<_, _> = definitions.map(|(name, node)| (name, graph.add_node((name, node)))).collect();
     for caller in graph.node_indices() {
         let mut found = Vec::new();
@@ -70,7 +71,7 @@ pub(super) fn read(scope: &Scope, vocabulary: &mut Vocabulary, diags: &mut Diagn
             }
             let keys = SubtreeKeys::of(node, diags);
             let params = Scope::read_params(keys.params, diags);
-            let tree = NodeReader::new(&format!("trees/{name}"), scope, &params, vocabulary, diags).read(keys.run);
+            let tree = NodeReader::new(&format!("trees/{name}"), &params, vocabulary, diags).read(keys.run);
             if depths[caller.index()] < MOST_NESTED {
                 vocabulary.subtrees.insert(name.clone(), Arc::new(tree));
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use world_model::document::forms::{Between, Expression, Period};
 use world_model::document::{Content, Keys};
 use world_model::expr::Op;
-use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Time, Type, Value};
+use world_model::{Diagnostics, Expr, Formula, Name, Node, Time, Type, Value};
 
 use super::NumberedDefinitions;
 use crate::tree::{NodeReader, SELF, Tree, TreeForm, Vocabulary};
@@ -59,7 +59,7 @@ impl Task {
     pub const GOING: &str = "schedules/place";
 
     /// The task of an entry that has a place and no tasks. It goes there before anything else.
-    pub(super) fn going(scope: &Scope, vocabulary: &Vocabulary, diags: &mut Diagnostics) -> Self {
+    pub(super) fn going(vocabulary: &Vocabulary, diags: &mut Diagnostics) -> Self {
         let condition = |op, args| Expr::new(op, args, Type::Bool);
         let inside =
             |who| condition(Op::Inside, [who, Self::PLACE].map(|slot| Expr::leaf(Op::Slot(slot), Type::Entity)).into());
@@ -68,7 +68,7 @@ impl Task {
         let (when, rank) =
             (Formula { expr, text: "not inside(self, place)".into() }, Formula::constant(Value::Number(f64::MAX)));
         let stay = Node::from_json(&serde_json::json!({"wait": 0}));
-        let reader = NodeReader::new(Self::GOING, scope, &[("place".into(), Type::Entity)], vocabulary, diags);
+        let reader = NodeReader::new(Self::GOING, &[("place".into(), Type::Entity)], vocabulary, diags);
         let (name, tree) = ("(go to place)".into(), Arc::new(reader.read_at(Self::PLACE, Some(&stay))));
         Self {
             name,
@@ -90,19 +90,13 @@ impl Task {
         *self.tree.key() == Self::GOING
     }
 
-    pub(super) fn read(
-        name: &Name,
-        node: &Node,
-        scope: &Scope,
-        vocabulary: &Vocabulary,
-        diags: &mut Diagnostics,
-    ) -> Self {
+    pub(super) fn read(name: &Name, node: &Node, vocabulary: &Vocabulary, diags: &mut Diagnostics) -> Self {
         let TaskKeys { run, each, list, inertia, reconsider, resume, utility, .. } = Keys::of(node, diags);
         if each.is_some() != list.is_some() {
             diags.missing(node, if each.is_some() { "in" } else { "each" });
         }
         let mut reader =
-            NodeReader::new(&format!("tasks/{name}"), scope, &[("place".into(), Type::Entity)], vocabulary, diags);
+            NodeReader::new(&format!("tasks/{name}"), &[("place".into(), Type::Entity)], vocabulary, diags);
         let targets = reader.each(each, list).map(|(name, list, ty)| {
             reader.constant(&name, ty);
             list

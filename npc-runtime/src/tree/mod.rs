@@ -15,7 +15,7 @@ pub(crate) use op::*;
 pub(crate) use read::{NodeDraft, NodeReader};
 pub use syntax::TreeForm;
 pub(crate) use syntax::{ChildWaits, EndsWhen, NodeKind, Resumes, Syntax, Traits, literal, literal_span};
-use world_model::{Formula, Name, Time, Type};
+use world_model::{Formula, Name, Schema, Time, Type};
 
 /// The variable that holds `self`. A tree's parameters come next.
 pub(crate) const SELF: usize = 0;
@@ -62,7 +62,7 @@ pub(crate) struct NodeLabel {
 }
 
 /// A compiled tree.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Tree {
     key: Name,
     edition: Name,
@@ -144,6 +144,7 @@ impl Tree {
 /// What trees refer to by name.
 #[derive(Debug, Default)]
 pub(crate) struct Vocabulary {
+    pub schema: Arc<Schema>,
     pub actions: BTreeMap<Name, Arc<ActionDef>>,
     pub messages: BTreeMap<Name, Arc<MessageDef>>,
     pub subtrees: BTreeMap<Name, Arc<Tree>>,

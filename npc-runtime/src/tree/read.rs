@@ -40,27 +40,22 @@ pub(crate) struct NodeReader<'r> {
 }
 
 impl<'r> NodeReader<'r> {
-    pub fn new(
+    /// For a tree that sees no names but its own.
+    pub fn new(key: &str, params: &[(Name, Type)], vocabulary: &'r Vocabulary, diags: &'r mut Diagnostics) -> Self {
+        Self::within(Scope::new(&vocabulary.schema), key, params, vocabulary, diags)
+    }
+
+    pub fn within(
+        scope: Scope,
         key: &str,
-        scope: &Scope,
         params: &[(Name, Type)],
         vocabulary: &'r Vocabulary,
         diags: &'r mut Diagnostics,
     ) -> Self {
-        let tree = Tree {
-            key: key.into(),
-            edition: scope.schema().edition.clone(),
-            nodes: Vec::new(),
-            frames: 0,
-            height: 0,
-            variables: vec!["self".into()],
-            params: params.to_vec(),
-            watches_variables: false,
-
-            cues: Vec::new(),
-        };
-        let (scope, kind) = (scope.clone(), TreeKind::Plain);
-        let mut reader = Self { vocabulary, diags, scope, tree, kind, instant: false, writable: false };
+        let (edition, variables) = (scope.schema().edition.clone(), vec!["self".into()]);
+        let tree = Tree { key: key.into(), edition, variables, params: params.to_vec(), ..Tree::default() };
+        let mut reader =
+            Self { vocabulary, diags, scope, tree, kind: TreeKind::Plain, instant: false, writable: false };
         reader.scope.bind("self", Type::Entity, Place::Slot(SELF));
         params.iter().for_each(|(name, ty)| _ = reader.constant(name, ty.clone()));
         reader
