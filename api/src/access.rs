@@ -42,17 +42,13 @@ impl TokenScope {
         writers.iter().map(scope).collect()
     }
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Designer => "designer",
-            Self::Game => "game",
-            Self::Director => "director",
-            Self::ReadOnly => "read-only",
-        }
-    }
-
     pub fn list(scopes: &[Self], separator: &str) -> String {
-        scopes.iter().map(|scope| scope.name()).collect::<Vec<_>>().join(separator)
+        scopes
+            .iter()
+            .filter_map(Self::to_possible_value)
+            .map(|value| value.get_name().to_owned())
+            .collect::<Vec<_>>()
+            .join(separator)
     }
 }
 

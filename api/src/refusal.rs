@@ -9,10 +9,11 @@ use crate::store;
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Refusal {
+    #[error("{0}")]
     Problem(Arc<Problem>),
-    /// The node at this URL owns the world.
+    #[error("the node at {0} owns this world")]
     Elsewhere(String),
 }
 
@@ -51,15 +52,6 @@ impl Refusal {
         match self {
             Self::Problem(problem) => problem.status,
             Self::Elsewhere(_) => 307,
-        }
-    }
-}
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Problem(problem) => f.write_str(&problem.detail),
-            Self::Elsewhere(url) => write!(f, "the node at {url} owns this world"),
         }
     }
 }

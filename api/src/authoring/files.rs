@@ -29,10 +29,9 @@ impl Project {
     pub(super) fn read(paths: &[PathBuf]) -> Self {
         let mut project = Self::default();
         for found in find(paths) {
-            if let Err(diagnostic) =
-                found.and_then(|path| open(&path)).and_then(|(name, bytes)| project.add(name, &bytes))
-            {
-                project.unread.push(*diagnostic);
+            match found.and_then(|path| open(&path)) {
+                Ok((name, bytes)) => project.add(name, &bytes),
+                Err(diagnostic) => project.unread.push(*diagnostic),
             }
         }
         project
@@ -40,11 +39,7 @@ impl Project {
 
     pub(crate) fn parse(texts: &Texts) -> Self {
         let mut project = Self::default();
-        for (name, text) in texts {
-            if let Err(diagnostic) = project.add(name.clone(), text.as_bytes()) {
-                project.unread.push(*diagnostic);
-            }
-        }
+        texts.iter().for_each(|(name, text)| project.add(name.clone(), text.as_bytes()));
         project
     }
 
@@ -78,12 +73,14 @@ impl Project {
         snippet::render(diagnostics, &self.texts, terminal::has_colour(stream))
     }
 
-    fn add(&mut self, name: String, bytes: &[u8]) -> Result<(), Box<Diagnostic>> {
+    fn add(&mut self, name: String, bytes: &[u8]) {
         let parsed = document::parse(bytes, format(Path::new(&name)).unwrap_or(Format::Yaml), Some(&name));
         self.texts.extend(document::text(bytes).map(|text| (name, text)));
-        let node = parsed?;
-        if authoring::scenario::is_suite(&node) { &mut self.scenarios } else { &mut self.content }.push(node);
-        Ok(())
+        match parsed {
+            Ok(node) if authoring::scenario::is_suite(&node) => self.scenarios.push(node),
+            Ok(node) => self.content.push(node),
+            Err(diagnostic) => self.unread.push(*diagnostic),
+        }
     }
 }
 

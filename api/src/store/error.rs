@@ -1,56 +1,33 @@
-use std::fmt;
-
 use sqlx::migrate::MigrateError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// There is no such world.
+    #[error("there is no such world")]
     Missing,
-    /// The name is taken.
+    #[error("the name is taken")]
     Exists,
-    /// The node at this URL owns the world.
+    #[error("the node at {0} owns the world")]
     Elsewhere(String),
     /// The world has had another owner since this lease was taken. Nothing was written.
+    #[error("the world has changed owner")]
     Fenced,
     /// This node is between two sessions with the database.
+    #[error("this node has lost its session with the database")]
     NoSession,
-    /// A later release wrote this.
+    #[error("a newer release of Callboard wrote this {0}, so it is left untouched; upgrade to open it")]
     Newer(&'static str),
+    #[error("the stored world is damaged: {0}")]
     Damaged(String),
     /// The database cannot be opened as asked.
+    #[error("{0}")]
     Setup(String),
     /// If this ends a write, the write may or may not have been committed.
-    Database(sqlx::Error),
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error("the database did not answer in time")]
     TimedOut,
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing => f.write_str("there is no such world"),
-            Self::Exists => f.write_str("the name is taken"),
-            Self::Elsewhere(url) => write!(f, "the node at {url} owns the world"),
-            Self::Fenced => f.write_str("the world has changed owner"),
-            Self::NoSession => f.write_str("this node has lost its session with the database"),
-            Self::Newer(what) => {
-                write!(f, "a newer release of Callboard wrote this {what}, so it is left untouched; upgrade to open it")
-            }
-            Self::Damaged(why) => write!(f, "the stored world is damaged: {why}"),
-            Self::Setup(why) => f.write_str(why),
-            Self::Database(error) => error.fmt(f),
-            Self::TimedOut => f.write_str("the database did not answer in time"),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
-    }
 }
 
 impl From<MigrateError> for Error {

@@ -58,15 +58,9 @@ pub struct Advancing {
 /// The task that drives one world's clock.
 #[derive(Default)]
 pub(super) struct Driver {
-    running: AtomicBool,
+    pub(super) running: AtomicBool,
     /// Held for a slice, and for a change of the setting. So no slice ends after a pause has been answered.
     turn: Arc<Mutex<()>>,
-}
-
-impl Driver {
-    pub(super) fn is_running(&self) -> bool {
-        self.running.load(SeqCst)
-    }
 }
 
 impl View {

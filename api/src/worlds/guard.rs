@@ -15,14 +15,9 @@ use super::{Services, WorldHandle};
 use crate::refusal::{Refusal, Result};
 use crate::store::{self, Batch, Lease, Receipt, Snapshot};
 
-#[derive(Default)]
-pub(super) struct WorldCell {
-    pub(super) loaded: Option<LoadedWorld>,
-}
-
 pub(super) struct WorldGuard {
     pub(super) handle: Arc<WorldHandle>,
-    pub(super) cell: OwnedMutexGuard<WorldCell>,
+    pub(super) cell: OwnedMutexGuard<Option<LoadedWorld>>,
 }
 
 impl WorldGuard {
@@ -36,24 +31,24 @@ impl WorldGuard {
 
     /// The world, loaded if need be.
     pub(super) async fn loaded(&mut self) -> Result<&mut LoadedWorld> {
-        if !self.cell.loaded.as_ref().is_some_and(|loaded| loaded.lease.is_held()) {
+        if !self.cell.as_ref().is_some_and(|loaded| loaded.lease.is_held()) {
             self.evict();
             let loaded = LoadedWorld::load(&self.handle.id, self.services()).await?;
-            self.cell(loaded);
+            self.put(loaded);
         }
-        Ok(self.cell.loaded.as_mut().expect("it was just seated"))
+        Ok(self.cell.as_mut().expect("it was just put there"))
     }
 
-    pub(super) fn cell(&mut self, loaded: LoadedWorld) {
+    pub(super) fn put(&mut self, loaded: LoadedWorld) {
         self.evict();
         self.handle.view.send_replace(Some(loaded.view()));
-        self.cell.loaded = Some(loaded);
+        *self.cell = Some(loaded);
         self.handle.drive_clock();
     }
 
     /// Drops the world from memory, off the executor since it may be large.
     pub(super) fn evict(&mut self) {
-        if let Some(loaded) = self.cell.loaded.take() {
+        if let Some(loaded) = self.cell.take() {
             self.handle.view.send_replace(None);
             tokio::task::spawn_blocking(move || drop(loaded));
             self.handle.announce();
@@ -129,13 +124,13 @@ impl WorldGuard {
     }
 
     fn next_commit(&self) -> (Lease, i64) {
-        let loaded = self.cell.loaded.as_ref().expect("a draft was made from it");
+        let loaded = self.cell.as_ref().expect("a draft was made from it");
         (loaded.lease.clone(), loaded.journal.head + 1)
     }
 
     /// Makes a committed draft the world, for readers too.
     fn publish(&mut self, draft: Arc<Stage>) -> &mut LoadedWorld {
-        let loaded = self.cell.loaded.as_mut().expect("a draft was made from it");
+        let loaded = self.cell.as_mut().expect("a draft was made from it");
         let before = std::mem::replace(&mut loaded.stage, draft);
         self.handle.view.send_replace(Some(loaded.view()));
         tokio::task::spawn_blocking(move || drop(before));

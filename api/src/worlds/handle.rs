@@ -8,8 +8,8 @@ use tokio::sync::{Semaphore, watch};
 
 use super::Services;
 use super::clock::Driver;
-use super::guard::{WorldCell, WorldGuard};
-use super::loaded::View;
+use super::guard::WorldGuard;
+use super::loaded::{LoadedWorld, View};
 use super::pools::{Wanted, Workload};
 use super::underway::{Underway, Write};
 use crate::refusal::{Refusal, Result};
@@ -21,7 +21,7 @@ const MAX_WAITING: usize = 1024;
 pub struct WorldHandle {
     pub(super) id: String,
     pub(super) services: Arc<Services>,
-    pub(super) cell: Arc<tokio::sync::Mutex<WorldCell>>,
+    pub(super) cell: Arc<tokio::sync::Mutex<Option<LoadedWorld>>>,
     waiting: Semaphore,
     /// None while the world is not in memory.
     pub(super) view: watch::Sender<Option<View>>,

@@ -6,9 +6,9 @@ use stage::Stage;
 use tokio::task::JoinHandle;
 
 use super::Services;
-use super::pools::{Workload, blocking};
+use super::pools::Workload;
 use crate::metrics::Counted;
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::store::{self, Batch, ClockSetting, Lease, Snapshot};
 
 /// A journal is replaced when it outgrows both this and twice the last snapshot. That bounds the time that a load
@@ -73,7 +73,7 @@ impl LoadedWorld {
         let (clock, format, name) = (stored.clock, stored.format, id.to_owned());
         let restore =
             move || Stage::restore(&name, &stored.into_records()?).map_err(|damaged| store::Error::Damaged(damaged.0));
-        let stage = blocking(&services.metrics, restore).await??;
+        let stage = tokio::task::spawn_blocking(restore).await.map_err(|_| Refusal::panicked(&services.metrics))??;
         if format < stage::FORMAT {
             // A batch cannot follow rows of another format.
             let base = journal.head + 1;

@@ -106,7 +106,7 @@ impl Worlds {
             .with_guard(|mut guard| async move {
                 let lease = guard.services().store.create(&guard.handle.id, &snapshot, clock, receipt.as_ref()).await?;
                 let journal = Journal::after_snapshot(0, snapshot.size());
-                guard.cell(LoadedWorld::new(stage, lease, clock, journal, guard.services()));
+                guard.put(LoadedWorld::new(stage, lease, clock, journal, guard.services()));
                 tracing::info!(world = guard.handle.id, "created");
                 Ok(())
             })

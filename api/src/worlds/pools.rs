@@ -121,11 +121,3 @@ impl Pools {
         })?
     }
 }
-
-/// Runs `work` off the executor. A panic in it becomes a refusal.
-pub(super) async fn blocking<T: Send + 'static>(
-    metrics: &Metrics,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Refusal::panicked(metrics))
-}

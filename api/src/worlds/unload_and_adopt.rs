@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use tokio::time::sleep;
@@ -18,7 +19,7 @@ pub(super) async fn unload_idle(worlds: Arc<Worlds>) {
         sleep(UNLOAD_EVERY).await;
         worlds.all().into_iter().for_each(unload_if_idle);
         let is_vacant = |handle: &Arc<WorldHandle>| {
-            Arc::strong_count(handle) == 1 && handle.cell.try_lock().is_ok_and(|cell| cell.loaded.is_none())
+            Arc::strong_count(handle) == 1 && handle.cell.try_lock().is_ok_and(|cell| cell.is_none())
         };
         worlds.handles.lock().expect("no holder panics").retain(|_, handle| !is_vacant(handle));
     }
@@ -26,8 +27,8 @@ pub(super) async fn unload_idle(worlds: Arc<Worlds>) {
 
 fn unload_if_idle(handle: Arc<WorldHandle>) {
     let Ok(cell) = handle.cell.clone().try_lock_owned() else { return };
-    let Some(lease) = cell.loaded.as_ref().map(|loaded| loaded.lease.clone()) else { return };
-    let in_use = handle.driver.is_running()
+    let Some(lease) = cell.as_ref().map(|loaded| loaded.lease.clone()) else { return };
+    let in_use = handle.driver.running.load(SeqCst)
         || handle.has_listeners()
         || handle.idle_for() < handle.services.settings.unload_after;
     if in_use && lease.is_held() {

@@ -25,6 +25,7 @@ world_model::keys! {
 }
 
 /// A kind of thing that a state holds.
+#[derive(Default)]
 pub(crate) struct Atom {
     pub(crate) name: Name,
     pub(super) params: Vec<(Name, Type)>,
@@ -49,16 +50,7 @@ pub(crate) struct Mention {
 impl Atom {
     pub(super) fn read(node: &Node, context: &ModelContext, diags: &mut Diagnostics) -> Self {
         let name = Scope::read_name(&node.key_node(), diags).unwrap_or_default();
-        let mut atom = Self {
-            name,
-            params: vec![],
-            frame: Parameters::default(),
-            follows: None,
-            gained: vec![],
-            lost: vec![],
-            start: 0,
-            max: 1,
-        };
+        let mut atom = Self { name, max: 1, ..Self::default() };
         if node.spelling().is_some() {
             atom.follows = Some(context.params.scope(context.schema).condition(node, diags));
             return atom;
@@ -69,13 +61,9 @@ impl Atom {
         atom.follows = follows.map(|node| read_count(node, &params.scope(context.schema), diags));
         match context.kind {
             ModelKind::Plot => {
-                [atom.gained, atom.lost] = [gained, lost].map(|listed| {
-                    listed
-                        .into_iter()
-                        .flat_map(Node::items)
-                        .map(|node| read_event_pattern(node, &params, context, diags))
-                        .collect()
-                });
+                let mut read = |node| read_event_pattern(node, &params, context, diags);
+                [atom.gained, atom.lost] =
+                    [gained, lost].map(|listed| listed.into_iter().flat_map(Node::items).map(&mut read).collect());
             }
             ModelKind::Goal => refuse_keys([gained, lost], "the atoms of a plot", diags),
         }

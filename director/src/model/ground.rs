@@ -1,5 +1,3 @@
-use std::fmt;
-
 use rustc_hash::FxHashMap;
 use world_model::base::mix;
 use world_model::{Eval, Formula, Name, Reads, Value, World};
@@ -21,23 +19,16 @@ const MAX_WORK: u64 = 1_000_000;
 const HUGE: f64 = 1e12;
 
 /// Why a model cannot be planned in this world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Unplannable {
+    #[error("its rules come to more than {MAX_ATOMS} atoms")]
     Atoms,
+    #[error("its rules come to more than {MAX_INSTANCES} outcomes and desires")]
     Instances,
+    #[error("its expressions visit more than {MAX_WORK} items")]
     Work,
+    #[error(transparent)]
     Graph(TooLarge),
-}
-
-impl fmt::Display for Unplannable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Atoms => write!(f, "its rules come to more than {MAX_ATOMS} atoms"),
-            Self::Instances => write!(f, "its rules come to more than {MAX_INSTANCES} outcomes and desires"),
-            Self::Work => write!(f, "its expressions visit more than {MAX_WORK} items"),
-            Self::Graph(error) => error.fmt(f),
-        }
-    }
 }
 
 /// A model filled in from the world: the planner's problem, the present state, and what their numbers stand for.

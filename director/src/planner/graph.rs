@@ -1,5 +1,3 @@
-use std::fmt;
-
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -15,24 +13,15 @@ const STATE_WORK: usize = 100;
 const EDGE_WORK: usize = 40;
 
 /// Why the planner refuses a problem.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum TooLarge {
+    #[error("its graph has more than {MAX_STATES} states")]
     States,
+    #[error("its graph has more than {MAX_EDGES} edges")]
     Edges,
+    #[error("its values do not settle within the planner's budget")]
     Work,
 }
-
-impl fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::States => write!(f, "its graph has more than {MAX_STATES} states"),
-            Self::Edges => write!(f, "its graph has more than {MAX_EDGES} edges"),
-            Self::Work => f.write_str("its values do not settle within the planner's budget"),
-        }
-    }
-}
-
-impl std::error::Error for TooLarge {}
 
 /// A rule that applies in a state.
 #[derive(Clone, Debug)]

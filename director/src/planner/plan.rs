@@ -31,7 +31,7 @@ pub struct Decision {
 #[derive(Debug)]
 pub struct Policy {
     graph: StateGraph,
-    outlooks: Vec<ActorValues>,
+    actors: Vec<ActorValues>,
     /// For each state.
     settled: Vec<bool>,
 }
@@ -39,8 +39,8 @@ pub struct Policy {
 impl Policy {
     pub(super) async fn make(problem: &PlanningProblem, first: &[u8], meter: &Meter) -> Result<Self, TooLarge> {
         let graph = StateGraph::expand(problem, first, meter).await?;
-        let ValueSolver { outlooks, settled, .. } = ValueSolver::run(problem, &graph, meter).await?;
-        Ok(Self { graph, outlooks, settled })
+        let ValueSolver { actors, settled, .. } = ValueSolver::run(problem, &graph, meter).await?;
+        Ok(Self { graph, actors, settled })
     }
 
     pub fn states(&self) -> &[AtomCounts] {
@@ -58,8 +58,8 @@ impl Policy {
     }
 
     pub fn verdict(&self, actor: usize, state: usize) -> Decision {
-        let outlook = &self.outlooks[actor];
-        Decision { value: outlook.values[state], choice: outlook.choices[state], settled: self.settled[state] }
+        let own = &self.actors[actor];
+        Decision { value: own.values[state], choice: own.choices[state], settled: self.settled[state] }
     }
 
     /// False if the actors kept outguessing each other, or values were still creeping, when the planner stopped.

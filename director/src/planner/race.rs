@@ -47,10 +47,6 @@ impl Race {
 
     /// The expectation of some quantity over the next state.
     pub(super) fn expect(&self, quantity: &[f64]) -> f64 {
-        let mut sum = 0.0;
-        for &(state, probability) in &self.next {
-            sum += probability * quantity[state];
-        }
-        sum
+        self.next.iter().fold(0.0, |sum, &(state, probability)| sum + probability * quantity[state])
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct ValueSolver<'a> {
     desires: Vec<Vec<f64>>,
     budget: usize,
     meter: &'a Meter,
-    pub(super) outlooks: Vec<ActorValues>,
+    pub(super) actors: Vec<ActorValues>,
     /// For each state.
     pub(super) settled: Vec<bool>,
 }
@@ -53,8 +53,8 @@ impl<'a> ValueSolver<'a> {
         let blank =
             ActorValues { values: vec![0.0; count], choices: vec![ActorChoice::Rest; count], times: vec![0.0; count] };
         let desires = graph.states.iter().map(|state| problem.desire(state)).collect();
-        let outlooks = vec![blank; problem.actors];
-        let mut solver = Self { problem, graph, desires, budget: BUDGET, meter, outlooks, settled: vec![true; count] };
+        let actors = vec![blank; problem.actors];
+        let mut solver = Self { problem, graph, desires, budget: BUDGET, meter, actors, settled: vec![true; count] };
         for states in graph.components() {
             solver.negotiate(&states).await?;
             let mut leads = states.iter().flat_map(|state| &graph.moves[*state]).flat_map(|step| &step.leads);
@@ -91,7 +91,7 @@ impl<'a> ValueSolver<'a> {
             races.push(own);
         }
         // Starting afresh from the desires matters: in a circle, an old value would hold itself up.
-        let mut values = std::mem::take(&mut self.outlooks[actor].values);
+        let mut values = std::mem::take(&mut self.actors[actor].values);
         for &state in states {
             values[state] = self.desires[state][actor];
         }
@@ -101,7 +101,7 @@ impl<'a> ValueSolver<'a> {
         })
         .await?;
 
-        let mut times = std::mem::take(&mut self.outlooks[actor].times);
+        let mut times = std::mem::take(&mut self.actors[actor].times);
         for (&state, races) in states.iter().zip(&mut races) {
             let content = within(TIE, values[state], self.desires[state][actor]);
             races.retain(|race| !content && within(TIE, worth(race, &values), values[state]));
@@ -111,14 +111,14 @@ impl<'a> ValueSolver<'a> {
         let least = |races: &[Race], times: &[f64]| races.iter().map(|race| time(race, times)).reduce(f64::min);
         self.iterate(states, &races, &mut times, |races, _, times| least(races, times).unwrap_or(0.0)).await?;
 
-        let (outlook, mut changed) = (&mut self.outlooks[actor], false);
+        let (own, mut changed) = (&mut self.actors[actor], false);
         for (&state, races) in states.iter().zip(&races) {
             let least = least(races, &times).unwrap_or(0.0);
             let quickest = races.iter().find(|race| time(race, &times) <= least * (1.0 + TIE));
             let choice = quickest.map_or(ActorChoice::Rest, |race| race.choice);
-            changed |= std::mem::replace(&mut outlook.choices[state], choice) != choice;
+            changed |= std::mem::replace(&mut own.choices[state], choice) != choice;
         }
-        (outlook.values, outlook.times) = (values, times);
+        (own.values, own.times) = (values, times);
         Ok(changed)
     }
 
@@ -128,7 +128,7 @@ impl<'a> ValueSolver<'a> {
         let happens = |step: &&Move| match problem.rules[step.rule].by {
             RuleOwner::Chance => true,
             RuleOwner::Agent(other) => {
-                other != actor && self.outlooks[other].choices[state] == ActorChoice::Act(step.rule)
+                other != actor && self.actors[other].choices[state] == ActorChoice::Act(step.rule)
             }
         };
         let events: Vec<&Move> = moves.iter().filter(happens).collect();
