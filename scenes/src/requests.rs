@@ -12,6 +12,8 @@ use crate::spec::{MAX_PRIORITY, Pins, Situation};
 use crate::state::{Control, Guard, HeardEvent, Loss, SceneEnd, Scenes, Selector, Ticket, TicketEnd, TicketState};
 use crate::view::{SceneView, ticket_id};
 
+type Result<T = ()> = std::result::Result<T, SceneRefusal>;
+
 /// Why a request was not carried out. Nothing has changed.
 #[derive(Debug)]
 pub enum SceneRefusal {
@@ -52,7 +54,7 @@ pub struct TicketSpec {
 
 impl Scenes {
     /// The situation, if it has the pinned roles.
-    fn pinned_situation(&self, name: &Name, pins: &Pins) -> Result<Arc<Situation>, SceneRefusal> {
+    fn pinned_situation(&self, name: &Name, pins: &Pins) -> Result<Arc<Situation>> {
         let situation =
             self.situation_library.situation(name).ok_or_else(|| SceneRefusal::UnknownSituation(name.clone()))?;
         match pins.keys().find(|role| situation.pattern.role(role).is_none()) {
@@ -62,27 +64,13 @@ impl Scenes {
     }
 
     /// Starts one scene now, with these entities among its cast.
-    pub fn start(
-        &mut self,
-        world: &mut World,
-        brains: &mut Brains,
-        name: &Name,
-        pins: &Pins,
-        cause: Cause,
-    ) -> Result<SceneView, SceneRefusal> {
-        self.start_now(world, brains, name, pins, false, cause)
+    pub fn start(&mut self, world: &mut World, brains: &mut Brains, name: &Name, pins: &Pins) -> Result<SceneView> {
+        self.start_now(world, brains, name, pins, false)
     }
 
     /// Starts one scene now with exactly this cast, such as a previewed one, if it is still a good one.
-    pub fn commit(
-        &mut self,
-        world: &mut World,
-        brains: &mut Brains,
-        name: &Name,
-        cast: &Pins,
-        cause: Cause,
-    ) -> Result<SceneView, SceneRefusal> {
-        self.start_now(world, brains, name, cast, true, cause)
+    pub fn commit(&mut self, world: &mut World, brains: &mut Brains, name: &Name, cast: &Pins) -> Result<SceneView> {
+        self.start_now(world, brains, name, cast, true)
     }
 
     fn start_now(
@@ -92,8 +80,7 @@ impl Scenes {
         name: &Name,
         pins: &Pins,
         exact: bool,
-        cause: Cause,
-    ) -> Result<SceneView, SceneRefusal> {
+    ) -> Result<SceneView> {
         let situation = self.pinned_situation(name, pins)?;
         let live = LiveRules::on_request(self, world, &situation, situation.priority).explained_by(brains);
         let mut problem = problem(&situation, world, pins, Some(&live));
@@ -111,12 +98,13 @@ impl Scenes {
             .choose_one(world, &problem, request_budget(world))
             .map_err(|_| SceneRefusal::not_cast(&problem, world))?;
         drop(live);
-        let number = self.context(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), cause);
+        let number =
+            self.context(world, brains).begin(&situation, cast, situation.priority, &BTreeMap::new(), Cause::Request);
         self.scene(world, number).ok_or(SceneRefusal::UnknownScene)
     }
 
     /// Makes a ticket, and returns its number.
-    pub fn request(&mut self, world: &World, request: TicketSpec, cause: Cause) -> Result<u64, SceneRefusal> {
+    pub fn request(&mut self, world: &World, request: TicketSpec, cause: Cause) -> Result<u64> {
         let situation = self.pinned_situation(&request.situation, &request.pins)?;
         require_present(world, &request.pins)?;
         self.room_for_ticket(world, &situation.name)
@@ -139,7 +127,7 @@ impl Scenes {
     }
 
     /// Replaces what a pending ticket pins to the roles that are given. An empty list leaves a role to casting.
-    pub fn repin(&mut self, world: &World, number: u64, pins: Pins) -> Result<(), SceneRefusal> {
+    pub fn repin(&mut self, world: &World, number: u64, pins: Pins) -> Result {
         let mut ticket = self.tickets.pending.get(&number).ok_or(SceneRefusal::UnknownTicket)?.clone();
         self.pinned_situation(&ticket.situation, &pins)?;
         require_present(world, &pins)?;
@@ -151,7 +139,7 @@ impl Scenes {
     }
 
     /// Ends a pending ticket. Its situation's `on_expiry` does not run.
-    pub fn withdraw(&mut self, world: &mut World, number: u64, cause: Cause) -> Result<(), SceneRefusal> {
+    pub fn withdraw(&mut self, world: &mut World, number: u64, cause: Cause) -> Result {
         let (ticket, _) =
             self.finish_ticket(number, TicketEnd::new(TicketState::Withdrawn)).ok_or(SceneRefusal::UnknownTicket)?;
         world.emit(
@@ -161,13 +149,7 @@ impl Scenes {
     }
 
     /// Aborts a running scene, with the reason `cancelled`.
-    pub fn cancel(
-        &mut self,
-        world: &mut World,
-        brains: &mut Brains,
-        scene: u64,
-        detail: &str,
-    ) -> Result<(), SceneRefusal> {
+    pub fn cancel(&mut self, world: &mut World, brains: &mut Brains, scene: u64, detail: &str) -> Result {
         self.running.get(&scene).ok_or(SceneRefusal::UnknownScene)?;
         let mut context = self.context(world, brains);
         context.work_on(scene, |_, _| Err(SceneEnd::abort("cancelled", detail)));
@@ -184,13 +166,7 @@ impl Scenes {
     }
 
     /// Sends an event to the exits of one scene alone. It is refused if none of them has that name.
-    pub fn signal(
-        &mut self,
-        scene: u64,
-        name: Name,
-        args: Vec<(Name, Value)>,
-        cause: Cause,
-    ) -> Result<(), SceneRefusal> {
+    pub fn signal(&mut self, scene: u64, name: Name, args: Vec<(Name, Value)>) -> Result {
         let situation = &self.running.get(&scene).ok_or(SceneRefusal::UnknownScene)?.situation;
         if !situation.exit_events().any(|event| *event == name) {
             let hint = world_model::document::suggest(&name, situation.exit_events()).map(|hint| format!("; {hint}"));
@@ -200,7 +176,7 @@ impl Scenes {
                 hint.unwrap_or_default()
             )));
         }
-        self.inbox.to(scene).heard.push(Arc::new(HeardEvent { name, args, cause }));
+        self.inbox.to(scene).heard.push(Arc::new(HeardEvent { name, args, cause: Cause::Request }));
         Ok(())
     }
 
@@ -212,7 +188,7 @@ impl Scenes {
         scene: u64,
         out: EntityId,
         by: Option<EntityId>,
-    ) -> Result<(), SceneRefusal> {
+    ) -> Result {
         let mut without = self.running.get(&scene).ok_or(SceneRefusal::UnknownScene)?.barring([out].into_iter());
         let (role, index) = without
             .position(out)
@@ -259,7 +235,7 @@ impl Scenes {
     }
 }
 
-fn require_present(world: &World, pins: &Pins) -> Result<(), SceneRefusal> {
+fn require_present(world: &World, pins: &Pins) -> Result {
     match pins.values().flatten().find(|entity| !world.exists(**entity)) {
         Some(missing) => Err(SceneRefusal::Invalid(format!("there is no entity called `{}`", world.id(*missing)))),
         None => Ok(()),

@@ -23,13 +23,24 @@ impl<'n> PageRequest<'n> {
     }
 
     /// An empty `after` counts as none.
-    pub(crate) fn after(&self) -> Option<&'n Node> {
+    fn after(&self) -> Option<&'n Node> {
         self.after.filter(|after| after.spelling().is_none_or(|text| !text.is_empty()))
     }
 
     /// `after`, for a list that is ordered by a number.
     pub(crate) fn after_number(&self, diags: &mut Diagnostics) -> Option<u64> {
         self.after()?.whole(0, i64::MAX, diags).map(|number| number as u64)
+    }
+
+    /// `after`, for a list whose places have a spelling of their own, such as `example`.
+    pub(crate) fn after_parsed<T>(
+        &self,
+        parse: fn(&str) -> Option<T>,
+        example: &str,
+        diags: &mut Diagnostics,
+    ) -> Option<T> {
+        let after = self.after()?;
+        after.spelling().and_then(|text| parse(text)).or_else(|| after.expected("a page's `next`", example, diags))
     }
 
     /// Where to start, for a list of entities.

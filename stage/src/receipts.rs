@@ -44,6 +44,10 @@ impl Keyed {
     }
 }
 
+pub(crate) fn raw(reply: impl Serialize) -> Box<RawValue> {
+    to_raw_value(&reply).expect("replies have text keys only")
+}
+
 fn short(key: &str) -> u64 {
     u64::from_le_bytes(*blake3::hash(key.as_bytes()).as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }
@@ -149,7 +153,6 @@ impl Stage {
         keyed: Option<Keyed>,
         write: impl FnOnce(&mut Self) -> Result<R, E>,
     ) -> Result<Box<RawValue>, E> {
-        let raw = |reply| to_raw_value(&reply).expect("replies have text keys only");
         let Some(keyed) = keyed else { return write(self).map(raw) };
         if let Some(reply) = self.receipt(&keyed)? {
             return Ok(reply);

@@ -47,18 +47,11 @@ fn npcs(event: &Event, world: &World) -> BTreeSet<EntityId> {
 
 impl RehearsalCounts {
     pub(super) fn new(stage: &Stage, duration: Time, seeds: usize) -> Self {
-        let counts = |name: &Name| {
-            let (fired_by_seed, fired_by_hour) = (Vec::new(), vec![0; 24]);
-            SituationCounts {
-                report: SituationReport { name: name.clone(), fired_by_seed, fired_by_hour, ..Default::default() },
-                ..Default::default()
-            }
-        };
-        let situations = stage
-            .situation_library()
-            .situations()
-            .map(|situation| (situation.name.clone(), counts(&situation.name)))
-            .collect();
+        let mut situations = BTreeMap::<Name, SituationCounts>::new();
+        for situation in stage.situation_library().situations() {
+            let report = &mut situations.entry(situation.name.clone()).or_default().report;
+            (report.name, report.fired_by_hour) = (situation.name.clone(), vec![0; 24]);
+        }
         let (runs, parts, moments, started) = Default::default();
         Self { duration, seeds, runs, situations, parts, moments, started }
     }

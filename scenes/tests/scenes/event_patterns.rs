@@ -55,13 +55,13 @@ fn so_does_an_exit() {
 
 #[test]
 fn a_signal_is_matched_as_an_event_is() {
-    use world_model::{Cause, Value};
+    use world_model::Value;
 
     let mut theatre = Theatre::new(&people(1), LISTENER);
     let scene = theatre.start("s", "{a: n0}");
     for size in [1.0, 2.0] {
         let args = vec![("who".into(), Value::Text("n0".into())), ("size".into(), Value::Number(size))];
-        theatre.scenes.signal(scene, "flood".into(), args, Cause::Request).unwrap();
+        theatre.scenes.signal(scene, "flood".into(), args).unwrap();
         theatre.settle(false);
     }
     assert_eq!(theatre.value("entity('n0').coin"), json!(6));

@@ -57,11 +57,8 @@ fn a_committed_cast_is_rechecked_and_gets_nobody_more() {
     theatre.run("entity('n0').coin = 0");
     let [stale, good] = ["{g: [n0, n1]}", "{g: [n1, n2]}"].map(|cast| theatre.pins(cast));
     let Theatre { world, brains, scenes, .. } = &mut theatre;
-    assert!(matches!(scenes.commit(world, brains, &"s".into(), &stale, Cause::Request), Err(SceneRefusal::NotCast(_))));
-    assert_eq!(
-        json!(scenes.commit(world, brains, &"s".into(), &good, Cause::Request).unwrap().roles),
-        json!({"g": ["n1", "n2"]})
-    );
+    assert!(matches!(scenes.commit(world, brains, &"s".into(), &stale), Err(SceneRefusal::NotCast(_))));
+    assert_eq!(json!(scenes.commit(world, brains, &"s".into(), &good).unwrap().roles), json!({"g": ["n1", "n2"]}));
 }
 
 #[test]
@@ -71,16 +68,13 @@ fn a_signal_reaches_one_scene_and_a_recast_one_member() {
     theatre.run("entity('n4').coin = 0");
     let [out, unfit, fit] = ["n3", "n4", "n5"].map(|id| theatre.entity(id));
     let before = theatre.records();
-    assert!(matches!(
-        theatre.scenes.signal(first, "yeild".into(), vec![], Cause::Request),
-        Err(SceneRefusal::Invalid(_))
-    ));
+    assert!(matches!(theatre.scenes.signal(first, "yeild".into(), vec![]), Err(SceneRefusal::Invalid(_))));
     let refusal = theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(unfit));
     assert!(matches!(refusal, Err(SceneRefusal::NotCast(_))) && theatre.records() == before);
     theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(fit)).unwrap();
     theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, fit, Some(out)).unwrap();
     theatre.scenes.recast(&mut theatre.world, &mut theatre.brains, second, out, Some(fit)).unwrap();
-    theatre.scenes.signal(first, "yield".into(), vec![], Cause::Request).unwrap();
+    theatre.scenes.signal(first, "yield".into(), vec![]).unwrap();
     theatre.settle(false);
     assert_eq!(theatre.running("roles"), json!([{"a": ["n2"], "b": ["n5"]}]));
 }

@@ -135,7 +135,7 @@ impl Theatre {
 
     pub fn try_start(&mut self, situation: &str, pins: &str) -> Result<u64, SceneRefusal> {
         let pins = self.pins(pins);
-        let scene = self.scenes.start(&mut self.world, &mut self.brains, &situation.into(), &pins, Cause::Request)?;
+        let scene = self.scenes.start(&mut self.world, &mut self.brains, &situation.into(), &pins)?;
         self.settle(false);
         Ok(scenes::scene_number(&scene.id).unwrap())
     }

@@ -35,7 +35,7 @@ pub enum Obstacle<'a> {
 }
 
 /// One reason why a situation that could be cast cannot start now.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
 pub struct Blocker {
     /// Stable, such as `held`, `reserved`, `brain`, `dormant`, `schedule`, `cooldown`, `when`, `max_running` or `running`.
     pub reason: String,
@@ -53,8 +53,7 @@ pub struct Blocker {
 
 impl Blocker {
     pub fn new(reason: &str, message: impl Into<String>) -> Self {
-        let (reason, message) = (reason.into(), message.into());
-        Self { reason, message, role: None, entity: None, holder: None, scene: None, situation: None, until: None }
+        Self { reason: reason.into(), message: message.into(), ..Self::default() }
     }
 }
 

@@ -20,10 +20,8 @@ pub struct SituationReply {
 
 impl Stage {
     pub(crate) fn definition(&self, section: &str, name: &Name) -> Result<&Node> {
-        let (definitions, code) = (
-            &self.edition.schema.definitions,
-            if section == "situations" { "unknown_situation" } else { "unknown_definition" },
-        );
+        let definitions = &self.edition.schema.definitions;
+        let code = if section == "situations" { "unknown_situation" } else { "unknown_definition" };
         definitions
             .get(section, name)
             .ok_or_else(|| Problem::missing(code, name, definitions.section(section).map(|(name, _)| name)))

@@ -34,13 +34,7 @@ const FORMAT: u32 = 1;
 
 /// The sections of content that hold definitions: all but `format`, `entities` and `links`.
 pub static SECTIONS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
-    [
-        &world_model::schema::DeclarationSections::names()[..],
-        &npc_runtime::NpcSections::names()[..],
-        &scenes::SituationSections::names()[..],
-        &director::DirectorSections::names()[..],
-    ]
-    .concat()
+    ContentKeys::names().into_iter().filter(|name| !keys::PopulationKeys::names().contains(name)).collect()
 });
 
 /// What a post of content left.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use world_model::document::Schemas;
 use world_model::document::forms::Text;
@@ -11,6 +11,7 @@ use world_model::{Json, Node};
 
 use super::endpoint::Endpoint;
 use crate::reading::{check_compiled_size, read};
+use crate::receipts::raw;
 use crate::requests::step::check_epoch;
 use crate::{Problem, Result, Stage};
 
@@ -60,10 +61,6 @@ world_model::keys! {
         /// Refuses the write if the world has another epoch.
         epoch: Text,
     }
-}
-
-fn raw(reply: impl Serialize) -> Box<RawValue> {
-    to_raw_value(&reply).expect("replies have text keys only")
 }
 
 impl Endpoint {

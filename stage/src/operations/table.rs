@@ -76,7 +76,7 @@ fn content_rows() -> Vec<Operation> {
             .in_world("/situations/{name}", "delete_situation", "Delete one situation")
             .about("Its running scenes play on.")
             .conditional()
-            .write(DESIGNER, definitions::delete_situation),
+            .write(DESIGNER, |stage, request| definitions::delete(stage, "situations", request)),
         Get.in_world("/conflicts", "list_conflicts", "The versions that lost a merge of files")
             .about("Where `--load` or `--watch` and the world changed the same thing, the other version is kept here.")
             .query::<PageRequest>()
@@ -165,17 +165,17 @@ fn director_rows() -> Vec<Operation> {
         Put.in_world("/watches/{name}", "put_watch", "Set a standing query")
             .about("The body is one entry of the content section `watches`.")
             .body::<Document>()
-            .steer(DIRECTOR, watches::put_watch),
+            .steer(DIRECTOR, |stage, request| definitions::put(stage, "watches", request)),
         Delete
             .in_world("/watches/{name}", "delete_watch", "Delete a standing query")
-            .steer(DIRECTOR, watches::delete_watch),
+            .steer(DIRECTOR, |stage, request| definitions::delete(stage, "watches", request)),
         Put.in_world("/stories/{name}", "put_story", "Follow a story pattern")
             .about("The body is one entry of the content section `stories`.")
             .body::<Document>()
-            .steer(DIRECTOR, watches::put_story),
+            .steer(DIRECTOR, |stage, request| definitions::put(stage, "stories", request)),
         Delete
             .in_world("/stories/{name}", "delete_story", "Stop following a story pattern")
-            .steer(DIRECTOR, watches::delete_story),
+            .steer(DIRECTOR, |stage, request| definitions::delete(stage, "stories", request)),
         Post.in_world("/edits", "edit", "Change the world and inject events, all or nothing")
             .about("412 if a condition does not hold, and 409 if a change or a statement cannot apply.")
             .body::<edits::EditRequest>()

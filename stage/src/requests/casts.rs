@@ -8,7 +8,7 @@ use solver::{DEFAULT_BUDGET, Mode, Preview};
 use utoipa::ToSchema;
 use world_model::document::Keys;
 use world_model::document::forms::{Flag, Many, Named, Or, Seed, Whole, Word};
-use world_model::{Cause, Diagnostic, Diagnostics, Node};
+use world_model::{Diagnostic, Diagnostics, Name, Node};
 
 use super::definitions::Document;
 use crate::instant::Depth;
@@ -76,14 +76,9 @@ pub struct CastsReply {
 
 /// The stored situation that a request names, or a 404. `None` if it names none, which reading the request reports.
 pub(crate) fn named_situation(stage: &Stage, request: &Node) -> Result<Option<Arc<Situation>>> {
-    let find = |name| {
-        stage
-            .edition
-            .situation_library
-            .situation(name)
-            .cloned()
-            .ok_or_else(|| refusal(stage, SceneRefusal::UnknownSituation(name.clone())))
-    };
+    let library = &stage.edition.situation_library;
+    let unknown = |name: &Name| refusal(stage, SceneRefusal::UnknownSituation(name.clone()));
+    let find = |name| library.situation(name).cloned().ok_or_else(|| unknown(name));
     request.get("situation").and_then(Node::spelling).map(find).transpose()
 }
 
@@ -155,7 +150,7 @@ pub(crate) fn start_scene(stage: &mut Stage, request: &Node) -> Result<SceneView
     let (name, pins) = read_with(request, |keys: StartRequest, diags| {
         keys.situation.zip(Some(read_pins(stage, keys.pin, situation.as_deref(), diags)))
     })?;
-    let started = stage.scenes.start(&mut stage.world, &mut stage.brains, &name, &pins, Cause::Request);
+    let started = stage.scenes.start(&mut stage.world, &mut stage.brains, &name, &pins);
     let scene = started.map_err(|why| refusal(stage, why))?;
     stage.finish(Depth::Choose);
     Ok(scene)

@@ -31,7 +31,7 @@ pub struct ClosedConflict {
 pub(crate) fn list_conflicts(stage: &Stage, request: &Node) -> Result<ConflictsPage> {
     let (after, page) = read_with(request, |page: PageRequest, diags| Some((page.after_number(diags), page)))?;
     let later = stage.authorship.conflicts.range(after.map_or(0, |after| after + 1)..);
-    let (conflicts, next) = page.cut(later.map(|(_, conflict)| Conflict::clone(conflict)), |last| last.id);
+    let (conflicts, next) = page.cut(later.map(|(_, conflict)| conflict.clone()), |last| last.id);
     Ok(ConflictsPage { conflicts, next })
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn dismiss_conflict(stage: &mut Stage, request: &Node) -> Result<Clos
     let id = read_name(request, "id")?;
     let conflict = id.parse().ok().and_then(|id| stage.authorship.conflicts.remove(&id));
     let conflict = conflict.ok_or_else(|| Problem::missing("unknown_conflict", &id, [""; 0]))?;
-    Ok(ClosedConflict { conflict: Conflict::clone(&conflict), notices: Vec::new() })
+    Ok(ClosedConflict { conflict, notices: Vec::new() })
 }
 
 /// Puts the version that lost into the world, as an edit that later merges respect.

@@ -7,7 +7,7 @@ use world_model::document::{Form, Schemas};
 use world_model::{Diagnostics, Json, Node};
 
 use crate::content::SituationReply;
-use crate::reading::{read, read_fields, read_name, read_nothing};
+use crate::reading::{read, read_fields, read_name, read_nothing, split_name};
 use crate::{ContentReply, Result, SECTIONS, Stage};
 
 /// Content, or a part of it, as it was posted.
@@ -52,9 +52,14 @@ pub fn get_situation(stage: &Stage, request: &Node) -> Result<Document> {
     Ok(Document(stage.definition("situations", &read_name(request, "name")?)?.to_json()))
 }
 
-/// Its running scenes play on.
-pub(crate) fn delete_situation(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
-    stage.delete("situations", read_name(request, "name")?)
+/// For a watch or a story, whose keys stand beside its `name`.
+pub(crate) fn put(stage: &mut Stage, section: &str, request: &Node) -> Result<ContentReply> {
+    let (name, spec) = split_name(request, "name")?;
+    stage.put_definition(section, &name, &spec)
+}
+
+pub(crate) fn delete(stage: &mut Stage, section: &str, request: &Node) -> Result<ContentReply> {
+    stage.delete(section, read_name(request, "name")?)
 }
 
 /// It is refused while other content or stored data needs the definition.

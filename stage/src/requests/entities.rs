@@ -104,12 +104,7 @@ pub(crate) fn list_links(stage: &Stage, request: &Node) -> Result<LinksPage> {
     let (world, schema) = (&stage.world, stage.world.schema());
     let (page, after, [from, to, either], only) =
         read_with(request, |LinksRequest { from, to, entity, link_type, page, .. }, diags| {
-            let key = |n: &Node| {
-                n.spelling()
-                    .and_then(|text| parse_link_key(text))
-                    .or_else(|| n.expected("a page's `next`", "3.0.7", diags))
-            };
-            let after = page.after().and_then(key);
+            let after = page.after_parsed(parse_link_key, "3.0.7", diags);
             let ends = [from, to, entity].map(|end| world.read_entity(end?, diags));
             let only: Option<Name> = link_type.and_then(|n| schema.reference(n, "link_types", "link type", diags));
             Some((page, after, ends, only))

@@ -44,10 +44,7 @@ fn any_of<'a>(wanted: &[Name], found: impl IntoIterator<Item = &'a str>) -> bool
 pub(crate) fn list_scenes(stage: &Stage, request: &Node) -> Result<ScenesPage> {
     let (after, ScenesRequest { past, situations, tags, places, entities, page, .. }) =
         read_with(request, |keys: ScenesRequest, diags| {
-            let number = |n: &Node| {
-                n.spelling().and_then(|id| scene_number(id)).or_else(|| n.expected("a page's `next`", "s12", diags))
-            };
-            Some((keys.page.after().and_then(number).unwrap_or(0), keys))
+            Some((keys.page.after_parsed(scene_number, "s12", diags).unwrap_or(0), keys))
         })?;
     let fits = |scene: &SceneView| {
         any_of(&situations, [scene.situation.as_str()])

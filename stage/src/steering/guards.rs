@@ -51,7 +51,7 @@ fn read_guard(stage: &Stage, keys: GuardRequest, diags: &mut Diagnostics) -> Opt
     Some(Guard { entity: stage.world.id(entity).clone(), only, never })
 }
 
-///  Running scenes keep their casts.
+/// Running scenes keep their casts.
 pub(crate) fn put_guard(stage: &mut Stage, request: &Node) -> Result<GuardView> {
     let (name, body) = split_name(request, "name")?;
     let guard = read_with(&body, |keys, diags| read_guard(stage, keys, diags))?;

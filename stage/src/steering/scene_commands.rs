@@ -1,9 +1,9 @@
 //! Committing a cast, and cancelling, signalling or recasting a scene.
 
 use scenes::{SceneView, scene_number};
+use world_model::Node;
 use world_model::document::forms::{Named, Text, Unread, Word};
 use world_model::world::Literal;
-use world_model::{Cause, Node};
 
 use super::fields::{ON_REQUEST, read_values};
 use crate::instant::Depth;
@@ -46,7 +46,7 @@ pub(crate) fn commit_cast(stage: &mut Stage, request: &Node) -> Result<SceneView
     let (name, cast) = read_with(request, |keys: CommitRequest, diags| {
         keys.situation.zip(Some(read_pins(stage, keys.roles, situation.as_deref(), diags)))
     })?;
-    let started = stage.scenes.commit(&mut stage.world, &mut stage.brains, &name, &cast, Cause::Request);
+    let started = stage.scenes.commit(&mut stage.world, &mut stage.brains, &name, &cast);
     let scene = started.map_err(|why| refusal(stage, why))?;
     Ok(steered_scene(stage, scene))
 }
@@ -65,7 +65,7 @@ pub(crate) fn signal_scene(stage: &mut Stage, request: &Node) -> Result<SceneVie
     steer_scene(stage, request, |stage, scene, body| {
         let (name, args) =
             read_with(body, |keys: SignalRequest, diags| keys.name.zip(Some(read_values(stage, keys.args, diags))))?;
-        stage.scenes.signal(scene, name, args, Cause::Request).map_err(|why| refusal(stage, why))
+        stage.scenes.signal(scene, name, args).map_err(|why| refusal(stage, why))
     })
 }
 

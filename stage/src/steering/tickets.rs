@@ -128,10 +128,7 @@ fn explain(stage: &Stage, tickets: &mut [TicketView]) {
 
 pub(crate) fn list_tickets(stage: &Stage, request: &Node) -> Result<TicketsPage> {
     let (after, TicketsRequest { state, situation, page, .. }) = read_with(request, |keys: TicketsRequest, diags| {
-        let after = keys.page.after().and_then(|node| {
-            node.spelling().and_then(|id| ticket_number(id)).or_else(|| node.expected("a page's `next`", "t7", diags))
-        });
-        Some((after, keys))
+        Some((keys.page.after_parsed(ticket_number, "t7", diags), keys))
     })?;
     let wanted = stage.scenes.tickets(&stage.world, after.unwrap_or(0)).filter(|ticket| {
         state.is_none_or(|state| ticket.state == state)

@@ -1,4 +1,4 @@
-//! Watches and stories. They are content, which a director may also put and delete one at a time.
+//! The answers of standing queries.
 
 use director::WatchView;
 use serde::Serialize;
@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use world_model::{Name, Node};
 
 use crate::paging::page_by_name;
-use crate::reading::{read_name, split_name};
-use crate::{ContentReply, Problem, Result, Stage};
+use crate::reading::read_name;
+use crate::{Problem, Result, Stage};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct WatchesPage {
@@ -28,22 +28,4 @@ pub(crate) fn get_watch(stage: &Stage, request: &Node) -> Result<WatchView> {
     let name = read_name(request, "name")?;
     let missing = || Problem::missing("unknown_watch", &name, stage.director.watch_names());
     stage.director.watch(&stage.world, &name).ok_or_else(missing)
-}
-
-pub(crate) fn put_watch(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
-    let (name, spec) = split_name(request, "name")?;
-    stage.put_definition("watches", &name, &spec)
-}
-
-pub(crate) fn delete_watch(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
-    stage.delete("watches", read_name(request, "name")?)
-}
-
-pub(crate) fn put_story(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
-    let (name, spec) = split_name(request, "name")?;
-    stage.put_definition("stories", &name, &spec)
-}
-
-pub(crate) fn delete_story(stage: &mut Stage, request: &Node) -> Result<ContentReply> {
-    stage.delete("stories", read_name(request, "name")?)
 }
