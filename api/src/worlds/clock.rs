@@ -1,13 +1,11 @@
 //! The server's own clock, for worlds whose clients only poll.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use stage::Time;
-use tokio::sync::Mutex;
 use tokio::time::MissedTickBehavior;
 use utoipa::ToSchema;
 
@@ -53,14 +51,6 @@ pub struct Advancing {
     reached: f64,
     /// The game time at which it will end.
     to: f64,
-}
-
-/// The task that drives one world's clock.
-#[derive(Default)]
-pub(super) struct Driver {
-    pub(super) running: AtomicBool,
-    /// Held for a slice, and for a change of the setting. So no slice ends after a pause has been answered.
-    turn: Arc<Mutex<()>>,
 }
 
 impl View {

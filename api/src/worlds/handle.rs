@@ -1,28 +1,31 @@
-//! The ways to reach one world in this process: read, write, replace, delete, listen.
+//! One world's place in this process, whether or not it is in memory.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use stage::Stage;
 use tokio::sync::{Semaphore, watch};
 
 use super::Services;
-use super::clock::Driver;
-use super::guard::WorldGuard;
 use super::loaded::{LoadedWorld, View};
-use super::pools::{Wanted, Workload};
-use super::underway::{Underway, Write};
-use crate::refusal::{Refusal, Result};
-use crate::store::Receipt;
+use super::underway::Underway;
 
 /// The most writes that may wait for one world.
 const MAX_WAITING: usize = 1024;
+
+/// The task that drives one world's clock.
+#[derive(Default)]
+pub(super) struct Driver {
+    pub(super) running: AtomicBool,
+    /// Held for a slice, and for a change of the setting. So no slice ends after a pause has been answered.
+    pub(super) turn: Arc<tokio::sync::Mutex<()>>,
+}
 
 pub struct WorldHandle {
     pub(super) id: String,
     pub(super) services: Arc<Services>,
     pub(super) cell: Arc<tokio::sync::Mutex<Option<LoadedWorld>>>,
-    waiting: Semaphore,
+    pub(super) waiting: Semaphore,
     /// None while the world is not in memory.
     pub(super) view: watch::Sender<Option<View>>,
     pub(super) underway: Underway,
@@ -44,42 +47,6 @@ impl WorldHandle {
             changed: watch::Sender::new(()),
             used: Mutex::new(Instant::now()),
         })
-    }
-
-    /// Runs `work` on the last committed state.
-    pub async fn read<T: Send + 'static>(
-        self: &Arc<Self>,
-        workload: Workload,
-        work: impl FnOnce(&Stage) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let view = self.view().await?;
-        self.services.pools.run(workload, move || work(&view.stage)).await
-    }
-
-    /// Runs `work` and commits what it changed before returning. It is abandoned if its caller goes away.
-    pub async fn write<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&mut Stage) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let write = Write::default();
-        let _wanted = Wanted(write.job.clone());
-        self.with_guard(|mut guard| async move { guard.write(write, work).await }).await
-    }
-
-    /// As `write`, for work that replaces all of the world.
-    pub async fn replace<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&mut Stage) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let write = Write::default();
-        let _wanted = Wanted(write.job.clone());
-        self.with_guard(|mut guard| async move { guard.replace(write, work).await }).await
-    }
-
-    /// Abandons the writes that are ahead of it.
-    pub async fn delete(self: &Arc<Self>, receipt: Option<Receipt>) -> Result<()> {
-        let mut guard = self.underway.overtake(|_| true, WorldGuard::wait_for(self.clone())).await;
-        self.finish(async move { guard.delete(receipt).await }).await
     }
 
     /// Abandons the write under way, if it is advancing the world's time.
@@ -106,37 +73,5 @@ impl WorldHandle {
 
     pub(super) fn idle_for(&self) -> Duration {
         self.used.lock().expect("no holder panics").elapsed()
-    }
-
-    /// Waits for the guard, and gives it to `work`.
-    pub(super) async fn with_guard<T, F>(self: &Arc<Self>, work: impl FnOnce(WorldGuard) -> F) -> Result<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
-        let _place = self.waiting.try_acquire().map_err(|_| Refusal::busy("requests are waiting for this world"))?;
-        let guard = self.underway.overtake(Write::is_overdue, WorldGuard::wait_for(self.clone())).await;
-        self.finish(work(guard)).await
-    }
-
-    /// Runs `work` to its end even if the client goes away, so that no commit is left half made.
-    pub(super) async fn finish<T: Send + 'static>(
-        &self,
-        work: impl Future<Output = Result<T>> + Send + 'static,
-    ) -> Result<T> {
-        tokio::spawn(work).await.map_err(|_| Refusal::panicked(&self.services.metrics))?
-    }
-
-    /// The last commit. Only a world that is not in memory has to be waited for.
-    pub(super) async fn view(self: &Arc<Self>) -> Result<View> {
-        let is_good = |view: &Option<View>| view.as_ref().is_some_and(|view| view.lease.is_held());
-        let mut views = self.view.subscribe();
-        let mut guard = tokio::select! {
-            biased;
-            // A write may get to load it first, and then keep the guard for long.
-            Ok(view) = views.wait_for(is_good) => return Ok(view.clone().expect("it is good")),
-            guard = WorldGuard::wait_for(self.clone()) => guard,
-        };
-        self.finish(async move { guard.loaded().await.map(|loaded| loaded.view()) }).await
     }
 }

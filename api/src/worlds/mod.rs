@@ -8,6 +8,7 @@ mod guard;
 mod handle;
 mod loaded;
 mod pools;
+mod read_and_write;
 #[cfg(test)]
 mod tests;
 mod underway;

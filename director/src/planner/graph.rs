@@ -2,8 +2,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::meter::Meter;
 use super::problem::{AtomCounts, PlanningProblem};
-use super::search::Meter;
 
 /// The most states that a graph may have.
 pub const MAX_STATES: usize = 10_000;

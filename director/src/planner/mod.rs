@@ -3,6 +3,7 @@
 //! It knows nothing of the world. Atoms, rules and actors are numbers here.
 
 mod graph;
+mod meter;
 mod plan;
 mod problem;
 mod race;
@@ -12,6 +13,8 @@ mod solve;
 mod tests;
 
 pub use graph::TooLarge;
-pub use plan::{ActorChoice, Decision, Policy};
-pub use problem::{AtomCounts, GroundDesire, GroundOutcome, GroundRule, PlanningProblem, RuleOwner, StateTest};
+pub use plan::{Decision, Policy};
+pub use problem::{
+    ActorChoice, AtomCounts, GroundDesire, GroundOutcome, GroundRule, PlanningProblem, RuleOwner, StateTest,
+};
 pub use search::PlanSearch;

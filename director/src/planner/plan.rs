@@ -1,20 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::graph::{Move, StateGraph, TooLarge};
-use super::problem::{AtomCounts, PlanningProblem};
-use super::search::Meter;
+use super::meter::Meter;
+use super::problem::{ActorChoice, AtomCounts, PlanningProblem};
 use super::solve::{ActorValues, ValueSolver};
-
-/// What an actor prefers in a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ActorChoice {
-    /// Nothing to come is better than this state.
-    Rest,
-    /// Chance or the others will do better than he could.
-    Wait,
-    /// Use the rule with this number.
-    Act(usize),
-}
 
 /// What a state is worth to an actor, and what he does there.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use world_model::base::mix;
 
 /// A multiset of atoms: how many of each, by the atom's number.
@@ -117,4 +118,15 @@ impl PlanningProblem {
     pub fn ending(&self, state: &[u8]) -> Option<usize> {
         self.desires.iter().position(|desire| desire.ends && desire.test.passes(state))
     }
+}
+
+/// What an actor prefers in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ActorChoice {
+    /// Nothing to come is better than this state.
+    Rest,
+    /// Chance or the others will do better than he could.
+    Wait,
+    /// Use the rule with this number.
+    Act(usize),
 }

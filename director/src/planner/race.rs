@@ -1,6 +1,5 @@
 use super::graph::Move;
-use super::plan::ActorChoice;
-use super::problem::PlanningProblem;
+use super::problem::{ActorChoice, PlanningProblem};
 
 /// One thing that an actor may do in a state, with all that races it.
 pub(super) struct Race {

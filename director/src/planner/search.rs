@@ -2,31 +2,15 @@
 //!
 //! The planner's functions are `async` only so that the compiler keeps their place. Nothing waits, and no executor runs.
 
-use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, Waker};
 
 use super::graph::TooLarge;
+use super::meter::Meter;
 use super::plan::Policy;
 use super::problem::PlanningProblem;
-
-/// Counts work, in units of about one edge followed.
-#[derive(Default)]
-pub(super) struct Meter {
-    spent: AtomicU64,
-    allowed: AtomicU64,
-}
-
-impl Meter {
-    /// Goes on once this much more is allowed.
-    pub(super) async fn spend(&self, work: usize) {
-        let spent = self.spent.fetch_add(work as u64, Relaxed) + work as u64;
-        poll_fn(|_| if spent <= self.allowed.load(Relaxed) { Poll::Ready(()) } else { Poll::Pending }).await;
-    }
-}
 
 /// The making of one plan.
 pub struct PlanSearch {

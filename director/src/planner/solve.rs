@@ -3,10 +3,9 @@
 //! Where states lead round in a circle, the actors answer each other's choices in turn until none changes his mind.
 
 use super::graph::{Move, StateGraph, TooLarge};
-use super::plan::ActorChoice;
-use super::problem::{PlanningProblem, RuleOwner};
+use super::meter::Meter;
+use super::problem::{ActorChoice, PlanningProblem, RuleOwner};
 use super::race::Race;
-use super::search::Meter;
 
 /// Actors who still outguess each other after this many rounds always will.
 const ROUNDS: usize = 12;

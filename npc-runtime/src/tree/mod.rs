@@ -4,7 +4,7 @@ mod action;
 mod message;
 mod op;
 mod read;
-mod syntax;
+mod traits;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use std::sync::Arc;
 pub(crate) use action::{ActionDef, ActionKeys};
 pub(crate) use message::{MessageDef, MessageKeys, ReceiveForm, ReceiveKeys};
 pub(crate) use op::*;
-pub(crate) use read::{NodeDraft, NodeReader};
-pub use syntax::TreeForm;
-pub(crate) use syntax::{ChildWaits, EndsWhen, NodeKind, Resumes, Syntax, Traits, literal, literal_span};
+pub use read::TreeForm;
+pub(crate) use read::{NodeDraft, NodeKind, NodeReader, Syntax};
+pub(crate) use traits::{ChildWaits, EndsWhen, Resumes, Traits, literal, literal_span};
 use world_model::{Formula, Name, Schema, Time, Type};
 
 /// The variable that holds `self`. A tree's parameters come next.

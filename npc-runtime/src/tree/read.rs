@@ -1,15 +1,64 @@
 //! From a document to a `Tree`.  Each family in `nodes` has the readers of its own keys.
 
-use world_model::document::Keys;
+use serde_json::json;
+use world_model::document::{Form, Key, Keys, Schemas};
 use world_model::expr::Place;
-use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Type, Value};
+use world_model::{Diagnostics, Expr, Formula, Json, Name, Node, Scope, Type, Value};
 
-use super::{
-    ChildWaits, Composite, GoTo, Instant, NodeId, NodeKind, NodeLabel, NodeOp, Order, SELF, Syntax, Traits, Tree,
-    TreeKind, TreeNode, Vocabulary, Walking, on_family,
-};
+use super::op::*;
+use super::{ChildWaits, NodeId, NodeLabel, SELF, Traits, Tree, TreeKind, TreeNode, Vocabulary};
 
 const SEQUENCE: NodeOp = NodeOp::Composite(Composite::InOrder(Order::Sequence));
+
+/// What a family of nodes must say about itself before any of them runs: its keys, and each node's traits.
+pub(crate) trait Syntax {
+    const KINDS: &[NodeKind];
+
+    fn traits(&self, children: ChildWaits) -> Traits;
+}
+
+/// Reads what stands under a node's key. `None` follows a reported mistake.
+pub(crate) type ReadNode = fn(&mut NodeReader, &Node, &mut NodeDraft) -> Option<NodeOp>;
+
+/// One key that a node can be written with.
+pub(crate) struct NodeKind {
+    pub key: &'static str,
+    pub read: ReadNode,
+    description: &'static str,
+    schema: fn(&mut Schemas) -> Json,
+}
+
+impl NodeKind {
+    /// `F` is the form of what stands under the key.
+    pub const fn new<F: Form<'static>>(key: &'static str, description: &'static str, read: ReadNode) -> Self {
+        Self { key, read, description, schema: F::schema }
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        macro_rules! kinds {
+            ([$($family:ident),*]) => { [$($family::KINDS),*] };
+        }
+        with_families!(kinds!()).into_iter().flatten()
+    }
+}
+
+world_model::forms! {
+    /// A tree, or a list of trees that stands for their sequence. It is read as a node, since it needs a scope.
+    pub TreeForm -> &'n Node: |node, _| Some(node), |schemas| schemas.refer::<Self>("Tree", tree_schema);
+}
+
+fn tree_schema(schemas: &mut Schemas) -> Json {
+    let key = |kind: &NodeKind| Key {
+        name: kind.key,
+        description: kind.description,
+        required: false,
+        schema: (kind.schema)(schemas),
+    };
+    let keys = NodeKind::all().map(key).collect();
+    let mut node = schemas.object("", keys);
+    node["maxProperties"] = 1.into();
+    json!({"anyOf": [{"type": "array", "items": TreeForm::schema(schemas), "description": "A sequence."}, node]})
+}
 
 fn kind(key: &str) -> Option<&'static NodeKind> {
     NodeKind::all().find(|kind| kind.key == key)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use world_model::{EntityId, Eval, Fault, Formula, Time, Value};
 
-use super::{Behaviour, Turn, back_off};
+use super::{Turn, back_off};
 use crate::state::{CalledTree, FailureNote, Frame, NodeFailure, NodeStage, TreeRun, TreeState};
-use crate::tree::{Composite, Instant, NodeId, NodeOp, Tree, on_family};
+use crate::tree::{NodeId, Tree};
 
 /// How deep trees within trees may go, in nodes. It bounds the stack, and the nesting of a stored record.
 const DEEPEST: usize = 400;
@@ -77,50 +77,6 @@ impl<'a, 't> Tick<'a, 't> {
 
     pub fn is_too_deep(&self) -> bool {
         self.context.depth > DEEPEST
-    }
-
-    /// Starts a node, or goes on with it. One that is over leaves no state behind.
-    pub fn tick(&mut self, id: NodeId) -> NodeStatus {
-        self.tick_inline(id)
-    }
-
-    /// For `in_order`, through which most nodes are reached.
-    #[inline(always)]
-    pub fn tick_inline(&mut self, id: NodeId) -> NodeStatus {
-        let node = self.tree.node(id);
-        self.turn.spend(1);
-        if self.state.frames[node.frame].node != id {
-            if self.turn.is_exhausted() {
-                return NodeStatus::Running;
-            }
-            let mut frame = Frame::new(id);
-            if let Some((first, condition)) = self.tree.guard(node) {
-                self.turn.spend(1);
-                if self.check(first, condition) == NodeStatus::Failure {
-                    return NodeStatus::Failure;
-                }
-                frame.step = 1;
-            }
-            self.state.frames[node.frame] = frame;
-        }
-        let frame = &self.state.frames[node.frame];
-        let status = match &node.op {
-            _ if frame.phase == NodeStage::Done => NodeStatus::of(frame.succeeded),
-            NodeOp::Composite(Composite::InOrder(order)) => self.in_order(id, *order),
-            NodeOp::Instant(Instant::Check(condition)) => self.check(id, condition),
-            NodeOp::ActionCall(call) => call.tick(self, id),
-            op => self.tick_any(id, op),
-        };
-        if status != NodeStatus::Running {
-            self.state.frames[node.frame].node = Frame::VACANT.node;
-        }
-        status
-    }
-
-    /// Apart from `tick`, so that the commonest nodes do not pay for the room that others need on the stack.
-    #[inline(never)]
-    fn tick_any(&mut self, id: NodeId, op: &NodeOp) -> NodeStatus {
-        on_family!(op, node => node.tick(self, id))
     }
 
     #[inline]

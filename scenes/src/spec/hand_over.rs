@@ -5,8 +5,7 @@ use world_model::document::forms::{
 };
 use world_model::{Diagnostics, Formula, Name, Node, Statement, Time, Type};
 
-use super::Situation;
-use super::names::{SituationNames, find};
+use super::names::SituationNames;
 
 world_model::keys! {
     pub struct TimingKeys {
@@ -91,27 +90,6 @@ impl HandOver {
         let condition = keys.condition.map(|node| scope.conjunction(node, diags));
         let timing = Timing::read(&keys.timing, diags);
         Some(Self { situation: situation?, condition, pins, variables, timing })
-    }
-
-    /// Checks what it hands over against the situation that takes it.
-    pub(super) fn check(&self, next: &Situation, diags: &mut Diagnostics) {
-        let mismatch = |node: &Node, wanted: &Type, given: &Formula, diags: &mut Diagnostics| {
-            let message = format!("`{}` takes {wanted}, but `{}` is {}", node.key(), given.text, given.ty);
-            diags.error(node, "wrong_type", message).hint(format!("see how `{}` declares it", next.name));
-        };
-        for (node, given) in &self.pins {
-            find(&node.key_node(), "role", next.pattern.roles().iter().map(|role| &role.name), diags);
-            if given.ty.unify(&Type::Entity).or(given.ty.unify(&Type::list(Type::Entity))).is_none() {
-                mismatch(node, &Type::Entity, given, diags);
-            }
-        }
-        for (node, given) in &self.variables {
-            let known = next.variables.iter().map(|variable| &variable.name);
-            let variable = find(&node.key_node(), "variable", known, diags).map(|index| &next.variables[index]);
-            if let Some(variable) = variable.filter(|variable| variable.ty.unify(&given.ty).is_none()) {
-                mismatch(node, &variable.ty, given, diags);
-            }
-        }
     }
 }
 

@@ -3,8 +3,10 @@ use std::sync::Arc;
 
 use npc_runtime::{Library, Tree};
 use world_model::document::forms::Named;
-use world_model::{Diagnostics, Name, Node, Schema, Time};
+use world_model::{Diagnostics, Formula, Name, Node, Schema, Time, Type};
 
+use super::hand_over::HandOver;
+use super::names::find;
 use super::situation::SituationKeys;
 use super::{PacingSpan, Situation};
 
@@ -61,7 +63,7 @@ impl SituationLibrary {
     fn check_hand_overs(&self, situation: &Situation, diags: &mut Diagnostics) {
         for hand_over in situation.outcomes.values().chain([&situation.completion]).flat_map(|outcome| &outcome.then) {
             if let Some(next) = self.situation(&hand_over.situation) {
-                hand_over.check(next, diags);
+                check_hand_over(hand_over, next, diags);
             }
         }
     }
@@ -85,5 +87,26 @@ impl SituationLibrary {
 
     pub(crate) fn triggered_by(&self, event: u64) -> &[Arc<Situation>] {
         self.triggered.get(&event).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Checks what is handed over against the situation that takes it.
+fn check_hand_over(hand_over: &HandOver, next: &Situation, diags: &mut Diagnostics) {
+    let mismatch = |node: &Node, wanted: &Type, given: &Formula, diags: &mut Diagnostics| {
+        let message = format!("`{}` takes {wanted}, but `{}` is {}", node.key(), given.text, given.ty);
+        diags.error(node, "wrong_type", message).hint(format!("see how `{}` declares it", next.name));
+    };
+    for (node, given) in &hand_over.pins {
+        find(&node.key_node(), "role", next.pattern.roles().iter().map(|role| &role.name), diags);
+        if given.ty.unify(&Type::Entity).or(given.ty.unify(&Type::list(Type::Entity))).is_none() {
+            mismatch(node, &Type::Entity, given, diags);
+        }
+    }
+    for (node, given) in &hand_over.variables {
+        let known = next.variables.iter().map(|variable| &variable.name);
+        let variable = find(&node.key_node(), "variable", known, diags).map(|index| &next.variables[index]);
+        if let Some(variable) = variable.filter(|variable| variable.ty.unify(&given.ty).is_none()) {
+            mismatch(node, &variable.ty, given, diags);
+        }
     }
 }

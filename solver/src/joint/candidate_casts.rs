@@ -1,11 +1,10 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use world_model::Rng;
 
-use super::packing::{self, Needs, PackItem, PackValue};
+use super::JointRequest;
+use super::packing::{Needs, PackItem, PackValue};
 use super::priorities::PriorityRound;
-use super::{JointRequest, exact_small};
 use crate::budget::Budget;
 use crate::problem::{CastRank, CastResource, CastResources};
 use crate::{Cast, Problem};
@@ -128,23 +127,6 @@ impl<'a> CandidateCasts<'a> {
 
     pub fn value(&self, chosen: &[usize]) -> PackValue {
         chosen.iter().map(|&item| self.items[item].value).sum()
-    }
-
-    /// The candidates to start, of which more may be found on the way.
-    pub fn choose(&mut self, effort: u64, rng: &mut Rng) -> Vec<usize> {
-        if self.items.is_empty() {
-            return Vec::new();
-        }
-        let limits: Vec<_> = self.requests.iter().map(|request| request.most).collect();
-        let packing::PackResult { mut chosen, exact } = packing::pack(&self.items, &limits, effort, rng);
-        let sampled = self.sampled.contains(&true);
-        if sampled {
-            chosen = self.top_up(chosen, rng);
-        }
-        if (sampled || !exact) && chosen.len() <= exact_small::SCENES {
-            chosen = exact_small::improve(self, chosen, effort);
-        }
-        chosen
     }
 
     /// With their requests.

@@ -197,3 +197,22 @@ impl JointState<'_> {
         }
     }
 }
+
+impl CandidateCasts<'_> {
+    /// The candidates to start, of which more may be found on the way.
+    fn choose(&mut self, effort: u64, rng: &mut Rng) -> Vec<usize> {
+        if self.items.is_empty() {
+            return Vec::new();
+        }
+        let limits: Vec<_> = self.requests.iter().map(|request| request.most).collect();
+        let packing::PackResult { mut chosen, exact } = packing::pack(&self.items, &limits, effort, rng);
+        let sampled = self.sampled.contains(&true);
+        if sampled {
+            chosen = self.top_up(chosen, rng);
+        }
+        if (sampled || !exact) && chosen.len() <= exact_small::SCENES {
+            chosen = exact_small::improve(self, chosen, effort);
+        }
+        chosen
+    }
+}

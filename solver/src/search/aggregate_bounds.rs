@@ -3,11 +3,18 @@
 use world_model::expr::Arith;
 
 use super::CastSearch;
-use super::intervals::CacheMode;
 use crate::pattern::term::{Aggregate, Fold, Interval, Over, Term, UNBOUND};
 
 /// The most candidates that are looked at one by one for a term, over all its loops. Probing may look at more.
 const MOST_LOOKS: usize = 512;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum CacheMode {
+    #[default]
+    Afresh,
+    Learn,
+    Reuse,
+}
 
 /// What a group's members and candidates would each contribute.
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::aggregate_bounds::AggregateBounds;
+use super::aggregate_bounds::{AggregateBounds, CacheMode};
 use super::{CastSearch, SearchAim};
 use crate::pattern::term::{Interval, Term, UNBOUND, Var};
 
@@ -19,14 +19,6 @@ pub(super) struct IntervalCache {
     pub varies: bool,
     /// The largest summand so far that may be rounded.
     pub rough: f64,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum CacheMode {
-    #[default]
-    Afresh,
-    Learn,
-    Reuse,
 }
 
 impl CastSearch<'_> {

@@ -1,7 +1,7 @@
 //! Forward checking through sums and quantifiers: seats each candidate for a moment, to see what could follow.
 
 use super::CastSearch;
-use super::intervals::CacheMode;
+use super::aggregate_bounds::CacheMode;
 use super::lists::LONG;
 use crate::problem::CastRank;
 

@@ -6,9 +6,11 @@ use serde_json::json;
 use world_model::{Json, Kind, Node, Records, Rng};
 
 use super::differences;
-use super::game::Verdict;
 use crate::requests::assignments::assignment;
 use crate::{Result, Stage};
+
+/// An NPC, the place of an action in its assignment, and a status.
+pub(super) type Verdict = (String, usize, &'static str);
 
 pub(super) struct Client {
     pub(super) stage: Stage,

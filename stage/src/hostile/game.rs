@@ -3,11 +3,8 @@
 use serde_json::json;
 use world_model::{Change, EntityId, Json, Kind, Rng, Time, World};
 
-use super::client::Client;
+use super::client::{Client, Verdict};
 use crate::Stage;
-
-/// An NPC, the place of an action in its assignment, and a status.
-pub(super) type Verdict = (String, usize, &'static str);
 
 /// What the game does between two steps.
 #[derive(Default)]

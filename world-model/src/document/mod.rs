@@ -8,20 +8,24 @@ mod children;
 mod csv;
 mod decode;
 mod diagnostic;
+mod diagnostics;
 mod fields;
 pub mod forms;
 mod json;
 mod keys;
+mod locate;
 mod node;
 mod place;
 mod scalars;
 mod source;
+mod source_text;
 #[cfg(test)]
 mod tests;
 mod variants;
 mod yaml;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest, suggest};
+pub use diagnostic::{Diagnostic, Severity, nearest, suggest};
+pub use diagnostics::Diagnostics;
 pub use fields::Fields;
 pub use keys::{Form, Key, Keys, Schemas};
 pub use node::{Content, Node};

@@ -1,15 +1,15 @@
 //! The table of functions.
 
-use super::ir::defined;
+use super::ir::{Expr, Op, defined};
 use super::{Eval, Fault, Function};
-use crate::base::{Name, Time, Value, json_number};
+use crate::base::{Name, Time, Type, Value, json_number};
 use crate::world::{Aspect, Belief, Reads, Tally, Topic};
 
 use Value::{Bool, Entity, Number, Text};
 
 type FunctionBody = fn(&mut Eval, &[Value]) -> Result<Value, Fault>;
 
-pub(super) static FUNCTIONS: [&[Function]; 6] = [FIELDS, NUMBERS, LISTS, BELIEFS, HISTORY, HOSTED];
+static FUNCTIONS: [&[Function]; 6] = [FIELDS, NUMBERS, LISTS, BELIEFS, HISTORY, HOSTED];
 
 const fn pure(
     name: &'static str,
@@ -21,6 +21,27 @@ const fn pure(
 }
 
 impl Function {
+    pub(super) fn all() -> impl Iterator<Item = &'static Self> {
+        FUNCTIONS.iter().copied().flatten()
+    }
+
+    pub(super) fn named(name: &str) -> &'static Self {
+        Self::all().find(|function| function.name == name).expect("the compiler names only functions of the table")
+    }
+
+    pub(super) fn callable() -> impl Iterator<Item = &'static str> {
+        Self::all().map(|function| function.name).filter(|name| super::lexer::is_name(name))
+    }
+
+    pub(super) fn fields() -> impl Iterator<Item = (&'static str, &'static Self)> {
+        Self::all().filter_map(|function| Some((function.name.strip_prefix('.')?, function)))
+    }
+
+    /// `list[index]`. Past either end it is the zero of its type.
+    pub(super) fn item(list: Expr, index: Expr, ty: Type) -> Expr {
+        Expr::new(Op::Call(Self::named("[]")), vec![list, index, Expr::constant(ty.zero())], ty)
+    }
+
     const fn reading(self, aspects: &'static [Aspect]) -> Self {
         Self { aspects, ..self }
     }

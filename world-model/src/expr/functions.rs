@@ -1,6 +1,5 @@
 //! Functions and fields that work on evaluated arguments.
 
-use super::builtins::FUNCTIONS;
 use super::{Eval, Expr, Fault, Op};
 use crate::base::{Type, Value};
 use crate::world::Aspect;
@@ -26,29 +25,8 @@ impl PartialEq for Function {
 }
 
 impl Function {
-    pub(super) fn all() -> impl Iterator<Item = &'static Self> {
-        FUNCTIONS.iter().copied().flatten()
-    }
-
-    pub(super) fn named(name: &str) -> &'static Self {
-        Self::all().find(|function| function.name == name).expect("the compiler names only functions of the table")
-    }
-
-    pub(super) fn callable() -> impl Iterator<Item = &'static str> {
-        Self::all().map(|function| function.name).filter(|name| super::lexer::is_name(name))
-    }
-
-    pub(super) fn fields() -> impl Iterator<Item = (&'static str, &'static Self)> {
-        Self::all().filter_map(|function| Some((function.name.strip_prefix('.')?, function)))
-    }
-
     pub(super) fn applied(&'static self, args: Vec<Expr>) -> Expr {
         Expr::new(Op::Call(self), args, Type::named(self.result).unwrap_or(Type::Unknown))
-    }
-
-    /// `list[index]`. Past either end it is the zero of its type.
-    pub(super) fn item(list: Expr, index: Expr, ty: Type) -> Expr {
-        Expr::new(Op::Call(Self::named("[]")), vec![list, index, Expr::constant(ty.zero())], ty)
     }
 
     pub(super) fn call(&self, eval: &mut Eval, args: &[Value]) -> Result<Value, Fault> {

@@ -14,6 +14,7 @@ mod lexer;
 mod lists;
 mod operators;
 mod parser;
+mod read;
 mod run;
 mod scope;
 mod statement;
