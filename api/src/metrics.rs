@@ -6,13 +6,13 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-type Route = [(&'static str, &'static str); 1];
+type RouteLabel = [(&'static str, &'static str); 1];
 type RouteAndStatus = [(&'static str, String); 2];
 
 pub struct Metrics {
     registry: Registry,
     requests: Family<RouteAndStatus, Counter>,
-    request_seconds: Family<Route, Histogram, fn() -> Histogram>,
+    request_seconds: Family<RouteLabel, Histogram, fn() -> Histogram>,
     pub commit_seconds: Histogram,
     pub committed_bytes: Counter,
     pub failed_commits: Counter,

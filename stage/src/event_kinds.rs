@@ -6,7 +6,7 @@ use utoipa::openapi::{Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 use world_model::Json;
 use world_model::document::forms::{Many, Named, Number, Text, Whole};
-use world_model::document::{Form, Key, Schemas};
+use world_model::document::{Form, KeySchema, Schemas};
 use world_model::world::Literal;
 
 /// An event: `cursor`, `time`, `kind`, `cause`, and the fields of its kind.
@@ -87,11 +87,11 @@ impl EventView {
     /// Makes the schema that replies refer to.
     pub fn describe(schemas: &mut Schemas) -> Json {
         let variants = KINDS.iter().map(|&(kind, description, fields)| {
-            (kind, description, move |schemas: &mut Schemas, keys: &mut Vec<Key>| {
+            (kind, description, move |schemas: &mut Schemas, keys: &mut Vec<KeySchema>| {
                 for field in ["cursor", "time", "cause"].iter().chain(fields) {
                     let name = field.trim_start_matches('?');
                     let schema = field_schema(kind, name, schemas);
-                    keys.push(Key { name, description: "", required: name == *field, schema });
+                    keys.push(KeySchema { name, description: "", required: name == *field, schema });
                 }
             })
         });

@@ -25,7 +25,7 @@ impl LinkTerms {
 }
 
 /// Its target, its type and its terms.
-type PostedLink = (EntityId, Name, LinkTerms);
+type LinkPosting = (EntityId, Name, LinkTerms);
 
 #[derive(Clone, Default)]
 pub(crate) struct PostedContent {
@@ -33,7 +33,7 @@ pub(crate) struct PostedContent {
     named: EntitySet,
     entities: Column<Option<Arc<str>>>,
     /// Sorted by target and type.
-    links: Column<Vec<PostedLink>>,
+    links: Column<Vec<LinkPosting>>,
     changed: EntitySet,
     changed_links: Marks<(EntityId, EntityId, Name)>,
 }

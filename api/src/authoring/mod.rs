@@ -27,7 +27,7 @@ pub(crate) enum AuthoringCommand {
     /// Play a world with no game attached, and report what happened
     Simulate(Box<simulate::Simulate>),
     /// Run scenario files
-    Test(test::Test),
+    Test(test::TestCommand),
     /// Print the JSON Schema of content and scenario files, for editors
     Schema,
 }

@@ -13,7 +13,7 @@ use super::files::Project;
 use super::terminal::{self, printable};
 
 #[derive(clap::Args)]
-pub(crate) struct Test {
+pub(crate) struct TestCommand {
     /// Scenario and content files, or folders of them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -40,7 +40,7 @@ struct Loaded {
     content: Option<Vec<Node>>,
 }
 
-impl Test {
+impl TestCommand {
     pub(super) fn run(self) -> CommandResult {
         let mut project = Project::read(&self.paths);
         let suites = load_suites(&mut project);

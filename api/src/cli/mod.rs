@@ -20,17 +20,17 @@ use crate::worlds::STACK;
 #[command(name = "callboard", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Run the server: the HTTP API and the console
-    Serve(Box<options::Serve>),
+    Serve(Box<options::ServeFlags>),
     #[command(flatten)]
     Authoring(crate::authoring::AuthoringCommand),
     /// Create, list and revoke the tokens that a server accepts
-    Token(token::Token),
+    Token(token::TokenCommand),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -44,12 +44,12 @@ pub fn main() -> ExitCode {
     thread.expect("a thread can be started").join().unwrap_or(ExitCode::from(101))
 }
 
-fn run(command: Command) -> ExitCode {
+fn run(command: CliCommand) -> ExitCode {
     let outcome = match command {
-        Command::Authoring(command) => return command.run(),
-        Command::Serve(options) => block_on(serve::run(*options)),
-        Command::Token(token) => block_on(token.run()),
-        Command::Openapi => {
+        CliCommand::Authoring(command) => return command.run(),
+        CliCommand::Serve(options) => block_on(serve::run(*options)),
+        CliCommand::Token(token) => block_on(token.run()),
+        CliCommand::Openapi => {
             serde_json::to_string_pretty(&crate::routes::openapi()).map(|text| say(&text)).map_err(CommandFailure::from)
         }
     };

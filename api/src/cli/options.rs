@@ -12,7 +12,7 @@ use crate::store::Durability;
 use crate::worlds::{self, MAX_RATE};
 
 #[derive(Args)]
-pub(super) struct Database {
+pub(super) struct DatabaseFlag {
     /// A SQLite file, or a postgres:// URL
     #[arg(long, global = true, env = "CALLBOARD_DB", hide_env_values = true)]
     #[arg(value_name = "PATH-OR-URL", default_value = "callboard.db")]
@@ -20,12 +20,12 @@ pub(super) struct Database {
 }
 
 #[derive(Args)]
-pub(super) struct Serve {
+pub(super) struct ServeFlags {
     /// Where to listen; port 0 takes any free one. An address beyond loopback needs a token
     #[arg(long, env = "CALLBOARD_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7878")]
     pub(super) listen: String,
     #[command(flatten)]
-    pub(super) database: Database,
+    pub(super) database: DatabaseFlag,
     /// Advance time by this many game seconds a second, in every world without a rate of its own
     #[arg(long, value_name = "RATE", default_value_t = 0.0, value_parser = rate)]
     pub(super) clock: f64,
@@ -36,7 +36,7 @@ pub(super) struct Serve {
     #[arg(long, value_enum, default_value = "text")]
     pub(super) log_format: LogFormat,
     #[command(flatten, next_help_heading = "Content")]
-    pub(super) content: Content,
+    pub(super) content: LoadFlags,
 
     /// What a 2xx to a write promises
     #[arg(long, value_enum, default_value = "full", help_heading = "Storage and fleet")]
@@ -67,7 +67,7 @@ pub(super) struct Serve {
 }
 
 #[derive(Args, Clone)]
-pub(super) struct Content {
+pub(super) struct LoadFlags {
     /// Merge this content file or folder into a world at the start; only what has changed in it applies; may be repeated
     #[arg(long, value_name = "PATH")]
     pub(super) load: Vec<PathBuf>,

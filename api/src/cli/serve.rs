@@ -10,20 +10,20 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
-use super::options::Serve;
+use super::options::ServeFlags;
 use super::{CommandFailure, lifetime, load, logs, say};
 use crate::access::Tokens;
 use crate::http::{Bodies, MAX_LISTENERS, Server};
 use crate::metrics::Metrics;
 use crate::routes;
 use crate::store::{FleetNode, Store};
-use crate::worlds::{Settings, Worlds};
+use crate::worlds::{Worlds, WorldsOptions};
 
 /// How long requests under way have to finish. Whatever has been acknowledged is committed already.
 const GRACE: Duration = Duration::from_secs(10);
 const BACKLOG: u32 = 4096;
 
-pub(super) async fn run(options: Serve) -> Result<(), CommandFailure> {
+pub(super) async fn run(options: ServeFlags) -> Result<(), CommandFailure> {
     logs::start(options.log_format);
     let mut stop_requests = lifetime::stop_requests(options.exit_with_parent)?;
     // Each client takes a file descriptor, and the usual soft limit is 1,024.
@@ -55,7 +55,7 @@ pub(super) async fn run(options: Serve) -> Result<(), CommandFailure> {
     Ok(())
 }
 
-async fn start(options: &Serve) -> Result<(TcpListener, Arc<Server>), CommandFailure> {
+async fn start(options: &ServeFlags) -> Result<(TcpListener, Arc<Server>), CommandFailure> {
     let listener =
         bind(&options.listen).await.map_err(|error| format!("cannot listen on {}: {error}", options.listen))?;
     let address = listener.local_addr()?;
@@ -74,7 +74,7 @@ async fn start(options: &Serve) -> Result<(TcpListener, Arc<Server>), CommandFai
         tracing::warn!("other nodes will redirect to {own_url}; give --advertise if they are on other machines");
     }
     let metrics = Arc::new(Metrics::default());
-    let settings = Settings {
+    let settings = WorldsOptions {
         clock_rate: options.clock,
         unload_after: options.unload_after,
         max_worlds: options.max_worlds.into(),

@@ -2,15 +2,15 @@
 
 use clap::{Args, Subcommand};
 
-use super::options::{Database, world_id};
+use super::options::{DatabaseFlag, world_id};
 use super::{CommandFailure, say};
 use crate::access::{self, TokenScope};
 use crate::store::{Durability, Error, Store};
 
 #[derive(Args)]
-pub(super) struct Token {
+pub(super) struct TokenCommand {
     #[command(flatten)]
-    database: Database,
+    database: DatabaseFlag,
     #[command(subcommand)]
     action: TokenAction,
 }
@@ -39,7 +39,7 @@ fn name(text: &str) -> Result<String, &'static str> {
     world_id(text).map_err(|_| "expected 1 to 128 characters, and no control characters")
 }
 
-impl Token {
+impl TokenCommand {
     pub(super) async fn run(self) -> Result<(), CommandFailure> {
         let store = Store::open(&self.database.db, Durability::Full, None).await;
         let store = store.map_err(|error| format!("cannot open the database: {error}"))?;

@@ -14,7 +14,7 @@ use stage::{Keyed, Node, Stage};
 use super::Call;
 use super::call::IDEMPOTENCY_KEY;
 use crate::refusal::Result;
-use crate::store::Receipt;
+use crate::store::RowReceipt;
 
 /// What a write to a world's row needs in order to leave a receipt.
 #[derive(Clone)]
@@ -24,9 +24,9 @@ pub struct Once {
 }
 
 impl Once {
-    pub fn receipt(&self, reply: &impl Serialize) -> Option<Receipt> {
+    pub fn receipt(&self, reply: &impl Serialize) -> Option<RowReceipt> {
         let (Keyed { key, request }, reply) = (self.keyed.as_ref()?, json!(reply).to_string());
-        Some(Receipt { world: self.world.clone(), key: key.to_string(), request: *request, reply })
+        Some(RowReceipt { world: self.world.clone(), key: key.to_string(), request: *request, reply })
     }
 }
 
@@ -95,14 +95,14 @@ impl Call {
         Ok(Some(Keyed::new(&key, self.endpoint.name, &request)?))
     }
 
-    async fn row_receipt(&self, key: &str) -> Result<Option<Receipt>> {
+    async fn row_receipt(&self, key: &str) -> Result<Option<RowReceipt>> {
         let world = self.world.as_deref().unwrap_or_default();
         Ok(self.server.store.receipt(world, key).await?)
     }
 
     async fn refuse_key_of_a_row(&self) -> Result<()> {
         let Some(key) = self.header(IDEMPOTENCY_KEY) else { return Ok(()) };
-        let Some(Receipt { key, request, .. }) = self.row_receipt(&key).await? else { return Ok(()) };
+        let Some(RowReceipt { key, request, .. }) = self.row_receipt(&key).await? else { return Ok(()) };
         Err(Keyed { key: key.into(), request }.reused().into())
     }
 

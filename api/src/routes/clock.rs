@@ -10,7 +10,7 @@ use stage::{MAX_STEP, Time};
 use super::request;
 use crate::http::{Call, Route, RouteAccess, Serve};
 use crate::refusal::{Refusal, Result};
-use crate::worlds::{Clock, MAX_RATE};
+use crate::worlds::{MAX_RATE, ServerClock};
 
 const KEEPERS: RouteAccess = RouteAccess::Write(&[Writer::Designer, Writer::Game]);
 
@@ -32,17 +32,17 @@ stage::keys! {
 pub(super) fn routes() -> Vec<Route> {
     vec![
         Get.in_world("/clock", "get_clock", "The time, and how the server drives it")
-            .reply::<Clock>()
+            .reply::<ServerClock>()
             .serve(RouteAccess::Read, async |call| call.json(&call.handle()?.clock().await?)),
         Put.in_world("/clock", "set_clock", "Pause, resume or change speed")
             .about("The setting is stored with the world, and a rate set here replaces the server's `--clock`.")
             .body::<ClockRequest>()
-            .reply::<Clock>()
+            .reply::<ServerClock>()
             .serve(KEEPERS, set),
         Post.in_world("/clock/skip", "skip_clock", "Skip ahead")
             .about("The service plays every NPC meanwhile, as in a step with `skip`. `seq` stays as it is.")
             .body::<SkipRequest>()
-            .reply::<Clock>()
+            .reply::<ServerClock>()
             .serve(KEEPERS, skip),
         Delete
             .in_world("/clock/skip", "stop_skip", "Stop the skip or step that is being played")
@@ -86,7 +86,7 @@ async fn skip(call: Call) -> Result<Response> {
             return Err(Refusal::new(422, "invalid", format!("a world's time ends at {}", Time::LAST.seconds())));
         }
         stage.advance(dt, true);
-        Ok(Clock { time: stage.now().seconds(), advancing: None, ..clock })
+        Ok(ServerClock { time: stage.now().seconds(), advancing: None, ..clock })
     })
     .await
 }

@@ -1,7 +1,7 @@
 //! Which worlds there are.
 
 use super::database::Arg::{self, Bool, Int, MaybeInt, MaybeReal, Text};
-use super::{Error, FORMAT, Lease, Receipt, Result, Snapshot, Store};
+use super::{Error, FORMAT, Lease, Result, RowReceipt, Snapshot, Store};
 use crate::random;
 
 /// How the server drives one world's clock.
@@ -19,7 +19,7 @@ impl Store {
         id: &str,
         snapshot: &Snapshot,
         clock: ClockSetting,
-        receipt: Option<&Receipt>,
+        receipt: Option<&RowReceipt>,
     ) -> Result<Lease> {
         const INSERT: &str = "INSERT INTO worlds (uid, format, owner, clock_rate, paused) VALUES ($1, $2, $3, $4, $5)";
         const NAME: &str = "UPDATE worlds SET id = $3 WHERE uid = $1 AND fence = $2";
@@ -39,7 +39,7 @@ impl Store {
     }
 
     /// The world loses its id first, so nobody sees half of it.
-    pub async fn delete(&self, lease: &Lease, receipt: Option<&Receipt>) -> Result<()> {
+    pub async fn delete(&self, lease: &Lease, receipt: Option<&RowReceipt>) -> Result<()> {
         const UNNAME: &str = "UPDATE worlds SET id = NULL, fence = fence + 1 WHERE uid = $1 AND fence = $2";
         self.fenced_once(UNNAME, lease, &[], receipt).await?;
         self.discard(lease).await;
@@ -90,7 +90,7 @@ impl Store {
         Ok(self.db.rows::<(String,)>(sql, args).await?.into_iter().map(|(id,)| id).collect())
     }
 
-    pub async fn set_clock(&self, lease: &Lease, clock: ClockSetting, receipt: Option<&Receipt>) -> Result<()> {
+    pub async fn set_clock(&self, lease: &Lease, clock: ClockSetting, receipt: Option<&RowReceipt>) -> Result<()> {
         const SQL: &str = "UPDATE worlds SET clock_rate = $3, paused = $4 WHERE uid = $1 AND fence = $2";
         self.fenced_once(SQL, lease, &[MaybeReal(clock.rate), Bool(clock.paused)], receipt).await
     }

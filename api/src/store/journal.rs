@@ -7,7 +7,7 @@ use super::{Batch, ClockSetting, Database, Error, FORMAT, Lease, Result, Snapsho
 use crate::random;
 
 /// A world as it was read.
-pub struct Stored {
+pub struct StoredWorld {
     pub snapshot: Snapshot,
     pub batches: Vec<Batch>,
     /// The number of the last batch.
@@ -17,7 +17,7 @@ pub struct Stored {
     pub format: u32,
 }
 
-impl Stored {
+impl StoredWorld {
     pub fn into_records(self) -> Result<Records> {
         let mut bytes = Vec::with_capacity(self.snapshot.size());
         let mut rows = self.snapshot.0.into_iter().chain(self.batches.into_iter().map(|batch| batch.0));
@@ -78,7 +78,7 @@ impl Store {
         Ok(())
     }
 
-    pub async fn read(&self, lease: &Lease) -> Result<Stored> {
+    pub async fn read(&self, lease: &Lease) -> Result<StoredWorld> {
         const WORLD: &str =
             "SELECT snapshot, parts, base, clock_rate, paused, format FROM worlds WHERE uid = $1 AND fence = $2";
         const PARTS: &str = "SELECT part, records FROM snapshots WHERE world = $1 AND part >= $2 AND snapshot = $3 ORDER BY part LIMIT 64";
@@ -102,7 +102,7 @@ impl Store {
             }
             let (head, batches) = (base + batches.len() as i64, batches.into_iter().map(Batch).collect());
             let (clock, format) = (ClockSetting { rate, paused }, format as u32);
-            return Ok(Stored { snapshot: Snapshot(parts), batches, head, clock, format });
+            return Ok(StoredWorld { snapshot: Snapshot(parts), batches, head, clock, format });
         }
     }
 

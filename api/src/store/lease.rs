@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::database::Arg::{Int, Text};
 use super::session::Session;
-use super::{Claim, Error, FORMAT, Result, Store};
+use super::{Error, FORMAT, Ownership, Result, Store};
 
 /// The right to write one world. Every write names the fence, which the next owner raises.
 #[derive(Clone)]
@@ -71,9 +71,9 @@ impl Store {
 
     pub(super) async fn session(&self) -> Result<Option<Arc<Session>>> {
         match &self.claim {
-            Claim::Fleet(membership) => membership.session().await.map(Some),
-            Claim::File { .. } => Ok(None),
-            Claim::None => Err(Error::NoSession),
+            Ownership::Fleet(membership) => membership.session().await.map(Some),
+            Ownership::File { .. } => Ok(None),
+            Ownership::None => Err(Error::NoSession),
         }
     }
 }

@@ -25,7 +25,7 @@ use database::Database;
 pub use error::{Error, Result};
 pub use lease::Lease;
 pub use offered_files::OfferedFiles;
-pub use receipts::Receipt;
+pub use receipts::RowReceipt;
 use session::Membership;
 pub use tokens::TokenRow;
 
@@ -51,11 +51,11 @@ pub struct FleetNode {
 
 pub struct Store {
     db: Database,
-    claim: Claim,
+    claim: Ownership,
 }
 
 /// What gives this process the right to own worlds.
-enum Claim {
+enum Ownership {
     /// It only manages tokens.
     None,
     File {
@@ -71,16 +71,16 @@ impl Store {
             let options = postgres::options(location, durability)?;
             let db = postgres::open(&options).await?;
             let claim = match node {
-                Some(node) => Claim::Fleet(Membership::join(options, node).await?),
-                None => Claim::None,
+                Some(node) => Ownership::Fleet(Membership::join(options, node).await?),
+                None => Ownership::None,
             };
             Self { db, claim }
         } else {
             let path = sqlite::path(location)?;
-            let claim = if node.is_some() { Claim::File { _lock: sqlite::lock(&path)? } } else { Claim::None };
+            let claim = if node.is_some() { Ownership::File { _lock: sqlite::lock(&path)? } } else { Ownership::None };
             Self { db: sqlite::open(&path, durability).await?, claim }
         };
-        if !matches!(store.claim, Claim::None) {
+        if !matches!(store.claim, Ownership::None) {
             store.drop_unfinished().await?;
         }
         Ok(store)
@@ -88,12 +88,12 @@ impl Store {
 
     /// Whether other nodes may be using the same database.
     pub fn is_shared(&self) -> bool {
-        matches!(self.claim, Claim::Fleet(_))
+        matches!(self.claim, Ownership::Fleet(_))
     }
 
     /// Succeeds if this process could take a world now.
     pub async fn check(&self) -> Result<()> {
-        if let Claim::Fleet(membership) = &self.claim {
+        if let Ownership::Fleet(membership) = &self.claim {
             membership.current().ok_or(Error::NoSession)?;
         }
         self.db.rows::<(i64,)>("SELECT uid FROM worlds LIMIT 1", &[]).await.map(drop)
@@ -101,7 +101,7 @@ impl Store {
 
     /// Gives up every world at once.
     pub async fn close(&self) {
-        if let Claim::Fleet(membership) = &self.claim {
+        if let Ownership::Fleet(membership) = &self.claim {
             membership.leave();
         }
         self.db.close().await;

@@ -3,7 +3,7 @@
 use super::database::Arg::{self, Int, Text};
 use super::{Error, Lease, Result, Store};
 
-pub struct Receipt {
+pub struct RowReceipt {
     /// The world that the request's path names, or empty.
     pub world: String,
     pub key: String,
@@ -13,10 +13,10 @@ pub struct Receipt {
 }
 
 impl Store {
-    pub async fn receipt(&self, world: &str, key: &str) -> Result<Option<Receipt>> {
+    pub async fn receipt(&self, world: &str, key: &str) -> Result<Option<RowReceipt>> {
         const SQL: &str = "SELECT request, reply FROM receipts WHERE world = $1 AND key = $2";
         let found = self.db.rows::<(i64, String)>(SQL, &[Text(world), Text(key)]).await?.pop();
-        Ok(found.map(|(request, reply)| Receipt {
+        Ok(found.map(|(request, reply)| RowReceipt {
             world: world.into(),
             key: key.into(),
             request: request as u64,
@@ -30,9 +30,11 @@ impl Store {
         sql: &'static str,
         lease: &Lease,
         more: &[Arg<'_>],
-        receipt: Option<&Receipt>,
+        receipt: Option<&RowReceipt>,
     ) -> Result<()> {
-        let Some(Receipt { world, key, request, reply }) = receipt else { return self.fenced(sql, lease, more).await };
+        let Some(RowReceipt { world, key, request, reply }) = receipt else {
+            return self.fenced(sql, lease, more).await;
+        };
         let args = [&[Int(lease.world), Int(lease.fence)], more].concat();
         let row = [Text(world), Text(key), Int(*request as i64), Text(reply)];
         let changed = self.db.change_and_insert(sql, &args, "receipts (world, key, request, reply)", &row).await?;

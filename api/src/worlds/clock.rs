@@ -14,7 +14,7 @@ use super::guard::WorldGuard;
 use super::loaded::View;
 use super::underway::Write;
 use crate::refusal::Result;
-use crate::store::{ClockSetting, Receipt};
+use crate::store::{ClockSetting, RowReceipt};
 
 /// A game day a second.
 pub const MAX_RATE: f64 = 86_400.0;
@@ -30,8 +30,8 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
 /// How the server drives a world's time.
 #[derive(Serialize, ToSchema)]
-#[schema(as = ServerClock)]
-pub struct Clock {
+
+pub struct ServerClock {
     /// The game time, in seconds.
     pub time: f64,
     /// Game seconds per second. 0 means that only steps advance the world.
@@ -60,15 +60,15 @@ impl View {
 }
 
 impl WorldHandle {
-    pub async fn clock(self: &Arc<Self>) -> Result<Clock> {
+    pub async fn clock(self: &Arc<Self>) -> Result<ServerClock> {
         self.view().await.map(|view| self.clock_of(&view, view.setting()))
     }
 
-    fn clock_of(&self, view: &View, setting: ClockSetting) -> Clock {
+    fn clock_of(&self, view: &View, setting: ClockSetting) -> ServerClock {
         let rate = setting.rate.unwrap_or(self.services.settings.clock_rate);
         let advancing =
             self.underway.progress().map(|(now, end)| Advancing { reached: now.seconds(), to: end.seconds() });
-        Clock { time: view.stage.now().seconds(), rate, paused: setting.paused, advancing, setting }
+        ServerClock { time: view.stage.now().seconds(), rate, paused: setting.paused, advancing, setting }
     }
 
     /// Changes what is given. It needs no guard, so it waits for no step or skip.
@@ -76,8 +76,8 @@ impl WorldHandle {
         self: &Arc<Self>,
         rate: Option<f64>,
         paused: Option<bool>,
-        receipt: impl FnOnce(&Clock) -> Option<Receipt> + Send + 'static,
-    ) -> Result<Clock> {
+        receipt: impl FnOnce(&ServerClock) -> Option<RowReceipt> + Send + 'static,
+    ) -> Result<ServerClock> {
         let turn = self.underway.overtake(Write::is_slice, self.driver.turn.clone().lock_owned()).await;
         let (handle, view) = (self.clone(), self.view().await?);
         let before = view.setting();
@@ -102,7 +102,7 @@ impl WorldHandle {
     /// Game seconds per second, if the world is in memory and its clock runs.
     fn running_rate(&self) -> Option<f64> {
         let view = self.view.borrow().clone()?;
-        let Clock { rate, paused, .. } = self.clock_of(&view, view.setting());
+        let ServerClock { rate, paused, .. } = self.clock_of(&view, view.setting());
         (rate > 0.0 && !paused).then_some(rate)
     }
 

@@ -9,11 +9,11 @@ use std::time::Instant;
 use stage::Stage;
 use tokio::sync::OwnedMutexGuard;
 
-use super::loaded::{Journal, LoadedWorld};
+use super::loaded::{JournalProgress, LoadedWorld};
 use super::underway::Write;
 use super::{Services, WorldHandle};
 use crate::refusal::{Refusal, Result};
-use crate::store::{self, Batch, Lease, Receipt, Snapshot};
+use crate::store::{self, Batch, Lease, RowReceipt, Snapshot};
 
 pub(super) struct WorldGuard {
     pub(super) handle: Arc<WorldHandle>,
@@ -92,7 +92,7 @@ impl WorldGuard {
         let services = self.services().clone();
         let (lease, base) = self.next_commit();
         self.commit(services.store.put_snapshot(&lease, base, &snapshot)).await?;
-        self.publish(draft).journal = Journal::after_snapshot(base, snapshot.size());
+        self.publish(draft).journal = JournalProgress::after_snapshot(base, snapshot.size());
         self.handle.announce();
         // The next snapshot prunes whatever this leaves.
         tokio::spawn(async move { services.store.prune(&lease).await });
@@ -100,7 +100,7 @@ impl WorldGuard {
     }
 
     /// Needs no load, so a damaged world can be deleted.
-    pub(super) async fn delete(&mut self, receipt: Option<Receipt>) -> Result<()> {
+    pub(super) async fn delete(&mut self, receipt: Option<RowReceipt>) -> Result<()> {
         self.evict();
         let store = &self.services().store;
         store.delete(&store.acquire(&self.handle.id).await?, receipt.as_ref()).await?;

@@ -21,7 +21,7 @@ pub(super) struct LoadedWorld {
     pub(super) stage: Arc<Stage>,
     pub(super) lease: Lease,
     clock: Arc<Mutex<ClockSetting>>,
-    pub(super) journal: Journal,
+    pub(super) journal: JournalProgress,
     _counted: Counted,
 }
 
@@ -34,7 +34,7 @@ pub(super) struct View {
     pub(super) clock: Arc<Mutex<ClockSetting>>,
 }
 
-pub(super) struct Journal {
+pub(super) struct JournalProgress {
     /// The number of the last committed batch.
     pub(super) head: i64,
     size: usize,
@@ -43,7 +43,7 @@ pub(super) struct Journal {
     compaction: Option<JoinHandle<Option<usize>>>,
 }
 
-impl Journal {
+impl JournalProgress {
     pub(super) fn after_snapshot(head: i64, snapshot_size: usize) -> Self {
         Self { head, size: 0, snapshot_size, compaction: None }
     }
@@ -55,7 +55,13 @@ impl Journal {
 }
 
 impl LoadedWorld {
-    pub(super) fn new(stage: Stage, lease: Lease, clock: ClockSetting, journal: Journal, services: &Services) -> Self {
+    pub(super) fn new(
+        stage: Stage,
+        lease: Lease,
+        clock: ClockSetting,
+        journal: JournalProgress,
+        services: &Services,
+    ) -> Self {
         let (stage, clock) = (Arc::new(stage), Arc::new(Mutex::new(clock)));
         Self { stage, lease, clock, journal, _counted: Counted::new(&services.metrics.loaded_worlds) }
     }
@@ -69,7 +75,8 @@ impl LoadedWorld {
         let lease = services.store.acquire(id).await?;
         let stored = services.store.read(&lease).await?;
         let size = stored.batches.iter().map(|batch| batch.size() + ROW_COST).sum();
-        let mut journal = Journal { size, ..Journal::after_snapshot(stored.head, stored.snapshot.size()) };
+        let mut journal =
+            JournalProgress { size, ..JournalProgress::after_snapshot(stored.head, stored.snapshot.size()) };
         let (clock, format, name) = (stored.clock, stored.format, id.to_owned());
         let restore =
             move || Stage::restore(&name, &stored.into_records()?).map_err(|damaged| store::Error::Damaged(damaged.0));
@@ -77,7 +84,8 @@ impl LoadedWorld {
         if format < stage::FORMAT {
             // A batch cannot follow rows of another format.
             let base = journal.head + 1;
-            journal = Journal::after_snapshot(base, compact(Arc::new(stage.clone()), &lease, base, services).await?);
+            journal =
+                JournalProgress::after_snapshot(base, compact(Arc::new(stage.clone()), &lease, base, services).await?);
         }
         services.metrics.loads.inc();
         tracing::info!(world = id, "loaded");

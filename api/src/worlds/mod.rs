@@ -18,9 +18,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-pub use clock::{Clock, MAX_RATE};
+pub use clock::{MAX_RATE, ServerClock};
 pub use handle::WorldHandle;
-use loaded::{Journal, LoadedWorld};
+use loaded::{JournalProgress, LoadedWorld};
 use pools::Pools;
 pub use pools::{STACK, Workload};
 use stage::Stage;
@@ -28,14 +28,14 @@ use tokio::sync::watch;
 
 use crate::metrics::Metrics;
 use crate::refusal::{Refusal, Result};
-use crate::store::{self, ClockSetting, Receipt, Snapshot, Store};
+use crate::store::{self, ClockSetting, RowReceipt, Snapshot, Store};
 
 /// What `is_id` tests, for messages.
 pub const ID_RULE: &str = "a world's id has 1 to 128 characters, no control characters, and is not `.` or `..`";
 
 const TIME_TO_FINISH: Duration = Duration::from_secs(3);
 
-pub struct Settings {
+pub struct WorldsOptions {
     /// Game seconds per second, for worlds that have no rate of their own. 0 leaves time to the game.
     pub clock_rate: f64,
     pub unload_after: Duration,
@@ -46,7 +46,7 @@ pub struct Settings {
 struct Services {
     store: Arc<Store>,
     metrics: Arc<Metrics>,
-    settings: Settings,
+    settings: WorldsOptions,
     pools: Pools,
     stopping: watch::Sender<bool>,
 }
@@ -62,7 +62,7 @@ pub fn is_id(id: &str) -> bool {
 }
 
 impl Worlds {
-    pub fn start(store: Arc<Store>, metrics: Arc<Metrics>, settings: Settings) -> Arc<Self> {
+    pub fn start(store: Arc<Store>, metrics: Arc<Metrics>, settings: WorldsOptions) -> Arc<Self> {
         let pools = Pools::new(metrics.clone());
         let services = Arc::new(Services { store, metrics, settings, pools, stopping: watch::Sender::new(false) });
         let worlds = Arc::new(Self { services, handles: Mutex::default() });
@@ -88,7 +88,7 @@ impl Worlds {
         id: &str,
         mut stage: Stage,
         clock: ClockSetting,
-        receipt: Option<Receipt>,
+        receipt: Option<RowReceipt>,
     ) -> Result<()> {
         let Services { store, settings, pools, .. } = &*self.services;
         if store.exists(id).await? {
@@ -106,7 +106,7 @@ impl Worlds {
         self.handle(id)?
             .with_guard(|mut guard| async move {
                 let lease = guard.services().store.create(&guard.handle.id, &snapshot, clock, receipt.as_ref()).await?;
-                let journal = Journal::after_snapshot(0, snapshot.size());
+                let journal = JournalProgress::after_snapshot(0, snapshot.size());
                 guard.put(LoadedWorld::new(stage, lease, clock, journal, guard.services()));
                 tracing::info!(world = guard.handle.id, "created");
                 Ok(())

@@ -32,19 +32,19 @@ impl Drop for Wanted {
     }
 }
 
-type Work = Box<dyn FnOnce() + Send>;
+type PoolJob = Box<dyn FnOnce() + Send>;
 
 /// Threads of its own, so that a thousand polls woken by one step are one burst of work, not a thousand hand-overs.
 struct Pool {
     /// For the refusal.
     what: &'static str,
-    queue: SyncSender<Work>,
+    queue: SyncSender<PoolJob>,
 }
 
 impl Pool {
     /// The threads end when the pool is dropped.
     fn new(what: &'static str, threads: usize, waiting: usize) -> Self {
-        let (queue, jobs) = sync_channel::<Work>(waiting);
+        let (queue, jobs) = sync_channel::<PoolJob>(waiting);
         let jobs = Arc::new(Mutex::new(jobs));
         for _ in 0..threads.max(1) {
             let jobs = jobs.clone();

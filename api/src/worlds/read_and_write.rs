@@ -10,7 +10,7 @@ use super::loaded::View;
 use super::pools::{Wanted, Workload};
 use super::underway::Write;
 use crate::refusal::{Refusal, Result};
-use crate::store::Receipt;
+use crate::store::RowReceipt;
 
 impl WorldHandle {
     /// Runs `work` on the last committed state.
@@ -44,7 +44,7 @@ impl WorldHandle {
     }
 
     /// Abandons the writes that are ahead of it.
-    pub async fn delete(self: &Arc<Self>, receipt: Option<Receipt>) -> Result<()> {
+    pub async fn delete(self: &Arc<Self>, receipt: Option<RowReceipt>) -> Result<()> {
         let mut guard = self.underway.overtake(|_| true, WorldGuard::wait_for(self.clone())).await;
         self.finish(async move { guard.delete(receipt).await }).await
     }

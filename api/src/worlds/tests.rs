@@ -7,14 +7,14 @@ use futures_util::FutureExt;
 use stage::{Stage, Time};
 use tokio::sync::RwLock;
 
-use super::{Settings, Workload, WorldHandle, Worlds};
+use super::{Workload, WorldHandle, Worlds, WorldsOptions};
 use crate::refusal::Result;
 use crate::store::{ClockSetting, Durability, FleetNode, Store};
 
 async fn world(folder: &tempfile::TempDir) -> Arc<WorldHandle> {
     let (path, node) = (folder.path().join("test.db"), FleetNode { url: String::new(), lease: Duration::ZERO });
     let store = Store::open(path.to_str().unwrap(), Durability::Relaxed, Some(node)).await.unwrap();
-    let settings = Settings { clock_rate: 0.0, unload_after: Duration::MAX, max_worlds: 1 };
+    let settings = WorldsOptions { clock_rate: 0.0, unload_after: Duration::MAX, max_worlds: 1 };
     let worlds = Worlds::start(Arc::new(store), Arc::default(), settings);
     worlds.create("w", Stage::new("w", 1, 1), ClockSetting::default(), None).await.unwrap();
     worlds.handle("w").unwrap()

@@ -1,7 +1,7 @@
 //! From a document to a `Tree`.  Each family in `nodes` has the readers of its own keys.
 
 use serde_json::json;
-use world_model::document::{Form, Key, Keys, Schemas};
+use world_model::document::{Form, KeySchema, Keys, Schemas};
 use world_model::expr::Place;
 use world_model::{Diagnostics, Expr, Formula, Json, Name, Node, Scope, Type, Value};
 
@@ -48,7 +48,7 @@ world_model::forms! {
 }
 
 fn tree_schema(schemas: &mut Schemas) -> Json {
-    let key = |kind: &NodeKind| Key {
+    let key = |kind: &NodeKind| KeySchema {
         name: kind.key,
         description: kind.description,
         required: false,

@@ -27,7 +27,7 @@ pub struct Problem<'a> {
     /// Whether there are rules.
     pub(crate) live: bool,
     pub(crate) seed: u64,
-    pub(crate) seats: Vec<Seats>,
+    pub(crate) seats: Vec<RoleSeats>,
     pub(crate) focus: Option<(usize, &'a EntitySet)>,
     pub(crate) trusts_kept: bool,
     /// For each condition, whether it is left out. Empty if none is.
@@ -36,7 +36,7 @@ pub struct Problem<'a> {
 
 /// How many members a role takes, and whom it has to begin with.
 #[derive(Clone, Default)]
-pub(crate) struct Seats {
+pub(crate) struct RoleSeats {
     pub min: usize,
     pub max: usize,
     pub kept: SmallVec<[EntityId; 4]>,
@@ -46,7 +46,8 @@ pub(crate) struct Seats {
 impl<'a> Problem<'a> {
     /// The pattern alone, with no rules.
     pub fn new(pattern: &'a Pattern, world: &'a World) -> Self {
-        let seats = pattern.roles().iter().map(|role| Seats { min: role.min, max: role.max, ..Seats::default() });
+        let seats =
+            pattern.roles().iter().map(|role| RoleSeats { min: role.min, max: role.max, ..RoleSeats::default() });
 
         Self {
             pattern,
@@ -189,14 +190,15 @@ impl<'a> Problem<'a> {
 
     /// Whether nothing tells roles apart that the pattern does not.
     pub(crate) fn is_plain(&self) -> bool {
-        let untouched = |seats: &Seats| seats.kept.is_empty() && seats.pins.is_empty() && seats.max > 0;
+        let untouched = |seats: &RoleSeats| seats.kept.is_empty() && seats.pins.is_empty() && seats.max > 0;
         !self.live && self.focus.is_none() && self.waived.is_empty() && self.seats.iter().all(untouched)
     }
 
     /// Whether each role has the seats that the pattern gives it, and no kept members.
     pub(crate) fn is_as_written(&self) -> bool {
-        let as_written =
-            |(seats, role): (&Seats, &Role)| seats.kept.is_empty() && (seats.min, seats.max) == (role.min, role.max);
+        let as_written = |(seats, role): (&RoleSeats, &Role)| {
+            seats.kept.is_empty() && (seats.min, seats.max) == (role.min, role.max)
+        };
         !self.trusts_kept && self.seats.iter().zip(self.pattern.roles()).all(as_written)
     }
 

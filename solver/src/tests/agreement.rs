@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use world_model::{EntityId, Rng, World};
 
-use super::brute::{self, Members};
+use super::brute::{self, MembersByRole};
 use super::{generate, pattern, seeds};
 use crate::budget::Budget;
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
 use crate::{DEFAULT_BUDGET, Mode, Problem, Status, sat, solve};
 
-type Truth = BTreeMap<Members, f64>;
+type Truth = BTreeMap<MembersByRole, f64>;
 
 fn each_problem(usual: u64, size: usize, seats: usize, check: impl Fn(&Problem, &Truth, &mut Rng, &str)) {
     let mut castable = 0;
@@ -42,10 +42,10 @@ fn assert_every_mode(problem: &Problem, truth: &Truth, case: &str) {
     for (best, any) in best.casts.iter().zip(&any.casts) {
         assert!(is_best(truth[&best.members], truth), "{case}");
         assert_eq!(truth.get(&any.members), Some(&any.score), "{case}");
-        let holds_it = |larger: &Members| {
+        let holds_it = |larger: &MembersByRole| {
             any.members.iter().zip(larger).all(|(few, more)| few.iter().all(|member| more.contains(member)))
         };
-        let one_more = |larger: &&Members| larger.iter().flatten().count() == any.entities().count() + 1;
+        let one_more = |larger: &&MembersByRole| larger.iter().flatten().count() == any.entities().count() + 1;
         assert!(!truth.keys().filter(one_more).any(holds_it), "a group had room, {case}");
     }
 }

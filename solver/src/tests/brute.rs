@@ -6,10 +6,10 @@ use world_model::{Eval, Formula, Value, World};
 
 use crate::{Cast, Pattern};
 
-pub type Members = Vec<crate::Members>;
+pub type MembersByRole = Vec<crate::Members>;
 
 /// Every cast, with its score, under the conditions that `counts` accepts.
-pub fn casts(pattern: &Pattern, world: &World, counts: impl Fn(usize) -> bool) -> BTreeMap<Members, f64> {
+pub fn casts(pattern: &Pattern, world: &World, counts: impl Fn(usize) -> bool) -> BTreeMap<MembersByRole, f64> {
     let mut found = BTreeMap::new();
     extend(pattern, world, &mut vec![Default::default()], &mut |members| {
         let frame = pattern.values(&Cast { members: members.clone(), score: 0.0 });
@@ -33,7 +33,7 @@ pub fn casts(pattern: &Pattern, world: &World, counts: impl Fn(usize) -> bool) -
 }
 
 /// The last list in `members` is that of the role being filled.
-fn extend(pattern: &Pattern, world: &World, members: &mut Members, visit: &mut dyn FnMut(&Members)) {
+fn extend(pattern: &Pattern, world: &World, members: &mut MembersByRole, visit: &mut dyn FnMut(&MembersByRole)) {
     let role = members.len() - 1;
     let spec = &pattern.roles()[role];
     if members[role].len() >= spec.min {

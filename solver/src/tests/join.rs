@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use world_model::{EntityId, Rng};
 
-use super::brute::Members;
+use super::brute::MembersByRole;
 use super::live::TestRules;
 use super::{brute, generate, graph, pattern, seeds};
 use crate::budget::Budget;
@@ -16,7 +16,7 @@ fn join(problem: &Problem, goal: JoinGoal) -> Option<Solution> {
     join::run(problem, goal, &Budget::new(DEFAULT_BUDGET)).ok()
 }
 
-fn required(problem: &Problem) -> BTreeSet<Members> {
+fn required(problem: &Problem) -> BTreeSet<MembersByRole> {
     let budget = Budget::new(DEFAULT_BUDGET);
     let mut search = CastSearch::new(problem, SearchAim::Required, &budget);
     std::iter::from_fn(|| search.advance().then(|| search.cast().members)).collect()
@@ -94,7 +94,7 @@ fn it_agrees_with_search_under_rules_and_in_districts() {
         let all = required(&problem);
         (settled, castable) = (settled + 1, castable + u64::from(!all.is_empty()));
         let pair =
-            |members: &Members| BTreeSet::from([0, 1].map(|role| members[role][0].index())).into_iter().collect();
+            |members: &MembersByRole| BTreeSet::from([0, 1].map(|role| members[role][0].index())).into_iter().collect();
         let rules = TestRules {
             held: (0..8).map(|_| rng.below(82)).collect(),
             cooldowns: vec![Cooldown { id: 1, roles: [0, 1][..].into(), each: false }],

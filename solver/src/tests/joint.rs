@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use world_model::{EntityId, Rng, World};
 
-use super::brute::{self, Members};
+use super::brute::{self, MembersByRole};
 use super::live::{TestRules, numbers};
 use super::{clique, generate, graph, pattern, seeds};
 use crate::tests::JOINT_BUDGET;
@@ -23,7 +23,13 @@ struct TrueCast {
     value: Objective,
 }
 
-fn candidate(requests: &[JointRequest], request: usize, members: &Members, score: f64, rules: &TestRules) -> TrueCast {
+fn candidate(
+    requests: &[JointRequest],
+    request: usize,
+    members: &MembersByRole,
+    score: f64,
+    rules: &TestRules,
+) -> TrueCast {
     let JointRequest { problem, priority, weight, .. } = &requests[request];
     let reserved = members
         .iter()
@@ -231,7 +237,7 @@ fn a_scene_alone_can_reach_the_highest_score_of_any_whole_cast() {
             continue;
         };
         // Filling the groups may lower the score again, so it is some part of the cast that must be the best.
-        let is_part = |members: &Members| {
+        let is_part = |members: &MembersByRole| {
             members.iter().zip(&cast.members).all(|(part, whole)| part.iter().all(|member| whole.contains(member)))
         };
         let best = truth.values().copied().fold(f64::NEG_INFINITY, f64::max);

@@ -11,7 +11,7 @@ use super::files::Given;
 
 /// The one row of `files`.
 #[derive(Serialize, Deserialize)]
-struct Files {
+struct MergedFiles {
     version: Option<u64>,
     /// A `Given`, which is read only when the files have changed.
     #[serde(with = "world_model::base::json_text")]
@@ -23,7 +23,7 @@ pub(crate) struct Authorship {
     /// The YAML of each situation that was written in it.
     pub(crate) sources: Table<String, String>,
     /// Empty in a world from the first release, which did not note what its files gave.
-    files: Table<u8, Arc<Files>>,
+    files: Table<u8, Arc<MergedFiles>>,
     /// By id.
     pub(crate) conflicts: Table<u64, Conflict>,
     /// One row, so that an id is not given again once its conflict is closed.
@@ -54,7 +54,8 @@ impl Authorship {
     }
 
     pub(super) fn set_given(&mut self, version: Option<u64>, given: &Given) {
-        self.files.insert(0, Arc::new(Files { version, given: to_raw_value(given).expect("it has text keys only") }));
+        self.files
+            .insert(0, Arc::new(MergedFiles { version, given: to_raw_value(given).expect("it has text keys only") }));
     }
 
     pub(super) fn next_conflict(&mut self) -> u64 {

@@ -57,7 +57,7 @@ struct Posting<'n> {
 
 /// The definitions that one write puts and deletes.
 #[derive(Default)]
-struct Edit<'n> {
+struct DefinitionEdits<'n> {
     put: BTreeMap<(&'static str, Name), &'n Node>,
     deleted: Vec<(&'n str, Name)>,
 }
@@ -110,7 +110,7 @@ impl Stage {
         let mut diags = Diagnostics::default();
         let Posting { definitions, entities, links } = Posting::read(documents, &mut diags);
         let diagnostics =
-            self.revise_with(&Edit { put: definitions, deleted: deleted.into() }, diags, |draft, diags| {
+            self.revise_with(&DefinitionEdits { put: definitions, deleted: deleted.into() }, diags, |draft, diags| {
                 draft.populate(&entities, &links, reset, diags);
                 !entities.is_empty() || !links.is_empty()
             })?;
@@ -121,7 +121,7 @@ impl Stage {
     /// Gives the warnings.
     fn revise_with(
         &mut self,
-        Edit { put, deleted }: &Edit,
+        DefinitionEdits { put, deleted }: &DefinitionEdits,
         mut diags: Diagnostics,
         populate: impl FnOnce(&mut Self, &mut Diagnostics) -> bool,
     ) -> Result<Vec<Diagnostic>> {

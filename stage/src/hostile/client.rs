@@ -10,7 +10,7 @@ use crate::requests::assignments::assignment;
 use crate::{Result, Stage};
 
 /// An NPC, the place of an action in its assignment, and a status.
-pub(super) type Verdict = (String, usize, &'static str);
+pub(super) type ActionReport = (String, usize, &'static str);
 
 pub(super) struct Client {
     pub(super) stage: Stage,
@@ -68,8 +68,8 @@ impl Client {
     }
 
     /// Action ids differ between the two worlds, so the game names an action by its place in the assignment.
-    pub(super) fn reports(&self, verdicts: &[Verdict]) -> Vec<Json> {
-        let report = |(npc, place, status): &Verdict| json!({"action": self.told[npc]["actions"][place]["id"], "status": status});
+    pub(super) fn reports(&self, verdicts: &[ActionReport]) -> Vec<Json> {
+        let report = |(npc, place, status): &ActionReport| json!({"action": self.told[npc]["actions"][place]["id"], "status": status});
         verdicts.iter().map(report).collect()
     }
 

@@ -3,15 +3,15 @@
 use serde_json::json;
 use world_model::{Change, EntityId, Json, Kind, Rng, Time, World};
 
-use super::client::{Client, Verdict};
+use super::client::{ActionReport, Client};
 use crate::Stage;
 
 /// What the game does between two steps.
 #[derive(Default)]
-pub(super) struct Turn {
+pub(super) struct GameTurn {
     pub(super) calls: Vec<(&'static str, Json)>,
     pub(super) changes: Vec<Json>,
-    pub(super) reports: Vec<Verdict>,
+    pub(super) reports: Vec<ActionReport>,
     pub(super) span: Time,
     pub(super) skip: bool,
     /// The coin that its changes bring into the world, or take out.
@@ -31,8 +31,8 @@ impl Game {
         Self { rng: Rng::new(seed), situations, later: Vec::new() }
     }
 
-    pub(super) fn turn(&mut self, client: &Client) -> Turn {
-        let mut turn = Turn { skip: self.rng.chance(0.002), ..Turn::default() };
+    pub(super) fn turn(&mut self, client: &Client) -> GameTurn {
+        let mut turn = GameTurn { skip: self.rng.chance(0.002), ..GameTurn::default() };
         let seconds = if turn.skip { 8 * 3600 } else { *self.rng.pick(&[1, 20, 100, 600]) };
         turn.span = Time::from_millis(self.rng.below(seconds * 1000) as i64);
         self.answer(client, &mut turn);
@@ -46,7 +46,7 @@ impl Game {
         turn
     }
 
-    fn answer(&mut self, client: &Client, turn: &mut Turn) {
+    fn answer(&mut self, client: &Client, turn: &mut GameTurn) {
         let world = &client.stage.world;
         for (npc, assignment) in client
             .told
@@ -79,7 +79,7 @@ impl Game {
         *self.rng.pick(&among.iter().collect::<Vec<_>>())
     }
 
-    fn meddle(&mut self, stage: &Stage, turn: &mut Turn) {
+    fn meddle(&mut self, stage: &Stage, turn: &mut GameTurn) {
         let world = &stage.world;
         let [npc, object, place] = [Kind::Npc, Kind::Object, Kind::Place].map(|kind| self.victim(world, kind));
         let update = |key: &str, value: Json| json!({"kind": "update", "id": world.id(npc), key: value});
@@ -112,7 +112,7 @@ impl Game {
     }
 
     /// Removes an entity, and brings it back later with its links.
-    fn remove(&mut self, world: &World, entity: EntityId, turn: &mut Turn) {
+    fn remove(&mut self, world: &World, entity: EntityId, turn: &mut GameTurn) {
         let spec = world.describe(entity);
         let coin = spec.attrs[&"coin".into()].as_f64().unwrap();
         turn.changes.push(json!({"kind": "remove", "id": spec.id}));
@@ -130,7 +130,7 @@ impl Game {
     }
 
     /// Posts another version of a situation that is being played, and those that it has deleted.
-    fn replace(&mut self, stage: &Stage, turn: &mut Turn) {
+    fn replace(&mut self, stage: &Stage, turn: &mut GameTurn) {
         let playing: Vec<_> = stage.scenes.running(&stage.world, 0).map(|scene| scene.situation).collect();
         let wanted = |name: &str| {
             playing.iter().any(|other| other.as_str() == name)

@@ -74,7 +74,7 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
     let (mut plain, mut rough) = (Client::new(village::stage(seed), false), Client::new(village::stage(seed), true));
     let (mut game, mut rng) = (Game::new(seed, &plain.stage), Rng::new(seed).and(1));
-    let (mut expected, mut history) = (coin(&plain.stage), model::History::default());
+    let (mut expected, mut history) = (coin(&plain.stage), model::HistoryModel::default());
     while plain.stage.now() < Time::DAY.times(days) {
         let turn = game.turn(&plain);
         let at = format!("seed {seed}, {}", plain.stage.now().clock());

@@ -9,11 +9,11 @@ use crate::Stage;
 use crate::requests::assignments::assignment;
 
 /// A label, whose tally it is, and with whom. Either id may be empty.
-type Key = (String, String, String);
+type TallyKey = (String, String, String);
 
 #[derive(Default)]
-pub(super) struct History {
-    counts: BTreeMap<Key, u64>,
+pub(super) struct HistoryModel {
+    counts: BTreeMap<TallyKey, u64>,
     /// The role and id of each member of each running scene.
     casts: BTreeMap<String, Vec<(String, String)>>,
 }
@@ -35,7 +35,7 @@ fn value(stage: &mut Stage, expression: &str) -> Json {
     ask(stage, "query", json!({"select": {"it": expression}}))["rows"][0]["values"]["it"].take()
 }
 
-impl History {
+impl HistoryModel {
     fn count(&mut self, label: &str, who: &str, with: &str) {
         if who.is_empty() || who != with {
             *self.counts.entry((label.into(), who.into(), with.into())).or_default() += 1;

@@ -3,7 +3,7 @@
 use serde_json::json;
 use utoipa::ToSchema;
 use world_model::Json;
-use world_model::document::{Form, Key, Keys, Schemas};
+use world_model::document::{Form, KeySchema, Keys, Schemas};
 
 use crate::reading::schema_of;
 
@@ -14,7 +14,7 @@ pub const SAVE: &str = "application/octet-stream";
 
 /// Makes the schema of a body.
 pub type Describe = fn(&mut Schemas) -> Json;
-pub type DescribeKeys = fn(&mut Schemas, &mut Vec<Key>);
+pub type DescribeKeys = fn(&mut Schemas, &mut Vec<KeySchema>);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -111,7 +111,7 @@ impl Endpoint {
         self.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'))
     }
 
-    pub fn query_parameters(&self, schemas: &mut Schemas) -> Vec<Key> {
+    pub fn query_parameters(&self, schemas: &mut Schemas) -> Vec<KeySchema> {
         let mut keys = Vec::new();
         self.query.iter().for_each(|describe| describe(schemas, &mut keys));
         keys

@@ -29,7 +29,7 @@ pub trait Keys<'n>: Sized {
     /// Reads these keys from a map that may have others too.
     fn take(fields: &mut Fields<'n>, diags: &mut Diagnostics) -> Self;
 
-    fn describe(schemas: &mut Schemas, keys: &mut Vec<Key>);
+    fn describe(schemas: &mut Schemas, keys: &mut Vec<KeySchema>);
 
     /// Reads a map that has no other keys.
     fn of(node: &'n Node, diags: &mut Diagnostics) -> Self {
@@ -55,7 +55,7 @@ pub trait Keys<'n>: Sized {
 }
 
 /// One key, as a schema shows it.
-pub struct Key {
+pub struct KeySchema {
     pub name: &'static str,
     pub description: &'static str,
     pub required: bool,
@@ -93,9 +93,9 @@ impl Schemas {
     }
 
     /// The schema of a map with just these keys.
-    pub fn object(&self, description: &str, keys: Vec<Key>) -> Json {
+    pub fn object(&self, description: &str, keys: Vec<KeySchema>) -> Json {
         let required: Vec<_> = keys.iter().filter(|key| key.required).map(|key| key.name).collect();
-        let property = |key: Key| (key.name.to_owned(), self.described(key.schema, key.description));
+        let property = |key: KeySchema| (key.name.to_owned(), self.described(key.schema, key.description));
         let properties: Map<_, _> = keys.into_iter().map(property).collect();
         // With nothing after it, a key holds an empty map.
         let types = if self.lenient && required.is_empty() { json!(["object", "null"]) } else { json!("object") };
@@ -168,8 +168,8 @@ macro_rules! keys {
                 }
             }
 
-            fn describe(schemas: &mut $crate::document::Schemas, keys: &mut Vec<$crate::document::Key>) {
-                $(keys.push($crate::document::Key {
+            fn describe(schemas: &mut $crate::document::Schemas, keys: &mut Vec<$crate::document::KeySchema>) {
+                $(keys.push($crate::document::KeySchema {
                     name: $crate::keys!(@key $field $($key)?),
                     description: concat!($($description),+),
                     required: $crate::keys!(@required $(! $($required)?)?),

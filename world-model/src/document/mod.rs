@@ -27,7 +27,7 @@ mod yaml;
 pub use diagnostic::{Diagnostic, Severity, nearest, suggest};
 pub use diagnostics::Diagnostics;
 pub use fields::Fields;
-pub use keys::{Form, Key, Keys, Schemas};
+pub use keys::{Form, KeySchema, Keys, Schemas};
 pub use node::{Content, Node};
 #[doc(hidden)]
 pub use serde_json::json;

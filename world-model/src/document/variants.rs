@@ -2,15 +2,15 @@
 
 use serde_json::{Map, json};
 
-use super::{Key, Schemas};
+use super::{KeySchema, Schemas};
 use crate::Json;
 
 /// A `kind`, its description, and its other keys.
-pub type Variant<F = fn(&mut Schemas, &mut Vec<Key>)> = (&'static str, &'static str, F);
+pub type Variant<F = fn(&mut Schemas, &mut Vec<KeySchema>)> = (&'static str, &'static str, F);
 
 impl Schemas {
     /// Each kind gets a flat schema of its own: `scene_ended` in the family `Event` is `SceneEndedEvent`.
-    pub fn one_of_kinds<F: Fn(&mut Self, &mut Vec<Key>)>(
+    pub fn one_of_kinds<F: Fn(&mut Self, &mut Vec<KeySchema>)>(
         &mut self,
         family: &str,
         variants: impl IntoIterator<Item = Variant<F>>,
@@ -20,7 +20,7 @@ impl Schemas {
             let name: String = kind.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
             let choice = self.refer::<F>(&(name + family), |schemas| {
                 let schema = json!({"type": "string", "const": kind});
-                let mut keys = vec![Key { name: "kind", description: "", required: true, schema }];
+                let mut keys = vec![KeySchema { name: "kind", description: "", required: true, schema }];
                 describe(schemas, &mut keys);
                 schemas.object(description, keys)
             });

@@ -2,8 +2,8 @@
 
 use super::compile::Compiler;
 use super::functions::Function;
-use super::scope::{Call, Formula};
-use super::syntax::{Argument, Ast, Form, Span};
+use super::scope::{Formula, WrittenCall};
+use super::syntax::{Argument, Ast, AstKind, Span};
 use super::{Expr, Op};
 use crate::base::{Name, Type, Value};
 use crate::schema::LinkTypeId;
@@ -44,12 +44,12 @@ pub(super) struct Checked {
 
 impl Compiler<'_> {
     /// A call whose parameters are not known yet.
-    pub(super) fn written_call(&mut self, name: Name, args: &[Argument]) -> Call {
+    pub(super) fn written_call(&mut self, name: Name, args: &[Argument]) -> WrittenCall {
         let compile = |arg: &Argument| {
             let formula = Formula { expr: self.compile(&arg.value), text: self.quote(&arg.value.span).into() };
             (arg.key.as_ref().map(|(key, _)| key.clone()), formula)
         };
-        Call { name, args: args.iter().map(compile).collect() }
+        WrittenCall { name, args: args.iter().map(compile).collect() }
     }
 
     pub(super) fn call(&mut self, name: &Name, args: &[Argument], span: &Span) -> Expr {
@@ -130,7 +130,7 @@ impl Compiler<'_> {
     fn link_type(&mut self, ast: &Ast) -> Option<LinkTypeId> {
         let known = || self.schema.link_types().map(|(_, link_type)| link_type.name.clone()).collect();
         let name = match &ast.form {
-            Form::Name(name) if self.lookup(name).is_none() => Err(format!("put it in quotes: \"{name}\"")),
+            AstKind::Name(name) if self.lookup(name).is_none() => Err(format!("put it in quotes: \"{name}\"")),
             _ => self.compile(ast).as_constant().and_then(Value::text).cloned().ok_or("for example: \"rival\"".into()),
         };
         let name = name
@@ -183,7 +183,7 @@ impl Compiler<'_> {
             }
         };
         let (local, by) = match key.map(|key| &key.value) {
-            Some(Ast { form: Form::Lambda(variable, body), .. }) => {
+            Some(Ast { form: AstKind::Lambda(variable, body), .. }) => {
                 self.binding(variable, item.clone(), |compiler| compiler.compile(body))
             }
             Some(other) => {

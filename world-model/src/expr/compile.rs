@@ -2,7 +2,7 @@
 
 use super::functions::Function;
 use super::scope::{Binding, source};
-use super::syntax::{Ast, Clause, Form, ParseResult, Span};
+use super::syntax::{Ast, AstKind, Clause, ParseResult, Span};
 use super::{Clock, Expr, Formula, MAX_DEPTH, MAX_SIZE, Op, Scope};
 use crate::base::{Name, Type, Value};
 use crate::document::{Diagnostic, Diagnostics, Node};
@@ -158,33 +158,33 @@ impl<'c> Compiler<'c> {
 
     fn form(&mut self, ast: &Ast) -> Expr {
         match &ast.form {
-            Form::Number(number) => Expr::constant(Value::Number(*number)),
-            Form::Text(text) => Expr::constant(Value::Text(text.clone())),
-            Form::Name(name) => self.name(name, &ast.span),
-            Form::List(items) => {
+            AstKind::Number(number) => Expr::constant(Value::Number(*number)),
+            AstKind::Text(text) => Expr::constant(Value::Text(text.clone())),
+            AstKind::Name(name) => self.name(name, &ast.span),
+            AstKind::List(items) => {
                 let (items, ty) = self.alike(items.iter());
                 Expr::new(Op::List, items, Type::list(ty))
             }
-            Form::Field(owner, name, span) => self.field(owner, name, span),
-            Form::Index(parts) => {
+            AstKind::Field(owner, name, span) => self.field(owner, name, span),
+            AstKind::Index(parts) => {
                 let ((list, item), index) = (self.list(&parts[0]), self.typed(&parts[1], &Type::Number));
                 Function::item(list, index, item)
             }
-            Form::Call(name, args) => self.call(name, args, &ast.span),
-            Form::Not(operand) => Expr::new(Op::Not, vec![self.typed(operand, &Type::Bool)], Type::Bool),
-            Form::And(operands) | Form::Or(operands) => {
-                let op = if matches!(ast.form, Form::And(_)) { Op::And } else { Op::Or };
+            AstKind::Call(name, args) => self.call(name, args, &ast.span),
+            AstKind::Not(operand) => Expr::new(Op::Not, vec![self.typed(operand, &Type::Bool)], Type::Bool),
+            AstKind::And(operands) | AstKind::Or(operands) => {
+                let op = if matches!(ast.form, AstKind::And(_)) { Op::And } else { Op::Or };
                 Expr::new(op, operands.iter().map(|operand| self.typed(operand, &Type::Bool)).collect(), Type::Bool)
             }
-            Form::Relations(first, rest) => self.relations(first, rest),
-            Form::Arith(first, rest) => self.arithmetic(first, rest),
-            Form::If(parts) => {
+            AstKind::Relations(first, rest) => self.relations(first, rest),
+            AstKind::Arith(first, rest) => self.arithmetic(first, rest),
+            AstKind::If(parts) => {
                 let (condition, (mut args, ty)) = (self.typed(&parts[0], &Type::Bool), self.alike(parts[1..].iter()));
                 args.insert(0, condition);
                 Expr::new(Op::If, args, ty)
             }
-            Form::Comprehension(item, clauses) => self.comprehension(item, clauses),
-            Form::Lambda(..) => {
+            AstKind::Comprehension(item, clauses) => self.comprehension(item, clauses),
+            AstKind::Lambda(..) => {
                 self.error(&ast.span, "syntax", "`lambda` is only for `key=`")
                     .hint("for example: max(crowd, key=lambda x: x.coin)");
                 Expr::unknown()

@@ -28,7 +28,7 @@ pub use functions::Function;
 pub use ir::{Arith, Clock, Cmp, Expr, Op};
 pub use lexer::emitted_names;
 pub use run::{Actor, Failure};
-pub use scope::{Call, Formula, Place, Scope};
+pub use scope::{Formula, Place, Scope, WrittenCall};
 pub use statement::{Statement, Target};
 
 /// The most tokens in one expression, and the most operations once named conditions are filled in.

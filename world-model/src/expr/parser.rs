@@ -1,7 +1,7 @@
 //! Recursive descent over Python's precedences.
 
 use super::lexer::{Token, is_name, tokens};
-use super::syntax::{Argument, Ast, Clause, Form, ParseResult, Relation, Span, StatementAst, fail};
+use super::syntax::{Argument, Ast, AstKind, Clause, ParseResult, Relation, Span, StatementAst, fail};
 use super::{Arith, Cmp};
 use crate::base::Name;
 
@@ -88,7 +88,7 @@ impl<'s> Parser<'s> {
         Ok(word.into())
     }
 
-    fn since(&self, start: usize, form: Form) -> Ast {
+    fn since(&self, start: usize, form: AstKind) -> Ast {
         Ast { form, span: start..self.tokens[self.next - 1].1.end }
     }
 
@@ -150,7 +150,7 @@ impl<'s> Parser<'s> {
             clauses.push(clause);
         }
         self.nesting = outer;
-        Ok(self.since(item.span.start, Form::Comprehension(Box::new(item), clauses)))
+        Ok(self.since(item.span.start, AstKind::Comprehension(Box::new(item), clauses)))
     }
 
     fn conditional(&mut self) -> ParseResult<Ast> {
@@ -159,7 +159,7 @@ impl<'s> Parser<'s> {
             let name = self.name()?;
             self.expect(":")?;
             let body = self.nested(Self::conditional)?;
-            return Ok(self.since(start, Form::Lambda(name, Box::new(body))));
+            return Ok(self.since(start, AstKind::Lambda(name, Box::new(body))));
         }
         let then = self.or()?;
         if !self.eat("if") {
@@ -168,17 +168,17 @@ impl<'s> Parser<'s> {
         let condition = self.or()?;
         self.expect("else")?;
         let otherwise = self.nested(Self::conditional)?;
-        Ok(self.since(start, Form::If(Box::new([condition, then, otherwise]))))
+        Ok(self.since(start, AstKind::If(Box::new([condition, then, otherwise]))))
     }
 
     fn or(&mut self) -> ParseResult<Ast> {
-        self.joined("or", Form::Or, |parser| parser.joined("and", Form::And, Self::not))
+        self.joined("or", AstKind::Or, |parser| parser.joined("and", AstKind::And, Self::not))
     }
 
     fn joined(
         &mut self,
         word: &str,
-        form: fn(Vec<Ast>) -> Form,
+        form: fn(Vec<Ast>) -> AstKind,
         operand: fn(&mut Self) -> ParseResult<Ast>,
     ) -> ParseResult<Ast> {
         let first = operand(self)?;
@@ -196,13 +196,13 @@ impl<'s> Parser<'s> {
         let start = self.span().start;
         if self.eat("not") {
             let operand = self.nested(Self::not)?;
-            return Ok(self.since(start, Form::Not(Box::new(operand))));
+            return Ok(self.since(start, AstKind::Not(Box::new(operand))));
         }
         let (first, mut rest) = (self.sum()?, Vec::new());
         while let Some(relation) = self.relation() {
             rest.push((relation, self.sum()?));
         }
-        Ok(if rest.is_empty() { first } else { self.since(start, Form::Relations(Box::new(first), rest)) })
+        Ok(if rest.is_empty() { first } else { self.since(start, AstKind::Relations(Box::new(first), rest)) })
     }
 
     fn relation(&mut self) -> Option<Relation> {
@@ -226,20 +226,20 @@ impl<'s> Parser<'s> {
         while let Some(operator) = self.eat_one_of(operators) {
             rest.push((operator, operand(self)?));
         }
-        Ok(if rest.is_empty() { first } else { self.since(first.span.start, Form::Arith(Box::new(first), rest)) })
+        Ok(if rest.is_empty() { first } else { self.since(first.span.start, AstKind::Arith(Box::new(first), rest)) })
     }
 
     fn unary(&mut self) -> ParseResult<Ast> {
         let span = self.span();
         let (left, operator) = match self.eat_one_of(&[("-", Arith::Sub), ("+", Arith::Add)]) {
-            Some(sign) => (Ast { form: Form::Number(0.0), span: span.clone() }, sign),
+            Some(sign) => (Ast { form: AstKind::Number(0.0), span: span.clone() }, sign),
             None => match self.nested(Self::postfix)? {
                 base if self.eat("**") => (base, Arith::Pow),
                 value => return Ok(value),
             },
         };
         let right = self.nested(Self::unary)?;
-        Ok(self.since(span.start, Form::Arith(Box::new(left), vec![(operator, right)])))
+        Ok(self.since(span.start, AstKind::Arith(Box::new(left), vec![(operator, right)])))
     }
 
     fn postfix(&mut self) -> ParseResult<Ast> {
@@ -258,11 +258,11 @@ impl<'s> Parser<'s> {
                         format!("call it as a function: `{word}({}, ...)`", &self.source[value.span]),
                     );
                 }
-                Form::Field(Box::new(value), word.into(), span)
+                AstKind::Field(Box::new(value), word.into(), span)
             } else if self.eat("[") {
                 let index = self.conditional()?;
                 self.expect("]")?;
-                Form::Index(Box::new([value, index]))
+                AstKind::Index(Box::new([value, index]))
             } else {
                 return Ok(value);
             };
@@ -278,24 +278,24 @@ impl<'s> Parser<'s> {
         }
         self.next += 1;
         let form = match token {
-            Token::Number(number) => Form::Number(number),
-            Token::Text(text) => Form::Text(text),
+            Token::Number(number) => AstKind::Number(number),
+            Token::Text(text) => AstKind::Text(text),
             Token::Word("(") => self.bracketed(")")?,
             Token::Word("[") => self.bracketed("]")?,
-            _ if self.eat("(") => Form::Call(self.source[span.clone()].into(), self.separated(")", Self::argument)?),
-            _ => Form::Name(self.source[span.clone()].into()),
+            _ if self.eat("(") => AstKind::Call(self.source[span.clone()].into(), self.separated(")", Self::argument)?),
+            _ => AstKind::Name(self.source[span.clone()].into()),
         };
         Ok(self.since(span.start, form))
     }
 
     /// A list, a comprehension, or one value in round brackets. A tuple is a list.
-    fn bracketed(&mut self, close: &str) -> ParseResult<Form> {
+    fn bracketed(&mut self, close: &str) -> ParseResult<AstKind> {
         let mut items = self.separated(close, Self::comprehension)?;
         let ends_in_comma = self.tokens[self.next - 2].0 == Token::Word(",");
-        let is_bare = |item: &Ast| matches!(item.form, Form::Comprehension(..)) && !item.is_bracketed();
+        let is_bare = |item: &Ast| matches!(item.form, AstKind::Comprehension(..)) && !item.is_bracketed();
         Ok(match &items[..] {
             [only] if !ends_in_comma && (close == ")" || is_bare(only)) => items.remove(0).form,
-            _ => Form::List(items),
+            _ => AstKind::List(items),
         })
     }
 

@@ -1,8 +1,8 @@
 //! The way in: the readers that compile content with the names of a `Scope`.
 
 use super::compile::Compiler;
-use super::scope::{Call, Formula, Scope};
-use super::syntax::Form;
+use super::scope::{Formula, Scope, WrittenCall};
+use super::syntax::AstKind;
 use super::{Expr, Op, Statement, Target, parser};
 use crate::base::{Name, Type, Value};
 use crate::document::{Diagnostics, Node};
@@ -71,11 +71,11 @@ impl Scope {
         self.expression(node, &Type::Number, diags)
     }
 
-    pub fn call(&self, node: &Node, diags: &mut Diagnostics) -> Option<Call> {
+    pub fn call(&self, node: &Node, diags: &mut Diagnostics) -> Option<WrittenCall> {
         let mut compiler = Compiler::new(self, node, diags);
         match compiler.parse(parser::expression)?.form {
-            Form::Name(name) => Some(Call { name, args: Vec::new() }),
-            Form::Call(name, args) => Some(compiler.written_call(name, &args)),
+            AstKind::Name(name) => Some(WrittenCall { name, args: Vec::new() }),
+            AstKind::Call(name, args) => Some(compiler.written_call(name, &args)),
             _ => node.expected("a name with its arguments", "say(target, \"Hello\")", diags),
         }
     }

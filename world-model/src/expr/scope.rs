@@ -58,12 +58,12 @@ impl std::ops::Deref for Formula {
 
 /// `name(a, key=b)` or a bare `name`, where the caller knows the names: an action, a subtree.
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct WrittenCall {
     pub name: Name,
     pub args: Vec<(Option<Name>, Formula)>,
 }
 
-impl Call {
+impl WrittenCall {
     /// One argument for each parameter, in their order. Mistakes are reported at `node`.
     pub fn arrange(self, params: &[(Name, Type)], node: &Node, diags: &mut Diagnostics) -> Option<Vec<Formula>> {
         let (errors, name) = (diags.errors(), &self.name);

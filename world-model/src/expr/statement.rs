@@ -2,7 +2,7 @@
 
 use super::commands::{COMMANDS, Command};
 use super::compile::Compiler;
-use super::syntax::{Argument, Ast, Clause, Form, Span, StatementAst};
+use super::syntax::{Argument, Ast, AstKind, Clause, Span, StatementAst};
 use super::{Expr, Op, parser};
 use crate::base::{Name, Type};
 use crate::document::{Content, Node};
@@ -91,7 +91,7 @@ impl Compiler<'_> {
                 let assigned = self.fit(assigned, value, &ty);
                 Step::Assign(target?, assigned)
             }
-            StatementAst::Do(Ast { form: Form::Call(name, args), span }) => self.command(name, args, span)?,
+            StatementAst::Do(Ast { form: AstKind::Call(name, args), span }) => self.command(name, args, span)?,
             StatementAst::Do(ast) => {
                 let hint = "assign, as in `a.coin += 1`, or call something, as in `tag(a, \"sore\")`";
                 self.error(&ast.span, "not_a_statement", "this gives a value but does nothing").hint(hint);
@@ -124,10 +124,10 @@ impl Compiler<'_> {
     pub(super) fn target(&mut self, ast: &Ast) -> Option<Target> {
         let (errors, expr) = (self.diags.errors(), self.compile(ast));
         let writable = match (&ast.form, &expr.op) {
-            (Form::Name(name), _) => {
+            (AstKind::Name(name), _) => {
                 self.lookup(name).map_or(self.schema.variable_id(name).is_some(), |binding| binding.writable)
             }
-            (Form::Field(..), Op::Attr(_)) => true,
+            (AstKind::Field(..), Op::Attr(_)) => true,
             _ => false,
         };
         if !writable && self.diags.errors() == errors {

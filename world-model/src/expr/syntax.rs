@@ -22,14 +22,14 @@ pub(super) fn fail<T>(span: Span, message: impl Into<String>, hint: impl Into<St
 
 #[derive(Debug)]
 pub(super) struct Ast {
-    pub(super) form: Form,
+    pub(super) form: AstKind,
     pub(super) span: Span,
 }
 
 impl Ast {
     /// Whether this is a comprehension with brackets of its own, as within `[[x for x in xs]]`.
     pub(super) fn is_bracketed(&self) -> bool {
-        matches!(&self.form, Form::Comprehension(item, _) if item.span.start != self.span.start)
+        matches!(&self.form, AstKind::Comprehension(item, _) if item.span.start != self.span.start)
     }
 }
 
@@ -42,7 +42,7 @@ pub(super) enum Relation {
 
 /// Runs of operators are flat lists, so that a long sum is not a deep tree.
 #[derive(Debug)]
-pub(super) enum Form {
+pub(super) enum AstKind {
     Number(f64),
     Text(Name),
     Name(Name),

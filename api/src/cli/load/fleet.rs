@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::merge::{Delivery, Report};
+use super::merge::{Delivery, MergeReport};
 use crate::random;
 use crate::refusal::Result;
 use crate::store::{OfferedFiles, Store};
@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const UNANSWERED: &str = "the world's owner has not taken the files yet; it or the next owner will merge them";
 
 /// Hands the files to the world's owner, and waits to hear what came of them.
-pub(super) async fn offer(store: &Store, world: &str, delivery: &Delivery) -> Result<Report> {
+pub(super) async fn offer(store: &Store, world: &str, delivery: &Delivery) -> Result<MergeReport> {
     let files = serde_json::to_vec(delivery).expect("it has text keys only");
     let (offer, deadline) = (OfferedFiles { id: random::key(), world: world.into(), files }, Instant::now() + PATIENCE);
     store.offer(&offer).await?;
@@ -27,11 +27,11 @@ pub(super) async fn offer(store: &Store, world: &str, delivery: &Delivery) -> Re
         }
         sleep(LOOK_EVERY / 5).await;
     }
-    Ok(Report::warning(UNANSWERED))
+    Ok(MergeReport::warning(UNANSWERED))
 }
 
-fn unreadable(error: serde_json::Error) -> Report {
-    Report::refusal(format!("the world's owner is of another release: {error}"))
+fn unreadable(error: serde_json::Error) -> MergeReport {
+    MergeReport::refusal(format!("the world's owner is of another release: {error}"))
 }
 
 /// Merges what other nodes offer, for as long as the server runs.
@@ -49,7 +49,7 @@ async fn take_offer(worlds: &Worlds, store: &Store) -> Result<bool> {
     let report = match serde_json::from_slice::<Delivery>(&files) {
         Ok(delivery) => match Arc::new(delivery).merge_into(worlds, &world).await {
             Err(refusal) if matches!(refusal.status(), 307 | 429 | 503) => return Err(refusal),
-            outcome => outcome.unwrap_or_else(|refusal| Report::refusal(refusal.to_string())),
+            outcome => outcome.unwrap_or_else(|refusal| MergeReport::refusal(refusal.to_string())),
         },
         Err(error) => unreadable(error),
     };

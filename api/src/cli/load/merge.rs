@@ -21,7 +21,7 @@ pub(super) struct Delivery {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Report {
+pub(super) struct MergeReport {
     /// Diagnostics, ready for standard error.
     said: String,
     /// For the log.
@@ -34,11 +34,11 @@ const OUTDATED: &str =
     "these files are not applied, since later ones have replaced them; to go back to them, touch one";
 
 impl Delivery {
-    pub(super) async fn merge_into(self: Arc<Self>, worlds: &Worlds, id: &str) -> Result<Report> {
+    pub(super) async fn merge_into(self: Arc<Self>, worlds: &Worlds, id: &str) -> Result<MergeReport> {
         worlds.handle(id)?.write(move |stage| Ok(self.merge(stage))).await
     }
 
-    pub(super) fn merge(&self, stage: &mut Stage) -> Report {
+    pub(super) fn merge(&self, stage: &mut Stage) -> MergeReport {
         let (project, Self { roots, read_at, written_at, .. }) = (Project::parse(&self.texts), self);
         let files = Files {
             documents: &project.content,
@@ -49,27 +49,27 @@ impl Delivery {
         };
         let said = |found| project.render(&[project.loose_accents(), found].concat(), &std::io::stderr());
         if !project.unread.is_empty() {
-            return Report::mistakes(said(project.unread.clone()));
+            return MergeReport::mistakes(said(project.unread.clone()));
         }
         match stage.merge_files(&files) {
-            Ok(Merge::Unchanged) => Report::default(),
-            Ok(Merge::Outdated) => Report::warning(OUTDATED),
+            Ok(Merge::Unchanged) => MergeReport::default(),
+            Ok(Merge::Outdated) => MergeReport::warning(OUTDATED),
             Ok(Merge::Applied { warnings, conflicts }) => {
                 let route = format!("/v1/worlds/{}/conflicts", in_path(stage.id()));
                 let lines = conflicts.iter().map(|stage::Conflict { id, section, name, detail, .. }| {
                     format!("conflict {id}, in {section} `{name}`: {detail}. The other version is kept at {route}")
                 });
-                Report { said: said(warnings), warnings: lines.collect(), refusal: None }
+                MergeReport { said: said(warnings), warnings: lines.collect(), refusal: None }
             }
             Err(problem) if problem.code == "files_clash" => {
-                Report { said: said(problem.diagnostics), ..Report::refusal(problem.detail) }
+                MergeReport { said: said(problem.diagnostics), ..MergeReport::refusal(problem.detail) }
             }
-            Err(problem) => Report::mistakes(said(problem.diagnostics)),
+            Err(problem) => MergeReport::mistakes(said(problem.diagnostics)),
         }
     }
 }
 
-impl Report {
+impl MergeReport {
     pub(super) fn warning(warning: &str) -> Self {
         Self { warnings: vec![warning.into()], ..Self::default() }
     }

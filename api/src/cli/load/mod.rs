@@ -8,11 +8,11 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 pub(super) use fleet::take_offers;
-use merge::{Delivery, Report};
+use merge::{Delivery, MergeReport};
 use stage::Stage;
 
 use super::CommandFailure;
-use super::options::{Content, world_id};
+use super::options::{LoadFlags, world_id};
 use crate::refusal::{Refusal, Result};
 use crate::store::{ClockSetting, Store};
 use crate::worlds::{Workload, Worlds};
@@ -25,14 +25,14 @@ struct Loader {
     worlds: Arc<Worlds>,
     store: Arc<Store>,
     id: String,
-    content: Content,
+    content: LoadFlags,
 }
 
 /// Merges the content, if there is any, and gives its world's id.
 pub(super) async fn start(
     worlds: &Arc<Worlds>,
     store: &Arc<Store>,
-    content: &Content,
+    content: &LoadFlags,
 ) -> std::result::Result<Option<String>, CommandFailure> {
     let Some(first) = content.load.first() else { return Ok(None) };
     let id = content.world.clone().unwrap_or_else(|| name_of(first));
@@ -80,12 +80,12 @@ impl Loader {
         let roots = paths.iter().map(|path| name_of(path)).collect();
         let report = match self.worlds.run(Workload::Bulk, move || Ok(authoring::read(&paths))).await? {
             Ok(texts) => self.deliver(Arc::new(Delivery { texts, roots, read_at, written_at })).await?,
-            Err(said) => Report::mistakes(said),
+            Err(said) => MergeReport::mistakes(said),
         };
         report.tell(&self.id)
     }
 
-    async fn deliver(&self, delivery: Arc<Delivery>) -> Result<Report> {
+    async fn deliver(&self, delivery: Arc<Delivery>) -> Result<MergeReport> {
         match self.merge_or_create(&delivery).await {
             Err(Refusal::Elsewhere(_)) => fleet::offer(&self.store, &self.id, &delivery).await,
             outcome => outcome,
@@ -93,7 +93,7 @@ impl Loader {
     }
 
     /// A world is made only from sound content, so a mistake leaves nothing behind.
-    async fn merge_or_create(&self, delivery: &Arc<Delivery>) -> Result<Report> {
+    async fn merge_or_create(&self, delivery: &Arc<Delivery>) -> Result<MergeReport> {
         match delivery.clone().merge_into(&self.worlds, &self.id).await {
             Err(refusal) if refusal.status() == 404 => {}
             outcome => return outcome,

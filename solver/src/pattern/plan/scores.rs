@@ -5,7 +5,7 @@ use world_model::expr::{Arith, Op};
 
 use super::clauses::with_singles;
 use super::{Bind, Binds, PatternPlan};
-use crate::pattern::term::{Aggregate, Fold, Loop, Lowering, Over, Term};
+use crate::pattern::term::{Aggregate, Fold, FoldLoop, Lowering, Over, Term};
 
 /// Adds parts, each to be summed over every way of giving members to its variables.
 pub(super) fn split(lowering: &mut Lowering, score: &Expr, binds: Binds, parts: &mut Vec<(Binds, Term)>) {
@@ -51,7 +51,7 @@ fn per_member(lowering: &mut Lowering, expr: &Expr, binds: &mut Binds) -> Term {
             Term::Const(1.0)
         }
         Term::Fold(fold)
-            if let (Aggregate::Sum, [Loop { var, over: Over::Group(role), guard }]) =
+            if let (Aggregate::Sum, [FoldLoop { var, over: Over::Group(role), guard }]) =
                 (fold.aggregate, &fold.loops[..]) =>
         {
             binds.push(Bind { var: *var, role: *role });
@@ -76,7 +76,7 @@ impl PatternPlan {
         }
         let groups = binds.iter().filter(|bind| is_group(bind.role));
         let loops: Vec<_> =
-            groups.map(|bind| Loop { var: bind.var, over: Over::Group(bind.role), guard: None }).collect();
+            groups.map(|bind| FoldLoop { var: bind.var, over: Over::Group(bind.role), guard: None }).collect();
         let sum = if loops.is_empty() {
             item
         } else {

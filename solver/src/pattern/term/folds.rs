@@ -3,7 +3,7 @@
 use world_model::expr::Op;
 use world_model::{Expr, Type};
 
-use super::{Aggregate, Fold, Loop, Lowering, Over, Term};
+use super::{Aggregate, Fold, FoldLoop, Lowering, Over, Term};
 
 impl Lowering<'_> {
     pub(super) fn fold(&mut self, expr: &Expr) -> Option<Term> {
@@ -34,7 +34,7 @@ impl Lowering<'_> {
     }
 
     /// Adds a comprehension's loops to `loops`, and returns its item.
-    fn loops(&mut self, list: &Expr, counts: bool, loops: &mut Vec<Loop>) -> Option<Term> {
+    fn loops(&mut self, list: &Expr, counts: bool, loops: &mut Vec<FoldLoop>) -> Option<Term> {
         match (&list.op, &list.args[..]) {
             (&Op::For(local), [over, body]) => {
                 let var = self.open_loop(over, loops)?;
@@ -58,7 +58,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn open_loop(&mut self, list: &Expr, loops: &mut Vec<Loop>) -> Option<super::Var> {
+    fn open_loop(&mut self, list: &Expr, loops: &mut Vec<FoldLoop>) -> Option<super::Var> {
         let (over, role) = match list.op {
             Op::Links(link) => (Over::Links(self.who(&list.args[0])?, link, false), None),
             Op::Backlinks(link) => (Over::Links(self.who(&list.args[0])?, link, true), None),
@@ -66,7 +66,7 @@ impl Lowering<'_> {
             _ => self.group(list).map(|role| (Over::Group(role), Some(role)))?,
         };
         let var = self.variables.add(role);
-        loops.push(Loop { var, over, guard: None });
+        loops.push(FoldLoop { var, over, guard: None });
         Some(var)
     }
 }

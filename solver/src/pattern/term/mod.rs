@@ -71,7 +71,7 @@ pub(crate) enum Term {
 #[derive(Clone, Debug)]
 pub(crate) struct Fold {
     pub aggregate: Aggregate,
-    pub loops: Vec<Loop>,
+    pub loops: Vec<FoldLoop>,
     pub item: Term,
     /// For `min` and `max` of nothing.
     pub default: Option<Term>,
@@ -87,7 +87,7 @@ pub(crate) enum Aggregate {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Loop {
+pub(crate) struct FoldLoop {
     pub var: Var,
     pub over: Over,
     pub guard: Option<Term>,

@@ -7,7 +7,7 @@ use world_model::base::mix;
 use world_model::{Json, Name, Node};
 
 use super::Base;
-use crate::content::{Conflict, Edit, Posting, Side, source_of};
+use crate::content::{Conflict, DefinitionEdits, Posting, Side, source_of};
 use crate::digest::digest;
 use crate::{SECTIONS, Stage};
 
@@ -42,7 +42,7 @@ impl Version {
 }
 
 /// A definition in its three versions.
-struct Item<'n> {
+struct ThreeVersions<'n> {
     section: &'static str,
     name: Name,
     base: Option<GivenDefinition>,
@@ -50,21 +50,21 @@ struct Item<'n> {
     world: Option<Version>,
 }
 
-enum Verdict {
+enum MergeAction {
     Leave,
     Put,
     Delete,
 }
 
 pub(super) struct Plan<'n> {
-    items: Vec<Item<'n>>,
+    items: Vec<ThreeVersions<'n>>,
     is_known: bool,
 }
 
-impl Item<'_> {
-    fn verdict(&self, is_known: bool) -> Verdict {
+impl ThreeVersions<'_> {
+    fn verdict(&self, is_known: bool) -> MergeAction {
         let world = self.world.as_ref().map(|version| version.digests);
-        let Some(new) = self.files.as_ref().map(|(_, version)| version.digests) else { return Verdict::Delete };
+        let Some(new) = self.files.as_ref().map(|(_, version)| version.digests) else { return MergeAction::Delete };
         let world_agrees = world.is_some_and(|world| world.meaning == new.meaning);
         let applies = match self.base {
             _ if !is_known => world_agrees && self.world.as_ref().is_some_and(|world| world.json == *self.json()),
@@ -73,7 +73,7 @@ impl Item<'_> {
             Some(base) if base.meaning == new.meaning => world_agrees,
             _ => true,
         };
-        if applies { Verdict::Put } else { Verdict::Leave }
+        if applies { MergeAction::Put } else { MergeAction::Leave }
     }
 
     fn json(&self) -> &Json {
@@ -93,7 +93,7 @@ impl<'n> Plan<'n> {
         let item = |section: &'static str, name: &Name, node: Option<&'n Node>| {
             let stored = stage.edition.schema.definitions.get(section, name);
             let source = stage.authorship.sources.get(&name.to_string()).filter(|_| section == "situations");
-            Item {
+            ThreeVersions {
                 section,
                 name: name.clone(),
                 base: base.given.definition(section, name).copied(),
@@ -114,24 +114,24 @@ impl<'n> Plan<'n> {
     /// The definitions that one side has deleted, and that the other may turn out to need. Files that are not sound
     /// by themselves may have lost one by mistake, and must hear of it.
     pub(super) fn may_be_spared(&self, files_are_sound: bool) -> Vec<usize> {
-        let is_deleted = |item: &Item| match item.verdict(self.is_known) {
-            Verdict::Delete => files_are_sound,
-            Verdict::Leave => item.world.is_none(),
-            Verdict::Put => false,
+        let is_deleted = |item: &ThreeVersions| match item.verdict(self.is_known) {
+            MergeAction::Delete => files_are_sound,
+            MergeAction::Leave => item.world.is_none(),
+            MergeAction::Put => false,
         };
         (0..self.items.len()).filter(|at| is_deleted(&self.items[*at])).collect()
     }
 
     /// What to do if the `spared` are not deleted after all, and what loses by it.
-    pub(super) fn edit(&self, spared: &[usize]) -> (Edit<'n>, Vec<Conflict>) {
-        let (mut edit, mut conflicts) = (Edit::default(), Vec::new());
+    pub(super) fn edit(&self, spared: &[usize]) -> (DefinitionEdits<'n>, Vec<Conflict>) {
+        let (mut edit, mut conflicts) = (DefinitionEdits::default(), Vec::new());
         for (at, item) in self.items.iter().enumerate() {
             let (key, is_spared) = ((item.section, item.name.clone()), spared.contains(&at));
             let new = item.files.as_ref().map(|(_, version)| version.digests);
             let is_edited = item.world.as_ref().is_some_and(|world| world.is_own_work(item.base, new));
             let mut lose = |loser, detail| conflicts.push(item.conflict(loser, detail));
             match (item.verdict(self.is_known), &item.files) {
-                (Verdict::Put, Some((node, _))) => {
+                (MergeAction::Put, Some((node, _))) => {
                     edit.put.insert(key, node);
                     if is_edited {
                         lose(Side::World, "the files and a request both changed it; the files' version applies");
@@ -139,17 +139,17 @@ impl<'n> Plan<'n> {
                         lose(Side::World, "a request deleted it, and the files have changed it since; it is back");
                     }
                 }
-                (Verdict::Leave, Some((node, _))) if is_spared => {
+                (MergeAction::Leave, Some((node, _))) if is_spared => {
                     edit.put.insert(key, node);
                     lose(Side::World, "the world did not have it, but what changed in the files needs it; it is back");
                 }
-                (Verdict::Leave, _) if !self.is_known && (is_edited || item.world.is_none()) => {
+                (MergeAction::Leave, _) if !self.is_known && (is_edited || item.world.is_none()) => {
                     lose(Side::Files, super::population::UNKNOWN_BASE);
                 }
-                (Verdict::Delete, _) if is_spared => {
+                (MergeAction::Delete, _) if is_spared => {
                     lose(Side::Files, "the files no longer have it, but the world still needs it; it stays");
                 }
-                (Verdict::Delete, _) => {
+                (MergeAction::Delete, _) => {
                     edit.deleted.push(key);
                     if is_edited {
                         lose(Side::World, "a request changed it, and the files no longer have it; it is deleted");
