@@ -15,8 +15,7 @@ pub(crate) type NamedValues = Vec<(Name, Value)>;
 
 impl Parameters {
     pub(crate) fn of_roles(pattern: &solver::Pattern) -> Self {
-        let ty = |group| if group { Type::list(Type::Entity) } else { Type::Entity };
-        Self(pattern.roles().iter().map(|role| (role.name.clone(), ty(role.group))).collect())
+        Self(pattern.roles().iter().map(|role| (role.name.clone(), role.ty())).collect())
     }
 
     /// These and some more.

@@ -12,7 +12,7 @@ impl Situation {
     /// The roles and then the variables of a scene that is about to start. `given` overrides initial values.
     pub(crate) fn values(&self, world: &World, members: &CastMembers, given: &BTreeMap<Name, Value>) -> Vec<Value> {
         let mut values: Vec<_> =
-            members.iter().enumerate().map(|(role, members)| self.role_value(role, members)).collect();
+            self.pattern.roles().iter().zip(members).map(|(role, members)| role.value(members)).collect();
         for variable in &self.variables {
             let given = given.get(&variable.name).and_then(|value| world.coerce(value, &variable.ty));
             let initial = || Eval::new(world, &values).evaluate(variable.initial.as_ref()?).ok();

@@ -95,7 +95,7 @@ impl SceneContext<'_> {
 
     pub(super) fn show_members(&mut self, scene: &Scene) {
         for (role, members) in scene.members.iter().enumerate() {
-            self.world.set_on_board(scene.number, role, scene.situation.role_value(role, members));
+            self.world.set_on_board(scene.number, role, scene.situation.pattern.roles()[role].value(members));
         }
     }
 

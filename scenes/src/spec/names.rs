@@ -40,9 +40,8 @@ impl<'a> SituationNames<'a> {
     pub fn new(pattern: &'a Pattern, schema: &Arc<Schema>) -> Self {
         let (mut board, mut frame) = (Scope::new(schema), Scope::new(schema));
         for (index, role) in pattern.roles().iter().enumerate() {
-            let ty = if role.group { Type::list(Type::Entity) } else { Type::Entity };
-            board.bind(role.name.clone(), ty.clone(), Place::Board(index));
-            frame.bind(role.name.clone(), ty, Place::Slot(index));
+            board.bind(role.name.clone(), role.ty(), Place::Board(index));
+            frame.bind(role.name.clone(), role.ty(), Place::Slot(index));
         }
         Self { pattern, variables: Vec::new(), phases: Vec::new(), outcomes: Vec::new(), board, frame }
     }

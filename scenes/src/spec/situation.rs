@@ -8,7 +8,7 @@ use world_model::document::forms::{
     Between, Conditions, Expression, Flag, Many, Named, Or, Period, Share, Statements, Whole, Word,
 };
 use world_model::expr::Depends;
-use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time, Value};
+use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time};
 
 use super::exit::{ExitKeys, KeepKeys};
 use super::hand_over::SceneOutcomeKeys;
@@ -202,15 +202,6 @@ impl Situation {
     /// Whether its scenes only ever lie over other work.
     pub(crate) fn is_overlay(&self) -> bool {
         self.roles.iter().any(|role| role.overlay) && !self.roles.iter().any(|role| role.claims)
-    }
-
-    /// A role as expressions see it.
-    pub(crate) fn role_value(&self, role: usize, members: &[EntityId]) -> Value {
-        if self.pattern.roles()[role].group {
-            Value::entities(members.iter().copied())
-        } else {
-            Value::Entity(members.first().copied().unwrap_or(EntityId::NOBODY))
-        }
     }
 
     pub(crate) fn role_names(&self) -> &[Name] {

@@ -15,9 +15,9 @@ use std::sync::{Arc, OnceLock};
 
 use plan::{PatternPlan, SlotPlan};
 pub use role::{Condition, Role};
-use world_model::{EntityId, Formula, Kind, Value};
+use world_model::{Formula, Kind, Value};
 
-use crate::{Cast, Members};
+use crate::Cast;
 
 /// Compiled roles, conditions and scores. Cheap to clone.
 ///
@@ -65,13 +65,9 @@ impl Pattern {
         })
     }
 
-    /// What each role's name stands for: its member, or for a group the list of them.
+    /// What each role's name stands for.
     pub fn values(&self, cast: &Cast) -> Vec<Value> {
-        let value = |(role, members): (&Role, &Members)| match role.group {
-            true => Value::entities(members.iter().copied()),
-            false => Value::Entity(members.first().copied().unwrap_or(EntityId::NOBODY)),
-        };
-        self.roles().iter().zip(&cast.members).map(value).collect()
+        self.roles().iter().zip(&cast.members).map(|(role, members)| role.value(members)).collect()
     }
 
     pub(crate) fn scores(&self) -> &[(Option<usize>, Formula)] {
@@ -94,14 +90,5 @@ impl Pattern {
     /// The other roles that are the same as this one but for their names, in order.
     pub(crate) fn symmetric_roles(&self, role: usize) -> &[usize] {
         &self.0.symmetric_roles.get_or_init(|| plan::symmetric_roles(self.plan(), self.roles()))[role]
-    }
-}
-
-impl std::fmt::Debug for Pattern {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Pattern")
-            .field("roles", &self.roles())
-            .field("conditions", &self.conditions())
-            .finish_non_exhaustive()
     }
 }

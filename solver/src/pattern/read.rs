@@ -166,7 +166,7 @@ fn read_count(node: &Node, diags: &mut Diagnostics) -> Option<(usize, usize)> {
 fn with_roles(scope: &Scope, roles: &[Role], owner: Option<usize>) -> Scope {
     let mut scope = scope.clone();
     for (index, role) in roles.iter().enumerate() {
-        let ty = if role.group && owner != Some(index) { Type::list(Type::Entity) } else { Type::Entity };
+        let ty = if owner == Some(index) { Type::Entity } else { role.ty() };
         scope.bind(role.name.clone(), ty, Place::Board(index));
     }
     scope

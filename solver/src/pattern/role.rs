@@ -1,6 +1,6 @@
 //! A role and a condition, as the designer wrote them.
 
-use world_model::{EntityId, Formula, Kind, Name, World};
+use world_model::{EntityId, Formula, Kind, Name, Type, Value, World};
 
 #[derive(Clone, Debug)]
 pub struct Role {
@@ -31,6 +31,19 @@ impl Role {
     pub fn takes(&self, world: &World, entity: EntityId) -> bool {
         self.kinds.iter().any(|&kind| world.of_kind(kind).contains(entity))
             && self.tags.iter().all(|tag| world.has_tag(entity, tag))
+    }
+
+    /// Its type in expressions.
+    pub fn ty(&self) -> Type {
+        if self.group { Type::list(Type::Entity) } else { Type::Entity }
+    }
+
+    /// What its name stands for: its member, or for a group the list of them.
+    pub fn value(&self, members: &[EntityId]) -> Value {
+        match self.group {
+            true => Value::entities(members.iter().copied()),
+            false => Value::Entity(members.first().copied().unwrap_or(EntityId::NOBODY)),
+        }
     }
 
     pub(crate) fn takes_any_kind(&self) -> bool {

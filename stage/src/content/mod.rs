@@ -78,7 +78,7 @@ impl<'n> Posting<'n> {
                 diags.error(node, "newer_format", message).hint("use a newer release of Callboard");
             }
             for section in SECTIONS.iter().copied() {
-                for entry in fields.entries(section, diags) {
+                for entry in fields.get(section).map_or(&[][..], |entries| entries.entries(diags)) {
                     if let Some(first) = posting.definitions.insert((section, entry.key()), entry) {
                         let message =
                             format!("`{}` is defined twice; the other is at {}", entry.key(), first.whereabouts());

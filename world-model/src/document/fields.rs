@@ -54,11 +54,6 @@ impl<'n> Fields<'n> {
         found
     }
 
-    /// The entries of the map under `key`: none if it is left out.
-    pub fn entries(&mut self, key: &'static str, diags: &mut Diagnostics) -> &'n [Node] {
-        self.get(key).map_or(&[], |node| node.entries(diags))
-    }
-
     pub fn finish(mut self, diags: &mut Diagnostics) {
         for entry in self.entries.iter().filter(|entry| !self.asked.iter().any(|key| entry.has_key(key))) {
             let key = entry.key();
