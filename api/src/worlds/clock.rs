@@ -30,7 +30,6 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
 /// How the server drives a world's time.
 #[derive(Serialize, ToSchema)]
-
 pub struct ServerClock {
     /// The game time, in seconds.
     pub time: f64,

@@ -5,7 +5,6 @@ mod expectation;
 mod expressions;
 mod keys;
 mod known_names;
-
 mod pattern;
 mod play;
 mod setup;

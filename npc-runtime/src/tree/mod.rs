@@ -62,7 +62,7 @@ pub(crate) struct NodeLabel {
 }
 
 /// A compiled tree.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Tree {
     key: Name,
     edition: Name,

@@ -101,8 +101,17 @@ impl<'r> NodeReader<'r> {
         vocabulary: &'r Vocabulary,
         diags: &'r mut Diagnostics,
     ) -> Self {
-        let (edition, variables) = (scope.schema().edition.clone(), vec!["self".into()]);
-        let tree = Tree { key: key.into(), edition, variables, params: params.to_vec(), ..Tree::default() };
+        let tree = Tree {
+            key: key.into(),
+            edition: scope.schema().edition.clone(),
+            nodes: Vec::new(),
+            frames: 0,
+            height: 0,
+            variables: vec!["self".into()],
+            params: params.to_vec(),
+            watches_variables: false,
+            cues: Vec::new(),
+        };
         let mut reader =
             Self { vocabulary, diags, scope, tree, kind: TreeKind::Plain, instant: false, writable: false };
         reader.scope.bind("self", Type::Entity, Place::Slot(SELF));
