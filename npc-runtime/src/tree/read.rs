@@ -1,15 +1,64 @@
 //! From a document to a `Tree`.  Each family in `nodes` has the readers of its own keys.
 
-use world_model::document::Keys;
+use serde_json::json;
+use world_model::document::{Form, KeySchema, Keys, Schemas};
 use world_model::expr::Place;
-use world_model::{Diagnostics, Expr, Formula, Name, Node, Scope, Type, Value};
+use world_model::{Diagnostics, Expr, Formula, Json, Name, Node, Scope, Type, Value};
 
-use super::{
-    ChildWaits, Composite, GoTo, Instant, NodeId, NodeKind, NodeLabel, NodeOp, Order, SELF, Syntax, Traits, Tree,
-    TreeKind, TreeNode, Vocabulary, Walking, on_family,
-};
+use super::op::*;
+use super::{ChildWaits, NodeId, NodeLabel, SELF, Traits, Tree, TreeKind, TreeNode, Vocabulary};
 
 const SEQUENCE: NodeOp = NodeOp::Composite(Composite::InOrder(Order::Sequence));
+
+/// What a family of nodes must say about itself before any of them runs: its keys, and each node's traits.
+pub(crate) trait Syntax {
+    const KINDS: &[NodeKind];
+
+    fn traits(&self, children: ChildWaits) -> Traits;
+}
+
+/// Reads what stands under a node's key. `None` follows a reported mistake.
+pub(crate) type ReadNode = fn(&mut NodeReader, &Node, &mut NodeDraft) -> Option<NodeOp>;
+
+/// One key that a node can be written with.
+pub(crate) struct NodeKind {
+    pub key: &'static str,
+    pub read: ReadNode,
+    description: &'static str,
+    schema: fn(&mut Schemas) -> Json,
+}
+
+impl NodeKind {
+    /// `F` is the form of what stands under the key.
+    pub const fn new<F: Form<'static>>(key: &'static str, description: &'static str, read: ReadNode) -> Self {
+        Self { key, read, description, schema: F::schema }
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        macro_rules! kinds {
+            ([$($family:ident),*]) => { [$($family::KINDS),*] };
+        }
+        with_families!(kinds!()).into_iter().flatten()
+    }
+}
+
+world_model::forms! {
+    /// A tree, or a list of trees that stands for their sequence. It is read as a node, since it needs a scope.
+    pub TreeForm -> &'n Node: |node, _| Some(node), |schemas| schemas.refer::<Self>("Tree", tree_schema);
+}
+
+fn tree_schema(schemas: &mut Schemas) -> Json {
+    let key = |kind: &NodeKind| KeySchema {
+        name: kind.key,
+        description: kind.description,
+        required: false,
+        schema: (kind.schema)(schemas),
+    };
+    let keys = NodeKind::all().map(key).collect();
+    let mut node = schemas.object("", keys);
+    node["maxProperties"] = 1.into();
+    json!({"anyOf": [{"type": "array", "items": TreeForm::schema(schemas), "description": "A sequence."}, node]})
+}
 
 fn kind(key: &str) -> Option<&'static NodeKind> {
     NodeKind::all().find(|kind| kind.key == key)
@@ -40,9 +89,14 @@ pub(crate) struct NodeReader<'r> {
 }
 
 impl<'r> NodeReader<'r> {
-    pub fn new(
+    /// For a tree that sees no names but its own.
+    pub fn new(key: &str, params: &[(Name, Type)], vocabulary: &'r Vocabulary, diags: &'r mut Diagnostics) -> Self {
+        Self::within(Scope::new(&vocabulary.schema), key, params, vocabulary, diags)
+    }
+
+    pub fn within(
+        scope: Scope,
         key: &str,
-        scope: &Scope,
         params: &[(Name, Type)],
         vocabulary: &'r Vocabulary,
         diags: &'r mut Diagnostics,
@@ -56,11 +110,10 @@ impl<'r> NodeReader<'r> {
             variables: vec!["self".into()],
             params: params.to_vec(),
             watches_variables: false,
-
             cues: Vec::new(),
         };
-        let (scope, kind) = (scope.clone(), TreeKind::Plain);
-        let mut reader = Self { vocabulary, diags, scope, tree, kind, instant: false, writable: false };
+        let mut reader =
+            Self { vocabulary, diags, scope, tree, kind: TreeKind::Plain, instant: false, writable: false };
         reader.scope.bind("self", Type::Entity, Place::Slot(SELF));
         params.iter().for_each(|(name, ty)| _ = reader.constant(name, ty.clone()));
         reader
@@ -225,11 +278,8 @@ impl<'r> NodeReader<'r> {
             self.diags.error(node, "bad_node", message.trim_end_matches(": ")).hint(hint);
             return None;
         };
-        let found = kind(&body.key());
-        if found.is_none() {
-            self.diags.unknown(&body.key_node(), "node", &body.key(), NodeKind::all().map(|kind| kind.key));
-        }
-        Some((found?, body))
+        let place = self.diags.find_key(body, "node", NodeKind::all().map(|kind| kind.key))?;
+        Some((NodeKind::all().nth(place)?, body))
     }
 
     fn add(

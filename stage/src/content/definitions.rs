@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::Content;
 use world_model::{Diagnostic, Json, Name, Node};
 
 use crate::{ContentReply, Problem, Result, Stage};
@@ -21,10 +20,8 @@ pub struct SituationReply {
 
 impl Stage {
     pub(crate) fn definition(&self, section: &str, name: &Name) -> Result<&Node> {
-        let (definitions, code) = (
-            &self.edition.schema.definitions,
-            if section == "situations" { "unknown_situation" } else { "unknown_definition" },
-        );
+        let definitions = &self.edition.schema.definitions;
+        let code = if section == "situations" { "unknown_situation" } else { "unknown_definition" };
         definitions
             .get(section, name)
             .ok_or_else(|| Problem::missing(code, name, definitions.section(section).map(|(name, _)| name)))
@@ -50,8 +47,8 @@ impl Stage {
     }
 
     pub(crate) fn put_definition(&mut self, section: &str, name: &str, spec: &Node) -> Result<ContentReply> {
-        let section = spec.with(Content::Map([spec.keyed(name)].into())).keyed(section);
-        let mut outcome = self.content(&[spec.with(Content::Map([section].into()))], false);
+        let document = spec.with_map([spec.with_map([spec.keyed(name)]).keyed(section)]);
+        let mut outcome = self.content(&[document], false);
         let own = Node::from_json_at(&Json::Null, &[name]).path();
         let diagnostics = match &mut outcome {
             Ok(reply) => &mut reply.diagnostics,

@@ -34,13 +34,7 @@ const FORMAT: u32 = 1;
 
 /// The sections of content that hold definitions: all but `format`, `entities` and `links`.
 pub static SECTIONS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
-    [
-        &world_model::schema::DeclarationSections::names()[..],
-        &npc_runtime::NpcSections::names()[..],
-        &scenes::SituationSections::names()[..],
-        &director::DirectorSections::names()[..],
-    ]
-    .concat()
+    ContentKeys::names().into_iter().filter(|name| !keys::PopulationKeys::names().contains(name)).collect()
 });
 
 /// What a post of content left.
@@ -63,7 +57,7 @@ struct Posting<'n> {
 
 /// The definitions that one write puts and deletes.
 #[derive(Default)]
-struct Edit<'n> {
+struct DefinitionEdits<'n> {
     put: BTreeMap<(&'static str, Name), &'n Node>,
     deleted: Vec<(&'n str, Name)>,
 }
@@ -84,7 +78,7 @@ impl<'n> Posting<'n> {
                 diags.error(node, "newer_format", message).hint("use a newer release of Callboard");
             }
             for section in SECTIONS.iter().copied() {
-                for entry in fields.entries(section, diags) {
+                for entry in fields.get(section).map_or(&[][..], |entries| entries.entries(diags)) {
                     if let Some(first) = posting.definitions.insert((section, entry.key()), entry) {
                         let message =
                             format!("`{}` is defined twice; the other is at {}", entry.key(), first.whereabouts());
@@ -116,7 +110,7 @@ impl Stage {
         let mut diags = Diagnostics::default();
         let Posting { definitions, entities, links } = Posting::read(documents, &mut diags);
         let diagnostics =
-            self.revise_with(&Edit { put: definitions, deleted: deleted.into() }, diags, |draft, diags| {
+            self.revise_with(&DefinitionEdits { put: definitions, deleted: deleted.into() }, diags, |draft, diags| {
                 draft.populate(&entities, &links, reset, diags);
                 !entities.is_empty() || !links.is_empty()
             })?;
@@ -127,7 +121,7 @@ impl Stage {
     /// Gives the warnings.
     fn revise_with(
         &mut self,
-        Edit { put, deleted }: &Edit,
+        DefinitionEdits { put, deleted }: &DefinitionEdits,
         mut diags: Diagnostics,
         populate: impl FnOnce(&mut Self, &mut Diagnostics) -> bool,
     ) -> Result<Vec<Diagnostic>> {

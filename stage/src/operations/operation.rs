@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use world_model::document::Schemas;
 use world_model::document::forms::Text;
@@ -11,6 +11,7 @@ use world_model::{Json, Node};
 
 use super::endpoint::Endpoint;
 use crate::reading::{check_compiled_size, read};
+use crate::receipts::raw;
 use crate::requests::step::check_epoch;
 use crate::{Problem, Result, Stage};
 
@@ -62,10 +63,6 @@ world_model::keys! {
     }
 }
 
-fn raw(reply: impl Serialize) -> Box<RawValue> {
-    to_raw_value(&reply).expect("replies have text keys only")
-}
-
 impl Endpoint {
     /// A read. A server runs it on a clone of the world.
     pub fn read<R: Serialize + ToSchema + 'static>(
@@ -81,7 +78,7 @@ impl Endpoint {
     }
 
     /// A write. `work` must change nothing if it refuses.
-    pub fn write<R: Serialize + ToSchema + 'static>(
+    pub(crate) fn write<R: Serialize + ToSchema + 'static>(
         self,
         by: &'static [Writer],
         work: fn(&mut Stage, &Node) -> Result<R>,
@@ -91,7 +88,7 @@ impl Endpoint {
 
     /// A write that also takes `epoch` and `idempotency_key`. `work` gets the request without them, and a draft of the
     /// world that is dropped if it refuses.
-    pub fn steer<R: Serialize + ToSchema + 'static>(
+    pub(crate) fn steer<R: Serialize + ToSchema + 'static>(
         self,
         by: &'static [Writer],
         work: fn(&mut Stage, &Node) -> Result<R>,

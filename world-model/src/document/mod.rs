@@ -4,26 +4,31 @@
 //! so one pass finds them all.
 
 mod builder;
+mod children;
 mod csv;
 mod decode;
 mod diagnostic;
+mod diagnostics;
 mod fields;
 pub mod forms;
 mod json;
 mod keys;
+mod locate;
 mod moves;
 mod node;
 mod place;
 mod scalars;
 mod source;
+mod source_text;
 #[cfg(test)]
 mod tests;
 mod variants;
 mod yaml;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest, suggest};
+pub use diagnostic::{Diagnostic, Severity, nearest, suggest};
+pub use diagnostics::Diagnostics;
 pub use fields::Fields;
-pub use keys::{Form, Key, Keys, Schemas};
+pub use keys::{Form, KeySchema, Keys, Schemas};
 pub use moves::Move;
 pub use node::{Content, Node};
 #[doc(hidden)]
@@ -31,7 +36,7 @@ pub use serde_json::json;
 pub use variants::Variant;
 
 /// The deepest nesting of lists and maps in a document.
-pub const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 /// How a document is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,6 +14,7 @@ mod lexer;
 mod lists;
 mod operators;
 mod parser;
+mod read;
 mod run;
 mod scope;
 mod statement;
@@ -27,12 +28,12 @@ pub use functions::Function;
 pub use ir::{Arith, Clock, Cmp, Expr, Op};
 pub use lexer::emitted_names;
 pub use run::{Actor, Failure};
-pub use scope::{Call, Formula, Place, Scope};
+pub use scope::{Formula, Place, Scope, WrittenCall};
 pub use statement::{Statement, Target};
 
 /// The most tokens in one expression, and the most operations once named conditions are filled in.
-pub const MAX_SIZE: usize = 20_000;
+const MAX_SIZE: usize = 20_000;
 /// The deepest nesting of brackets and operators.
-pub const MAX_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 200;
 /// The most list items, links and neighbours that one evaluation, or one run of statements, may visit.
 pub const MAX_WORK: u64 = 5_000_000;
