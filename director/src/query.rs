@@ -1,7 +1,7 @@
 //! One-off queries: a pattern in the casting language, and values chosen from each match.
 
 use serde::Serialize;
-use solver::{Cast, Mode, Pattern, PatternKeys, Problem};
+use solver::{Cast, CastProblem, Mode, Pattern, PatternKeys};
 use utoipa::ToSchema;
 use world_model::document::Keys;
 use world_model::document::forms::{Expression, Many, Named, Seed, Whole, Word};
@@ -93,7 +93,7 @@ impl Query {
     }
 
     pub fn answer(&self, world: &World) -> QueryAnswer {
-        let problem = Problem::new(&self.pattern, world).seed(self.seed);
+        let problem = CastProblem::new(&self.pattern, world).seed(self.seed);
         let problem = self.pins.iter().fold(problem, |problem, &(role, entity)| problem.pin(role, entity));
         let found = solver::solve(&problem, self.mode, self.budget);
         let mut ordered = within_visits(&found.casts, |cast| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use npc_runtime::Brains;
-use solver::{Mode, Preview, Problem};
+use solver::{CastProblem, Mode, Preview};
 use world_model::{Cause, EntityId, Event, LimitReached, Name, Time, Value, World};
 
 use crate::casting::{LiveRules, problem, request_budget};
@@ -32,7 +32,7 @@ pub enum SceneRefusal {
 
 impl SceneRefusal {
     /// Asks the solver why it found nobody.
-    fn not_cast(problem: &Problem, world: &World) -> Self {
+    fn not_cast(problem: &CastProblem, world: &World) -> Self {
         Self::NotCast(Box::new(solver::preview(problem, Mode::Any, request_budget(world))))
     }
 }
@@ -201,7 +201,7 @@ impl Scenes {
         // Asked for by name, someone who failed or was replaced may come back.
         without.progress.gone.retain(|(gone, _)| Some(*gone) != by);
         let pins = by.map(|by| (without.situation.role_name(role).clone(), vec![by])).into_iter().collect();
-        let refuse = |problem: &Problem, _| SceneRefusal::not_cast(problem, world);
+        let refuse = |problem: &CastProblem, _| SceneRefusal::not_cast(problem, world);
         let members = self.replacements((world, brains), &without, members, &pins, request_budget(world), refuse)?;
         self.context(world, brains).work_on(scene, |context, scene| {
             context.change_members(scene, members, &[(out, Loss::Replaced)]);

@@ -5,14 +5,14 @@ use world_model::EntitySet;
 use crate::budget::Budget;
 use crate::candidates::Criteria;
 use crate::join::{CastJoin, JoinGoal};
-use crate::{Problem, Solution, engine};
+use crate::{CastProblem, Solution, engine};
 
 /// Far more than choosing a role takes, unless its conditions are runaway ones.
 const BUDGET: u64 = 100_000;
 /// A role that reserves nobody needs so many candidates to anchor, or a few of them might be in every cast.
 const FEWEST_SHARED: usize = 1000;
 
-impl Problem<'_> {
+impl CastProblem<'_> {
     /// The roles that can anchor, each with about how many candidates it has.
     fn anchor_roles(&self) -> impl Iterator<Item = (usize, usize)> {
         let required = (0..self.seats.len()).filter(|role| self.seats[*role].min > 0);
@@ -48,6 +48,6 @@ impl Problem<'_> {
 }
 
 /// Up to `most` casts of required members. They are not rechecked, and `Rules::closed` is not asked.
-pub fn list_required(problem: &Problem, most: usize, budget: u64) -> Solution {
+pub fn list_required(problem: &CastProblem, most: usize, budget: u64) -> Solution {
     engine::list_required(problem, most, &Budget::new(budget))
 }

@@ -5,15 +5,15 @@ use crate::budget::Budget;
 use crate::join::{self, JoinGoal};
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
-use crate::{Cast, Problem, Solution, Status, sat};
+use crate::{Cast, CastProblem, Solution, Status, sat};
 
 /// The best cast that an optimising aim finds.
-pub(crate) fn optimum(problem: &Problem, aim: SearchAim, budget: &Budget) -> Solution {
+pub(crate) fn optimum(problem: &CastProblem, aim: SearchAim, budget: &Budget) -> Solution {
     run(problem, aim, usize::MAX, budget)
 }
 
 /// Some cast, not rechecked.
-pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
+pub(crate) fn find(problem: &CastProblem, budget: &Budget) -> FindResult {
     let mut solution = run(problem, SearchAim::Any, 1, budget);
     match solution.casts.pop() {
         Some(cast) => FindResult::Found(cast),
@@ -23,7 +23,7 @@ pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
 }
 
 /// Whether `budget` is enough to prove that no entities fit the roles. `Rules::closed` is not asked.
-pub fn is_impossible(problem: &Problem, budget: u64) -> bool {
+pub fn is_impossible(problem: &CastProblem, budget: u64) -> bool {
     let budget = &Budget::new(budget);
     let solution =
         join::run(problem, JoinGoal::Exists, budget).unwrap_or_else(|_| search(problem, SearchAim::Any, 1, budget));
@@ -31,7 +31,7 @@ pub fn is_impossible(problem: &Problem, budget: u64) -> bool {
 }
 
 /// Up to `most` casts of required members, not rechecked.
-pub(crate) fn list_required(problem: &Problem, most: usize, budget: &Budget) -> Solution {
+pub(crate) fn list_required(problem: &CastProblem, most: usize, budget: &Budget) -> Solution {
     join::run(problem, JoinGoal::List(most), budget).unwrap_or_else(|_| {
         let (mut search, mut casts) = (CastSearch::new(problem, SearchAim::Required, budget), Vec::new());
         while casts.len() < most && search.advance() {
@@ -42,7 +42,7 @@ pub(crate) fn list_required(problem: &Problem, most: usize, budget: &Budget) -> 
 }
 
 /// Adds optional members until no single entity can be added. False if the budget ran out first.
-pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: SearchAim, budget: &Budget) -> bool {
+pub(crate) fn fill(problem: &CastProblem, cast: &mut Cast, aim: SearchAim, budget: &Budget) -> bool {
     let seated = problem.beside(cast);
     for careful in [false, true] {
         let mut search = CastSearch::new(&seated, aim, budget);
@@ -55,7 +55,7 @@ pub(crate) fn fill(problem: &Problem, cast: &mut Cast, aim: SearchAim, budget: &
 }
 
 /// Takes up to `most` casts from the first engine that can give them.
-pub(crate) fn run(problem: &Problem, aim: SearchAim, most: usize, budget: &Budget) -> Solution {
+pub(crate) fn run(problem: &CastProblem, aim: SearchAim, most: usize, budget: &Budget) -> Solution {
     let goal = match aim {
         SearchAim::Any => JoinGoal::Any,
         SearchAim::Best => JoinGoal::Best,
@@ -69,7 +69,7 @@ pub(crate) fn run(problem: &Problem, aim: SearchAim, most: usize, budget: &Budge
     })
 }
 
-fn search(problem: &Problem, aim: SearchAim, most: usize, budget: &Budget) -> Solution {
+fn search(problem: &CastProblem, aim: SearchAim, most: usize, budget: &Budget) -> Solution {
     let share = budget.spent() + budget.left() / 4;
     let (mut search, mut solution) = (CastSearch::new(problem, aim, budget), Solution::default());
     let mut found = search.advance_until(share);

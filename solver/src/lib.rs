@@ -35,7 +35,7 @@ pub use explain::WhyNot;
 pub use joint::{Chance, JointOutcome, JointRequest, JointVerdict, joint};
 pub use pattern::{Condition, Pattern, PatternKeys, Role, RolePatternKeys, WholeCastKeys};
 pub use preview::{Preview, preview, preview_briefly};
-pub use problem::{Access, Blocker, Cooldown, Obstacle, Problem, Rules};
+pub use problem::{Access, Blocker, CastProblem, Cooldown, Obstacle, Rules};
 pub(crate) use solution::Solution;
 pub use solution::{Mode, Status};
 pub use solve::solve;

@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::explain::{NoCastReason, WhereCondition};
 use crate::solution::SolveTrace;
 use crate::solve::{solve, solve_within};
-use crate::{CastReply, Mode, Problem, Status, WhyNot};
+use crate::{CastProblem, CastReply, Mode, Status, WhyNot};
 
 /// What casting a situation would give.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -48,16 +48,16 @@ pub struct PlanStep {
 }
 
 /// Answers a problem and, if it has no cast, says why not.
-pub fn preview(problem: &Problem, mode: Mode, budget: u64) -> Preview {
+pub fn preview(problem: &CastProblem, mode: Mode, budget: u64) -> Preview {
     answer(problem, mode, true, &Budget::new(budget))
 }
 
 /// The same with no `why_not` and no `plan`, which take longer than most answers do.
-pub fn preview_briefly(problem: &Problem, mode: Mode, budget: u64) -> Preview {
+pub fn preview_briefly(problem: &CastProblem, mode: Mode, budget: u64) -> Preview {
     answer(problem, mode, false, &Budget::new(budget))
 }
 
-fn answer(problem: &Problem, mode: Mode, explains: bool, budget: &Budget) -> Preview {
+fn answer(problem: &CastProblem, mode: Mode, explains: bool, budget: &Budget) -> Preview {
     let mut solution = if mode == Mode::Start {
         // A real start has all of the budget, so the explanation has to have one of its own.
         solve(problem, mode, budget.left())
@@ -83,7 +83,7 @@ fn answer(problem: &Problem, mode: Mode, explains: bool, budget: &Budget) -> Pre
     }
 }
 
-fn plan(problem: &Problem, trace: &SolveTrace) -> PlanReply {
+fn plan(problem: &CastProblem, trace: &SolveTrace) -> PlanReply {
     let step = |&(role, index): &(usize, Option<usize>)| PlanStep {
         role: problem.pattern.roles()[role].name.clone(),
         index: index.map(|condition| WhereCondition::new(problem, condition)),

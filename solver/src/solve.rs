@@ -4,14 +4,14 @@ use crate::budget::Budget;
 use crate::engine::{fill, optimum, run};
 use crate::problem::verify;
 use crate::search::SearchAim;
-use crate::{JointOutcome, JointRequest, JointVerdict, Mode, Problem, Solution, joint};
+use crate::{CastProblem, JointOutcome, JointRequest, JointVerdict, Mode, Solution, joint};
 
 /// Answers a problem within `budget`. Every cast is checked by the plain evaluator before it is returned.
-pub fn solve(problem: &Problem, mode: Mode, budget: u64) -> Solution {
+pub fn solve(problem: &CastProblem, mode: Mode, budget: u64) -> Solution {
     solve_within(problem, mode, &Budget::new(budget))
 }
 
-pub(crate) fn solve_within(problem: &Problem, mode: Mode, budget: &Budget) -> Solution {
+pub(crate) fn solve_within(problem: &CastProblem, mode: Mode, budget: &Budget) -> Solution {
     if !problem.rules.closed().is_empty() {
         return Solution { complete: true, ..Solution::default() };
     }
@@ -36,7 +36,7 @@ pub(crate) fn solve_within(problem: &Problem, mode: Mode, budget: &Budget) -> So
     Solution { work: budget.spent() - before, ..solution }
 }
 
-fn start(problem: &Problem, budget: &Budget) -> Solution {
+fn start(problem: &CastProblem, budget: &Budget) -> Solution {
     let request = JointRequest { problem: problem.clone().seed(0), priority: 0, weight: 1.0, most: 1, chance: None };
     let JointOutcome { casts, verdict, unfilled, work, .. } =
         joint(&[request], problem.seed, budget.left(), budget.left()).remove(0);
@@ -44,7 +44,7 @@ fn start(problem: &Problem, budget: &Budget) -> Solution {
     Solution { casts, complete: verdict != JointVerdict::OutOfBudget && !unfilled, ..Solution::default() }
 }
 
-fn any(problem: &Problem, budget: &Budget) -> Solution {
+fn any(problem: &CastProblem, budget: &Budget) -> Solution {
     let free = problem.may_take().then(|| problem.clone().free_only());
     let among_free =
         free.as_ref().map(|free| budget.portion(budget.left() / 2, |budget| run(free, SearchAim::Any, 1, budget)));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use scenes::{Pins, PreviewOptions, Situation};
-use solver::{Mode, Problem, Status};
+use solver::{CastProblem, Mode, Status};
 use stage::Stage;
 use world_model::{Diagnostics, EntityId, Json, Kind, Name, Time, World};
 
@@ -132,7 +132,7 @@ impl RehearsalCounts {
 
 /// Of the pattern alone.
 fn status(situation: &Situation, world: &World) -> Status {
-    solver::solve(&Problem::new(&situation.pattern, world), Mode::Any, BUDGET).status()
+    solver::solve(&CastProblem::new(&situation.pattern, world), Mode::Any, BUDGET).status()
 }
 
 fn has_no_cast_without(situation: &Situation, npc: EntityId, moment: &Stage) -> bool {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use solver::{Cast, Mode, PatternKeys, Problem};
+use solver::{Cast, CastProblem, Mode, PatternKeys};
 use world_model::base::{Key, RecordKey};
 use world_model::document::Keys;
 use world_model::document::forms::{Flag, Period, Statements};
@@ -72,7 +72,7 @@ impl Watch {
         let mode = if self.each { Mode::All { limit: MAX_MATCHES } } else { Mode::Any };
         let shares = world.everyone().len().div_ceil(ENTITIES_PER_BUDGET).max(1) as u64;
         let budget = world.schema().settings.casting_budget.saturating_mul(shares);
-        let found = solver::solve(&Problem::new(&self.pattern, world).seed(world.seed()), mode, budget);
+        let found = solver::solve(&CastProblem::new(&self.pattern, world).seed(world.seed()), mode, budget);
         let mut matches: Vec<MatchMembers> = found.casts.into_iter().map(|cast| MatchMembers(cast.members)).collect();
         matches.sort_unstable();
         let limit = match matches.len() {

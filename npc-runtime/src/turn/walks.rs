@@ -74,7 +74,18 @@ impl Turn<'_> {
 
     /// Sets out again from where the NPC is. One that is nowhere turns up at the target.
     pub fn plan_walk(&mut self, index: usize, deadline: Option<Time>) {
-        self.halt_walk(index);
+        if self.target(index) == self.me {
+            self.halt_walk(index);
+        }
+        // A new stretch takes the place of the old, which spares the spatial index a halt between them.
+        let was_walking = self.body.actions[index].walk.take().is_some();
+        self.find_way(index, deadline);
+        if was_walking && self.body.actions[index].walk.is_none() {
+            self.stand_still();
+        }
+    }
+
+    fn find_way(&mut self, index: usize, deadline: Option<Time>) {
         // One who has been let through a door gets to its far side first, or the new way would stop at it again.
         let doorway = &mut self.body.actions[index].doorway;
         let rest =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use solver::{Chance, JointOutcome, JointRequest, Problem};
+use solver::{CastProblem, Chance, JointOutcome, JointRequest};
 use world_model::{EntitySet, Rng, Time, World};
 
 use super::{CastPurpose, LiveRules, problem};
@@ -57,7 +57,7 @@ impl DueTry {
         LiveRules::new(scenes, world, &self.situation, self.priority, purpose)
     }
 
-    pub fn problem<'a>(&'a self, world: &'a World, rules: &'a LiveRules) -> Problem<'a> {
+    pub fn problem<'a>(&'a self, world: &'a World, rules: &'a LiveRules) -> CastProblem<'a> {
         let problem = problem(&self.situation, world, &self.pins, Some(rules));
         match &self.turn {
             Some((_, role, anchors)) => problem.focus(*role, anchors),

@@ -14,7 +14,7 @@ pub(crate) use due_tries::DueTry;
 pub(crate) use live_rules::{CastPurpose, LiveRules};
 use std::sync::Arc;
 
-use solver::{Mode, Problem, Rules, Status};
+use solver::{CastProblem, Mode, Rules, Status};
 use world_model::{Rng, World};
 
 use crate::spec::{Pins, Situation};
@@ -31,8 +31,8 @@ pub(crate) fn problem<'a>(
     world: &'a World,
     pins: &Pins,
     rules: Option<&'a dyn Rules>,
-) -> Problem<'a> {
-    let mut problem = Problem::new(&situation.pattern, world);
+) -> CastProblem<'a> {
+    let mut problem = CastProblem::new(&situation.pattern, world);
     for (role, pinned) in pins.iter().filter_map(|(name, pinned)| Some((situation.pattern.role(name)?, pinned))) {
         problem = pinned.iter().fold(problem, |problem, entity| problem.pin(role, *entity));
     }
@@ -70,7 +70,7 @@ impl Scenes {
         tries
     }
     /// The cast that a scene gets when it has no rivals, or else `Impossible` or `OutOfBudget`.
-    pub(crate) fn choose_one(&self, world: &World, problem: &Problem, budget: u64) -> Result<CastMembers, Status> {
+    pub(crate) fn choose_one(&self, world: &World, problem: &CastProblem, budget: u64) -> Result<CastMembers, Status> {
         let mut solution = solver::solve(&problem.clone().seed(self.casting_seed(world)), Mode::Start, budget);
         solution.casts.pop().map(|cast| cast.members).ok_or(solution.status())
     }

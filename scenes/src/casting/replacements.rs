@@ -1,7 +1,7 @@
 //! Finds more members for a scene that is running.
 
 use npc_runtime::Brains;
-use solver::{Problem, Status};
+use solver::{CastProblem, Status};
 use world_model::{EntityId, World};
 
 use super::{CastPurpose, LiveRules, problem};
@@ -9,7 +9,7 @@ use crate::spec::{Pins, Situation};
 use crate::state::{CastMembers, Scene, Scenes, missing_from};
 
 /// The given members, whose own conditions are not tested again. Only the `open` roles can get more.
-fn beside<'a>(mut problem: Problem<'a>, members: &CastMembers, open: impl Fn(usize) -> bool) -> Problem<'a> {
+fn beside<'a>(mut problem: CastProblem<'a>, members: &CastMembers, open: impl Fn(usize) -> bool) -> CastProblem<'a> {
     for (role, members) in members.iter().enumerate() {
         let mut kept: Vec<_> = members.iter().copied().filter(|member| *member != EntityId::NOBODY).collect();
         kept.sort_unstable();
@@ -27,7 +27,7 @@ impl Scenes {
         mut members: CastMembers,
         pins: &Pins,
         budget: u64,
-        refuse: impl FnOnce(&Problem, Status) -> E,
+        refuse: impl FnOnce(&CastProblem, Status) -> E,
     ) -> Result<CastMembers, E> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
         let live = LiveRules::new(self, world, situation, priority, CastPurpose::Recast(scene)).explained_by(brains);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use solver::Problem;
+use solver::CastProblem;
 use world_model::{Eval, Kind, Rng, Time, World};
 
 use super::LiveRules;
@@ -85,8 +85,8 @@ impl Scenes {
         whole.collect()
     }
 
-    fn with_problem<T>(&self, world: &World, situation: &Situation, ask: impl FnOnce(Problem) -> T) -> T {
-        ask(Problem::new(&situation.pattern, world).rules(&LiveRules::automatic(self, world, situation)))
+    fn with_problem<T>(&self, world: &World, situation: &Situation, ask: impl FnOnce(CastProblem) -> T) -> T {
+        ask(CastProblem::new(&situation.pattern, world).rules(&LiveRules::automatic(self, world, situation)))
     }
 
     fn new_round(&self, world: &World, situation: &Situation, most: usize, is_busy: bool) -> Option<Round> {

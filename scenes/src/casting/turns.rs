@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use solver::{Cast, Problem};
+use solver::{Cast, CastProblem};
 use world_model::{EntityId, EntitySet, Name, Time, World};
 
 use super::{DueTry, LiveRules};
@@ -64,7 +64,7 @@ impl<'a> TurnSearch<'a> {
             return;
         }
         let rules = LiveRules::automatic(self.scenes, world, situation);
-        let problem = Problem::new(&situation.pattern, world).rules(&rules);
+        let problem = CastProblem::new(&situation.pattern, world).rules(&rules);
         if !problem.may_seat_any(role, &among) {
             return;
         }
@@ -118,7 +118,7 @@ impl<'a> TurnSearch<'a> {
             return 0;
         }
         let rules = LiveRules::automatic(self.scenes, world, situation);
-        let problem = Problem::new(&situation.pattern, world).rules(&rules);
+        let problem = CastProblem::new(&situation.pattern, world).rules(&rules);
         let awaited: EntitySet = people.iter().filter(|person| round.awaits(*person, world.now())).collect();
         for (seat, _) in situation.pattern.roles().iter().enumerate().filter(|(_, seat)| seat.reserve && seat.min > 0) {
             let people = if seat == role && !situation.pattern.roles()[role].group { &awaited } else { people };

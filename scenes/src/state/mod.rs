@@ -10,6 +10,7 @@ mod last_cast;
 mod limits;
 mod removed_entities;
 mod round;
+mod rule_record;
 mod running;
 mod scene;
 mod start_history;

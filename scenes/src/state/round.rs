@@ -109,3 +109,37 @@ impl Round {
         self.left > 0 && now < self.began + self.cycle
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn round(width: u32, cycle: Time) -> Round {
+        let (began, role) = (Time::HOUR, Name::default());
+        Round { began, role, districts: 783, width, cycle, shift: Time::ZERO, left: 1, early: Vec::new() }
+    }
+
+    #[test]
+    fn every_district_has_one_turn_in_a_cycle() {
+        for (width, seconds) in [(1, 900), (1, 300), (1, 70), (2, 300), (4, 60), (4, 10), (64, 900), (1024, 60)] {
+            let round = round(width, Time::from_millis(1000 * seconds)).with_turns_of(7);
+            let (mut after, mut tried) = (round.began - Time::TICK, Vec::new());
+            while let Some(turn) = round.next_turn(round.cycle, after) {
+                let due = round.districts_due(after, turn);
+                assert!(!due.is_empty() && due.iter().all(|district| round.turn_of(*district) == turn));
+                tried.extend(due);
+                after = turn;
+            }
+            tried.sort_unstable();
+            assert_eq!(tried, Vec::from_iter(0..783), "{width} wide in {seconds} s");
+        }
+    }
+
+    #[test]
+    fn a_turn_in_a_long_cycle_meets_those_of_the_shorter_ones() {
+        let [long, middle, short] = [(1, 15), (1, 5), (4, 1)].map(|(width, n)| round(width, Time::MINUTE.times(n)));
+        for (district, other) in (0..783).flat_map(|district| [(district, &middle), (district, &short)]) {
+            assert_eq!((long.turn_of(district) - other.turn_of(district)).millis() % other.cycle.millis(), 0);
+        }
+    }
+}

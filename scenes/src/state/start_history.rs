@@ -7,7 +7,7 @@ use world_model::base::{Key, RecordKey};
 use world_model::world::Departed;
 use world_model::{Agenda, EntitySet, OrdMap, Table, Time};
 
-use super::carry_over::RuleRecord;
+use super::rule_record::RuleRecord;
 use super::starts_page::{CountedEntities, StartsPage};
 
 /// How many starts each rule allows and how long one counts, by the rule's id.

@@ -6,7 +6,7 @@ use world_model::base::ones;
 use world_model::world::Band;
 use world_model::{EntityId, EntitySet};
 
-use crate::Problem;
+use crate::CastProblem;
 use crate::pattern::plan::RequiredLink;
 
 pub(crate) struct Criteria<'a> {
@@ -25,7 +25,7 @@ pub(crate) struct Criteria<'a> {
 impl<'a> Criteria<'a> {
     /// `active` says whether a condition is in force.
     pub fn new(
-        problem: &Problem<'a>,
+        problem: &CastProblem<'a>,
         role: usize,
         within: Option<&'a EntitySet>,
         active: impl Fn(usize) -> bool,

@@ -85,3 +85,11 @@ fn take(bits: &mut u64, rng: Option<&mut Rng>, evenly: bool) -> u64 {
     *bits ^= taken;
     taken
 }
+
+impl CandidatePool<'_> {
+    /// Adds them all, in creation order.
+    pub fn list(&self, found: &mut Vec<EntityId>, budget: &Budget) {
+        let mut cursor = PoolCursor::new(self, false, None);
+        found.extend(std::iter::from_fn(|| cursor.next(self, None, budget)));
+    }
+}

@@ -4,7 +4,6 @@
 use world_model::{EntityId, EntitySet};
 
 use super::Criteria;
-use super::cursor::PoolCursor;
 use crate::budget::Budget;
 
 /// Sets that meet in so few words are counted exactly.
@@ -87,11 +86,5 @@ impl<'a> CandidatePool<'a> {
         }
         let expected = (f64::from(held) + 0.5) * self.words as f64 / f64::from(seen.max(1));
         self.share = (expected / self.most.max(1) as f64).min(1.0);
-    }
-
-    /// Adds them all, in creation order.
-    pub fn list(&self, found: &mut Vec<EntityId>, budget: &Budget) {
-        let mut cursor = PoolCursor::new(self, false, None);
-        found.extend(std::iter::from_fn(|| cursor.next(self, None, budget)));
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use world_model::{EntityId, Eval, Expr, Fault, LinkTypeId, Value, World};
 
-use crate::Problem;
+use crate::CastProblem;
 use crate::budget::Budget;
 use crate::pattern::plan::PatternPlan;
 use crate::pattern::term::{Aggregate, Fold, Over, Plain, Term, UNBOUND, Var};
@@ -31,7 +31,7 @@ pub(crate) struct TermReader<'a> {
 }
 
 impl<'a> TermReader<'a> {
-    pub fn new(problem: &'a Problem<'a>, budget: &'a Budget) -> Self {
+    pub fn new(problem: &'a CastProblem<'a>, budget: &'a Budget) -> Self {
         let plan = problem.pattern.plan();
         let mut reader = Self {
             world: problem.world,

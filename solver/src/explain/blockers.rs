@@ -4,13 +4,13 @@ use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
 use crate::search::{CastSearch, SearchAim};
-use crate::{Blocker, Cast, Obstacle, Problem};
+use crate::{Blocker, Cast, CastProblem, Obstacle};
 
 const MOST_BLOCKERS: usize = 20;
 const MOST_CASTS: usize = 2_000;
 
 /// The blockers, and whether they are all. `first` is a cast of the pattern alone.
-pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Budget) -> (Vec<Blocker>, bool) {
+pub(super) fn list(problem: &CastProblem, alone: &CastProblem, first: Cast, budget: &Budget) -> (Vec<Blocker>, bool) {
     let mut search = CastSearch::new(alone, SearchAim::Required, budget);
     let others = std::iter::from_fn(|| search.advance().then(|| search.cast())).take(MOST_CASTS);
     let (mut blockers, mut asked) = (problem.rules.closed(), FxHashSet::default());
@@ -48,7 +48,7 @@ pub(super) fn list(problem: &Problem, alone: &Problem, first: Cast, budget: &Bud
     (blockers, !left_out && search.is_exhausted())
 }
 
-fn describe(problem: &Problem, obstacle: Obstacle) -> Blocker {
+fn describe(problem: &CastProblem, obstacle: Obstacle) -> Blocker {
     let told = problem.rules.blocker(obstacle);
     let Obstacle::Entity { role, entity } = obstacle else {
         return told.unwrap_or_else(|| Blocker::new("refused", "this cast may not start now"));

@@ -2,13 +2,13 @@
 
 use crate::budget::Budget;
 use crate::solution::FindResult;
-use crate::{Problem, engine, sat};
+use crate::{CastProblem, engine, sat};
 
 /// The most that SAT may spend on a first core, which only saves steps.
 const FIRST_CORE: u64 = 1_000_000;
 
 /// For a problem with no cast: a conflict, and whether none of it can be dropped.
-pub(super) fn shrink(problem: &Problem, budget: &Budget) -> (Vec<usize>, bool) {
+pub(super) fn shrink(problem: &CastProblem, budget: &Budget) -> (Vec<usize>, bool) {
     let mut suspects = problem.conditions();
     if suspects.is_empty() {
         return (suspects, true);

@@ -11,7 +11,7 @@ use crate::budget::Budget;
 use crate::candidates::{Criteria, TermReader};
 use crate::join::Partners;
 use crate::solution::FindResult;
-use crate::{Problem, engine, join};
+use crate::{CastProblem, engine, join};
 
 /// One role's candidates, narrowed step by step. A count is null where the budget ran out.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -35,14 +35,14 @@ pub struct FunnelStep {
     pub left: Option<usize>,
 }
 
-pub(crate) fn all(problem: &Problem, alone: &Problem, budget: &Budget) -> Vec<Funnel> {
+pub(crate) fn all(problem: &CastProblem, alone: &CastProblem, budget: &Budget) -> Vec<Funnel> {
     let roles = problem.seats.len();
     (0..roles)
         .map(|role| budget.portion(budget.left() / (roles - role) as u64, |budget| one(problem, alone, role, budget)))
         .collect()
 }
 
-fn one(problem: &Problem, alone: &Problem, role: usize, budget: &Budget) -> Funnel {
+fn one(problem: &CastProblem, alone: &CastProblem, role: usize, budget: &Budget) -> Funnel {
     let (pattern, plan) = (problem.pattern, problem.pattern.plan());
     let mut conditions = alone.conditions();
     conditions.retain(|&condition| pattern.conditions()[condition].roles.contains(&role));
@@ -70,7 +70,7 @@ fn one(problem: &Problem, alone: &Problem, role: usize, budget: &Budget) -> Funn
 }
 
 /// In creation order, all who suit a role whoever else is cast.
-fn suitable(problem: &Problem, role: usize, budget: &Budget) -> Option<Vec<EntityId>> {
+fn suitable(problem: &CastProblem, role: usize, budget: &Budget) -> Option<Vec<EntityId>> {
     let (mut reader, plan) = (TermReader::new(problem, budget), &problem.pattern.plan().roles[role]);
     let (criteria, mut all) = (Criteria::new(problem, role, None, |condition| reader.active[condition]), Vec::new());
     for word in criteria.word_numbers().take_while(|_| !budget.is_spent()) {
@@ -86,7 +86,7 @@ fn suitable(problem: &Problem, role: usize, budget: &Budget) -> Option<Vec<Entit
 }
 
 /// With only these conditions, and only the roles that they name.
-fn part<'a>(problem: &Problem<'a>, conditions: &[usize]) -> Problem<'a> {
+fn part<'a>(problem: &CastProblem<'a>, conditions: &[usize]) -> CastProblem<'a> {
     let mut part = problem.only(conditions);
     for (role, seats) in part.seats.iter_mut().enumerate() {
         if conditions.iter().all(|&condition| !problem.pattern.conditions()[condition].roles.contains(&role)) {
@@ -98,7 +98,7 @@ fn part<'a>(problem: &Problem<'a>, conditions: &[usize]) -> Problem<'a> {
 
 /// The last of the conditions, with those that have a role other than this one in common with it, however indirectly,
 /// and those about this role alone.
-fn entangled(problem: &Problem, role: usize, conditions: &[usize]) -> Vec<usize> {
+fn entangled(problem: &CastProblem, role: usize, conditions: &[usize]) -> Vec<usize> {
     if problem.seats[role].min > 1 {
         return conditions.into();
     }
@@ -116,7 +116,7 @@ fn entangled(problem: &Problem, role: usize, conditions: &[usize]) -> Vec<usize>
 /// Those of the candidates who have the role in some cast of the roles that the conditions name. All have one under the
 /// conditions but the last, and `partners` has those casts, unless it is empty.
 fn castable(
-    problem: &Problem,
+    problem: &CastProblem,
     role: usize,
     conditions: &[usize],
     mut candidates: Vec<EntityId>,

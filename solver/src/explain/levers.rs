@@ -6,7 +6,7 @@ use world_model::{AttrId, Expr, LinkTypeId, World};
 use super::edits::EditTarget;
 use crate::budget::Budget;
 use crate::problem::verify;
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 /// A bit for positions, for tags, and for each attribute and link type. Two of those may share one.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +59,7 @@ impl Levers {
 pub(super) struct ConditionLevers(Vec<(usize, Levers)>);
 
 impl ConditionLevers {
-    pub fn new(problem: &Problem) -> Self {
+    pub fn new(problem: &CastProblem) -> Self {
         let levers = |condition: usize| {
             (condition, Levers::read_by(problem.world, &problem.pattern.conditions()[condition].formula))
         };
@@ -67,7 +67,7 @@ impl ConditionLevers {
     }
 
     /// Those that all of a cast's failures have in common. No other single change can make it valid.
-    pub fn of_failures(&mut self, problem: &Problem, cast: &Cast, budget: &Budget) -> Levers {
+    pub fn of_failures(&mut self, problem: &CastProblem, cast: &Cast, budget: &Budget) -> Levers {
         let (mut frame, mut common) = (verify::frame(problem, cast), Levers::ALL);
         for at in 0..self.0.len() {
             let (condition, levers) = self.0[at];

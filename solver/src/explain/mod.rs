@@ -19,7 +19,7 @@ use utoipa::ToSchema;
 
 use crate::budget::Budget;
 use crate::solution::FindResult;
-use crate::{Blocker, Cast, Problem, Status, engine};
+use crate::{Blocker, Cast, CastProblem, Status, engine};
 
 /// The most work for each of the funnel, the nearest miss and the repairs, none of which is worth a long wait.
 const EXTRA: u64 = 2_000_000;
@@ -73,7 +73,7 @@ pub(crate) enum NoCastReason {
 
 impl NoCastReason {
     /// `proved` says that the problem has no cast.
-    pub fn new(problem: &Problem, proved: bool, budget: &Budget) -> Self {
+    pub fn new(problem: &CastProblem, proved: bool, budget: &Budget) -> Self {
         match problem.live.then(|| engine::find(&problem.without_rules(), budget)) {
             Some(FindResult::Impossible) => Self::Impossible,
             Some(FindResult::Found(cast)) if proved => Self::Blocked(cast),
@@ -90,7 +90,7 @@ impl NoCastReason {
         }
     }
 
-    pub fn explain(self, problem: &Problem, budget: &Budget) -> WhyNot {
+    pub fn explain(self, problem: &CastProblem, budget: &Budget) -> WhyNot {
         let alone = problem.without_rules();
         let why_not = match self {
             Self::Impossible => return impossible(problem, &alone, budget),
@@ -122,7 +122,7 @@ fn blocked((blockers, blockers_complete): (Vec<Blocker>, bool)) -> WhyNot {
     }
 }
 
-fn impossible(problem: &Problem, alone: &Problem, budget: &Budget) -> WhyNot {
+fn impossible(problem: &CastProblem, alone: &CastProblem, budget: &Budget) -> WhyNot {
     let (conflict, minimal) =
         budget.portion(budget.left() - budget.left() / 8, |budget| conflict::shrink(alone, budget));
     let funnel = budget.portion(EXTRA.min(budget.left() / 3), |budget| funnel::all(problem, alone, budget));
@@ -156,7 +156,7 @@ fn impossible(problem: &Problem, alone: &Problem, budget: &Budget) -> WhyNot {
 }
 
 /// What is wrong when no condition is to blame.
-fn shortage(problem: &Problem, funnel: &[Funnel]) -> String {
+fn shortage(problem: &CastProblem, funnel: &[Funnel]) -> String {
     for (role, (spec, seats)) in problem.pattern.roles().iter().zip(&problem.seats).enumerate() {
         let name = &spec.name;
         if let Some(&pin) = seats.pins.iter().find(|&&pin| !spec.takes(problem.world, pin)) {

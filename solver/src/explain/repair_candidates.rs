@@ -7,7 +7,7 @@ use super::edits::RepairEdit;
 use crate::budget::Budget;
 use crate::pattern::term::is_empty_list;
 use crate::problem::verify;
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 const MOST_EDITS: usize = 40;
 /// How many entities are considered for a new link.
@@ -25,7 +25,7 @@ struct EditSuggester<'w> {
 }
 
 /// Changes that might make the cast valid.
-pub(super) fn for_cast(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<RepairEdit> {
+pub(super) fn for_cast(problem: &CastProblem, cast: &Cast, budget: &Budget) -> Vec<RepairEdit> {
     let world = problem.world;
     let tags_of = |(role, member): (usize, _)| problem.pattern.roles()[role].tags.iter().map(move |tag| (member, tag));
     if let Some((member, tag)) = cast.seats().flat_map(tags_of).find(|(member, tag)| !world.has_tag(*member, tag)) {

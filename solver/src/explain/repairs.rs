@@ -14,7 +14,7 @@ use super::{EXTRA, NoCastReason, blockers, repair_candidates};
 use crate::budget::Budget;
 use crate::problem::verify;
 use crate::solution::FindResult;
-use crate::{Blocker, Cast, CastReply, Problem, Status, engine};
+use crate::{Blocker, Cast, CastProblem, CastReply, Status, engine};
 
 const MOST_REPAIRS: usize = 3;
 /// How many times each way of missing is sampled, and how many outsiders are tried for a seat that is left empty.
@@ -43,10 +43,11 @@ pub struct Repair {
 
 impl Repair {
     /// Puts it to the rules as they would be after the change.
-    fn check_under_rules(&mut self, problem: &Problem, cast: &Cast, budget: &Budget) {
+    fn check_under_rules(&mut self, problem: &CastProblem, cast: &Cast, budget: &Budget) {
         problem.rules.after(&self.changes[0].clone(), &mut |world, rules| {
-            let changed = Problem { world, rules, ..problem.clone() };
-            let find = |problem: &Problem| budget.portion(budget.left() / 3, |budget| engine::find(problem, budget));
+            let changed = CastProblem { world, rules, ..problem.clone() };
+            let find =
+                |problem: &CastProblem| budget.portion(budget.left() / 3, |budget| engine::find(problem, budget));
             let same = cast.seats().fold(changed.clone(), |same, (role, member)| same.pin(role, member));
             let answer = match rules.closed().is_empty().then(|| find(&same)) {
                 None => FindResult::Impossible,
@@ -71,7 +72,7 @@ impl Repair {
 type FoundRepair = (Repair, EditTarget, Cast);
 
 struct RepairSearch<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a CastProblem<'a>,
     budget: &'a Budget,
     repairs: Vec<FoundRepair>,
     /// The changes after which the world was searched in vain.
@@ -83,13 +84,13 @@ struct RepairSearch<'a> {
 
 /// Those whose casts are available now are looked for first, and those that would not be blocked come first.
 pub(super) fn find(
-    problem: &Problem,
-    alone: &Problem,
+    problem: &CastProblem,
+    alone: &CastProblem,
     conflict: &[usize],
     nearest: Option<&Cast>,
     budget: &Budget,
 ) -> Vec<Repair> {
-    let search = |problem: &Problem, budget: &Budget| {
+    let search = |problem: &CastProblem, budget: &Budget| {
         let (levers, (repairs, searched, outsiders)) = (ConditionLevers::new(problem), Default::default());
         let mut search = RepairSearch { problem, budget, repairs, searched, levers, outsiders };
         search.search(conflict, nearest);
@@ -131,7 +132,7 @@ impl RepairSearch<'_> {
     }
 
     /// False if there is no cast even without it.
-    fn drop_a_condition(&mut self, problem: &Problem, dropped: usize) -> bool {
+    fn drop_a_condition(&mut self, problem: &CastProblem, dropped: usize) -> bool {
         let relaxed = without(problem, dropped);
         let Some(cast) = attempt(&relaxed, self.budget) else { return false };
         self.repair(&cast);
@@ -145,7 +146,7 @@ impl RepairSearch<'_> {
     }
 
     /// Casts all but one seat of a role, and offers that to outsiders. False if even so there is no cast.
-    fn leave_a_seat(&mut self, problem: &Problem, role: usize) -> bool {
+    fn leave_a_seat(&mut self, problem: &CastProblem, role: usize) -> bool {
         let (spec, seats) = (&problem.pattern.roles()[role], &problem.seats[role]);
         let unfit = seats.pins.iter().copied().find(|&pin| !spec.takes(problem.world, pin));
         let mut short = problem.clone().resize(role, seats.min.saturating_sub(1), seats.max.saturating_sub(1));
@@ -204,7 +205,7 @@ impl RepairSearch<'_> {
         let mut copy: World = self.problem.world.clone();
         self.budget.spend(TRIAL + copy.numbered() as u64 / 64);
         edit.change.apply(&mut copy, &Cause::default()).ok()?;
-        let changed = Problem { world: &copy, ..self.problem.clone() };
+        let changed = CastProblem { world: &copy, ..self.problem.clone() };
         let budget = self.budget;
         let is_valid =
             |cast: &Cast| verify::is_well_formed(&changed, cast) && verify::failures(&changed, cast, budget).is_empty();
@@ -226,7 +227,7 @@ impl RepairSearch<'_> {
         if let Some(mirrored) = &edit.mirrored {
             let mut copy = copy.clone();
             mirrored.apply(&mut copy, &Cause::default()).ok()?;
-            verify::failures(&Problem { world: &copy, ..self.problem.clone() }, &cast, budget)
+            verify::failures(&CastProblem { world: &copy, ..self.problem.clone() }, &cast, budget)
                 .is_empty()
                 .then_some(())?;
         }

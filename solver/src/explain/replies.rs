@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::Name;
 
-use crate::{Cast, Members, Problem};
+use crate::{Cast, CastProblem, Members};
 
 /// Entities bound to roles.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -18,7 +18,7 @@ pub struct CastReply {
 }
 
 impl CastReply {
-    pub(crate) fn new(problem: &Problem, cast: &Cast) -> Self {
+    pub(crate) fn new(problem: &CastProblem, cast: &Cast) -> Self {
         let ids = |members: &Members| members.iter().map(|&member| problem.world.id(member).clone()).collect();
         let names = problem.pattern.roles().iter().map(|role| role.name.clone());
         let mut roles = BTreeMap::new();
@@ -38,12 +38,12 @@ pub struct WhereCondition {
 }
 
 impl WhereCondition {
-    pub(crate) fn new(problem: &Problem, condition: usize) -> Self {
+    pub(crate) fn new(problem: &CastProblem, condition: usize) -> Self {
         let condition = &problem.pattern.conditions()[condition];
         Self { path: condition.path.clone(), text: condition.formula.text.clone() }
     }
 
-    pub(super) fn all(problem: &Problem, conditions: &[usize]) -> Vec<Self> {
+    pub(super) fn all(problem: &CastProblem, conditions: &[usize]) -> Vec<Self> {
         conditions.iter().map(|&condition| Self::new(problem, condition)).collect()
     }
 }

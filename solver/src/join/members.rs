@@ -9,7 +9,7 @@ use super::level::{Level, LevelSource};
 use super::{CastJoin, JoinGoal};
 use crate::budget::Budget;
 use crate::pattern::plan::SlotPlan;
-use crate::{Problem, Role};
+use crate::{CastProblem, Role};
 
 /// For each of some seats, its role, and by the number of each member of the role in question, who sits there in a cast
 /// with that member.
@@ -27,7 +27,7 @@ pub(crate) struct RoleMembers {
 /// Which of the candidates have the role in a cast that takes none of their `partners` so far. The problem has no
 /// rules, and some of its roles may have no seats. `None` if it is no problem for the join.
 pub(crate) fn members(
-    problem: &Problem,
+    problem: &CastProblem,
     role: usize,
     candidates: &[EntityId],
     partners: &mut Partners,

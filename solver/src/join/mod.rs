@@ -22,7 +22,7 @@ use crate::candidates::{CandidateScratch, Criteria, TermReader};
 use crate::pattern::plan::{MOST_SLOTS, PatternPlan, SlotPlan};
 use crate::problem::verify;
 use crate::solution::SolveTrace;
-use crate::{Cast, Members, Problem, Solution};
+use crate::{Cast, CastProblem, Members, Solution};
 
 /// The work after which it gives up: this much, and so much more for each entity.
 const WORK_LIMIT: (u64, u64) = (20_000, 40);
@@ -41,12 +41,12 @@ pub(crate) enum JoinGoal {
 }
 
 /// An error if this is no problem for the join, or if it gave up short of its goal. That has what was found so far.
-pub(crate) fn run(problem: &Problem, goal: JoinGoal, budget: &Budget) -> Result<Solution, Solution> {
+pub(crate) fn run(problem: &CastProblem, goal: JoinGoal, budget: &Budget) -> Result<Solution, Solution> {
     CastJoin::new(problem, goal, budget).ok_or_else(Solution::default)?.run()
 }
 
 pub(crate) struct CastJoin<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a CastProblem<'a>,
     plan: &'a PatternPlan,
     slot_plan: &'a SlotPlan,
     budget: &'a Budget,
@@ -68,12 +68,12 @@ pub(crate) struct CastJoin<'a> {
 
 impl<'a> CastJoin<'a> {
     /// `None` if this is no problem for it.
-    pub fn new(problem: &'a Problem<'a>, goal: JoinGoal, budget: &'a Budget) -> Option<Self> {
+    pub fn new(problem: &'a CastProblem<'a>, goal: JoinGoal, budget: &'a Budget) -> Option<Self> {
         Self::with_plan(problem, problem.pattern.slot_plan().filter(|_| can_join(problem, goal))?, goal, budget)
     }
 
     fn with_plan(
-        problem: &'a Problem<'a>,
+        problem: &'a CastProblem<'a>,
         slot_plan: &'a SlotPlan,
         goal: JoinGoal,
         budget: &'a Budget,
@@ -159,7 +159,7 @@ impl Drop for CastJoin<'_> {
 }
 
 /// Whether the casts that are wanted are those of required members, none of whom is given.
-fn can_join(problem: &Problem, goal: JoinGoal) -> bool {
+fn can_join(problem: &CastProblem, goal: JoinGoal) -> bool {
     let (roles, plan, rules) = (problem.pattern.roles(), problem.pattern.plan(), problem.rules);
     let has_room = |role: usize| roles[role].min < roles[role].max;
     let any_has_room = || (0..roles.len()).any(has_room);

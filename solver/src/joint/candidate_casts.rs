@@ -7,7 +7,7 @@ use super::packing::{Needs, PackItem, PackValue};
 use super::priorities::PriorityRound;
 use crate::budget::Budget;
 use crate::problem::{CastRank, CastResource, CastResources};
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 /// The candidates of one round. Each is known by its place in `items` and `casts`.
 pub(super) struct CandidateCasts<'a> {
@@ -136,7 +136,7 @@ impl<'a> CandidateCasts<'a> {
 }
 
 /// A cast's rank as one number, each of whose parts outweighs any likely sum of the next.
-fn tie_break(problem: &Problem, cast: &Cast) -> i128 {
+fn tie_break(problem: &CastProblem, cast: &Cast) -> i128 {
     let CastRank { free, score, rest } = CastRank::of_cast(problem, cast);
     // The mean, so that a cast is not passed over for being large.
     let rest = rest / cast.entities().count().max(1) as f64;

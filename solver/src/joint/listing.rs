@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::problem::{CastResource, CastResources};
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
-use crate::{Cast, Problem, Solution, engine};
+use crate::{Cast, CastProblem, Solution, engine};
 
 /// The most casts that are listed for a situation which may start only a few scenes; its best are searched for.
 const FEW: usize = 64;
@@ -62,7 +62,7 @@ impl CandidateCasts<'_> {
 }
 
 /// As many casts of required members as are worth listing for `most` scenes, and whether there are no others.
-fn list(problem: &Problem, most: usize, alone: bool, budget: &Budget) -> (Vec<Cast>, bool) {
+fn list(problem: &CastProblem, most: usize, alone: bool, budget: &Budget) -> (Vec<Cast>, bool) {
     let (limit, scarce) = if problem.required_reservations() <= 2 { (PAIRS, 128) } else { (MANY, 24) };
     // Where people are scarce, what a few scenes take decides what the others can have.
     let contested = || !alone && CastSearch::new(problem, SearchAim::Required, budget).widest_pool() <= scarce;
@@ -72,7 +72,7 @@ fn list(problem: &Problem, most: usize, alone: bool, budget: &Budget) -> (Vec<Ca
 }
 
 /// Up to `most` casts that can all start together, taken as they come.
-pub(super) fn disjoint_casts(problem: &Problem, aim: SearchAim, most: usize, budget: &Budget) -> Vec<Cast> {
+pub(super) fn disjoint_casts(problem: &CastProblem, aim: SearchAim, most: usize, budget: &Budget) -> Vec<Cast> {
     let (mut search, mut casts, mut claimed) =
         (CastSearch::new(problem, aim, budget), Vec::new(), CastResources::default());
     while casts.len() < most && search.advance() {

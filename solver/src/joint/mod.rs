@@ -15,12 +15,12 @@ use world_model::Rng;
 
 use crate::budget::Budget;
 use crate::problem::{CastResources, verify};
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 /// One situation that is due.
 #[derive(Clone)]
 pub struct JointRequest<'a> {
-    pub problem: Problem<'a>,
+    pub problem: CastProblem<'a>,
     pub priority: i64,
     pub weight: f64,
     /// How many scenes it may start.

@@ -9,13 +9,13 @@ use super::packing;
 use crate::budget::Budget;
 use crate::problem::{CastRank, CastResources, verify};
 use crate::search::{CastSearch, SearchAim};
-use crate::{Access, Cast, Problem, engine};
+use crate::{Access, Cast, CastProblem, engine};
 
 /// With more candidates than this, a situation's best few whole casts are searched for instead of each one's.
 const ONE_BY_ONE: usize = 256;
 const BEST_FEW: usize = 8;
 
-impl Problem<'_> {
+impl CastProblem<'_> {
     /// Whether an optional member might raise a cast's score.
     pub(super) fn has_scoring_room(&self, budget: &Budget) -> bool {
         let has_room = |role: &usize| {
@@ -31,15 +31,15 @@ impl Problem<'_> {
 }
 
 /// A cast of the problem that scores more than `floor`: the best that the budget finds.
-fn better_than(floor: f64, problem: &Problem, budget: &Budget) -> Option<Cast> {
+fn better_than(floor: f64, problem: &CastProblem, budget: &Budget) -> Option<Cast> {
     let best = (!budget.is_spent()).then(|| engine::optimum(problem, SearchAim::Best, budget))?.casts.pop();
     best.filter(|best| CastRank::of_score(best.score).beats(CastRank::of_score(floor)))
 }
 
 /// The cast without the members whom it can spare.
-pub(super) fn required(problem: &Problem, cast: Cast) -> Cast {
+pub(super) fn required(problem: &CastProblem, cast: Cast) -> Cast {
     // A member is not kept only for being in the district.
-    verify::without_spare_members(&Problem { focus: None, ..problem.clone() }, cast, &Budget::new(u64::MAX))
+    verify::without_spare_members(&CastProblem { focus: None, ..problem.clone() }, cast, &Budget::new(u64::MAX))
 }
 
 impl CandidateCasts<'_> {
@@ -128,7 +128,7 @@ impl CandidateCasts<'_> {
 /// Gives a chosen cast the optional members who score most among those whom no other has claimed. If it `may_swap`, it
 /// also changes its required members for others who bring better ones.
 pub(super) fn raise_score(
-    problem: &Problem,
+    problem: &CastProblem,
     cast: &mut Cast,
     may_swap: bool,
     claimed: &mut CastResources,
@@ -147,7 +147,7 @@ pub(super) fn raise_score(
 }
 
 /// Adds optional members from those who are still free, until nobody more fits. False if the budget ran out first.
-pub(super) fn fill(problem: &Problem, cast: &mut Cast, claimed: &mut CastResources, budget: &Budget) -> bool {
+pub(super) fn fill(problem: &CastProblem, cast: &mut Cast, claimed: &mut CastResources, budget: &Budget) -> bool {
     if !problem.has_room(cast) {
         return true;
     }

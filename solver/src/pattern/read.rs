@@ -56,7 +56,7 @@ world_model::forms! {
 impl Pattern {
     /// Compiles a pattern, and warns of what can never be cast or cannot use an index.
     ///
-    /// `scope` may have names in slots, whose values `Problem::given` supplies.
+    /// `scope` may have names in slots, whose values `CastProblem::given` supplies.
     pub fn read(keys: &PatternKeys, scope: &Scope, diags: &mut Diagnostics) -> Self {
         Self::read_with(keys.roles, &keys.cast, scope, diags, RolePatternKeys::of)
     }

@@ -16,7 +16,7 @@ use crate::{Cast, Pattern, Role};
 
 /// A pattern to be cast in a world.
 #[derive(Clone)]
-pub struct Problem<'a> {
+pub struct CastProblem<'a> {
     pub(crate) pattern: &'a Pattern,
     pub(crate) world: &'a World,
     pub(crate) given: &'a [Value],
@@ -43,7 +43,7 @@ pub(crate) struct RoleSeats {
     pub pins: SmallVec<[EntityId; 4]>,
 }
 
-impl<'a> Problem<'a> {
+impl<'a> CastProblem<'a> {
     /// The pattern alone, with no rules.
     pub fn new(pattern: &'a Pattern, world: &'a World) -> Self {
         let seats =

@@ -3,7 +3,7 @@ use std::ops::{Add, AddAssign};
 
 use world_model::EntityId;
 
-use crate::{Access, Cast, Problem};
+use crate::{Access, Cast, CastProblem};
 
 /// What makes one cast better than another, the weightiest first. More is better in each, and each is a sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,13 +21,13 @@ impl CastRank {
     }
 
     /// All but the score.
-    pub fn of_member(problem: &Problem, role: usize, entity: EntityId) -> Self {
+    pub fn of_member(problem: &CastProblem, role: usize, entity: EntityId) -> Self {
         let taken = problem.may_take() && problem.access(role, entity) == Access::Taken;
         let rest = problem.rules.last_cast(entity).map_or(0.0, |time| -1.0 - time.millis() as f64);
         Self { free: if taken { -1.0 } else { 0.0 }, score: 0.0, rest }
     }
 
-    pub fn of_cast(problem: &Problem, cast: &Cast) -> Self {
+    pub fn of_cast(problem: &CastProblem, cast: &Cast) -> Self {
         cast.seats()
             .fold(Self::of_score(cast.score), |rank, (role, entity)| rank + Self::of_member(problem, role, entity))
     }

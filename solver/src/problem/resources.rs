@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use world_model::{EntityId, EntitySet};
 
-use crate::{Access, Cast, Cooldown, Members, Problem};
+use crate::{Access, Cast, CastProblem, Cooldown, Members};
 
 /// Something that only one of the casts that start together may have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ pub(crate) type CastResources = FxHashSet<CastResource>;
 
 impl CastResource {
     /// Calls `visit` with all that a cast claims.
-    pub fn each(problem: &Problem, cast: &Cast, mut visit: impl FnMut(Self)) {
+    pub fn each(problem: &CastProblem, cast: &Cast, mut visit: impl FnMut(Self)) {
         let reserves = |role: &usize| problem.pattern.roles()[*role].reserve;
         for role in (0..cast.members.len()).filter(reserves) {
             cast.members[role].iter().for_each(|&member| visit(Self::Entity(member)));
@@ -40,7 +40,7 @@ impl CastResource {
     }
 
     /// Calls `bar` with each role that this resource closes to one entity, whoever else is cast.
-    pub fn each_barred(&self, problem: &Problem, mut bar: impl FnMut(usize, EntityId)) {
+    pub fn each_barred(&self, problem: &CastProblem, mut bar: impl FnMut(usize, EntityId)) {
         let roles = problem.pattern.roles();
         match self {
             Self::Entity(entity) => {
@@ -58,7 +58,7 @@ impl CastResource {
     }
 }
 
-impl<'a> Problem<'a> {
+impl<'a> CastProblem<'a> {
     /// Without what other casts have claimed.
     pub(crate) fn without(&self, claimed: &'a CastResources) -> Self {
         let mut problem = Self { live: true, ..self.clone() };

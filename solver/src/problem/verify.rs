@@ -3,10 +3,10 @@
 use world_model::{EntityId, Eval, Fault, Formula, Value};
 
 use crate::budget::Budget;
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 /// Whether the cast is a cast of the pattern.
-pub(crate) fn recheck(problem: &Problem, cast: &Cast) -> bool {
+pub(crate) fn recheck(problem: &CastProblem, cast: &Cast) -> bool {
     let (mut frame, budget) = (frame(problem, cast), Budget::new(u64::MAX));
     let mut conditions = (0..problem.pattern.conditions().len()).filter(|&condition| problem.tests(condition));
     let sound = is_well_formed(problem, cast)
@@ -16,7 +16,7 @@ pub(crate) fn recheck(problem: &Problem, cast: &Cast) -> bool {
 }
 
 /// The conditions that a cast fails.
-pub(crate) fn failures(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<usize> {
+pub(crate) fn failures(problem: &CastProblem, cast: &Cast, budget: &Budget) -> Vec<usize> {
     let mut frame = frame(problem, cast);
     let mut conditions = problem.conditions();
     conditions.retain(|&condition| {
@@ -30,14 +30,14 @@ pub(crate) fn failures(problem: &Problem, cast: &Cast, budget: &Budget) -> Vec<u
 }
 
 /// Whether something other than its conditions rules out the cast as a whole.
-pub(crate) fn is_refused(problem: &Problem, cast: &Cast) -> bool {
+pub(crate) fn is_refused(problem: &CastProblem, cast: &Cast) -> bool {
     let unfocused =
         problem.focus.is_some_and(|(role, among)| !cast.members[role].iter().any(|&member| among.contains(member)));
     unfocused || problem.cooling(cast).next().is_some() || problem.rules.refuses(cast)
 }
 
 /// The cast without the members whom it can spare.
-pub(crate) fn without_spare_members(problem: &Problem, mut cast: Cast, budget: &Budget) -> Cast {
+pub(crate) fn without_spare_members(problem: &CastProblem, mut cast: Cast, budget: &Budget) -> Cast {
     for (role, seats) in problem.seats.iter().enumerate() {
         for place in (0..cast.members[role].len()).rev() {
             let member = cast.members[role][place];
@@ -52,7 +52,7 @@ pub(crate) fn without_spare_members(problem: &Problem, mut cast: Cast, budget: &
     Cast { score: score(problem, &cast, budget), ..cast }
 }
 
-pub(crate) fn score(problem: &Problem, cast: &Cast, budget: &Budget) -> f64 {
+pub(crate) fn score(problem: &CastProblem, cast: &Cast, budget: &Budget) -> f64 {
     if problem.pattern.scores().is_empty() {
         return 0.0;
     }
@@ -66,7 +66,7 @@ pub(crate) fn score(problem: &Problem, cast: &Cast, budget: &Budget) -> f64 {
     if total.is_nan() { 0.0 } else { total }
 }
 
-pub(crate) fn is_well_formed(problem: &Problem, cast: &Cast) -> bool {
+pub(crate) fn is_well_formed(problem: &CastProblem, cast: &Cast) -> bool {
     let mut everyone: smallvec::SmallVec<[_; 16]> = cast.entities().collect();
     everyone.sort_unstable();
     let mut roles = problem.pattern.roles().iter().zip(&problem.seats).zip(&cast.members);
@@ -78,13 +78,13 @@ pub(crate) fn is_well_formed(problem: &Problem, cast: &Cast) -> bool {
         })
 }
 
-pub(crate) fn frame(problem: &Problem, cast: &Cast) -> Vec<Value> {
+pub(crate) fn frame(problem: &CastProblem, cast: &Cast) -> Vec<Value> {
     let mut frame = problem.pattern.values(cast);
     frame.extend_from_slice(problem.given);
     frame
 }
 
-pub(crate) fn check(problem: &Problem, index: usize, frame: &mut [Value], budget: &Budget) -> Result<bool, Fault> {
+pub(crate) fn check(problem: &CastProblem, index: usize, frame: &mut [Value], budget: &Budget) -> Result<bool, Fault> {
     let condition = &problem.pattern.conditions()[index];
     let excused =
         condition.owner.filter(|_| problem.excuses_kept(index)).map_or(&[][..], |owner| &problem.seats[owner].kept);
@@ -99,7 +99,7 @@ pub(crate) fn check(problem: &Problem, index: usize, frame: &mut [Value], budget
 }
 
 fn run<'w, T>(
-    problem: &Problem<'w>,
+    problem: &CastProblem<'w>,
     frame: &'w [Value],
     formula: &Formula,
     budget: &Budget,

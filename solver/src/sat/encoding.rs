@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::candidates::TermReader;
 use crate::pattern::plan::PlanClause;
 use crate::search::{CastSearch, SearchAim};
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 /// The most pairs of a role and a candidate.
 const MOST_CHOICES: usize = 1_500;
@@ -20,7 +20,7 @@ pub(super) struct Encoding<'a> {
     pub solver: Solver<'a>,
     /// For each condition, a literal that puts it in force.
     pub selectors: Vec<Lit>,
-    problem: &'a Problem<'a>,
+    problem: &'a CastProblem<'a>,
     budget: &'a Budget,
     /// For each role, its candidates, each with the literal that casts it.
     choices: Vec<Vec<(EntityId, Lit)>>,
@@ -28,7 +28,7 @@ pub(super) struct Encoding<'a> {
 
 impl<'a> Encoding<'a> {
     /// `None` if it would be too large.
-    pub fn new(problem: &'a Problem<'a>, narrowing: &Problem, budget: &'a Budget) -> Option<Self> {
+    pub fn new(problem: &'a CastProblem<'a>, narrowing: &CastProblem, budget: &'a Budget) -> Option<Self> {
         let candidates = candidates(narrowing, budget)?;
         let plan = problem.pattern.plan();
         let clauses = || {
@@ -167,7 +167,7 @@ impl<'a> Encoding<'a> {
     }
 }
 
-fn candidates(problem: &Problem, budget: &Budget) -> Option<Vec<Vec<EntityId>>> {
+fn candidates(problem: &CastProblem, budget: &Budget) -> Option<Vec<Vec<EntityId>>> {
     // Kept members are excused from conditions in ways that are not encoded.
     if problem.seats.iter().any(|seats| !seats.kept.is_empty()) {
         return None;

@@ -12,7 +12,7 @@ use varisat::ExtendFormula;
 use crate::budget::Budget;
 use crate::problem::verify;
 use crate::solution::FindResult;
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 enum SatResult {
     Found(Cast),
@@ -22,7 +22,7 @@ enum SatResult {
 
 /// A cast with no member to spare, who would be taken from a scene for nothing.
 /// `Unknown` also if the problem is too large to encode.
-pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
+pub(crate) fn find(problem: &CastProblem, budget: &Budget) -> FindResult {
     match decide(problem, problem, budget) {
         Some(SatResult::Found(cast)) => FindResult::Found(verify::without_spare_members(problem, cast, budget)),
         Some(SatResult::Core(_)) => FindResult::Impossible,
@@ -31,7 +31,7 @@ pub(crate) fn find(problem: &Problem, budget: &Budget) -> FindResult {
 }
 
 /// Some conditions that cannot hold together. They are rarely the fewest.
-pub(crate) fn core(problem: &Problem, budget: &Budget) -> Option<Vec<usize>> {
+pub(crate) fn core(problem: &CastProblem, budget: &Budget) -> Option<Vec<usize>> {
     // No condition may narrow the candidates, or it would be missing from the core.
     match decide(problem, &problem.only(&[]), budget)? {
         SatResult::Core(conditions) => Some(conditions),
@@ -40,7 +40,7 @@ pub(crate) fn core(problem: &Problem, budget: &Budget) -> Option<Vec<usize>> {
 }
 
 /// The candidates are those who suit the roles of `narrowing`.
-fn decide(problem: &Problem, narrowing: &Problem, budget: &Budget) -> Option<SatResult> {
+fn decide(problem: &CastProblem, narrowing: &CastProblem, budget: &Budget) -> Option<SatResult> {
     let mut encoding = Encoding::new(problem, narrowing, budget)?;
     let conditions = problem.conditions();
     let assumed: Vec<_> = conditions.iter().map(|&condition| encoding.selectors[condition]).collect();

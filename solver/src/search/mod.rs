@@ -34,7 +34,7 @@ use crate::budget::Budget;
 use crate::candidates::{CandidateScratch, Note, TermReader};
 use crate::pattern::plan::PatternPlan;
 use crate::problem::{CastRank, verify};
-use crate::{Cast, Problem};
+use crate::{Cast, CastProblem};
 
 /// Which casts a search yields, and in what order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ enum NextStep {
 }
 
 pub(crate) struct CastSearch<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a CastProblem<'a>,
     plan: &'a PatternPlan,
     aim: SearchAim,
     budget: &'a Budget,

@@ -5,7 +5,7 @@ use world_model::{EntityId, Rng};
 use super::restarts::RestartState;
 use super::state::{CandidateList, Domain, RoleState};
 use super::{CastSearch, NextStep, SearchAim};
-use crate::Problem;
+use crate::CastProblem;
 use crate::budget::Budget;
 use crate::candidates::{CandidatePool, CandidateScratch, Criteria, Note, TermReader};
 use crate::problem::CastRank;
@@ -14,7 +14,7 @@ use crate::problem::CastRank;
 const SMALL_POOL: usize = 32;
 
 impl<'a> CastSearch<'a> {
-    pub fn new(problem: &'a Problem<'a>, aim: SearchAim, budget: &'a Budget) -> Self {
+    pub fn new(problem: &'a CastProblem<'a>, aim: SearchAim, budget: &'a Budget) -> Self {
         let (plan, roles) = (problem.pattern.plan(), problem.pattern.roles().len());
         let reader = TermReader::new(problem, budget);
         let mut search = Self {
@@ -109,7 +109,7 @@ impl<'a> CastSearch<'a> {
     }
 }
 
-fn role_state<'a>(problem: &'a Problem<'a>, active: &[bool], role: usize) -> RoleState<'a> {
+fn role_state<'a>(problem: &'a CastProblem<'a>, active: &[bool], role: usize) -> RoleState<'a> {
     let (plan, seats) = (&problem.pattern.plan().roles[role], &problem.seats[role]);
     let focus = problem.focus.filter(|(focused, _)| *focused == role).map(|(_, among)| among);
     let within = focus.filter(|_| !problem.pattern.roles()[role].group);

@@ -9,11 +9,11 @@ use super::{generate, pattern, seeds};
 use crate::budget::Budget;
 use crate::search::{CastSearch, SearchAim};
 use crate::solution::FindResult;
-use crate::{DEFAULT_BUDGET, Mode, Problem, Status, sat, solve};
+use crate::{CastProblem, DEFAULT_BUDGET, Mode, Status, sat, solve};
 
 type Truth = BTreeMap<MembersByRole, f64>;
 
-fn each_problem(usual: u64, size: usize, seats: usize, check: impl Fn(&Problem, &Truth, &mut Rng, &str)) {
+fn each_problem(usual: u64, size: usize, seats: usize, check: impl Fn(&CastProblem, &Truth, &mut Rng, &str)) {
     let mut castable = 0;
     for seed in seeds(usual) {
         let rng = &mut Rng::new(seed).and(size as u64);
@@ -21,7 +21,7 @@ fn each_problem(usual: u64, size: usize, seats: usize, check: impl Fn(&Problem, 
         let pattern = pattern(&world, &spec);
         let truth = brute::casts(&pattern, &world, |_| true);
         castable += u64::from(!truth.is_empty());
-        check(&Problem::new(&pattern, &world).seed(seed), &truth, rng, &format!("seed {seed}: {spec}"));
+        check(&CastProblem::new(&pattern, &world).seed(seed), &truth, rng, &format!("seed {seed}: {spec}"));
     }
     assert!(castable > seeds(usual).end / 4 && castable < seeds(usual).end, "{castable} are castable");
 }
@@ -30,7 +30,7 @@ fn is_best(score: f64, truth: &Truth) -> bool {
     truth.values().all(|&other| other <= score + 1e-9)
 }
 
-fn assert_every_mode(problem: &Problem, truth: &Truth, case: &str) {
+fn assert_every_mode(problem: &CastProblem, truth: &Truth, case: &str) {
     let all = solve(problem, Mode::All { limit: usize::MAX }, DEFAULT_BUDGET);
     assert!(all.complete, "{case}");
     assert_eq!(all.casts.len(), truth.len(), "{case}");
@@ -97,7 +97,7 @@ fn symmetric_roles_lose_no_cast() {
         let pattern = pattern(&world, &format!("{{roles: {{{}}}, where: [{}]}}", roles.join(", "), pairs.join(", ")));
         assert_eq!(pattern.symmetric_roles(0).len(), if seed % 5 < 3 { 3 } else { 0 }, "{tie}");
         let (truth, problem, budget) =
-            (brute::casts(&pattern, &world, |_| true), Problem::new(&pattern, &world), Budget::new(DEFAULT_BUDGET));
+            (brute::casts(&pattern, &world, |_| true), CastProblem::new(&pattern, &world), Budget::new(DEFAULT_BUDGET));
         let mut search = CastSearch::new(&problem, SearchAim::Best, &budget).impatient();
         let best = std::iter::from_fn(|| search.advance().then(|| search.cast().score)).last();
         assert_eq!(best, truth.values().copied().reduce(f64::max), "seed {seed}");

@@ -10,20 +10,20 @@ use super::{brute, generate, graph, pattern, seeds};
 use crate::budget::Budget;
 use crate::join::{self, JoinGoal};
 use crate::search::{CastSearch, SearchAim};
-use crate::{Cooldown, DEFAULT_BUDGET, Mode, Problem, Solution, Status, solve};
+use crate::{CastProblem, Cooldown, DEFAULT_BUDGET, Mode, Solution, Status, solve};
 
-fn join(problem: &Problem, goal: JoinGoal) -> Option<Solution> {
+fn join(problem: &CastProblem, goal: JoinGoal) -> Option<Solution> {
     join::run(problem, goal, &Budget::new(DEFAULT_BUDGET)).ok()
 }
 
-fn required(problem: &Problem) -> BTreeSet<MembersByRole> {
+fn required(problem: &CastProblem) -> BTreeSet<MembersByRole> {
     let budget = Budget::new(DEFAULT_BUDGET);
     let mut search = CastSearch::new(problem, SearchAim::Required, &budget);
     std::iter::from_fn(|| search.advance().then(|| search.cast().members)).collect()
 }
 
 /// Returns whether the join settled it.
-fn assert_agrees(problem: &Problem, case: &str) -> bool {
+fn assert_agrees(problem: &CastProblem, case: &str) -> bool {
     let Some(listed) = join(problem, JoinGoal::List(usize::MAX)) else { return false };
     let (truth, count) = (required(problem), listed.casts.len());
     let top = listed.casts.iter().map(|cast| cast.score).reduce(f64::max);
@@ -46,7 +46,7 @@ fn it_lists_what_brute_force_does() {
         let rng = &mut Rng::new(seed);
         let (world, spec) = (generate::world(rng, 7), generate::spec(rng, 5));
         let pattern = pattern(&world, &spec);
-        let Some(found) = join(&Problem::new(&pattern, &world), JoinGoal::List(usize::MAX)) else { continue };
+        let Some(found) = join(&CastProblem::new(&pattern, &world), JoinGoal::List(usize::MAX)) else { continue };
         let mut truth = brute::casts(&pattern, &world, |_| true);
         truth.retain(|members, _| members.iter().zip(pattern.roles()).all(|(members, role)| members.len() == role.min));
         assert_eq!(found.casts.len(), truth.len(), "seed {seed}: {spec}");
@@ -87,7 +87,7 @@ fn it_agrees_with_search_under_rules_and_in_districts() {
         let rng = &mut Rng::new(seed);
         let (world, spec) = (generate::world(rng, 80), web(rng));
         let (pattern, case) = (pattern(&world, &spec), format!("seed {seed}: {spec}"));
-        let problem = Problem::new(&pattern, &world).seed(seed);
+        let problem = CastProblem::new(&pattern, &world).seed(seed);
         if !assert_agrees(&problem, &case) {
             continue;
         }
@@ -121,7 +121,7 @@ fn a_costly_condition_is_not_tested_again_once_the_budget_is_spent() {
         &world,
         &format!("roles: {{a: {{where: a.coin == 0}}, b: {{where: [\"linked(a, 'knows', b)\", \"{costly}\"]}}}}"),
     );
-    let solution = solve(&Problem::new(&star, &world), Mode::Any, 50_000);
+    let solution = solve(&CastProblem::new(&star, &world), Mode::Any, 50_000);
     assert_eq!(solution.status(), Status::OutOfBudget);
     assert!(solution.work < 400_000, "{}", solution.work);
 }
@@ -130,7 +130,7 @@ fn a_costly_condition_is_not_tested_again_once_the_budget_is_spent() {
 fn the_anchor_is_the_rarest_role_unless_another_is_preferred() {
     let world = graph(300, |a, b| a == b + 1);
     let pair = pattern(&world, "roles: {a: {}, b: {where: [b.coin >= 290, \"linked(a, 'knows', b)\"]}}");
-    let problem = Problem::new(&pair, &world);
+    let problem = CastProblem::new(&pair, &world);
     let roles = [problem.anchor_role(|_| true), problem.anchor_role(|role| role == 0)];
     assert_eq!(roles.map(|role| role.unwrap().0), [1, 0]);
 }

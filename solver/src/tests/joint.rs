@@ -8,9 +8,9 @@ use super::brute::{self, MembersByRole};
 use super::live::{TestRules, numbers};
 use super::{clique, generate, graph, pattern, seeds};
 use crate::tests::JOINT_BUDGET;
-use crate::{Cooldown, JointOutcome, JointRequest, JointVerdict, Pattern, Problem};
+use crate::{CastProblem, Cooldown, JointOutcome, JointRequest, JointVerdict, Pattern};
 
-fn request<'a>(problem: Problem<'a>, priority: i64, weight: f64, most: usize) -> JointRequest<'a> {
+fn request<'a>(problem: CastProblem<'a>, priority: i64, weight: f64, most: usize) -> JointRequest<'a> {
     JointRequest { problem, priority, weight, most, chance: None }
 }
 
@@ -89,7 +89,7 @@ fn a_handful_of_scenes_is_the_exact_optimum() {
         let rules = TestRules { busy: vec![2 + rng.below(8), 2 + rng.below(8)], last_cast, ..TestRules::default() };
         let offer = |pattern| {
             request(
-                Problem::new(pattern, &world).rules(&rules),
+                CastProblem::new(pattern, &world).rules(&rules),
                 rng.below(2) as i64,
                 1.0 + rng.below(3) as f64,
                 *rng.pick(&[1, 1, 2, 99]),
@@ -133,7 +133,7 @@ fn pairs_among_a_hundred_are_matched_perfectly() {
         let world = graph(100, |a, b| a == b + 50 || a < 50 && rng.chance(0.3) || rng.chance(0.01));
         let pair = pattern(&world, "{roles: {a: {score: -a.coin}, b: {}}, where: \"linked(a, 'knows', b)\"}");
         assert_eq!(
-            scenes(&joint(&[request(Problem::new(&pair, &world), 0, 1.0, usize::MAX)], seed, JOINT_BUDGET)),
+            scenes(&joint(&[request(CastProblem::new(&pair, &world), 0, 1.0, usize::MAX)], seed, JOINT_BUDGET)),
             [50]
         );
     }
@@ -148,8 +148,8 @@ fn a_crowd_too_loose_to_list_still_leaves_the_priest_his_wedding() {
     );
     for seed in 0..3 {
         let requests = [
-            request(Problem::new(&trio, &world), 1, 1.0, usize::MAX),
-            request(Problem::new(&wedding, &world), 0, 1.0, usize::MAX),
+            request(CastProblem::new(&trio, &world), 1, 1.0, usize::MAX),
+            request(CastProblem::new(&wedding, &world), 0, 1.0, usize::MAX),
         ];
         assert_eq!(scenes(&joint(&requests, seed, JOINT_BUDGET)), [201, 1]);
     }
@@ -162,7 +162,7 @@ fn a_few_scenes_share_the_best_of_a_large_town_exactly() {
         ["roles: {g: {count: 3, score: g.coin}}", "roles: {a: {score: 3 * a.coin}, b: {score: 2 * b.coin}}"]
             .map(|spec| pattern(&world, spec));
     let outcomes =
-        joint(&[&feast, &duel].map(|pattern| request(Problem::new(pattern, &world), 0, 1.0, 1)), 1, JOINT_BUDGET);
+        joint(&[&feast, &duel].map(|pattern| request(CastProblem::new(pattern, &world), 0, 1.0, 1)), 1, JOINT_BUDGET);
     let casts: Vec<_> = outcomes.iter().map(|outcome| numbers(&outcome.casts[0].members.concat())).collect();
     assert_eq!(casts, [vec![295, 296, 297], vec![299, 298]]);
 }
@@ -176,7 +176,7 @@ fn optional_members_come_last_and_best_first() {
     ]
     .map(|spec| pattern(&world, spec));
     let outcomes = joint(
-        &[request(Problem::new(&show, &world), 1, 1.0, 9), request(Problem::new(&pair, &world), 0, 1.0, 9)],
+        &[request(CastProblem::new(&show, &world), 1, 1.0, 9), request(CastProblem::new(&pair, &world), 0, 1.0, 9)],
         1,
         JOINT_BUDGET,
     );
@@ -192,7 +192,7 @@ fn a_cooldown_binds_scenes_that_start_together() {
         let rules =
             TestRules { cooldowns: vec![Cooldown { id: 1, roles: [2][..].into(), each }], ..TestRules::default() };
         let outcomes =
-            joint(&[request(Problem::new(&gossip, &world).rules(&rules), 0, 1.0, usize::MAX)], 1, JOINT_BUDGET);
+            joint(&[request(CastProblem::new(&gossip, &world).rules(&rules), 0, 1.0, usize::MAX)], 1, JOINT_BUDGET);
         let mut subjects: Vec<EntityId> = outcomes[0].casts.iter().map(|cast| cast.members[2][0]).collect();
         subjects.sort();
         assert_eq!(numbers(&subjects), (0..9).collect::<Vec<_>>());
@@ -206,7 +206,7 @@ fn a_hard_situation_starves_nobody_and_is_not_called_impossible() {
     let [hard, easy, never] =
         [clique(19), clique(2), "roles: {a: {where: a.coin < 0}}".into()].map(|spec| pattern(&world, &spec));
     let requests = [(&hard, 9, 1), (&easy, 1, 75), (&never, 0, 1), (&easy, 0, 1)]
-        .map(|(pattern, priority, most)| request(Problem::new(pattern, &world), priority, 1.0, most));
+        .map(|(pattern, priority, most)| request(CastProblem::new(pattern, &world), priority, 1.0, most));
     let verdicts: Vec<_> = joint(&requests, 1, 200_000).iter().map(|outcome| outcome.verdict).collect();
     assert_eq!(
         verdicts,
@@ -218,8 +218,9 @@ fn a_hard_situation_starves_nobody_and_is_not_called_impossible() {
 fn any_number_of_priorities_keep_their_order() {
     let world = graph(100, |_, _| false);
     let solo = pattern(&world, "roles: {a: {}}");
-    let requests: Vec<_> =
-        (0..150).map(|priority| request(Problem::new(&solo, &world), priority, 200.0 - priority as f64, 1)).collect();
+    let requests: Vec<_> = (0..150)
+        .map(|priority| request(CastProblem::new(&solo, &world), priority, 200.0 - priority as f64, 1))
+        .collect();
     assert_eq!(scenes(&joint(&requests, 1, JOINT_BUDGET)), [vec![0; 50], vec![1; 100]].concat());
 }
 
@@ -231,7 +232,7 @@ fn a_scene_alone_can_reach_the_highest_score_of_any_whole_cast() {
         let (world, spec) = (generate::world(rng, 8), generate::spec(rng, 4));
         let pattern = pattern(&world, &spec);
         let truth = brute::casts(&pattern, &world, |_| true);
-        let outcome = joint(&[request(Problem::new(&pattern, &world), 0, 1.0, 1)], seed, JOINT_BUDGET).remove(0);
+        let outcome = joint(&[request(CastProblem::new(&pattern, &world), 0, 1.0, 1)], seed, JOINT_BUDGET).remove(0);
         let Some(cast) = outcome.casts.first() else {
             assert!(truth.is_empty(), "seed {seed}: {spec}");
             continue;

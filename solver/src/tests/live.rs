@@ -6,7 +6,7 @@ use world_model::{EntityId, Scope, Time, Type, Value};
 
 use super::{graph, pattern};
 use crate::{
-    Access, Blocker, Cooldown, DEFAULT_BUDGET, Mode, Obstacle, Pattern, Problem, Rules, Status, preview, solve,
+    Access, Blocker, CastProblem, Cooldown, DEFAULT_BUDGET, Mode, Obstacle, Pattern, Rules, Status, preview, solve,
 };
 
 /// Entities are given by their numbers.
@@ -65,7 +65,7 @@ fn n(number: usize) -> EntityId {
     EntityId::from_index(number)
 }
 
-fn only_cast(problem: &Problem) -> Vec<Vec<usize>> {
+fn only_cast(problem: &CastProblem) -> Vec<Vec<usize>> {
     solve(problem, Mode::Any, DEFAULT_BUDGET)
         .casts
         .iter()
@@ -81,7 +81,7 @@ fn blocked_says_what_is_in_the_way() {
     let cooldowns = vec![Cooldown { id: 1, roles: [0, 1][..].into(), each: false }];
     let mut rules = TestRules { held: vec![0], cooldowns, cooling: vec![vec![2, 3]], ..TestRules::default() };
     let reasons = |rules: &TestRules| {
-        let reply = preview(&Problem::new(&pair, &world).rules(rules), Mode::Any, DEFAULT_BUDGET);
+        let reply = preview(&CastProblem::new(&pair, &world).rules(rules), Mode::Any, DEFAULT_BUDGET);
         assert_eq!((reply.status, reply.complete), (Status::Blocked, true));
         let mut reasons: Vec<_> =
             reply.why_not.unwrap().blockers.into_iter().map(|b| (b.reason, b.entity, b.until)).collect();
@@ -98,9 +98,9 @@ fn only_required_members_are_taken_from_other_scenes() {
     let (world, rules) = (graph(5, |_, _| false), TestRules { busy: vec![0, 1, 2], ..TestRules::default() });
     for seed in 0..10 {
         let party = pattern(&world, "roles: {g: {count: [1, 5]}}");
-        assert_eq!(only_cast(&Problem::new(&party, &world).rules(&rules).seed(seed)), [[3, 4]]);
+        assert_eq!(only_cast(&CastProblem::new(&party, &world).rules(&rules).seed(seed)), [[3, 4]]);
         let chain = pattern(&world, "{roles: {g: {count: [1, 5]}}, where: len(g) >= 4}");
-        let cast = only_cast(&Problem::new(&chain, &world).rules(&rules).seed(seed));
+        let cast = only_cast(&CastProblem::new(&chain, &world).rules(&rules).seed(seed));
         assert!(cast[0].len() >= 4 && cast[0].ends_with(&[3, 4]), "{cast:?}");
     }
 }
@@ -110,7 +110,7 @@ fn a_newcomer_must_fit_those_who_are_kept() {
     let world = graph(5, |a, b| b == 0 && a != 3);
     let spec = "roles: {host: {where: host.coin > 0}, g: {count: [1, 4], where: \"linked(host, 'knows', g)\"}, spare: {where: spare.coin > host.coin}}";
     let (party, rules) = (pattern(&world, spec), TestRules { held: vec![0, 3, 4], ..TestRules::default() });
-    let joining = Problem::new(&party, &world).rules(&rules).close(0, &[n(0)]).keep(1, &[n(3)]).close(2, &[]);
+    let joining = CastProblem::new(&party, &world).rules(&rules).close(0, &[n(0)]).keep(1, &[n(3)]).close(2, &[]);
     assert!(only_cast(&joining).is_empty());
     assert_eq!(only_cast(&joining.trust_kept()), [vec![0], vec![1, 2, 3], vec![]]);
 }
@@ -122,7 +122,8 @@ fn conditions_see_given_values() {
     scope.bind("victim", Type::Entity, Place::Slot(0)).bind("least", Type::Number, Place::Slot(1));
     let spec = yaml("roles: {a: {where: [\"linked(a, 'knows', victim)\", a.coin >= least]}}");
     let pattern = sound(|diags| Pattern::read(&world_model::document::Keys::of(&spec, diags), &scope, diags));
-    let cast = |victim| only_cast(&Problem::new(&pattern, &world).given(&[Value::Entity(victim), Value::Number(20.0)]));
+    let cast =
+        |victim| only_cast(&CastProblem::new(&pattern, &world).given(&[Value::Entity(victim), Value::Number(20.0)]));
     assert_eq!((cast(n(20)), cast(n(5)), cast(EntityId::NOBODY)), (vec![vec![21]], vec![], vec![]));
 }
 
@@ -131,6 +132,6 @@ fn seeds_spread_over_the_few_who_suit() {
     let world = graph(2_000, |_, _| false);
     let rare = pattern(&world, "roles: {a: {where: a.coin * 2 < 20}}");
     let casts: std::collections::BTreeSet<_> =
-        (0..60).map(|seed| only_cast(&Problem::new(&rare, &world).seed(seed))).collect();
+        (0..60).map(|seed| only_cast(&CastProblem::new(&rare, &world).seed(seed))).collect();
     assert_eq!(casts.len(), 10);
 }

@@ -3,10 +3,10 @@
 use world_model::{Rng, World};
 
 use super::{clique, graph, pattern};
-use crate::{DEFAULT_BUDGET, Mode, Problem, Solution, Status, solve};
+use crate::{CastProblem, DEFAULT_BUDGET, Mode, Solution, Status, solve};
 
 fn answer(world: &World, spec: &str, mode: Mode) -> Solution {
-    let solution = solve(&Problem::new(&pattern(world, spec), world), mode, DEFAULT_BUDGET);
+    let solution = solve(&CastProblem::new(&pattern(world, spec), world), mode, DEFAULT_BUDGET);
     println!("{} units of work, {} restarts, SAT {}", solution.work, solution.trace.restarts, solution.trace.sat);
     assert!(solution.complete, "{spec}");
     solution

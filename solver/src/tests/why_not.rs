@@ -6,7 +6,7 @@ use world_model::{Cause, Change, Diagnostics, Node, Rng, World};
 use super::{brute, clique, generate, graph, pattern, read, seeds};
 use crate::budget::Budget;
 use crate::explain::{WhereCondition, funnel};
-use crate::{DEFAULT_BUDGET, Mode, Problem, Status, WhyNot, preview, solve};
+use crate::{CastProblem, DEFAULT_BUDGET, Mode, Status, WhyNot, preview, solve};
 
 const PUB: &str = "
 attributes: {drunk: {type: number, min: 0, max: 1}, job: {type: text}}
@@ -19,7 +19,7 @@ entities:
 links: [{from: ada, type: rival, to: bo}]";
 
 fn explained(world: &World, spec: &str) -> WhyNot {
-    preview(&Problem::new(&pattern(world, spec), world), Mode::Any, DEFAULT_BUDGET).why_not.unwrap()
+    preview(&CastProblem::new(&pattern(world, spec), world), Mode::Any, DEFAULT_BUDGET).why_not.unwrap()
 }
 
 fn paths(conditions: &[WhereCondition]) -> Vec<&str> {
@@ -99,7 +99,9 @@ fn conflicts_are_real_and_minimal_and_every_repair_casts() {
         let rng = &mut Rng::new(seed);
         let (world, spec) = (generate::world(rng, 6), generate::spec(rng, 4));
         let pattern = pattern(&world, &spec);
-        let Some(why) = preview(&Problem::new(&pattern, &world), Mode::Any, DEFAULT_BUDGET).why_not else { continue };
+        let Some(why) = preview(&CastProblem::new(&pattern, &world), Mode::Any, DEFAULT_BUDGET).why_not else {
+            continue;
+        };
         let cited =
             |list: &[WhereCondition], index: usize| paths(list).contains(&pattern.conditions()[index].path.as_str());
         assert!(
@@ -118,13 +120,13 @@ fn conflicts_are_real_and_minimal_and_every_repair_casts() {
             let sent = Node::from_json(&serde_json::to_value(&repair.changes[0]).unwrap());
             let changed = changed(&world, &sent);
             assert_eq!(
-                solve(&Problem::new(&pattern, &changed), Mode::Any, DEFAULT_BUDGET).status(),
+                solve(&CastProblem::new(&pattern, &changed), Mode::Any, DEFAULT_BUDGET).status(),
                 Status::Cast,
                 "seed {seed}: {spec}"
             );
         }
         if worlds_one_change_from(&world)
-            .any(|changed| solve(&Problem::new(&pattern, &changed), Mode::Any, DEFAULT_BUDGET).count > 0)
+            .any(|changed| solve(&CastProblem::new(&pattern, &changed), Mode::Any, DEFAULT_BUDGET).count > 0)
         {
             repairable += 1;
             repaired += usize::from(!why.repairs.is_empty());
@@ -138,8 +140,9 @@ fn conflicts_are_real_and_minimal_and_every_repair_casts() {
 fn a_conflict_that_was_not_shrunk_says_so() {
     let world = graph(40, |_, _| false);
     let pattern = pattern(&world, "{roles: {a: {}, b: {}}, where: [a.coin < 0, b.coin > 3, b.coin > a.coin]}");
-    let conflicts =
-        (1..2_000).step_by(20).filter_map(|budget| preview(&Problem::new(&pattern, &world), Mode::Any, budget).why_not);
+    let conflicts = (1..2_000)
+        .step_by(20)
+        .filter_map(|budget| preview(&CastProblem::new(&pattern, &world), Mode::Any, budget).why_not);
     let mut seen: Vec<_> =
         conflicts.map(|why| (why.status, why.minimal, why.minimal && why.conflict.len() == 1)).collect();
     seen.dedup();
@@ -236,7 +239,7 @@ fn a_funnel_counts_those_whom_a_search_can_pin() {
             if seed % 2 == 0 { super::join::web(rng) } else { generate::spec(rng, 5) },
         );
         let pattern = pattern(&world, &spec);
-        let problem = Problem::new(&pattern, &world);
+        let problem = CastProblem::new(&pattern, &world);
         for (role, funnel) in funnel::all(&problem, &problem, &Budget::new(DEFAULT_BUDGET)).into_iter().enumerate() {
             let number =
                 |step: &funnel::FunnelStep| pattern.conditions().iter().position(|it| it.path == step.condition.path);

@@ -9,11 +9,11 @@ use crate::Stage;
 use crate::requests::assignments::assignment;
 
 /// A label, whose tally it is, and with whom. Either id may be empty.
-type TallyKey = (String, String, String);
+type CountKey = (String, String, String);
 
 #[derive(Default)]
 pub(super) struct HistoryModel {
-    counts: BTreeMap<TallyKey, u64>,
+    counts: BTreeMap<CountKey, u64>,
     /// The role and id of each member of each running scene.
     casts: BTreeMap<String, Vec<(String, String)>>,
 }

@@ -1,4 +1,5 @@
 use serde_json::json;
+use stage::document::{Format, parse};
 use stage::{Stage, Time};
 use world_model::testing::yaml;
 
@@ -208,4 +209,43 @@ situations:
             [(); 2].map(|()| stage.hash())
         );
     }
+}
+
+/// JSON has a quick way for changes that only move someone, which YAML lacks.
+#[test]
+fn moves_and_their_near_misses_do_in_json_what_they_do_in_yaml() {
+    let changes = [
+        r#"{"kind":"update","id":"ada","pos":[3,-4.5e1]}"#,
+        r#"{ "pos": [1, 2, 3], "id": "b\u006f", "kind": "update" }"#,
+        r#"{"kind":"update","id":"cy","pos":[-0.0,1]}"#,
+        r#"{"kind":"put","entity":{"id":"cy"}}"#,
+        r#"{"kind":"remove","id":"ada"}"#,
+        r#"{"kind":"update","id":"ada","pos":null}"#,
+        r#"{"kind":"update","id":"bo","pos":[5,6],"held":true}"#,
+        r#"{"kind":"update","id":"bo","pos":["7",8]}"#,
+        r#"{"kind":"update","id":"bo","pos":[1]}"#,
+        r#"{"kind":"update","id":"bo","pos":[1,2,3,4]}"#,
+        r#"{"kind":"update","id":"bo","pos":[1,2e12]}"#,
+        r#"{"kind":"update","id":"","pos":[1,2]}"#,
+        r#"{"kind":"remove","id":"bo","pos":[1,2]}"#,
+        r#"{"kind":"update","pos":[1,2],"pos":[3,4]}"#,
+    ];
+    let (start, mut taken) = (world(TOWN), 0);
+    for (first, second) in changes.iter().flat_map(|first| changes.map(|second| (first, second))) {
+        let body = format!(r#"{{"seq":1,"changes":[{first},{second},{}]}}"#, changes[2]);
+        let step = |stage: &mut Stage, format| {
+            let request = parse(body.as_bytes(), format, None).map_err(|mistake| json!(mistake.code))?;
+            let reply = authoring::OPERATIONS.call(stage, "step", &request);
+            reply.map_err(|problem| {
+                problem.diagnostics.iter().map(|d| json!([d.code, d.path, d.line])).collect::<stage::Json>()
+            })
+        };
+        let (mut by_json, mut by_yaml) = (start.clone(), start.clone());
+        let reply = step(&mut by_json, Format::Json);
+        assert_eq!(reply, step(&mut by_yaml, Format::Yaml), "{body}");
+        assert!(by_json.snapshot() == by_yaml.snapshot(), "{body}");
+        assert_eq!(reply, step(&mut by_json, Format::Yaml), "the same step, sent again: {body}");
+        taken += usize::from(reply.is_ok());
+    }
+    assert_eq!(taken, 8 * 8);
 }

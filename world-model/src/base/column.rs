@@ -3,14 +3,14 @@ use super::{EntityId, EntitySet, Shared};
 const CHUNK: usize = 64;
 
 /// The chunks of 4,096 entities.
-type Block<C> = [Shared<C>; CHUNK];
+type ChunkBlock<C> = [Shared<C>; CHUNK];
 
 /// One chunk for each word of an `EntitySet`. A clone is O(1), and a later write copies one chunk and its block.
 #[derive(Clone, Debug)]
 pub(crate) struct Chunks<C> {
-    blocks: Shared<[Shared<Block<C>>]>,
+    blocks: Shared<[Shared<ChunkBlock<C>>]>,
     /// Stands in for every block that holds nothing, as its chunks do for every such chunk.
-    blank: Shared<Block<C>>,
+    blank: Shared<ChunkBlock<C>>,
 }
 
 impl<C: Clone> Chunks<C> {
@@ -36,7 +36,7 @@ impl<C: Clone> Chunks<C> {
     }
 
     #[inline]
-    fn block_mut(&mut self, entity: EntityId) -> &mut Shared<Block<C>> {
+    fn block_mut(&mut self, entity: EntityId) -> &mut Shared<ChunkBlock<C>> {
         let at = entity.index() / CHUNK / CHUNK;
         if at >= self.blocks.len() || !self.blocks.is_unique() {
             self.own_blocks(entity, at + 1);

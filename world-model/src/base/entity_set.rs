@@ -40,13 +40,13 @@ const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
 
 #[derive(Clone, Debug)]
-struct Block {
+struct WordBlock {
     /// Bit `n` says that `words[n]` is not zero, so that sparse sets are walked quickly.
     used: u64,
     words: [u64; WORDS],
 }
 
-impl Block {
+impl WordBlock {
     #[cold]
     fn empty() -> Shared<Self> {
         Shared::new(Self { used: 0, words: [0; WORDS] })
@@ -56,7 +56,7 @@ impl Block {
 /// A set of entities that iterates in creation order, costs little where it is empty, and is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct EntitySet {
-    blocks: Shared<Vec<Option<Shared<Block>>>>,
+    blocks: Shared<Vec<Option<Shared<WordBlock>>>>,
     len: usize,
 }
 
@@ -73,12 +73,12 @@ pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
 impl EntitySet {
     /// All 64 numbers of each of these words, which must differ.
     pub fn of_words(words: impl Iterator<Item = usize>) -> Self {
-        let (mut blocks, mut len) = (Vec::<Option<Shared<Block>>>::new(), 0);
+        let (mut blocks, mut len) = (Vec::<Option<Shared<WordBlock>>>::new(), 0);
         for n in words {
             if blocks.len() <= n / WORDS {
                 blocks.resize(n / WORDS + 1, None);
             }
-            let block = Shared::make_mut(blocks[n / WORDS].get_or_insert_with(Block::empty));
+            let block = Shared::make_mut(blocks[n / WORDS].get_or_insert_with(WordBlock::empty));
             (block.words[n % WORDS], block.used, len) = (u64::MAX, block.used | 1 << (n % WORDS), len + 64);
         }
         Self { blocks: Shared::new(blocks), len }
@@ -94,7 +94,7 @@ impl EntitySet {
     }
 
     #[inline]
-    fn block(&self, number: usize) -> Option<&Block> {
+    fn block(&self, number: usize) -> Option<&WordBlock> {
         self.blocks.get(number)?.as_deref()
     }
 
@@ -122,15 +122,6 @@ impl EntitySet {
         self.block(block).map_or(0, |block| block.used)
     }
 
-    /// One past the last word that has a member. Equal sets give the same answer, whatever their past.
-    pub fn word_count(&self) -> usize {
-        let used = |number| self.block(number).filter(|block| block.used != 0).map(|block| (number, block.used));
-        (0..self.blocks.len())
-            .rev()
-            .find_map(used)
-            .map_or(0, |(number, used)| number * WORDS + used.ilog2() as usize + 1)
-    }
-
     /// Returns whether the set changed.
     #[inline]
     pub fn set(&mut self, entity: EntityId, present: bool) -> bool {
@@ -147,7 +138,7 @@ impl EntitySet {
             blocks.last_mut().map(|last| last.take_if(|block| block.used == 0));
             blocks.resize(index / SPAN + 1, None);
         }
-        let block = Shared::make_mut(blocks[index / SPAN].get_or_insert_with(Block::empty));
+        let block = Shared::make_mut(blocks[index / SPAN].get_or_insert_with(WordBlock::empty));
         let word = index / 64 % WORDS;
         block.words[word] ^= 1 << (index % 64);
         block.used = block.used & !(1 << word) | u64::from(block.words[word] != 0) << word;
@@ -186,7 +177,7 @@ impl EntitySet {
     /// How many are in both.
     pub fn common(&self, other: &Self) -> usize {
         let blocks = (0..self.blocks.len()).filter_map(|number| self.block(number).zip(other.block(number)));
-        let count = |(a, b): (&Block, &Block)| -> u32 {
+        let count = |(a, b): (&WordBlock, &WordBlock)| -> u32 {
             ones(a.used & b.used).map(|word| (a.words[word] & b.words[word]).count_ones()).sum()
         };
         blocks.map(count).sum::<u32>() as usize
@@ -209,7 +200,7 @@ impl EntitySet {
 
     /// `maybe` says from the two `used` masks which words can be non-zero.
     fn combine(&self, other: &Self, maybe: impl Fn(u64, u64) -> u64, join: impl Fn(u64, u64) -> u64) -> Self {
-        const EMPTY: Block = Block { used: 0, words: [0; WORDS] };
+        const EMPTY: WordBlock = WordBlock { used: 0, words: [0; WORDS] };
         let mut len = 0;
         let blocks = (0..self.blocks.len().max(other.blocks.len())).map(|number| {
             let (a, b) = (self.block(number).unwrap_or(&EMPTY), other.block(number).unwrap_or(&EMPTY));

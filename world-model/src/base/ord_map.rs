@@ -14,10 +14,10 @@ const WIDTH: usize = 16;
 type Entries<K, V> = Shared<ArrayVec<(K, V), WIDTH>>;
 
 #[derive(Clone)]
-enum Node<K, V> {
+enum BTreeNode<K, V> {
     Leaf(Entries<K, V>),
     /// Each child with a key that is above all before it and above none in it. The first child's is not kept true.
-    Branch(Entries<K, Node<K, V>>),
+    Branch(Entries<K, BTreeNode<K, V>>),
 }
 
 /// How many entries at the start have a key that passes. At this width a scan beats a binary search.
@@ -43,7 +43,7 @@ fn insert_at<K, V>(entries: &mut ArrayVec<(K, V), WIDTH>, at: usize, entry: (K, 
     Some(Shared::new(right))
 }
 
-impl<K, V> Node<K, V> {
+impl<K, V> BTreeNode<K, V> {
     fn len(&self) -> usize {
         match self {
             Self::Leaf(entries) => entries.len(),
@@ -74,7 +74,7 @@ impl<K, V> Node<K, V> {
     }
 }
 
-impl<K: Ord + Clone, V: Clone> Node<K, V> {
+impl<K: Ord + Clone, V: Clone> BTreeNode<K, V> {
     fn first_key(&self) -> K {
         match self {
             Self::Leaf(entries) => entries[0].0.clone(),
@@ -163,7 +163,7 @@ impl<K: Ord + Clone, V: Clone> Node<K, V> {
 /// A map in the order of its keys. Cheap to clone.
 #[derive(Clone)]
 pub struct OrdMap<K, V> {
-    root: Option<Node<K, V>>,
+    root: Option<BTreeNode<K, V>>,
     len: usize,
 }
 
@@ -193,20 +193,20 @@ impl<K, V> OrdMap<K, V> {
     /// Whether one is an unchanged clone of the other.
     pub fn ptr_eq(&self, other: &Self) -> bool {
         match (&self.root, &other.root) {
-            (Some(Node::Leaf(a)), Some(Node::Leaf(b))) => Shared::ptr_eq(a, b),
-            (Some(Node::Branch(a)), Some(Node::Branch(b))) => Shared::ptr_eq(a, b),
+            (Some(BTreeNode::Leaf(a)), Some(BTreeNode::Leaf(b))) => Shared::ptr_eq(a, b),
+            (Some(BTreeNode::Branch(a)), Some(BTreeNode::Branch(b))) => Shared::ptr_eq(a, b),
             (a, b) => a.is_none() && b.is_none(),
         }
     }
 
     /// The leaf that is reached by taking, at each branch, the child that `choose` names.
     #[inline]
-    fn leaf(&self, choose: impl Fn(&[(K, Node<K, V>)]) -> usize) -> &[(K, V)] {
+    fn leaf(&self, choose: impl Fn(&[(K, BTreeNode<K, V>)]) -> usize) -> &[(K, V)] {
         let Some(mut node) = self.root.as_ref() else { return &[] };
         loop {
             match node {
-                Node::Leaf(entries) => return entries,
-                Node::Branch(children) => node = &children[choose(children)].1,
+                BTreeNode::Leaf(entries) => return entries,
+                BTreeNode::Branch(children) => node = &children[choose(children)].1,
             }
         }
     }
@@ -277,12 +277,12 @@ impl<K: Ord + Clone, V: Clone> OrdMap<K, V> {
         let mut node = self.root.as_mut()?;
         loop {
             match node {
-                Node::Leaf(entries) => {
+                BTreeNode::Leaf(entries) => {
                     let at = count(entries, |other| other.borrow() < key);
                     entries.get(at).filter(|entry| entry.0.borrow() == key)?;
                     return Some(&mut Shared::make_mut(entries)[at].1);
                 }
-                Node::Branch(children) => {
+                BTreeNode::Branch(children) => {
                     let at = count(&children[1..], |other| other.borrow() <= key);
                     node = &mut Shared::make_mut(children)[at].1;
                 }
@@ -306,10 +306,10 @@ impl<K: Ord + Clone, V: Clone> OrdMap<K, V> {
 
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
         let mut old = None;
-        let root = self.root.get_or_insert_with(|| Node::Leaf(Shared::default()));
+        let root = self.root.get_or_insert_with(|| BTreeNode::Leaf(Shared::default()));
         if let Some(right) = root.insert(key, value, &mut old) {
             let children = [root.clone(), right].map(|child| (child.first_key(), child));
-            *root = Node::Branch(Shared::new(children.into_iter().collect()));
+            *root = BTreeNode::Branch(Shared::new(children.into_iter().collect()));
         }
         self.len += usize::from(old.is_none());
         old
@@ -336,7 +336,7 @@ impl<K: Ord + Clone, V: Clone> OrdMap<K, V> {
         if self.len == 0 {
             self.root = None;
         }
-        while let Some(Node::Branch(children)) = &self.root
+        while let Some(BTreeNode::Branch(children)) = &self.root
             && let [(_, only)] = &children[..]
         {
             self.root = Some(only.clone());
@@ -346,7 +346,7 @@ impl<K: Ord + Clone, V: Clone> OrdMap<K, V> {
 
 /// Runs from the first of `front` to the last of `back`, which are parts of leaves. It finds the next leaf from the root.
 pub struct Iter<'a, K, V> {
-    root: Option<&'a Node<K, V>>,
+    root: Option<&'a BTreeNode<K, V>>,
     front: &'a [(K, V)],
     back: &'a [(K, V)],
 }

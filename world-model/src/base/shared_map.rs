@@ -12,10 +12,10 @@ use super::Shared;
 const BITS: u32 = 4;
 
 #[derive(Clone)]
-enum Node<K, V> {
+enum TrieNode<K, V> {
     Empty,
     Leaf(Shared<FxHashMap<K, V>>),
-    Branch(Shared<[Node<K, V>; 1 << BITS]>),
+    Branch(Shared<[TrieNode<K, V>; 1 << BITS]>),
 }
 
 /// The child to take at each level. It is mixed again, so that the keys of one leaf still differ for its own table.
@@ -24,7 +24,7 @@ fn path<Q: Hash + ?Sized>(key: &Q) -> impl Fn(u32) -> usize + Copy + use<Q> {
     move |level| (hash.rotate_left(BITS * (level + 1)) % (1 << BITS)) as usize
 }
 
-impl<K: Hash + Eq + Clone, V: Clone> Node<K, V> {
+impl<K: Hash + Eq + Clone, V: Clone> TrieNode<K, V> {
     /// The leaf for a key, with room for it. One that has `full` entries is split before it takes another.
     fn leaf_for(&mut self, key: &K, mut level: u32, full: usize) -> &mut FxHashMap<K, V> {
         let (mut node, child) = (self, path(key));
@@ -69,13 +69,13 @@ impl<K: Hash + Eq + Clone, V: Clone> Node<K, V> {
 /// A leaf has `LEAF` entries at most. 28 just fit a table of 32 buckets.
 #[derive(Clone)]
 pub struct SharedMap<K, V, const LEAF: usize = 28> {
-    root: Node<K, V>,
+    root: TrieNode<K, V>,
     len: usize,
 }
 
 impl<K, V, const LEAF: usize> Default for SharedMap<K, V, LEAF> {
     fn default() -> Self {
-        Self { root: Node::Empty, len: 0 }
+        Self { root: TrieNode::Empty, len: 0 }
     }
 }
 
@@ -108,9 +108,9 @@ impl<K: Hash + Eq + Clone, V: Clone, const LEAF: usize> SharedMap<K, V, LEAF> {
         let (mut node, mut level, child) = (&self.root, 0, path(key));
         loop {
             match node {
-                Node::Empty => return None,
-                Node::Leaf(leaf) => return leaf.get_key_value(key),
-                Node::Branch(children) => (node, level) = (&children[child(level)], level + 1),
+                TrieNode::Empty => return None,
+                TrieNode::Leaf(leaf) => return leaf.get_key_value(key),
+                TrieNode::Branch(children) => (node, level) = (&children[child(level)], level + 1),
             }
         }
     }
@@ -129,9 +129,11 @@ impl<K: Hash + Eq + Clone, V: Clone, const LEAF: usize> SharedMap<K, V, LEAF> {
         let (mut node, mut level, child) = (&mut self.root, 0, path(key));
         loop {
             match node {
-                Node::Empty => return None,
-                Node::Leaf(leaf) => return Shared::make_mut(leaf).get_mut(key),
-                Node::Branch(children) => (node, level) = (&mut Shared::make_mut(children)[child(level)], level + 1),
+                TrieNode::Empty => return None,
+                TrieNode::Leaf(leaf) => return Shared::make_mut(leaf).get_mut(key),
+                TrieNode::Branch(children) => {
+                    (node, level) = (&mut Shared::make_mut(children)[child(level)], level + 1)
+                }
             }
         }
     }
@@ -168,9 +170,9 @@ impl<K: Hash + Eq + Clone, V: Clone, const LEAF: usize> SharedMap<K, V, LEAF> {
         let leaves = std::iter::from_fn(move || {
             loop {
                 match unvisited.pop()? {
-                    Node::Empty => {}
-                    Node::Leaf(leaf) => return Some(leaf.iter()),
-                    Node::Branch(children) => unvisited.extend(children.iter()),
+                    TrieNode::Empty => {}
+                    TrieNode::Leaf(leaf) => return Some(leaf.iter()),
+                    TrieNode::Branch(children) => unvisited.extend(children.iter()),
                 }
             }
         });

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::node::{File, Trail};
-use super::place::{LineColumn, Place, Style};
+use super::place::{LineColumn, SourcePlace, Style};
 use super::{Content, Diagnostic, MAX_DEPTH, Node, Parsed};
 use crate::base::{Name, Shared};
 
@@ -126,7 +126,7 @@ impl Builder {
         let (key, key_at) = key.unzip();
         Node {
             content,
-            place: Place { value: at, key: key_at.unwrap_or_default(), index, style },
+            place: SourcePlace { value: at, key: key_at.unwrap_or_default(), index, style },
             parent: parent.clone(),
             key,
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::builder::Builder;
 use super::place::{LineColumn, Style, width};
-use super::{Content, Diagnostic, Move, Node, Parsed};
+use super::{Content, Diagnostic, Node, Parsed, PlainMove};
 use crate::base::{Pos, Shared};
 
 struct JsonParser<'a> {
@@ -92,7 +92,7 @@ impl<'a> JsonParser<'a> {
     }
 
     /// Takes nothing unless the map that comes next is a move.
-    fn try_move(&mut self) -> Option<Move> {
+    fn try_move(&mut self) -> Option<PlainMove> {
         let start = (self.rest, self.at);
         self.take_move().or_else(|| {
             (self.rest, self.at) = start;
@@ -100,7 +100,7 @@ impl<'a> JsonParser<'a> {
         })
     }
 
-    fn take_move(&mut self) -> Option<Move> {
+    fn take_move(&mut self) -> Option<PlainMove> {
         let (mut is_update, mut id, mut pos, mut axes) = (false, None, Pos::default(), 0);
         // One that has a key twice lacks another.
         for opening in *b"{,," {
@@ -121,7 +121,7 @@ impl<'a> JsonParser<'a> {
             }
         }
         let id = id.filter(|_| is_update && axes >= 2 && self.eat(b'}'))?;
-        Some(Move { id: self.builder.new_name(&id), pos, axes })
+        Some(PlainMove { id: self.builder.new_name(&id), pos, axes })
     }
 
     #[inline]

@@ -29,7 +29,7 @@ pub use diagnostic::{Diagnostic, Severity, nearest, suggest};
 pub use diagnostics::Diagnostics;
 pub use fields::Fields;
 pub use keys::{Form, KeySchema, Keys, Schemas};
-pub use moves::Move;
+pub use moves::PlainMove;
 pub use node::{Content, Node};
 #[doc(hidden)]
 pub use serde_json::json;
@@ -53,7 +53,7 @@ type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 pub fn parse(bytes: &[u8], format: Format, file: Option<&str>) -> Result<Node, Box<Diagnostic>> {
     let parsed = decode::text(bytes).and_then(|text| {
         let text = decode::unfenced(&text);
-        let source = (format == Format::Yaml).then(|| source::Source::new(text));
+        let source = (format == Format::Yaml).then(|| source::YamlSource::new(text));
         let builder = builder::Builder::new(node::File { name: file.map(str::to_owned), source });
         match format {
             Format::Json => json::parse(text, builder),

@@ -8,14 +8,14 @@ use crate::base::{Name, Pos};
 
 /// `{"kind": "update", "id": "ada", "pos": [3, 4]}` among the `changes` of a JSON request. It has no mistake.
 #[derive(Debug)]
-pub struct Move {
+pub struct PlainMove {
     pub id: Name,
     pub pos: Pos,
     /// How many coordinates were written.
     pub(super) axes: usize,
 }
 
-impl Move {
+impl PlainMove {
     pub fn coordinates(&self) -> &[f64] {
         &self.pos.0[..self.axes]
     }

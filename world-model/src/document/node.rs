@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use super::csv::PackedRow;
 use super::diagnostic::clipped;
-use super::place::{Place, Style, width};
-use super::source::Source;
-use super::{Diagnostic, Move};
+use super::place::{SourcePlace, Style, width};
+use super::source::YamlSource;
+use super::{Diagnostic, PlainMove};
 use crate::Json;
 use crate::base::{Name, Shared, json_number};
 
@@ -15,7 +15,7 @@ const LONGEST_KEY: usize = 256;
 #[derive(Clone, Debug)]
 pub struct Node {
     pub content: Content,
-    pub(super) place: Place,
+    pub(super) place: SourcePlace,
     pub(super) parent: Shared<Trail>,
     /// None in a list, where the place has its index, and at the root.
     pub(super) key: Option<Name>,
@@ -33,7 +33,7 @@ pub enum Content {
     Map(Arc<[Node]>),
     /// An entity or a link from a spreadsheet, which `Node::unpacked` makes a map of.
     Row(PackedRow),
-    Move(Shared<Move>),
+    Move(Shared<PlainMove>),
 }
 
 /// What a node stands in.
@@ -50,7 +50,7 @@ pub(super) enum Trail {
 pub(super) struct File {
     pub(super) name: Option<String>,
     /// Its text, if it is YAML.
-    pub(super) source: Option<Source>,
+    pub(super) source: Option<YamlSource>,
 }
 
 impl Node {
@@ -69,7 +69,8 @@ impl Node {
     }
 
     fn convert(json: &Json, parent: Shared<Trail>, key: Option<Name>, index: u32) -> Self {
-        let mut node = Self { content: Content::Null, place: Place { index, ..Place::default() }, parent, key };
+        let mut node =
+            Self { content: Content::Null, place: SourcePlace { index, ..SourcePlace::default() }, parent, key };
         node.content = match json {
             Json::Null => Content::Null,
             Json::Bool(value) => Content::Bool(*value, value.to_string().into()),
@@ -151,7 +152,7 @@ impl Node {
     /// The key as a text node of its own, for a key that is itself an expression or a name to look up.
     pub fn key_node(&self) -> Self {
         let style = if self.is_in_sheet() { Style::Sheet } else { Style::Plain };
-        let place = Place { value: self.place.key, style, ..self.place };
+        let place = SourcePlace { value: self.place.key, style, ..self.place };
         Self { content: Content::Text(self.key()), place, ..self.clone() }
     }
 
@@ -162,7 +163,7 @@ impl Node {
     /// Other content in this node's place.
     #[must_use]
     pub fn with(&self, content: Content) -> Self {
-        Self { content, place: Place { style: Style::Made, ..self.place }, ..self.clone() }
+        Self { content, place: SourcePlace { style: Style::Made, ..self.place }, ..self.clone() }
     }
 
     /// This node under another key, for putting a map together with `with`.

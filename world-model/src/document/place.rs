@@ -4,7 +4,7 @@
 pub(super) type LineColumn = (u32, u32);
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Place {
+pub(super) struct SourcePlace {
     pub(super) value: LineColumn,
     pub(super) key: LineColumn,
     /// In its list.

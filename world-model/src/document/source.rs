@@ -1,11 +1,11 @@
 /// A YAML document's text.
 #[derive(Debug)]
-pub(super) struct Source {
+pub(super) struct YamlSource {
     pub(super) text: String,
     line_starts: Vec<u32>,
 }
 
-impl Source {
+impl YamlSource {
     pub(super) fn new(text: &str) -> Self {
         let later = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         Self { text: text.into(), line_starts: [0].into_iter().chain(later).collect() }

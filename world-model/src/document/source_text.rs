@@ -1,7 +1,7 @@
 //! The text in which a value was written, comments included.
 
 use super::place::Style;
-use super::source::Source;
+use super::source::YamlSource;
 use super::{Format, Node, parse};
 
 fn indent(line: &str) -> usize {
@@ -16,7 +16,7 @@ fn is_content(line: &str) -> bool {
     !is_comment(line) && !line.trim().is_empty()
 }
 
-impl Source {
+impl YamlSource {
     /// The value of a key that begins its line, with the comments above and beside the key, moved to the margin.
     fn block(&self, node: &Node) -> Option<String> {
         let (before, rest) = self.split((node.place.key.0, 1))?;

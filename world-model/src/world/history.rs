@@ -258,6 +258,9 @@ impl History {
     }
 }
 
+/// An entity and its partner or nobody, with how often and when last.
+type TallyRecord = Result<((EntityId, EntityId), (u64, Time)), Damaged>;
+
 impl World {
     /// The records are by label and the tallies by entity, so they are sorted out for a few thousand entities at a time.
     fn restore_tallies(&mut self, records: &Records) -> Result<(), Damaged> {
@@ -270,8 +273,7 @@ impl World {
         for (label, [pairs, own]) in labels.into_iter().zip(&kinds) {
             let number = self.history.number_label(&label.into());
             let own = records.all(own).map(|record| record.map(|(entity, tally)| ((entity, EntityId::NOBODY), tally)));
-            let both: [Box<dyn Iterator<Item = Result<((EntityId, EntityId), (u64, Time)), Damaged>>>; 2] =
-                [Box::new(records.all(pairs)), Box::new(own)];
+            let both: [Box<dyn Iterator<Item = TallyRecord>>; 2] = [Box::new(records.all(pairs)), Box::new(own)];
             readers.extend(both.map(|reader| (number, reader.peekable())));
         }
         waiting.insert(0, (0..readers.len()).collect());
@@ -280,9 +282,7 @@ impl World {
             due.sort_unstable();
             for at in due {
                 let (label, reader) = &mut readers[at];
-                let batch_of = |record: &Result<((EntityId, _), _), _>| {
-                    record.as_ref().map_or(batch, |r| r.0.0.index() / AT_A_TIME)
-                };
+                let batch_of = |record: &TallyRecord| record.as_ref().map_or(batch, |r| r.0.0.index() / AT_A_TIME);
                 while let Some(record) = reader.next_if(|record| batch_of(record) == batch) {
                     let ((entity, partner), (times, last)) = record?;
                     // Each label's partners come before its own tallies.

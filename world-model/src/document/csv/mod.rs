@@ -13,7 +13,7 @@ pub(super) use numbers::is_ambiguous;
 use table::{CsvCell, CsvTable, folded};
 
 use super::builder::{Builder, CommonNames};
-use super::place::{Place, Style, after};
+use super::place::{SourcePlace, Style, after};
 use super::{Content, Diagnostic, Node, Parsed};
 use crate::base::{Name, job};
 
@@ -105,7 +105,8 @@ pub(super) fn parse(text: &str, mut builder: Builder) -> Parsed<Node> {
     let (sheet, mut list) = (Arc::new(sheet), builder.end()?.clone());
     let trail = list.trail();
     let packed = |row: usize| {
-        let place = Place { value: sheet.table.start_of(row), key: (0, 0), index: row as u32, style: Style::Sheet };
+        let place =
+            SourcePlace { value: sheet.table.start_of(row), key: (0, 0), index: row as u32, style: Style::Sheet };
         Node { content: Content::Row(PackedRow(sheet.clone(), row)), place, parent: trail.clone(), key: None }
     };
     list.content = Content::List((0..sheet.table.len()).map(packed).collect());
