@@ -93,10 +93,11 @@ pub struct Tokens {
 impl Tokens {
     /// Reads the tokens, and follows them from then on.
     pub async fn follow(store: Arc<Store>) -> store::Result<Arc<Self>> {
+        let required = store.requires_tokens().await?.into();
         let tokens = Arc::new(Self {
             store,
             by_hash: RwLock::default(),
-            required: false.into(),
+            required,
             read_at: None.into(),
             changed: watch::Sender::new(()),
         });

@@ -71,10 +71,15 @@ impl From<store::Error> for Refusal {
             Error::Elsewhere(url) => Self::Elsewhere(url),
             Error::Newer(_) => Self::new(409, "newer_format", error.to_string()),
             Error::Damaged(_) => {
-                tracing::error!(%error, "cannot load a world");
+                tracing::error!(%error, "the database is damaged");
                 Self::new(500, "damaged_world", error.to_string())
             }
-            Error::Fenced | Error::NoSession | Error::Setup(_) | Error::Database(_) | Error::TimedOut => {
+            Error::Fenced
+            | Error::NoSession
+            | Error::NoDatabase
+            | Error::Setup(_)
+            | Error::Database(_)
+            | Error::TimedOut => {
                 tracing::warn!(%error, "the database is unavailable");
                 Self::new(503, "storage_unavailable", format!("the database is unavailable ({error}); try again"))
             }

@@ -9,6 +9,7 @@ pub fn sqlite() -> Migrator {
     numbered(&[
         ("worlds", include_str!("../sqlite/0001_worlds.sql")),
         ("receipts", include_str!("../sqlite/0002_receipts.sql")),
+        ("heads and flags", include_str!("../sqlite/0003_heads_and_flags.sql")),
     ])
 }
 
@@ -17,6 +18,7 @@ pub fn postgres() -> Migrator {
         ("worlds", include_str!("../postgres/0001_worlds.sql")),
         ("receipts", include_str!("../postgres/0002_receipts.sql")),
         ("offers", include_str!("../postgres/0003_offers.sql")),
+        ("heads and flags", include_str!("../postgres/0004_heads_and_flags.sql")),
     ])
 }
 

@@ -55,7 +55,7 @@ test("it stays text in the HTML report too", async (t) => {
 test("a token is asked for, bounds what can be pressed, and stays out of addresses", async (t) => {
   const database = join(scratch(t), "tokens.db");
   const [reader, designer] = ["read-only", "designer"].map(
-    (scope) => /cb_\w+/.exec(callboard("token", "create", scope, "--scope", scope, "--db", database))[0],
+    (scope) => /cb_\w+/.exec(callboard("token", "create", scope, "--scope", scope, "--new-db", "--db", database))[0],
   );
   const server = await serve(t, ["--load", VILLAGE], database);
   const page = await browse(t);

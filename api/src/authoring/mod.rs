@@ -13,6 +13,7 @@ mod terminal;
 mod test;
 
 use std::process::ExitCode;
+pub(crate) use terminal::has_colour;
 
 pub(crate) use files::{Project, Texts, list, read};
 

@@ -17,7 +17,7 @@ pub(super) fn print_json(value: &impl serde::Serialize) {
     print(&(serde_json::to_string_pretty(value).expect("replies have text keys") + "\n"));
 }
 
-pub(super) fn has_colour(stream: &impl IsTerminal) -> bool {
+pub(crate) fn has_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 

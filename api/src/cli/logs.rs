@@ -1,8 +1,8 @@
 //! Structured logs on standard error.
 
-use std::io::IsTerminal;
-
 use tracing_subscriber::EnvFilter;
+
+use crate::authoring::has_colour;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum LogFormat {
@@ -17,7 +17,7 @@ pub(super) fn start(format: LogFormat) {
     let logs =
         tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
     match format {
-        LogFormat::Text => logs.with_target(false).with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Text => logs.with_target(false).with_ansi(has_colour(&std::io::stderr())).init(),
         LogFormat::Json => logs.json().flatten_event(true).init(),
     }
     std::panic::set_hook(Box::new(|panic| {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod backup;
 mod lifetime;
 mod load;
 mod logs;
@@ -31,6 +32,10 @@ enum CliCommand {
     Authoring(crate::authoring::AuthoringCommand),
     /// Create, list and revoke the tokens that a server accepts
     Token(token::TokenCommand),
+    /// Copy every world and token to one file, even while servers run
+    Backup(backup::BackupCommand),
+    /// Put a backup into a database that no server is using
+    Restore(backup::RestoreCommand),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -49,6 +54,8 @@ fn run(command: CliCommand) -> ExitCode {
         CliCommand::Authoring(command) => return command.run(),
         CliCommand::Serve(options) => block_on(serve::run(*options)),
         CliCommand::Token(token) => block_on(token.run()),
+        CliCommand::Backup(backup) => block_on(backup.run()),
+        CliCommand::Restore(restore) => block_on(restore.run()),
         CliCommand::Openapi => {
             serde_json::to_string_pretty(&crate::routes::openapi()).map(|text| say(&text)).map_err(CommandFailure::from)
         }

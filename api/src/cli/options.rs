@@ -41,7 +41,7 @@ pub(super) struct ServeFlags {
     /// What a 2xx to a write promises
     #[arg(long, value_enum, default_value = "full", help_heading = "Storage and fleet")]
     pub(super) durability: Durability,
-    /// Where other nodes redirect clients to reach this one [default: the address listened on]
+    /// Where other nodes reach this one [default: the address listened on]
     #[arg(long, env = "CALLBOARD_ADVERTISE", value_name = "URL", value_parser = base_url)]
     #[arg(help_heading = "Storage and fleet")]
     pub(super) advertise: Option<String>,

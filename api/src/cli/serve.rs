@@ -5,7 +5,6 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
@@ -13,7 +12,7 @@ use tokio::time::timeout;
 use super::options::ServeFlags;
 use super::{CommandFailure, lifetime, load, logs, say};
 use crate::access::Tokens;
-use crate::http::{Bodies, MAX_LISTENERS, Server};
+use crate::http::{self, Bodies, Forwarder, MAX_LISTENERS, Server};
 use crate::metrics::Metrics;
 use crate::routes;
 use crate::store::{FleetNode, Store};
@@ -36,11 +35,7 @@ pub(super) async fn run(options: ServeFlags) -> Result<(), CommandFailure> {
     };
 
     let (stop, stopped) = oneshot::channel::<()>();
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    // Given the router itself, axum would copy every route for each connection.
-    let service = routes::router(&server).into_make_service();
-    let serving = axum::serve(listener, service).with_graceful_shutdown(async { drop(stopped.await) });
-    let serving = tokio::spawn(serving.into_future());
+    let serving = tokio::spawn(http::serve(listener, routes::router(&server), stopped));
 
     let reason = stop_requests.recv().await;
     tracing::info!(reason, "stopping");
@@ -61,7 +56,7 @@ async fn start(options: &ServeFlags) -> Result<(TcpListener, Arc<Server>), Comma
     let address = listener.local_addr()?;
     let own_url = format!("http://{}", reachable(address));
     let node = FleetNode { url: options.advertise.clone().unwrap_or(own_url.clone()), lease: options.lease };
-    let store = Store::open(&options.database.db, options.durability, Some(node)).await;
+    let store = Store::open(&options.database.db, options.durability, node).await;
     let store = Arc::new(store.map_err(|error| format!("cannot open the database: {error}"))?);
     let tokens = Tokens::follow(store.clone()).await?;
     if !address.ip().is_loopback() && !tokens.are_required() {
@@ -71,7 +66,9 @@ async fn start(options: &ServeFlags) -> Result<(TcpListener, Arc<Server>), Comma
         ))?;
     }
     if store.is_shared() && address.ip().is_unspecified() && options.advertise.is_none() {
-        tracing::warn!("other nodes will redirect to {own_url}; give --advertise if they are on other machines");
+        tracing::warn!(
+            "other nodes will look for this one at {own_url}; give --advertise if they are on other machines"
+        );
     }
     let metrics = Arc::new(Metrics::default());
     let settings = WorldsOptions {
@@ -92,7 +89,8 @@ async fn start(options: &ServeFlags) -> Result<(TcpListener, Arc<Server>), Comma
     }
     let (bodies, origins) = (Bodies::new(usize::from(options.max_body) << 20), options.cors_origin.clone());
     let listeners = Arc::new(Semaphore::new(MAX_LISTENERS));
-    Ok((listener, Arc::new(Server { store, worlds, tokens, metrics, bodies, listeners, origins })))
+    let forwarder = store.is_shared().then(Forwarder::new);
+    Ok((listener, Arc::new(Server { store, worlds, tokens, metrics, bodies, listeners, origins, forwarder })))
 }
 
 async fn bind(listen: &str) -> io::Result<TcpListener> {

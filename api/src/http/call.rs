@@ -47,7 +47,7 @@ pub struct Call {
     pub(super) world: Option<String>,
     /// From the query and the path, but for the world.
     pub(super) params: Map<String, Value>,
-    body: Received,
+    pub(super) body: Arc<Received>,
 }
 
 impl Call {
@@ -65,7 +65,7 @@ impl Call {
             body::discard(&call.head.headers, body).await;
             return Err(refusal);
         }
-        call.body = call.server.bodies.read(&call.head.headers, body, call.takes(SAVE)).await?;
+        call.body = Arc::new(call.server.bodies.read(&call.head.headers, body, call.takes(SAVE)).await?);
         Ok(call)
     }
 

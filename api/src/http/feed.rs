@@ -22,8 +22,8 @@ use crate::worlds::WorldHandle;
 
 /// The most long polls and streams that may be open at once.
 pub const MAX_LISTENERS: usize = 10_000;
-/// A longer wait is cut to this, which a client cannot tell from a quiet world.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// A longer wait is cut to this, which a client cannot tell from a quiet world. Proxies tend to give up after 60 s.
+const LONGEST_WAIT: Duration = Duration::from_secs(50);
 
 /// A reply that a client may wait for.
 pub trait Feed: Serialize + Send + 'static {
@@ -52,7 +52,7 @@ pub trait Feed: Serialize + Send + 'static {
 
 stage::keys! {
     struct WaitRequest {
-        /// Holds an empty reply for up to this many seconds, until there is something to tell. Above 120 counts as 120.
+        /// Holds an empty reply for up to this many seconds, until there is something to tell. Above 50 counts as 50.
         wait: WaitSeconds = 0.0,
     }
 }
@@ -180,5 +180,6 @@ async fn open_stream<F: Feed>(mut call: Call, read: Read<F>) -> Result<Response>
         })
     });
     let events = stream::iter(first).chain(later.flat_map(stream::iter)).map(Ok::<_, Infallible>);
-    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+    // Otherwise nginx holds events back until its buffer is full.
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())).into_response())
 }

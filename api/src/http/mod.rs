@@ -3,8 +3,10 @@
 mod body;
 mod call;
 mod conditions;
+mod connections;
 mod document;
 mod feed;
+mod forward;
 mod idempotency;
 mod origin_check;
 mod reply;
@@ -19,8 +21,10 @@ use axum::response::IntoResponse;
 use axum::routing::{MethodFilter, on};
 pub use body::Bodies;
 pub use call::{Call, RouteAccess};
+pub use connections::serve;
 pub use document::document;
 pub use feed::{Feed, MAX_LISTENERS, poll_route, stream_route};
+pub use forward::Forwarder;
 pub use route::{Route, Serve};
 use stage::operations::Method;
 use tokio::sync::Semaphore;
@@ -44,6 +48,8 @@ pub struct Server {
     pub listeners: Arc<Semaphore>,
     /// The web pages, other than this server's own, that may call it.
     pub origins: Vec<HeaderValue>,
+    /// None unless there may be other nodes.
+    pub forwarder: Option<Forwarder>,
 }
 
 /// Serves `routes`, and `pages`, which need no token.

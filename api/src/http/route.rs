@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::Request;
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -12,7 +13,8 @@ use stage::{Node, Stage};
 
 use super::Server;
 use super::call::{Call, RouteAccess};
-use crate::refusal::Result;
+use super::forward::{KeptRequest, REDIRECT};
+use crate::refusal::{Refusal, Result};
 
 pub struct Route {
     pub endpoint: Arc<Endpoint>,
@@ -74,12 +76,26 @@ fn check_situation(stage: &Stage, call: &Call) -> Result<()> {
 
 pub(super) async fn answer(server: Arc<Server>, route: Arc<Route>, request: Request) -> Response {
     let (began, uri) = (Instant::now(), request.uri().clone());
+    let mut kept = None;
     let replied = match Call::admit(server.clone(), route.endpoint.clone(), route.access, request).await {
-        Ok(call) => (route.handler)(call).await,
+        Ok(call) => {
+            let Parts { method, headers, .. } = &call.head;
+            let forwarder = server.forwarder.as_ref().filter(|_| !headers.contains_key(REDIRECT));
+            kept = forwarder.map(|forwarder| {
+                (forwarder, KeptRequest { method: method.clone(), headers: headers.clone(), body: call.body.clone() })
+            });
+            (route.handler)(call).await
+        }
         Err(refusal) => Err(refusal),
     };
     let target = uri.path_and_query().map_or("/", |target| target.as_str());
-    let response = replied.unwrap_or_else(|refusal| refusal.for_path(target).into_response());
+    let replied = match (replied.map_err(|refusal| refusal.for_path(target)), kept) {
+        (Err(Refusal::Elsewhere(url)), Some((forwarder, request))) => {
+            forwarder.send(url, request, &server.worlds).await
+        }
+        (replied, _) => replied,
+    };
+    let response = replied.unwrap_or_else(Refusal::into_response);
     let (route, status, seconds) = (route.endpoint.name, response.status().as_u16(), began.elapsed().as_secs_f64());
     server.metrics.replied(route, status, seconds);
     tracing::debug!(route, path = uri.path(), status, seconds, "replied");

@@ -35,7 +35,7 @@ pub(super) fn routes() -> Vec<Route> {
             .reply::<Health>()
             .serve(RouteAccess::Open, async |call| call.json(&HEALTHY)),
         Get.at("/readyz", "get_readiness", "Whether the server can take requests")
-            .about("503 while the database is out of reach, and once the server has begun to stop.")
+            .about("503 while the database is out of reach or cannot be written to, and once the server has begun to stop.")
             .reply::<Health>()
             .serve(RouteAccess::Open, readiness),
         Get.at("/metrics", "get_metrics", "Metrics for Prometheus")

@@ -1,7 +1,7 @@
 //! Which worlds there are.
 
 use super::database::Arg::{self, Bool, Int, MaybeInt, MaybeReal, Text};
-use super::{Error, FORMAT, Lease, Result, RowReceipt, Snapshot, Store};
+use super::{Database, Error, FORMAT, Lease, Result, RowReceipt, Snapshot, Store, sqlite};
 use crate::random;
 
 /// How the server drives one world's clock.
@@ -52,7 +52,9 @@ impl Store {
         let discarded = async {
             self.db.change(OUTDATE, &[Int(lease.world), Int(i64::MAX)]).await?;
             self.prune(lease).await?;
-            self.db.change("DELETE FROM worlds WHERE uid = $1 AND id IS NULL", &[Int(lease.world)]).await
+            self.db.change("DELETE FROM worlds WHERE uid = $1 AND id IS NULL", &[Int(lease.world)]).await?;
+            // PostgreSQL does this by itself.
+            if let Database::Sqlite { writer, .. } = &self.db { sqlite::shrink(writer).await } else { Ok(()) }
         };
         if let Err(error) = discarded.await {
             tracing::warn!(%error, "the rows of a discarded world stay until a later start");

@@ -1,4 +1,5 @@
 use sqlx::migrate::MigrateError;
+use sqlx::sqlite::SqliteError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -18,29 +19,53 @@ pub enum Error {
     NoSession,
     #[error("a newer release of Callboard wrote this {0}, so it is left untouched; upgrade to open it")]
     Newer(&'static str),
-    #[error("the stored world is damaged: {0}")]
+    #[error("what is stored is damaged: {0}")]
     Damaged(String),
+    #[error("there is no Callboard database there")]
+    NoDatabase,
     /// The database cannot be opened as asked.
     #[error("{0}")]
     Setup(String),
     /// If this ends a write, the write may or may not have been committed.
     #[error(transparent)]
-    Database(#[from] sqlx::Error),
+    Database(sqlx::Error),
     #[error("the database did not answer in time")]
     TimedOut,
+}
+
+impl From<sqlx::Error> for Error {
+    /// Corruption will not pass, so nobody must be told to try again.
+    fn from(error: sqlx::Error) -> Self {
+        const SQLITE_CORRUPT: i32 = 11;
+        const SQLITE_NOTADB: i32 = 26;
+        let is_corruption = match &error {
+            sqlx::Error::Database(error) => {
+                error.code().is_some_and(|code| match error.try_downcast_ref::<SqliteError>() {
+                    Some(_) => {
+                        code.parse().is_ok_and(|code: i32| matches!(code & 0xff, SQLITE_CORRUPT | SQLITE_NOTADB))
+                    }
+                    None => matches!(&*code, "XX001" | "XX002"),
+                })
+            }
+            error => matches!(error, sqlx::Error::ColumnDecode { .. }),
+        };
+        if is_corruption { Self::Damaged(error.to_string()) } else { Self::Database(error) }
+    }
 }
 
 impl From<MigrateError> for Error {
     fn from(error: MigrateError) -> Self {
         match error {
             MigrateError::VersionMissing(_) => Self::Newer("database"),
-            MigrateError::VersionMismatch(_) => Self::Setup("this database belongs to another program".into()),
-            other => Self::Setup(other.to_string()),
+            other => Self::Setup(format!("its tables cannot be made or upgraded: {other}")),
         }
     }
 }
 
 impl Error {
+    pub(super) fn foreign() -> Self {
+        Self::Setup("it belongs to another program, and is left untouched; give Callboard one of its own".into())
+    }
     /// For a statement that gives a row a name.
     pub(super) fn or_exists(self) -> Self {
         match &self {

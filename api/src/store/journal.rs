@@ -40,11 +40,26 @@ macro_rules! locking {
 impl Store {
     /// Commits batch `number`, which must follow the last: a database that has lost commits must not get a gap.
     pub async fn append(&self, lease: &Lease, number: i64, batch: &Batch) -> Result<()> {
-        let sql = locking!(
-            self.db,
-            "INSERT INTO batches (world, number, records) SELECT uid, $3, $4 FROM worlds WHERE uid = $1 AND fence = $2
-             AND (base = $3 - 1 OR EXISTS (SELECT 1 FROM batches WHERE world = $1 AND number = $3 - 1))"
-        );
+        macro_rules! follows {
+            () => {
+                "uid = $1 AND fence = $2
+                 AND (base = $3 - 1 OR EXISTS (SELECT 1 FROM batches WHERE world = $1 AND number = $3 - 1))"
+            };
+        }
+        // On SQLite a trigger moves the head.
+        let sql = match self.db {
+            Database::Sqlite { .. } => {
+                concat!(
+                    "INSERT INTO batches (world, number, records) SELECT uid, $3, $4 FROM worlds WHERE ",
+                    follows!()
+                )
+            }
+            Database::Postgres(_) => concat!(
+                "WITH moved AS (UPDATE worlds SET head = $3 WHERE ",
+                follows!(),
+                " RETURNING uid) INSERT INTO batches (world, number, records) SELECT uid, $3, $4 FROM moved"
+            ),
+        };
         self.fenced(sql, lease, &[Int(number), Bytes(&batch.0)]).await
     }
 
@@ -80,16 +95,16 @@ impl Store {
 
     pub async fn read(&self, lease: &Lease) -> Result<StoredWorld> {
         const WORLD: &str =
-            "SELECT snapshot, parts, base, clock_rate, paused, format FROM worlds WHERE uid = $1 AND fence = $2";
+            "SELECT snapshot, parts, base, clock_rate, paused, format, head FROM worlds WHERE uid = $1 AND fence = $2";
         const PARTS: &str = "SELECT part, records FROM snapshots WHERE world = $1 AND part >= $2 AND snapshot = $3 ORDER BY part LIMIT 64";
         const BATCHES: &str =
             "SELECT number, records FROM batches WHERE world = $1 AND number >= $2 ORDER BY number LIMIT 512";
         let world = || async {
             let args = [Int(lease.world), Int(lease.fence)];
-            self.db.rows::<(i64, i64, i64, Option<f64>, bool, i64)>(WORLD, &args).await?.pop().ok_or(Error::Fenced)
+            self.db.rows::<(i64, i64, i64, Option<f64>, bool, i64, i64)>(WORLD, &args).await?.pop().ok_or(Error::Fenced)
         };
         loop {
-            let (key, count, base, rate, paused, format) = world().await?;
+            let (key, count, base, rate, paused, format, committed) = world().await?;
             let parts = self.numbered(PARTS, lease, 0, &[Int(key)]).await;
             let batches = self.numbered(BATCHES, lease, base + 1, &[]).await;
             // A snapshot that was under way when the world left memory may have replaced those rows meanwhile.
@@ -101,6 +116,9 @@ impl Store {
                 return Err(Error::Damaged(format!("its snapshot has {} of {count} parts", parts.len())));
             }
             let (head, batches) = (base + batches.len() as i64, batches.into_iter().map(Batch).collect());
+            if head < committed {
+                return Err(Error::Damaged(format!("its last {} writes are missing", committed - head)));
+            }
             let (clock, format) = (ClockSetting { rate, paused }, format as u32);
             return Ok(StoredWorld { snapshot: Snapshot(parts), batches, head, clock, format });
         }

@@ -72,8 +72,7 @@ impl Store {
     pub(super) async fn session(&self) -> Result<Option<Arc<Session>>> {
         match &self.claim {
             Ownership::Fleet(membership) => membership.session().await.map(Some),
-            Ownership::File { .. } => Ok(None),
-            Ownership::None => Err(Error::NoSession),
+            Ownership::File { .. } | Ownership::None => Ok(None),
         }
     }
 }

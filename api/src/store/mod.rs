@@ -3,6 +3,7 @@
 //! On PostgreSQL every write is a single statement. A node that freezes therefore holds no lock, and a long job such as a snapshot
 //! lets steps be committed between its statements.
 
+mod backup;
 mod catalog;
 mod codec;
 mod database;
@@ -14,11 +15,13 @@ mod postgres;
 mod receipts;
 mod session;
 mod sqlite;
+mod tables;
 mod tokens;
 
 use std::fs::File;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+pub use backup::{BackupSource, BackupTarget};
 pub use catalog::ClockSetting;
 pub use codec::{Batch, Snapshot};
 use database::Database;
@@ -52,11 +55,13 @@ pub struct FleetNode {
 pub struct Store {
     db: Database,
     claim: Ownership,
+    /// When `check` last wrote.
+    checked: tokio::sync::Mutex<Option<Instant>>,
 }
 
 /// What gives this process the right to own worlds.
 enum Ownership {
-    /// It only manages tokens.
+    /// It serves none.
     None,
     File {
         _lock: File,
@@ -65,25 +70,40 @@ enum Ownership {
 }
 
 impl Store {
-    /// Opens and migrates the database at a path or URL. Without a `node` it may be opened beside a running server.
-    pub async fn open(location: &str, durability: Durability, node: Option<FleetNode>) -> Result<Self> {
+    fn new(db: Database, claim: Ownership) -> Self {
+        Self { db, claim, checked: None.into() }
+    }
+
+    /// Opens the database at a path or URL for a server. It is made or upgraded if need be.
+    pub async fn open(location: &str, durability: Durability, node: FleetNode) -> Result<Self> {
         let store = if postgres::is_url(location) {
-            let options = postgres::options(location, durability)?;
-            let db = postgres::open(&options).await?;
-            let claim = match node {
-                Some(node) => Ownership::Fleet(Membership::join(options, node).await?),
-                None => Ownership::None,
-            };
-            Self { db, claim }
+            let options = postgres::options(location)?;
+            postgres::migrate(&options, true).await?;
+            Self::new(postgres::open(&options, durability), Ownership::Fleet(Membership::join(options, node).await?))
         } else {
-            let path = sqlite::path(location)?;
-            let claim = if node.is_some() { Ownership::File { _lock: sqlite::lock(&path)? } } else { Ownership::None };
-            Self { db: sqlite::open(&path, durability).await?, claim }
+            let path = sqlite::path(location, true)?;
+            let claim = Ownership::File { _lock: sqlite::lock(&path)? };
+            Self::new(sqlite::open(&path, durability, true).await?, claim)
         };
-        if !matches!(store.claim, Ownership::None) {
-            store.drop_unfinished().await?;
+        if let Database::Sqlite { writer, .. } = &store.db
+            && let Err(error) = sqlite::allow_shrinking(writer).await
+        {
+            tracing::warn!(%error, "the file cannot shrink until a later start");
         }
+        store.drop_unfinished().await?;
         Ok(store)
+    }
+
+    /// For managing tokens, which may be done beside a running server.
+    pub async fn open_beside(location: &str, may_create: bool) -> Result<Self> {
+        let db = if postgres::is_url(location) {
+            let options = postgres::options(location)?;
+            postgres::migrate(&options, may_create).await?;
+            postgres::open(&options, Durability::Full)
+        } else {
+            sqlite::open(&sqlite::path(location, may_create)?, Durability::Full, may_create).await?
+        };
+        Ok(Self::new(db, Ownership::None))
     }
 
     /// Whether other nodes may be using the same database.
@@ -91,12 +111,23 @@ impl Store {
         matches!(self.claim, Ownership::Fleet(_))
     }
 
-    /// Succeeds if this process could take a world now.
+    /// Succeeds if this process could take a world and write to it now. Anyone may ask, so it writes once a second at most.
     pub async fn check(&self) -> Result<()> {
         if let Ownership::Fleet(membership) = &self.claim {
             membership.current().ok_or(Error::NoSession)?;
         }
-        self.db.rows::<(i64,)>("SELECT uid FROM worlds LIMIT 1", &[]).await.map(drop)
+        let mut checked = self.checked.lock().await;
+        if checked.is_none_or(|checked| checked.elapsed() > Duration::from_secs(1)) {
+            self.set_flag("checked").await?;
+            *checked = Some(Instant::now());
+        }
+        Ok(())
+    }
+
+    async fn set_flag(&self, name: &str) -> Result<()> {
+        // SQLite would not write a value that is the same.
+        const SQL: &str = "INSERT INTO flags VALUES ($1, 1) ON CONFLICT (name) DO UPDATE SET value = flags.value + 1";
+        self.db.change(SQL, &[database::Arg::Text(name)]).await.map(drop)
     }
 
     /// Gives up every world at once.

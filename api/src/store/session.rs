@@ -12,6 +12,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::database::patiently;
+use super::postgres::RELAX;
 use super::{Error, FleetNode, Result};
 use crate::random;
 
@@ -43,8 +44,6 @@ pub(super) struct Membership {
 
 impl Membership {
     pub(super) async fn join(options: PgConnectOptions, node: FleetNode) -> Result<Self> {
-        // A database crash ends every session anyway, so renewals need not wait for its disk.
-        let options = options.options([("synchronous_commit", "off")]);
         let (session, connection) = begin(&options, &node).await?;
         let (sender, sessions) = watch::channel(session);
         Ok(Self { sessions, keeper: tokio::spawn(keep(options, node, connection, sender)) })
@@ -73,6 +72,8 @@ async fn begin(options: &PgConnectOptions, node: &FleetNode) -> Result<(Arc<Sess
     let pool = pool.after_release(|_, _| Box::pin(async { Ok(false) })).connect_lazy_with(options.clone());
     let mut connection = patiently(PgListener::connect_with(&pool)).await?;
     connection.eager_reconnect(false);
+    // A database crash ends every session anyway, so renewals need not wait for its disk.
+    patiently(sqlx::query(RELAX).execute(&mut connection)).await?;
     let (id, sent) = (random::key(), Instant::now());
     patiently(sqlx::query("SELECT pg_advisory_lock($1)").bind(id).execute(&mut connection)).await?;
     let insert = sqlx::query("INSERT INTO nodes (id, url, expires) VALUES ($1, $2, now() + $3 * interval '1 second')");

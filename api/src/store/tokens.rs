@@ -3,6 +3,8 @@
 use super::database::Arg::{MaybeText, Text};
 use super::{Error, Result, Store};
 
+pub(super) const REQUIRED: &str = "tokens_required";
+
 pub struct TokenRow {
     pub name: String,
     pub hash: String,
@@ -20,7 +22,17 @@ impl Store {
     pub async fn add_token(&self, token: &TokenRow) -> Result<()> {
         const SQL: &str = "INSERT INTO tokens (name, hash, scopes, world) VALUES ($1, $2, $3, $4)";
         let row = [Text(&token.name), Text(&token.hash), Text(&token.scopes), MaybeText(token.world.as_deref())];
+        self.set_flag(REQUIRED).await?;
         self.db.change(SQL, &row).await.map(drop).map_err(Error::or_exists)
+    }
+
+    /// Whether there has been a token since `stop_requiring_tokens`.
+    pub async fn requires_tokens(&self) -> Result<bool> {
+        Ok(!self.db.rows::<(i64,)>("SELECT value FROM flags WHERE name = $1", &[Text(REQUIRED)]).await?.is_empty())
+    }
+
+    pub async fn stop_requiring_tokens(&self) -> Result<()> {
+        self.db.change("DELETE FROM flags WHERE name = $1", &[Text(REQUIRED)]).await.map(drop)
     }
 
     /// False if there was none of that name.

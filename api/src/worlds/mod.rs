@@ -134,6 +134,15 @@ impl Worlds {
         });
     }
 
+    /// Ends when the server has stopped waiting for requests under way.
+    pub fn out_of_time(&self) -> impl Future<Output = ()> + use<> {
+        let mut stopping = self.services.stopping.subscribe();
+        async move {
+            drop(stopping.wait_for(|stopping| *stopping).await);
+            tokio::time::sleep(TIME_TO_FINISH).await;
+        }
+    }
+
     pub fn is_stopping(&self) -> bool {
         *self.services.stopping.borrow()
     }

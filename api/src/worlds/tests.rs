@@ -13,7 +13,7 @@ use crate::store::{ClockSetting, Durability, FleetNode, Store};
 
 async fn world(folder: &tempfile::TempDir) -> Arc<WorldHandle> {
     let (path, node) = (folder.path().join("test.db"), FleetNode { url: String::new(), lease: Duration::ZERO });
-    let store = Store::open(path.to_str().unwrap(), Durability::Relaxed, Some(node)).await.unwrap();
+    let store = Store::open(path.to_str().unwrap(), Durability::Relaxed, node).await.unwrap();
     let settings = WorldsOptions { clock_rate: 0.0, unload_after: Duration::MAX, max_worlds: 1 };
     let worlds = Worlds::start(Arc::new(store), Arc::default(), settings);
     worlds.create("w", Stage::new("w", 1, 1), ClockSetting::default(), None).await.unwrap();

@@ -103,6 +103,28 @@ fn a_token_is_stored_hashed_and_revoking_the_last_does_not_open_the_server() {
 }
 
 #[test]
+fn a_server_that_has_had_a_token_stays_closed_until_it_is_opened() {
+    let mut server = Server::start(&[]);
+    server.database.token(&["create", "only", "--scope", "game"]);
+    assert!(server.database.fails(&["token", "disable"]).contains("revoke"));
+    server.database.token(&["revoke", "only"]);
+    server.restart(&[]);
+    server.get("/v1/worlds").refused(401, "token_required");
+    server.database.token(&["disable"]);
+    server.restart(&[]);
+    server.get("/v1/worlds").ok();
+}
+
+#[test]
+fn token_commands_make_no_database_unasked() {
+    let database = Database::new();
+    for args in [&["token", "create", "a", "--scope", "game"][..], &["token", "list"], &["token", "revoke", "a"]] {
+        assert!(database.fails(args).contains("there is no Callboard database there; check --db"));
+    }
+    assert_eq!(std::fs::read_dir(database.folder()).unwrap().count(), 0);
+}
+
+#[test]
 fn without_tokens_only_loopback_and_listed_origins_are_served() {
     assert!(Database::new().fails(&["serve", "--listen", "0.0.0.0:0"]).contains("callboard token create"));
     let server = Server::start(&["--cors-origin", "https://tools.example/"]);

@@ -6,7 +6,7 @@ use std::thread;
 use serde_json::json;
 
 use crate::game::{Game, rounds};
-use crate::support::{Database, Server, TOWN, eventually};
+use crate::support::{Client, Database, Server, TOWN, eventually};
 
 /// Longer than any test waits, so a takeover can only be due to the closed connection.
 const LONG_LEASE: &[&str] = &["--lease", "1h"];
@@ -28,7 +28,39 @@ fn pg_ctl(args: &[&str]) {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn another_node_redirects_reads_and_writes_to_the_owner() {
+fn another_node_passes_requests_on_to_the_owner_with_their_tokens() {
+    let (owner, other) = fleet(&[]);
+    let token = owner.database.token(&["create", "a", "--scope", "game"]);
+    let stranger = Client::new(&other.url).world("town");
+    eventually("a token is needed", || stranger.get("").status == 401);
+    let (world, direct) = (stranger.bearing(&token), owner.bearing(&token).world("town"));
+    let mut stream = world.stream("/events/stream");
+    let changes = json!([{"kind": "emit", "name": "bell"}]);
+    assert_eq!(world.post("/step", json!({"seq": 1, "changes": changes})).ok()["seq"], 1);
+    assert!(stream.any(|(_, event)| event.to_string().contains("bell")));
+    world.post("/step", json!({"seq": 5})).refused(409, "wrong_seq");
+    let save = world.get("/save").bytes;
+    assert!(save == direct.get("/save").bytes);
+    world.send("PUT", "/save", &save).ok();
+    assert_eq!(world.get("").ok(), direct.get("").ok());
+    assert_eq!(other.bearing(&token).metric("loaded_worlds"), 0.0);
+    world.delete("").ok();
+    direct.get("").refused(404, "unknown_world");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_client_is_redirected_to_an_owner_that_the_node_cannot_reach() {
+    let database = Database::postgres();
+    let closed = format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let (owner, other) = (Server::on(&database, &["--advertise", &closed]), Server::on(&database, &[]));
+    owner.town("town");
+    Client::new(&other.url).world("town").get("").refused(307, "wrong_node");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn another_node_redirects_those_who_ask_for_that() {
     let (owner, other) = fleet(&[]);
     let world = other.world("town");
     for (reply, path) in

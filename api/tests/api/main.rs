@@ -2,6 +2,7 @@
 
 mod access;
 mod authoring;
+mod backups;
 mod clock;
 mod console;
 mod crashes;
@@ -13,6 +14,8 @@ mod fleet;
 mod formats;
 mod game;
 mod limits;
+#[cfg(unix)]
+mod neighbours;
 mod process;
 mod reachable;
 mod retries;

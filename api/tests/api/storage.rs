@@ -1,9 +1,11 @@
 //! What the database holds, and what happens when it cannot.
 
+use std::fs;
+
 use serde_json::json;
 
 use crate::game::Game;
-use crate::support::{Database, Server, eventually};
+use crate::support::{Client, Database, FIXTURES, Server, eventually};
 
 #[test]
 fn a_snapshot_replaces_a_long_journal_while_writes_go_on() {
@@ -62,7 +64,9 @@ fn a_full_disk_refuses_the_step_and_memory_does_not_run_ahead() {
         assert_eq!(world.get("").ok(), before);
     }
     server.post("/v1/worlds", json!({"id": "other"})).refused(503, "storage_unavailable");
+    server.get("/readyz").refused(503, "storage_unavailable");
     allow(rlimit::INFINITY);
+    server.get("/readyz").ok();
     game.resume(&server);
     game.compare(&server);
     assert_eq!(server.metric("failed_commits_total"), 3.0);
@@ -75,6 +79,7 @@ fn a_damaged_world_says_so_harms_no_other_and_can_be_deleted() {
     server.town("sound");
     for damage in [
         format!("DELETE FROM batches WHERE number = 1 AND {ITS}"),
+        format!("DELETE FROM batches WHERE number = 2 AND {ITS}"),
         format!("DELETE FROM snapshots WHERE {ITS}"),
         format!("UPDATE batches SET records = substr(records, 1, 40) WHERE number = 2 AND {ITS}"),
     ] {
@@ -85,4 +90,105 @@ fn a_damaged_world_says_so_harms_no_other_and_can_be_deleted() {
         server.world("sound").post("/step", json!({"dt": 60})).ok();
         server.world("damaged").delete("").ok();
     }
+}
+
+const SERVE: &[&str] = &["serve", "--listen", "127.0.0.1:0"];
+
+/// Adds about 4 MB that cannot be packed.
+fn fill(world: &Client) {
+    world.post("/content", json!({"attributes": {"diary": {"type": "text"}}})).ok();
+    for n in 0..64_u32 {
+        let diary: String = (0..900_u32).map(|m| blake3::hash(&(n << 16 | m).to_le_bytes()).to_string()).collect();
+        let entity = json!({"id": format!("book{n}"), "attrs": {"diary": diary}});
+        world.post("/changes", json!({"changes": [{"kind": "put", "entity": entity}]})).ok();
+    }
+}
+
+fn stop(mut server: Server) {
+    drop(server.process.stdin.take());
+    assert!(server.process.wait().unwrap().success());
+}
+
+#[test]
+fn a_file_shrinks_when_a_world_is_deleted_even_one_of_the_first_release() {
+    for is_old in [false, true] {
+        let database = Database::sqlite();
+        if is_old {
+            fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1.db")).unwrap()).unwrap();
+        }
+        let size = || fs::metadata(&database.location).unwrap().len();
+        let server = Server::on(&database, &[]);
+        fill(&server.town("large"));
+        stop(server);
+        assert!(size() > 3 << 20);
+        let server = Server::on(&database, &[]);
+        server.world("large").delete("").ok();
+        assert!(size() < 1 << 20, "{}", size());
+    }
+}
+
+#[test]
+fn corrupt_pages_are_damage_and_not_worth_another_try() {
+    let database = Database::sqlite();
+    let server = Server::on(&database, &[]);
+    fill(&server.town("town"));
+    stop(server);
+    let mut bytes = fs::read(&database.location).unwrap();
+    bytes[1 << 20..3 << 20].fill(0xff);
+    fs::write(&database.location, bytes).unwrap();
+    Server::on(&database, &[]).world("town").get("").refused(500, "damaged_world");
+}
+
+#[test]
+fn a_log_without_its_file_is_not_a_new_database() {
+    let mut server = Server::on(&Database::sqlite(), &[]);
+    let before = server.town("town").get("").ok();
+    let (path, backup) = (server.database.location.clone(), server.database.folder().join("backup"));
+    assert!(server.database.run(&["backup", backup.to_str().unwrap()]).status.success());
+    server.kill();
+    let own = fs::read(&path).unwrap();
+    for other in [None, Some(Vec::new()), Some(fs::read(backup).unwrap())] {
+        other.map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes)).unwrap();
+        assert!(
+            server.database.fails(SERVE).contains("is the log of a file that has been emptied, removed or replaced")
+        );
+    }
+    fs::write(&path, own).unwrap();
+    server.restart(&[]);
+    assert_eq!(server.world("town").get("").ok(), before);
+}
+
+#[test]
+fn another_programs_database_is_left_untouched() {
+    let migrated = "CREATE TABLE _sqlx_migrations (version BIGINT, checksum BYTEA);
+        INSERT INTO _sqlx_migrations VALUES (20240101, 'x')";
+    for tables in ["CREATE TABLE worlds (name TEXT)", migrated] {
+        let database = Database::new();
+        if !database.location.starts_with("postgres") {
+            fs::write(&database.location, "").unwrap();
+        }
+        database.execute(tables);
+        let before = fs::read(&database.location).ok();
+        assert!(database.fails(SERVE).contains("belongs to another program"));
+        assert_eq!(fs::read(&database.location).ok(), before);
+    }
+}
+
+#[test]
+fn what_is_no_path_and_no_usable_url_makes_no_file_and_shows_no_password() {
+    let folder = tempfile::tempdir().unwrap();
+    for (location, advice) in [
+        ("host=127.0.0.1 port=1 password=secret", "a URL such as"),
+        ("User Id=a;Password=secret;Host=127.0.0.1", "a URL such as"),
+        ("a:secret@127.0.0.1/b", "a URL such as"),
+        ("postgres:/a:secret@127.0.0.1/b", "a URL such as"),
+        ("postgres://a:secret@127.0.0.1:1,127.0.0.1:2/b", "several hosts"),
+        ("postgres:///b?host=127.0.0.1,127.0.0.2&port=1&password=secret", "several hosts"),
+    ] {
+        let mut command = std::process::Command::new(crate::support::BINARY);
+        let output = command.args(SERVE).args(["--db", location]).current_dir(&folder).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(said.contains(advice) && !said.contains("secret"), "{location}: {said}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }

@@ -88,6 +88,11 @@ impl Stage {
         Ok(())
     }
 
+    /// Tells games that the world is not where they left it, as after a backup has been restored. Store a whole snapshot.
+    pub fn begin_epoch(&mut self, nonce: u64) {
+        self.client_sync = self.client_sync.anew(nonce, &self.world);
+    }
+
     /// A new world in the same state, with the same log. It has taken no steps.
     #[must_use]
     pub fn fork(&self, id: &str, nonce: u64) -> Self {

@@ -111,6 +111,9 @@ impl Default for Value {
 }
 
 impl Value {
+    /// The most items or bytes that a stored list or text may have, since `x += x` doubles it every time.
+    pub(crate) const MAX_STORED: usize = 65_536;
+
     pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
         Self::List(Shared::new(items.into_iter().collect()))
     }

@@ -94,7 +94,8 @@ impl<'s> Parser<'s> {
 
     fn deeper(&mut self) -> ParseResult<()> {
         self.nesting += 1;
-        if self.nesting > MAX_NESTING {
+        // The whole expression is a level too.
+        if self.nesting > MAX_NESTING + 1 {
             return fail(
                 self.span(),
                 format!("this is nested more than {MAX_NESTING} deep"),

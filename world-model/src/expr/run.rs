@@ -12,8 +12,6 @@ use crate::world::{Aspect, Cause, Event, World};
 
 /// What each statement counts as, in units of work: far more than a read, since it may log an event.
 const STATEMENT_WORK: u64 = 20;
-/// The most items or bytes that a stored list or text may have, since `x += x` doubles it every time.
-const MAX_STORED: usize = 65_536;
 
 /// On whose behalf statements run.
 #[derive(Clone, Debug, Default)]
@@ -172,8 +170,8 @@ impl<'r> Runner<'r> {
     }
 
     fn assign(&mut self, target: &Target, value: Value) -> Result<(), String> {
-        if value.text().map_or(value.items().len(), |text| text.len()) > MAX_STORED {
-            return Err(format!("the value is longer than {MAX_STORED}"));
+        if value.text().map_or(value.items().len(), |text| text.len()) > Value::MAX_STORED {
+            return Err(format!("the value is longer than {}", Value::MAX_STORED));
         }
         match target.op {
             Op::Attr(id) => {

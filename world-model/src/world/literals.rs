@@ -36,6 +36,11 @@ pub fn read_literal(node: &Node, ty: &Type, diags: &mut Diagnostics) -> Option<J
         let items: Vec<_> = node.items().iter().map(|node| read_literal(node, item, diags)).collect();
         items.into_iter().collect::<Option<_>>().map(Json::Array)
     };
+    // The value is still given, since stored content must keep one that an earlier release took.
+    if node.spelling().map_or(node.children().len(), |text| text.len()) > Value::MAX_STORED {
+        let message = format!("this is longer than {} bytes or items", Value::MAX_STORED);
+        diags.error(node, "out_of_range", message).hint("shorten it, or split it among several values");
+    }
     match (ty, &node.content) {
         (Type::Number, _) | (Type::Unknown, Content::Number(..)) => node.number(diags).map(json_number),
         (Type::Bool, _) | (Type::Unknown, Content::Bool(..)) => node.bool(diags).map(Json::Bool),

@@ -66,7 +66,8 @@ impl Database {
 
     #[track_caller]
     pub fn token(&self, args: &[&str]) -> String {
-        let output = self.run(&[&["token"], args].concat());
+        let new_db = if args[0] == "create" { &["--new-db"][..] } else { &[] };
+        let output = self.run(&[&["token"], args, new_db].concat());
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap().trim().into()
     }

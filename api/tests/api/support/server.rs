@@ -25,8 +25,9 @@ impl Server {
         let mut command = Command::new(BINARY);
         command.args(["serve", "--listen", "127.0.0.1:0", "--exit-with-parent", "--db", &database.location]).args(args);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&log).unwrap());
-        let mut server =
-            Self { process: command.spawn().unwrap(), database: database.clone(), client: Client::new(""), log };
+        // So that a test sees which node owns a world.
+        let client = Client::new("").with("callboard-redirect", "true");
+        let mut server = Self { process: command.spawn().unwrap(), database: database.clone(), client, log };
         let mut ready = String::new();
         BufReader::new(server.process.stdout.take().unwrap()).read_line(&mut ready).unwrap();
         server.client.url = ready.trim().strip_prefix("callboard ready at ").expect("it should start").into();

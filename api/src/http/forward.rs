@@ -1,0 +1,95 @@
+//! Passing a request on to the node that owns its world. A redirect would do, but most clients drop their token at one.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::http::header::{CONNECTION, CONTENT_LENGTH, EXPECT, HOST, LOCATION, ORIGIN, TE, TRANSFER_ENCODING, UPGRADE};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
+use axum::response::Response;
+use futures_util::StreamExt;
+use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy::Client;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+
+use super::body::Received;
+use crate::refusal::{Refusal, Result};
+use crate::worlds::Worlds;
+
+/// A request that has it is redirected instead. Nodes send it, so no request goes round in a circle.
+pub(super) const REDIRECT: HeaderName = HeaderName::from_static("callboard-redirect");
+/// The world may move while the request is on its way.
+const MOST_HOPS: usize = 3;
+const CONNECT_WITHIN: Duration = Duration::from_secs(2);
+/// These are about one connection, or have been dealt with here.
+const NOT_PASSED_ON: [HeaderName; 7] = [CONNECTION, EXPECT, HOST, ORIGIN, TE, TRANSFER_ENCODING, UPGRADE];
+
+pub struct Forwarder(Client<HttpsConnector<HttpConnector>, Body>);
+
+/// What is kept of a request while this node tries it.
+pub(super) struct KeptRequest {
+    pub method: Method,
+    pub headers: HeaderMap,
+    pub body: Arc<Received>,
+}
+
+struct KeptBody(Arc<Received>);
+
+impl AsRef<[u8]> for KeptBody {
+    fn as_ref(&self) -> &[u8] {
+        &self.0.bytes
+    }
+}
+
+impl Forwarder {
+    pub fn new() -> Self {
+        let mut plain = HttpConnector::new();
+        plain.enforce_http(false);
+        plain.set_nodelay(true);
+        plain.set_connect_timeout(Some(CONNECT_WITHIN));
+        // So that a request to a machine that has vanished ends.
+        plain.set_keepalive(Some(Duration::from_secs(10)));
+        plain.set_keepalive_interval(Some(Duration::from_secs(2)));
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        // sqlx has built this provider already.
+        #[allow(deprecated)]
+        let tls = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        let tls = tls.with_safe_default_protocol_versions().expect("ring has them");
+        let tls = tls.with_root_certificates(roots).with_no_client_auth();
+        let connector =
+            HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http().enable_http1().wrap_connector(plain);
+        Self(Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector))
+    }
+
+    /// The owner's reply. If nothing could be sent to it, the client is redirected, since it may have a way there.
+    pub(super) async fn send(&self, mut url: String, request: KeptRequest, worlds: &Worlds) -> Result<Response> {
+        let KeptRequest { method, mut headers, body } = request;
+        NOT_PASSED_ON.iter().chain([&CONTENT_LENGTH]).for_each(|name| _ = headers.remove(name));
+        headers.insert(REDIRECT, HeaderValue::from_static("true"));
+        let body = Bytes::from_owner(KeptBody(body));
+        for _ in 0..MOST_HOPS {
+            let Ok(mut request) = Request::builder().method(&method).uri(&url).body(body.clone().into()) else { break };
+            *request.headers_mut() = headers.clone();
+            let reply = tokio::select! {
+                reply = self.0.request(request) => reply,
+                () = worlds.out_of_time() => return Err(Refusal::stopping()),
+            };
+            let (mut head, body) = match reply {
+                Ok(reply) => reply.into_parts(),
+                Err(error) if error.is_connect() => break,
+                Err(_) => return Err(Refusal::new(503, "owner_lost", "the node that owns this world did not answer")),
+            };
+            match head.headers.get(LOCATION).and_then(|location| location.to_str().ok()) {
+                Some(location) if head.status == StatusCode::TEMPORARY_REDIRECT => url = location.into(),
+                _ => {
+                    NOT_PASSED_ON.iter().for_each(|name| _ = head.headers.remove(name));
+                    let body = Body::new(body).into_data_stream().take_until(worlds.out_of_time());
+                    return Ok(Response::from_parts(head, Body::from_stream(body)));
+                }
+            }
+        }
+        Err(Refusal::Elsewhere(url))
+    }
+}

@@ -1,0 +1,138 @@
+//! The two ends of a copy of a whole database. One stands still while it is read, and the other changes all at once.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::database::Arg::{Int, Text};
+use super::sqlite::{at, beside};
+use super::{Durability, Error, Ownership, Result, Store, postgres, sqlite, tokens};
+
+/// A database as of one moment, whatever its servers go on to do. Nothing is written to it.
+pub struct BackupSource {
+    pub store: Store,
+    _copy: Option<TempDir>,
+}
+
+/// An empty database, which `finish` puts in place.
+pub struct BackupTarget {
+    pub store: Store,
+    /// On SQLite: the folder that it is made in, where it belongs, and the lock that keeps servers from there.
+    file: Option<(TempDir, PathBuf, Option<File>)>,
+}
+
+/// It is on the same disk as `path`, and only its owner may read it.
+fn scratch_folder(path: &Path) -> Result<(TempDir, PathBuf)> {
+    let folder = TempDir::with_prefix_in(".callboard-", path.parent().unwrap_or(path)).map_err(at(path))?;
+    let file = folder.path().join("callboard.db");
+    Ok((folder, file))
+}
+
+impl BackupSource {
+    /// A SQLite file is first copied, to the disk that the target is on, so that it can be upgraded.
+    pub async fn open(location: &str, target: &BackupTarget) -> Result<Self> {
+        let (db, _copy) = if postgres::is_url(location) {
+            let options = postgres::options(location)?;
+            postgres::require_current(&options).await?;
+            (postgres::open_transaction(&options, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?, None)
+        } else {
+            let near = target.file.as_ref().map_or(std::env::temp_dir().join("callboard"), |(_, path, _)| path.clone());
+            let (folder, copy) = scratch_folder(&near)?;
+            sqlite::copy(&sqlite::path(location, false)?, &copy).await?;
+            (sqlite::open(&copy, Durability::Relaxed, false).await?, Some(folder))
+        };
+        Ok(Self { store: Store::new(db, Ownership::None), _copy })
+    }
+
+    /// Copies all but the worlds.
+    pub async fn copy_tokens_and_receipts(&self, target: &BackupTarget) -> Result<()> {
+        let (from, to) = (&self.store, &target.store);
+        if from.requires_tokens().await? {
+            to.set_flag(tokens::REQUIRED).await?;
+        }
+        for token in from.tokens().await? {
+            to.add_token(&token).await?;
+        }
+        let receipts =
+            from.db.rows::<(String, String, i64, String)>("SELECT world, key, request, reply FROM receipts", &[]);
+        for (world, key, request, reply) in receipts.await? {
+            let row = [Text(&world), Text(&key), Int(request), Text(&reply)];
+            to.db.change("INSERT INTO receipts (world, key, request, reply) VALUES ($1, $2, $3, $4)", &row).await?;
+        }
+        Ok(())
+    }
+}
+
+impl BackupTarget {
+    /// A file that is not there yet.
+    pub async fn new_file(location: &str) -> Result<Self> {
+        let path = sqlite::path(location, true)?;
+        if is_taken(&path) {
+            return Err(Error::Setup(format!("{} exists; choose another name", path.display())));
+        }
+        Self::for_file(path, None).await
+    }
+
+    /// A database that no server is using. Unless it may `replace` what is there, it must hold nothing.
+    pub async fn database(location: &str, replace: bool) -> Result<Self> {
+        let taken = || Error::Setup("it is not empty; give --replace to put the backup in its place".into());
+        if !postgres::is_url(location) {
+            let path = sqlite::path(location, true)?;
+            let lock = sqlite::lock(&path)?;
+            return if is_taken(&path) && !replace { Err(taken()) } else { Self::for_file(path, Some(lock)).await };
+        }
+        let options = postgres::options(location)?;
+        postgres::migrate(&options, true).await?;
+        let store = Store::new(postgres::open_transaction(&options, "BEGIN").await?, Ownership::None);
+        // A node that starts meanwhile waits for the end.
+        store.db.change("LOCK TABLE nodes IN EXCLUSIVE MODE", &[]).await?;
+        // Even one whose lease has run out may wake with a world in memory.
+        const RUNNING: &str = "SELECT url FROM nodes WHERE NOT pg_try_advisory_xact_lock_shared(id)";
+        if let Some((url,)) = store.db.rows::<(String,)>(RUNNING, &[]).await?.pop() {
+            return Err(Error::Setup(format!("it is in use by the server at {url}; stop every node first")));
+        }
+        if !replace && (store.count().await? > 0 || !store.tokens().await?.is_empty()) {
+            return Err(taken());
+        }
+        for sql in ["DELETE FROM worlds", "DELETE FROM tokens", "DELETE FROM receipts", "DELETE FROM flags"] {
+            store.db.change(sql, &[]).await?;
+        }
+        Ok(Self { store, file: None })
+    }
+
+    async fn for_file(path: PathBuf, lock: Option<File>) -> Result<Self> {
+        let (folder, draft) = scratch_folder(&path)?;
+        let store = Store::new(sqlite::open(&draft, Durability::Relaxed, true).await?, Ownership::None);
+        Ok(Self { store, file: Some((folder, path, lock)) })
+    }
+
+    /// Gives the name under which a file that it has replaced is kept.
+    pub async fn finish(self) -> Result<Option<PathBuf>> {
+        let Some((folder, path, _lock)) = self.file else {
+            return self.store.db.change("COMMIT", &[]).await.map(|_| None);
+        };
+        self.store.close().await;
+        // The copy has no log, and says so, by which a log that is not its own can be told.
+        let whole = folder.path().join("whole.db");
+        sqlite::copy(&folder.path().join("callboard.db"), &whole).await?;
+        File::options().write(true).open(&whole).and_then(|file| file.sync_all()).map_err(at(&path))?;
+        let kept =
+            is_taken(&path).then(|| (1..).map(|n| beside(&path, &format!(".replaced-{n}"))).find(|p| !is_taken(p)));
+        let kept = kept.flatten();
+        for (kept, ending) in kept.iter().flat_map(|kept| ["", "-wal", "-shm"].map(|ending| (kept, ending))) {
+            if beside(&path, ending).exists() {
+                fs::rename(beside(&path, ending), beside(kept, ending)).map_err(at(&path))?;
+            }
+        }
+        fs::rename(whole, &path).map_err(at(&path))?;
+        #[cfg(unix)]
+        File::open(path.parent().unwrap_or(&path)).and_then(|folder| folder.sync_all()).map_err(at(&path))?;
+        Ok(kept)
+    }
+}
+
+/// Whether the file or its log holds anything.
+fn is_taken(path: &Path) -> bool {
+    ["", "-wal"].iter().any(|ending| fs::metadata(beside(path, ending)).is_ok_and(|file| file.len() > 0))
+}
