@@ -4,7 +4,7 @@ use clap::Args;
 use stage::Stage;
 
 use super::options::DatabaseFlag;
-use super::{CommandFailure, say};
+use super::{CommandFailure, lifetime, say};
 use crate::random;
 use crate::store::{self, BackupSource, BackupTarget, ClockSetting, Error, Snapshot};
 
@@ -51,10 +51,28 @@ impl RestoreCommand {
         if !damaged.is_empty() {
             Err(format!("nothing was restored, because of these worlds:{damaged}"))?;
         }
-        let kept = target.finish().await?;
+        let names: Vec<_> = target.store.tokens().await?.into_iter().map(|token| token.name).collect();
+        let (is_closed, kept) = (target.store.requires_tokens().await?, target.finish().await?);
         say(&format!("worlds restored: {copied}"));
+        if is_closed {
+            say(&format!(
+                "tokens restored, in place of any others: {}",
+                if names.is_empty() { "none".into() } else { names.join(", ") }
+            ));
+        }
         kept.into_iter().for_each(|kept| say(&format!("the replaced database is kept as {}", kept.display())));
         Ok(())
+    }
+}
+
+/// Ends `work` at Ctrl-C or SIGTERM in such a way that its half-made files are removed.
+pub(super) async fn until_stopped(
+    work: impl Future<Output = Result<(), CommandFailure>>,
+) -> Result<(), CommandFailure> {
+    let mut stop_requests = lifetime::stop_requests(false)?;
+    tokio::select! {
+        outcome = work => outcome,
+        _ = stop_requests.recv() => Err("it was stopped before it had finished".into()),
     }
 }
 

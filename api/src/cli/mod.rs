@@ -54,8 +54,8 @@ fn run(command: CliCommand) -> ExitCode {
         CliCommand::Authoring(command) => return command.run(),
         CliCommand::Serve(options) => block_on(serve::run(*options)),
         CliCommand::Token(token) => block_on(token.run()),
-        CliCommand::Backup(backup) => block_on(backup.run()),
-        CliCommand::Restore(restore) => block_on(restore.run()),
+        CliCommand::Backup(command) => block_on(backup::until_stopped(command.run())),
+        CliCommand::Restore(command) => block_on(backup::until_stopped(command.run())),
         CliCommand::Openapi => {
             serde_json::to_string_pretty(&crate::routes::openapi()).map(|text| say(&text)).map_err(CommandFailure::from)
         }

@@ -1,10 +1,13 @@
 //! Passing a request on to the node that owns its world. A redirect would do, but most clients drop their token at one.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
-use axum::http::header::{CONNECTION, CONTENT_LENGTH, EXPECT, HOST, LOCATION, ORIGIN, TE, TRANSFER_ENCODING, UPGRADE};
+use axum::http::header::{
+    CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, EXPECT, HOST, LOCATION, ORIGIN, TE, TRANSFER_ENCODING, UPGRADE,
+};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
 use axum::response::Response;
 use futures_util::StreamExt;
@@ -17,7 +20,7 @@ use super::body::Received;
 use crate::refusal::{Refusal, Result};
 use crate::worlds::Worlds;
 
-/// A request that has it is redirected instead. Nodes send it, so no request goes round in a circle.
+/// A request in which it is `true` is redirected instead. Nodes send it, so no request goes round in a circle.
 pub(super) const REDIRECT: HeaderName = HeaderName::from_static("callboard-redirect");
 /// The world may move while the request is on its way.
 const MOST_HOPS: usize = 3;
@@ -63,7 +66,7 @@ impl Forwarder {
         Self(Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector))
     }
 
-    /// The owner's reply. If nothing could be sent to it, the client is redirected, since it may have a way there.
+    /// The owner's reply. If this node has no way to it, the client is redirected, since it may have one.
     pub(super) async fn send(&self, mut url: String, request: KeptRequest, worlds: &Worlds) -> Result<Response> {
         let KeptRequest { method, mut headers, body } = request;
         NOT_PASSED_ON.iter().chain([&CONTENT_LENGTH]).for_each(|name| _ = headers.remove(name));
@@ -74,22 +77,34 @@ impl Forwarder {
             *request.headers_mut() = headers.clone();
             let reply = tokio::select! {
                 reply = self.0.request(request) => reply,
-                () = worlds.out_of_time() => return Err(Refusal::stopping()),
+                () = worlds.stopped(method != Method::GET) => return Err(Refusal::stopping()),
             };
             let (mut head, body) = match reply {
                 Ok(reply) => reply.into_parts(),
-                Err(error) if error.is_connect() => break,
+                // An owner that refuses has stopped, and its world is about to be free.
+                Err(error) if error.is_connect() && !is_refused(&error) => break,
                 Err(_) => return Err(Refusal::new(503, "owner_lost", "the node that owns this world did not answer")),
             };
             match head.headers.get(LOCATION).and_then(|location| location.to_str().ok()) {
                 Some(location) if head.status == StatusCode::TEMPORARY_REDIRECT => url = location.into(),
                 _ => {
                     NOT_PASSED_ON.iter().for_each(|name| _ = head.headers.remove(name));
-                    let body = Body::new(body).into_data_stream().take_until(worlds.out_of_time());
-                    return Ok(Response::from_parts(head, Body::from_stream(body)));
+                    let is_stream = head.headers.get(CONTENT_TYPE).is_some_and(|media| media == "text/event-stream");
+                    let body = if is_stream {
+                        Body::from_stream(Body::new(body).into_data_stream().take_until(worlds.stopped(false)))
+                    } else {
+                        Body::new(body)
+                    };
+                    return Ok(Response::from_parts(head, body));
                 }
             }
         }
         Err(Refusal::Elsewhere(url))
     }
+}
+
+fn is_refused(error: &(dyn std::error::Error + 'static)) -> bool {
+    let mut causes = std::iter::successors(Some(error), |error| error.source());
+    causes
+        .any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::ConnectionRefused))
 }

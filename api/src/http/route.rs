@@ -80,7 +80,8 @@ pub(super) async fn answer(server: Arc<Server>, route: Arc<Route>, request: Requ
     let replied = match Call::admit(server.clone(), route.endpoint.clone(), route.access, request).await {
         Ok(call) => {
             let Parts { method, headers, .. } = &call.head;
-            let forwarder = server.forwarder.as_ref().filter(|_| !headers.contains_key(REDIRECT));
+            let forwarder =
+                server.forwarder.as_ref().filter(|_| headers.get(REDIRECT).is_none_or(|value| value != "true"));
             kept = forwarder.map(|forwarder| {
                 (forwarder, KeptRequest { method: method.clone(), headers: headers.clone(), body: call.body.clone() })
             });

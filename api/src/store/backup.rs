@@ -30,17 +30,20 @@ fn scratch_folder(path: &Path) -> Result<(TempDir, PathBuf)> {
 }
 
 impl BackupSource {
-    /// A SQLite file is first copied, to the disk that the target is on, so that it can be upgraded.
+    /// An earlier release's SQLite file is first copied, to the disk that the target is on, so that it can be upgraded.
     pub async fn open(location: &str, target: &BackupTarget) -> Result<Self> {
         let (db, _copy) = if postgres::is_url(location) {
             let options = postgres::options(location)?;
-            postgres::require_current(&options).await?;
+            postgres::refuse_earlier(&options, "back it up with that release, or with pg_dump").await?;
+            postgres::migrate(&options, false).await?;
             (postgres::open_transaction(&options, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?, None)
+        } else if let Some(db) = sqlite::open_transaction(&sqlite::path(location, false)?).await? {
+            (db, None)
         } else {
             let near = target.file.as_ref().map_or(std::env::temp_dir().join("callboard"), |(_, path, _)| path.clone());
             let (folder, copy) = scratch_folder(&near)?;
             sqlite::copy(&sqlite::path(location, false)?, &copy).await?;
-            (sqlite::open(&copy, Durability::Relaxed, false).await?, Some(folder))
+            (sqlite::open(&copy, None, false).await?, Some(folder))
         };
         Ok(Self { store: Store::new(db, Ownership::None), _copy })
     }
@@ -67,22 +70,35 @@ impl BackupSource {
 impl BackupTarget {
     /// A file that is not there yet.
     pub async fn new_file(location: &str) -> Result<Self> {
+        if postgres::is_url(location) {
+            return Err(Error::Setup("name the file to make; the database goes under --db".into()));
+        }
         let path = sqlite::path(location, true)?;
-        if is_taken(&path) {
+        if path.exists() || is_taken(&path) {
             return Err(Error::Setup(format!("{} exists; choose another name", path.display())));
         }
         Self::for_file(path, None).await
     }
 
-    /// A database that no server is using. Unless it may `replace` what is there, it must hold nothing.
+    /// A database that no server is using. Unless it may `replace` what is there, it must hold nothing. If it has needed
+    /// tokens, it still will.
     pub async fn database(location: &str, replace: bool) -> Result<Self> {
         let taken = || Error::Setup("it is not empty; give --replace to put the backup in its place".into());
         if !postgres::is_url(location) {
             let path = sqlite::path(location, true)?;
             let lock = sqlite::lock(&path)?;
-            return if is_taken(&path) && !replace { Err(taken()) } else { Self::for_file(path, Some(lock)).await };
+            if is_taken(&path) && !replace {
+                return Err(taken());
+            }
+            let (is_closed, target) = (sqlite::requires_tokens(&path).await, Self::for_file(path, Some(lock)).await?);
+            if is_closed {
+                target.store.set_flag(tokens::REQUIRED).await?;
+            }
+            return Ok(target);
         }
         let options = postgres::options(location)?;
+        postgres::refuse_earlier(&options, "restore to a new database, or first upgrade it by starting a server")
+            .await?;
         postgres::migrate(&options, true).await?;
         let store = Store::new(postgres::open_transaction(&options, "BEGIN").await?, Ownership::None);
         // A node that starts meanwhile waits for the end.
@@ -95,7 +111,7 @@ impl BackupTarget {
         if !replace && (store.count().await? > 0 || !store.tokens().await?.is_empty()) {
             return Err(taken());
         }
-        for sql in ["DELETE FROM worlds", "DELETE FROM tokens", "DELETE FROM receipts", "DELETE FROM flags"] {
+        for sql in ["DELETE FROM worlds", "DELETE FROM tokens", "DELETE FROM receipts"] {
             store.db.change(sql, &[]).await?;
         }
         Ok(Self { store, file: None })
@@ -103,7 +119,7 @@ impl BackupTarget {
 
     async fn for_file(path: PathBuf, lock: Option<File>) -> Result<Self> {
         let (folder, draft) = scratch_folder(&path)?;
-        let store = Store::new(sqlite::open(&draft, Durability::Relaxed, true).await?, Ownership::None);
+        let store = Store::new(sqlite::open(&draft, Some(Durability::Relaxed), true).await?, Ownership::None);
         Ok(Self { store, file: Some((folder, path, lock)) })
     }
 
@@ -116,7 +132,11 @@ impl BackupTarget {
         // The copy has no log, and says so, by which a log that is not its own can be told.
         let whole = folder.path().join("whole.db");
         sqlite::copy(&folder.path().join("callboard.db"), &whole).await?;
-        File::options().write(true).open(&whole).and_then(|file| file.sync_all()).map_err(at(&path))?;
+        let file = File::options().write(true).open(&whole).map_err(at(&path))?;
+        #[cfg(unix)]
+        take_over_access(&file, &path).map_err(at(&path))?;
+        file.sync_all().map_err(at(&path))?;
+        drop(file);
         let kept =
             is_taken(&path).then(|| (1..).map(|n| beside(&path, &format!(".replaced-{n}"))).find(|p| !is_taken(p)));
         let kept = kept.flatten();
@@ -135,4 +155,13 @@ impl BackupTarget {
 /// Whether the file or its log holds anything.
 fn is_taken(path: &Path) -> bool {
     ["", "-wal"].iter().any(|ending| fs::metadata(beside(path, ending)).is_ok_and(|file| file.len() > 0))
+}
+
+/// Gives a file the owner and mode of the one that it replaces. A new one is for its owner alone.
+#[cfg(unix)]
+fn take_over_access(file: &File, replaced: &Path) -> std::io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    let Ok(replaced) = fs::metadata(replaced) else { return file.set_permissions(fs::Permissions::from_mode(0o600)) };
+    fchown(file, Some(replaced.uid()), Some(replaced.gid()))?;
+    file.set_permissions(replaced.permissions())
 }

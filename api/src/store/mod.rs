@@ -83,7 +83,7 @@ impl Store {
         } else {
             let path = sqlite::path(location, true)?;
             let claim = Ownership::File { _lock: sqlite::lock(&path)? };
-            Self::new(sqlite::open(&path, durability, true).await?, claim)
+            Self::new(sqlite::open(&path, Some(durability), true).await?, claim)
         };
         if let Database::Sqlite { writer, .. } = &store.db
             && let Err(error) = sqlite::allow_shrinking(writer).await
@@ -101,7 +101,7 @@ impl Store {
             postgres::migrate(&options, may_create).await?;
             postgres::open(&options, Durability::Full)
         } else {
-            sqlite::open(&sqlite::path(location, may_create)?, Durability::Full, may_create).await?
+            sqlite::open(&sqlite::path(location, may_create)?, None, may_create).await?
         };
         Ok(Self::new(db, Ownership::None))
     }
@@ -134,6 +134,10 @@ impl Store {
     pub async fn close(&self) {
         if let Ownership::Fleet(membership) = &self.claim {
             membership.leave();
+        }
+        if let (Database::Sqlite { writer, readers }, Ownership::File { .. }) = (&self.db, &self.claim) {
+            readers.close().await;
+            sqlite::drop_log(writer).await;
         }
         self.db.close().await;
     }

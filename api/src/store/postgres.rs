@@ -55,14 +55,11 @@ pub(super) async fn migrate(options: &PgConnectOptions, may_create: bool) -> Res
     Ok(connection.close().await?)
 }
 
-/// For reading without upgrading.
-pub(super) async fn require_current(options: &PgConnectOptions) -> Result<()> {
+/// A backup or a restore must not upgrade a database that an earlier release may go on using.
+pub(super) async fn refuse_earlier(options: &PgConnectOptions, advice: &str) -> Result<()> {
     let (connection, tables) = look(options).await?;
     connection.close().await?;
-    if tables.or_new(false)? == Tables::Earlier {
-        return Err(Error::Setup("an earlier release uses it; back it up with that release, or with pg_dump".into()));
-    }
-    Ok(())
+    if tables == Tables::Earlier { Err(Error::Setup(format!("an earlier release uses it; {advice}"))) } else { Ok(()) }
 }
 
 pub(super) fn open(options: &PgConnectOptions, durability: Durability) -> Database {

@@ -100,6 +100,39 @@ async fn look(path: &Path, may_create: bool) -> Result<(SqliteConnection, Tables
     }
 }
 
+/// All statements see one commit, and a damaged page fails only those that read it. `None` for an earlier release's file.
+pub(super) async fn open_transaction(path: &Path) -> Result<Option<Database>> {
+    let (connection, tables) = look(path, false).await?;
+    connection.close().await?;
+    if tables != Tables::Current {
+        return Ok(None);
+    }
+    let pool = pool(1).connect_with(SqliteConnectOptions::new().filename(path)).await?;
+    sqlx::raw_sql("BEGIN").execute(&pool).await?;
+    Ok(Some(Database::Sqlite { writer: pool.clone(), readers: pool }))
+}
+
+/// As far as can be told: the file may be damaged, or from before the flag.
+pub(super) async fn requires_tokens(path: &Path) -> bool {
+    let Ok((mut connection, _)) = look(path, false).await else { return false };
+    let mut found = false;
+    for sql in ["SELECT 1 FROM tokens", "SELECT 1 FROM flags WHERE name = 'tokens_required'"] {
+        found |= sqlx::query(sql).fetch_optional(&mut connection).await.is_ok_and(|row| row.is_some());
+    }
+    drop(connection.close().await);
+    found
+}
+
+/// A file at rest then says that it has no log, and so does a copy of it, by which `check_log` can tell the copy.
+pub(super) async fn drop_log(writer: &SqlitePool) {
+    // It fails beside another process, which leaves the file as it is.
+    drop(sqlx::raw_sql("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE").execute(writer).await);
+}
+
+fn pool(size: u32) -> SqlitePoolOptions {
+    SqlitePoolOptions::new().max_connections(size).test_before_acquire(false).idle_timeout(None).max_lifetime(None)
+}
+
 /// Copies the database as of one commit, however busy it is. `to` must not exist, or be empty.
 pub(super) async fn copy(from: &Path, to: &Path) -> Result<()> {
     let (mut connection, _) = look(from, false).await?;
@@ -123,23 +156,21 @@ pub(super) async fn shrink(writer: &SqlitePool) -> Result<()> {
     Ok(sqlx::raw_sql("PRAGMA wal_checkpoint(PASSIVE)").execute(writer).await.map(drop)?)
 }
 
-pub(super) async fn open(path: &Path, durability: Durability, may_create: bool) -> Result<Database> {
+/// Only a server gives a `durability`, and has a log.
+pub(super) async fn open(path: &Path, durability: Option<Durability>, may_create: bool) -> Result<Database> {
     let (connection, tables) = look(path, may_create).await?;
     connection.close().await?;
     let options = SqliteConnectOptions::new()
         .filename(path)
-        .journal_mode(SqliteJournalMode::Wal)
         .synchronous(match durability {
-            Durability::Full => SqliteSynchronous::Full,
-            Durability::Relaxed => SqliteSynchronous::Normal,
+            Some(Durability::Full) | None => SqliteSynchronous::Full,
+            Some(Durability::Relaxed) => SqliteSynchronous::Normal,
         })
         // On macOS a plain sync stops at the drive's cache.
         .pragma("fullfsync", "ON")
         .pragma("journal_size_limit", "67108864")
         .busy_timeout(Duration::from_secs(5));
-    let pool = |size| {
-        SqlitePoolOptions::new().max_connections(size).test_before_acquire(false).idle_timeout(None).max_lifetime(None)
-    };
+    let options = if durability.is_some() { options.journal_mode(SqliteJournalMode::Wal) } else { options };
     let writer = pool(1).connect_with(options.clone()).await?;
     if tables != Tables::Current
         && let Err(error) = migrations::sqlite().run(&writer).await

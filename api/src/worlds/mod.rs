@@ -134,12 +134,12 @@ impl Worlds {
         });
     }
 
-    /// Ends when the server has stopped waiting for requests under way.
-    pub fn out_of_time(&self) -> impl Future<Output = ()> + use<> {
+    /// Ends when the server begins to stop, or `patiently`, when it has stopped waiting for requests under way.
+    pub fn stopped(&self, patiently: bool) -> impl Future<Output = ()> + use<> {
         let mut stopping = self.services.stopping.subscribe();
         async move {
             drop(stopping.wait_for(|stopping| *stopping).await);
-            tokio::time::sleep(TIME_TO_FINISH).await;
+            tokio::time::sleep(if patiently { TIME_TO_FINISH } else { Duration::ZERO }).await;
         }
     }
 

@@ -39,7 +39,10 @@ fn a_backup_under_load_is_restored_after_a_crash_and_play_goes_on() {
         assert!(String::from_utf8_lossy(&refused.stderr).contains("in use by"), "{refused:?}");
         before..=after + 1
     });
-    assert!(database.fails(&["backup", &backup]).contains("exists"));
+    fs::write(file(&database, "empty"), "").unwrap();
+    for taken in [&backup, &file(&database, "empty")] {
+        assert!(database.fails(&["backup", taken]).contains("exists"));
+    }
     eventually("the server's hold is gone", || database.fails(&["restore", &backup]).contains("--replace"));
 
     // On PostgreSQL, the second is a move to SQLite.
@@ -112,4 +115,35 @@ fn a_damaged_world_is_left_out_of_a_backup_and_stops_a_restore() {
 
     let fresh = Database::sqlite();
     assert!(succeeds(&fresh, &["restore", &backup]).contains("worlds restored: 1"));
+}
+
+#[test]
+fn a_restore_opens_neither_a_server_nor_its_file_to_others() {
+    let mut server = Server::start(&[]);
+    let (database, backup) = (server.database.clone(), file(&server.database, "backup"));
+    succeeds(&database, &["backup", &backup]);
+    database.token(&["create", "later", "--scope", "game"]);
+    server.kill();
+    #[cfg(unix)]
+    let mode = |path: &str| fs::metadata(path).ok().map(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o777);
+    #[cfg(unix)]
+    let before = mode(&database.location);
+    eventually("it is restored", || database.run(&["restore", &backup, "--replace"]).status.success());
+    #[cfg(unix)]
+    assert_eq!((mode(&backup), mode(&database.location)), (Some(0o600), before));
+    server.restart(&[]);
+    server.get("/v1/worlds").refused(401, "token_required");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn neither_command_upgrades_the_postgres_database_of_an_earlier_release() {
+    let database = Database::postgres();
+    let backup = file(&database, "backup");
+    database.token(&["create", "a", "--scope", "game"]);
+    succeeds(&database, &["backup", &backup]);
+    database.execute("DELETE FROM _sqlx_migrations WHERE version > 3");
+    for args in [["restore", &backup], ["backup", &file(&database, "other")]] {
+        assert!(database.fails(&args).contains("an earlier release uses it"));
+    }
 }

@@ -50,12 +50,15 @@ fn another_node_passes_requests_on_to_the_owner_with_their_tokens() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn a_client_is_redirected_to_an_owner_that_the_node_cannot_reach() {
-    let database = Database::postgres();
-    let closed = format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    let (owner, other) = (Server::on(&database, &["--advertise", &closed]), Server::on(&database, &[]));
+fn a_client_is_redirected_to_an_owner_that_the_node_cannot_reach_but_not_to_one_that_has_stopped() {
+    let (database, no_tls) = (Database::postgres(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("https://{}", no_tls.local_addr().unwrap());
+    let (owner, other) = (Server::on(&database, &["--advertise", &url]), Server::on(&database, &[]));
     owner.town("town");
-    Client::new(&other.url).world("town").get("").refused(307, "wrong_node");
+    let (world, hang_up) = (Client::new(&other.url).world("town"), thread::spawn(move || drop(no_tls.accept())));
+    world.get("").refused(307, "wrong_node");
+    hang_up.join().unwrap();
+    world.get("").refused(503, "owner_lost");
 }
 
 #[test]

@@ -131,23 +131,35 @@ fn a_file_shrinks_when_a_world_is_deleted_even_one_of_the_first_release() {
 fn corrupt_pages_are_damage_and_not_worth_another_try() {
     let database = Database::sqlite();
     let server = Server::on(&database, &[]);
+    server.town("well");
     fill(&server.town("town"));
     stop(server);
     let mut bytes = fs::read(&database.location).unwrap();
-    bytes[1 << 20..3 << 20].fill(0xff);
+    // Of the pages that hold the long values, the first bytes lead to the next.
+    let is_text = |page: &&mut [u8]| page[4..].iter().filter(|byte| byte.is_ascii_hexdigit()).count() > 3000;
+    bytes.chunks_mut(4096).filter(|page| page[0] == 0).filter(is_text).for_each(|page| page.fill(0xff));
     fs::write(&database.location, bytes).unwrap();
-    Server::on(&database, &[]).world("town").get("").refused(500, "damaged_world");
+    let server = Server::on(&database, &[]);
+    server.world("town").get("").refused(500, "damaged_world");
+    let backup = database.folder().join("backup");
+    assert!(database.fails(&["backup", backup.to_str().unwrap()]).contains("lacks these worlds:\n  `town`"));
+    let mut saved = database.clone();
+    saved.location = backup.to_str().unwrap().into();
+    assert_eq!(Server::on(&saved, &[]).get("/v1/worlds").ok()["worlds"].as_array().unwrap().len(), 1);
 }
 
 #[test]
 fn a_log_without_its_file_is_not_a_new_database() {
-    let mut server = Server::on(&Database::sqlite(), &[]);
+    let database = Database::sqlite();
+    stop(Server::on(&database, &[]));
+    let at_rest = fs::read(&database.location).unwrap();
+    let mut server = Server::on(&database, &[]);
     let before = server.town("town").get("").ok();
     let (path, backup) = (server.database.location.clone(), server.database.folder().join("backup"));
     assert!(server.database.run(&["backup", backup.to_str().unwrap()]).status.success());
     server.kill();
     let own = fs::read(&path).unwrap();
-    for other in [None, Some(Vec::new()), Some(fs::read(backup).unwrap())] {
+    for other in [None, Some(Vec::new()), Some(fs::read(backup).unwrap()), Some(at_rest)] {
         other.map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes)).unwrap();
         assert!(
             server.database.fails(SERVE).contains("is the log of a file that has been emptied, removed or replaced")
