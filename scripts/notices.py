@@ -11,7 +11,16 @@ from pathlib import Path
 from typing import Any
 
 SHIPPED = ["callboard", "callboard-ffi"]
-PERMISSIVE = {"Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "BSL-1.0", "CC0-1.0", "CDLA-Permissive-2.0", "ISC", "MIT"}
+PERMISSIVE = {
+    "Apache-2.0",
+    "BSD-2-Clause",
+    "BSD-3-Clause",
+    "BSL-1.0",
+    "CC0-1.0",
+    "CDLA-Permissive-2.0",
+    "ISC",
+    "MIT",
+}
 PERMISSIVE |= {"0BSD", "MIT-0", "Unicode-3.0", "Unlicense", "Zlib"}
 NOTICE = re.compile(r"(licen[cs]e|copying|copyright|notice|unlicense)", re.IGNORECASE)
 
@@ -19,27 +28,53 @@ NOTICE = re.compile(r"(licen[cs]e|copying|copyright|notice|unlicense)", re.IGNOR
 def is_permissive(expression: str) -> bool:
     """Whether an SPDX expression can be met with permissive licences alone."""
     while inner := re.search(r"\(([^()]*)\)", expression):
-        expression = expression.replace(inner[0], "MIT" if is_permissive(inner[1]) else "other")
+        expression = expression.replace(
+            inner[0], "MIT" if is_permissive(inner[1]) else "other"
+        )
     choices = re.split(r" OR |/", expression)
-    return any(all(part.split()[0] in PERMISSIVE for part in choice.split(" AND ")) for choice in choices)
+    return any(
+        all(part.split()[0] in PERMISSIVE for part in choice.split(" AND "))
+        for choice in choices
+    )
 
 
 def cargo(*args: str) -> str:
-    return subprocess.run(["cargo", *args, "--locked"], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        ["cargo", *args, "--locked"], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def shipped() -> list[dict[str, Any]]:
     roots = [arg for name in SHIPPED for arg in ("-p", name)]
-    tree = cargo("tree", *roots, "--target", "all", "-e", "normal,no-proc-macro", "--prefix", "none")
+    tree = cargo(
+        "tree",
+        *roots,
+        "--target",
+        "all",
+        "-e",
+        "normal,no-proc-macro",
+        "--prefix",
+        "none",
+    )
     used = {tuple(line.split()[:2]) for line in tree.splitlines()}
     packages = json.loads(cargo("metadata", "--format-version", "1"))["packages"]
-    return [package for package in packages if package["source"] and (package["name"], f"v{package['version']}") in used]
+    return [
+        package
+        for package in packages
+        if package["source"] and (package["name"], f"v{package['version']}") in used
+    ]
 
 
 def main() -> None:
-    assert not is_permissive("MPL-2.0+") and not is_permissive("(MIT OR ISC) AND LGPL-2.1-only")
+    assert not is_permissive("MPL-2.0+") and not is_permissive(
+        "(MIT OR ISC) AND LGPL-2.1-only"
+    )
     crates = shipped()
-    refused = [f"{one['name']}: {one['license']}" for one in crates if not is_permissive(one["license"] or "none")]
+    refused = [
+        f"{one['name']}: {one['license']}"
+        for one in crates
+        if not is_permissive(one["license"] or "none")
+    ]
     if refused:
         sys.exit("These have no permissive licence:\n" + "\n".join(refused))
     if "--check" in sys.argv:
@@ -47,12 +82,17 @@ def main() -> None:
     users: dict[str, list[str]] = {}
     print("Callboard is built from these crates. Their notices follow the list.\n")
     for crate in crates:
-        name, folder = f"{crate['name']} {crate['version']}", Path(crate["manifest_path"]).parent
+        name, folder = (
+            f"{crate['name']} {crate['version']}",
+            Path(crate["manifest_path"]).parent,
+        )
         print(f"{name}: {crate['license']}, {crate['repository'] or 'no repository'}")
         # Some bundle C code that has a licence of its own.
         for file in sorted(folder.rglob("*")):
             if file.is_file() and NOTICE.match(file.name) and file.suffix != ".rs":
-                users.setdefault(file.read_text(errors="replace").strip(), []).append(name)
+                users.setdefault(file.read_text(errors="replace").strip(), []).append(
+                    name
+                )
     for text, names in users.items():
         print(f"\n{'=' * 80}\n{', '.join(dict.fromkeys(names))}\n\n{text}")
 

@@ -33,7 +33,12 @@ class Node:
         text = body if body is None or isinstance(body, bytes) else json.dumps(body)
         try:
             method = "GET" if body is None else "POST"
-            self.connection.request(method, f"/v1/worlds{path}", text, {"Content-Type": f"application/{media}"})
+            self.connection.request(
+                method,
+                f"/v1/worlds{path}",
+                text,
+                {"Content-Type": f"application/{media}"},
+            )
             reply = self.connection.getresponse()
             answer = json.loads(reply.read())
         except (ConnectionError, http.client.HTTPException) as error:
@@ -44,9 +49,24 @@ class Node:
 
 @contextmanager
 def serve(binary: str, folder: Path, durability: str, cut_at: int) -> Iterator[Node]:
-    command = [binary, "serve", "--listen", "127.0.0.1:0", "--db", f"{folder}/cut.db", "--durability", durability]
-    shim = {"LD_PRELOAD": f"{folder}/shim.so", "POWER_CUT_AT": str(cut_at), "CALLBOARD_LOG": "error"}
-    with subprocess.Popen(command, env=os.environ | shim, stdout=subprocess.PIPE, text=True) as server:
+    command = [
+        binary,
+        "serve",
+        "--listen",
+        "127.0.0.1:0",
+        "--db",
+        f"{folder}/cut.db",
+        "--durability",
+        durability,
+    ]
+    shim = {
+        "LD_PRELOAD": f"{folder}/shim.so",
+        "POWER_CUT_AT": str(cut_at),
+        "CALLBOARD_LOG": "error",
+    }
+    with subprocess.Popen(
+        command, env=os.environ | shim, stdout=subprocess.PIPE, text=True
+    ) as server:
         assert server.stdout
         try:
             ready = server.stdout.readline()
@@ -69,7 +89,9 @@ def drop_unsynced(folder: Path, rng: random.Random) -> None:
     share = rng.choice([0, 0, 0.5, 0.98])
     for name in ["cut.db", "cut.db-wal"]:
         file, synced = folder / name, folder / f"{name}.synced"
-        written, disk = (path.read_bytes() if path.exists() else b"" for path in (file, synced))
+        written, disk = (
+            path.read_bytes() if path.exists() else b"" for path in (file, synced)
+        )
         left = bytearray(disk)
         for start in range(0, len(written), PAGE):
             if rng.random() < share:
@@ -85,7 +107,9 @@ def check(node: Node, least: int, most: int) -> int:
     """The world is whole, and at a step within those. Gives that step."""
     world = node.call("/town")
     seq: int = world["seq"]
-    assert least <= seq <= most, f"step {seq} is stored, and it should be from {least} to {most}"
+    assert least <= seq <= most, (
+        f"step {seq} is stored, and it should be from {least} to {most}"
+    )
     assert world["time"] == DT * seq
     assert seq == 0 or node.call("/town/entities/ada")["attrs"]["diary"] == diary(seq)
     return seq
@@ -93,25 +117,51 @@ def check(node: Node, least: int, most: int) -> int:
 
 def play(binary: str, folder: Path, durability: str, cuts: int) -> int:
     """Gives the number of acknowledged steps that were lost."""
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "shim.so", HERE / "power_cut.c", "-ldl"], check=True)
+    subprocess.run(
+        [
+            "cc",
+            "-shared",
+            "-fPIC",
+            "-o",
+            folder / "shim.so",
+            HERE / "power_cut.c",
+            "-ldl",
+        ],
+        check=True,
+    )
     with serve(binary, folder, durability, NEVER) as node:
         node.call("", {"id": "town"})
         node.call("/town/content", (HERE / "fixtures/town.yaml").read_bytes(), "yaml")
         node.call("/town/content", {"attributes": {"diary": {"type": "text"}}})
     (folder / "cut.db-wal.synced").unlink(missing_ok=True)
     rng, acknowledged, on_disk, lost = random.Random(durability), 0, 0, 0
-    for cut_at in [rng.randint(1, rng.choice([60, 600, 4000])) for _ in range(cuts)] + [NEVER]:
+    for cut_at in [rng.randint(1, rng.choice([60, 600, 4000])) for _ in range(cuts)] + [
+        NEVER
+    ]:
         try:
             with serve(binary, folder, durability, cut_at) as node:
-                on_disk = check(node, acknowledged if durability == "full" else on_disk, acknowledged + 1)
+                on_disk = check(
+                    node,
+                    acknowledged if durability == "full" else on_disk,
+                    acknowledged + 1,
+                )
                 lost, acknowledged = lost + max(0, acknowledged - on_disk), on_disk
                 while cut_at != NEVER:
-                    change = {"kind": "update", "id": "ada", "attrs": {"diary": diary(acknowledged + 1)}}
-                    node.call("/town/step", {"seq": acknowledged + 1, "dt": DT, "changes": [change]})
+                    change = {
+                        "kind": "update",
+                        "id": "ada",
+                        "attrs": {"diary": diary(acknowledged + 1)},
+                    }
+                    node.call(
+                        "/town/step",
+                        {"seq": acknowledged + 1, "dt": DT, "changes": [change]},
+                    )
                     acknowledged += 1
         except PowerCut:
             drop_unsynced(folder, rng)
-    print(f"{durability}: {cuts} power cuts, {acknowledged} steps, {lost} acknowledged steps lost")
+    print(
+        f"{durability}: {cuts} power cuts, {acknowledged} steps, {lost} acknowledged steps lost"
+    )
     return lost
 
 
