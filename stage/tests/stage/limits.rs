@@ -112,13 +112,17 @@ fn a_plan_that_many_need_is_paid_for_once() {
 
 #[test]
 fn the_limits_on_brackets_texts_and_lists_are_exactly_as_stated() {
-    let content = "{attributes: {note: {type: text}, marks: {type: numbers}}, entities: [{id: ada}]}";
+    let content = "{attributes: {note: {type: text}}, entities: [{id: ada}]}";
     let takes = |name, request| authoring::OPERATIONS.call(&mut world(content), name, &crate::node(request)).is_ok();
     let sets = |attrs| takes("post_changes", json!({"changes": [{"kind": "update", "id": "ada", "attrs": attrs}]}));
     for over in [0, 1] {
         let condition = format!("{}true{}", "(".repeat(48 + over), ")".repeat(48 + over));
-        assert_eq!(takes("post_content", json!({"situations": {"s": {"when": condition}}})), over == 0);
+        assert_eq!(
+            takes("post_content", json!({"situations": {"s": {"roles": {"a": {}}, "when": condition}}})),
+            over == 0
+        );
         assert_eq!(sets(json!({"note": "x".repeat(65_536 + over)})), over == 0);
-        assert_eq!(sets(json!({"marks": vec![1; 65_536 + over]})), over == 0);
+        let emit = json!({"kind": "emit", "name": "counted", "args": {"marks": vec![1; 65_536 + over]}});
+        assert_eq!(takes("post_changes", json!({"changes": [emit]})), over == 0);
     }
 }
