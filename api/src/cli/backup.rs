@@ -98,7 +98,7 @@ async fn copy(source: &BackupSource, target: &BackupTarget) -> store::Result<(us
 async fn read_world(source: &BackupSource, id: &str) -> store::Result<(Snapshot, ClockSetting)> {
     let stored = source.store.read(&source.store.acquire(id).await?).await?;
     let clock = stored.clock;
-    let mut stage = Stage::restore(id, &stored.into_records()?).map_err(|damaged| Error::Damaged(damaged.0))?;
+    let mut stage = Stage::restore(id, &stored.into_records()?)?;
     stage.begin_epoch(random::nonce());
     Ok((Snapshot::of(&stage.snapshot()), clock))
 }

@@ -23,29 +23,32 @@ pub struct BackupTarget {
 }
 
 /// It is on the same disk as `path`, and only its owner may read it.
-fn scratch_folder(path: &Path) -> Result<(TempDir, PathBuf)> {
-    let folder = TempDir::with_prefix_in(".callboard-", path.parent().unwrap_or(path)).map_err(at(path))?;
-    let file = folder.path().join("callboard.db");
-    Ok((folder, file))
+fn scratch_folder(path: &Path) -> Result<TempDir> {
+    TempDir::with_prefix_in(".callboard-", path.parent().unwrap_or(path)).map_err(at(path))
+}
+
+fn scratch_file(folder: &TempDir) -> PathBuf {
+    folder.path().join("callboard.db")
 }
 
 impl BackupSource {
     /// An earlier release's SQLite file is first copied, to the disk that the target is on, so that it can be upgraded.
     pub async fn open(location: &str, target: &BackupTarget) -> Result<Self> {
-        let (db, _copy) = if postgres::is_url(location) {
-            let options = postgres::options(location)?;
-            postgres::refuse_earlier(&options, "back it up with that release, or with pg_dump").await?;
-            postgres::migrate(&options, false).await?;
-            (postgres::open_transaction(&options, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?, None)
-        } else if let Some(db) = sqlite::open_transaction(&sqlite::path(location, false)?).await? {
-            (db, None)
-        } else {
-            let near = target.file.as_ref().map_or(std::env::temp_dir().join("callboard"), |(_, path, _)| path.clone());
-            let (folder, copy) = scratch_folder(&near)?;
-            sqlite::copy(&sqlite::path(location, false)?, &copy).await?;
-            (sqlite::open(&copy, None, false).await?, Some(folder))
-        };
-        Ok(Self { store: Store::new(db, Ownership::None), _copy })
+        let source = |db, _copy| Self { store: Store::new(db, Ownership::None), _copy };
+        if postgres::is_url(location) {
+            let (options, advice) = (postgres::options(location)?, "back it up with that release, or with pg_dump");
+            postgres::migrate(&options, |tables| tables.refuse_earlier(advice)?.or_new(false)).await?;
+            let db = postgres::open_transaction(&options, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+            return Ok(source(db, None));
+        }
+        let path = sqlite::path(location, false)?;
+        if let Some(db) = sqlite::open_transaction(&path).await? {
+            return Ok(source(db, None));
+        }
+        let near = target.file.as_ref().map_or(std::env::temp_dir().join("callboard"), |(_, path, _)| path.clone());
+        let folder = scratch_folder(&near)?;
+        sqlite::copy(&path, &scratch_file(&folder)).await?;
+        Ok(source(sqlite::open(&scratch_file(&folder), None, false).await?, Some(folder)))
     }
 
     /// Copies all but the worlds.
@@ -97,9 +100,8 @@ impl BackupTarget {
             return Ok(target);
         }
         let options = postgres::options(location)?;
-        postgres::refuse_earlier(&options, "restore to a new database, or first upgrade it by starting a server")
-            .await?;
-        postgres::migrate(&options, true).await?;
+        let advice = "restore to a new database, or first upgrade it by starting a server";
+        postgres::migrate(&options, |tables| tables.refuse_earlier(advice)).await?;
         let store = Store::new(postgres::open_transaction(&options, "BEGIN").await?, Ownership::None);
         // A node that starts meanwhile waits for the end.
         store.db.change("LOCK TABLE nodes IN EXCLUSIVE MODE", &[]).await?;
@@ -118,8 +120,9 @@ impl BackupTarget {
     }
 
     async fn for_file(path: PathBuf, lock: Option<File>) -> Result<Self> {
-        let (folder, draft) = scratch_folder(&path)?;
-        let store = Store::new(sqlite::open(&draft, Some(Durability::Relaxed), true).await?, Ownership::None);
+        let folder = scratch_folder(&path)?;
+        let store =
+            Store::new(sqlite::open(&scratch_file(&folder), Some(Durability::Relaxed), true).await?, Ownership::None);
         Ok(Self { store, file: Some((folder, path, lock)) })
     }
 
@@ -128,10 +131,9 @@ impl BackupTarget {
         let Some((folder, path, _lock)) = self.file else {
             return self.store.db.change("COMMIT", &[]).await.map(|_| None);
         };
+        sqlite::drop_log(&self.store.db).await?;
         self.store.close().await;
-        // The copy has no log, and says so, by which a log that is not its own can be told.
-        let whole = folder.path().join("whole.db");
-        sqlite::copy(&folder.path().join("callboard.db"), &whole).await?;
+        let whole = scratch_file(&folder);
         let file = File::options().write(true).open(&whole).map_err(at(&path))?;
         #[cfg(unix)]
         take_over_access(&file, &path).map_err(at(&path))?;

@@ -53,6 +53,12 @@ impl From<sqlx::Error> for Error {
     }
 }
 
+impl From<stage::Damaged> for Error {
+    fn from(damaged: stage::Damaged) -> Self {
+        Self::Damaged(damaged.0)
+    }
+}
+
 impl From<MigrateError> for Error {
     fn from(error: MigrateError) -> Self {
         match error {
@@ -66,6 +72,7 @@ impl Error {
     pub(super) fn foreign() -> Self {
         Self::Setup("it belongs to another program, and is left untouched; give Callboard one of its own".into())
     }
+
     /// For a statement that gives a row a name.
     pub(super) fn or_exists(self) -> Self {
         match &self {

@@ -22,7 +22,7 @@ impl StoredWorld {
         let mut bytes = Vec::with_capacity(self.snapshot.size());
         let mut rows = self.snapshot.0.into_iter().chain(self.batches.into_iter().map(|batch| batch.0));
         rows.try_for_each(|row| codec::unpack(&row).map(|more| bytes.extend(more)))?;
-        stage::read_records(self.format, &bytes).map_err(|damaged| Error::Damaged(damaged.0))
+        Ok(stage::read_records(self.format, &bytes)?)
     }
 }
 

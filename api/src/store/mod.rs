@@ -78,7 +78,7 @@ impl Store {
     pub async fn open(location: &str, durability: Durability, node: FleetNode) -> Result<Self> {
         let store = if postgres::is_url(location) {
             let options = postgres::options(location)?;
-            postgres::migrate(&options, true).await?;
+            postgres::migrate(&options, Ok).await?;
             Self::new(postgres::open(&options, durability), Ownership::Fleet(Membership::join(options, node).await?))
         } else {
             let path = sqlite::path(location, true)?;
@@ -98,7 +98,7 @@ impl Store {
     pub async fn open_beside(location: &str, may_create: bool) -> Result<Self> {
         let db = if postgres::is_url(location) {
             let options = postgres::options(location)?;
-            postgres::migrate(&options, may_create).await?;
+            postgres::migrate(&options, |tables| tables.or_new(may_create)).await?;
             postgres::open(&options, Durability::Full)
         } else {
             sqlite::open(&sqlite::path(location, may_create)?, None, may_create).await?
@@ -135,9 +135,9 @@ impl Store {
         if let Ownership::Fleet(membership) = &self.claim {
             membership.leave();
         }
-        if let (Database::Sqlite { writer, readers }, Ownership::File { .. }) = (&self.db, &self.claim) {
-            readers.close().await;
-            sqlite::drop_log(writer).await;
+        if let Ownership::File { .. } = self.claim {
+            // It fails beside another process, which leaves the file as it is.
+            drop(sqlite::drop_log(&self.db).await);
         }
         self.db.close().await;
     }

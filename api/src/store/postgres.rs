@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
-use sqlx::{ConnectOptions, Connection, PgConnection};
+use sqlx::{ConnectOptions, Connection};
 
 use super::database::patiently;
 use super::tables::{APPLIED, Tables};
@@ -34,32 +34,20 @@ pub(super) fn options(url: &str) -> Result<PgConnectOptions> {
     Ok(if must_verify { options.ssl_mode(PgSslMode::VerifyCa) } else { options })
 }
 
-/// A connection that has changed nothing, and the tables that it finds. It is not from a pool, which would report a
-/// refused connection as its own time-out.
-async fn look(options: &PgConnectOptions) -> Result<(PgConnection, Tables)> {
+/// Makes or upgrades the tables, unless `allow` refuses those that it finds. Current ones are left alone, so a role that
+/// may only read and write rows will do.
+pub(super) async fn migrate(options: &PgConnectOptions, allow: impl FnOnce(Tables) -> Result<Tables>) -> Result<()> {
     const FOUND: &str = "SELECT to_regclass('_sqlx_migrations') IS NOT NULL, EXISTS (SELECT 1 FROM pg_tables
         WHERE schemaname = current_schema() AND tablename IN ('nodes', 'worlds', 'snapshots', 'batches', 'tokens'))";
+    // Not through a pool, which would report a refused connection as its own time-out.
     let mut connection = patiently(options.connect()).await?;
     let (is_migrated, has_others): (bool, bool) = patiently(sqlx::query_as(FOUND).fetch_one(&mut connection)).await?;
     let applied =
         if is_migrated { patiently(sqlx::query_as(APPLIED).fetch_all(&mut connection)).await? } else { vec![] };
-    Ok((connection, Tables::of(&applied, &migrations::postgres(), has_others)?))
-}
-
-/// Current tables are left alone, so a role that may only read and write rows will do.
-pub(super) async fn migrate(options: &PgConnectOptions, may_create: bool) -> Result<()> {
-    let (mut connection, tables) = look(options).await?;
-    if tables.or_new(may_create)? != Tables::Current {
+    if allow(Tables::of(&applied, &migrations::postgres(), has_others)?)? != Tables::Current {
         migrations::postgres().run(&mut connection).await?;
     }
     Ok(connection.close().await?)
-}
-
-/// A backup or a restore must not upgrade a database that an earlier release may go on using.
-pub(super) async fn refuse_earlier(options: &PgConnectOptions, advice: &str) -> Result<()> {
-    let (connection, tables) = look(options).await?;
-    connection.close().await?;
-    if tables == Tables::Earlier { Err(Error::Setup(format!("an earlier release uses it; {advice}"))) } else { Ok(()) }
 }
 
 pub(super) fn open(options: &PgConnectOptions, durability: Durability) -> Database {

@@ -123,10 +123,14 @@ pub(super) async fn requires_tokens(path: &Path) -> bool {
     found
 }
 
-/// A file at rest then says that it has no log, and so does a copy of it, by which `check_log` can tell the copy.
-pub(super) async fn drop_log(writer: &SqlitePool) {
-    // It fails beside another process, which leaves the file as it is.
-    drop(sqlx::raw_sql("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE").execute(writer).await);
+/// Closes the readers and moves the log into the file. The file then says that it has no log, and so does a copy of it, by
+/// which `check_log` can tell the copy.
+pub(super) async fn drop_log(db: &Database) -> Result<()> {
+    let Database::Sqlite { writer, readers } = db else { return Ok(()) };
+    readers.close().await;
+    sqlx::raw_sql("PRAGMA busy_timeout = 0").execute(writer).await?;
+    let mode: String = sqlx::query_scalar("PRAGMA journal_mode = DELETE").fetch_one(writer).await?;
+    if mode == "delete" { Ok(()) } else { Err(Error::Setup("its log cannot be moved into the file".into())) }
 }
 
 fn pool(size: u32) -> SqlitePoolOptions {

@@ -32,6 +32,15 @@ impl Tables {
         }
     }
 
+    /// A backup or a restore must not upgrade a database that an earlier release may go on using.
+    pub(super) fn refuse_earlier(self, advice: &str) -> Result<Self> {
+        if self == Self::Earlier {
+            Err(Error::Setup(format!("an earlier release uses it; {advice}")))
+        } else {
+            Ok(self)
+        }
+    }
+
     /// Refuses to make a database that was meant to be there.
     pub(super) fn or_new(self, may_create: bool) -> Result<Self> {
         if self == Self::Absent && !may_create { Err(Error::NoDatabase) } else { Ok(self) }

@@ -78,8 +78,7 @@ impl LoadedWorld {
         let mut journal =
             JournalProgress { size, ..JournalProgress::after_snapshot(stored.head, stored.snapshot.size()) };
         let (clock, format, name) = (stored.clock, stored.format, id.to_owned());
-        let restore =
-            move || Stage::restore(&name, &stored.into_records()?).map_err(|damaged| store::Error::Damaged(damaged.0));
+        let restore = move || Stage::restore(&name, &stored.into_records()?).map_err(store::Error::from);
         let stage = tokio::task::spawn_blocking(restore).await.map_err(|_| Refusal::panicked(&services.metrics))??;
         if format < stage::FORMAT {
             // A batch cannot follow rows of another format.

@@ -86,10 +86,9 @@ fn a_file_of_the_first_release_is_backed_up_and_restored_without_being_changed()
     succeeds(&old, &["backup", &backup]);
     for source in [&backup, &old.location] {
         succeeds(&target, &["restore", source, "--replace"]);
-        let mut server = Server::on(&target, &[]);
+        let server = Server::on(&target, &[]);
         assert_eq!(server.world("town").get("/entities/guard").ok()["attrs"]["coin"].as_f64(), Some(41.0));
-        drop(server.process.stdin.take());
-        server.process.wait().unwrap();
+        server.stop();
     }
     assert!(fs::read(&old.location).unwrap() == bytes);
 }

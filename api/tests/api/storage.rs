@@ -104,11 +104,6 @@ fn fill(world: &Client) {
     }
 }
 
-fn stop(mut server: Server) {
-    drop(server.process.stdin.take());
-    assert!(server.process.wait().unwrap().success());
-}
-
 #[test]
 fn a_file_shrinks_when_a_world_is_deleted_even_one_of_the_first_release() {
     for is_old in [false, true] {
@@ -119,7 +114,7 @@ fn a_file_shrinks_when_a_world_is_deleted_even_one_of_the_first_release() {
         let size = || fs::metadata(&database.location).unwrap().len();
         let server = Server::on(&database, &[]);
         fill(&server.town("large"));
-        stop(server);
+        server.stop();
         assert!(size() > 3 << 20);
         let server = Server::on(&database, &[]);
         server.world("large").delete("").ok();
@@ -133,7 +128,7 @@ fn corrupt_pages_are_damage_and_not_worth_another_try() {
     let server = Server::on(&database, &[]);
     server.town("well");
     fill(&server.town("town"));
-    stop(server);
+    server.stop();
     let mut bytes = fs::read(&database.location).unwrap();
     // Of the pages that hold the long values, the first bytes lead to the next.
     let is_text = |page: &&mut [u8]| page[4..].iter().filter(|byte| byte.is_ascii_hexdigit()).count() > 3000;
@@ -151,7 +146,7 @@ fn corrupt_pages_are_damage_and_not_worth_another_try() {
 #[test]
 fn a_log_without_its_file_is_not_a_new_database() {
     let database = Database::sqlite();
-    stop(Server::on(&database, &[]));
+    Server::on(&database, &[]).stop();
     let at_rest = fs::read(&database.location).unwrap();
     let mut server = Server::on(&database, &[]);
     let before = server.town("town").get("").ok();

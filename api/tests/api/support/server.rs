@@ -40,6 +40,12 @@ impl Server {
         *self = Self::on(&self.database, args);
     }
 
+    /// Gracefully.
+    pub fn stop(mut self) {
+        drop(self.process.stdin.take());
+        assert!(self.process.wait().unwrap().success());
+    }
+
     pub fn kill(&mut self) {
         let _ = self.process.kill();
         self.process.wait().unwrap();
