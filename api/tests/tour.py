@@ -150,6 +150,7 @@ def steer(tour: Tour) -> None:
         },
     )
     call("step", {"dt": "20m"})
+    call("get_step")
     call("get_ticket", id=expiring)
     call("get_watch", name="mine")
     call("sift", {"story": STORY})

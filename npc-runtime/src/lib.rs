@@ -21,10 +21,10 @@ mod turn;
 mod utility;
 
 pub use brains::{
-    ActionState, Assignment, Brains, GameMessage, GameMessageKeys, MOST_PATIENT_LAPS, Mind, ProtectionReason, Report,
-    ReportKeys, Source,
+    ActionState, Assignment, Brains, EndedActionView, GameMessage, GameMessageKeys, MOST_PATIENT_LAPS, Mind,
+    ProtectionReason, Report, ReportKeys, Source,
 };
 pub use library::{Library, NpcSections};
-pub use state::{Part, PartChange};
+pub use state::{EndedAction, EndedActions, Part, PartChange};
 pub use tree::{SyncKind, Tree, TreeForm, TreeKind};
 pub use turn::{GoalQuestion, GoalStep, Goals, NoGoals};

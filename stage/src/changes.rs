@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use world_model::document::Content;
-use world_model::{Cause, Change, Diagnostics, EntityId, Node, Notice, Schema, World};
+use world_model::{Cause, Change, Diagnostics, EntityId, EntitySet, Name, Node, Notice, Schema, World};
 
 /// More than a frame has. A change takes many times the memory of its text, so any beyond these are read twice instead.
 const KEPT: usize = 5_000;
@@ -13,6 +13,13 @@ pub(crate) struct Changes<'n> {
     /// The first of those that are not moves.
     kept: Vec<Change>,
     schema: Arc<Schema>,
+    /// Those who are no longer where the sender has them, so that its positions for them are out of date.
+    pub(crate) moved_meanwhile: EntitySet,
+}
+
+fn moved_meanwhile(id: &Name) -> Notice {
+    let message = format!("`{id}` has been moved or released since the last step's reply, so its `pos` is left out");
+    Notice::new("moved_meanwhile", message)
 }
 
 impl<'n> Changes<'n> {
@@ -21,7 +28,16 @@ impl<'n> Changes<'n> {
         let mut changes = others.filter_map(|node| Change::read(node, schema, diags));
         let kept = changes.by_ref().take(KEPT).collect();
         changes.for_each(drop);
-        Self { nodes, kept, schema: schema.clone() }
+        Self { nodes, kept, schema: schema.clone(), moved_meanwhile: EntitySet::default() }
+    }
+
+    /// Those whom an `update` or a `put` gives `embodied: true`.
+    pub(crate) fn embodied(&self, world: &World) -> EntitySet {
+        let embodied = |entity: &Node| {
+            entity.get("embodied")?.bool(&mut Diagnostics::default()).filter(|embodied| *embodied)?;
+            world.find(&entity.get("id")?.name(&mut Diagnostics::default())?)
+        };
+        self.nodes.iter().filter_map(|node| embodied(node.get("entity").unwrap_or(node))).collect()
     }
 
     /// Applies each as its outcome is taken. None may have had a mistake.
@@ -35,14 +51,25 @@ impl<'n> Changes<'n> {
         self.nodes.iter().zip(movers).map(move |(node, mover)| {
             let read = || Change::read(node, &self.schema, &mut Diagnostics::default());
             let change = match &node.content {
-                Content::Move(change) if world.exists(mover) => {
+                Content::Move(change) if world.exists(mover) && !self.moved_meanwhile.contains(mover) => {
                     world.place(mover, Some(change.pos));
                     return Ok(());
                 }
                 Content::Move(_) => read(),
                 _ => kept.next().or_else(read),
             };
-            change.map_or(Ok(()), |change| change.apply(world, cause))
+            match change {
+                Some(Change::Update(mut update))
+                    if update.pos.is_some()
+                        && update.embodied.is_none()
+                        && world.find(&update.id).is_some_and(|entity| self.moved_meanwhile.contains(entity)) =>
+                {
+                    let notice = moved_meanwhile(&update.id);
+                    update.pos = None;
+                    Change::Update(update).apply(world, cause).and(Err(notice))
+                }
+                change => change.map_or(Ok(()), |change| change.apply(world, cause)),
+            }
         })
     }
 }

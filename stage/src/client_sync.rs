@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use npc_runtime::EndedActions;
 use serde::{Deserialize, Serialize};
 use world_model::base::mix;
-use world_model::{Damaged, EntitySet, Name, Records, Single, World};
+use world_model::{Damaged, EntitySet, Name, Records, Single, Table, World};
 
-use crate::StepReply;
+use crate::ended_log::EndedLog;
+use crate::game_client::{GameClient, KnownBodies, LastStep};
 
 /// How many writes' worth of changed assignments a poller may fall behind before it is given them all again.
 const RECENT: u64 = 600;
@@ -28,31 +30,23 @@ pub(crate) struct SyncHead {
     pub(crate) revision: u64,
 }
 
-/// The last step, if it named its `seq`.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct LastStep {
-    pub(crate) digest: u64,
-    pub(crate) reply: StepReply,
-}
-
-/// Each step makes a new one, so there is no need to compare replies.
-impl PartialEq for LastStep {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
+/// The game client without a name has a record for each part, so that a step writes only those that it changes.
 #[derive(Clone, Default)]
 pub(crate) struct ClientSync {
     pub(crate) head: Single<SyncHead>,
-    pub(crate) last_step: Single<Option<Arc<LastStep>>>,
-    /// NPCs whose assignments the next step's reply must give, if they are embodied then.
-    pub(crate) untold: Single<EntitySet>,
+    last_step: Single<Option<Arc<LastStep>>>,
+    untold: Single<EntitySet>,
+    bodies: Single<KnownBodies>,
+    pub(crate) named: Table<Name, GameClient>,
+    pub(crate) ended: EndedLog,
     /// The latest revisions in runs: the first of each, and whose assignments changed in it. A restart forgets it.
     recent: Arc<VecDeque<(u64, EntitySet)>>,
 }
 
-world_model::stored!(ClientSync: "log-told/" => head, "log-step/" => last_step, "log-untold/" => untold,);
+world_model::stored! { ClientSync:
+    "log-told/" => head, "log-step/" => last_step, "log-untold/" => untold, "log-bodies/" => bodies,
+    "log-client" => named,
+}
 
 fn epoch(nonce: u64, before: &str) -> Name {
     format!("{:012x}", mix(nonce, Name::digest_of(before)) >> 16).into()
@@ -66,8 +60,64 @@ impl ClientSync {
     /// For a world whose state has been replaced: a new epoch, in which the game knows nothing yet.
     pub(crate) fn anew(&self, nonce: u64, world: &World) -> Self {
         let head = SyncHead { epoch: epoch(nonce, &self.head.epoch), told: world.log().head(), ..*self.head };
-        let untold = Single::new(world.embodied().clone());
-        Self { head: Single::new(head), last_step: Single::new(None), untold, ..Self::default() }
+        let mut named = self.named.clone();
+        for (name, old) in self.named.iter() {
+            let client = GameClient { seq: old.seq, told: head.told, until: world.now(), ..GameClient::default() };
+            named.insert(name.clone(), client);
+        }
+        let (untold, bodies) = (Single::new(world.embodied().clone()), Single::new(KnownBodies::default()));
+        Self { head: Single::new(head), last_step: Single::new(None), untold, bodies, named, ..Self::default() }
+    }
+
+    /// One that has not stepped yet hears of the events from now on.
+    pub(crate) fn client(&self, name: &Name, world: &World) -> GameClient {
+        let new = GameClient { told: world.log().head(), ..GameClient::default() };
+        if !name.is_empty() {
+            return self.named.get(name).cloned().unwrap_or(new);
+        }
+        let (last_step, untold, bodies) = ((*self.last_step).clone(), (*self.untold).clone(), (*self.bodies).clone());
+        GameClient { seq: self.head.seq, told: self.head.told, last_step, untold, bodies, ..new }
+    }
+
+    pub(crate) fn put_client(&mut self, name: &Name, client: GameClient) {
+        if !name.is_empty() {
+            return self.named.set(name, Some(client));
+        }
+        (self.head.seq, self.head.told) = (client.seq, client.told);
+        (*self.last_step, *self.untold, *self.bodies) = (client.last_step, client.untold, client.bodies);
+    }
+
+    fn edit_named(&mut self, edit: impl Fn(&mut GameClient)) {
+        for (name, old) in self.named.clone().iter() {
+            let mut client = old.clone();
+            edit(&mut client);
+            self.named.set(name, Some(client));
+        }
+    }
+
+    pub(crate) fn bodies_moved(&mut self, moved: &EntitySet) {
+        if !moved.is_empty() {
+            self.bodies.note_moved(moved);
+            self.edit_named(|client| client.bodies.note_moved(moved));
+        }
+    }
+
+    /// After `assignments_changed` for the same write.
+    pub(crate) fn actions_ended(&mut self, ended: EndedActions, world: &World) {
+        let (revision, most) = (self.head.revision, world.schema().settings.event_retention);
+        self.ended.add(revision, ended, most, self.oldest_cursor());
+    }
+
+    /// The earliest revision from which a poller can go on.
+    fn oldest_cursor(&self) -> u64 {
+        self.recent.front().map_or(self.head.revision, |(first, _)| first - 1)
+    }
+
+    /// Adds those whose ids a step's reply or a poll may yet show.
+    pub(crate) fn add_shown(&self, shown: &mut EntitySet) {
+        let known = self.named.values().map(|client| &client.bodies).chain([&*self.bodies]);
+        known.for_each(|bodies| *shown = shown.union(&bodies.all));
+        self.ended.between(self.oldest_cursor(), u64::MAX).for_each(|action| action.add_shown(shown));
     }
 
     pub(crate) fn assignments_changed(&mut self, changed: EntitySet, world: &World) {
@@ -75,6 +125,7 @@ impl ClientSync {
             return;
         }
         *self.untold = self.untold.union(&changed.intersection(world.embodied()));
+        self.edit_named(|client| client.untold = client.untold.union(&changed.intersection(&client.bodies.all)));
         self.head.revision += 1;
         let recent = Arc::make_mut(&mut self.recent);
         recent.push_back((self.head.revision, changed));

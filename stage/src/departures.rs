@@ -15,6 +15,7 @@ impl Stage {
     pub(crate) fn trim_former_ids(&mut self) {
         if self.world.has_ids_to_trim() {
             let mut shown = self.client_sync.recent_departures(&self.world);
+            self.client_sync.add_shown(&mut shown);
             self.brains.add_shown(&mut shown);
             self.scenes.add_shown(&mut shown);
             self.world.trim_former_ids(shown);

@@ -27,7 +27,8 @@ pub(crate) enum Depth {
 impl Stage {
     /// When something next happens by itself.
     pub(crate) fn next_due(&self) -> Time {
-        self.world.next_due().min(self.brains.next_due()).min(self.scenes.next_due()).min(self.director.next_due())
+        let due = self.world.next_due().min(self.brains.next_due()).min(self.scenes.next_due());
+        due.min(self.director.next_due()).min(self.streaming.next_due(self.now()))
     }
 
     /// The next instant to play when going one at a time. It pauses after one that would not come to rest.
@@ -48,11 +49,22 @@ impl Stage {
     /// A unit of work is a round of an instant, a change or an event. Searches are left out, since their cost depends
     /// on caches.
     pub fn advance_within(&mut self, by: Time, skip: bool, enough: &dyn Fn(u64) -> bool) -> Time {
-        self.brains.set_skip(&mut self.world, skip);
-        let end = (self.now() + by.clamp(Time::ZERO, MAX_STEP)).min(Time::LAST);
+        self.set_skip(skip);
+        let (start, end) = (self.now(), (self.now() + by.clamp(Time::ZERO, MAX_STEP)).min(Time::LAST));
         self.play_until(end, enough);
+        if skip {
+            self.streaming.after_skip(self.now() - start);
+        }
         self.gather_changes();
         end - self.now()
+    }
+
+    fn set_skip(&mut self, skip: bool) {
+        self.brains.set_skip(&mut self.world, skip);
+        self.streaming.set_skip(skip);
+        if skip {
+            self.world.note_walking_bodies();
+        }
     }
 
     /// Plays the present instant, and every later one up to and at `end`.
@@ -96,7 +108,8 @@ impl Stage {
                 || self.brains.switch_schedules(&mut self.world)
                 || (depth >= Depth::Cast && self.scenes.cast(&mut self.world, &mut self.brains))
                 || self.world.has_news()
-                || (depth >= Depth::Choose && self.brains.choose(&mut self.world, &self.director.goals()));
+                || (depth >= Depth::Choose && self.brains.choose(&mut self.world, &self.director.goals()))
+                || self.stream();
             if !busy && !self.world.has_news() {
                 if let Some(expression) = self.world.take_too_costly().filter(|_| !reported) {
                     self.world.emit(Event::new("expression_too_costly", Cause::Clock).text("expression", expression));
@@ -133,19 +146,22 @@ impl Stage {
             self.brains.notice(&mut self.world, &journal);
             self.scenes.notice(&mut self.world, &journal);
             self.director.notice(&mut self.world, &journal);
+            self.streaming.notice(&journal);
         }
         count as u64
     }
 
     /// Ends a write that is not a step.
     pub(crate) fn finish(&mut self, depth: Depth) {
-        self.brains.set_skip(&mut self.world, false);
+        self.set_skip(false);
         self.settle(depth, &mut 0);
         self.gather_changes();
     }
 
     pub(crate) fn gather_changes(&mut self) {
         self.client_sync.assignments_changed(self.brains.take_changed(), &self.world);
+        self.client_sync.actions_ended(self.brains.take_ended(), &self.world);
+        self.client_sync.bodies_moved(&self.world.take_moved_bodies());
         self.trim_former_ids();
     }
 }

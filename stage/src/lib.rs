@@ -8,7 +8,9 @@ mod client_sync;
 mod content;
 mod departures;
 mod digest;
+mod ended_log;
 mod event_kinds;
+mod game_client;
 #[cfg(test)]
 mod hostile;
 mod instant;
@@ -23,6 +25,7 @@ mod scene_requester;
 mod steering;
 mod step_reply;
 mod store;
+mod streaming;
 
 use std::sync::Arc;
 
@@ -43,6 +46,7 @@ pub use requests::assignments::{AssignmentsPage, list_assignments};
 pub use requests::casts::{PreviewKeys, preview_cast};
 pub use requests::definitions::{Document, get_situation};
 pub use requests::events::{EventsPage, list_events};
+pub use requests::step::take_step;
 pub use requests::world::WorldSummary;
 pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC, read_records};
 pub use world_model::base::job;
@@ -54,6 +58,7 @@ use instant::Depth;
 use posted_content::PostedContent;
 use receipts::Receipts;
 use step_reply::StepReply;
+use streaming::Streaming;
 
 /// A world. A clone is cheap and independent: make one for whatever must not hold up the next step.
 #[derive(Clone)]
@@ -63,6 +68,7 @@ pub struct Stage {
     brains: Brains,
     scenes: Scenes,
     director: Director,
+    streaming: Streaming,
     edition: Arc<Edition>,
     editions: Editions,
     posted_content: PostedContent,
@@ -80,6 +86,7 @@ impl Stage {
             brains: Brains::default(),
             scenes: Scenes::default(),
             director: Director::default(),
+            streaming: Streaming::default(),
             edition: Edition::empty(),
             editions: Editions::default(),
             posted_content: PostedContent::default(),
@@ -104,7 +111,7 @@ impl Stage {
         &self.client_sync.head.epoch
     }
 
-    /// How many steps the world has taken.
+    /// How many steps the world has taken, other than those of clients with a name.
     pub fn seq(&self) -> u64 {
         self.client_sync.head.seq
     }

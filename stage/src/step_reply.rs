@@ -2,7 +2,7 @@ use npc_runtime::Assignment;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
-use world_model::{Json, Name, Notice};
+use world_model::{Json, Name, Notice, Pos};
 
 use crate::event_kinds::EventView;
 
@@ -17,6 +17,14 @@ pub struct StepReply {
     #[serde(default)]
     #[schema(required)]
     pub remaining: f64,
+    /// The NPCs that anything but this game has embodied or put somewhere. Put their bodies there.
+    #[serde(default)]
+    #[schema(required)]
+    pub entered: Vec<EnteredNpc>,
+    /// The NPCs that anything but this game has released or removed. Take their bodies away, and report nothing.
+    #[serde(default)]
+    #[schema(required)]
+    pub left: Vec<Name>,
     /// The embodied NPCs' assignments that have changed.
     #[schema(value_type = Vec<Assignment>)]
     #[serde(with = "world_model::base::json_text")]
@@ -26,5 +34,17 @@ pub struct StepReply {
     pub events: Box<RawValue>,
     /// If there were over 1,000 events, the `after` that gives the rest.
     pub next: Option<u64>,
+    /// The last of those. The next reply begins after it.
+    #[serde(default)]
+    #[schema(required)]
+    pub cursor: u64,
     pub notices: Vec<Notice>,
+}
+
+/// Where an embodied NPC is.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct EnteredNpc {
+    pub npc: Name,
+    /// Null if it is nowhere.
+    pub pos: Option<Pos>,
 }

@@ -5,6 +5,7 @@ mod feeds;
 mod request;
 mod service;
 mod situations;
+mod step;
 mod worlds;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ fn all() -> Vec<Route> {
     let by_hand = [
         ("Worlds", worlds::routes()),
         ("Content", situations::routes()),
+        ("Play", step::routes()),
         ("Assignments and events", feeds::routes()),
         ("Clock", clock::routes()),
         ("Console", crate::console::routes()),

@@ -30,6 +30,22 @@ fn the_clock_plays_the_world_as_steps_would_and_leaves_seq_alone() {
 }
 
 #[test]
+fn a_game_cannot_set_the_time_of_a_world_that_the_clock_drives() {
+    let server = Server::start(&[]);
+    let world = server.town("town");
+    let first = world.post("/step", json!({"seq": 1, "time": 5})).ok();
+    world.put("/clock", json!({"rate": 1})).ok();
+    assert_eq!(world.post("/step", json!({"seq": 1, "time": 5})).ok(), first);
+    for time in [0, 9000] {
+        let refusal = world.post("/step", json!({"seq": 2, "time": time}));
+        assert!(refusal.status == 409 && refusal.text().contains("clock_running"), "{}", refusal.text());
+    }
+    world.post("/step", json!({"seq": 2})).ok();
+    world.put("/clock", json!({"paused": true})).ok();
+    assert_eq!(world.post("/step", json!({"seq": 3, "time": 9000})).ok()["time"], 9000);
+}
+
+#[test]
 fn a_rate_outlives_a_restart_and_needs_no_request_to_go_on() {
     let mut server = Server::start(&[]);
     let (still, running) = (server.town("still"), server.town("running"));

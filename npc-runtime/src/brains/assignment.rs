@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::base::mix;
+use world_model::base::{json_number, mix};
 use world_model::world::scene_id;
 use world_model::{EntityId, EntitySet, Json, Kind, Name, Time, World};
 
 use super::inputs::action_id;
 use super::{Brains, OpenBrain};
-use crate::state::{Brain, Part, Progress, RunningAction};
+use crate::state::{ActionResult, Brain, EndedAction, EndedActions, Part, Progress, RunningAction, TreeRun};
 
 /// Who has claimed an NPC, even while it finishes earlier work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -40,6 +40,32 @@ pub struct ActionView {
     #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
     pub args: Json,
     pub state: ActionState,
+    /// The game seconds that the service would take to play it.
+    #[schema(value_type = f64)]
+    pub duration: Json,
+    /// The game seconds since it began, whoever has played it.
+    #[schema(value_type = f64)]
+    pub elapsed: Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ActionOutcome {
+    Succeeded,
+    Failed,
+    Cancelled,
+}
+
+/// An action that is over.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct EndedActionView {
+    pub npc: Name,
+    /// When it ended.
+    #[schema(value_type = f64)]
+    pub time: Json,
+    pub outcome: ActionOutcome,
+    /// As it was then.
+    pub action: ActionView,
 }
 
 /// What one NPC should be doing now. Fields that do not apply are null.
@@ -49,11 +75,54 @@ pub struct Assignment {
     pub source: Source,
     pub scene: Option<Name>,
     pub situation: Option<Name>,
+    /// The scene's present phase.
+    pub phase: Option<Name>,
     pub role: Option<Name>,
     pub task: Option<Name>,
     /// The sub-brain's name.
     pub brain: Option<Name>,
+    /// The objects whose seats it holds.
+    pub using: Vec<Name>,
     pub actions: Vec<ActionView>,
+}
+
+fn action_view(world: &World, epoch: &str, npc: EntityId, action: &RunningAction, at: Time) -> ActionView {
+    let args = action.def.params.iter().zip(&action.args);
+    let is_cancelled = matches!(action.progress, Progress::Cancelling | Progress::Ended(ActionResult::Cancelled));
+    ActionView {
+        id: action_id(epoch, npc, action.number),
+        name: action.def.name.clone(),
+        args: Json::Object(args.map(|((name, _), value)| (name.to_string(), world.json(value))).collect()),
+        state: if is_cancelled { ActionState::Cancel } else { ActionState::Run },
+        duration: json_number(action.duration.min(Time::LAST).seconds()),
+        elapsed: json_number((at - action.started).seconds()),
+    }
+}
+
+impl EndedAction {
+    pub fn view(&self, world: &World, epoch: &str) -> EndedActionView {
+        let outcome = match self.action.progress {
+            Progress::Ended(ActionResult::Succeeded) => ActionOutcome::Succeeded,
+            Progress::Ended(ActionResult::Cancelled | ActionResult::Rerouted) => ActionOutcome::Cancelled,
+            _ => ActionOutcome::Failed,
+        };
+        let action = action_view(world, epoch, self.npc, &self.action, self.time);
+        EndedActionView { npc: world.id(self.npc).clone(), time: json_number(self.time.seconds()), outcome, action }
+    }
+}
+
+/// From the outermost in, each once.
+fn objects_in_use(world: &World, brain: &Brain) -> Vec<Name> {
+    let mut ids = Vec::new();
+    let mut note = |run: &TreeRun| {
+        for id in run.state.calls.iter().filter_map(|call| Some(world.id(call.seat.as_ref()?.object))) {
+            if !ids.contains(id) {
+                ids.push(id.clone());
+            }
+        }
+    };
+    brain.layers.runs().for_each(|run| run.each(&mut note));
+    ids
 }
 
 /// Who has claimed an NPC, with the part, or the name of the task or sub-brain.
@@ -108,31 +177,21 @@ impl OpenBrain<'_> {
 }
 
 impl Brains {
+    /// Without its `phase`, which only the scene knows.
     pub fn assignment(&self, world: &World, epoch: &str, npc: EntityId) -> Assignment {
         let (source, part, name) = claim(world, npc, self.brain(npc));
-        let view = |action: &RunningAction| {
-            let args = action
-                .def
-                .params
-                .iter()
-                .zip(&action.args)
-                .map(|((name, _), value)| (name.to_string(), world.json(value)));
-            ActionView {
-                id: action_id(epoch, npc, action.number),
-                name: action.def.name.clone(),
-                args: Json::Object(args.collect()),
-                state: if action.progress == Progress::Running { ActionState::Run } else { ActionState::Cancel },
-            }
-        };
+        let view = |action| action_view(world, epoch, npc, action, world.now());
         let actions = self.brain(npc).into_iter().flat_map(|brain| &brain.body.actions);
         Assignment {
             npc: world.id(npc).clone(),
             source,
             scene: part.map(|part| scene_id(part.scene)),
             situation: part.map(|part| part.situation.clone()),
+            phase: None,
             role: part.map(|part| part.role.clone()),
             task: name.filter(|_| source == Source::Schedule).cloned(),
             brain: name.filter(|_| source == Source::Brain).cloned(),
+            using: self.brain(npc).map(|brain| objects_in_use(world, brain)).unwrap_or_default(),
             actions: actions.filter(|action| action.is_open()).map(view).collect(),
         }
     }
@@ -144,7 +203,13 @@ impl Brains {
     /// The NPCs whose assignment has changed, or that were added, embodied or released, since the last call, and the
     /// entities of any kind that were removed.
     pub fn take_changed(&mut self) -> EntitySet {
-        std::mem::take(&mut self.changed)
+        let (changed, reseated) = (std::mem::take(&mut self.changed), std::mem::take(&mut self.shared.seats.changed));
+        if reseated.is_empty() { changed } else { changed.union(&reseated) }
+    }
+
+    /// The NPCs' actions that have ended since the last call. Each has changed its NPC's assignment.
+    pub fn take_ended(&mut self) -> EndedActions {
+        std::mem::take(&mut self.shared.ended)
     }
 
     /// The place that an NPC's schedules give it at some time, with their conditions as they are now.

@@ -21,7 +21,7 @@ mod timed_waits;
 mod views;
 
 use alarms::{Alarms, WakeReason};
-pub use assignment::{ActionState, Assignment, Source};
+pub use assignment::{ActionState, Assignment, EndedActionView, Source};
 pub use inputs::{GameMessage, GameMessageKeys, Report, ReportKeys};
 pub use protection::ProtectionReason;
 use score_cache::ScoreCache;

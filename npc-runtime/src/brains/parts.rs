@@ -32,6 +32,8 @@ impl Brains {
     /// Stops the part's tree, of which no more is heard, and begins this one. `args` are the cleanup's too from now on.
     pub fn play(&mut self, world: &World, npc: EntityId, scene: u64, tree: Option<Arc<Tree>>, args: Vec<Value>) {
         self.drop_news(npc, scene);
+        // Its assignment names the phase.
+        self.changed.insert(npc);
         self.change_part(world, npc, scene, |playing| {
             playing.replace(tree);
             playing.part.args = args;

@@ -133,13 +133,14 @@ impl RestoreNames<'_> {
     fn action(&self, stored: StoredAction) -> Result<RunningAction, Damaged> {
         let StoredAction { number, edition, name, walks, args, progress, by_game, orphan, started, duration, .. } =
             stored;
-        let StoredAction { due, walk, threshold, doorway, result, .. } = stored;
+        let StoredAction { due, walk, threshold, doorway, last_pos, result, .. } = stored;
         let vocabulary = self.libraries.get(&edition).map(|library| &library.vocabulary);
         let def =
             vocabulary.and_then(|known| if walks { Some(&known.walk) } else { known.actions.get(&name) }).cloned();
         let def = def.ok_or_else(|| Damaged(format!("the edition {edition} has no action {name:?}")))?;
         let points = walk.iter().flat_map(|walk| walk.ahead.iter().map(|(point, _)| point).chain([&walk.from]));
         let points = points.chain(threshold.as_deref()).chain(doorway.iter().flat_map(|way| [&way.from, &way.beyond]));
+        let points = points.chain(last_pos.as_deref());
         let backwards = doorway.as_ref().is_some_and(|way| !(0.0..f64::INFINITY).contains(&way.length));
         if backwards || !points.flat_map(|point| point.0).all(|x| x.abs() <= world_model::Pos::LIMIT) {
             return Err(Damaged("a walk leads off the map".into()));
@@ -157,6 +158,7 @@ impl RestoreNames<'_> {
             walk,
             threshold,
             doorway,
+            last_pos,
             result,
         })
     }

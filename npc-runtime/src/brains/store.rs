@@ -130,6 +130,7 @@ fn action(action: &RunningAction) -> StoredAction {
         walk,
         threshold,
         doorway,
+        last_pos,
         result,
     } = action.clone();
     let (edition, name, walks) = (def.edition.clone(), def.name.clone(), def.walks);
@@ -148,6 +149,7 @@ fn action(action: &RunningAction) -> StoredAction {
         walk,
         threshold,
         doorway,
+        last_pos,
         result,
     }
 }

@@ -98,6 +98,8 @@ pub(super) struct StoredAction {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doorway: Option<Box<Doorway>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_pos: Option<Box<Pos>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result: Option<Box<Json>>,
 }
 

@@ -58,10 +58,10 @@ impl WaitQuery<'_> {
         children.chain([own, called.and_then(|called| self.under(called, Tree::ROOT))]).max().flatten()
     }
 
-    /// The time that the game gets by default to report is not the designer's.
+    /// The time that the game gets by default to report is not the designer's. A walk ends once it gets no nearer.
     fn action_ends(&self, number: u64) -> Option<Time> {
         let action = self.body.actions.iter().find(|action| action.number == number && action.is_open())?;
-        if !action.by_game || action.def.timeout.is_some() {
+        if !action.by_game || action.def.timeout.is_some() || action.def.walks {
             // A walk that waits for another has no end of its own yet.
             return Some(action.due).filter(|due| *due != Time::NEVER);
         }

@@ -102,6 +102,8 @@ pub(crate) struct RunningAction {
     pub threshold: Option<Box<Pos>>,
     /// For a walk from a door, until the NPC is known to be through.
     pub doorway: Option<Box<Doorway>>,
+    /// For a walk that the game plays: where the NPC was when `due` was set.
+    pub last_pos: Option<Box<Pos>>,
     /// What the game's report gave.
     pub result: Option<Box<Json>>,
 }

@@ -2,6 +2,7 @@
 
 mod action;
 mod brain;
+mod ended_actions;
 mod failed_targets;
 mod inboxes;
 mod node_failure;
@@ -15,6 +16,7 @@ pub(crate) use brain::{
     ActiveEntry, BackOff, Brain, ChosenTask, Dormant, FailureNote, Layers, RunState, SharedRunState, SuspendedTask,
     WaitingSubBrain, Wake, Work,
 };
+pub use ended_actions::{EndedAction, EndedActions};
 pub(crate) use failed_targets::{FailedTargets, TargetUse};
 pub(crate) use inboxes::{Inboxes, Message};
 pub(crate) use node_failure::NodeFailure;
@@ -29,6 +31,7 @@ pub(crate) use seats::Seats;
 pub(crate) struct SharedState {
     pub inboxes: Inboxes,
     pub seats: Seats,
+    pub ended: EndedActions,
     /// For scenes.
     pub notices: Vec<PartNotice>,
     /// Whether no turn has added to them since they were last taken.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use world_model::base::SharedMap;
 use world_model::world::{Claim, Holder};
-use world_model::{Aspect, EntityId, OrdSet, Topic, World};
+use world_model::{Aspect, EntityId, EntitySet, Kind, OrdSet, Topic, World};
 
 use super::{Queues, ReturningAsker, Seat};
 
@@ -13,6 +13,8 @@ pub(crate) struct Seats {
     taken: SharedMap<EntityId, Arc<Vec<(EntityId, Seat)>>>,
     pub queues: Queues,
     pub returns: OrdSet<(ReturningAsker, EntityId)>,
+    /// The NPCs who have taken or left a seat, which changes their assignments.
+    pub changed: EntitySet,
 }
 
 impl Seats {
@@ -66,7 +68,7 @@ impl Seats {
 
     pub fn sit(&mut self, world: &mut World, user: EntityId, seat: &Seat) {
         self.index_seat(user, seat);
-        self.seats_changed(world, seat);
+        self.seats_changed(world, user, seat);
     }
 
     pub fn rise(&mut self, world: &mut World, user: EntityId, seat: &Seat) {
@@ -77,10 +79,13 @@ impl Seats {
         if seats.is_empty() {
             self.taken.remove(&seat.object);
         }
-        self.seats_changed(world, seat);
+        self.seats_changed(world, user, seat);
     }
 
-    fn seats_changed(&self, world: &mut World, seat: &Seat) {
+    fn seats_changed(&mut self, world: &mut World, user: EntityId, seat: &Seat) {
+        if world.of_kind(Kind::Npc).contains(user) {
+            self.changed.insert(user);
+        }
         if seat.claims {
             self.settle_claim(world, seat.object);
         }

@@ -35,16 +35,19 @@ impl Turn<'_> {
     #[inline(always)]
     pub fn drop_ended_orphans(&mut self) {
         if self.body.actions.iter().any(|action| action.orphan) {
-            self.body.actions.retain(|action| action.is_open() || !action.orphan);
+            while let Some(index) = self.body.actions.iter().position(|action| action.orphan && !action.is_open()) {
+                self.shared.ended.add(self.world, self.me, self.body.actions.remove(index));
+            }
         }
     }
 
     #[inline]
     pub fn play(&mut self, index: usize) {
-        let action = &mut self.body.actions[index];
+        let action = &self.body.actions[index];
         if action.walk.is_some() {
             self.walk_on(index);
-        } else if action.due <= self.now && action.is_open() {
+        } else if action.due <= self.now && action.is_open() && !(action.by_game && self.extend_game_walk(index)) {
+            let action = &mut self.body.actions[index];
             action.end(if action.by_game { ActionResult::TimedOut } else { ActionResult::Succeeded });
         }
     }
@@ -52,9 +55,11 @@ impl Turn<'_> {
     /// The game gets a full timeout for an action that it takes over; the service plays what is left of one.
     fn hand_over(&mut self, index: usize, by_game: bool) {
         self.halt_walk(index);
-        let deadline = self.deadline(&self.body.actions[index]);
+        self.body.actions[index].by_game = by_game;
+        let (deadline, pos) =
+            (self.deadline(&self.body.actions[index]), self.pos_to_compare(&self.body.actions[index]));
         let action = &mut self.body.actions[index];
-        action.by_game = by_game;
+        action.last_pos = pos;
         match action.progress {
             _ if by_game => action.due = deadline,
             Progress::Cancelling => action.end(ActionResult::Cancelled),
@@ -84,10 +89,11 @@ impl Turn<'_> {
             walk: None,
             threshold: None,
             doorway: None,
+            last_pos: None,
             result: None,
         };
         if action.by_game {
-            action.due = self.deadline(&action);
+            (action.due, action.last_pos) = (self.deadline(&action), self.pos_to_compare(&action));
             self.acts += 1;
         }
         self.body.actions.push(action);
@@ -104,12 +110,9 @@ impl Turn<'_> {
     pub fn take_ended(&mut self, number: u64) -> Option<(ActionResult, Option<Box<world_model::Json>>)> {
         let Some(index) = self.index_of(number) else { return Some((ActionResult::Cancelled, None)) };
         let Progress::Ended(outcome) = self.body.actions[index].progress else { return None };
-        let result = self.body.actions[index].result.take();
-        if index + 1 == self.body.actions.len() {
-            self.body.actions.truncate(index);
-        } else {
-            self.body.actions.remove(index);
-        }
+        let mut action = self.body.actions.remove(index);
+        let result = action.result.take();
+        self.shared.ended.add(self.world, self.me, action);
         Some((outcome, result))
     }
 

@@ -5,6 +5,7 @@
 
 mod actions;
 mod behaviour;
+mod game_walks;
 mod goals;
 mod in_order;
 mod inbox;

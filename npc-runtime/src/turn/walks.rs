@@ -67,7 +67,7 @@ impl Turn<'_> {
     }
 
     /// Where a walk's target will be at some time, for all that is known now.
-    fn goal_at(&self, index: usize, time: Time) -> Option<Pos> {
+    pub(super) fn goal_at(&self, index: usize, time: Time) -> Option<Pos> {
         let (threshold, target) = (self.body.actions[index].threshold.as_deref().copied(), self.target(index));
         threshold.or_else(|| self.world.stretch(target).map(|stretch| stretch.at(time)).or(self.world.pos(target)))
     }

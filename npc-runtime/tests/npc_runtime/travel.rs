@@ -126,7 +126,8 @@ fn a_walk_follows_its_target_and_starts_again_from_where_it_is_put() {
 #[test]
 fn an_action_changes_hands_and_keeps_its_id() {
     let mut town = walker("", WELL);
-    let order = town.assignment("ada").actions;
+    let mut order = town.assignment("ada").actions;
+    order[0].elapsed = 105.into();
     town.pass(5.0);
     town.update("ada", "embodied: true");
     town.pass(100.0);

@@ -8,6 +8,7 @@ mod impossible_tries;
 mod inbox;
 mod last_cast;
 mod limits;
+mod players;
 mod removed_entities;
 mod round;
 mod rule_record;

@@ -23,6 +23,7 @@ pub(crate) struct RunningScenes {
     by_situation: OrdMap<Name, OrdSet<u64>>,
     /// With the member's role.
     by_member: OrdMap<(EntityId, u64), usize>,
+    pub members_revision: u64,
     /// By the digest of an event's name, and whether the event has to name a member.
     by_event: OrdSet<(u64, bool, u64)>,
     /// Those whose boards have more on them than their roles.
@@ -141,6 +142,7 @@ impl RunningScenes {
 
     fn index_members(&mut self, scene: &Scene, members: impl IntoIterator<Item = (usize, EntityId)>, present: bool) {
         self.add_to_totals(scene, if present { 1 } else { -1 });
+        self.members_revision += 1;
         for (role, member) in members {
             let key = (member, scene.number);
             if present {

@@ -21,6 +21,12 @@ pub(super) struct Client {
     last_step: Option<(Json, Json)>,
 }
 
+/// An assignment without what changes with time alone.
+fn timeless(mut assignment: Json) -> Json {
+    assignment["actions"].as_array_mut().unwrap().iter_mut().for_each(|action| action["elapsed"] = Json::Null);
+    assignment
+}
+
 impl Client {
     pub(super) fn new(mut stage: Stage, rough: bool) -> Self {
         let disk = rough.then(|| stage.snapshot());
@@ -79,11 +85,9 @@ impl Client {
         assert!(faults.is_empty(), "{at}: {faults:#?}");
         assert!(stage.next_due() > stage.now(), "{at}: something is overdue");
         for npc in world.embodied().intersection(world.of_kind(Kind::Npc)).iter() {
-            assert_eq!(
-                self.told.get(world.id(npc).as_str()),
-                Some(&json!(assignment(stage, npc))),
-                "{at}: the game was not told"
-            );
+            let [told, present] =
+                [self.told[world.id(npc).as_str()].clone(), json!(assignment(stage, npc))].map(timeless);
+            assert_eq!(told, present, "{at}: the game was not told");
         }
     }
 

@@ -14,6 +14,7 @@ pub(super) struct GameTurn {
     pub(super) reports: Vec<ActionReport>,
     pub(super) span: Time,
     pub(super) skip: bool,
+    pub(super) interest: Option<Json>,
     /// The coin that its changes bring into the world, or take out.
     pub(super) coin: f64,
 }
@@ -36,6 +37,11 @@ impl Game {
         let seconds = if turn.skip { 8 * 3600 } else { *self.rng.pick(&[1, 20, 100, 600]) };
         turn.span = Time::from_millis(self.rng.below(seconds * 1000) as i64);
         self.answer(client, &mut turn);
+        if self.rng.chance(0.03) {
+            let pos = client.stage.world.pos(self.victim(&client.stage.world, Kind::Place));
+            let circle = pos.filter(|_| self.rng.chance(0.3)).map(|pos| json!({"pos": pos, "radius": 10}));
+            turn.interest = Some(circle.into_iter().collect());
+        }
         if !self.later.is_empty() && self.rng.chance(0.2) {
             let (changes, coin) = self.later.remove(0);
             turn.changes.extend(changes);

@@ -83,7 +83,7 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
             assert_eq!(outcomes[0], outcomes[1], "{at}: {name}");
         }
         let end = plain.stage.now() + turn.span;
-        let body = |client: &Client| json!({"changes": turn.changes, "reports": client.reports(&turn.reports), "skip": turn.skip});
+        let body = |client: &Client| json!({"changes": turn.changes, "reports": client.reports(&turn.reports), "skip": turn.skip, "interest": turn.interest});
         let (mut whole, first) = (body(&plain), body(&rough));
         whole["time"] = end.seconds().into();
         let before = plain.stage.now();

@@ -113,7 +113,8 @@ pub(super) fn check_walkers(stage: &Stage, rng: &mut Rng, at: &str) -> u64 {
     };
     for npc in world.of_kind(Kind::Npc).difference(world.embodied()).iter() {
         let (id, [orders, then]) = (world.id(npc), [stage, &later].map(|stage| assignment(stage, npc).actions));
-        if orders != then || !orders.iter().any(|action| action.name == "go_to") {
+        let goes_on = orders.iter().map(|action| &action.id).eq(then.iter().map(|action| &action.id));
+        if !goes_on || !orders.iter().any(|action| action.name == "go_to") {
             continue;
         }
         let (before, after) = (pos(&mut stage.clone(), id).unwrap(), pos(&mut later, id).unwrap());

@@ -94,7 +94,11 @@ fn play_rows() -> Vec<Operation> {
         Post.in_world("/step", "step", "The game's one call")
             .about("Applies changes, then reports, then advances the clock. With `seq` it can safely be sent again.")
             .body::<step::StepRequest>()
-            .write(GAME, step::step),
+            .write(GAME, |stage, request| step::take_step(stage, request, false)),
+        Get.in_world("/step", "get_step", "Where a game's steps stand")
+            .about("For a game that starts, or whose step was refused as stale. Unlike the world's hash, it is quick.")
+            .query::<step::ClientRequest>()
+            .read(Quick, step::get_step),
         Post.in_world("/changes", "post_changes", "Changes and reports, without the clock")
             .body::<step::ChangesRequest>()
             .write(ANY_WRITER, step::post_changes),

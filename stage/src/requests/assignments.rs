@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use npc_runtime::{Assignment, Mind};
+use npc_runtime::{Assignment, EndedActionView, Mind};
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::document::forms::{At, Flag, Many, Text, Word};
@@ -29,6 +29,10 @@ world_model::keys! {
 #[derive(Serialize, ToSchema)]
 pub struct AssignmentsPage {
     pub assignments: Vec<Assignment>,
+    /// The actions of these NPCs, and of the removed ones, that have ended since the cursor, oldest first.
+    pub ended: Vec<EndedActionView>,
+    /// False if `ended` lacks some: with `resync`, or when more have ended than `event_retention`.
+    pub complete: bool,
     /// NPCs that have been removed since the cursor.
     pub removed: Vec<Name>,
     /// Null on the last page.
@@ -71,10 +75,15 @@ pub fn list_assignments(stage: &Stage, request: &Node) -> Result<AssignmentsPage
     let wanted =
         |npc: &EntityId| !npcs.contains(*npc) || embodied.is_none_or(|embodied| world.is_embodied(*npc) == embodied);
     let (found, last) = page.cut(among.iter_from(cursor.from.max(first)).filter(wanted), |npc| *npc);
+    let (log, listed): (_, EntitySet) = (&stage.client_sync.ended, found.iter().copied().collect());
+    let ended = cursor.seen.into_iter().flat_map(|seen| log.between(seen, cursor.upto));
+    let ended = ended.filter(|action| listed.contains(action.npc));
     let (present, removed): (Vec<_>, Vec<_>) = found.into_iter().partition(|npc| npcs.contains(*npc));
     let (removed, mut seen, epoch) = (removed.iter().map(|npc| world.id(*npc)), HashSet::new(), stage.epoch());
     Ok(AssignmentsPage {
         assignments: present.into_iter().map(|npc| assignment(stage, npc)).collect(),
+        ended: ended.map(|action| action.view(world, epoch)).collect(),
+        complete: !resync && cursor.seen.is_none_or(|seen| log.is_complete_after(seen)),
         removed: removed.filter(|id| world.find(id).is_none() && seen.insert(*id)).cloned().collect(),
         next: last.map(|npc| npc.to_string()),
         cursor: match last {
@@ -102,7 +111,10 @@ fn parse_cursor(stage: &Stage, text: &str) -> Option<Cursor> {
 }
 
 pub(crate) fn assignment(stage: &Stage, npc: EntityId) -> Assignment {
-    stage.brains.assignment(&stage.world, stage.epoch(), npc)
+    let mut assignment = stage.brains.assignment(&stage.world, stage.epoch(), npc);
+    let scene = assignment.scene.as_ref().and_then(|id| scenes::scene_number(id));
+    assignment.phase = scene.and_then(|scene| stage.scenes.phase_name(scene)).cloned();
+    assignment
 }
 
 pub(crate) fn find_npc(stage: &Stage, id: &Name) -> Result<EntityId> {
@@ -119,5 +131,6 @@ pub(crate) fn find_npc(stage: &Stage, id: &Name) -> Result<EntityId> {
 
 /// Why an NPC is doing what it does.
 pub(crate) fn explain_entity(stage: &Stage, request: &Node) -> Result<Mind> {
-    Ok(stage.brains.mind(&stage.world, stage.epoch(), find_entity(stage, &read_name(request, "id")?)?))
+    let entity = find_entity(stage, &read_name(request, "id")?)?;
+    Ok(Mind { assignment: assignment(stage, entity), ..stage.brains.mind(&stage.world, stage.epoch(), entity) })
 }

@@ -8,4 +8,5 @@ pub(crate) mod entities;
 pub(crate) mod events;
 pub(crate) mod scenes;
 pub(crate) mod step;
+mod tell;
 pub(crate) mod world;

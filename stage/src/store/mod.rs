@@ -16,13 +16,14 @@ pub use save::{MAX_SAVE, SAVE_MAGIC};
 use crate::content::{Authorship, Edition, Editions};
 use crate::posted_content::PostedContent;
 use crate::receipts::Receipts;
-use crate::{ClientSync, Stage};
+use crate::{ClientSync, Stage, Streaming};
 
 /// The version of the records and saves that this release writes.
 pub const FORMAT: u32 = 2;
 
 world_model::stored! { Stage:
-    ..world, ..brains, ..scenes, ..director, ..editions, ..posted_content, ..authorship, ..client_sync, ..receipts,
+    ..world, ..brains, ..scenes, ..director, ..streaming, ..editions, ..posted_content, ..authorship,
+    ..client_sync, ..receipts,
 }
 
 /// The records in a database's snapshot and later batches, laid end to end, in this format or an earlier one.
@@ -70,7 +71,8 @@ impl Stage {
 
     /// A digest of all simulated state. It reads the whole world.
     pub fn hash(&self) -> String {
-        let mut records = write(&[&self.world, &self.brains, &self.scenes, &self.director], Rows::Saved);
+        let mut records =
+            write(&[&self.world, &self.brains, &self.scenes, &self.director, &self.streaming], Rows::Saved);
         // An edition's name is a digest of its source, and whatever runs on an earlier one names that.
         records.put("edition", "", self.edition.name());
         records.digest().to_hex()[..32].into()
@@ -97,6 +99,7 @@ impl Stage {
                 edition.situation_library.clone(),
             )?,
             director: Director::restore(records, edition.plots.clone(), &world)?,
+            streaming: Streaming::restore(records)?,
             posted_content: PostedContent::restore(records, &world)?,
             authorship: Authorship::restore(records)?,
             client_sync: ClientSync::restore(records)?,

@@ -98,6 +98,7 @@ impl Stage {
     pub fn fork(&self, id: &str, nonce: u64) -> Self {
         let mut client_sync = self.client_sync.anew(nonce, &self.world);
         client_sync.head.seq = 0;
+        client_sync.named.clear();
         Self { id: id.into(), client_sync, ..self.clone() }
     }
 }

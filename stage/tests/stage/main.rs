@@ -1,3 +1,4 @@
+mod bodies;
 mod content;
 mod docs;
 mod files;

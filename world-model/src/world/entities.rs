@@ -277,11 +277,12 @@ impl World {
         &self.entities.embodied
     }
 
-    pub(crate) fn set_embodied(&mut self, entity: EntityId, embodied: bool) {
+    pub fn set_embodied(&mut self, entity: EntityId, embodied: bool) {
         if self.exists(entity) && self.entities.embodied.set(entity, embodied) {
             self.dirty.mark(entity, RecordPart::Entity);
             self.touch(entity, Aspect::LIFE);
             self.journal.lives.push((entity, Life::Embodied));
+            self.moved_bodies.set(entity, embodied);
         }
     }
 }

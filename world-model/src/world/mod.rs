@@ -20,6 +20,7 @@ mod limits;
 mod link_spec;
 mod links;
 mod literals;
+mod moved_bodies;
 mod numbers;
 mod profile;
 mod shown;
@@ -51,7 +52,7 @@ pub use profile::{Detail, Kind, Profile};
 pub use tallies::Tally;
 pub use watchers::Watchers;
 
-use crate::base::{Agenda, EntityId, Name, Time};
+use crate::base::{Agenda, EntityId, EntitySet, Name, Time};
 use crate::schema::{LinkTypeId, Schema};
 
 /// The functions of the language that need a higher floor. They note in `reads` what their answer depends on.
@@ -90,6 +91,7 @@ pub struct World {
     log: Log,
     expiries: Agenda<Expiry>,
     journal: Journal,
+    moved_bodies: EntitySet,
     revisions: journal::Revisions,
     dirty: store::Dirty,
     /// Present while statements run.

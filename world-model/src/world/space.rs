@@ -72,7 +72,7 @@ impl World {
         if self.space.walking.contains(entity) { self.space.walkers.get(entity).as_ref() } else { None }
     }
 
-    pub(crate) fn anyone_walks(&self) -> bool {
+    pub fn anyone_walks(&self) -> bool {
         !self.space.walking.is_empty()
     }
 
@@ -120,6 +120,7 @@ impl World {
         if before == (pos, stretch) || !self.exists(entity) {
             return;
         }
+        self.note_motion(entity, pos, stretch.as_ref());
         let [left, entered] = self.index_motion(entity, pos, stretch);
         let regions = left.filter(|_| left != entered).into_iter().chain(entered);
         self.journal.topics.extend(regions.map(Topic::region));
