@@ -5,10 +5,11 @@ use std::sync::Arc;
 use npc_runtime::{GoalQuestion, GoalStep, Goals};
 use world_model::world::Journal;
 use world_model::{Agenda, Damaged, Diagnostics, EntityId, Name, Node, Reads, Records, Table, Time, Watchers, World};
+use world_model::{Limit, LimitReached};
 
 use crate::DirectorLibrary;
-use crate::model::PlannerLoad;
-use crate::plot::{PlotRun, PlotTurn, PlotView, SceneRequester};
+use crate::model::{Experiences, LearntView, PlannerLoad};
+use crate::plot::{PlotRun, PlotStatus, PlotTurn, PlotView, RunKey, SceneRequester};
 use crate::story::Stories;
 use crate::watch::{WatchView, Watches};
 
@@ -18,14 +19,15 @@ use crate::watch::{WatchView, Watches};
 #[derive(Clone, Default)]
 pub struct Director {
     content: Arc<DirectorLibrary>,
-    runs: Table<Name, Arc<PlotRun>>,
-    agenda: Agenda<Name>,
-    watchers: Watchers<Name>,
+    runs: Table<RunKey, Arc<PlotRun>>,
+    agenda: Agenda<RunKey>,
+    watchers: Watchers<RunKey>,
     watches: Watches,
     stories: Stories,
     /// The planning of plots and of embodied NPCs, which does not wait for that of the crowd.
     near: PlannerLoad,
     far: PlannerLoad,
+    experiences: Table<EntityId, Experiences>,
 }
 
 /// The planner as `goal` nodes see it.
@@ -33,11 +35,15 @@ struct GoalPlanner<'a>(RefCell<&'a mut Director>);
 
 impl Goals for GoalPlanner<'_> {
     fn pursue(&self, world: &World, ask: GoalQuestion<'_>) -> GoalStep {
-        let Director { content, near, far, .. } = &mut **self.0.borrow_mut();
-        match content.goals.get(ask.goal) {
-            Some(goal) => goal.pursue(world, if world.is_embodied(ask.npc) { near } else { far }, ask),
-            None => GoalStep::Failed("it is no longer defined".into()),
+        let Director { content, near, far, experiences, .. } = &mut **self.0.borrow_mut();
+        let Some(goal) = content.goals.get(ask.goal) else { return GoalStep::Failed("it is no longer defined".into()) };
+        let (npc, before) = (ask.npc, experiences.get(&ask.npc).cloned().unwrap_or_default());
+        let mut after = before.clone();
+        let step = goal.pursue(world, if world.is_embodied(npc) { near } else { far }, &mut after, ask);
+        if after != before {
+            experiences.set(&npc, Some(after).filter(|all| !all.is_empty()));
         }
+        step
     }
 }
 
@@ -47,6 +53,7 @@ world_model::stored! { Director:
     "planner/far" => far.booked,
     "plan-near" => near.plans,
     "plan-far" => far.plans,
+    "experience" => experiences,
     ..watches,
     ..stories,
 }
@@ -56,13 +63,16 @@ impl Director {
         let now = world.now();
         self.watches.install(&content.watches, now);
         self.stories.install(&content.stories);
-        for name in self.runs.keys_where(|name, run| run.is_live() || !content.plots.contains_key(name)) {
+        for key in self.runs.keys_where(|key, run| run.is_live() || !content.plots.contains_key(&key.plot)) {
             // One whose plot is gone waits for its turn too, to give back its ticket.
-            self.put(&name, self.runs.get(&name).map(|run| run.due_at(now)));
+            self.put(&key, self.runs.get(&key).map(|run| run.due_at(now)));
         }
-        for name in content.plots.iter().filter(|(_, plot)| plot.auto).map(|(name, _)| name) {
-            if self.runs.get(name).is_none() {
-                self.put(name, Some(PlotRun::pending(BTreeMap::new(), now)));
+        for (name, plot) in content.plots.iter().filter(|(_, plot)| plot.auto) {
+            let named = plot.runs.keys().map(|run| RunKey { plot: name.clone(), run: Some(run.clone()) });
+            for key in named.chain(plot.runs.is_empty().then(|| RunKey::only(name))) {
+                if self.run(&key).is_none_or(|run| run.status == PlotStatus::Pending && !run.ids.is_empty()) {
+                    self.put(&key, Some(PlotRun::pending(plot, &key, BTreeMap::new(), now)));
+                }
             }
         }
         self.content = content;
@@ -79,17 +89,19 @@ impl Director {
     /// Wakes the plots that read what has changed, and follows the events. Stories may emit more.
     pub fn notice(&mut self, world: &mut World, journal: &Journal) {
         let (content, mut woken) = (self.content.clone(), BTreeSet::new());
-        self.watchers.wake(&journal.topics, |name| _ = woken.insert(name.clone()));
-        for name in woken {
-            self.put(&name, self.runs.get(&name).map(|run| run.due_at(world.now())));
+        self.watchers.wake(&journal.topics, |key| _ = woken.insert(key.clone()));
+        for key in woken {
+            self.put(&key, self.runs.get(&key).map(|run| run.due_at(world.now())));
         }
         // Events about one who is back already are about the newcomer. One who is gone still counts for his last.
         let (back, mut gone): (Vec<_>, Vec<_>) = journal.removed.iter().partition(|entity| world.exists(**entity));
         self.forget(world, &back);
         if !journal.events.is_empty() {
-            for (name, plot) in &content.plots {
-                if let Some(run) = self.runs.get(name).and_then(|run| run.hear(name, plot, &journal.events, world)) {
-                    self.put(name, Some(run));
+            for (key, run) in self.runs.clone().iter() {
+                if let Some(run) =
+                    content.plots.get(&key.plot).and_then(|plot| run.hear(&key.plot, plot, &journal.events, world))
+                {
+                    self.put(key, Some(run));
                 }
             }
             journal.events.iter().for_each(|event| self.stories.hear(&content.stories, event, world, &mut gone));
@@ -105,9 +117,16 @@ impl Director {
         self.stories.forget(&self.content.stories, removed);
         self.watches.forget(&self.content.watches, removed, world);
         let removed: BTreeSet<_> = removed.iter().collect();
-        for name in self.runs.keys_where(|_, run| run.has_begun()) {
-            let run = self.runs.get(&name).map(|run| run.without(&|entity| removed.contains(&entity), world.now()));
-            self.put(&name, run);
+        let is_gone = |entity| removed.contains(&entity);
+        for npc in self.experiences.keys_where(|npc, all| is_gone(*npc) || all.iter().any(|one| one.is_about(&is_gone)))
+        {
+            let kept: Vec<_> =
+                self.experiences[&npc].iter().filter(|one| !is_gone(npc) && !one.is_about(&is_gone)).cloned().collect();
+            self.experiences.set(&npc, (!kept.is_empty()).then(|| kept.into()));
+        }
+        for key in self.runs.keys_where(|_, run| run.has_begun()) {
+            let run = self.runs.get(&key).map(|run| run.without(&is_gone, world.now()));
+            self.put(&key, run);
         }
     }
 
@@ -117,10 +136,10 @@ impl Director {
         let (content, now) = (self.content.clone(), world.now());
         let mut done = self.watches.advance(&content.watches, world);
         let due: BTreeSet<_> = std::iter::from_fn(|| self.agenda.pop(now)).collect();
-        for name in &due {
-            let run = self.run(name).cloned().unwrap_or_default();
-            let turn = PlotTurn { name, run, world, load: &mut self.near, requester };
-            let run = match content.plots.get(name) {
+        for key in &due {
+            let run = self.run(key).cloned().unwrap_or_default();
+            let turn = PlotTurn { key, run, world, load: &mut self.near, requester };
+            let run = match content.plots.get(&key.plot) {
                 Some(plot) if turn.run.is_live() => Some(turn.take(plot)),
                 Some(_) => Some(turn.run.due_at(Time::NEVER)),
                 None => {
@@ -128,7 +147,7 @@ impl Director {
                     None
                 }
             };
-            self.put(name, run);
+            self.put(key, run);
             done = true;
         }
         done
@@ -139,18 +158,36 @@ impl Director {
         &mut self,
         world: &mut World,
         requester: &mut dyn SceneRequester,
-        name: &Name,
+        key: &RunKey,
         args: BTreeMap<Name, EntityId>,
-    ) {
-        self.stop(world, requester, name);
-        self.put(name, Some(PlotRun::pending(args, world.now())));
+    ) -> Result<(), LimitReached> {
+        let content = self.content.clone();
+        let has_room = |director: &Self| {
+            Limit::PLOT_RUNS.check(director.runs.len() - usize::from(director.runs.contains_key(key)), world)
+        };
+        if has_room(self).is_err() {
+            // One that content lists stays, or the next edition would start it again.
+            let is_listed = |key: &RunKey| {
+                key.run
+                    .as_ref()
+                    .is_none_or(|run| content.plots.get(&key.plot).is_some_and(|plot| plot.runs.contains_key(run)))
+            };
+            self.runs
+                .keys_where(|key, run| !run.is_live() && !is_listed(key))
+                .iter()
+                .for_each(|key| self.put(key, None));
+        }
+        has_room(self)?;
+        self.stop(world, requester, key);
+        self.put(key, content.plots.get(&key.plot).map(|plot| PlotRun::pending(plot, key, args, world.now())));
+        Ok(())
     }
 
     /// Withdraws the plot's ticket, and keeps it from going on. A scene that has begun plays on.
-    pub fn stop(&mut self, world: &mut World, requester: &mut dyn SceneRequester, name: &Name) {
-        if let Some(run) = self.run(name).cloned() {
-            let stopped = PlotTurn { name, run, world, load: &mut self.near, requester }.stop();
-            self.put(name, Some(stopped));
+    pub fn stop(&mut self, world: &mut World, requester: &mut dyn SceneRequester, key: &RunKey) {
+        if let Some(run) = self.run(key).cloned() {
+            let stopped = PlotTurn { key, run, world, load: &mut self.near, requester }.stop();
+            self.put(key, Some(stopped));
         }
     }
 
@@ -158,18 +195,25 @@ impl Director {
     pub fn read_args(
         &self,
         world: &World,
-        name: &Name,
+        key: &RunKey,
         request: &Node,
         given: &[Node],
         diags: &mut Diagnostics,
     ) -> BTreeMap<Name, EntityId> {
+        let name = &key.plot;
         let (Some(plot), mut args) = (self.content.plots.get(name), BTreeMap::new()) else { return BTreeMap::new() };
         for entry in given {
             if diags.find_key(entry, "parameter", plot.model.params.names()).is_some() {
                 args.extend(world.read_entity(entry, diags).map(|entity| (entry.key(), entity)));
             }
         }
-        for param in plot.model.params.names().filter(|param| !plot.args.contains_key(*param)) {
+        let own = key.run.as_ref().and_then(|run| plot.runs.get(run));
+        for param in plot
+            .model
+            .params
+            .names()
+            .filter(|param| own.into_iter().chain([&plot.args]).all(|ids| !ids.contains_key(*param)))
+        {
             if given.iter().all(|entry| entry.key() != *param) {
                 let hint = format!("add `args: {{{param}: ID}}`");
                 diags.error(request, "missing_key", format!("`{name}` needs its `{param}`")).hint(hint);
@@ -183,9 +227,21 @@ impl Director {
     }
 
     /// `with_graph` plans afresh from the present state, which may take a while.
-    pub fn plot(&self, world: &World, name: &Name, with_graph: bool) -> Option<PlotView> {
-        let idle = PlotRun::default();
-        Some(PlotView::new(name, self.content.plots.get(name)?, self.run(name).unwrap_or(&idle), world, with_graph))
+    pub fn plot(&self, world: &World, key: &RunKey, with_graph: bool) -> Option<PlotView> {
+        let (plot, idle) = (self.content.plots.get(&key.plot)?, PlotRun::default());
+        let run = self.run(key).or(key.run.as_ref().is_none_or(|run| plot.runs.contains_key(run)).then_some(&idle))?;
+        let runs = self.runs_of(&key.plot).filter_map(|(key, status)| Some((key.run.clone()?, status))).collect();
+        Some(PlotView { runs, ..PlotView::new(key, plot, run, world, with_graph) })
+    }
+
+    pub fn runs_of(&self, plot: &Name) -> impl Iterator<Item = (&RunKey, PlotStatus)> {
+        self.runs.iter().filter(move |(key, _)| key.plot == *plot).map(|(key, run)| (key, run.status))
+    }
+
+    /// What an NPC has learnt about the rules of its goals.
+    pub fn learnt(&self, world: &World, npc: EntityId) -> Vec<LearntView> {
+        let all = self.experiences.get(&npc).into_iter().flat_map(|all| all.iter());
+        all.filter_map(|one| one.view(&self.content.goals.get(&one.goal)?.model, world)).collect()
     }
 
     pub fn watch_names(&self) -> impl Iterator<Item = &Name> {
@@ -201,23 +257,23 @@ impl Director {
         let mut director =
             Self { watches, stories: Stories::restore(records, &content.stories)?, content, ..Self::default() };
         director.read_tables(records)?;
-        for (name, run) in director.runs.iter() {
-            director.watchers.shift(name, &Reads::default(), &run.reads);
-            director.agenda.shift(name.clone(), Time::NEVER, run.due);
+        for (key, run) in director.runs.iter() {
+            director.watchers.shift(key, &Reads::default(), &run.reads);
+            director.agenda.shift(key.clone(), Time::NEVER, run.due);
         }
         Ok(director)
     }
 
-    fn run(&self, name: &Name) -> Option<&PlotRun> {
-        self.runs.get(name).map(Arc::as_ref)
+    fn run(&self, key: &RunKey) -> Option<&PlotRun> {
+        self.runs.get(key).map(Arc::as_ref)
     }
 
-    fn put(&mut self, name: &Name, run: Option<PlotRun>) {
+    fn put(&mut self, key: &RunKey, run: Option<PlotRun>) {
         let none = Reads::default();
-        let [before, after] = [self.runs.get(name).map(Arc::as_ref), run.as_ref()]
+        let [before, after] = [self.runs.get(key).map(Arc::as_ref), run.as_ref()]
             .map(|run| run.map_or((&none, Time::NEVER), |run| (&run.reads, run.due)));
-        self.watchers.shift(name, before.0, after.0);
-        self.agenda.shift(name.clone(), before.1, after.1);
-        self.runs.set(name, run.map(Arc::new));
+        self.watchers.shift(key, before.0, after.0);
+        self.agenda.shift(key.clone(), before.1, after.1);
+        self.runs.set(key, run.map(Arc::new));
     }
 }

@@ -10,8 +10,8 @@ use world_model::{Diagnostics, Json, Node, Reads, Schema, Scope, Time, Value, Wo
 
 use crate::frame::{Parameters, present};
 use crate::model::{
-    Attempt, Deliberation, GroundModel, Model, ModelKeys, ModelKind, Planner, PlannerLoad, PlannerMemory,
-    RuleActionKeys, Undecided,
+    Attempt, Deliberation, Experience, Experiences, GroundModel, Model, ModelKeys, ModelKind, Planner, PlannerLoad,
+    PlannerMemory, RuleActionKeys, Undecided,
 };
 use crate::planner::ActorChoice;
 use crate::quota::Quota;
@@ -83,7 +83,13 @@ impl Goal {
         self.model.rules.iter().filter_map(|rule| rule.action.as_ref())
     }
 
-    pub(crate) fn pursue(&self, world: &World, load: &mut PlannerLoad, mut ask: GoalQuestion) -> GoalStep {
+    pub(crate) fn pursue(
+        &self,
+        world: &World,
+        load: &mut PlannerLoad,
+        experiences: &mut Experiences,
+        mut ask: GoalQuestion,
+    ) -> GoalStep {
         let args: Vec<Value> = [Value::Entity(ask.npc)].into_iter().chain(ask.args.iter().cloned()).collect();
         if args.len() != self.model.params.0.len() {
             return GoalStep::Failed("its parameters have changed".into());
@@ -94,7 +100,8 @@ impl Goal {
         memo.memory.forget(&gone, args.contains(&Value::default()));
         memo.underway.iter_mut().for_each(|(attempt, _)| attempt.rule.forget(&gone));
         let mut planner = Planner { model: &self.model, load, world };
-        let pursuit = self.decide(&mut planner, &args, &mut memo, &mut ask).unwrap_or_else(GoalStep::Failed);
+        let pursuit =
+            self.decide(&mut planner, &args, (&mut memo, experiences), &mut ask).unwrap_or_else(GoalStep::Failed);
         *ask.memo = serde_json::to_value(&memo).unwrap_or(Json::Null);
         pursuit
     }
@@ -103,8 +110,8 @@ impl Goal {
         &self,
         planner: &mut Planner<Arc<Tree>>,
         args: &[Value],
-        memo: &mut GoalState,
-        GoalQuestion { last, reads, due, .. }: &mut GoalQuestion,
+        (memo, experiences): (&mut GoalState, &mut Experiences),
+        GoalQuestion { goal, last, reads, due, .. }: &mut GoalQuestion,
     ) -> Result<GoalStep, String> {
         let (model, world, now) = (&self.model, planner.world, planner.world.now());
         let mut look =
@@ -112,8 +119,11 @@ impl Goal {
         if let Some(succeeded) = *last
             && let Some((mut attempt, _)) = memo.underway.take()
         {
-            let concluded = succeeded && attempt.conclude(model, args, &mut memo.memory, None, world);
-            if !concluded || !attempt.went_well(&look(&memo.memory)?, &mut memo.memory) {
+            let outcome = succeeded.then(|| attempt.conclude(model, args, &mut memo.memory, None, world)).flatten();
+            let went_well = outcome.is_some() && attempt.went_well(&look(&memo.memory)?, &mut memo.memory);
+            let result = (outcome.filter(|_| went_well), now - attempt.began);
+            Experience::record(experiences, (goal, model), (&attempt.rule, args), result, world);
+            if !went_well {
                 memo.memory.put_aside(attempt.rule, now + model.retry);
                 // Failures cannot go round in a circle, and many targets may fail at once.
                 memo.quota = Quota::default();
@@ -122,6 +132,7 @@ impl Goal {
                 (memo.deadline, memo.extensions) = (now + self.timeout, memo.extensions + 1);
             }
         }
+        memo.memory.experiences = experiences.iter().filter(|one| one.goal == **goal).cloned().collect();
         let recall = memo.memory.recall(now);
         let mut ground = look(&memo.memory)?;
         // What a tree itself brings about, and efforts that shift as he walks, are no reason to drop it halfway.
@@ -162,7 +173,7 @@ impl Goal {
         };
         let attempt = match before {
             Some((attempt, _)) if attempt.rule == *rule => attempt,
-            _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &ground),
+            _ if memo.quota.take(now, STEPS_IN_AN_INSTANT) => Attempt::new(rule.clone(), &ground, now),
             _ => return Ok(GoalStep::Wait { until: now.next_multiple(world.schema().settings.recheck) }),
         };
         let run = self.run(&attempt, args).ok_or("its rules have changed")?;

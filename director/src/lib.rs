@@ -20,7 +20,8 @@ mod watch;
 
 pub use director::Director;
 pub use library::{DirectorLibrary, DirectorSections};
-pub use plot::{PlotStatus, PlotView, SceneRequest, SceneRequester};
+pub use model::LearntView;
+pub use plot::{PlotStatus, PlotView, RunKey, SceneRequest, SceneRequester};
 pub use query::{Query, QueryAnswer, QueryKeys};
 pub use story::{Sifted, Story};
 pub use watch::WatchView;

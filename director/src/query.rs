@@ -97,7 +97,7 @@ impl Query {
         let problem = self.pins.iter().fold(problem, |problem, &(role, entity)| problem.pin(role, entity));
         let found = solver::solve(&problem, self.mode, self.budget);
         let mut ordered = within_visits(&found.casts, |cast| {
-            let frame = self.pattern.values(cast);
+            let frame = self.pattern.values(&cast.members);
             let mut eval = Eval::new(world, &frame);
             Some(((self.order_by.as_ref().map_or(0.0, |key| eval.score(key)) + 0.0, cast), eval.work()))
         });
@@ -110,7 +110,7 @@ impl Query {
 
     /// With the work that it took; `None` if that was too much.
     fn row(&self, cast: &Cast, world: &World) -> Option<(QueryRow, u64)> {
-        let frame = self.pattern.values(cast);
+        let frame = self.pattern.values(&cast.members);
         let (mut eval, mut values) = (Eval::new(world, &frame), serde_json::Map::new());
         for (name, formula) in &self.select {
             let value = match eval.evaluate(formula) {

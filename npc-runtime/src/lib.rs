@@ -4,6 +4,7 @@
 //!
 //! - `utility` weighs options;
 //! - `tree` compiles a tree into one flat, shared definition;
+//! - `contest` compiles a contest, and searches for its moves;
 //! - `library` compiles the content sections of one edition;
 //! - `state` is the plain state of one NPC;
 //! - `schedule_queries` answers what schedules and routes say, without changing anything;
@@ -12,6 +13,7 @@
 //! - `brains` holds every NPC, wakes those that are due, and stores them.
 
 mod brains;
+mod contest;
 mod library;
 mod nodes;
 mod schedule_queries;
@@ -24,7 +26,11 @@ pub use brains::{
     ActionState, Assignment, Brains, EndedActionView, GameMessage, GameMessageKeys, MOST_PATIENT_LAPS, Mind,
     ProtectionReason, Report, ReportKeys, Source,
 };
-pub use library::{Library, NpcSections};
+pub use brains::{BoutView, MarkView};
+pub use contest::{Contest, Decision, Game, Method, Move, MoveValue, Position, SearchMethod, Thought};
+pub use library::{Library, LineText, NpcSections};
+pub use nodes::ContestForm;
 pub use state::{EndedAction, EndedActions, Part, PartChange};
+pub use state::{Mark, Rank};
 pub use tree::{SyncKind, Tree, TreeForm, TreeKind};
 pub use turn::{GoalQuestion, GoalStep, Goals, NoGoals};

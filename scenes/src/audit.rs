@@ -49,8 +49,11 @@ impl Scenes {
             let (spec, id) = (&scene.situation.roles[role], world.id(member));
             let overlays =
                 |other: &&Scene| other.position(member).is_some_and(|(role, _)| other.situation.roles[role].overlay);
-            if !world.exists(member) || ((spec.claims || spec.overlay) && world.is_held(member)) {
-                fault(format!("{id} is removed or held, and still in it"));
+            if !world.exists(member)
+                || ((spec.claims || spec.overlay) && world.is_held(member) && !world.is_dead(member))
+                || (world.is_dead(member) && scene.situation.pattern.roles()[role].dead == Some(false))
+            {
+                fault(format!("{id} is removed, held or dead, and still in it"));
             }
             if scene.cast().filter(|(_, other)| *other == member).count() > 1 {
                 fault(format!("{id} has two places in it"));

@@ -43,7 +43,7 @@ impl Scenes {
         };
         let answer = if ask.explain { solver::preview } else { solver::preview_briefly };
         let mut preview = answer(&problem.seed(ask.seed.unwrap_or(seed)), ask.mode, ask.budget.unwrap_or(budget));
-        if let Some(cast) = preview.casts.first_mut().filter(|_| ask.mode == Mode::Start) {
+        if let Some(cast) = preview.casts.first_mut().filter(|cast| ask.mode == Mode::Start && cast.new.is_empty()) {
             self.arrange_as_started(world, brains, situation, &mut cast.roles);
         }
         preview
@@ -60,13 +60,18 @@ impl Scenes {
         if situation.roles.iter().all(|role| role.order.is_none() && role.holder.is_none()) {
             return;
         }
-        let members =
-            situation.role_names().iter().map(|role| roles[role].iter().filter_map(|id| world.find(id)).collect());
+        let is_inner = |role: &solver::Role, id: &Name| {
+            role.inner.iter().any(|inner| roles[situation.role_name(*inner)].contains(id))
+        };
+        let own = |role: &solver::Role| {
+            roles[&role.name].iter().filter(|id| !is_inner(role, id)).filter_map(|id| world.find(id)).collect()
+        };
+        let members: crate::state::CastMembers = situation.pattern.roles().iter().map(own).collect();
         let (mut scenes, mut copy, mut brains) = (self.clone(), world.clone(), brains.clone());
         let mut context = scenes.context(&mut copy, &mut brains);
-        let number = context.begin(situation, members.collect(), situation.priority, &BTreeMap::new(), Cause::Request);
-        for (role, members) in situation.role_names().iter().zip(&*scenes.running[&number].members) {
-            roles.insert(role.clone(), members.iter().map(|member| world.id(*member).clone()).collect());
+        let number = context.begin(situation, members, situation.priority, &BTreeMap::new(), Cause::Request);
+        for (role, members) in scenes.running[&number].summary(&copy).roles {
+            roles.insert(role, members.iter().map(|member| world.id(*member).clone()).collect());
         }
     }
 }

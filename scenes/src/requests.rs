@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use npc_runtime::Brains;
 use solver::{CastProblem, Mode, Preview};
-use world_model::{Cause, EntityId, Event, LimitReached, Name, Time, Value, World};
+use world_model::{Cause, Diagnostics, EntityId, Event, LimitReached, Name, Node, Rng, Time, Value, World};
 
 use crate::casting::{LiveRules, problem, request_budget};
 use crate::spec::{MAX_PRIORITY, Pins, Situation};
@@ -18,6 +18,9 @@ type Result<T = ()> = std::result::Result<T, SceneRefusal>;
 #[derive(Debug)]
 pub enum SceneRefusal {
     UnknownSituation(Name),
+    UnknownDeck(Name),
+    /// No situation of the deck can be cast.
+    NothingToDraw(Name),
     /// No such scene is running.
     UnknownScene,
     /// No such ticket is pending.
@@ -50,6 +53,8 @@ pub struct TicketSpec {
     pub from: Time,
     /// It is tried at least once.
     pub deadline: Time,
+    /// More conditions on the cast, which have been checked.
+    pub conditions: Vec<Name>,
 }
 
 impl Scenes {
@@ -66,6 +71,45 @@ impl Scenes {
     /// Starts one scene now, with these entities among its cast.
     pub fn start(&mut self, world: &mut World, brains: &mut Brains, name: &Name, pins: &Pins) -> Result<SceneView> {
         self.start_now(world, brains, name, pins, false)
+    }
+
+    /// Starts one scene now, drawn among the deck's situations that have the pinned roles and what `conditions` name.
+    pub fn draw(
+        &mut self,
+        world: &mut World,
+        brains: &mut Brains,
+        name: &Name,
+        pins: &Pins,
+        conditions: &[Node],
+    ) -> Result<SceneView> {
+        let library = self.situation_library.clone();
+        let (deck, situations) = library.decks.get(name).ok_or_else(|| SceneRefusal::UnknownDeck(name.clone()))?;
+        let mut mistake = None;
+        let fitting = |situation: &Arc<Situation>| {
+            let mut diags = Diagnostics::default();
+            let narrowed = library.narrowed(situation, conditions, &mut diags);
+            let lacked = pins
+                .keys()
+                .find(|role| situation.pattern.role(role).is_none())
+                .map(|role| format!("there is no role called `{role}`"));
+            let Some(why) = lacked.or_else(|| diags.into_vec().into_iter().next().map(|found| found.message)) else {
+                return Some(narrowed);
+            };
+            mistake.get_or_insert(format!("this fits no situation of `{name}`; in `{}`, {why}", situation.name));
+            None
+        };
+        let mut open: Vec<_> = situations.iter().filter_map(fitting).collect();
+        if let Some(mistake) = mistake.filter(|_| open.is_empty()) {
+            return Err(SceneRefusal::Invalid(mistake));
+        }
+        let mut rng = Rng::keyed(world.seed(), "deck", name.digest(), world.now()).and(self.counters.scenes);
+        // A refusal must leave no word of a spent budget behind.
+        let (mut scenes, mut copy) = (self.clone(), world.clone());
+        let drawn = scenes.context(&mut copy, brains).draw(deck, &mut open, pins, &mut rng);
+        let (situation, chosen) = drawn.ok_or_else(|| SceneRefusal::NothingToDraw(name.clone()))?;
+        (*self, *world) = (scenes, copy);
+        let number = self.context(world, brains).start_drawn(deck, &situation, chosen, Cause::Request);
+        self.scene(world, number).ok_or(SceneRefusal::UnknownScene)
     }
 
     /// Starts one scene now with exactly this cast, such as a previewed one, if it is still a good one.
@@ -85,7 +129,11 @@ impl Scenes {
         let live = LiveRules::on_request(self, world, &situation, situation.priority).explained_by(brains);
         let mut problem = problem(&situation, world, pins, Some(&live));
         for (index, role) in situation.pattern.roles().iter().enumerate().filter(|_| exact) {
-            let size = pins.get(&role.name).map_or(0, Vec::len);
+            let given = |role: &solver::Role| pins.get(&role.name).map_or(0, Vec::len);
+            let own = given(role)
+                .saturating_sub(role.inner.iter().map(|inner| given(&situation.pattern.roles()[*inner])).sum());
+            // The newcomers of a preview are made only now.
+            let size = if role.spawn.is_some() { own.max(role.min) } else { own };
             if !(role.min..=role.max).contains(&size) {
                 return Err(SceneRefusal::Invalid(format!(
                     "`{}` takes {} to {} members, not {size}",
@@ -95,7 +143,7 @@ impl Scenes {
             problem = problem.resize(index, size, size);
         }
         let cast = self
-            .choose_one(world, &problem, request_budget(world))
+            .choose_or_make(world, &problem, situation.pattern.spawns(), request_budget(world))
             .map_err(|_| SceneRefusal::not_cast(&problem, world))?;
         drop(live);
         let number =
@@ -121,6 +169,7 @@ impl Scenes {
                 .ok_or_else(|| SceneRefusal::Invalid(format!("`{name}` must be {}", variable.ty)))?;
             ticket.variables.insert(name, value);
         }
+        ticket.conditions = request.conditions;
         (ticket.pins, ticket.priority) =
             (request.pins, request.priority.map(|priority| priority.clamp(-MAX_PRIORITY, MAX_PRIORITY)));
         Ok(self.file(world, ticket, cause))
@@ -193,7 +242,8 @@ impl Scenes {
         let (role, index) = without
             .position(out)
             .ok_or_else(|| SceneRefusal::Invalid(format!("{} is not in this scene", world.id(out))))?;
-        if let Some(member) = by.filter(|by| without.position(*by).is_some()) {
+        let group = without.situation.pattern.roles()[role].among;
+        if let Some(member) = by.filter(|by| without.position(*by).is_some_and(|(its, _)| Some(its) != group)) {
             return Err(SceneRefusal::Invalid(format!("{} is in this scene already", world.id(member))));
         }
         let mut members = without.members.to_vec();

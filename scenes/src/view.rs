@@ -50,7 +50,7 @@ pub struct TicketView {
     pub deadline: f64,
     /// The scene that it became.
     pub scene: Option<Name>,
-    /// Why it expired: `impossible`, `blocked`, `out_of_budget`, `removed` or `deleted`.
+    /// Why it expired: `impossible`, `blocked`, `out_of_budget`, `removed`, `dead` or `deleted`.
     pub reason: Option<Name>,
     pub detail: Option<String>,
     /// If it found no cast, what a preview of it says now. A long list has it only for the first few.
@@ -93,7 +93,10 @@ impl Scene {
             place: members().find(|member| world.kind(*member) == Kind::Place).or_else(around),
             priority: self.progress.priority,
             phase: self.phase().map(|phase| phase.name.clone()),
-            roles: names.clone().zip(self.members.iter().cloned()).collect(),
+            roles: names
+                .clone()
+                .zip((0..self.members.len()).map(|role| situation.pattern.members_of(&self.members, role)))
+                .collect(),
             variables: names
                 .zip(values)
                 .skip(self.members.len())

@@ -42,7 +42,7 @@ pub(crate) fn list_required(problem: &CastProblem, most: usize, budget: &Budget)
 }
 
 /// Adds optional members until no single entity can be added. False if the budget ran out first.
-pub(crate) fn fill(problem: &CastProblem, cast: &mut Cast, aim: SearchAim, budget: &Budget) -> bool {
+fn fill(problem: &CastProblem, cast: &mut Cast, aim: SearchAim, budget: &Budget) -> bool {
     let seated = problem.beside(cast);
     for careful in [false, true] {
         let mut search = CastSearch::new(&seated, aim, budget);
@@ -52,6 +52,13 @@ pub(crate) fn fill(problem: &CastProblem, cast: &mut Cast, aim: SearchAim, budge
         }
     }
     !budget.is_spent()
+}
+
+/// As `fill`, from those who are free, and then for roles with `take` from running scenes.
+pub(crate) fn fill_from_all(problem: &CastProblem, cast: &mut Cast, aim: SearchAim, budget: &Budget) -> bool {
+    let takes = problem.may_take() && problem.pattern.roles().iter().any(|role| role.take);
+    fill(&problem.clone().free_only(), cast, aim, budget)
+        && (!takes || !problem.has_room(cast) || fill(&problem.clone().taking(), cast, aim, budget))
 }
 
 /// Takes up to `most` casts from the first engine that can give them.

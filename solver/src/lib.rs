@@ -6,7 +6,7 @@
 //! - `candidates` says who may fill each role.
 //! - `join` (everyday patterns), `search` (any pattern) and `sat` find casts, and `engine` chooses between them.
 //! - `joint` casts several situations together, and `explain` says why there is no cast.
-//! - `solve`, `preview` and `anchors` are what other crates ask for.
+//! - `solve`, `newcomers`, `preview` and `anchors` are what other crates ask for.
 
 mod anchors;
 mod budget;
@@ -17,6 +17,7 @@ mod engine;
 mod explain;
 mod join;
 mod joint;
+mod newcomers;
 mod pattern;
 mod preview;
 mod problem;
@@ -33,6 +34,7 @@ pub use engine::is_impossible;
 pub(crate) use explain::CastReply;
 pub use explain::WhyNot;
 pub use joint::{Chance, JointOutcome, JointRequest, JointVerdict, joint};
+pub use newcomers::{Newcomers, cast_with_newcomers};
 pub use pattern::{Condition, Pattern, PatternKeys, Role, RolePatternKeys, WholeCastKeys};
 pub use preview::{Preview, preview, preview_briefly};
 pub use problem::{Access, Blocker, CastProblem, Cooldown, Obstacle, Rules};

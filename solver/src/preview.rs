@@ -6,6 +6,7 @@ use world_model::Name;
 
 use crate::budget::Budget;
 use crate::explain::{NoCastReason, WhereCondition};
+use crate::newcomers::{self, Newcomers, NoNewcomers};
 use crate::solution::SolveTrace;
 use crate::solve::{solve, solve_within};
 use crate::{CastProblem, CastReply, Mode, Status, WhyNot};
@@ -70,6 +71,13 @@ fn answer(problem: &CastProblem, mode: Mode, explains: bool, budget: &Budget) ->
     if mode == Mode::Start && explains {
         solution.trace = budget.portion(budget.left() / 4, |budget| solve_within(problem, Mode::Any, budget)).trace;
     }
+    let problem = &problem.clone().settled(budget.left() / 4);
+    if solution.status() == Status::Impossible
+        && problem.pattern.spawns()
+        && let Some(preview) = with_newcomers(problem, mode, explains, budget)
+    {
+        return preview;
+    }
     let reason = (solution.count == 0).then(|| NoCastReason::new(problem, solution.complete, budget));
     let status = reason.as_ref().map_or(Status::Cast, NoCastReason::status);
     Preview {
@@ -81,6 +89,65 @@ fn answer(problem: &CastProblem, mode: Mode, explains: bool, budget: &Budget) ->
         plan: explains.then(|| plan(problem, &solution.trace)),
         work: budget.spent() + apart,
     }
+}
+
+/// Shows the one cast that newcomers would give, or why none would.
+fn with_newcomers(problem: &CastProblem, mode: Mode, explains: bool, budget: &Budget) -> Option<Preview> {
+    let outcome = newcomers::find(problem, &[], budget);
+    let bare = |status| Preview {
+        status,
+        casts: Vec::new(),
+        count: 0,
+        complete: status != Status::OutOfBudget,
+        why_not: None,
+        plan: explains.then(|| plan(problem, &SolveTrace::default())),
+        work: budget.spent(),
+    };
+    let refused = |status, summary: String, conflict| Preview {
+        why_not: explains.then(|| WhyNot { conflict, minimal: false, ..WhyNot::new(status, summary) }),
+        ..bare(status)
+    };
+    Some(match outcome {
+        Ok(Newcomers { world, cast, made }) => {
+            let reply = CastReply::new(&CastProblem::new(problem.pattern, &world), &cast);
+            let links = world.schema().link_types().flat_map(|(id, _)| {
+                cast.entities()
+                    .flat_map(|from| world.own_edges(from, id).map(move |edge| (from, id, edge)))
+                    .collect::<Vec<_>>()
+            });
+            let links = links.filter(|(from, _, edge)| made.contains(from) || made.contains(&edge.other));
+            let (new, new_links) = (
+                made.iter().map(|one| world.describe(*one)).collect(),
+                links.map(|(from, id, edge)| world.describe_link(from, id, edge)).collect(),
+            );
+            let casts = (mode != Mode::Count).then_some(CastReply { new, new_links, ..reply }).into_iter().collect();
+            // Others might be made beside other members.
+            Preview { casts, count: 1, complete: matches!(mode, Mode::Any | Mode::Start), ..bare(Status::Cast) }
+        }
+        Err(NoNewcomers::NoneMissing) => return None,
+        Err(NoNewcomers::Others(rest)) => {
+            let reason = NoCastReason::new(&rest, true, budget);
+            let status = reason.status();
+            Preview { why_not: explains.then(|| reason.explain(&rest, budget)), ..bare(status) }
+        }
+        Err(NoNewcomers::Unfitted(conditions)) => {
+            let conflict = WhereCondition::all(problem, &conditions);
+            let texts: Vec<_> = conflict.iter().map(|cited| format!("`{}`", cited.text)).collect();
+            refused(
+                Status::Impossible,
+                format!("Nobody fits, and no newcomer could be made to meet {}.", texts.join(" and ")),
+                conflict,
+            )
+        }
+        Err(NoNewcomers::NotMade(why)) => {
+            refused(Status::Blocked, format!("No newcomer can be made: {why}."), Vec::new())
+        }
+        Err(NoNewcomers::OutOfBudget) => refused(
+            Status::OutOfBudget,
+            "The budget ran out before newcomers were fitted. Raise `budget`.".into(),
+            Vec::new(),
+        ),
+    })
 }
 
 fn plan(problem: &CastProblem, trace: &SolveTrace) -> PlanReply {

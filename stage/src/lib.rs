@@ -149,4 +149,9 @@ impl Stage {
     pub fn announce_quiet_scenes(&mut self) {
         self.scenes.announce_quiet();
     }
+
+    /// From now on, each action logs `action_started`.
+    pub fn announce_actions(&mut self) {
+        self.brains.announce_actions();
+    }
 }

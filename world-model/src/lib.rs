@@ -1,10 +1,11 @@
 //! All that an expression can read, the expression language, and diagnostics.
 //!
-//! The modules stand in order, each using only those before it: `base`, `document`, `schema`, `world`, `expr`.
+//! The modules stand in order, each using only those before it: `base`, `document`, `ground`, `schema`, `world`, `expr`.
 
 pub mod base;
 pub mod document;
 pub mod expr;
+pub mod ground;
 pub mod schema;
 pub mod testing;
 pub mod world;

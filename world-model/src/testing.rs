@@ -45,7 +45,7 @@ pub fn world_of(content: &Node, seed: u64) -> World {
     let (mut world, items) = (World::new(seed), |section| content.get(section).map_or(&[][..], Node::items));
     sound(|diags| {
         let schema = Arc::new(Schema::read(Arc::new(definitions(content)), world.schema(), diags));
-        crate::expr::check_conditions(&schema, diags);
+        crate::expr::check_definitions(&schema, diags);
         world.install(schema.clone(), diags);
         let specs: Vec<_> = items("entities").iter().map(|node| EntitySpec::read(node, &schema, diags)).collect();
         specs.iter().for_each(|spec| _ = world.reserve(&spec.id));

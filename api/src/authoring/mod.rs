@@ -3,6 +3,7 @@
 mod cast;
 mod check;
 mod files;
+mod lines;
 mod new;
 mod report;
 mod schema;
@@ -29,6 +30,9 @@ pub(crate) enum AuthoringCommand {
     Simulate(Box<simulate::Simulate>),
     /// Run scenario files
     Test(test::TestCommand),
+    /// Export the lines for translators, or import their translations
+    #[command(subcommand)]
+    Lines(lines::Lines),
     /// Print the JSON Schema of content and scenario files, for editors
     Schema,
 }
@@ -44,6 +48,7 @@ impl AuthoringCommand {
             Self::Cast(command) => command.run(),
             Self::Simulate(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Lines(command) => command.run(),
             Self::Schema => {
                 terminal::print_json(&schema::document());
                 Ok(true)

@@ -6,6 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, json};
 use stage::{Json, Node};
 
+use super::files::Project;
 use super::source::ContentFiles;
 use super::terminal::{self, pair};
 use super::{CommandResult, report};
@@ -28,6 +29,15 @@ pub(crate) struct Simulate {
     /// Also write the report as one HTML page with plots
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Print the story of the first seed, in place of the report
+    #[arg(long)]
+    transcript: bool,
+    /// Print the story of this NPC alone
+    #[arg(long, value_name = "ID")]
+    npc: Option<String>,
+    /// A list of `{at, changes}`: what a game would do meanwhile
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
     #[command(flatten)]
     thresholds: ThresholdFlags,
 }
@@ -61,16 +71,29 @@ struct ThresholdFlags {
 impl Simulate {
     pub(super) fn run(self) -> CommandResult {
         let Some(stage) = self.source.stage(1)? else { return Ok(false) };
+        let events = Project::read(self.events.as_slice());
+        if !events.unread.is_empty() {
+            terminal::warn(&events.render(&events.unread, &std::io::stderr()));
+            return Ok(false);
+        }
+        let flags = Node::from_json(&self.request());
+        let request = flags.with_map(
+            flags.children().iter().cloned().chain(events.content.first().map(|list| list.clone().keyed("events"))),
+        );
         let style = ProgressStyle::with_template("Rehearsing {wide_bar} {percent}%, {eta} left")
             .expect("the template is valid");
         let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
-        let outcome = authoring::rehearsal::rehearse(&stage, &Node::from_json(&self.request()), &mut |share| {
+        let outcome = authoring::rehearsal::rehearse(&stage, &request, &mut |share| {
             bar.set_position((share * PROGRESS_STEPS as f64) as u64);
         });
         drop(bar);
         let Some(found) = self.source.reply(outcome)? else { return Ok(false) };
         if self.source.json {
             terminal::print_json(&found)
+        } else if self.transcript || self.npc.is_some() {
+            terminal::print(&terminal::printable(
+                &found.transcript.iter().chain(&found.breaches).map(|line| format!("{line}\n")).collect::<String>(),
+            ))
         } else {
             terminal::print(&report::text(&found))
         }
@@ -86,7 +109,8 @@ impl Simulate {
             bounds.iter().map(|(name, bound)| (name.clone(), json!(bound))).collect::<Map<_, _>>()
         };
         let bounds = &self.thresholds;
-        json!({"for": self.duration, "seed": self.seed, "seeds": self.seeds, "thresholds": {
+        json!({"for": self.duration, "seed": self.seed, "seeds": self.seeds,
+            "transcript": self.transcript, "npc": self.npc, "thresholds": {
             "max_never_fired": bounds.max_never_fired,
             "max_never_cast": bounds.max_never_cast,
             "max_overused": bounds.max_overused,

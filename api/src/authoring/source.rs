@@ -9,7 +9,7 @@ use super::files::Project;
 use super::terminal;
 
 #[derive(clap::Args)]
-pub(super) struct ContentFiles {
+pub(crate) struct ContentFiles {
     /// Content files or folders. With --url or --save, they are put on top of that world
     #[arg(value_name = "PATH", required_unless_present_any = ["url", "save"])]
     paths: Vec<PathBuf>,
@@ -57,6 +57,9 @@ impl ContentFiles {
     /// The reply to a request that was made from flags, or none once its mistakes have been printed.
     pub(super) fn reply<T>(&self, outcome: Result<T, Problem>) -> Result<Option<T>, String> {
         let at_flag = |diagnostic: Diagnostic| {
+            if diagnostic.file.is_some() {
+                return diagnostic;
+            }
             let key = diagnostic.path.trim_start_matches("/thresholds").split('/').nth(1).unwrap_or_default();
             Diagnostic { path: format!("--{}", key.replace('_', "-")), ..diagnostic }
         };

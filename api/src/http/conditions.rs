@@ -34,7 +34,7 @@ impl Call {
     }
 
     /// Refuses a write unless both conditions allow it.
-    pub fn check_conditions(&self, present: Option<&str>) -> Result<()> {
+    pub fn check_definitions(&self, present: Option<&str>) -> Result<()> {
         self.check_if_match(present)?;
         if present.is_some_and(|present| self.has_seen(present)) {
             return Err(Refusal::new(412, "precondition_failed", "it exists already, which `If-None-Match` rules out"));

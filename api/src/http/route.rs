@@ -71,7 +71,7 @@ fn check_situation(stage: &Stage, call: &Call) -> Result<()> {
     if text("section").is_some_and(|section| section != "situations") {
         return Ok(());
     }
-    call.check_conditions(text("name").and_then(|name| stage.situation_etag(name)).as_deref())
+    call.check_definitions(text("name").and_then(|name| stage.situation_etag(name)).as_deref())
 }
 
 pub(super) async fn answer(server: Arc<Server>, route: Arc<Route>, request: Request) -> Response {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use scenes::{Pins, PreviewOptions, Situation};
 use solver::{CastProblem, Mode, Status};
 use stage::Stage;
-use world_model::{Diagnostics, EntityId, Json, Kind, Name, Time, World};
+use world_model::{EntityId, Json, Kind, Name, Time, World};
 
 use super::run::{RehearsalCounts, SituationCounts};
 use super::{NeverFired, NpcReport, RehearsalReport, SituationReport, Start, reasons};
@@ -21,19 +21,16 @@ const BUDGET: u64 = 500_000;
 
 impl RehearsalCounts {
     pub(super) fn report(mut self, stage: &Stage) -> RehearsalReport {
-        let (world, definitions) = (stage.world(), &stage.world().schema().definitions);
-        let written =
-            |situation: &Name, key| definitions.get("situations", situation)?.get(key).filter(|node| !node.is_null());
-        let is_quiet = |situation: &Name| {
-            written(situation, "quiet").and_then(|node| node.bool(&mut Diagnostics::default())) == Some(true)
-        };
+        let world = stage.world();
+        let is_quiet = |name: &Name| stage.situation_library().situation(name).is_some_and(|situation| situation.quiet);
         let mut situations = Vec::new();
         for (name, mut counts) in std::mem::take(&mut self.situations) {
             let Some(situation) = stage.situation_library().situation(&name) else { continue };
-            counts.report.start = match written(&name, "trigger") {
-                _ if situation.auto => Start::Auto,
-                Some(_) => Start::Trigger,
-                None => Start::Manual,
+            counts.report.start = match () {
+                () if situation.auto => Start::Auto,
+                () if situation.deck.is_some() => Start::Deck,
+                () if situation.has_trigger() => Start::Trigger,
+                () => Start::Manual,
             };
             situations.push(self.conclude(situation, counts, world));
         }
@@ -60,7 +57,9 @@ impl RehearsalCounts {
             runs: self.runs,
             situations,
             npcs,
-            breaches: Vec::new(),
+            contests: self.contests.into_values().collect(),
+            breaches: self.refused.into_iter().collect(),
+            transcript: self.transcript.map(|transcript| transcript.lines).unwrap_or_default(),
         }
     }
 
@@ -78,6 +77,13 @@ impl RehearsalCounts {
             regulars.unwrap_or_default().into_iter().filter(is_needed).map(|npc| world.id(npc).clone()).collect();
         if report.fired == 0 {
             report.never_fired = self.why_never(situation, report.start);
+            if let Some(never) = report.never_fired.as_mut().filter(|_| !report.lost_to.is_empty()) {
+                let mut winners: Vec<_> = report.lost_to.iter().collect();
+                winners.sort_by_key(|(_, count)| Reverse(**count));
+                let named: Vec<_> = winners.iter().take(3).map(|(name, count)| format!("`{name}` ({count})")).collect();
+                never.reasons = vec![format!("It could be cast, but always lost, most often to {}.", named.join(", "))];
+                never.why_not = Json::Null;
+            }
             if let Some((never, (seed, time, detail))) = report.never_fired.as_mut().zip(expiry) {
                 let expired = format!("A ticket expired at {} on seed {seed}. {detail}", time.clock());
                 never.reasons = vec![expired.trim_end().into()];
@@ -119,6 +125,7 @@ impl RehearsalCounts {
             Start::Auto => {
                 "It had a cast, but no try took it: see its `every` and `chance`, and who competes for the same people."
             }
+            Start::Deck => "Its deck never drew it.",
             Start::Trigger => "Its trigger never booked it.",
             Start::Manual => "Nothing asked for it.",
         };

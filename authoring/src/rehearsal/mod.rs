@@ -1,19 +1,23 @@
 //! Rehearsal: playing copies of a world on several seeds, to see what its content does.
 
 mod findings;
+mod game_events;
 mod report;
 mod run;
 mod thresholds;
+mod transcript;
 
 use stage::reading::read_with;
 use stage::{MAX_STEP, Result, Stage};
-use world_model::document::forms::{Duration, Many, Or, Seed, Whole};
+use world_model::document::forms::{Duration, Flag, Many, Or, Seed, Unread, Whole, Word};
 use world_model::{Diagnostics, Json, Node, Time};
 
-pub use report::{Abort, NeverFired, NpcReport, RehearsalReport, RunReport, SituationReport, Start};
+pub use report::{Abort, ContestReport, NeverFired, NpcReport, RehearsalReport, RunReport, SituationReport, Start};
 
+use game_events::{GameEvent, GameEventKeys};
 use run::RehearsalCounts;
 use thresholds::{Thresholds, ThresholdsKeys};
+use transcript::Transcript;
 
 const MOST_SEEDS: usize = 1000;
 
@@ -32,6 +36,12 @@ world_model::keys! {
         seeds: Seeds,
         /// Each one that is not met is listed in the report's `breaches`.
         thresholds: ThresholdsKeys<'n>,
+        /// What a game would do meanwhile, in order of time.
+        events: Many<GameEventKeys<'n>>,
+        /// Whether to tell the story of the first seed. Default false.
+        transcript: Flag = false,
+        /// Tell it for this NPC alone, with all that he does.
+        npc: Unread<Word>,
     }
 }
 
@@ -65,7 +75,7 @@ pub fn reasons(why_not: &Json) -> Vec<String> {
 /// Plays copies of this world, embodied NPCs included, and reports on them. The world itself does not change.
 /// `progress` is told what share of the game time has been played.
 pub fn rehearse(stage: &Stage, request: &Node, progress: &mut dyn FnMut(f64)) -> Result<RehearsalReport> {
-    let (duration, seeds, thresholds) = read_with(request, |keys: RehearsalRequest, diags| {
+    let (duration, seeds, thresholds, events, transcript) = read_with(request, |keys: RehearsalRequest, diags| {
         let first = keys.seed.unwrap_or(stage.world().seed());
         let seeds = keys.seeds.map_or(vec![first], |node| read_seeds(node, first, diags));
         if keys.duration.times(seeds.len() as i64) > MAX_STEP {
@@ -74,13 +84,24 @@ pub fn rehearse(stage: &Stage, request: &Node, progress: &mut dyn FnMut(f64)) ->
                 .error(request.get("for").unwrap_or(request), "out_of_range", message)
                 .hint("use fewer seeds, or less time");
         }
-        Some((keys.duration, seeds, keys.thresholds.map(|keys| Thresholds::read(keys, stage.world().schema(), diags))))
+        let npc =
+            keys.npc.and_then(|node| stage.world().read_entity(node, diags)).map(|npc| stage.world().id(npc).clone());
+        let transcript = (keys.transcript || npc.is_some()).then(|| Transcript::new(npc));
+        let thresholds = keys.thresholds.map(|keys| Thresholds::read(keys, stage.world().schema(), diags));
+        Some((
+            keys.duration,
+            seeds,
+            thresholds,
+            GameEvent::read_all(&keys.events, stage, keys.duration, diags),
+            transcript,
+        ))
     })?;
-    let mut counts = RehearsalCounts::new(stage, duration, seeds.len());
+    let mut counts = RehearsalCounts::new(stage, duration, seeds.len(), transcript);
     for (index, &seed) in seeds.iter().enumerate() {
-        counts.run(stage, seed, &mut |share| progress((index as f64 + share) / seeds.len() as f64));
+        counts.run(stage, seed, &events, &mut |share| progress((index as f64 + share) / seeds.len() as f64))?;
     }
     let mut report = counts.report(stage);
-    report.breaches = thresholds.map(|thresholds| thresholds.breaches(&report)).unwrap_or_default();
+    let breaches = thresholds.map(|thresholds| thresholds.breaches(&report)).unwrap_or_default();
+    report.breaches.extend(breaches);
     Ok(report)
 }

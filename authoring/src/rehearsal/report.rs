@@ -21,8 +21,23 @@ pub struct RehearsalReport {
     /// Those in over three times as many scenes as the mean NPC, and in at least three a seed. Quiet scenes do not count.
     pub overused: Vec<Name>,
     pub never_cast: Vec<Name>,
-    /// The thresholds that were not met, in words.
+    /// Those that were played to an end, in order of name.
+    pub contests: Vec<ContestReport>,
+    /// The thresholds that were not met and the game's `events` that did not apply, in words.
     pub breaches: Vec<String>,
+    /// The story of the first seed, if it was asked for.
+    pub transcript: Vec<String>,
+}
+
+/// How one contest fared.
+#[derive(Debug, Default, Serialize, ToSchema)]
+pub struct ContestReport {
+    pub name: Name,
+    /// How many bouts side 0 won, and side 1.
+    pub wins: [u64; 2],
+    pub draws: u64,
+    /// How often each move was made.
+    pub moves: BTreeMap<Name, u64>,
 }
 
 /// One seed.
@@ -46,6 +61,7 @@ pub enum Start {
     #[default]
     Auto,
     Trigger,
+    Deck,
     /// A request, a plot, or another scene.
     Manual,
 }
@@ -74,6 +90,8 @@ pub struct SituationReport {
     pub out_of_budget: u64,
     /// The NPCs who were in every scene of it, and without whom it had no cast at any moment that was examined.
     pub hangs_on: Vec<Name>,
+    /// How often each other situation started when this one had a cast and did not.
+    pub lost_to: BTreeMap<Name, u64>,
     /// Null if it fired.
     pub never_fired: Option<NeverFired>,
 }

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use stage::Stage;
+use stage::{Result, Stage};
 use world_model::{EntityId, Event, Kind, Name, Time, Value, World};
 
-use super::{Abort, RunReport, SituationReport};
+use super::game_events::GameEvent;
+use super::transcript::Transcript;
+use super::{Abort, ContestReport, RunReport, SituationReport};
 
 /// How many copies of the world are kept, over all seeds, for asking afterwards what could have been cast.
 const MOMENTS: usize = 48;
@@ -31,6 +33,10 @@ pub(super) struct RehearsalCounts {
     /// By NPC and situation.
     pub(super) parts: BTreeMap<EntityId, BTreeMap<Name, u64>>,
     pub(super) moments: Vec<Stage>,
+    pub(super) contests: BTreeMap<Name, ContestReport>,
+    pub(super) transcript: Option<Transcript>,
+    /// The game's changes that did not apply.
+    pub(super) refused: BTreeSet<String>,
     /// When each running scene started.
     started: HashMap<Name, Time>,
 }
@@ -46,21 +52,31 @@ fn npcs(event: &Event, world: &World) -> BTreeSet<EntityId> {
 }
 
 impl RehearsalCounts {
-    pub(super) fn new(stage: &Stage, duration: Time, seeds: usize) -> Self {
+    pub(super) fn new(stage: &Stage, duration: Time, seeds: usize, transcript: Option<Transcript>) -> Self {
         let mut situations = BTreeMap::<Name, SituationCounts>::new();
         for situation in stage.situation_library().situations() {
             let report = &mut situations.entry(situation.name.clone()).or_default().report;
             (report.name, report.fired_by_hour) = (situation.name.clone(), vec![0; 24]);
         }
-        let (runs, parts, moments, started) = Default::default();
-        Self { duration, seeds, runs, situations, parts, moments, started }
+        let (runs, parts, moments, started, contests, refused) = Default::default();
+        Self { contests, transcript, refused, duration, seeds, runs, situations, parts, moments, started }
     }
 
-    pub(super) fn run(&mut self, original: &Stage, seed: u64, progress: &mut dyn FnMut(f64)) {
+    pub(super) fn run(
+        &mut self,
+        original: &Stage,
+        seed: u64,
+        events: &[GameEvent],
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<()> {
         let mut stage = original.clone();
         stage.world_mut().reseed(seed);
         stage.announce_quiet_scenes();
+        if self.runs.is_empty() && self.transcript.is_some() {
+            stage.announce_actions();
+        }
         self.started.clear();
+        let mut events = events.iter().peekable();
         let (from, mut cursor) = (stage.now(), stage.world().log().head());
         let mut moments = self.moments_of_run().map(|offset| from + offset).collect::<BTreeSet<_>>();
         let (mut next, end) = (from, (from + self.duration).min(Time::LAST));
@@ -68,6 +84,9 @@ impl RehearsalCounts {
         loop {
             // One instant at a time, so that events are counted before the log drops them.
             stage.advance(next - stage.now(), true);
+            while let Some(event) = events.next_if(|event| event.time <= next) {
+                self.refused.extend(event.send(&mut stage)?);
+            }
             events_missed += stage.world().log().floor().saturating_sub(cursor);
             stage.world().log().after(cursor).for_each(|event| self.count(event, &stage));
             cursor = stage.world().log().head();
@@ -78,11 +97,15 @@ impl RehearsalCounts {
                 break;
             }
             progress((next - from).seconds() / self.duration.seconds());
-            next = stage.next_instant().min(moments.first().copied().unwrap_or(end));
+            next = stage
+                .next_instant()
+                .min(moments.first().copied().unwrap_or(end))
+                .min(events.peek().map_or(end, |event| event.time));
         }
         progress(1.0);
         let scenes = self.add_tallies(original, &stage);
         self.runs.push(RunReport { seed, scenes, events_missed, hash: stage.hash() });
+        Ok(())
     }
 
     /// This run's share of the moments. The golden ratio spreads them over the hours of the day, whatever the duration.
@@ -103,12 +126,39 @@ impl RehearsalCounts {
             report.completed += after.completed - before.completed;
             report.aborted += after.aborted - before.aborted;
             report.out_of_budget += after.out_of_budget - before.out_of_budget;
+            played
+                .scenes()
+                .defeats(name)
+                .for_each(|(winner, count)| *report.lost_to.entry(winner.clone()).or_default() += count);
             scenes += after.started - before.started;
         }
         scenes
     }
 
+    fn count_bout(&mut self, event: &Event, stage: &Stage) -> Option<()> {
+        let (name, ended) = (text(event, "contest")?, event.to_json(stage.world()));
+        let moves = stage.brains().library().contests.get(name)?.move_names();
+        let report = self
+            .contests
+            .entry(name.clone())
+            .or_insert_with(|| ContestReport { name: name.clone(), ..ContestReport::default() });
+        moves.for_each(|(name, _)| {
+            *report.moves.entry(name.clone()).or_default() += ended["used"][name.as_str()].as_u64().unwrap_or(0)
+        });
+        match ended["score"].as_f64()? {
+            0.0 => report.draws += 1,
+            score => report.wins[usize::from(score < 0.0)] += 1,
+        }
+        Some(())
+    }
+
     fn count(&mut self, event: &Event, stage: &Stage) {
+        if let Some(transcript) = self.transcript.as_mut().filter(|_| self.runs.is_empty()) {
+            transcript.add(event, stage);
+        }
+        if event.kind == "contest_ended" {
+            self.count_bout(event, stage);
+        }
         let Some((name, counts)) =
             text(event, "situation").and_then(|name| Some((name, self.situations.get_mut(name)?)))
         else {

@@ -13,11 +13,11 @@ mod step;
 use world_model::document::Keys;
 use world_model::{Diagnostic, Diagnostics, Name, Node};
 
+pub use crate::moment::Moment;
 use keys::ScenarioKeys;
 pub use keys::SuiteKeys;
 use play::ScenarioRun;
 use setup::Setup;
-pub use step::Moment;
 use step::ScenarioStep;
 
 /// Whether a document holds scenarios rather than content.

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use stage::{SECTIONS, Stage};
 use world_model::document::Content;
-use world_model::{Diagnostic, Diagnostics, Name, Node, Time};
+use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node, Time};
 
 use super::expectation::Expectation;
 use super::keys::SetupKeys;
-use super::step::Moment;
+use crate::moment::Moment;
 use crate::rehearsal;
+
+const STARTING_KEYS: [&str; 5] = ["start", "trigger", "on_expiry", "deck", "odds"];
 
 #[derive(Clone)]
 pub(super) struct Setup {
@@ -64,7 +66,12 @@ impl Setup {
                 node.name(&mut diags).and_then(|name| diags.find(node, "situation", &name, known.iter()));
             }
             let only = only.names(&mut diags);
-            documents = documents.iter().map(|document| starting_only(document, &only)).collect();
+            let mut written = Definitions::default();
+            for situation in documents.iter().filter_map(|document| document.get("situations")).flat_map(Node::children)
+            {
+                written.insert("situations", situation.key(), situation.clone());
+            }
+            documents = documents.iter().map(|document| starting_only(document, &only, &written)).collect();
         }
         let mut stage = Stage::new("scenario", 1, 0);
         if let Some(at) = self.at {
@@ -112,15 +119,23 @@ fn without_namesakes(document: &Node, given: &Node) -> Node {
 }
 
 /// `document` with every situation but these made manual, and its triggers taken away.
-fn starting_only(document: &Node, only: &[Name]) -> Node {
+fn starting_only(document: &Node, only: &[Name], written: &Definitions) -> Node {
+    // One of `only` keeps what it would inherit from a base that is made manual.
+    let as_written = |situation: &Node| {
+        let merged = written.situation(&situation.key(), &mut Diagnostics::default()).unwrap_or(situation.clone());
+        let kept = situation.children().iter().filter(|entry| !STARTING_KEYS.contains(&&*entry.key()));
+        let value = |key| merged.get(key).cloned().unwrap_or(situation.with(Content::Null).keyed(key));
+        situation.with_map(kept.cloned().chain(STARTING_KEYS.map(value)))
+    };
+    // A null also takes away what a variant would inherit.
     let manual = |situation: &Node| {
-        let kept =
-            situation.children().iter().filter(|entry| !["start", "trigger", "on_expiry"].contains(&&*entry.key()));
-        situation.with_map(kept.cloned().chain([situation.with_text("manual").keyed("start")]))
+        let kept = situation.children().iter().filter(|entry| !STARTING_KEYS.contains(&&*entry.key()));
+        let value = |key| if key == "start" { situation.with_text("manual") } else { situation.with(Content::Null) };
+        situation.with_map(kept.cloned().chain(STARTING_KEYS.map(|key| value(key).keyed(key))))
     };
     let situations = |section: &Node| {
         rebuilt(section, |situation| {
-            Some(if only.contains(&situation.key()) { situation.clone() } else { manual(situation) })
+            Some(if only.contains(&situation.key()) { as_written(situation) } else { manual(situation) })
         })
     };
     rebuilt(document, |section| Some(if section.key() == "situations" { situations(section) } else { section.clone() }))

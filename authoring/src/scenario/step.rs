@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use stage::MAX_STEP;
 use world_model::document::Keys;
 use world_model::{Diagnostics, Fields, Name, Node, Time};
 
 use super::expectation::Expectation;
 use super::keys::{CallStepKeys, RepeatStepKeys, ScenarioStepKeys, WaitStepKeys};
 use crate::OPERATIONS;
+use crate::moment::{Moment, span};
 
 static KEYS: LazyLock<Vec<&str>> = LazyLock::new(ScenarioStepKeys::names);
 const DEFAULT_WAIT: Time = Time::HOUR;
@@ -50,36 +50,6 @@ pub(super) enum StepKind {
         steps: Vec<ScenarioStep>,
     },
     ClearEvents,
-}
-
-/// A time to play to, as `5m` or `"20:00"`.
-#[derive(Clone, Copy)]
-pub enum Moment {
-    After(Time),
-    /// The next such time of day.
-    Clock(Time),
-}
-
-impl Moment {
-    pub fn read(node: &Node, diags: &mut Diagnostics) -> Option<Self> {
-        if node.spelling().is_some_and(|text| text.contains(':')) {
-            node.clock(diags).map(Self::Clock)
-        } else {
-            span(node, diags).map(Self::After)
-        }
-    }
-
-    pub fn from(self, now: Time) -> Time {
-        match self {
-            Self::After(span) => now + span,
-            Self::Clock(time) => now + (time - now.of_day()).of_day(),
-        }
-    }
-}
-
-fn span(node: &Node, diags: &mut Diagnostics) -> Option<Time> {
-    let span = node.duration(diags)?;
-    if span <= MAX_STEP { Some(span) } else { node.expected(&format!("at most {MAX_STEP}"), "2d", diags) }
 }
 
 impl ScenarioStep {

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use world_model::{Name, Rng, Value, World};
+use world_model::{Name, Rng, Time, Value, World};
 
 use super::{GroundModel, Instance, Model, PlannerMemory};
 
@@ -11,14 +11,16 @@ pub(crate) struct Attempt {
     before: u64,
     /// Set once its action has succeeded: whether the model allows that it changed nothing.
     may_be_blank: bool,
+    #[serde(default)]
+    pub(crate) began: Time,
 }
 
 impl Attempt {
-    pub(crate) fn new(rule: Instance, ground: &GroundModel) -> Self {
-        Self { rule, before: ground.digest(), may_be_blank: false }
+    pub(crate) fn new(rule: Instance, ground: &GroundModel, began: Time) -> Self {
+        Self { rule, began, before: ground.digest(), may_be_blank: false }
     }
 
-    /// Records in memory that the action has succeeded. False if none of the rule's outcomes fits what happened.
+    /// Records in memory that the action has succeeded. Gives the number of its outcome, unless none of the rule's outcomes fits what happened.
     pub(crate) fn conclude<A>(
         &mut self,
         model: &Model<A>,
@@ -26,14 +28,14 @@ impl Attempt {
         memory: &mut PlannerMemory,
         ending: Option<&Name>,
         world: &World,
-    ) -> bool {
+    ) -> Option<usize> {
         let frame = self.rule.frame(args);
         let rng = Rng::keyed(world.seed(), "outcome", self.rule.name.digest(), world.now()).and(self.before);
         let rng = frame.iter().fold(rng, |rng, value| rng.and(value.entity().index() as u64));
         let rule = model.action(&self.rule);
         let concluded = rule.and_then(|(rule, _)| memory.conclude(model, rule, &frame, ending, world, rng));
-        self.may_be_blank = concluded == Some(true);
-        concluded.is_some()
+        self.may_be_blank = concluded.is_some_and(|(_, may_be_blank)| may_be_blank);
+        concluded.map(|(outcome, _)| outcome)
     }
 
     /// Whether things have gone as the model allows: the state has changed, or need not have.

@@ -217,10 +217,16 @@ impl<A> Grounder<'_, A> {
             outcomes.push(planner::GroundOutcome { weight: self.number(&outcome.weight, frame), takes, gives });
         }
         self.instances += outcomes.len();
-        outcomes.retain(|outcome| outcome.weight >= 1.0 / HUGE);
-        let (effort, rate) = (self.number(&rule.effort, frame).max(0.0), self.number(&rule.rate, frame));
+        let (mut effort, rate) = (self.number(&rule.effort, frame).max(0.0), self.number(&rule.rate, frame));
         let key =
             Instance { name: rule.name.clone(), args: frame[self.args.len()..].iter().map(Value::entity).collect() };
+        if let Some(experience) = self.memory.experiences.iter().find(|one| one.rule == key) {
+            let mut weights: Vec<_> = outcomes.iter().map(|outcome| outcome.weight.max(0.0)).collect();
+            let failing = experience.adjust(self.model, &mut weights, &mut effort, self.world.now()).unwrap_or(0.0);
+            outcomes.iter_mut().zip(weights).for_each(|(outcome, weight)| outcome.weight = weight);
+            outcomes.push(planner::GroundOutcome { weight: failing, takes: Vec::new(), gives: Vec::new() });
+        }
+        outcomes.retain(|outcome| outcome.weight >= 1.0 / HUGE);
         let set_aside = self.memory.set_aside.iter().any(|(other, _)| *other == key);
         (rate >= 1.0 / HUGE && !outcomes.is_empty() && !set_aside).then(|| {
             self.ground.problem.rules.push(planner::GroundRule { by: rule.by, test, outcomes, effort, rate });

@@ -3,6 +3,7 @@ use world_model::{EntityId, Eval, Event, Name, OrdMap, Rng, Time, Value, World};
 
 use super::atom::Atom;
 use super::instance::Instance;
+use super::learning::Experience;
 use super::rule::{Exchange, ModelRule};
 use super::spec::Model;
 use crate::event_bindings::{BoundValues, EventBindings};
@@ -23,6 +24,9 @@ pub(crate) struct PlannerMemory {
     failed: Vec<(Instance, bool)>,
     /// How many tries in a row have come to nothing.
     blanks: u32,
+    /// What the NPC has learnt about this goal's rules. It is stored with the NPC, since it outlasts a pursuit.
+    #[serde(skip)]
+    pub(crate) experiences: Vec<Experience>,
 }
 
 impl PlannerMemory {
@@ -111,7 +115,7 @@ impl PlannerMemory {
     }
 
     /// Applies a rule whose action has succeeded to the atoms that are left to rules. Of the outcomes that fit what
-    /// happened, one is drawn. Returns whether it may have come to nothing, or `None` if no outcome fits.
+    /// happened, one is drawn. Returns which, and whether it may have come to nothing, or `None` if no outcome fits.
     pub(super) fn conclude<A>(
         &mut self,
         model: &Model<A>,
@@ -120,7 +124,7 @@ impl PlannerMemory {
         ending: Option<&Name>,
         world: &World,
         rng: Rng,
-    ) -> Option<bool> {
+    ) -> Option<(usize, bool)> {
         let mut eval = Eval::new(world, frame);
         // An outcome that names the scene's ending leaves no room for those that name none.
         let named = ending.filter(|_| rule.outcomes.iter().any(|outcome| outcome.ending.as_ref() == ending));
@@ -139,7 +143,8 @@ impl PlannerMemory {
             }
         }
         let blank = |exchange: &Exchange| exchange.takes.is_empty() && exchange.gives.is_empty();
-        Some(blank(&rule.exchange) && fitting.iter().any(|outcome| blank(&outcome.exchange)))
+        let number = rule.outcomes.iter().position(|outcome| std::ptr::eq(outcome, *drawn))?;
+        Some((number, blank(&rule.exchange) && fitting.iter().any(|outcome| blank(&outcome.exchange))))
     }
 }
 

@@ -1,9 +1,9 @@
 use npc_runtime::TreeForm;
 use world_model::document::Keys;
 use world_model::document::forms::{
-    Conditions, Duration, Expression, Many, Named, Or, Statements, Unread, Whole, Word,
+    Conditions, Duration, Expression, Flag, Many, Named, Or, Period, Statements, Unread, Whole, Word,
 };
-use world_model::{Diagnostics, Formula, Name, Node, Scope, Time, Value};
+use world_model::{Diagnostics, Formula, Name, Node, Place, Scope, Time, Type, Value};
 
 use super::atom::{Atom, Mention};
 use super::context::{ModelContext, ModelKind, refuse_keys};
@@ -21,9 +21,20 @@ world_model::keys! {
         rate: Expression,
         /// One of these happens as well.
         outcomes: Many<RuleOutcomeKeys<'n>>,
+        /// In a goal: whether each NPC learns from its own tries how often it works, and how it turns out.
+        learn: Or<Flag, LearnKeys<'n>>,
         ..premise: PremiseKeys,
         ..exchange: ExchangeKeys,
         ..action: RuleActionKeys,
+    }
+
+    pub struct LearnKeys {
+        /// As how many tries the rule's own figures count. Default 2.
+        trust: Whole<1, 1_000_000> = 2,
+        /// The time in which a try comes to count for half. Default 7d.
+        half_life: Period = Learning::HALF_LIFE,
+        /// What a try has cost, from `took`, the seconds that it took. With this it learns the effort too.
+        effort: Expression,
     }
 
     pub struct ExchangeKeys {
@@ -77,8 +88,29 @@ pub(crate) struct ModelRule<A> {
     pub(super) outcomes: Vec<RuleOutcome>,
     pub(super) effort: Formula,
     pub(super) rate: Formula,
+    pub(super) learning: Option<Learning>,
     /// Only the planner's own rules have one; the others are forecasts.
     pub(crate) action: Option<A>,
+}
+
+pub(super) struct Learning {
+    pub(super) trust: f64,
+    pub(super) half_life: Time,
+    /// Its frame is the rule's, and then `took`.
+    pub(super) effort: Option<Formula>,
+}
+
+impl Learning {
+    const HALF_LIFE: Time = Time::DAY.times(7);
+
+    fn read(node: &Node, scope: &Scope, first_slot: usize, diags: &mut Diagnostics) -> Option<Self> {
+        if !node.is_map() {
+            return node.bool(diags)?.then_some(Self { trust: 2.0, half_life: Self::HALF_LIFE, effort: None });
+        }
+        let (LearnKeys { trust, half_life, effort, .. }, mut scope) = (Keys::of(node, diags), scope.clone());
+        scope.bind("took", Type::Number, Place::Slot(first_slot));
+        Some(Self { trust: trust as f64, half_life, effort: effort.map(|node| scope.number(node, diags)) })
+    }
 }
 
 #[derive(Default)]
@@ -127,7 +159,7 @@ impl<A> ModelRule<A> {
         let rate = number(keys.rate, 1.0, &scope, diags);
         let (own, RuleActionKeys { run, request, effects, within, .. }) = (by == RuleOwner::PLANNER, &keys.action);
         if !own || context.kind != ModelKind::Goal {
-            refuse_keys([*run], "a goal's own rules", diags);
+            refuse_keys([*run, keys.learn], "a goal's own rules", diags);
         }
         if !own || context.kind != ModelKind::Plot {
             refuse_keys([*request, *effects, *within], "a plot's own rules", diags);
@@ -136,7 +168,8 @@ impl<A> ModelRule<A> {
         if ["takes", "gives", "outcomes"].iter().all(|key| node.get(key).is_none()) {
             diags.warning(node, "never_used", "this rule changes no atom, so it is never used").hint("add `gives`");
         }
-        Self { name: node.key(), by, premise, exchange, outcomes, effort, rate, action }
+        let learning = keys.learn.and_then(|node| Learning::read(node, &scope, premise.params.0.len(), diags));
+        Self { name: node.key(), by, premise, exchange, outcomes, effort, rate, learning, action }
     }
 }
 

@@ -9,6 +9,7 @@ mod view;
 pub use requester::{SceneRequest, SceneRequester};
 pub(crate) use run::PlotRun;
 pub use run::PlotStatus;
+pub use run::RunKey;
 pub(crate) use spec::{Plot, PlotKeys};
 pub(crate) use turn::PlotTurn;
 pub use view::PlotView;

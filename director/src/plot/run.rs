@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use world_model::base::{Key, RecordKey};
 use world_model::{Aspect, Cause, EntityId, Event, Name, Reads, Time, Topic, Value, World};
 
 use super::Plot;
@@ -23,6 +24,39 @@ pub enum PlotStatus {
     Refused,
     Ended,
     Stopped,
+}
+
+/// Which run of which plot. One that has no name is the plot's only run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunKey {
+    pub plot: Name,
+    pub run: Option<Name>,
+}
+
+impl RunKey {
+    pub fn only(plot: &Name) -> Self {
+        Self { plot: plot.clone(), run: None }
+    }
+
+    /// One of this run's events.
+    pub(super) fn event(&self, kind: &'static str) -> Event {
+        self.run
+            .iter()
+            .fold(Event::new(kind, Cause::Plot(self.plot.clone())), |event, run| event.text("run", run.clone()))
+    }
+}
+
+/// No name has a tab.
+impl RecordKey for RunKey {
+    fn key(&self) -> Key<'_> {
+        self.run.as_ref().map_or(self.plot.key(), |run| Key::Text(format!("{}\t{run}", self.plot).into()))
+    }
+
+    fn from_key(key: &Key) -> Option<Self> {
+        let Key::Text(text) = key else { return None };
+        let (plot, run) = text.split_once('\t').map_or((&**text, None), |(plot, run)| (plot, Some(run.into())));
+        Some(Self { plot: plot.into(), run })
+    }
 }
 
 /// How far one of the plot's own rules has come.
@@ -48,12 +82,15 @@ pub(super) enum StepState {
     },
 }
 
-/// The state of one plot.
+/// The state of one run of a plot.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PlotRun {
     pub(crate) status: PlotStatus,
     /// Those that it was started with; the plot's own `args` supply the rest.
     pub(super) args: BTreeMap<Name, EntityId>,
+    /// Those of its entry in `runs`, which may not exist yet.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) ids: BTreeMap<Name, Name>,
     /// Which ending, or why it is refused.
     pub(super) detail: Option<Name>,
     pub(super) memory: PlannerMemory,
@@ -67,8 +104,9 @@ pub(crate) struct PlotRun {
 }
 
 impl PlotRun {
-    pub(crate) fn pending(args: BTreeMap<Name, EntityId>, now: Time) -> Self {
-        Self { status: PlotStatus::Pending, args, due: now, ..Self::default() }
+    pub(crate) fn pending(plot: &Plot, key: &RunKey, args: BTreeMap<Name, EntityId>, now: Time) -> Self {
+        let ids = key.run.as_ref().and_then(|run| plot.runs.get(run)).cloned().unwrap_or_default();
+        Self { status: PlotStatus::Pending, args, ids, due: now, ..Self::default() }
     }
 
     pub(crate) fn due_at(&self, due: Time) -> Self {
@@ -87,7 +125,7 @@ impl PlotRun {
     pub(crate) fn frame(&self, plot: &Plot, world: &World, reads: &mut Reads) -> Vec<Value> {
         let entity = |name: &Name| {
             let given = self.args.get(name).map(|entity| world.id(*entity));
-            let id = given.or(plot.args.get(name)).filter(|id| !id.is_empty())?;
+            let id = given.or(self.ids.get(name)).or(plot.args.get(name)).filter(|id| !id.is_empty())?;
             reads.add(Topic::global(Aspect::id(id)));
             world.find(id)
         };

@@ -16,6 +16,8 @@ world_model::keys! {
         start: PlotStart = true,
         /// An id for each of `params`.
         args: Named<Word>,
+        /// Several runs at once, each with its name and its own `args`.
+        runs: Named<Named<Word>>,
         /// What it waits for before it begins.
         when: Conditions,
         ..model: ModelKeys,
@@ -32,6 +34,7 @@ pub(crate) struct Plot {
     pub(super) when: Option<Formula>,
     /// The id that each parameter has unless the plot is started with another.
     pub(crate) args: BTreeMap<Name, Name>,
+    pub(crate) runs: BTreeMap<Name, BTreeMap<Name, Name>>,
 }
 
 /// What one of a plot's own rules does.
@@ -52,7 +55,7 @@ pub(super) struct SceneRequestSpec {
 
 impl Plot {
     pub(crate) fn read(node: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
-        let PlotKeys { start: auto, args: given, when, model, .. } = Keys::of(node, diags);
+        let PlotKeys { start: auto, args, runs, when, model, .. } = Keys::of(node, diags);
         let action = |keys: &RuleActionKeys, params: &Parameters, diags: &mut Diagnostics| {
             let scope = params.scope(schema);
             PlotAction {
@@ -63,19 +66,37 @@ impl Plot {
         };
         let model = Model::read(&model, ModelKind::Plot, schema, diags, action);
         let when = when.map(|node| model.params.scope(schema).conjunction(node, diags));
-        let mut args = BTreeMap::new();
-        for entry in given {
-            if diags.find_key(entry, "parameter", model.params.names()).is_some() {
-                args.extend(entry.name(diags).map(|id| (entry.key(), id)));
+        let read_args = |given: &[Node], diags: &mut Diagnostics| -> BTreeMap<Name, Name> {
+            given
+                .iter()
+                .filter_map(|entry| {
+                    diags
+                        .find_key(entry, "parameter", model.params.names())
+                        .and(Some(entry.key()).zip(entry.name(diags)))
+                })
+                .collect()
+        };
+        let args = read_args(args, diags);
+        let check = |node: &Node, own: &BTreeMap<Name, Name>, diags: &mut Diagnostics| {
+            if let Some(name) =
+                model.params.names().find(|name| auto && !args.contains_key(*name) && !own.contains_key(*name))
+            {
+                let hint = format!("add `args: {{{name}: ID}}`, or `start: manual`");
+                diags
+                    .error(node, "missing_key", format!("a plot that starts by itself needs to be told its `{name}`"))
+                    .hint(hint);
             }
+        };
+        if runs.is_empty() {
+            check(node, &args, diags);
         }
-        if let Some(name) = model.params.names().find(|name| auto && !args.contains_key(*name)) {
-            let hint = format!("add `args: {{{name}: ID}}`, or `start: manual`");
-            diags
-                .error(node, "missing_key", format!("a plot that starts by itself needs to be told its `{name}`"))
-                .hint(hint);
-        }
-        Self { model, auto, when, args }
+        let read_run = |entry: &Node| {
+            let own = read_args(entry.entries(diags), diags);
+            check(entry, &own, diags);
+            (entry.key_node().name(diags).unwrap_or_default(), own)
+        };
+        let runs = runs.iter().map(read_run).collect();
+        Self { model, auto, when, args, runs }
     }
 }
 
@@ -88,8 +109,10 @@ impl SceneRequestSpec {
         }
         let SceneRequestKeys { situation, pin, priority, after, .. } = Keys::of(node, diags);
         let situation = situation.and_then(|node| read_situation(node, scope.schema(), diags));
-        let spec = situation.as_ref().and_then(|name| scope.schema().definitions.get("situations", name));
-        let roles = spec.and_then(|spec| spec.get("roles")).map(|roles| roles.entries(&mut Diagnostics::default()));
+        let spec =
+            situation.as_ref().and_then(|name| scope.schema().definitions.situation(name, &mut Diagnostics::default()));
+        let roles =
+            spec.as_ref().and_then(|spec| spec.get("roles")).map(|roles| roles.entries(&mut Diagnostics::default()));
         let mut pins = Vec::new();
         for entry in pin {
             if let Some(roles) = roles {
@@ -130,8 +153,14 @@ impl SceneRequestSpec {
 
 fn read_situation(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Option<Name> {
     let name = schema.reference(node, "situations", "situation", diags)?;
-    let quiet = schema.definitions.get("situations", &name)?.get("quiet");
-    if quiet.and_then(|quiet| quiet.bool(&mut Diagnostics::default())) == Some(true) {
+    let spec = schema.definitions.situation(&name, &mut Diagnostics::default())?;
+    let has = |key| spec.get(key).and_then(|flag| flag.bool(&mut Diagnostics::default())) == Some(true);
+    if has("abstract") {
+        diags
+            .error(node, "contradiction", format!("`{name}` is abstract, so it never plays"))
+            .hint("ask for one that extends it");
+    }
+    if has("quiet") {
         let message = format!("`{name}` is quiet, so the plot would never hear how its scene ended");
         diags.error(node, "contradiction", message).hint("remove `quiet` from the situation");
     }

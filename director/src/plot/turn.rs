@@ -3,14 +3,14 @@
 use world_model::world::Field;
 use world_model::{Cause, Eval, Event, Name, Reads, Time, Value, World};
 
-use super::run::{PlotRun, PlotStatus, StepState};
+use super::run::{PlotRun, PlotStatus, RunKey, StepState};
 use super::{Plot, SceneRequester};
 use crate::model::{Attempt, GroundModel, Instance, Planner, PlannerLoad, Undecided, Unplannable};
 
 const STEPS_IN_AN_INSTANT: u32 = 64;
 
 pub(crate) struct PlotTurn<'a> {
-    pub(crate) name: &'a Name,
+    pub(crate) key: &'a RunKey,
     pub(crate) run: PlotRun,
     pub(crate) world: &'a mut World,
     pub(crate) load: &'a mut PlannerLoad,
@@ -52,16 +52,16 @@ impl PlotTurn<'_> {
     }
 
     fn cause(&self) -> Cause {
-        Cause::Plot(self.name.clone())
+        Cause::Plot(self.key.plot.clone())
     }
 
     fn event(&self, kind: &'static str) -> Event {
-        Event::new(kind, self.cause()).text("plot", self.name.clone())
+        self.key.event(kind).text("plot", self.key.plot.clone())
     }
 
     fn limit_reached(&mut self, limit: &'static str, detail: String) {
         let cause = self.cause();
-        self.world.report_limit(limit, ("plot", self.name), cause, detail);
+        self.world.report_limit(limit, ("plot", &self.key.plot), cause, detail);
     }
 
     fn begin(&mut self, plot: &Plot, args: &[Value], reads: &mut Reads) -> NextLook {
@@ -91,8 +91,8 @@ impl PlotTurn<'_> {
             let (number, frame) = &ground.desires[ending];
             let ending = &plot.model.desires[*number];
             self.close(PlotStatus::Ended, Some(ending.name.clone()));
-            let news = Event::new("plot_ended", self.cause()).text("ending", ending.name.clone());
-            ending.effects.announce(self.world, frame, ("plot", self.name), news);
+            let news = self.key.event("plot_ended").text("ending", ending.name.clone());
+            ending.effects.announce(self.world, frame, ("plot", &self.key.plot), news);
             return Ok(Time::NEVER);
         }
         let mut planner = Planner { model: &plot.model, load: self.load, world: self.world };
@@ -122,7 +122,7 @@ impl PlotTurn<'_> {
                         format!("it chose `{}` before its plan had settled", rule.label(self.world)),
                     );
                 }
-                self.attempt(plot, args, Attempt::new(rule.clone(), &ground))
+                self.attempt(plot, args, Attempt::new(rule.clone(), &ground, now))
             }
             Some(_) => {
                 self.limit_reached(
@@ -141,7 +141,7 @@ impl PlotTurn<'_> {
         let step = self.event("plot_step").text("rule", rule.name.clone());
         self.world.emit(step.with("args", Field::Map(rule.premise.params.named(&frame).into())));
         let booked = action.request.as_ref().map(|request| {
-            let scene_request = request.scene_request(self.name, &frame, action.within, self.world)?;
+            let scene_request = request.scene_request(&self.key.plot, &frame, action.within, self.world)?;
             let deadline = scene_request.deadline;
             Ok(StepState::Booked { ticket: self.requester.request(self.world, scene_request)?, deadline })
         });
@@ -158,7 +158,7 @@ impl PlotTurn<'_> {
         let done = self.world.atomically(|world| {
             action.effects.run(world, &frame, cause, 0).map_err(|failure| failure.to_string())?;
             let fits = attempt.conclude(&plot.model, args, &mut memory, ending.as_ref(), world);
-            if fits { Ok(()) } else { Err("none of its outcomes fits what happened".to_owned()) }
+            if fits.is_some() { Ok(()) } else { Err("none of its outcomes fits what happened".to_owned()) }
         });
         if let Err(detail) = done {
             return self.set_back(plot, attempt.rule, &detail);
@@ -186,7 +186,7 @@ impl PlotTurn<'_> {
 
     fn give_up(&mut self) {
         if let Some(ticket) = self.run.ticket() {
-            self.requester.withdraw(self.world, self.name, ticket);
+            self.requester.withdraw(self.world, &self.key.plot, ticket);
         }
         self.run.underway = None;
     }

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use world_model::{Json, Name, Reads, World};
 
 use super::Plot;
-use super::run::{PlotRun, PlotStatus, StepState};
+use super::run::{PlotRun, PlotStatus, RunKey, StepState};
 use crate::frame::to_json;
 use crate::model::{GroundModel, Unplannable};
 use crate::planner::{ActorChoice, Policy, RuleOwner};
@@ -15,6 +15,10 @@ use crate::planner::{ActorChoice, Policy, RuleOwner};
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct PlotView {
     pub name: Name,
+    /// Null for a plot's only run.
+    pub run: Option<Name>,
+    /// The status of each of the plot's named runs.
+    pub runs: BTreeMap<Name, PlotStatus>,
     pub status: PlotStatus,
     /// The id that each parameter stands for.
     #[schema(value_type = std::collections::BTreeMap<String, world_model::world::Literal>)]
@@ -95,7 +99,7 @@ pub struct PlotLead {
 }
 
 impl PlotView {
-    pub(crate) fn new(name: &Name, plot: &Plot, run: &PlotRun, world: &World, with_graph: bool) -> Self {
+    pub(crate) fn new(key: &RunKey, plot: &Plot, run: &PlotRun, world: &World, with_graph: bool) -> Self {
         let args = run.frame(plot, world, &mut Reads::default());
         let detail = |status| run.detail.clone().filter(|_| run.status == status);
         let step = run.underway.as_ref().map(|(attempt, step_state)| PlotStep {
@@ -117,7 +121,9 @@ impl PlotView {
             Err(refusal) => (None, Some(refusal.to_string().into())),
         };
         Self {
-            name: name.clone(),
+            name: key.plot.clone(),
+            run: key.run.clone(),
+            runs: BTreeMap::new(),
             status: run.status,
             args: to_json(&plot.model.params.named(&args), world),
             ending: detail(PlotStatus::Ended),

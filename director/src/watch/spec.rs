@@ -85,6 +85,6 @@ impl Watch {
 
     pub(super) fn named(&self, members: &MatchMembers) -> NamedValues {
         let cast = Cast { members: members.0.clone(), score: 0.0 };
-        self.roles.named(&self.pattern.values(&cast))
+        self.roles.named(&self.pattern.values(&cast.members))
     }
 }

@@ -4,7 +4,7 @@ only: [funeral]
 given:
   entities:
     - {id: yard, kind: place, tags: [graveyard], pos: [20, 0]}
-    - {id: old_tom, tags: [dead], pos: [0, 0], held: true}
+    - {id: old_tom, pos: [0, 0]}
     - {id: parson, tags: [priest], pos: [5, 5]}
     - {id: curate, tags: [priest], pos: [5, 6]}
     - {id: b1, tags: [adult], pos: [1, 0], attrs: {strength: 0.8}}
@@ -22,7 +22,7 @@ given:
 scenarios:
   It is held at ten the next day, once, by whichever priest is alive:
     steps:
-      - set: ['emit("died", who=old_tom)', 'emit("died", who=old_tom)']
+      - set: [kill(old_tom), 'emit("body_found", entity=old_tom)']
       - advance: "03:00"
       - expect: not any(busy(x) for x in [parson, curate, b1, son])
       - remove: parson
@@ -38,7 +38,7 @@ scenarios:
 
   Without four bearers it is given up, and says so:
     steps:
-      - set: emit("died", who=old_tom)
+      - set: kill(old_tom)
       - remove: b4
       - advance: 21h
       - expect:

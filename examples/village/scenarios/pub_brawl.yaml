@@ -15,6 +15,7 @@ scenarios:
     steps:
       - start: pub_brawl
       - report: {npc: ann, action: say}
+      - report: {npc: ben, action: go_to}
       - expect: {doing: {ann: brawl, ben: brawl}}
       - set: emit("fight_won", by=ben, at=inn)
       - expect:
@@ -28,8 +29,10 @@ scenarios:
       - report: {npc: ann, action: say}
       - advance: 30s
       - update: {id: cal, pos: [3, 0]}
-      - wait_for: {doing: {cal: cheer}}
+      - wait_for: {doing: {cal: go_to}}
         within: 1m
+      - report: {npc: cal, action: go_to}
+      - expect: {doing: {cal: cheer}}
       - put: {id: gus, tags: [guard], pos: [15, 0], held: true}
       - expect: {event: {kind: scene_ended, outcome: aborted, reason: keep}}
       - advance: 31s

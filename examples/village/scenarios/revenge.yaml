@@ -44,9 +44,10 @@ scenarios:
       - *all_trust
       - *recruit
       - advance: 1h
-      - update: [{id: avenger, add_tags: [dead], held: true}, {id: p3, held: false}]
-      - call: repin_ticket
-        with: {id: t1, pin: {ringleader: [p3]}}
+      - update: [{id: avenger, dead: true}, {id: p3, held: false}]
+      - expect: {event: {kind: ticket_expired, situation: revenge_scout, reason: dead}}
+      - call: request_ticket
+        with: {situation: revenge_scout, pin: {ringleader: [p3], victim: [suspect]}}
       - wait_for: {event: {name: revenge_taken, args: {by: p3}}}
         within: 3d
 

@@ -1,9 +1,19 @@
-# Shows: a prop for each member, turns, a loop, joining and leaving in one phase only, and effects on abort.
+# Shows: a prop and a mark for each member, lines, turns, a loop, joining and leaving in one phase only, and effects on abort.
 variables:
   poor_box: {type: number, min: 0}
 
 actions:
-  play_card: {duration: 20s}
+  play_card: {params: [line], duration: 20s}
+
+lines:
+  table_talk:
+    params: {pot: number}
+    say:
+      my_turn: My turn, is it?
+      poor_hand: Who dealt this?
+      try_this: Beat that, if you can.
+      big_pot: {if: pot >= 8, text: "{pot} coins on the table. That will do nicely."}
+      nearly_broke: {if: self.coin < 3, text: "This is my last, so be gentle."}
 
 situations:
   card_game:
@@ -31,12 +41,12 @@ situations:
       pot: 0
       hands: 0
       winner: {type: entity}
+    marks:
+      players: {at: seat, face: table}
     phases:
       - name: between_hands
         play:
-          players:
-            - do: go_to(seat)
-            - do: sit_down(seat)
+          players: {do: sit_down(seat)}
         effects:                  # all stake, or none does
           - for p in players: transfer(p.coin, pot, stake)
           - winner = players[0]
@@ -47,7 +57,7 @@ situations:
               times: 2
               run:
                 turn:
-                  - do: play_card()
+                  - do: play_card(line("table_talk", pot))
                   - random: [{run: {set: winner = self}}, {run: {wait: 0}}]
         effects:
           - transfer(pot, (winner if winner in players else players[0]).coin, pot)

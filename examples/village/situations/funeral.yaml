@@ -1,5 +1,5 @@
 # Shows: an event that books a scene for later. Until then nobody is reserved, so whoever can come on the day is cast.
-# The game reports a death by tagging the NPC `dead`, holding it, and emitting `died`.
+# The game reports a death with `dead: true` in an update.
 actions:
   carry_coffin: {params: [of, to], duration: 2m}
   mourn: {duration: 5m}
@@ -7,8 +7,8 @@ actions:
 situations:
   funeral:
     trigger:
-      event: died
-      bind: {dead: who}
+      event: [died, body_found]
+      bind: {dead: entity}
       at: "10:00"
       days_later: 1
       within: 2h
@@ -16,7 +16,7 @@ situations:
     limit: {times: 1, per: [dead]}    # however often the death is reported
     priority: 20
     roles:
-      dead: {reserve: false}          # only referred to, so it does not matter that he is held
+      dead: {dead: true, reserve: false}
       grave: {kind: place, tags: [graveyard]}
       priest: {tags: [priest], on_loss: recast}
       bearers: {count: 4, tags: [adult], where: [bearers.strength >= 0.7, 'not has_tag(bearers, "guard")'], on_loss: recast}
@@ -51,7 +51,7 @@ situations:
     every: 5m
     limit: 1
     roles:
-      body: {reserve: false, tags: [dead, missing]}
+      body: {dead: true, reserve: false, tags: [missing]}
       finder: {tags: [adult], where: 'dist(finder, body) < 60', score: '-dist(finder, body)', on_loss: recast}
     phases:
       - name: find
@@ -61,4 +61,4 @@ situations:
             - do: {action: call_out("Help! There is a man in the pond!"), duration: 1m}
     effects:
       - untag(body, "missing")
-      - emit("died", who=body)
+      - emit("body_found", entity=body)

@@ -3,6 +3,15 @@ actions:
   brawl: {params: [opponent], duration: 20s}
   cheer: {duration: 10s}
 
+lines:
+  taunt:
+    params: [foe]
+    repeat_after: 7d
+    say:
+      cheat: You cheat, {foe}!
+      outside: Say that again, {foe}. I dare you.
+      blind_drunk: {if: self.drunk > 0.95, text: "I'll fight the both of you, {foe}!"}
+
 situations:
   pub_brawl:
     tags: [violent]
@@ -47,14 +56,18 @@ situations:
       - name: insult
         play:
           hothead:
-            do: say(target, "You cheat!")
+            do: say(target, line("taunt", target))
       - name: fight
         stay: true                # the trees may finish, but only an exit ends the fight
+        marks:
+          hothead: {at: hothead, face: target}
+          target: {facing: hothead}
+          his_side: {facing: target, distance: 1.8}
+          other_side: {facing: hothead, distance: 1.8}
+          crowd: {ring: hothead, distance: 4}
         play:
-          hothead: {do: brawl(target)}
-          target: {do: brawl(hothead)}
-          his_side: {do: brawl(target)}
-          other_side: {do: brawl(hothead)}
+          hothead, his_side: {do: brawl(target)}
+          target, other_side: {do: brawl(hothead)}
           crowd: {do: cheer()}
         exits:
           - {event: fight_won, bind: {winner: by, pub: at}, to: aftermath}
@@ -72,8 +85,4 @@ situations:
       - hothead.drunk -= 0.3
       - emit("brawl_over", pub=pub, winner=winner)
     cleanup:                      # however it ends
-      hothead: &mug {do: put_down_mug()}
-      target: *mug
-      his_side: *mug
-      other_side: *mug
-      crowd: *mug
+      hothead, target, his_side, other_side, crowd: {do: put_down_mug()}

@@ -5,7 +5,7 @@ attributes:
   slain: {type: entity}
 
 entities:
-  - {id: wil, tags: [dead, missing], pos: [-120, 72], held: true}
+  - {id: wil, dead: true, tags: [missing], pos: [-120, 72]}
   - {id: wils_death, kind: fact, tags: [murder], attrs: {culprit: bram, slain: wil}}
 
 links:

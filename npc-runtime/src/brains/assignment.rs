@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use world_model::base::{json_number, mix};
 use world_model::world::scene_id;
-use world_model::{EntityId, EntitySet, Json, Kind, Name, Time, World};
+use world_model::{EntityId, EntitySet, Json, Kind, Name, Pos, Time, World};
 
 use super::inputs::action_id;
 use super::{Brains, OpenBrain};
-use crate::state::{ActionResult, Brain, EndedAction, EndedActions, Part, Progress, RunningAction, TreeRun};
+use crate::state::{
+    ActionDetails, ActionResult, Brain, EndedAction, EndedActions, Mark, Part, Progress, RunningAction, TreeRun,
+};
 
 /// Who has claimed an NPC, even while it finishes earlier work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -22,6 +24,7 @@ pub enum Source {
     Held,
     /// It is at low detail, and runs no tree.
     Dormant,
+    Dead,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -46,6 +49,15 @@ pub struct ActionView {
     /// The game seconds since it began, whoever has played it.
     #[schema(value_type = f64)]
     pub elapsed: Json,
+    #[serde(flatten)]
+    pub details: ActionDetails,
+}
+
+/// Where a member of a scene should stand, and what it should look at.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct MarkView {
+    pub pos: Pos,
+    pub face: Option<Pos>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -83,6 +95,9 @@ pub struct Assignment {
     pub brain: Option<Name>,
     /// The objects whose seats it holds.
     pub using: Vec<Name>,
+    /// Left out unless it has one in this phase.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<MarkView>,
     pub actions: Vec<ActionView>,
 }
 
@@ -96,6 +111,7 @@ fn action_view(world: &World, epoch: &str, npc: EntityId, action: &RunningAction
         state: if is_cancelled { ActionState::Cancel } else { ActionState::Run },
         duration: json_number(action.duration.min(Time::LAST).seconds()),
         elapsed: json_number((at - action.started).seconds()),
+        details: action.details.as_deref().cloned().unwrap_or_default(),
     }
 }
 
@@ -128,6 +144,9 @@ fn objects_in_use(world: &World, brain: &Brain) -> Vec<Name> {
 /// Who has claimed an NPC, with the part, or the name of the task or sub-brain.
 #[inline(always)]
 fn claim<'b>(world: &World, npc: EntityId, brain: Option<&'b Brain>) -> (Source, Option<&'b Part>, Option<&'b Name>) {
+    if world.is_dead(npc) {
+        return (Source::Dead, None, None);
+    }
     if world.is_held(npc) {
         return (Source::Held, None, None);
     }
@@ -188,6 +207,9 @@ impl Brains {
             scene: part.map(|part| scene_id(part.scene)),
             situation: part.map(|part| part.situation.clone()),
             phase: None,
+            mark: part.and_then(|part| {
+                if let Mark::Point { pos, face } = **part.mark.as_ref()? { Some(MarkView { pos, face }) } else { None }
+            }),
             role: part.map(|part| part.role.clone()),
             task: name.filter(|_| source == Source::Schedule).cloned(),
             brain: name.filter(|_| source == Source::Brain).cloned(),

@@ -45,7 +45,9 @@ impl Brain {
                 });
             })
         });
-        calls || (edit.affects_any("routes") && self.body.actions.iter().any(|action| action.def.walks))
+        calls
+            || ((edit.affects_any("routes") || edit.affects_any("ground"))
+                && self.body.actions.iter().any(|action| action.def.walks || action.def.motion.is_some()))
     }
 }
 
@@ -58,6 +60,7 @@ impl Brains {
         let switched = &mut self.schedule_queries.switched;
         switched.keys_where(|(_, name), _| !still_switched(name)).iter().for_each(|key| _ = switched.remove(key));
         self.publish(world);
+        self.plan_looks(world);
         self.holders.add_edition(before.library.edition());
 
         let edit = Edit::between(&before.library.definitions, &library.definitions);

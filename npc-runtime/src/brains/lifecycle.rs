@@ -61,7 +61,14 @@ impl Brains {
                 _ => {}
             }
         }
-        journal.events.iter().for_each(|event| self.hear(world, event));
+        if journal.lives.iter().any(|(_, life)| *life == Life::Tagged) {
+            self.plan_looks(world);
+        }
+        for event in &journal.events {
+            self.hear(world, event);
+            self.perceive(world, event);
+            self.tell_machines(world, event);
+        }
         self.score_cache.notice(journal);
         let mut woken = Vec::new();
         self.alarms.watchers.wake(&journal.topics, |watcher| woken.push(*watcher));
@@ -170,6 +177,18 @@ impl Brains {
         open.follow_schedules(world);
         open.set_due(world, WakeReason::Schedule, world.now());
         open.note_assignment(world);
+    }
+
+    /// Keeps an event for the state machines that wait for its name, and wakes them.
+    fn tell_machines(&mut self, world: &World, event: &Arc<Event>) {
+        let mut woken = Vec::new();
+        self.alarms.watchers.wake(&[crate::turn::event_topic(event.name())], |watcher| woken.push(*watcher));
+        if woken.is_empty() {
+            return;
+        }
+        self.shared.heard.retain(|(_, earlier)| earlier.time == world.now());
+        self.shared.heard.push((self.shared.tables.next_heard(), event.clone()));
+        woken.into_iter().for_each(|(npc, wake_reason)| self.wake(world, npc, wake_reason));
     }
 
     /// Switches on and off the schedules that wait for this event.

@@ -56,7 +56,7 @@ impl OpenBrain<'_> {
             self.set_curves(world, &[]);
         }
         if !placed
-            && !world.is_held(self.npc)
+            && !crate::turn::is_away(world, self.npc)
             && let Some(place) = self.schedule_queries.last_place(world, self.npc, dormant.since).or(dormant.place)
             && world.pos(place).is_some()
             && !world.inside(self.npc, place)

@@ -3,6 +3,7 @@
 mod alarms;
 mod assignment;
 mod audit;
+mod bouts;
 mod choice;
 mod editions;
 mod explain;
@@ -11,6 +12,7 @@ mod late_switch;
 mod lifecycle;
 mod low_detail;
 mod parts;
+mod perception;
 mod prefetch;
 mod protection;
 mod restore;
@@ -21,7 +23,9 @@ mod timed_waits;
 mod views;
 
 use alarms::{Alarms, WakeReason};
+pub use assignment::MarkView;
 pub use assignment::{ActionState, Assignment, EndedActionView, Source};
+pub use bouts::BoutView;
 pub use inputs::{GameMessage, GameMessageKeys, Report, ReportKeys};
 pub use protection::ProtectionReason;
 use score_cache::ScoreCache;
@@ -68,12 +72,21 @@ struct OpenBrain<'b> {
 impl Brains {
     /// There is nothing to do before this time. It may be the present.
     pub fn next_due(&self) -> Time {
-        self.alarms.next()
+        self.shared.tables.looks.values().fold(self.alarms.next(), |due, look| due.min(*look))
+    }
+
+    /// From now on, each action that starts is an event.
+    pub fn announce_actions(&mut self) {
+        self.shared.announces_actions = true;
+    }
+
+    pub fn library(&self) -> &crate::Library {
+        &self.schedule_queries.library
     }
 
     /// Ends the actions that are due, and runs the trees that are due or woken. Returns whether there were any.
     pub fn advance(&mut self, world: &mut World, goals: &dyn Goals) -> bool {
-        self.each_due(world, WakeReason::Turn, |open, world| open.take_turn(world, goals))
+        self.each_due(world, WakeReason::Turn, |open, world| open.take_turn(world, goals)) || self.look_around(world)
     }
 
     /// Calls `attend` for each NPC for which this concern is due, in creation order, and again while any is.

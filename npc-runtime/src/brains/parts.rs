@@ -5,7 +5,7 @@ use std::sync::Arc;
 use world_model::{EntityId, Value, World};
 
 use super::{Brains, WakeReason};
-use crate::state::{Part, PartChange, PartNotice, PartState, SyncPoint};
+use crate::state::{Mark, Part, PartChange, PartNotice, PartState, SyncPoint};
 use crate::tree::Tree;
 
 impl Brains {
@@ -44,6 +44,16 @@ impl Brains {
     pub fn dismiss(&mut self, world: &World, npc: EntityId, scene: u64) {
         self.drop_news(npc, scene);
         self.change_part(world, npc, scene, PartState::dismiss);
+    }
+
+    /// Returns whether that is another mark than the part had.
+    pub fn set_mark(&mut self, world: &World, npc: EntityId, scene: u64, mark: Option<Mark>) -> bool {
+        let differs = self.playing(npc, scene).is_some_and(|playing| playing.part.mark.as_deref() != mark.as_ref());
+        if differs {
+            self.changed.insert(npc);
+            self.change_part(world, npc, scene, |playing| playing.part.mark = mark.map(Box::new));
+        }
+        differs
     }
 
     /// The barrier or turn that the part has reached.

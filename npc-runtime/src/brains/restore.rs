@@ -42,6 +42,7 @@ impl Brains {
         brains.schedule_queries.library = library.clone();
         libraries.keys().for_each(|edition| brains.holders.add_edition(edition));
         brains.schedule_queries.switched.read(SWITCHED, records)?;
+        brains.shared.tables.read(records)?;
         brains.shared.notices = records.get(NOTICES, "")?.unwrap_or_default();
         brains.shared.notices.iter().try_for_each(|notice| known.entity(notice.npc))?;
         for record in records.all::<EntityId, Vec<Message>>(INBOX) {
@@ -133,14 +134,25 @@ impl RestoreNames<'_> {
     fn action(&self, stored: StoredAction) -> Result<RunningAction, Damaged> {
         let StoredAction { number, edition, name, walks, args, progress, by_game, orphan, started, duration, .. } =
             stored;
-        let StoredAction { due, walk, threshold, doorway, last_pos, result, .. } = stored;
+        let StoredAction { due, walk, threshold, doorway, last_pos, result, details, moves, .. } = stored;
         let vocabulary = self.libraries.get(&edition).map(|library| &library.vocabulary);
-        let def =
-            vocabulary.and_then(|known| if walks { Some(&known.walk) } else { known.actions.get(&name) }).cloned();
+        let def = vocabulary
+            .and_then(|known| {
+                if walks {
+                    Some(&known.walk)
+                } else if moves {
+                    known.motions.iter().find(|def| def.name == name)
+                } else {
+                    known.actions.get(&name)
+                }
+            })
+            .cloned();
         let def = def.ok_or_else(|| Damaged(format!("the edition {edition} has no action {name:?}")))?;
         let points = walk.iter().flat_map(|walk| walk.ahead.iter().map(|(point, _)| point).chain([&walk.from]));
         let points = points.chain(threshold.as_deref()).chain(doorway.iter().flat_map(|way| [&way.from, &way.beyond]));
-        let points = points.chain(last_pos.as_deref());
+        let points = points
+            .chain(last_pos.as_deref())
+            .chain(walk.iter().flat_map(|walk| &walk.steered).flat_map(|steered| &steered.path));
         let backwards = doorway.as_ref().is_some_and(|way| !(0.0..f64::INFINITY).contains(&way.length));
         if backwards || !points.flat_map(|point| point.0).all(|x| x.abs() <= world_model::Pos::LIMIT) {
             return Err(Damaged("a walk leads off the map".into()));
@@ -160,14 +172,28 @@ impl RestoreNames<'_> {
             doorway,
             last_pos,
             result,
+            details,
         })
     }
 
     fn part(&self, npc: EntityId, stored: StoredPart) -> Result<PartState, Damaged> {
-        let StoredPart { scene, situation, role, depth, tree, cleanup, args, overlay, presence, run, stopping, cue } =
-            stored;
+        let StoredPart {
+            scene,
+            situation,
+            role,
+            depth,
+            tree,
+            cleanup,
+            args,
+            overlay,
+            presence,
+            run,
+            stopping,
+            cue,
+            mark,
+        } = stored;
         let [tree, cleanup] = [tree, cleanup].map(|tree| tree.map(|tree| self.tree(&tree)).transpose());
-        let part = Part { scene, situation, role, depth, tree: tree?, cleanup: cleanup?, args, overlay };
+        let part = Part { scene, situation, role, depth, tree: tree?, cleanup: cleanup?, args, overlay, mark };
         Ok(PartState { part, presence, run: run.map(|run| self.run(npc, run)).transpose()?, stopping, cue })
     }
 

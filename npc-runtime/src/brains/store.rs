@@ -25,6 +25,7 @@ impl Stored for Brains {
             owners.iter().for_each(|owner| records.set(INBOX, &owner, inboxes.by_owner.get(&owner)));
         }
         self.schedule_queries.switched.write(SWITCHED, rows, records);
+        self.shared.tables.write(rows, records);
         let notices = &self.shared.notices;
         if if rows == Rows::Changed { *notices != self.flushed_notices } else { !notices.is_empty() } {
             records.set(NOTICES, "", Some(notices).filter(|notices| !notices.is_empty()));
@@ -34,6 +35,7 @@ impl Stored for Brains {
     fn mark_clean(&mut self) {
         (self.dirty, self.shared.inboxes.dirty) = Default::default();
         self.schedule_queries.switched.mark_clean();
+        self.shared.tables.mark_clean();
         self.flushed_notices = self.shared.notices.clone();
     }
 }
@@ -132,9 +134,12 @@ fn action(action: &RunningAction) -> StoredAction {
         doorway,
         last_pos,
         result,
+        details,
     } = action.clone();
     let (edition, name, walks) = (def.edition.clone(), def.name.clone(), def.walks);
     StoredAction {
+        details,
+        moves: def.motion.is_some(),
         number,
         edition,
         name,
@@ -157,6 +162,7 @@ fn action(action: &RunningAction) -> StoredAction {
 fn part(playing: &PartState) -> StoredPart {
     let part = &playing.part;
     StoredPart {
+        mark: part.mark.clone(),
         scene: part.scene,
         situation: part.situation.clone(),
         role: part.role.clone(),

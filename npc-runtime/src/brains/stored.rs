@@ -101,6 +101,11 @@ pub(super) struct StoredAction {
     pub last_pos: Option<Box<Pos>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result: Option<Box<Json>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<crate::state::ActionDetails>>,
+    /// Whether it is a built-in action that moves the NPC, likewise.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub moves: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,6 +121,8 @@ pub(super) struct StoredWork {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredPart {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<Box<crate::state::Mark>>,
     pub scene: u64,
     pub situation: Name,
     pub role: Name,

@@ -61,6 +61,9 @@ impl WaitQuery<'_> {
     /// The time that the game gets by default to report is not the designer's. A walk ends once it gets no nearer.
     fn action_ends(&self, number: u64) -> Option<Time> {
         let action = self.body.actions.iter().find(|action| action.number == number && action.is_open())?;
+        if action.def.motion.is_some_and(|motion| motion != crate::tree::Motion::Flee) {
+            return None;
+        }
         if !action.by_game || action.def.timeout.is_some() || action.def.walks {
             // A walk that waits for another has no end of its own yet.
             return Some(action.due).filter(|due| *due != Time::NEVER);

@@ -1,9 +1,11 @@
 //! The content sections of this crate, compiled for one edition.
 
 mod edit;
+mod lines;
 mod object_type;
 mod routes;
 mod schedule;
+mod senses;
 mod sub_brain;
 mod subtrees;
 mod task;
@@ -12,17 +14,21 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use edit::Edit;
+pub use lines::LineText;
 pub(crate) use object_type::{ObjectType, Offer};
-pub(crate) use routes::{Leg, Legs, Routes};
+pub(crate) use routes::{Leg, Legs, Routes, legs_through};
 use rustc_hash::FxHashMap;
 pub(crate) use schedule::{Schedule, ScheduleEntry};
+pub(crate) use senses::Sense;
 pub(crate) use sub_brain::SubBrain;
 pub(crate) use task::Task;
 use world_model::base::Points;
-use world_model::document::forms::Named;
+use world_model::document::forms::{Named, Text};
+use world_model::expr::InfluenceMap;
 use world_model::{AttrId, Definitions, Diagnostics, EntityId, Name, Node, Schema, Scope, Type, World};
 
-use crate::tree::{ActionDef, ActionKeys, MessageDef, MessageKeys, NodeReader, Tree, TreeKind, Vocabulary};
+use crate::contest::{Contest, ContestKeys};
+use crate::tree::{ActionDef, ActionKeys, MessageDef, MessageKeys, Motion, NodeReader, Tree, TreeKind, Vocabulary};
 
 world_model::keys! {
     /// The content sections that this crate gives meaning to.
@@ -43,6 +49,14 @@ world_model::keys! {
         types: Named<object_type::ObjectTypeKeys<'n>>,
         /// Networks of waypoints that walks follow.
         routes: Named<routes::NetworkKeys<'n>>,
+        /// Sets of lines, of which an action says the one that fits best.
+        lines: Named<lines::LineSetKeys<'n>>,
+        /// For each language, such as `de`, the text of a Fluent file with the lines in it.
+        translations: Named<Text>,
+        /// The events and the entities that NPCs notice by seeing or hearing them.
+        senses: Named<senses::SenseKeys<'n>>,
+        /// Games between two sides, which NPCs play by looking ahead.
+        contests: Named<ContestKeys<'n>>,
     }
 }
 
@@ -91,13 +105,24 @@ pub struct Library {
     pub(crate) brains: NumberedDefinitions<Arc<SubBrain>>,
     pub(crate) types: NumberedDefinitions<ObjectType>,
     pub(crate) routes: Routes,
+    pub(crate) lines: lines::Lines,
+    pub(crate) senses: Vec<Sense>,
+    pub contests: BTreeMap<Name, Contest>,
+    pub influence_maps: Vec<InfluenceMap>,
 }
 
 impl Library {
     pub fn compile(schema: &Arc<Schema>, diags: &mut Diagnostics) -> Self {
         let section = |name| schema.definitions.section(name);
         let walk = Arc::new(ActionDef::go_to(schema));
-        let mut actions = BTreeMap::from([(walk.name.clone(), walk.clone())]);
+        let motions: Vec<_> = [Motion::Follow, Motion::Flee, Motion::Wander]
+            .map(|motion| Arc::new(ActionDef::moving(motion, schema)))
+            .into();
+        let contests: BTreeMap<_, _> =
+            section("contests").map(|(name, node)| (name.clone(), Contest::read(name, node, schema, diags))).collect();
+        let of_contests = contests.values().flat_map(|contest| contest.moves.iter().map(|one| &one.action));
+        let mut actions: BTreeMap<_, _> =
+            [&walk].into_iter().chain(&motions).chain(of_contests).map(|def| (def.name.clone(), def.clone())).collect();
         for (name, node) in section("actions") {
             actions.insert(name.clone(), Arc::new(ActionDef::read(name, node, schema, diags)));
         }
@@ -107,6 +132,7 @@ impl Library {
             schema: schema.clone(),
             walk: actions.get(&walk.name).filter(|declared| declared.walks).cloned().unwrap_or(walk),
             actions,
+            motions,
             messages: messages.collect(),
             subtrees: BTreeMap::new(),
             offers: section("types").flat_map(|(_, node)| node.entries_under("offers")).map(Node::key).collect(),
@@ -130,6 +156,12 @@ impl Library {
                 ObjectType::read(name, node, &vocabulary, diags)
             }),
             routes: Routes::read(schema, diags),
+            lines: lines::Lines::read(schema, diags),
+            senses: section("senses").map(|(name, node)| Sense::read(name, node, schema, diags)).collect(),
+            influence_maps: section("influence_maps")
+                .map(|(name, node)| InfluenceMap::read(name, node, schema))
+                .collect(),
+            contests,
             tasks,
             vocabulary,
         }
@@ -149,6 +181,40 @@ impl Library {
         diags: &mut Diagnostics,
     ) -> Arc<Tree> {
         Arc::new(NodeReader::within(scope.clone(), key, params, &self.vocabulary, diags).of_kind(kind).read(Some(node)))
+    }
+
+    /// As `tree`, for a part in a scene that has a mark, and may have nothing else to do.
+    pub fn tree_on_mark(
+        &self,
+        key: &str,
+        node: Option<&Node>,
+        scope: &Scope,
+        params: &[(Name, Type)],
+        diags: &mut Diagnostics,
+    ) -> Arc<Tree> {
+        Arc::new(
+            NodeReader::within(scope.clone(), key, params, &self.vocabulary, diags)
+                .of_kind(TreeKind::Scene)
+                .read_on_mark(node),
+        )
+    }
+
+    /// Every line as it is written, for translators.
+    pub fn line_texts(&self) -> &[LineText] {
+        &self.lines.texts
+    }
+
+    /// Each edge of the routes, as the points that it passes.
+    pub fn roads(&self) -> impl Iterator<Item = Vec<world_model::Pos>> {
+        self.routes.lines()
+    }
+
+    /// The maps that a walker's ways go round.
+    pub(crate) fn avoided_by(&self, world: &World, walker: EntityId) -> Vec<&InfluenceMap> {
+        let applies = |map: &&InfluenceMap| {
+            map.avoided_by.is_empty() || map.avoided_by.iter().any(|tag| world.has_tag(walker, tag))
+        };
+        self.influence_maps.iter().filter(|map| map.route_cost > 0.0).filter(applies).collect()
     }
 
     /// Warns of each place and door that is named in what was just posted, and is not in the world.

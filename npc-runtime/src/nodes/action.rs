@@ -2,9 +2,10 @@
 
 use smallvec::SmallVec;
 use world_model::document::forms::{Expression, Or, Seconds, Text, Unread};
-use world_model::{Node, Time, Type};
+use world_model::world::scene_id;
+use world_model::{Node, Time, Type, Value};
 
-use crate::state::Frame;
+use crate::state::{ActionDetails, Frame};
 use crate::tree::{
     ActionCall, ChildWaits, EndsWhen, NodeDraft, NodeId, NodeKind, NodeOp, NodeReader, Syntax, Traits, literal_span,
 };
@@ -20,7 +21,8 @@ world_model::keys! {
         into: Unread<Text>,
         /// The value for `into` when no result comes.
         otherwise: Expression,
-    }
+        /// A name. It starts together with the other members' actions that have it, and they share an id.
+        pair: Unread<Text>, }
 }
 
 impl Syntax for ActionCall {
@@ -40,7 +42,15 @@ impl Syntax for ActionCall {
 }
 
 fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<NodeOp> {
-    let DoKeys { action: written, duration, into, otherwise, .. } = reader.keys_or_value(node, "action");
+    let keys: DoKeys = reader.keys_or_value(node, "action");
+    match keys.pair {
+        Some(name) => reader.after_barrier(name, draft, |reader, draft| read_call(reader, &keys, draft)),
+        None => read_call(reader, &keys, draft),
+    }
+}
+
+fn read_call(reader: &mut NodeReader, keys: &DoKeys, draft: &mut NodeDraft) -> Option<NodeOp> {
+    let DoKeys { action: written, duration, into, otherwise, pair, .. } = *keys;
     let target = into.and_then(|n| reader.scope.target(n, reader.diags));
     if let Some(unused) = otherwise.filter(|_| into.is_none()) {
         let message = "`otherwise` stands in for a result, which needs somewhere to go";
@@ -49,13 +59,13 @@ fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<N
     let ty = target.as_ref().map_or(Type::Unknown, |target| target.ty.clone());
     let fallback = otherwise.map(|n| reader.scope.expression(n, &ty, reader.diags));
     let (span, written) = (reader.span(duration), written?);
-    let call = reader.scope.call(written, reader.diags)?;
+    let call = reader.scope.action_call(written, reader.diags)?;
     let Some(action) = reader.vocabulary.actions.get(&call.name).cloned() else {
         reader.diags.unknown(written, "action", &call.name, reader.vocabulary.actions.keys());
         return None;
     };
     draft.text = written.spelling().cloned();
-    let mut args = call.arrange(&action.params, written, reader.diags)?;
+    let mut args = action.arrange(call, written, reader.diags)?;
     if !action.walks {
         args.shrink_to_fit();
         return Some(NodeOp::ActionCall(Box::new(ActionCall {
@@ -64,25 +74,39 @@ fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<N
             duration: span,
             into: target,
             otherwise: fallback,
+            pair: pair.and_then(Node::spelling).cloned(),
         })));
     }
     if let Some(unused) = duration.or(into) {
         let message = format!("`{}` takes no `{}`", action.name, unused.key());
         reader.diags.key_error(unused, "unknown_key", message).hint("a walk lasts as long as the way is");
     }
-    Some(reader.go(action, args.pop()?, draft))
+    Some(reader.go(action, args, draft))
 }
 
 impl Behaviour for ActionCall {
     #[inline(never)]
     fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         if tick.begins(id) {
-            let args = match if self.args.is_empty() { Ok(SmallVec::new()) } else { tick.values(&self.args) } {
-                Ok(args) => args,
-                Err(fault) => return tick.fault(id, fault),
-            };
+            let mut args: smallvec::SmallVec<[Value; 2]> =
+                match if self.args.is_empty() { Ok(SmallVec::new()) } else { tick.values(&self.args) } {
+                    Ok(args) => args,
+                    Err(fault) => return tick.fault(id, fault),
+                };
             let duration = self.duration.as_ref().map_or(self.action.duration, |duration| tick.span(duration));
+            let mut details = ActionDetails::default();
+            for (at, _) in self.args.iter().enumerate().filter(|(_, arg)| arg.is_line()) {
+                let Some((text, line)) = tick.turn.say(args[at].items()) else {
+                    return tick.mishap(id, "has no line that fits");
+                };
+                args[at] = Value::Text(text);
+                details.lines.insert(self.action.params[at].0.clone(), line);
+            }
+            let pair = self.pair.as_ref().zip(tick.context.scene);
+            details.pair =
+                pair.map(|(name, scene)| format!("{}-{name}-{}", scene_id(scene), tick.turn.now.millis()).into());
             let index = tick.turn.start(&self.action, args, duration);
+            tick.turn.body.actions[index].details = details.boxed();
             tick.turn.play(index);
             tick.frame(id).mark = tick.turn.body.started;
         }

@@ -1,12 +1,14 @@
 //! The `go_to` node: a walk as far as each door on the way, and then the tree that the door offers.
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 use world_model::{EntityId, Pos, Time, Value};
 
 use crate::library::{Leg, Legs, Offer};
-use crate::state::{ActionResult, Doorway, Frame, NodeStage, TargetUse};
+use crate::state::{ActionResult, Doorway, Frame, Mark, NodeStage, TargetUse};
 use crate::tree::{ChildWaits, EndsWhen, GoTo, NodeId, NodeKind, Resumes, Syntax, Traits, Walking};
-use crate::turn::{Behaviour, Lookahead, NodeStatus, ObjectAnswer, OfferRound, STALLED, Tick, back_off, must_walk};
+use crate::turn::{
+    Behaviour, Lookahead, NodeStatus, ObjectAnswer, OfferRound, STALLED, Tick, back_off, must_walk, walking_time,
+};
 
 /// Doors that keep shutting could send a walker to and fro for ever.
 const MOST_DOORS: u32 = 256;
@@ -18,6 +20,7 @@ impl Syntax for Walking {
     fn traits(&self, children: ChildWaits) -> Traits {
         match self {
             Self::GoTo(_) => Traits { ends: EndsWhen::WithAction, ..Traits::lasting(None) },
+            Self::OnMark(_) => Traits { takes_time: true, ..Traits::with_children(children.sum) },
             // The NPC may have been taken elsewhere meanwhile.
             Self::Visit(_) => Traits { resumes: Resumes::Within, ..Traits::with_children(children.sum) },
         }
@@ -29,13 +32,14 @@ impl Behaviour for Walking {
         match self {
             Self::GoTo(go) => tick.go(id, go),
             Self::Visit(place) => tick.visit(id, *place),
+            Self::OnMark(mark) => tick.keep_to_mark(id, *mark),
         }
     }
 
     fn foresee(&self, tick: &mut Tick, id: NodeId, lookahead: Lookahead) -> NodeStatus {
         match self {
             Self::GoTo(go) if lookahead == Lookahead::Whole && !tick.can_reach(go) => tick.fail(id, "has no way there"),
-            Self::GoTo(_) => NodeStatus::Running,
+            Self::GoTo(_) | Self::OnMark(_) => NodeStatus::Running,
             Self::Visit(_) => tick.foresee(tick.children(id)[1], lookahead),
         }
     }
@@ -44,7 +48,7 @@ impl Behaviour for Walking {
         tick.leave_queues(id);
         match self {
             Self::GoTo(_) => tick.quiet_action(id, frame, false),
-            Self::Visit(_) => tick.quiet_within(id),
+            Self::Visit(_) | Self::OnMark(_) => tick.quiet_within(id),
         }
     }
 }
@@ -90,10 +94,64 @@ impl Tick<'_, '_> {
         self.tick(children[1])
     }
 
+    /// Walks to the part's mark before the part's tree begins, and again beside it whenever the mark changes. A walk
+    /// that fails is no reason not to play. `count` is 1 while it is on its way, and `step` once the tree may run.
+    fn keep_to_mark(&mut self, id: NodeId, slot: usize) -> NodeStatus {
+        let ((moves, tree), mark) = (self.children(id).split_at(2), self.turn.mark.as_deref().copied());
+        let wanted = match mark {
+            Some(Mark::Point { pos, .. }) => [Value::position(Some(pos)), Value::default(), Value::default()],
+            Some(Mark::Rank(rank)) => {
+                [Value::Entity(rank.leader), Value::Number(rank.behind), Value::Number(rank.beside)]
+            }
+            None => Default::default(),
+        };
+        let (is_new, is_ending) =
+            (self.state.variables[slot..slot + 3] != wanted, self.frame(id).phase == NodeStage::Stopping);
+        self.begins(id);
+        if (is_new || is_ending) && !self.stop(moves) {
+            return NodeStatus::Running;
+        }
+        if is_ending {
+            return NodeStatus::of(self.frame(id).succeeded);
+        }
+        if is_new {
+            self.state.variables[slot..slot + 3].clone_from_slice(&wanted);
+            self.frame(id).count = 1;
+        }
+        let is_on_way = self.frame(id).count == 1
+            && match mark {
+                Some(Mark::Point { pos, face }) => {
+                    let is_there = is_new && self.turn.world.is_within(self.turn.me, pos, 0.05);
+                    let walks = !is_there && self.tick(moves[0]) == NodeStatus::Running;
+                    face.filter(|_| !walks)
+                        .into_iter()
+                        .for_each(|face| self.turn.world.turn(self.turn.me, Some(pos.bearing(face))));
+                    walks
+                }
+                Some(Mark::Rank(_)) => self.tick(moves[1]) == NodeStatus::Running,
+                None => false,
+            };
+        let frame = self.frame(id);
+        (frame.count, frame.step) =
+            (is_on_way.into(), frame.step | u32::from(!is_on_way || matches!(mark, Some(Mark::Rank(_)))));
+        let status = match tree.first() {
+            Some(tree) if frame.step == 1 => self.tick(*tree),
+            _ if is_on_way => NodeStatus::Running,
+            _ => NodeStatus::Success,
+        };
+        if status == NodeStatus::Running || self.stop(moves) {
+            return status;
+        }
+        let frame = self.frame(id);
+        (frame.phase, frame.succeeded) = (NodeStage::Stopping, status == NodeStatus::Success);
+        NodeStatus::Running
+    }
+
     fn can_reach(&mut self, go: &GoTo) -> bool {
-        let target = self.watch().value_or_nobody(&go.target).entity();
+        let value = self.watch().value_or_nobody(&go.target);
+        let target = value.entity();
         let turn = &mut *self.turn;
-        match (turn.world.pos(turn.me), turn.world.pos(target)) {
+        match (turn.world.pos(turn.me), value.pos().or(turn.world.pos(target))) {
             (Some(from), Some(to)) => {
                 turn.schedule_queries.way(turn.world, turn.me, from, to, &mut turn.wake.reads).is_some()
             }
@@ -108,6 +166,10 @@ impl Tick<'_, '_> {
                 return NodeStatus::Running;
             }
             self.state.variables[go.destination] = target;
+            if let Some((terms, slot)) = &go.terms {
+                let values = Value::list(terms.iter().map(|term| Value::Number(self.eval().score(term))));
+                self.state.variables[*slot] = values;
+            }
             if !self.next_stretch(id, go, None) {
                 return self.mishap(id, "found no way there");
             }
@@ -223,16 +285,20 @@ impl Tick<'_, '_> {
 
     /// Starts the walk as far as the next door, or to the end. Returns false if there is no way.
     fn next_stretch(&mut self, id: NodeId, go: &GoTo, passed: Option<Crossing>) -> bool {
-        let (turn, target) = (&mut *self.turn, self.state.variables[go.destination].entity());
+        let (turn, destination) = (&mut *self.turn, self.state.variables[go.destination].clone());
+        let terms = go.terms.as_ref().map_or(&[][..], |(_, slot)| self.state.variables[*slot].items());
+        let (target, within) = (destination.entity(), terms.first().map_or(0.0, Value::number));
+        let speed =
+            terms.get(1).map(Value::number).filter(|speed| *speed > 0.0).unwrap_or(turn.world.profile(turn.me).speed);
         let mut legs: Legs =
             passed.iter().map(|passed| Leg { to: passed.beyond, length: passed.length, door: None }).collect();
         let through = legs.len();
         let doorway = passed.as_ref().zip(turn.world.pos(turn.me));
         let doorway =
             doorway.map(|(&Crossing { beyond, length, .. }, from)| Box::new(Doorway { from, beyond, length }));
-        let aim = turn.aim_at(target);
+        let aim = turn.aim_at(&destination, speed, within);
         match (passed.map(|passed| passed.beyond).or(turn.world.pos(turn.me)), aim.map(|aim| aim.point)) {
-            (Some(from), Some(to)) => match turn.way(from, to) {
+            (Some(from), Some(to)) => match turn.plan_way(from, to) {
                 Some(way) => legs.extend(way),
                 None => return false,
             },
@@ -250,13 +316,19 @@ impl Tick<'_, '_> {
         legs.truncate(crossing.as_ref().map_or(legs.len(), |(at, _)| *at));
         let crossing = crossing.map(|(_, crossing)| crossing);
         let duration =
-            Some(turn.walking_time(legs.iter().map(|leg| leg.length).sum())).filter(|time| *time != Time::NEVER);
-        let bound_for = crossing.as_ref().map_or(target, |crossing| crossing.door);
-        let index = turn.start(&go.action, smallvec![Value::Entity(bound_for)], duration.unwrap_or_default());
+            Some(walking_time(legs.iter().map(|leg| leg.length).sum(), speed)).filter(|time| *time != Time::NEVER);
+        let mut args: SmallVec<_> = [destination].into_iter().chain(terms.iter().cloned()).collect();
+        if let Some(crossing) = &crossing {
+            args[0] = Value::Entity(crossing.door);
+            args.iter_mut().nth(1).into_iter().for_each(|within| *within = Value::Number(0.0));
+        }
+        let index = turn.start(&go.action, args, duration.unwrap_or_default());
         turn.body.actions[index].threshold = legs.last().filter(|_| crossing.is_some()).map(|leg| Box::new(leg.to));
         turn.body.actions[index].doorway = doorway;
         if !turn.body.actions[index].by_game {
             turn.set_out(index, &legs, aim, None);
+        } else if !turn.world.schema().ground.is_empty() {
+            turn.body.actions[index].details.get_or_insert_default().way = legs.iter().map(|leg| leg.to).collect();
         }
         self.state.variables[go.crossing] = crossing.map(|crossing| crossing.to_value()).unwrap_or_default();
         let number = self.turn.body.started;

@@ -103,7 +103,7 @@ impl Behaviour for Instant {
 }
 
 impl Tick<'_, '_> {
-    fn set(&mut self, id: NodeId, statements: &[Statement]) -> NodeStatus {
+    pub(super) fn set(&mut self, id: NodeId, statements: &[Statement]) -> NodeStatus {
         let cause = self.context.scene.map_or(Cause::Entity(self.turn.me), Cause::Scene);
         let actor = Actor { board: self.context.scene, cause, depth: self.context.chain };
         let before = self.tree.watches_variables.then(|| self.state.variables.clone());

@@ -1,5 +1,6 @@
 //! What schedules, tasks and routes say about an NPC. Nothing in here changes anything.
 
+mod detours;
 mod options;
 mod schedules;
 mod travel;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use options::{Options, offered};
 use world_model::world::Host;
-use world_model::{EntityId, Name, Reads, Time, World};
+use world_model::{EntityId, Name, Pos, Reads, Time, World};
 
 use crate::library::Library;
 
@@ -45,13 +46,13 @@ impl Host for ScheduleQueries {
         unless_nested(|| self.is_free_for(world, npc, span, reads), || true)
     }
 
-    fn travel_time(&self, world: &World, from: EntityId, to: EntityId, reads: &mut Reads) -> f64 {
+    fn travel_time(&self, world: &World, from: EntityId, to: Pos, reads: &mut Reads) -> (f64, usize) {
+        let (Some(start), mut work) = (world.pos(from), 0) else { return (f64::INFINITY, 0) };
         let by_route = || {
-            let ends = world.pos(from).zip(world.pos(to));
-            let legs = ends.and_then(|(start, end)| self.way(world, from, start, end, reads));
-            legs.map_or(f64::INFINITY, |legs| legs.iter().map(|leg| leg.length).sum())
+            self.counted_way(world, from, [start, to], reads, &mut work)
+                .map_or(f64::INFINITY, |legs| legs.iter().map(|leg| leg.length).sum())
         };
-        let length = unless_nested(by_route, || world.dist(from, to));
-        if length == 0.0 { 0.0 } else { length / world.profile(from).speed }
+        let length = unless_nested(by_route, || start.dist(to));
+        (if length == 0.0 { 0.0 } else { length / world.profile(from).speed }, work)
     }
 }

@@ -1,11 +1,13 @@
 //! An order that is open.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use utoipa::ToSchema;
 use world_model::base::Stretch;
-use world_model::{Json, Pos, Time, Value};
+use world_model::{Json, Name, Pos, Time, Value};
 
 use crate::tree::ActionDef;
 
@@ -58,6 +60,57 @@ pub(crate) struct Walk {
     pub ahead: SmallVec<[(Pos, Time); 1]>,
     /// When it stops going after a target that keeps moving.
     pub deadline: Time,
+    /// The digest of the ground that it was planned on.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub ground: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steered: Option<Box<SteeredWalk>>,
+}
+
+fn is_zero(digest: &u64) -> bool {
+    *digest == 0
+}
+
+/// A steered walk has only its present step in `ahead`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SteeredWalk {
+    /// The points still to pass; the next is last.
+    pub path: Vec<Pos>,
+    /// The least that has been left of the way, and since when.
+    pub best: (f64, Time),
+    /// Until then it takes no notice of others, since they have held it up.
+    pub pushes_until: Time,
+}
+
+/// A line as the game is told of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SaidLine {
+    /// The same in every language.
+    pub id: Name,
+    /// What its text may show.
+    #[schema(value_type = BTreeMap<String, world_model::world::Literal>)]
+    pub values: Json,
+}
+
+/// What only some actions have. Each field is left out if it is empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct ActionDetails {
+    /// For each argument that is a line.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub lines: BTreeMap<Name, SaidLine>,
+    /// Actions that start together share it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pair: Option<Name>,
+    /// For a walk in a world with `ground`: the points that the service would walk through.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub way: Vec<Pos>,
+}
+
+impl ActionDetails {
+    pub(crate) fn boxed(self) -> Option<Box<Self>> {
+        (self != Self::default()).then(|| Box::new(self))
+    }
 }
 
 impl Walk {
@@ -106,11 +159,17 @@ pub(crate) struct RunningAction {
     pub last_pos: Option<Box<Pos>>,
     /// What the game's report gave.
     pub result: Option<Box<Json>>,
+    pub details: Option<Box<ActionDetails>>,
 }
 
 impl RunningAction {
     pub fn is_open(&self) -> bool {
         !matches!(self.progress, Progress::Ended(_))
+    }
+
+    /// An argument that is a number, if it is given and above 0.
+    pub fn positive(&self, at: usize) -> Option<f64> {
+        self.args.get(at).map(|value| value.number().min(Pos::LIMIT)).filter(|number| *number > 0.0)
     }
 
     pub fn end(&mut self, outcome: ActionResult) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use world_model::{EntityId, Name, Time, Value};
+use world_model::{EntityId, Name, Pos, Time, Value};
 
 use super::TreeRun;
 use crate::tree::{SyncKind, Tree};
@@ -23,6 +23,23 @@ pub struct Part {
     pub args: Vec<Value>,
     /// Whether it runs beside whatever else the NPC is doing.
     pub overlay: bool,
+    pub mark: Option<Box<Mark>>,
+}
+
+/// Where a member should be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Point { pos: Pos, face: Option<Pos> },
+    Rank(Rank),
+}
+
+/// A place in a formation, measured from its leader. `beside` is to his left.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rank {
+    pub leader: EntityId,
+    pub behind: f64,
+    pub beside: f64,
 }
 
 /// The barrier or turn that a part has reached.

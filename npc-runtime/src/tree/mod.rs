@@ -9,7 +9,7 @@ mod traits;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub(crate) use action::{ActionDef, ActionKeys};
+pub(crate) use action::{ActionDef, ActionKeys, Motion};
 pub(crate) use message::{MessageDef, MessageKeys, ReceiveForm, ReceiveKeys};
 pub(crate) use op::*;
 pub use read::TreeForm;
@@ -152,4 +152,6 @@ pub(crate) struct Vocabulary {
     pub offers: BTreeSet<Name>,
     /// The built-in `go_to`.
     pub walk: Arc<ActionDef>,
+    /// The built-in actions that move an NPC, which a declared action of the same name may hide.
+    pub motions: Vec<Arc<ActionDef>>,
 }

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use world_model::expr::Target;
+use world_model::expr::{EventPattern, Target};
 use world_model::{Formula, Name, Statement};
 
 use super::{ActionDef, MessageDef, SyncKind, Tree};
@@ -13,7 +13,7 @@ use crate::utility::UtilitySpec;
 /// Gives a macro the list of families, after its own arguments.
 macro_rules! with_families {
     ($then:ident!($($arguments:tt)*)) => {
-        $then!($($arguments)* [ActionCall, Walking, Instant, Waiting, Messaging, OfferRequest, SubtreeCall, GoalCall, Syncing, Composite, Reactive, Decorator, Loop])
+        $then!($($arguments)* [ActionCall, Walking, Instant, Waiting, Messaging, OfferRequest, SubtreeCall, GoalCall, Syncing, Composite, Reactive, Decorator, Loop, ContestCall, Machine])
     };
 }
 pub(crate) use with_families;
@@ -33,6 +33,8 @@ pub(crate) enum NodeOp {
     Reactive(Reactive),
     Decorator(Decorator),
     Loop(Box<Loop>),
+    ContestCall(Box<ContestCall>),
+    Machine(Box<Machine>),
 }
 
 /// Evaluates an expression with a name bound to an `NodeOp`'s node, whatever its family.
@@ -55,6 +57,8 @@ pub(crate) struct ActionCall {
     pub duration: Option<Formula>,
     pub into: Option<Target>,
     pub otherwise: Option<Formula>,
+    /// The name of the barrier just before it, if it starts together with others.
+    pub pair: Option<Name>,
 }
 
 #[derive(Debug)]
@@ -62,6 +66,9 @@ pub(crate) enum Walking {
     GoTo(Box<GoTo>),
     /// The children are the walk to the place in this variable, which is skipped if the NPC is there, and what to do.
     Visit(usize),
+    /// The children are the walk to a part's mark, keeping its rank, and what to do, if anything. This variable and the
+    /// two after it hold the mark.
+    OnMark(usize),
 }
 
 #[derive(Debug)]
@@ -72,6 +79,8 @@ pub(crate) struct GoTo {
     pub destination: usize,
     /// Holds the next door, with the far end and the length of its edge.
     pub crossing: usize,
+    /// Its `within` and `speed`, as far as they are given, and the variable that holds them as they were at the start.
+    pub terms: Option<(Vec<Formula>, usize)>,
 }
 
 #[derive(Debug)]
@@ -198,4 +207,37 @@ pub(crate) struct Repeat {
     pub times: Option<Formula>,
     pub as_long_as: Option<Formula>,
     pub until: Option<Formula>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ContestCall {
+    pub contest: Name,
+    pub sides: Vec<Formula>,
+    pub into: Option<Target>,
+    /// Holds the key of the bout that it plays.
+    pub bout: usize,
+}
+
+/// A state machine. Each state's tree is the child of the same number.
+#[derive(Debug)]
+pub(crate) struct Machine(pub Vec<MachineState>);
+
+#[derive(Debug)]
+pub(crate) struct MachineState {
+    pub at_least: Option<Formula>,
+    pub exits: Vec<MachineExit>,
+    /// Where its tree's success leads, unless it waits for an exit; and where a failure leads.
+    pub next: Option<u32>,
+    pub on_failure: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct MachineExit {
+    pub pattern: EventPattern,
+    /// One for each name that the pattern binds.
+    pub targets: Vec<Target>,
+    pub after: Option<Formula>,
+    pub effects: Vec<Statement>,
+    /// A state's number. The two after the last stand for the machine's success and its failure.
+    pub to: u32,
 }

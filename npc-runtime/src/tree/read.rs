@@ -143,11 +143,59 @@ impl<'r> NodeReader<'r> {
                 let text = reader.tree.variables[place].clone();
                 walk.text = Some(format!("go_to({text})").into());
                 let target = Formula { expr: Expr::leaf(world_model::expr::Op::Slot(place), Type::Entity), text };
-                Some(reader.go(reader.vocabulary.walk.clone(), target, walk))
+                Some(reader.go(reader.vocabulary.walk.clone(), vec![target], walk))
             });
             reader.child(node, draft);
             NodeOp::Walking(Walking::Visit(place))
         })
+    }
+
+    /// A part that first walks to its mark, and then keeps to it.
+    pub fn read_on_mark(self, node: Option<&Node>) -> Tree {
+        self.read_as("mark", |reader, draft| {
+            draft.side_by_side = true;
+            let slots = ["mark", "behind", "beside"].map(|what| reader.hidden(what, draft));
+            let held = |at: usize, ty| Formula {
+                expr: Expr::leaf(world_model::expr::Op::Slot(slots[at]), ty),
+                text: "mark".into(),
+            };
+            reader.add("do", "/go".into(), draft, |reader, walk| {
+                walk.text = Some("go_to(mark)".into());
+                Some(reader.go(reader.vocabulary.walk.clone(), vec![held(0, Type::Position)], walk))
+            });
+            reader.add("do", "/follow".into(), draft, |reader, walk| {
+                walk.text = Some("follow(leader)".into());
+                let (action, args) = (
+                    reader.vocabulary.motions[0].clone(),
+                    vec![held(0, Type::Entity), held(1, Type::Number), held(2, Type::Number)],
+                );
+                Some(NodeOp::ActionCall(Box::new(ActionCall {
+                    action,
+                    args,
+                    duration: None,
+                    into: None,
+                    otherwise: None,
+                    pair: None,
+                })))
+            });
+            node.into_iter().for_each(|node| reader.child(Some(node), draft));
+            NodeOp::Walking(Walking::OnMark(slots[0]))
+        })
+    }
+
+    /// Makes a node a sequence: a barrier, and then what `read` gives.
+    pub fn after_barrier(
+        &mut self,
+        barrier: &Node,
+        parent: &mut NodeDraft,
+        read: impl FnOnce(&mut Self, &mut NodeDraft) -> Option<NodeOp>,
+    ) -> Option<NodeOp> {
+        let path = parent.path.clone();
+        self.add("barrier", format!("{path}/pair"), parent, |reader, draft| {
+            (kind("barrier")?.read)(reader, barrier, draft)
+        });
+        self.add("do", format!("{path}/action"), parent, read);
+        Some(SEQUENCE)
     }
 
     /// A tree that first takes the message named by `message` from the inbox.
@@ -161,6 +209,7 @@ impl<'r> NodeReader<'r> {
 
     fn read_as(mut self, kind: &'static str, read: impl FnOnce(&mut Self, &mut NodeDraft) -> NodeOp) -> Tree {
         let mut top = NodeDraft::new(String::new(), 0, 0);
+        self.scope = self.scope.with_draws();
         self.add(kind, String::new(), &mut top, |reader, draft| Some(read(reader, draft)));
         let mut tree = self.tree;
         // A sequence of one adds nothing but a step for every turn to go through.
@@ -342,9 +391,16 @@ impl<'r> NodeReader<'r> {
         slot
     }
 
-    pub fn go(&mut self, action: std::sync::Arc<super::ActionDef>, target: Formula, draft: &NodeDraft) -> NodeOp {
+    pub fn go(
+        &mut self,
+        action: std::sync::Arc<super::ActionDef>,
+        mut args: Vec<Formula>,
+        draft: &NodeDraft,
+    ) -> NodeOp {
+        let target = args.remove(0);
         let (destination, crossing) = (self.hidden("destination", draft), self.hidden("crossing", draft));
-        NodeOp::Walking(Walking::GoTo(Box::new(GoTo { action, target, destination, crossing })))
+        let terms = (!args.is_empty()).then(|| (args, self.hidden("terms", draft)));
+        NodeOp::Walking(Walking::GoTo(Box::new(GoTo { action, target, destination, crossing, terms })))
     }
 
     /// Reads `each` and `in`: the name, the list and the type of its items.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use world_model::{Kind, Time, Value};
+use world_model::world::Field;
+use world_model::{Cause, Event, Kind, Time, Value};
 
 use super::Turn;
 use crate::state::{ActionResult, Progress, RunningAction};
-use crate::tree::ActionDef;
+use crate::tree::{ActionDef, Motion};
 
 impl Turn<'_> {
     #[inline]
@@ -44,7 +45,9 @@ impl Turn<'_> {
     #[inline]
     pub fn play(&mut self, index: usize) {
         let action = &self.body.actions[index];
-        if action.walk.is_some() {
+        if let Some(motion) = action.def.motion.filter(|_| !action.by_game && action.is_open()) {
+            self.move_on(index, motion);
+        } else if action.walk.is_some() {
             self.walk_on(index);
         } else if action.due <= self.now && action.is_open() && !(action.by_game && self.extend_game_walk(index)) {
             let action = &mut self.body.actions[index];
@@ -61,14 +64,22 @@ impl Turn<'_> {
         let action = &mut self.body.actions[index];
         action.last_pos = pos;
         match action.progress {
-            _ if by_game => action.due = deadline,
+            _ if by_game => {
+                action.due = deadline;
+                self.show_way(index);
+            }
             Progress::Cancelling => action.end(ActionResult::Cancelled),
             _ if action.def.walks => self.plan_walk(index, None),
+            _ if action.def.motion.is_some() => action.due = self.now,
             _ => action.due = (action.started + action.duration).max(self.now),
         }
     }
 
     fn deadline(&self, action: &RunningAction) -> Time {
+        // These go on until they are stopped, so there is no report to wait for.
+        if matches!(action.def.motion, Some(Motion::Follow | Motion::Wander)) {
+            return Time::NEVER;
+        }
         self.now + action.def.timeout.unwrap_or(action.duration + self.world.schema().settings.action_timeout)
     }
 
@@ -91,13 +102,25 @@ impl Turn<'_> {
             doorway: None,
             last_pos: None,
             result: None,
+            details: None,
         };
+        if self.shared.announces_actions {
+            self.announce(&action);
+        }
         if action.by_game {
             (action.due, action.last_pos) = (self.deadline(&action), self.pos_to_compare(&action));
             self.acts += 1;
         }
         self.body.actions.push(action);
         self.body.actions.len() - 1
+    }
+
+    #[cold]
+    fn announce(&mut self, action: &RunningAction) {
+        let args: Vec<_> =
+            action.def.params.iter().map(|(name, _)| name.clone()).zip(action.args.iter().cloned()).collect();
+        let event = Event::new("action_started", Cause::Entity(self.me)).value("npc", Value::Entity(self.me));
+        self.world.emit(event.text("action", action.def.name.clone()).with("args", Field::Map(args.into())));
     }
 
     #[inline]

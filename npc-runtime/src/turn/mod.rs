@@ -5,13 +5,17 @@
 
 mod actions;
 mod behaviour;
+mod bouts;
 mod game_walks;
 mod goals;
 mod in_order;
 mod inbox;
 mod layers;
+mod lines;
+mod motions;
 mod parts;
 mod seats;
+mod steering;
 mod stop;
 mod suspend;
 mod tick;
@@ -25,11 +29,11 @@ pub(crate) use seats::{ObjectAnswer, OfferRound};
 pub(crate) use stop::WHOLE;
 use tick::TreeContext;
 pub(crate) use tick::{NodeStatus, Tick};
-pub(crate) use walks::must_walk;
-use world_model::{Cause, EntityId, Event, Reads, Rng, Time, Value, World};
+pub(crate) use walks::{must_walk, walking_time};
+use world_model::{Aspect, Cause, EntityId, Event, Name, Reads, Rng, Time, Topic, Value, World};
 
 use crate::schedule_queries::ScheduleQueries;
-use crate::state::{FailureNote, SharedRunState, SharedState, SyncPoint, Wake};
+use crate::state::{FailureNote, Mark, SharedRunState, SharedState, SyncPoint, Wake};
 
 /// The work at one instant after which an NPC's loops pause. Each node visited counts 1.
 const TIRED: u32 = 20_000;
@@ -46,10 +50,15 @@ pub(crate) fn back_off(streak: u32) -> Time {
     Time::SECOND.times(1 << streak.saturating_sub(1).min(6)).min(Time::MINUTE)
 }
 
-/// Whether the NPC is held or removed. Another's tree may have removed it at this instant, before its brain is told.
+/// Whether the NPC is held, dead or removed. Another's tree may have removed it at this instant, before its brain is told.
 #[inline]
 pub(crate) fn is_away(world: &World, npc: EntityId) -> bool {
-    world.is_held(npc) || !world.exists(npc)
+    world.is_held(npc) || world.is_dead(npc) || !world.exists(npc)
+}
+
+/// What a state machine reads while it waits for events of this name.
+pub(crate) fn event_topic(name: &str) -> Topic {
+    Topic::global(Aspect::named("event", Name::digest_of(name)))
 }
 
 pub(crate) struct Turn<'t> {
@@ -67,6 +76,8 @@ pub(crate) struct Turn<'t> {
     /// The cue of the part that is running, and whether it has changed.
     pub cue: Option<SyncPoint>,
     pub cue_moved: bool,
+    /// That part's mark.
+    pub mark: Option<Box<Mark>>,
     /// How many orders have gone to the game in this turn, and how many messages have been taken.
     pub acts: u32,
     /// When a walk that the game has failed in this turn may be tried again.
@@ -101,6 +112,7 @@ impl<'t> Turn<'t> {
             nudged,
             cue: None,
             cue_moved: false,
+            mark: None,
             acts: 0,
             walks_again: Time::ZERO,
         }
@@ -111,6 +123,7 @@ impl<'t> Turn<'t> {
     pub fn finish(mut self) -> Wake {
         self.drop_ended_orphans();
         self.resume_walk();
+        self.resume_motion();
         self.wake.due = self.body.actions.iter().fold(self.wake.due, |due, action| due.min(action.due));
         self.wake
     }

@@ -60,7 +60,7 @@ impl Turn<'_> {
         let Some(run) = &mut playing.run else { return true };
         let mut news = None;
         if !playing.stopping {
-            (self.cue, self.cue_moved) = (playing.cue.take(), false);
+            (self.cue, self.cue_moved, self.mark) = (playing.cue.take(), false, playing.part.mark.clone());
             let mut tick = self.enter(run, context);
             news = match tick.run() {
                 NodeStatus::Running => None,

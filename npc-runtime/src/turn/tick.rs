@@ -112,14 +112,16 @@ impl<'a, 't> Tick<'a, 't> {
 
     #[inline]
     pub fn eval(&self) -> Eval<'_> {
-        let eval = Eval::new(self.turn.world, &self.state.variables);
+        let eval = Eval::new(self.turn.world, &self.state.variables).drawing(self.turn.body.spent);
         if self.context.scene.is_some() { eval.on(self.context.scene) } else { eval }
     }
 
     /// As `eval`, but a change in what is read brings the next turn.
     #[inline]
     pub fn watch(&mut self) -> Eval<'_> {
-        let eval = Eval::new(self.turn.world, &self.state.variables).recording(&mut self.turn.wake.reads);
+        let eval = Eval::new(self.turn.world, &self.state.variables)
+            .drawing(self.turn.body.spent)
+            .recording(&mut self.turn.wake.reads);
         if self.context.scene.is_some() { eval.on(self.context.scene) } else { eval }
     }
 

@@ -84,6 +84,7 @@ impl Town {
     pub fn cast(&mut self, npc: &str, scene: u64, tree: &str, cleanup: Option<&str>, overlay: bool) {
         let (tree, cleanup) = (Some(self.tree(tree, &[])), cleanup.map(|cleanup| self.tree(cleanup, &[])));
         let part = Part {
+            mark: None,
             scene,
             situation: "play".into(),
             role: "lead".into(),

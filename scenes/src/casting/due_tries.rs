@@ -35,9 +35,10 @@ impl DueTry {
         }
     }
 
-    pub(super) fn automatic(world: &World, situation: &Arc<Situation>, most: usize) -> Self {
-        let chance = (situation.chance < 1.0).then(|| Chance {
-            probability: situation.chance,
+    pub(super) fn automatic(scenes: &Scenes, world: &World, situation: &Arc<Situation>, most: usize) -> Self {
+        let probability = scenes.chance(situation);
+        let chance = (probability < 1.0).then(|| Chance {
+            probability,
             draws: Rng::keyed(world.seed(), "chance", situation.name.digest(), world.now()),
         });
         let (situation, priority) = (situation.clone(), situation.priority);
@@ -61,7 +62,7 @@ impl DueTry {
         let problem = problem(&self.situation, world, &self.pins, Some(rules));
         match &self.turn {
             Some((_, role, anchors)) => problem.focus(*role, anchors),
-            None => problem,
+            None => problem.settled(world.schema().settings.casting_budget),
         }
     }
 }
@@ -79,6 +80,11 @@ impl Situation {
 }
 
 impl Scenes {
+    /// A situation's `chance`, raised by a control's rate. A lower rate is applied as the scene starts.
+    pub(crate) fn chance(&self, situation: &Situation) -> f64 {
+        situation.chance * self.factors(situation).1.max(1.0)
+    }
+
     /// How many more scenes a try that began earlier may start. Its `when` goes by the clock of that time, so that a
     /// short one reaches every district.
     pub(crate) fn capacity_since(&self, world: &World, situation: &Situation, began: Time) -> usize {
@@ -92,7 +98,7 @@ impl Scenes {
 
     /// The try of the whole world, unless it is proved to come to nothing, as most do.
     pub(super) fn whole_try(&mut self, world: &World, situation: &Arc<Situation>, most: usize) -> Option<DueTry> {
-        let due_try = DueTry::automatic(world, situation, most);
+        let due_try = DueTry::automatic(self, world, situation, most);
         let is_unlucky =
             |chance: &Chance| situation.most_at_once(world, most).is_some_and(|most| chance.rules_out(most));
         if due_try.chance.as_ref().is_some_and(is_unlucky) || self.impossible_tries.is_impossible(situation, world) {
@@ -111,15 +117,12 @@ impl Scenes {
     /// One outcome for each demand.
     pub(crate) fn cast_jointly(&self, world: &World, due_tries: &[DueTry]) -> Vec<JointOutcome> {
         let rules: Vec<_> = due_tries.iter().map(|due_try| due_try.rules(self, world)).collect();
-        let entries = due_tries.iter().zip(&rules).map(|(due_try, live)| {
-            let controls = self.controls.values().filter(|control| control.select.matches(&due_try.situation));
-            JointRequest {
-                problem: due_try.problem(world, live),
-                priority: due_try.priority.saturating_mul(2).saturating_add(due_try.ticket.is_some().into()),
-                weight: controls.fold(due_try.situation.weight, |weight, control| (weight * control.weight).min(1e12)),
-                most: due_try.most,
-                chance: due_try.chance.clone(),
-            }
+        let entries = due_tries.iter().zip(&rules).map(|(due_try, live)| JointRequest {
+            problem: due_try.problem(world, live),
+            priority: due_try.priority.saturating_mul(2).saturating_add(due_try.ticket.is_some().into()),
+            weight: (due_try.situation.weight * self.factors(&due_try.situation).0).min(1e12),
+            most: due_try.most,
+            chance: due_try.chance.clone(),
         });
         let budget = world.schema().settings.casting_budget;
         // A round has many turns, which share the effort of one try.

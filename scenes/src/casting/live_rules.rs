@@ -18,7 +18,7 @@ pub(crate) enum CastPurpose<'a> {
     Round,
     /// Someone in place of a member of this scene.
     Recast(&'a Scene),
-    /// Newcomers to it, who are never taken from another.
+    /// Newcomers to it, who are taken from another only for a role with `take`.
     Join(&'a Scene),
 }
 
@@ -87,7 +87,8 @@ impl<'a> LiveRules<'a> {
     ) -> Self {
         let (barred, cooldowns, cooldown_rules) = Default::default();
         let available = world.available(priority);
-        let may_take = world.any_available_is_claimed(priority) && !matches!(purpose, CastPurpose::Join(_));
+        let may_take = world.any_available_is_claimed(priority)
+            && (!matches!(purpose, CastPurpose::Join(_)) || situation.pattern.roles().iter().any(|role| role.take));
         let mut live = Self {
             scenes,
             world,
@@ -170,7 +171,7 @@ impl<'a> LiveRules<'a> {
         if self.scenes.guards.is_empty() {
             return None;
         }
-        self.scenes.guards.against(self.world.id(entity), self.situation, reserves).map(Objection::Guard)
+        self.scenes.guards.against(self.world, entity, self.situation, reserves).map(Objection::Guard)
     }
 
     /// The running scene that has this very cast.
@@ -212,7 +213,9 @@ impl Rules for LiveRules<'_> {
             Access::Barred
         } else if !self.situation.roles[role].claims || !self.world.claimed().contains(entity) {
             Access::Free
-        } else if self.may_take() {
+        } else if self.may_take()
+            && (self.situation.pattern.roles()[role].take || !matches!(self.purpose, CastPurpose::Join(_)))
+        {
             Access::Taken
         } else {
             Access::Barred

@@ -14,11 +14,29 @@ pub(crate) use due_tries::DueTry;
 pub(crate) use live_rules::{CastPurpose, LiveRules};
 use std::sync::Arc;
 
-use solver::{CastProblem, Mode, Rules, Status};
-use world_model::{Rng, World};
+use solver::{CastProblem, Mode, Newcomers, Rules, Status};
+use world_model::{EntityId, Rng, World};
 
 use crate::spec::{Pins, Situation};
 use crate::state::{CastMembers, Scenes};
+
+/// The members of a scene that is about to start. If some had to be made: they, and the world that has them.
+pub(crate) struct Chosen {
+    pub members: CastMembers,
+    pub newcomers: Option<(Box<World>, Vec<EntityId>)>,
+}
+
+impl From<CastMembers> for Chosen {
+    fn from(members: CastMembers) -> Self {
+        Self { members, newcomers: None }
+    }
+}
+
+impl From<Newcomers> for Chosen {
+    fn from(Newcomers { world, cast, made }: Newcomers) -> Self {
+        Self { members: cast.members, newcomers: Some((Box::new(world), made)) }
+    }
+}
 
 /// Somebody waits for the answer to a request, so it gets more work than one of many automatic tries.
 pub(crate) fn request_budget(world: &World) -> u64 {
@@ -44,12 +62,21 @@ pub(crate) fn problem<'a>(
 
 impl Scenes {
     /// The automatic tries of the situations that are due, and of those that compete with them.
-    pub(crate) fn automatic_tries(&mut self, world: &World, due: &[&Arc<Situation>]) -> Vec<DueTry> {
+    /// `spawning` gets those that begin a try and can make members.
+    pub(crate) fn automatic_tries(
+        &mut self,
+        world: &World,
+        due: &[&Arc<Situation>],
+        spawning: &mut Vec<Arc<Situation>>,
+    ) -> Vec<DueTry> {
         let begins = |situation: &&Arc<Situation>| {
             let state = self.try_schedule.states.get(&situation.name);
             state.is_some_and(|state| state.begins_try(situation, self.counters.tried, world.now()))
         };
         let beginning: Vec<_> = due.iter().copied().filter(begins).collect();
+        spawning.extend(
+            beginning.iter().filter(|situation| situation.pattern.spawns()).map(|situation| Arc::clone(situation)),
+        );
         let whole = self.begin_tries(world, &beginning).into_iter();
         let mut tries: Vec<_> = whole.filter_map(|(situation, most)| self.whole_try(world, situation, most)).collect();
 
@@ -73,6 +100,24 @@ impl Scenes {
     pub(crate) fn choose_one(&self, world: &World, problem: &CastProblem, budget: u64) -> Result<CastMembers, Status> {
         let mut solution = solver::solve(&problem.clone().seed(self.casting_seed(world)), Mode::Start, budget);
         solution.casts.pop().map(|cast| cast.members).ok_or(solution.status())
+    }
+
+    /// As `choose_one`, with newcomers if it takes them.
+    pub(crate) fn choose_or_make(
+        &self,
+        world: &World,
+        problem: &CastProblem,
+        spawns: bool,
+        budget: u64,
+    ) -> Result<Chosen, Status> {
+        match self.choose_one(world, problem, budget) {
+            Err(Status::Impossible) if spawns => {
+                solver::cast_with_newcomers(&problem.clone().seed(self.casting_seed(world)), &[], budget)
+                    .map(Chosen::from)
+                    .ok_or(Status::Impossible)
+            }
+            found => found.map(Chosen::from),
+        }
     }
 
     /// The seed of the next choice among equal casts.

@@ -31,6 +31,9 @@ impl Scenes {
     ) -> Result<CastMembers, E> {
         let (situation, priority) = (&*scene.situation, scene.progress.priority);
         let live = LiveRules::new(self, world, situation, priority, CastPurpose::Recast(scene)).explained_by(brains);
+        if let Some(promoted) = self.promoted(world, scene, &members, pins, budget) {
+            return Ok(promoted);
+        }
         let open = |role: usize| members[role].contains(&EntityId::NOBODY);
         let mut problem = beside(problem(situation, world, pins, Some(&live)), &members, open);
         for role in (0..members.len()).filter(|role| open(*role)) {
@@ -43,6 +46,51 @@ impl Scenes {
             vacant.zip(newcomers).for_each(|(place, newcomer)| *place = newcomer);
         }
         Ok(members)
+    }
+
+    /// Fills the one vacant place of a role that is among a group from the rest of that group, if it can spare anybody.
+    fn promoted(
+        &self,
+        world: &World,
+        scene: &Scene,
+        members: &CastMembers,
+        pins: &Pins,
+        budget: u64,
+    ) -> Option<CastMembers> {
+        let (situation, mut vacant) = (
+            &*scene.situation,
+            (0..members.len()).flat_map(|role| {
+                members[role]
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, one)| **one == EntityId::NOBODY)
+                    .map(move |(at, _)| (role, at))
+            }),
+        );
+        let (role, at) = vacant.next().filter(|_| vacant.next().is_none())?;
+        let group = situation.pattern.roles()[role]
+            .among
+            .filter(|group| members[*group].len() > situation.pattern.roles()[*group].min)?;
+        let wanted = |one: &EntityId| {
+            situation.pattern.roles()[role].takes(world, *one) && pins.values().flatten().all(|pin| pin == one)
+        };
+        let tried = members[group].iter().copied().filter(wanted).filter_map(|one| {
+            let mut after = members.clone();
+            after[group].retain(|other| *other != one);
+            after[role][at] = one;
+            let rest: CastMembers =
+                after.iter().map(|all| all.iter().copied().filter(|other| *other != one).collect()).collect();
+            let problem = beside(CastProblem::new(&situation.pattern, world), &rest, |other| other == role);
+            let cast = solver::solve(
+                &problem.resize(role, after[role].len(), after[role].len()).pin(role, one),
+                solver::Mode::Any,
+                budget,
+            )
+            .casts
+            .pop()?;
+            Some((cast.score, after))
+        });
+        tried.reduce(|best, other| if other.0 > best.0 { other } else { best }).map(|(_, after)| after)
     }
 
     /// The scene's members with all who can join it now, or else why nobody does.

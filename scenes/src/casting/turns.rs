@@ -164,7 +164,7 @@ impl<'a> TurnSearch<'a> {
     pub fn finish(self) -> Vec<(DueTry, Vec<EntityId>)> {
         let due_try = |Anchors { situation, round, role, all, early }| {
             let most = self.scenes.capacity_since(self.world, situation, round.began).min(round.left as usize);
-            (DueTry::automatic(self.world, situation, most).in_round(round.began, role, all), early)
+            (DueTry::automatic(self.scenes, self.world, situation, most).in_round(round.began, role, all), early)
         };
         self.anchors.into_values().map(due_try).collect()
     }

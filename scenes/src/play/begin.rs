@@ -5,14 +5,14 @@ use world_model::world::{Board, Field, scene_id};
 use world_model::{Cause, Eval, Event, Name, Time, Value, World};
 
 use super::SceneContext;
+use crate::casting::Chosen;
 use crate::spec::{PacingSpan, Situation};
 use crate::state::{CastMembers, EventRoles, Scene, SceneProgress};
 
 impl Situation {
     /// The roles and then the variables of a scene that is about to start. `given` overrides initial values.
     pub(crate) fn values(&self, world: &World, members: &CastMembers, given: &BTreeMap<Name, Value>) -> Vec<Value> {
-        let mut values: Vec<_> =
-            self.pattern.roles().iter().zip(members).map(|(role, members)| role.value(members)).collect();
+        let mut values = self.pattern.values(members);
         for variable in &self.variables {
             let given = given.get(&variable.name).and_then(|value| world.coerce(value, &variable.ty));
             let initial = || Eval::new(world, &values).evaluate(variable.initial.as_ref()?).ok();
@@ -24,7 +24,8 @@ impl Situation {
 
 impl Scene {
     fn roles(&self) -> EventRoles {
-        let lists = self.members.iter().map(|members| Value::entities(members.iter().copied()));
+        let lists =
+            (0..self.members.len()).map(|role| Value::entities(self.situation.pattern.members_of(&self.members, role)));
         Arc::new(self.situation.board_names.iter().cloned().zip(lists).collect())
     }
 
@@ -48,11 +49,22 @@ impl SceneContext<'_> {
     pub(crate) fn begin(
         &mut self,
         situation: &Arc<Situation>,
-        mut members: CastMembers,
+        chosen: impl Into<Chosen>,
         priority: i64,
         given: &BTreeMap<Name, Value>,
         cause: Cause,
     ) -> u64 {
+        let (situation, Chosen { mut members, newcomers }) =
+            (situation.base.as_ref().unwrap_or(situation), chosen.into());
+        let mut made = Vec::new();
+        if let Some((world, entities)) = newcomers {
+            *self.world = *world;
+            let cast = members
+                .iter()
+                .enumerate()
+                .flat_map(|(role, members)| members.iter().map(move |member| (role, *member)));
+            made.extend(cast.filter(|(_, member)| entities.binary_search(member).is_ok()));
+        }
         let now = self.world.now();
         self.scenes.counters.scenes += 1;
         let number = self.scenes.counters.scenes;
@@ -74,6 +86,7 @@ impl SceneContext<'_> {
             started: now,
             phase_began: now,
             next_join,
+            made,
             due: Time::NEVER,
             ..SceneProgress::default()
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use world_model::{Cause, Eval, Event, Name, Type, Value};
+use world_model::{Cause, EntityId, Eval, Event, Name, Type, Value};
 
 use super::SceneContext;
 use crate::spec::{HandOver, SceneOutcome};
@@ -35,12 +35,27 @@ impl SceneContext<'_> {
         self.scenes.impossible_tries.revise();
         self.record_end(&scene, end);
         outcomes.iter().flat_map(|outcome| &outcome.then).for_each(|hand_over| self.hand_over(&scene, hand_over));
+        self.remove_newcomers(&scene);
         self.close_board_if_unused(scene.number);
+    }
+
+    /// Removes those who were made for a scene and do not stay, even if they have left it.
+    fn remove_newcomers(&mut self, scene: &Scene) {
+        let goes = |(role, one): &&(usize, EntityId)| {
+            let stays = |stay| Eval::new(self.world, &[Value::Entity(*one)]).on(scene.number).holds(stay);
+            self.world.exists(*one)
+                && !scene.situation.roles.get(*role).and_then(|role| role.stay.as_ref()).is_some_and(stays)
+        };
+        for (_, one) in scene.progress.made.iter().filter(goes).collect::<Vec<_>>() {
+            self.world.remove(*one);
+            self.world.emit(Event::new("despawned", Cause::Scene(scene.number)).value("entity", Value::Entity(*one)));
+        }
     }
 
     /// Takes removed entities out of the groups on the board, so that a loop over the others can still apply.
     fn hide_removed(&mut self, scene: &Scene) {
-        for role in (0..scene.members.len()).filter(|role| scene.situation.pattern.roles()[*role].group) {
+        for role in (0..scene.members.len()).filter(|role| scene.situation.pattern.roles()[*role].ty() != Type::Entity)
+        {
             let listed = self.world.board(scene.number).map_or(&[][..], |board| board.values[role].items());
             let present = Value::list(listed.iter().filter(|member| self.world.exists(member.entity())).cloned());
             self.world.set_on_board(scene.number, role, present);

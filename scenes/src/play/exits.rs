@@ -97,7 +97,10 @@ impl SceneContext<'_> {
         let mut board = self.world.board(scene.number)?.values.clone();
         for (place, value) in bound {
             match scene.members.get(place) {
-                Some(members) => _ = value.items().iter().find(|named| members.contains(&named.entity()))?,
+                Some(_) => {
+                    let members = scene.situation.pattern.members_of(&scene.members, place);
+                    value.items().iter().find(|named| members.contains(&named.entity()))?;
+                }
                 None => board[place] = self.world.present(value),
             }
         }

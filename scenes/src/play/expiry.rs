@@ -46,7 +46,7 @@ impl Scenes {
     pub fn explain_ticket(&self, world: &World, brains: &Brains, number: u64) -> Option<Preview> {
         let (_, ticket, end) = self.tickets.finished.values().rev().find(|(other, ..)| *other == number)?;
         end.reason.as_ref().filter(|reason| ["impossible", "blocked", "out_of_budget"].contains(&reason.as_str()))?;
-        let situation = self.situation_library.situation(&ticket.situation)?;
+        let situation = &self.narrowed_for(self.situation_library.situation(&ticket.situation)?, ticket)?;
         let priority = ticket.priority.unwrap_or(situation.priority);
         let live = LiveRules::on_request(self, world, situation, priority).explained_by(brains);
         let problem = problem(situation, world, &ticket.pins, Some(&live));

@@ -25,7 +25,9 @@ impl SceneContext<'_> {
             return;
         }
         let everyone: Vec<_> = scene.cast().map(|(_, member)| member).collect();
-        let roles = situation.role_labels.iter().zip(scene.members.iter().map(|members| &members[..]));
+        let by_role: Vec<_> =
+            (0..scene.members.len()).map(|role| situation.pattern.members_of(&scene.members, role)).collect();
+        let roles = situation.role_labels.iter().zip(by_role.iter().map(|members| &members[..]));
         for (label, members) in [(&situation.name, &everyone[..])].into_iter().chain(roles) {
             let (new, old): (Vec<_>, Vec<_>) = members.iter().partition(|one| newcomers.binary_search(one).is_ok());
             self.record(situation, label, Counts::Each, &new, &everyone);

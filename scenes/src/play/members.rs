@@ -17,8 +17,12 @@ impl Scene {
         self.phase()?.trees[role].as_ref()
     }
 
+    fn awaits(&self, role: usize) -> bool {
+        self.phase().is_some_and(|phase| phase.awaits(role))
+    }
+
     /// A member's own props.
-    fn props(&self, role: usize, index: usize) -> Vec<Value> {
+    pub(super) fn props(&self, role: usize, index: usize) -> Vec<Value> {
         let props = self.situation.roles[role].props.iter();
         props.map(|prop| self.members[*prop].get(index).copied().map(Value::Entity).unwrap_or_default()).collect()
     }
@@ -37,7 +41,7 @@ impl SceneContext<'_> {
             match loss {
                 Loss::Failed | Loss::Replaced => scene.progress.gone.push((member, Time::NEVER)),
                 Loss::Left => scene.progress.gone.push((member, now)),
-                Loss::Removed | Loss::Held | Loss::Taken => {}
+                Loss::Removed | Loss::Held | Loss::Taken | Loss::Died => {}
             }
             self.announce_member(scene, "scene_left", role, member, Some(*loss));
         }
@@ -88,14 +92,26 @@ impl SceneContext<'_> {
                 }
             }
         }
+        self.give_marks(scene);
         newcomers.sort_unstable();
         self.record_entry(scene, &newcomers);
         self.scenes.impossible_tries.revise();
     }
 
     pub(super) fn show_members(&mut self, scene: &Scene) {
-        for (role, members) in scene.members.iter().enumerate() {
-            self.world.set_on_board(scene.number, role, scene.situation.pattern.roles()[role].value(members));
+        let pattern = &scene.situation.pattern;
+        for role in 0..scene.members.len() {
+            let mut value = pattern.value(&scene.members, role);
+            if let Some(order) =
+                scene.situation.roles[role].order.as_ref().filter(|_| !pattern.roles()[role].inner.is_empty())
+            {
+                let key =
+                    |member: &Value| Eval::new(self.world, std::slice::from_ref(member)).on(scene.number).score(order);
+                let mut ranked: Vec<_> = value.items().iter().map(|member| (key(member), member.clone())).collect();
+                ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+                value = Value::list(ranked.into_iter().map(|(_, member)| member));
+            }
+            self.world.set_on_board(scene.number, role, value);
         }
     }
 
@@ -136,8 +152,9 @@ impl SceneContext<'_> {
                 cleanup: spec.cleanup.clone(),
                 args: scene.props(role, index),
                 overlay: spec.overlay,
+                mark: None,
             };
-            scene.progress.playing.extend(part.tree.is_some().then_some(member));
+            scene.progress.playing.extend(scene.awaits(role).then_some(member));
             self.brains.assign(self.world, member, part);
             let parts = self.scenes.parts.get(&scene.number).copied().unwrap_or(0);
             self.scenes.parts.insert(scene.number, parts.saturating_add(1));
@@ -147,7 +164,7 @@ impl SceneContext<'_> {
     }
 
     fn acts(&self, scene: &Scene, role: usize, member: EntityId) -> bool {
-        scene.situation.roles[role].acts && self.world.kind(member) == Kind::Npc
+        scene.situation.roles[role].acts && self.world.kind(member) == Kind::Npc && !self.world.is_dead(member)
     }
 
     /// Has a member start the present phase's tree, in place of any that it still plays.
@@ -156,7 +173,7 @@ impl SceneContext<'_> {
         if self.acts(scene, role, member) {
             let tree = scene.tree(role).cloned();
             scene.progress.playing.remove(&member);
-            scene.progress.playing.extend(tree.is_some().then_some(member));
+            scene.progress.playing.extend(scene.awaits(role).then_some(member));
             self.brains.play(self.world, member, scene.number, tree, scene.props(role, index));
         }
     }

@@ -1,12 +1,15 @@
 //! Runs scenes: from a cast, through phases and losses, to an ending.
 
 mod begin;
+mod draws;
 mod ending;
 mod exits;
 mod expiry;
 mod history;
 mod losses;
+mod marks;
 mod members;
+mod newcomers;
 mod phases;
 mod sync_points;
 mod tickets;
@@ -80,6 +83,8 @@ impl SceneContext<'_> {
                     PartChange::Succeeded => inbox.succeeded.push(npc),
                     PartChange::Failed(reason) => inbox.lost.push((npc, Loss::Failed, Some(reason))),
                     PartChange::Taken(_) if !self.world.exists(npc) => inbox.lost.push((npc, Loss::Removed, None)),
+                    // Its role says whether the scene loses it, and that has been seen to.
+                    PartChange::Taken(_) if self.world.is_dead(npc) => inbox.succeeded.push(npc),
                     PartChange::Taken(_) if self.world.is_held(npc) => inbox.lost.push((npc, Loss::Held, None)),
                     PartChange::Taken(reason) => inbox.lost.push((npc, Loss::Taken, Some(reason.to_string()))),
                     PartChange::Cue | PartChange::Left => {}
@@ -120,7 +125,18 @@ impl SceneContext<'_> {
     fn announce(&mut self, scene: &Scene, kind: &'static str, describe: impl FnOnce(Event) -> Event) {
         if !scene.situation.quiet || self.scenes.announce_quiet {
             let event = Event::new(kind, Cause::Scene(scene.number)).at_depth(self.scenes.chain.depth());
-            self.world.emit(describe(event.text("scene", scene.id()).text("situation", scene.situation.name.clone())));
+            self.world.emit(
+                scene
+                    .situation
+                    .tagged(describe(event.text("scene", scene.id()).text("situation", scene.situation.name.clone()))),
+            );
         }
+    }
+}
+
+impl crate::Situation {
+    /// An event about it, with its tags if it has any.
+    fn tagged(&self, event: Event) -> Event {
+        if self.tags.is_empty() { event } else { event.value("tags", self.tag_list.clone()) }
     }
 }

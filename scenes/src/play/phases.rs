@@ -5,7 +5,7 @@ use world_model::{Eval, Name, Reads, Rng, Time};
 
 use super::{SceneContext, SceneFlow};
 use crate::spec::{Destination, Phase, Transition};
-use crate::state::{Scene, SceneEnd, SceneInbox};
+use crate::state::{Loss, Scene, SceneEnd, SceneInbox};
 
 /// A cast of more than this has its `leave` tested only when what that reads changes, and not as each member finishes.
 const CROWD: usize = 64;
@@ -20,6 +20,14 @@ impl SceneContext<'_> {
     pub(super) fn run(&mut self, scene: &mut Scene, inbox: SceneInbox) -> SceneFlow {
         let now = self.world.now();
         inbox.succeeded.iter().for_each(|member| _ = scene.progress.playing.remove(member));
+        // A phase whose last act is a killing is over before the dead are missed.
+        let deaths = |scene: &Scene| {
+            inbox.lost.iter().all(|(_, loss, _)| *loss == Loss::Died) && scene.progress.playing.is_empty()
+        };
+        let has_acted = inbox.succeeded.iter().any(|member| !self.world.is_dead(*member));
+        if !inbox.lost.is_empty() && has_acted && deaths(scene) {
+            self.finish_phase(scene)?;
+        }
         self.lose(scene, &inbox.lost)?;
         let mut heard = inbox.heard.iter();
         let is_crowd = scene.members.iter().map(|members| members.len()).sum::<usize>() > CROWD;
@@ -150,10 +158,12 @@ impl SceneContext<'_> {
         (progress.phase, progress.phase_began, progress.next_join, progress.done) = (index, now, now, false);
         progress.entered = progress.entered.wrapping_add(1);
         progress.floors.clear();
+        progress.anchors.clear();
         progress.playing.clear();
         for role in 0..scene.members.len() {
             (0..scene.members[role].len()).for_each(|index| self.start_phase_tree(scene, role, index));
         }
+        self.give_marks(scene);
         self.announce(scene, "scene_phase", |event| event.text("phase", name));
         Ok(())
     }

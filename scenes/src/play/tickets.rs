@@ -1,10 +1,11 @@
 //! Where tickets come from, and how they end without a scene.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use world_model::expr::Actor;
 use world_model::world::Field;
-use world_model::{Cause, EntityId, Eval, Event, Name, Rng, Statement, Time, Value, World};
+use world_model::{Cause, Diagnostics, EntityId, Eval, Event, Name, Node, Rng, Statement, Time, Value, World};
 
 use super::SceneContext;
 use crate::spec::{OnLoss, Situation, Trigger};
@@ -23,6 +24,7 @@ impl Ticket {
             deadline,
             next_try: from,
             handed_over: false,
+            conditions: Vec::new(),
         }
     }
 
@@ -44,6 +46,12 @@ impl Ticket {
 }
 
 impl Scenes {
+    /// The situation with a ticket's own conditions. `None` if an edit has left them without meaning.
+    pub(crate) fn narrowed_for(&self, situation: &Arc<Situation>, ticket: &Ticket) -> Option<Arc<Situation>> {
+        let (nodes, mut diags): (Vec<_>, _) =
+            (ticket.conditions.iter().map(|text| Node::from_json(&text.into())).collect(), Diagnostics::default());
+        Some(self.situation_library.narrowed(situation, &nodes, &mut diags)).filter(|_| !diags.has_errors())
+    }
     pub(crate) fn file(&mut self, world: &World, mut ticket: Ticket, cause: Cause) -> u64 {
         ticket.variables.values_mut().for_each(|value| *value = world.present(std::mem::take(value)));
         for pinned in ticket.pins.values_mut() {
@@ -114,7 +122,8 @@ impl SceneContext<'_> {
         let mut offer = |context: &mut Self, ticket: Ticket| {
             let world = &*context.world;
             let holds = |condition: &_| Eval::new(world, &ticket.frame(situation, world)).holds(condition);
-            let is_wanted = trigger.pattern.condition.as_ref().is_none_or(holds) && rng.chance(situation.chance);
+            let is_wanted = trigger.pattern.condition.as_ref().is_none_or(holds)
+                && rng.chance(situation.chance * context.scenes.factors(situation).1);
             !is_wanted
                 || context.file_ticket(ticket, cause.clone()).is_some()
                 || context.has_room_for_ticket(&situation.name)
@@ -147,30 +156,37 @@ impl SceneContext<'_> {
         removed.sort_unstable();
         let numbers: BTreeSet<_> = removed.iter().flat_map(|entity| self.scenes.tickets.pinning(*entity)).collect();
         for number in numbers {
-            self.drop_pins(number, |_, entity| removed.binary_search(&entity).is_ok());
+            self.drop_pins(number, |world, entity| !world.is_dead(entity) && removed.binary_search(&entity).is_ok());
         }
     }
 
-    /// Takes removed entities off a ticket, or ends it if it cannot do without them.
+    /// Takes off a ticket those who are removed, or dead in a role for the living, or ends it if it cannot do without them.
     fn drop_pins(&mut self, number: u64, is_removed: impl Fn(&World, EntityId) -> bool) {
         let Some(mut ticket) = self.scenes.tickets.pending.get(&number).cloned() else { return };
         let situation = self.scenes.situation_library.situation(&ticket.situation).cloned();
         let mut needed = None;
         for (role, pinned) in ticket.pins.clone() {
-            let (removed, mut rest): (Vec<_>, Vec<_>) =
-                pinned.into_iter().partition(|entity| is_removed(self.world, *entity));
+            let takes_dead = situation
+                .as_ref()
+                .and_then(|own| Some(own.pattern.roles()[own.pattern.role(&role)?].dead != Some(false)))
+                .unwrap_or(true);
+            let is_lost =
+                |entity: &EntityId| is_removed(self.world, *entity) || (self.world.is_dead(*entity) && !takes_dead);
+            let (removed, mut rest): (Vec<_>, Vec<_>) = pinned.into_iter().partition(is_lost);
             if let Some(first) = removed
                 .first()
                 .filter(|_| !situation.as_ref().is_some_and(|situation| ticket.can_spare(situation, &role)))
             {
-                needed.get_or_insert(format!("the {role}, {:?}, was removed", self.world.id(*first)));
+                let (reason, what) =
+                    if self.world.is_dead(*first) { ("dead", "is dead") } else { ("removed", "was removed") };
+                needed.get_or_insert((reason, format!("the {role}, {:?}, {what}", self.world.id(*first))));
                 rest.extend(removed.iter().filter(|entity| **entity != EntityId::NOBODY));
             }
             ticket.pins.insert(role, rest);
         }
         self.scenes.tickets.put(number, ticket);
-        if let Some(detail) = needed {
-            self.expire(number, TicketEnd::expired("removed", detail));
+        if let Some((reason, detail)) = needed {
+            self.expire(number, TicketEnd::expired(reason, detail));
         }
     }
 
@@ -181,8 +197,12 @@ impl SceneContext<'_> {
         let depth = self.scenes.chain.depth();
         let event = Event::new("ticket_expired", cause).at_depth(depth).text("ticket", ticket_id(number));
         let event = event.text("situation", ticket.situation.clone()).text("reason", reason).text("detail", detail);
-        let cursor = self.world.emit(event.with("pin", Field::Map(pins.collect::<Vec<_>>().into())));
-        let Some(situation) = self.scenes.situation_library.situation(&ticket.situation).cloned() else { return };
+        let (event, situation) = (
+            event.with("pin", Field::Map(pins.collect::<Vec<_>>().into())),
+            self.scenes.situation_library.situation(&ticket.situation).cloned(),
+        );
+        let cursor = self.world.emit(situation.iter().fold(event, |event, situation| situation.tagged(event)));
+        let Some(situation) = situation else { return };
         if !situation.on_expiry.is_empty() {
             let (mut frame, actor) =
                 (ticket.frame(&situation, self.world), Actor { board: None, cause: Cause::Event(cursor), depth });

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use npc_runtime::Brains;
-use solver::{Access, JointVerdict, Rules};
+use solver::{Access, JointOutcome, JointVerdict, Rules};
 use world_model::world::scene_id;
-use world_model::{Cause, Event, Name, Time, World};
+use world_model::{Cause, Event, Name, Rng, Time, World};
 
 use super::SceneContext;
-use crate::casting::{DueTry, LiveRules};
+use crate::casting::{Chosen, DueTry, LiveRules};
+use crate::spec::Situation;
 use crate::state::{CastMembers, Scenes, Ticket, TicketEnd, TicketState};
 use crate::view::ticket_id;
 
@@ -16,7 +17,7 @@ impl Scenes {
     /// Casts the situations and tickets that are due. Returns whether that changed the world, which must then settle.
     pub fn cast(&mut self, world: &mut World, brains: &mut Brains) -> bool {
         let (now, before) = (world.now(), (self.counters.scenes, world.log().head()));
-        if self.try_schedule.agenda.next().min(self.tickets.agenda.next()) > now {
+        if self.try_schedule.agenda.next().min(self.tickets.agenda.next()).min(self.decks.next_due()) > now {
             return false;
         }
         let situation_library = self.situation_library.clone();
@@ -30,7 +31,8 @@ impl Scenes {
 
         let automatic: Vec<_> =
             due.iter().map(|(_, situation)| *situation).filter(|situation| situation.auto).collect();
-        due_tries.extend(context.scenes.automatic_tries(context.world, &automatic));
+        let mut spawning = Vec::new();
+        due_tries.extend(context.scenes.automatic_tries(context.world, &automatic, &mut spawning));
         for &(position, situation) in &due {
             let states = &mut context.scenes.try_schedule.states;
             let fresh = states.get(&situation.name).is_some_and(|state| state.posted.is_some());
@@ -46,6 +48,8 @@ impl Scenes {
         let (overlays, others): (Vec<_>, Vec<_>) =
             due_tries.into_iter().partition(|due_try| due_try.situation.is_overlay());
         context.cast_together(&others);
+        spawning.iter().for_each(|situation| context.start_with_newcomers(situation));
+        context.draw_from_due_decks();
         context.cast_together(&overlays);
         before != (self.counters.scenes, world.log().head())
     }
@@ -73,6 +77,13 @@ impl SceneContext<'_> {
             self.expire(number, TicketEnd::expired("deleted", format!("there is no longer a role called `{role}`")));
             return None;
         }
+        let Some(situation) = self.scenes.narrowed_for(&situation, &ticket) else {
+            self.expire(
+                number,
+                TicketEnd::expired("deleted", "its `where` names something that is no longer there".into()),
+            );
+            return None;
+        };
         let mut due_try = DueTry::on_ticket(situation.clone(), number, ticket.pins.clone(), ticket.priority);
         if ticket.handed_over && self.world.now() >= ticket.deadline {
             // It is now or never, so the scene goes ahead without those whom it can spare and who cannot come.
@@ -92,6 +103,9 @@ impl SceneContext<'_> {
         let mut outcomes: Vec<_> = due_tries.iter().zip(self.scenes.cast_jointly(self.world, due_tries)).collect();
         // Where a cap is shared, it goes to the highest priority.
         outcomes.sort_by_key(|(due_try, _)| std::cmp::Reverse((due_try.priority, due_try.ticket.is_some())));
+        if self.scenes.announce_quiet {
+            self.note_defeats(&outcomes);
+        }
         let mut uncast = Vec::new();
         for (due_try, outcome) in outcomes {
             if outcome.verdict == JointVerdict::OutOfBudget || outcome.unfilled {
@@ -110,26 +124,75 @@ impl SceneContext<'_> {
                 .count();
             uncast.extend(due_try.ticket.filter(|_| started == 0).map(|ticket| (ticket, due_try, outcome.verdict)));
         }
-        uncast.into_iter().for_each(|(ticket, due_try, verdict)| self.try_later(ticket, due_try, verdict));
+        for (ticket, due_try, verdict) in uncast {
+            if !self.newcomers_for(due_try).is_some_and(|chosen| self.start_if_admitted(due_try, chosen)) {
+                self.try_later(ticket, due_try, verdict);
+            }
+        }
     }
 
-    fn start_if_admitted(&mut self, due_try: &DueTry, members: CastMembers) -> bool {
+    /// For each try whose members went to others: the situations that have a member of the cast that it would have had.
+    fn note_defeats(&mut self, outcomes: &[(&DueTry, JointOutcome)]) {
+        for (loser, _) in outcomes.iter().filter(|(_, outcome)| outcome.verdict == JointVerdict::LostMembers) {
+            let (live, budget) = (loser.rules(self.scenes, self.world), self.world.schema().settings.casting_budget);
+            let wanted =
+                self.scenes.choose_one(self.world, &loser.problem(self.world, &live), budget).unwrap_or_default();
+            drop(live);
+            let has_one = |outcome: &JointOutcome| {
+                outcome
+                    .casts
+                    .iter()
+                    .flat_map(|cast| cast.members.iter().flatten())
+                    .any(|one| wanted.iter().any(|members| members.contains(one)))
+            };
+            for (winner, _) in outcomes.iter().filter(|(_, outcome)| has_one(outcome)) {
+                *self.scenes.defeats.or_default((loser.situation.name.clone(), winner.situation.name.clone())) += 1;
+            }
+        }
+    }
+
+    /// Whether a control's rate leaves out a scene that would start by itself. Its cooldowns run as if it had been
+    /// played, or the next try would only make up for it.
+    pub(super) fn is_left_out(&mut self, situation: &Situation, members: &CastMembers) -> bool {
+        let (rate, now) = (self.scenes.factors(situation).1, self.world.now());
+        let rng = Rng::keyed(self.world.seed(), "rate", situation.name.digest(), now);
+        if rate >= 1.0 || members.iter().flatten().fold(rng, |rng, one| rng.and(one.index() as u64)).chance(rate) {
+            return false;
+        }
+        let cooldowns = situation.rules.iter().filter(|rule| rule.key == "cooldown");
+        for account in cooldowns
+            .flat_map(|rule| rule.accounts(|role| &members[role]))
+            .filter(|account| account.1.iter().all(|one| self.world.exists(*one)))
+        {
+            self.scenes.start_history.charge(account, now);
+        }
+        true
+    }
+
+    fn start_if_admitted(&mut self, due_try: &DueTry, chosen: impl Into<Chosen>) -> bool {
+        let chosen = chosen.into();
         // The solver has kept the casts apart by entity, but knows of no cap that several tickets or situations share.
         let began = due_try.turn.as_ref().map_or(self.world.now(), |(began, ..)| *began);
-        if self.scenes.capacity_since(self.world, &due_try.situation, began) == 0 {
+        if self.scenes.capacity_since(self.world, &due_try.situation, began) == 0
+            || (due_try.ticket.is_none() && self.is_left_out(&due_try.situation, &chosen.members))
+        {
             return false;
         }
         let end = TicketEnd { scene: Some(self.scenes.counters.scenes + 1), ..TicketEnd::new(TicketState::Cast) };
         let finished = due_try.ticket.and_then(|number| self.scenes.finish_ticket(number, end));
         let (given, cause) =
             finished.map_or((BTreeMap::new(), Cause::Clock), |(ticket, cause)| (ticket.variables, cause));
-        let scene = self.begin(&due_try.situation, members, due_try.priority, &given, cause.clone());
+        let scene = self.begin(&due_try.situation, chosen, due_try.priority, &given, cause.clone());
         if let Some(number) =
             due_try.ticket.filter(|_| !due_try.situation.quiet || matches!(cause, Cause::Request | Cause::Plot(_)))
         {
             let event =
                 Event::new("ticket_cast", cause).at_depth(self.scenes.chain.depth()).text("ticket", ticket_id(number));
-            self.world.emit(event.text("situation", due_try.situation.name.clone()).text("scene", scene_id(scene)));
+            self.world.emit(
+                due_try
+                    .situation
+                    .tagged(event.text("situation", due_try.situation.name.clone()).text("scene", scene_id(scene))),
+            );
         }
         true
     }

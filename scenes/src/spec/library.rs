@@ -3,18 +3,22 @@ use std::sync::Arc;
 
 use npc_runtime::{Library, Tree};
 use world_model::document::forms::Named;
+use world_model::document::{Content, Keys};
 use world_model::{Diagnostics, Formula, Name, Node, Schema, Time, Type};
 
+use super::deck::DeckKeys;
 use super::hand_over::HandOver;
 use super::names::find;
 use super::situation::SituationKeys;
-use super::{PacingSpan, Situation};
+use super::{Deck, PacingSpan, Situation};
 
 world_model::keys! {
     /// The content sections that this crate gives meaning to.
     pub struct SituationSections {
         /// Pieces of life, each with who can play it and what they then do.
         situations: Named<SituationKeys<'n>>,
+        /// Sets of situations, of which some are drawn by their odds at fixed times.
+        decks: Named<DeckKeys<'n>>,
     }
 }
 
@@ -25,6 +29,8 @@ pub struct SituationLibrary {
     library: Arc<Library>,
     /// In order of name.
     pub(crate) situations: Vec<Arc<Situation>>,
+    /// Each with its situations.
+    pub(crate) decks: BTreeMap<Name, (Deck, Vec<Arc<Situation>>)>,
     /// The situations that an event may trigger, by the digest of its name.
     triggered: BTreeMap<u64, Vec<Arc<Situation>>>,
     /// How many starts each rule allows and how long one counts, by the rule's id.
@@ -34,8 +40,24 @@ pub struct SituationLibrary {
 impl SituationLibrary {
     pub fn compile(schema: &Arc<Schema>, library: &Arc<Library>, diags: &mut Diagnostics) -> Self {
         let mut situation_library = Self { schema: schema.clone(), library: library.clone(), ..Self::default() };
-        for (name, node) in schema.definitions.section("situations") {
-            let situation = Arc::new(Situation::read(name, node, schema, library, diags));
+        let decks = schema
+            .definitions
+            .section("decks")
+            .map(|(name, node)| (name.clone(), (Deck::read(name, node, schema, diags), Vec::new())));
+        situation_library.decks = decks.collect();
+        for (name, _) in schema.definitions.section("situations") {
+            let Some(node) = schema.definitions.situation(name, diags) else { continue };
+            // It may name roles that only its variants have, so the rest of it is checked with them.
+            if node.get("abstract").is_some_and(|flag| !flag.is_null() && flag.bool(diags) == Some(true)) {
+                SituationKeys::of(&node, diags);
+                continue;
+            }
+            let situation = Arc::new(Situation::read(name, &node, schema, library, diags));
+            if let Some((_, situations)) =
+                situation.deck.as_ref().and_then(|deck| situation_library.decks.get_mut(deck))
+            {
+                situations.push(situation.clone());
+            }
             for event in situation.trigger_events() {
                 let booked = situation_library.triggered.entry(event.digest()).or_default();
                 if booked.last().is_none_or(|last| last.name != *name) {
@@ -55,15 +77,55 @@ impl SituationLibrary {
 
     /// Compiles a spec that is not stored, for a preview.
     pub fn inline(&self, spec: &Node, diags: &mut Diagnostics) -> Situation {
-        let situation = Situation::read(&Name::default(), spec, &self.schema, &self.library, diags);
+        let mut definitions = world_model::Definitions::clone(&self.schema.definitions);
+        definitions.insert("situations", Name::default(), spec.clone());
+        let spec = definitions.situation(&Name::default(), diags).unwrap_or_else(|| spec.clone());
+        let situation = Situation::read(&Name::default(), &spec, &self.schema, &self.library, diags);
         self.check_hand_overs(&situation, diags);
         situation
+    }
+
+    /// A situation with more conditions on its cast. A scene of it is one of the situation as it was.
+    pub fn narrowed(&self, situation: &Arc<Situation>, conditions: &[Node], diags: &mut Diagnostics) -> Arc<Situation> {
+        let Some(first) = conditions.first() else { return situation.clone() };
+        let spec = &situation.spec;
+        let all = spec.get("where").map_or(&[][..], Node::items).iter().chain(conditions).cloned().collect();
+        let others = spec.children().iter().filter(|entry| entry.key() != "where").cloned();
+        let (spec, mut found) =
+            (spec.with_map(others.chain([first.with(Content::List(all)).keyed("where")])), Diagnostics::default());
+        let pattern = Situation::read_pattern(&spec, &self.schema, &mut found);
+        // The warnings were given when it was posted.
+        found
+            .into_vec()
+            .into_iter()
+            .filter(|one| one.severity == world_model::Severity::Error)
+            .for_each(|one| _ = diags.push(one));
+        Arc::new(Situation { pattern, base: Some(situation.clone()), ..Situation::clone(situation) })
+    }
+
+    /// The names of the decks.
+    pub fn decks(&self) -> impl Iterator<Item = &Name> {
+        self.decks.keys()
     }
 
     fn check_hand_overs(&self, situation: &Situation, diags: &mut Diagnostics) {
         for hand_over in situation.outcomes.values().chain([&situation.completion]).flat_map(|outcome| &outcome.then) {
             if let Some(next) = self.situation(&hand_over.situation) {
                 check_hand_over(hand_over, next, diags);
+            }
+            for (node, given) in &hand_over.pins {
+                let goes = |role: usize| {
+                    situation
+                        .pattern
+                        .roles()
+                        .get(role)
+                        .is_some_and(|own| own.spawn.is_some() && situation.roles[role].stay.is_none())
+                };
+                if matches!(given.op, world_model::Op::Board(role) if goes(role)) {
+                    let message =
+                        format!("whoever is made for `{}` goes with this scene, and cannot be handed over", given.text);
+                    diags.warning(node, "contradiction", message).hint("add `stay: true` to its `spawn`");
+                }
             }
         }
     }

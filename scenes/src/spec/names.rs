@@ -55,7 +55,7 @@ impl<'a> SituationNames<'a> {
         let (ty, initial) = if node.is_map() {
             (SceneVariableKeys::of(node, diags).ty, None)
         } else {
-            let initial = self.frame.expression(node, &Type::Unknown, diags);
+            let initial = self.frame.clone().with_draws().expression(node, &Type::Unknown, diags);
             if initial.ty == Type::list(Type::Unknown) {
                 diags
                     .error(node, "wrong_type", "an empty list does not say what it holds")
@@ -105,6 +105,16 @@ impl<'a> SituationNames<'a> {
 
     pub fn phase(&self, node: &Node, diags: &mut Diagnostics) -> Option<usize> {
         find(node, "phase", self.phases.iter(), diags)
+    }
+
+    /// The running scene's scope, with `self` and then a role's props in the frame.
+    pub fn part_scope(&self, props: &[usize]) -> Scope {
+        let mut scope = self.board.clone();
+        scope.bind("self", Type::Entity, Place::Slot(0));
+        (1..).zip(props).for_each(|(slot, prop)| {
+            _ = scope.bind(self.pattern.roles()[*prop].name.clone(), Type::Entity, Place::Slot(slot))
+        });
+        scope
     }
 
     /// The running scene's scope, in which a role's name is the one member in the frame.

@@ -80,6 +80,8 @@ impl CountedBy {
     fn read(keys: &CountedByKeys, names: &SituationNames, diags: &mut Diagnostics) -> Self {
         let [per, each] = [&keys.per, &keys.each].map(|listed| {
             let mut roles: Vec<_> = listed.iter().filter_map(|role| names.role(role, diags)).collect();
+            let inner: Vec<_> = roles.iter().flat_map(|role| &names.pattern.roles()[*role].inner).copied().collect();
+            roles.extend(inner);
             roles.sort_unstable();
             roles.dedup();
             roles
@@ -121,6 +123,16 @@ impl PacingRule {
                 times: 1,
                 span: PacingSpan::Within(Time::HOUR),
             });
+            // Newcomers have never been used, so their cooldown alone would let it start at every try.
+            let roles = names.pattern.roles();
+            if names.pattern.spawns()
+                && !roles.iter().any(|role| role.min > 0 && role.spawn.is_none() && role.kinds.contains(&Kind::Npc))
+            {
+                let others: Vec<_> =
+                    (0..roles.len()).filter(|role| roles[*role].min > 0 && roles[*role].spawn.is_none()).collect();
+                let counted = if others.is_empty() { CountedBy::All } else { CountedBy::Per(others) };
+                rules.push(Self { counted, ..rules[rules.len() - 1].clone() });
+            }
         }
         rules.retain(|rule| rule.span != PacingSpan::Within(Time::ZERO));
         for index in 0..rules.len() {

@@ -85,18 +85,36 @@ pub(crate) struct RoleSpec {
     /// Whether its members, if they are NPCs, get orders.
     pub acts: bool,
     pub cleanup: Option<Arc<Tree>>,
+    /// Whether one who was made for it stays in the world. It has the member in its frame.
+    pub stay: Option<Formula>,
 }
 
 impl RoleSpec {
-    pub(super) fn read_all(keys: &[RolePlayKeys], names: &SituationNames, diags: &mut Diagnostics) -> Vec<Self> {
+    pub(super) fn read_all(
+        keys: &[(RolePlayKeys, Option<&Node>)],
+        names: &SituationNames,
+        diags: &mut Diagnostics,
+    ) -> Vec<Self> {
         let mut roles: Vec<_> =
-            keys.iter().enumerate().map(|(role, keys)| Self::read(role, keys, names, diags)).collect();
-        for (prop, RolePlayKeys { one_per, .. }) in keys.iter().enumerate() {
+            keys.iter().enumerate().map(|(role, (keys, _))| Self::read(role, keys, names, diags)).collect();
+        for (role, own) in names.pattern.roles().iter().enumerate() {
+            let written = own.among.filter(|_| keys[role].1.is_none()).unwrap_or(role);
+            roles[role].stay = keys[written].1.map(|node| names.member_scope(written).conjunction(node, diags));
+            if let Some(group) = own.among {
+                (roles[role].overlay, roles[role].claims) = (roles[group].overlay, roles[group].claims);
+            }
+        }
+        for (prop, (RolePlayKeys { one_per, .. }, _)) in keys.iter().enumerate() {
             let (Some(holder), Some(node)) = (roles[prop].holder, one_per) else { continue };
             if !names.pattern.roles()[holder].group || roles[holder].holder.is_some() {
                 diags
                     .error(node, "contradiction", "`one_per` needs a group that is not itself a prop")
                     .hint("name a role with `count`");
+            }
+            if !names.pattern.roles()[holder].inner.is_empty() {
+                diags
+                    .error(node, "contradiction", "`one_per` needs a group that no role is `among`")
+                    .hint("give that role a prop of its own");
             }
             roles[holder].props.push(prop);
         }
@@ -110,7 +128,7 @@ impl RoleSpec {
             let message = format!("`{}` needs a group that is not a prop", node.key());
             diags.key_error(node, "contradiction", message).hint("give the role a `count`, or remove this");
         }
-        let acts = cast.reserve && cast.kinds.contains(&Kind::Npc);
+        let acts = cast.reserve && cast.kinds.contains(&Kind::Npc) && cast.dead != Some(true);
         let overlay = overlay.filter(|(_, overlay)| *overlay);
         if let Some((node, _)) = overlay.filter(|_| !acts) {
             diags
@@ -133,6 +151,7 @@ impl RoleSpec {
             claims: cast.reserve && overlay.is_none(),
             acts,
             cleanup: None,
+            stay: None,
         }
     }
 }
@@ -163,32 +182,61 @@ pub(super) struct TreeReader<'a> {
 }
 
 impl TreeReader<'_> {
+    /// Each role's entry in `{role: ...}`. A key may list several roles, and a role that is among a group has the group's
+    /// entry unless it has its own.
+    pub fn by_role<'n>(&self, entries: &'n [Node], diags: &mut Diagnostics) -> Vec<Option<&'n Node>> {
+        let mut found = vec![None; self.roles.len()];
+        for (node, name) in entries
+            .iter()
+            .flat_map(|node| node.key().split(',').map(|name| (node, Name::new(name.trim()))).collect::<Vec<_>>())
+        {
+            let known = self.names.pattern.roles().iter().map(|role| &role.name);
+            let Some(role) = diags.find(&node.key_node(), "role", &name, known) else { continue };
+            if !self.roles[role].acts {
+                diags
+                    .key_error(node, "contradiction", format!("`{name}` gets no orders, so it cannot have a tree"))
+                    .hint("only a living `npc` role that reserves its members can");
+            }
+            if found[role].replace(node).is_some() {
+                diags.key_error(node, "duplicate", format!("`{name}` is listed twice")).hint("keep one");
+            }
+        }
+        self.names.pattern.roles().iter().zip(&found).map(|(role, own)| own.or_else(|| found[role.among?])).collect()
+    }
+
     /// Reads `{role: tree}` as a tree, or none, for each role. `within` is the map's path in the spec.
     pub fn read(
         &self,
         within: &str,
         entries: &[Node],
         kind: TreeKind,
+        staging: &[Staging],
         diags: &mut Diagnostics,
     ) -> Vec<Option<Arc<Tree>>> {
-        let mut trees = vec![None; self.roles.len()];
-        for node in entries {
-            let Some(role) = self.names.role(&node.key_node(), diags) else { continue };
-            if !self.roles[role].acts {
-                let message = format!("`{}` gets no orders, so it cannot have a tree", node.key());
-                diags
-                    .key_error(node, "contradiction", message)
-                    .hint("only an `npc` role that reserves its members can");
+        let nodes = self.by_role(entries, diags).into_iter().enumerate();
+        let read = |(role, node): (usize, Option<&Node>)| {
+            let staging = staging.get(role).copied().unwrap_or_default();
+            let node = staging.contest.or(node);
+            if node.is_none() && !staging.has_mark {
+                return None;
             }
-            let props = self.roles[role]
-                .props
-                .iter()
-                .map(|prop| (self.names.pattern.roles()[*prop].name.clone(), Type::Entity));
-            let params: Vec<_> = props.collect();
+            let name = |role: usize| self.names.pattern.roles()[role].name.clone();
+            let params: Vec<_> = self.roles[role].props.iter().map(|prop| (name(*prop), Type::Entity)).collect();
             // Stored trees go by this key, so it must not depend on the document that the spec arrived in.
-            let key = format!("/situations/{}{within}/{}", self.situation, node.key());
-            trees[role] = Some(self.library.tree(&key, node, &self.names.board, &params, kind, diags));
-        }
-        trees
+            let key = format!("/situations/{}{within}/{}", self.situation, name(role));
+            Some(match node.filter(|_| !staging.has_mark) {
+                Some(node) => self.library.tree(&key, node, &self.names.board, &params, kind, diags),
+                None => self.library.tree_on_mark(&key, node, &self.names.board, &params, diags),
+            })
+        };
+        nodes.map(read).collect()
     }
+}
+
+/// What a phase gives a role besides the tree under `play`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Staging<'n> {
+    pub has_mark: bool,
+    /// The node that plays the phase's contest, if the role is one of its sides.
+    pub contest: Option<&'n Node>,
 }

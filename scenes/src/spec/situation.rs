@@ -5,13 +5,14 @@ use npc_runtime::{Library, Tree, TreeForm, TreeKind};
 use solver::{Pattern, WholeCastKeys};
 use world_model::document::Keys;
 use world_model::document::forms::{
-    Between, Conditions, Expression, Flag, Many, Named, Or, Period, Share, Statements, Whole, Word,
+    Between, Conditions, Expression, Flag, Many, Named, Or, Period, Share, Statements, Unread, Whole, Word,
 };
 use world_model::expr::Depends;
-use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time};
+use world_model::{Aspect, Diagnostics, EntityId, Formula, Name, Node, Schema, Scope, Statement, Time, Value};
 
 use super::exit::{ExitKeys, KeepKeys};
 use super::hand_over::SceneOutcomeKeys;
+use super::mark::MarkKeys;
 use super::names::{SceneVariableKeys, SituationNames, Variable};
 use super::pacing::PacingKeys;
 use super::phase::PhaseKeys;
@@ -25,7 +26,17 @@ pub const MAX_PRIORITY: i64 = 1 << 53;
 world_model::keys! {
     pub struct SituationKeys {
         /// Who and what takes part, by role name.
-        roles!: Named<RoleKeys<'n>>,
+        roles: Named<RoleKeys<'n>>,
+        /// Another situation. This one is that with its own keys merged in.
+        _base as "extends": Word,
+        /// Whether it is only a base for others, and never plays.
+        _is_abstract as "abstract": Flag,
+        /// One of `decks`. It then starts only when drawn, or on request.
+        deck: Unread<Word>,
+        /// How likely its deck is to draw it, beside the others that can be cast. Default 1.
+        odds: Expression,
+        /// For each role, where its members stand in every phase that gives them no other mark.
+        marks: Named<MarkKeys<'n>>,
         /// Labels for controls, guards and searches.
         tags: Many<Word>,
         /// Whether it is tried without being asked for. Default: auto, unless it has a trigger.
@@ -84,6 +95,14 @@ pub struct Situation {
     /// Whether it is tried without being asked for.
     pub auto: bool,
     pub priority: i64,
+    pub deck: Option<Name>,
+    pub(crate) odds: Option<Formula>,
+    /// With its bases merged in.
+    pub(crate) spec: Node,
+    /// If it has been narrowed, the situation as it was.
+    pub(crate) base: Option<Arc<Self>>,
+    /// For events.
+    pub(crate) tag_list: Value,
     pub(crate) edition: Name,
     /// A digest of the spec, to tell whether a new edition changed it.
     pub(crate) source: u64,
@@ -109,7 +128,7 @@ pub struct Situation {
     /// The situation's own `effects` and `then`, for every completion.
     pub(crate) completion: SceneOutcome,
     pub(crate) outcomes: BTreeMap<Name, SceneOutcome>,
-    pub(crate) quiet: bool,
+    pub quiet: bool,
     /// How long what it leaves in history counts.
     pub(crate) forget_after: Time,
     /// All of the world that casting it can read.
@@ -117,6 +136,9 @@ pub struct Situation {
 }
 
 impl Situation {
+    pub fn has_trigger(&self) -> bool {
+        self.spec.get("trigger").is_some_and(|trigger| !trigger.is_null())
+    }
     pub(super) fn read(
         name: &Name,
         written: &Node,
@@ -128,9 +150,21 @@ impl Situation {
         let (keys, mut role_keys) = (SituationKeys::of(&node, diags), Vec::new());
         let pattern = Pattern::read_with(keys.roles, &keys.cast, &plain, diags, |role, diags| {
             let RoleKeys { pattern, play, .. } = Keys::of(role, diags);
-            role_keys.push(play);
+            role_keys.push((play, pattern.spawn.as_ref().and_then(|spawn| spawn.stay)));
             pattern
         });
+        if (node.is_map() || node.is_null())
+            && node.get("roles").is_none_or(Node::is_null)
+            && !node.children().iter().any(|entry| {
+                world_model::document::nearest(&entry.key(), ["roles"]).is_some() && entry.key() != "roles"
+            })
+        {
+            diags.missing(&node, "roles");
+        }
+        let deck = keys.deck.and_then(|node| schema.reference(node, "decks", "deck", diags));
+        if let Some(odds) = keys.odds.filter(|_| keys.deck.is_none()) {
+            diags.key_error(odds, "missing_key", "`odds` count only in a deck").hint("add `deck`, or use `chance`");
+        }
 
         let mut names = SituationNames::new(&pattern, schema);
         keys.variables.iter().for_each(|variable| names.declare_variable(variable, diags));
@@ -139,13 +173,18 @@ impl Situation {
 
         let mut roles = RoleSpec::read_all(&role_keys, &names, diags);
         let reader = TreeReader { situation: name, library, names: &names, roles: &roles };
-        let phases: Vec<_> =
-            keys.phases.iter().enumerate().map(|(index, keys)| Phase::read(index, keys, &reader, diags)).collect();
+        let phases: Vec<_> = keys
+            .phases
+            .iter()
+            .enumerate()
+            .map(|(index, phase)| Phase::read(index, phase, keys.marks, &reader, diags))
+            .collect();
 
-        let cleanups = reader.read("/cleanup", keys.cleanup, TreeKind::Plain, diags);
+        let cleanups = reader.read("/cleanup", keys.cleanup, TreeKind::Plain, &[], diags);
         roles.iter_mut().zip(cleanups).for_each(|(role, cleanup)| role.cleanup = cleanup);
 
-        let (auto, slack) = (keys.start.unwrap_or(keys.trigger.is_empty()), schema.settings.scene_timeout);
+        let (auto, slack) =
+            (keys.deck.is_none() && keys.start.unwrap_or(keys.trigger.is_empty()), schema.settings.scene_timeout);
         let mut depends = pattern.depends(schema);
         depends.add(Aspect::AVAILABILITY);
         let exits = Exit::read_all(&keys.exits, None, &names, diags);
@@ -153,6 +192,11 @@ impl Situation {
             timeout: keys.timeout.unwrap_or_else(|| slack + literal_waits(&phases, &exits)),
             slack: keys.timeout.is_none().then_some(slack),
             name: name.clone(),
+            deck,
+            odds: keys.odds.map(|node| plain.number(node, diags)),
+            spec: node.clone(),
+            base: None,
+            tag_list: Value::list(keys.tags.iter().cloned().map(Value::Text)),
             tags: keys.tags,
             auto,
             priority: keys.priority,
@@ -179,6 +223,13 @@ impl Situation {
             variables: names.variables,
             pattern: pattern.clone(),
         }
+    }
+
+    pub(super) fn read_pattern(spec: &Node, schema: &Arc<Schema>, diags: &mut Diagnostics) -> Pattern {
+        let keys = SituationKeys::of(spec, diags);
+        Pattern::read_with(keys.roles, &keys.cast, &Scope::new(schema), diags, |role, diags| {
+            RoleKeys::of(role, diags).pattern
+        })
     }
 
     /// The events that trigger it.

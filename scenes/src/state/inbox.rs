@@ -17,6 +17,7 @@ pub(crate) enum Loss {
     Failed,
     Left,
     Replaced,
+    Died,
 }
 
 impl Loss {
@@ -28,6 +29,7 @@ impl Loss {
             Self::Taken => ("taken", "was taken by something more urgent"),
             Self::Failed => ("failed", "failed its part"),
             Self::Left => ("left", "left"),
+            Self::Died => ("died", "died"),
             Self::Replaced => ("replaced", "was replaced"),
         }
     }

@@ -3,6 +3,7 @@
 mod carry_over;
 mod chain;
 mod controls;
+mod decks;
 mod ended_lists;
 mod impossible_tries;
 mod inbox;
@@ -37,9 +38,12 @@ pub use tickets::TicketState;
 pub(crate) use tickets::{Ticket, TicketEnd};
 pub use try_schedule::SituationTally;
 use world_model::world::Journal;
-use world_model::{EntityId, Life, Name, Single, Table, Time, Value, World};
+use world_model::{EntityId, Life, Name, OrdMap, Single, Table, Time, Value, World};
 
 use crate::spec::SituationLibrary;
+
+/// The most that controls together can multiply a rate by.
+const MOST_RATE: f64 = 100.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Counters {
@@ -100,6 +104,7 @@ pub struct Scenes {
     trimmed: Table<Name, u64>,
     pub(crate) try_schedule: try_schedule::TrySchedule,
     pub(crate) tickets: tickets::Tickets,
+    pub(crate) decks: decks::DeckStates,
     pub(crate) start_history: start_history::StartHistory,
     pub(crate) controls: Table<Name, Control>,
     pub(crate) guards: controls::Guards,
@@ -107,6 +112,8 @@ pub struct Scenes {
     pub(crate) chain: Chain,
     pub(crate) impossible_tries: ImpossibleTries,
     pub(crate) announce_quiet: bool,
+    /// In a rehearsal: how often the first situation had a cast, and the second started instead.
+    pub(crate) defeats: OrdMap<(Name, Name), u64>,
 }
 
 impl Scenes {
@@ -115,6 +122,7 @@ impl Scenes {
         self.carry_over(world, &situation_library);
         self.try_schedule.install(&situation_library, world.now());
         self.try_schedule.plan(&situation_library, self.counters.tried);
+        self.decks.install(&situation_library, world.now());
         self.impossible_tries.invalidate();
         self.running.install(situation_library.clone());
         self.situation_library = situation_library;
@@ -137,6 +145,7 @@ impl Scenes {
             .min(self.start_history.next_due())
             .min(self.try_schedule.agenda.next())
             .min(self.tickets.agenda.next())
+            .min(self.decks.next_due())
     }
 
     /// Takes in what has changed in the world, for the next `advance`.
@@ -152,15 +161,26 @@ impl Scenes {
         for &(entity, life) in &journal.lives {
             let loss = match life {
                 Life::Removed => Loss::Removed,
+                Life::Held if world.is_dead(entity) => Loss::Died,
                 Life::Held => Loss::Held,
+                // One who is brought back to life leaves the roles of the dead.
+                Life::Released => Loss::Left,
+                Life::Tagged if self.guards.go_by_tags() => {
+                    self.impossible_tries.revise();
+                    continue;
+                }
                 _ => continue,
             };
             for (scene, role) in self.running.roles_of(entity) {
-                if scene.situation.pattern.roles()[role].reserve || loss == Loss::Removed {
-                    self.inbox.to(scene.number).lost.push((entity, loss, None));
+                let role = &scene.situation.pattern.roles()[role];
+                match loss {
+                    Loss::Died | Loss::Left if role.takes_state_of(world, entity) => {}
+                    Loss::Left if world.is_dead(entity) => {}
+                    Loss::Held if !role.reserve => {}
+                    _ => self.inbox.to(scene.number).lost.push((entity, loss, None)),
                 }
             }
-            if loss == Loss::Removed && self.tickets.pinning(entity).next().is_some() {
+            if matches!(loss, Loss::Removed | Loss::Died) && self.tickets.pinning(entity).next().is_some() {
                 self.inbox.removed.push(entity);
             }
         }
@@ -183,6 +203,21 @@ impl Scenes {
     /// Makes `quiet` scenes emit their events like any other, for a rehearsal that counts them. It is not stored.
     pub fn announce_quiet(&mut self) {
         self.announce_quiet = true;
+    }
+
+    /// Since `announce_quiet`: the situations that started when this one had a cast and did not, and how often.
+    pub fn defeats(&self, loser: &Name) -> impl Iterator<Item = (&Name, u64)> {
+        let own =
+            self.defeats.range((loser.clone(), Name::default())..).take_while(move |((other, _), _)| other == loser);
+        own.map(|((_, winner), count)| (winner, *count)).collect::<Vec<_>>().into_iter()
+    }
+
+    /// What the controls multiply a situation's weight by, and its rate.
+    pub(crate) fn factors(&self, situation: &crate::Situation) -> (f64, f64) {
+        let controls = self.controls.values().filter(|control| control.select.matches(situation));
+        controls.fold((1.0, 1.0), |(weight, rate), control| {
+            ((weight * control.weight).min(1e12), (rate * control.rate).min(MOST_RATE))
+        })
     }
 
     /// How each situation has fared.

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use world_model::{EntityId, Name, OrdSet, Reads, Time, Value};
+use world_model::{EntityId, Name, OrdSet, Pos, Reads, Time, Value};
 
 use crate::spec::{Phase, Situation, namesake};
 
@@ -79,6 +79,12 @@ pub(crate) struct SceneProgress {
     /// The paths of the exits for whose `for` it has been put off in this phase.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub awaited: Vec<Name>,
+    /// Those who were made for it, each with its role.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub made: Vec<(usize, EntityId)>,
+    /// For each role with a mark: what its marks are measured from in this phase, and in which direction.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub anchors: BTreeMap<usize, (Pos, f64)>,
     pub next_join: Time,
     #[serde(default, skip_serializing_if = "Reads::is_empty")]
     pub reads: Reads,

@@ -24,6 +24,7 @@ world_model::stored! { Scenes:
     "ticket" => tickets.pending,
     "log-ticket-cause" => tickets.causes,
     "log-ticket" => tickets.finished,
+    "deck" => decks.states,
     "control" => controls,
     "guard" => guards.named,
     ..running,

@@ -20,6 +20,9 @@ pub(crate) struct Ticket {
     pub next_try: Time,
     /// A cast that is handed over may lose members, as far as each role's `on_loss` allows.
     pub handed_over: bool,
+    /// More conditions on its cast, as they were written.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Name>,
 }
 
 /// Where a ticket stands.

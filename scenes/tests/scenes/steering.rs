@@ -85,9 +85,10 @@ fn starting_no_more_differs_from_stopping_now() {
     theatre.start("duel", "{}");
     theatre.start("chat", "{}");
     for (enabled, max_running, reason) in [(false, None, "disabled"), (true, Some(1), "capped")] {
-        theatre
-            .scenes
-            .set_control(&"calm".into(), Some(Control { select: lethal(), enabled, weight: 1.0, max_running }));
+        theatre.scenes.set_control(
+            &"calm".into(),
+            Some(Control { rate: 1.0, select: lethal(), enabled, weight: 1.0, max_running }),
+        );
         assert_eq!(theatre.blockers("duel", "{}")[0]["reason"], reason);
     }
     assert_eq!(theatre.scenes.stop(&mut theatre.world, &mut theatre.brains, &lethal(), "peace"), [1]);
@@ -100,9 +101,10 @@ fn starting_no_more_differs_from_stopping_now() {
 fn a_control_reweighs_joint_casting() {
     let mut theatre =
         Theatre::new(&people(1), "  x: {roles: {a: {}}, weight: 2}\n  y: {roles: {a: {}}, tags: [lethal]}");
-    theatre
-        .scenes
-        .set_control(&"more".into(), Some(Control { select: lethal(), enabled: true, weight: 3.0, max_running: None }));
+    theatre.scenes.set_control(
+        &"more".into(),
+        Some(Control { rate: 1.0, select: lethal(), enabled: true, weight: 3.0, max_running: None }),
+    );
     theatre.step(0);
     assert_eq!(theatre.events("scene_started", "situation"), json!(["y"]));
 }

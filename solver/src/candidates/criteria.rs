@@ -42,6 +42,9 @@ impl<'a> Criteria<'a> {
             sets.push(larger);
         };
         spec.tags.iter().for_each(|tag| require(world.tagged(tag)));
+        if spec.dead == Some(true) {
+            require(world.dead());
+        }
         plan.tags.iter().filter(|(condition, _)| active(*condition)).for_each(|(_, tag)| require(world.tagged(tag)));
         let binding = |tie: &&RequiredLink| {
             active(tie.condition) && problem.seats[tie.other].min > usize::from(tie.other == role)
@@ -51,7 +54,8 @@ impl<'a> Criteria<'a> {
         for band in plan.bands.iter().filter(|band| active(band.condition)) {
             bands.push(world.band(band.attr, band.range.low, band.range.high));
         }
-        let (barred, blocks) = (problem.barred(role), world.numbered().div_ceil(64 * 64));
+        let (mut barred, blocks) = (problem.barred(role), world.numbered().div_ceil(64 * 64));
+        barred.extend(Some(world.dead()).filter(|dead| spec.dead == Some(false) && !dead.is_empty()));
         Self { sets, kinds, barred, bands, kind_count, blocks }
     }
 

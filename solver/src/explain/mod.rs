@@ -47,7 +47,7 @@ pub struct WhyNot {
 }
 
 impl WhyNot {
-    fn new(status: Status, summary: impl Into<String>) -> Self {
+    pub(crate) fn new(status: Status, summary: impl Into<String>) -> Self {
         let (conflict, funnel, repairs, blockers) = Default::default();
         Self {
             status,
@@ -161,9 +161,19 @@ fn shortage(problem: &CastProblem, funnel: &[Funnel]) -> String {
         let name = &spec.name;
         if let Some(&pin) = seats.pins.iter().find(|&&pin| !spec.takes(problem.world, pin)) {
             return format!(
-                "`{}` is pinned to `{name}`, but is missing or lacks its kind or tags.",
-                problem.world.id(pin)
+                "`{}` is pinned to `{name}`, but {}.",
+                problem.world.id(pin),
+                if spec.takes_state_of(problem.world, pin) {
+                    "is missing or lacks its kind or tags"
+                } else if spec.dead == Some(true) {
+                    "is not dead"
+                } else {
+                    "is dead"
+                }
             );
+        }
+        if spec.dead == Some(true) && seats.min > problem.world.dead().len() {
+            return format!("`{name}` takes only the dead, and too few have died.");
         }
         if seats.pins.len() > seats.max {
             return format!("`{name}` takes {} at most, but {} are pinned to it.", seats.max, seats.pins.len());

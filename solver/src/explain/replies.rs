@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::Name;
+use world_model::world::{EntitySpec, LinkSpec};
 
 use crate::{Cast, CastProblem, Members};
 
@@ -15,16 +16,24 @@ pub struct CastReply {
     /// The ids of each role's members.
     pub roles: BTreeMap<Name, Vec<Name>>,
     pub score: f64,
+    /// The members who would be made, as they would be. Left out if there are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new: Vec<EntitySpec>,
+    /// Their links.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_links: Vec<LinkSpec>,
 }
 
 impl CastReply {
     pub(crate) fn new(problem: &CastProblem, cast: &Cast) -> Self {
-        let ids = |members: &Members| members.iter().map(|&member| problem.world.id(member).clone()).collect();
+        let ids = |members: Members| members.iter().map(|&member| problem.world.id(member).clone()).collect();
         let names = problem.pattern.roles().iter().map(|role| role.name.clone());
         let mut roles = BTreeMap::new();
-        roles.extend(names.zip(cast.members.iter().map(ids)));
+        roles.extend(
+            names.zip((0..cast.members.len()).map(|role| ids(problem.pattern.members_of(&cast.members, role)))),
+        );
         // JSON has no infinity.
-        Self { roles, score: cast.score.clamp(f64::MIN, f64::MAX) + 0.0 }
+        Self { roles, score: cast.score.clamp(f64::MIN, f64::MAX) + 0.0, new: Vec::new(), new_links: Vec::new() }
     }
 }
 
@@ -43,7 +52,14 @@ impl WhereCondition {
         Self { path: condition.path.clone(), text: condition.formula.text.clone() }
     }
 
-    pub(super) fn all(problem: &CastProblem, conditions: &[usize]) -> Vec<Self> {
-        conditions.iter().map(|&condition| Self::new(problem, condition)).collect()
+    pub(crate) fn all(problem: &CastProblem, conditions: &[usize]) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        // A group's condition is also one of each role that is among it.
+        for cited in conditions.iter().map(|&condition| Self::new(problem, condition)) {
+            if !all.contains(&cited) {
+                all.push(cited);
+            }
+        }
+        all
     }
 }

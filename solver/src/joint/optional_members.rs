@@ -152,7 +152,7 @@ pub(super) fn fill(problem: &CastProblem, cast: &mut Cast, claimed: &mut CastRes
         return true;
     }
     problem.release(cast, claimed);
-    let filled = engine::fill(&problem.without(claimed).free_only(), cast, SearchAim::RankedFirst, budget);
+    let filled = engine::fill_from_all(&problem.without(claimed), cast, SearchAim::RankedFirst, budget);
     problem.claim(cast, claimed);
     filled
 }

@@ -2,6 +2,7 @@
 //!
 //! Its conditions are lowered to `term`s, and split into the clauses of a `plan`.
 
+mod among;
 mod contradiction;
 pub(crate) mod plan;
 mod read;
@@ -14,10 +15,10 @@ pub use read::{PatternKeys, RolePatternKeys, WholeCastKeys};
 use std::sync::{Arc, OnceLock};
 
 use plan::{PatternPlan, SlotPlan};
-pub use role::{Condition, Role};
+pub use role::{Condition, Role, Spawn};
 use world_model::{Formula, Kind, Value};
 
-use crate::Cast;
+use crate::{Cast, Members};
 
 /// Compiled roles, conditions and scores. Cheap to clone.
 ///
@@ -66,8 +67,37 @@ impl Pattern {
     }
 
     /// What each role's name stands for.
-    pub fn values(&self, cast: &Cast) -> Vec<Value> {
-        self.roles().iter().zip(&cast.members).map(|(role, members)| role.value(members)).collect()
+    pub fn values(&self, members: &[Members]) -> Vec<Value> {
+        (0..members.len()).map(|role| self.value(members, role)).collect()
+    }
+
+    pub fn value(&self, members: &[Members], role: usize) -> Value {
+        match &self.roles()[role] {
+            Role { optional: true, .. } => Value::Entity(members[role].first().copied().unwrap_or_default()),
+            own if own.inner.is_empty() => own.slot_value(&members[role]),
+            own => own.slot_value(&self.members_of(members, role)),
+        }
+    }
+
+    /// A role's members, with those of the roles that are among it.
+    pub fn members_of(&self, members: &[Members], role: usize) -> Members {
+        let (mut all, inner) = (members[role].clone(), &self.roles()[role].inner);
+        for member in inner.iter().flat_map(|inner| &members[*inner]) {
+            if !all.contains(member) {
+                all.insert(all.iter().position(|other| other > member).unwrap_or(all.len()), *member);
+            }
+        }
+        all
+    }
+
+    /// The frame in which its own formulas are evaluated.
+    pub(crate) fn slot_values(&self, cast: &Cast) -> Vec<Value> {
+        self.roles().iter().zip(&cast.members).map(|(role, members)| role.slot_value(members)).collect()
+    }
+
+    /// Whether missing members of some role can be made.
+    pub fn spawns(&self) -> bool {
+        self.roles().iter().any(|role| role.spawn.is_some())
     }
 
     pub(crate) fn scores(&self) -> &[(Option<usize>, Formula)] {

@@ -1,14 +1,17 @@
 use std::sync::{Arc, OnceLock};
 
-use world_model::document::forms::{At, Conditions, Expression, Flag, Many, Named, Word};
+use world_model::document::forms::{At, Conditions, Expression, Flag, Many, Named, Or, Unread, Word};
 use world_model::document::{Keys, json};
 use world_model::expr::{Depends, Op, Place};
+use world_model::world::Template;
 use world_model::{Aspect, Diagnostics, Expr, Formula, Kind, Node, Schema, Scope, Type};
 
-use super::{Compiled, Condition, Pattern, Role, warnings};
+use super::{Compiled, Condition, Pattern, Role, Spawn, among, warnings};
 use crate::pattern::plan::PatternPlan;
 
 const MOST_ROLES: usize = 500;
+/// A pattern of more roles has no name `cast`.
+const MOST_IN_CAST: usize = 64;
 const MOST_MEMBERS: i64 = 1_000_000_000;
 
 world_model::keys! {
@@ -39,6 +42,25 @@ world_model::keys! {
         score: Expression,
         /// Whether a member is in one scene at a time. Default: true for NPCs and objects.
         reserve: Flag,
+        /// Instead of `count`: it has one member or none, and reads as an entity or nobody.
+        optional: At<Flag>,
+        /// A group. This role is filled by one of its members.
+        among: Unread<Word>,
+        /// With true it takes only the dead, and with `any` the living and the dead. Default: only the living.
+        dead: DeadForm,
+        /// Whether optional members and newcomers may be taken from scenes of lower priority too.
+        take: Flag,
+        /// How required members who are missing are made.
+        spawn: SpawnKeys<'n>,
+    }
+
+    pub struct SpawnKeys {
+        /// One of `templates`.
+        template!: Unread<Word>,
+        /// Where they appear: an entity or a position. Default: the template's `pos`, or where the rest of the cast is.
+        at: Expression,
+        /// Whether they stay when the scene ends, or the conditions on which each does. Default false.
+        stay: Or<Flag, Conditions>,
     }
 }
 
@@ -47,6 +69,7 @@ world_model::forms! {
         "npc" => &[Kind::Npc][..], "player" => &[Kind::Player], "place" => &[Kind::Place],
         "object" => &[Kind::Object], "fact" => &[Kind::Fact], "any" => &Kind::ALL,
     ];
+    pub DeadForm -> Option<bool>: |node, diags| if node.spelling().is_some_and(|text| text.as_str() == "any") { Some(None) } else { node.bool(diags).map(Some) }, |_| json!({"enum": [true, false, "any"]});
     /// A role with a mistaken count is still a group.
     pub RoleCount -> (usize, usize): |node, diags| read_count(node, diags).or(Some((1, 1))), |_| json!({
         "anyOf": [{"type": "integer"}, {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}]
@@ -58,7 +81,14 @@ impl Pattern {
     ///
     /// `scope` may have names in slots, whose values `CastProblem::given` supplies.
     pub fn read(keys: &PatternKeys, scope: &Scope, diags: &mut Diagnostics) -> Self {
-        Self::read_with(keys.roles, &keys.cast, scope, diags, RolePatternKeys::of)
+        Self::read_with(keys.roles, &keys.cast, scope, diags, |role, diags| {
+            for unused in ["spawn", "take"].into_iter().filter_map(|key| role.get(key)) {
+                diags
+                    .key_error(unused, "unknown_key", format!("only a situation's role has `{}`", unused.key()))
+                    .hint("remove it");
+            }
+            RolePatternKeys::of(role, diags)
+        })
     }
 
     /// All of the world that a search for it reads.
@@ -84,26 +114,41 @@ impl Pattern {
             diags.key_error(extra, "too_large", format!("a spec may have {MOST_ROLES} roles at most")).hint(hint);
             nodes = &nodes[..MOST_ROLES];
         }
-        let (mut roles, mut written) = (Vec::new(), Vec::new());
-        for (index, node) in nodes.iter().enumerate() {
-            let keys = role_keys(node, diags);
-            written.push((Some(index), keys.conditions, keys.score));
-            roles.push(read_role(keys, diags));
-        }
-        written.push((None, cast.conditions, cast.score));
+        let keys: Vec<_> = nodes.iter().map(|node| role_keys(node, diags)).collect();
+        let mut roles: Vec<_> = keys.iter().map(|keys| read_role(keys, diags)).collect();
+        let sizes = among::arrange(&mut roles, &keys, diags);
+        read_spawns(&mut roles, &keys, scope, diags);
 
+        // Each with the role that it is tested on, and the one that it is written on.
+        let own = keys.iter().enumerate().flat_map(|(role, keys)| {
+            [role]
+                .into_iter()
+                .chain(roles[role].inner.iter().copied())
+                .map(move |owner| (Some((owner, role)), keys.conditions, keys.score))
+        });
+        let written: Vec<_> = own
+            .chain([(None, cast.conditions, cast.score)])
+            .filter(|(_, written, score)| written.or(*score).is_some())
+            .collect();
         let (mut conditions, mut scores, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        for (owner, written, score) in written.into_iter().filter(|(_, written, score)| written.or(*score).is_some()) {
-            let scope = with_roles(scope, &roles, owner);
-            let holder = owner.map_or(String::new(), |role| format!("/roles/{}", roles[role].name));
+        let mut add = |path, node: &Node, scope: &Scope, owner, diags: &mut Diagnostics| {
+            let formula = in_slots(scope.condition(node, diags), roles.len());
+            let named = roles_in(&formula, owner, roles.len());
+            conditions.push(Condition { path, formula, owner, roles: named });
+            places.push(node.clone());
+        };
+        for (on, written, score) in written {
+            let (scope, owner) = (with_roles(scope, &roles, on), on.map(|(owner, _)| owner));
+            let holder = on.map_or(String::new(), |(_, role)| format!("/roles/{}", roles[role].name));
             for (index, node) in written.map_or(&[][..], Node::items).iter().enumerate() {
-                let formula = in_slots(scope.condition(node, diags), roles.len());
-                let named = roles_in(&formula, owner, roles.len());
-                conditions.push(Condition { path: format!("{holder}/where/{index}"), formula, owner, roles: named });
-                places.push(node);
+                add(format!("{holder}/where/{index}"), node, &scope, owner, diags);
             }
             scores.extend(score.map(|node| (owner, in_slots(scope.number(node, diags), roles.len()))));
         }
+        for (path, size) in sizes {
+            add(path, &size, &with_roles(scope, &roles, None), None, diags);
+        }
+
         // Formulas with mistakes in them are only stand-ins.
         let sound = diags.errors() == errors;
         let plan = if sound {
@@ -131,18 +176,61 @@ impl Pattern {
     }
 }
 
-fn read_role(keys: RolePatternKeys, diags: &mut Diagnostics) -> Role {
+fn read_role(keys: &RolePatternKeys, diags: &mut Diagnostics) -> Role {
     let name = Scope::read_name(&keys.node.key_node(), diags).unwrap_or_default();
     if let Some((node, _)) = keys.kind.as_ref().filter(|(node, _)| node.items().is_empty()) {
         node.expected::<()>("a kind", "npc, or [npc, player]", diags);
     }
-    let given = keys.kind.map(|(_, kinds)| kinds.concat());
+    let given = keys.kind.as_ref().map(|(_, kinds)| kinds.concat());
     let mut kinds = given.filter(|kinds| !kinds.is_empty()).unwrap_or(vec![Kind::Npc]);
     kinds.sort_unstable();
     kinds.dedup();
-    let (min, max) = keys.count.unwrap_or((1, 1));
+    let optional = keys.optional.filter(|(_, optional)| *optional);
+    if let Some((node, _)) = optional.filter(|_| keys.count.is_some()) {
+        diags.key_error(node, "contradiction", "a role has `optional` or `count`, not both").hint("keep one");
+    }
+    let count = optional.map(|_| (0, 1)).or(keys.count);
+    let (min, max) = count.unwrap_or((1, 1));
     let reserve = keys.reserve.unwrap_or(kinds.iter().all(|kind| matches!(kind, Kind::Npc | Kind::Object)));
-    Role { name, kinds, tags: keys.tags, min, max, group: keys.count.is_some(), reserve }
+    Role {
+        name,
+        kinds,
+        tags: keys.tags.clone(),
+        min,
+        max,
+        group: count.is_some(),
+        reserve,
+        dead: keys.dead.unwrap_or(Some(false)),
+        take: keys.take.unwrap_or(false),
+        optional: optional.is_some(),
+        among: None,
+        inner: Vec::new(),
+        spawn: None,
+    }
+}
+
+/// A role that is among a group is made as the group's members are, unless it says otherwise.
+fn read_spawns(roles: &mut [Role], keys: &[RolePatternKeys], scope: &Scope, diags: &mut Diagnostics) {
+    for (role, keys) in keys.iter().enumerate().filter_map(|(role, keys)| Some((role, keys.spawn.as_ref()?))) {
+        let at = keys
+            .at
+            .map(|node| in_slots(with_roles(scope, roles, None).expression(node, &Type::Position, diags), roles.len()));
+        let Some(template) = keys.template.and_then(|node| Template::named(node, scope.schema(), diags)) else {
+            continue;
+        };
+        if !roles[role].kinds.contains(&template.spec.kind) && !template.spec.id.is_empty() {
+            let message = format!(
+                "`{}` makes an entity of kind `{}`, which this role does not take",
+                template.name,
+                template.spec.kind.name()
+            );
+            diags.error(keys.node, "contradiction", message).hint("give the role or the template another `kind`");
+        }
+        roles[role].spawn = Some(Arc::new(Spawn { template, at }));
+    }
+    for role in 0..roles.len() {
+        roles[role].spawn = roles[role].spawn.clone().or_else(|| roles[roles[role].among?].spawn.clone());
+    }
 }
 
 fn read_count(node: &Node, diags: &mut Diagnostics) -> Option<(usize, usize)> {
@@ -163,11 +251,31 @@ fn read_count(node: &Node, diags: &mut Diagnostics) -> Option<(usize, usize)> {
 }
 
 /// Binds the roles to places on a board, which cannot clash with the scope's own slots.
-fn with_roles(scope: &Scope, roles: &[Role], owner: Option<usize>) -> Scope {
+///
+/// `on` has the role that a formula is tested on and the one that it is written on. Both names stand for one member.
+fn with_roles(scope: &Scope, roles: &[Role], on: Option<(usize, usize)>) -> Scope {
     let mut scope = scope.clone();
+    let slot = |role: usize| {
+        Expr::leaf(Op::Board(role), if roles[role].group { Type::list(Type::Entity) } else { Type::Entity })
+    };
+    let all = |listed: &mut dyn Iterator<Item = usize>| {
+        let (groups, singles): (Vec<_>, Vec<_>) = listed.partition(|role| roles[*role].group);
+        let singles = Expr::new(Op::List, singles.into_iter().map(slot).collect(), Type::list(Type::Entity));
+        groups.into_iter().rev().fold(singles, |rest, group| slot(group).joined(rest))
+    };
+    let is_declared = |section| scope.schema().definitions.get(section, &"cast".into()).is_some();
+    if roles.len() <= MOST_IN_CAST && !is_declared("variables") && !is_declared("conditions") {
+        scope.bind_value("cast", all(&mut (0..roles.len()).filter(|role| roles[*role].kinds.contains(&Kind::Npc))));
+    }
     for (index, role) in roles.iter().enumerate() {
-        let ty = if owner == Some(index) { Type::Entity } else { role.ty() };
-        scope.bind(role.name.clone(), ty, Place::Board(index));
+        match on {
+            Some((owner, written)) if index == owner || index == written => {
+                scope.bind(role.name.clone(), Type::Entity, Place::Board(owner))
+            }
+            _ if role.optional => scope.bind_value(role.name.clone(), slot(index).first_entity()),
+            _ if role.inner.is_empty() => scope.bind_value(role.name.clone(), slot(index)),
+            _ => scope.bind_value(role.name.clone(), all(&mut [index].into_iter().chain(role.inner.iter().copied()))),
+        };
     }
     scope
 }

@@ -7,7 +7,7 @@ use super::Pattern;
 use crate::Role;
 
 /// `roles` and `conditions` are where the pattern's are written.
-pub(super) fn report(pattern: &Pattern, roles: &[Node], conditions: &[&Node], diags: &mut Diagnostics) {
+pub(super) fn report(pattern: &Pattern, roles: &[Node], conditions: &[Node], diags: &mut Diagnostics) {
     if let Some(clashing) = pattern.contradiction()
         && let Some(&last) = clashing.last()
     {
@@ -20,7 +20,7 @@ pub(super) fn report(pattern: &Pattern, roles: &[Node], conditions: &[&Node], di
             ),
             all => (format!("{} never hold together", all.join(" and ")), "change or remove one of them"),
         };
-        diags.warning(conditions[last], "never_castable", format!("{message}, so this can never be cast")).hint(hint);
+        diags.warning(&conditions[last], "never_castable", format!("{message}, so this can never be cast")).hint(hint);
     }
     if let Some((role, other)) = unindexed(pattern) {
         let (name, other) = (&pattern.roles()[role].name, &pattern.roles()[other].name);

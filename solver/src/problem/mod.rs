@@ -24,6 +24,9 @@ pub struct CastProblem<'a> {
     pub(crate) rules: &'a dyn Rules,
     pub(crate) claimed: Vec<&'a CastResources>,
     pub(crate) free_only: bool,
+    pub(crate) takes_optional: bool,
+    /// The pins of groups that other roles are among. No engine knows of them: see `ways_to_pin`.
+    pub(crate) group_pins: Vec<(usize, EntityId)>,
     /// Whether there are rules.
     pub(crate) live: bool,
     pub(crate) seed: u64,
@@ -56,6 +59,8 @@ impl<'a> CastProblem<'a> {
             rules: &NoRules,
             claimed: Vec::new(),
             free_only: false,
+            takes_optional: false,
+            group_pins: Vec::new(),
             live: false,
             seed: 0,
             seats: seats.collect(),
@@ -84,6 +89,38 @@ impl<'a> CastProblem<'a> {
     /// The role must include this entity, which must suit it like any other.
     #[must_use]
     pub fn pin(mut self, role: usize, entity: EntityId) -> Self {
+        if self.pattern.roles()[role].inner.is_empty() {
+            return self.pin_exactly(role, entity);
+        }
+        self.group_pins.push((role, entity));
+        self
+    }
+
+    /// The problems in which each pin of a group is the group's own, or that of one role among it; and whether those are all.
+    pub(crate) fn ways_to_pin(&self) -> (Vec<Self>, bool) {
+        const MOST_WAYS: usize = 256;
+        let (mut ways, mut are_all) = (vec![Self { group_pins: Vec::new(), ..self.clone() }], true);
+        for &(group, entity) in &self.group_pins {
+            let roles = || [group].into_iter().chain(self.pattern.roles()[group].inner.iter().copied());
+            let further = |way: Self| {
+                let given = |role: usize| way.seats[role].pins.iter().chain(&way.seats[role].kept);
+                if roles().any(|role| given(role).any(|other| *other == entity)) {
+                    return vec![way];
+                }
+                let open: Vec<_> = roles().filter(|role| given(*role).count() < way.seats[*role].max).collect();
+                (if open.is_empty() { vec![group] } else { open })
+                    .into_iter()
+                    .map(|role| way.clone().pin_exactly(role, entity))
+                    .collect()
+            };
+            ways = ways.into_iter().flat_map(further).collect();
+            are_all &= ways.len() <= MOST_WAYS;
+            ways.truncate(MOST_WAYS);
+        }
+        (ways, are_all)
+    }
+
+    fn pin_exactly(mut self, role: usize, entity: EntityId) -> Self {
         let seats = &mut self.seats[role];
         if !seats.pins.contains(&entity) && !seats.kept.contains(&entity) {
             seats.pins.push(entity);

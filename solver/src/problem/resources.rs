@@ -71,6 +71,15 @@ impl<'a> CastProblem<'a> {
         Self { free_only: true, ..self }
     }
 
+    /// As `free_only`, but for the roles that have `take`.
+    pub(crate) fn taking(self) -> Self {
+        Self { free_only: true, takes_optional: true, ..self }
+    }
+
+    fn must_be_free(&self, role: usize) -> bool {
+        self.free_only && !(self.takes_optional && self.pattern.roles()[role].take)
+    }
+
     pub(crate) fn claim(&self, cast: &Cast, claimed: &mut CastResources) {
         CastResource::each(self, cast, |resource| _ = claimed.insert(resource));
     }
@@ -86,7 +95,7 @@ impl<'a> CastProblem<'a> {
     /// Sets of those who may not have the role.
     pub(crate) fn barred(&self, role: usize) -> SmallVec<[&'a EntitySet; 2]> {
         let mut barred = self.rules.barred(role);
-        if self.free_only {
+        if self.must_be_free(role) {
             barred.extend(self.rules.taken(role));
         }
         barred
@@ -100,7 +109,7 @@ impl<'a> CastProblem<'a> {
             return Access::Barred;
         }
         match self.rules.access(role, entity) {
-            Access::Taken if self.free_only => Access::Barred,
+            Access::Taken if self.must_be_free(role) => Access::Barred,
             access => access,
         }
     }

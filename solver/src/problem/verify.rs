@@ -79,7 +79,7 @@ pub(crate) fn is_well_formed(problem: &CastProblem, cast: &Cast) -> bool {
 }
 
 pub(crate) fn frame(problem: &CastProblem, cast: &Cast) -> Vec<Value> {
-    let mut frame = problem.pattern.values(cast);
+    let mut frame = problem.pattern.slot_values(cast);
     frame.extend_from_slice(problem.given);
     frame
 }

@@ -131,7 +131,8 @@ impl CastSearch<'_> {
         (0..self.roles.len()).any(|role| {
             let (members, min) = (self.reader.members[role].len(), self.roles[role].min);
             let given = problem.seats[role].kept.len() + problem.seats[role].pins.len();
-            let is_taken = |entity: EntityId| problem.access(role, entity) == Access::Taken;
+            let is_taken =
+                |entity: EntityId| !problem.pattern.roles()[role].take && problem.access(role, entity) == Access::Taken;
             if members <= min
                 || !required && self.reader.members[role].iter().filter(|&&entity| is_taken(entity)).count() <= min
             {

@@ -12,7 +12,7 @@ pub type MembersByRole = Vec<crate::Members>;
 pub fn casts(pattern: &Pattern, world: &World, counts: impl Fn(usize) -> bool) -> BTreeMap<MembersByRole, f64> {
     let mut found = BTreeMap::new();
     extend(pattern, world, &mut vec![Default::default()], &mut |members| {
-        let frame = pattern.values(&Cast { members: members.clone(), score: 0.0 });
+        let frame = pattern.slot_values(&Cast { members: members.clone(), score: 0.0 });
         let frames = |owner: Option<usize>| match owner {
             None => vec![frame.clone()],
             Some(role) => members[role]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use director::DirectorLibrary;
 use npc_runtime::Library;
 use scenes::SituationLibrary;
-use world_model::expr::check_conditions;
+use world_model::expr::check_definitions;
 use world_model::{Definitions, Diagnostic, Diagnostics, Json, Name, Schema, Severity};
 
 /// All of a world's definitions at one time, compiled.
@@ -37,7 +37,7 @@ impl Edition {
         // Records know a stored edition by the name that it was given then.
         schema.edition = name.cloned().unwrap_or(schema.edition);
         let schema = Arc::new(schema);
-        check_conditions(&schema, &mut diags);
+        check_definitions(&schema, &mut diags);
         let library = Arc::new(Library::compile(&schema, &mut diags));
         let situation_library = Arc::new(SituationLibrary::compile(&schema, &library, &mut diags));
         let plots = Arc::new(DirectorLibrary::compile(&schema, &library, &mut diags));

@@ -4,6 +4,7 @@ use director::DirectorSections;
 use npc_runtime::NpcSections;
 use scenes::SituationSections;
 use world_model::document::forms::{At, Unread, Whole};
+use world_model::expr::ExpressionSections;
 use world_model::schema::DeclarationSections;
 use world_model::world::{EntitySpecKeys, LinkSpecKeys};
 
@@ -24,6 +25,7 @@ world_model::keys! {
     pub struct ContentKeys {
         ..population: PopulationKeys,
         ..declarations: DeclarationSections,
+        ..expressions: ExpressionSections,
         ..npcs: NpcSections,
         ..situations: SituationSections,
         ..director: DirectorSections,

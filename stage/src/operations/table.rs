@@ -8,7 +8,7 @@ use super::endpoint::Method::{Delete, Get, Post, Put};
 use super::endpoint::YAML;
 use super::operation::Workload::{Bulk, Quick, Search};
 use super::operation::{Operation, Operations, Writer};
-use crate::requests::{assignments, casts, conflicts, definitions, entities, events, scenes, step, world};
+use crate::requests::{assignments, casts, conflicts, contests, definitions, entities, events, scenes, step, world};
 use crate::steering::{controls, edits, guards, plots, queries, scene_commands, tickets, watches};
 use crate::{Document, PageRequest, Result, Stage};
 
@@ -24,6 +24,7 @@ pub static OPERATIONS: LazyLock<Operations> = LazyLock::new(|| {
         .with("Play", play_rows())
         .with("Assignments and events", feeds_rows())
         .with("Entities", entities_rows())
+        .with("Contests", contests_rows())
         .with("Director", director_rows())
 });
 
@@ -140,10 +141,28 @@ fn entities_rows() -> Vec<Operation> {
             .read(Quick, entities::get_entity),
         Get.in_world("/entities/{id}/why", "explain_entity", "Why an NPC does what it does")
             .read(Quick, assignments::explain_entity),
+        Get.in_world("/bodies", "list_bodies", "Where NPCs are, which way they face, and how they move")
+            .query::<entities::BodiesRequest>()
+            .read(Quick, entities::list_bodies),
         Get.in_world("/links", "list_links", "Links, by filter")
             .query::<entities::LinksRequest>()
             .read(Quick, entities::list_links),
         Get.in_world("/variables", "get_variables", "The world's variables").read(Quick, world::get_variables),
+    ]
+}
+
+fn contests_rows() -> Vec<Operation> {
+    vec![
+        Post.in_world("/contests/{name}/moves", "find_move", "The best move in a position, and why")
+            .about("It changes nothing. 409 if the side has no move there.")
+            .body::<contests::MoveRequest>()
+            .read(Search, contests::find_move),
+        Post.in_world("/contests/{name}/plays", "play_move", "Make the player's move")
+            .about("It answers a `contest_turn` event, and gives the player's bouts as they then stand.")
+            .body::<contests::PlayRequest>()
+            .steer(GAME, contests::play_move),
+        Get.in_world("/bouts", "list_bouts", "The contests that are being played, with each side's latest decision")
+            .read(Quick, contests::list_bouts),
     ]
 }
 
@@ -199,6 +218,11 @@ fn director_rows() -> Vec<Operation> {
         Delete
             .in_world("/tickets/{id}", "withdraw_ticket", "Withdraw a waiting ticket")
             .steer(DIRECTOR, tickets::withdraw_ticket),
+        Post.in_world("/decks/{name}/draws", "draw_scene", "Draw one scene from a deck now")
+            .about("409 with the code `nothing_to_draw` if none of its situations can be cast.")
+            .body::<casts::DrawRequest>()
+            .status(201)
+            .steer(DIRECTOR, casts::draw_scene),
         Post.in_world("/commits", "commit_cast", "Start a previewed cast")
             .about("409 with `why_not` if it is no longer a good one.")
             .body::<scene_commands::CommitRequest>()
@@ -235,10 +259,13 @@ fn director_rows() -> Vec<Operation> {
             .query::<PageRequest>()
             .read(Quick, plots::list_plots),
         Get.in_world("/plots/{name}", "get_plot", "A plot with its graph, values and present plan")
+            .query::<plots::RunKeys>()
             .read(Search, plots::get_plot),
         Post.in_world("/plots/{name}/start", "start_plot", "Start a plot afresh")
             .body::<plots::StartPlotRequest>()
             .steer(DIRECTOR, plots::start_plot),
-        Post.in_world("/plots/{name}/stop", "stop_plot", "Stop a plot").steer(DIRECTOR, plots::stop_plot),
+        Post.in_world("/plots/{name}/stop", "stop_plot", "Stop a plot")
+            .query::<plots::RunKeys>()
+            .steer(DIRECTOR, plots::stop_plot),
     ]
 }

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
+use director::LearntView;
 use npc_runtime::{Assignment, EndedActionView, Mind};
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::document::forms::{At, Flag, Many, Text, Word};
 use world_model::{EntityId, EntitySet, Kind, Name, Node};
 
+use super::contests::{BoutView, bouts};
 use super::entities::find_entity;
 use crate::paging::PageRequest;
 use crate::reading::{read_name, read_with};
@@ -130,7 +132,37 @@ pub(crate) fn find_npc(stage: &Stage, id: &Name) -> Result<EntityId> {
 }
 
 /// Why an NPC is doing what it does.
-pub(crate) fn explain_entity(stage: &Stage, request: &Node) -> Result<Mind> {
-    let entity = find_entity(stage, &read_name(request, "id")?)?;
-    Ok(Mind { assignment: assignment(stage, entity), ..stage.brains.mind(&stage.world, stage.epoch(), entity) })
+#[derive(Serialize, ToSchema)]
+pub struct Explanation {
+    #[serde(flatten)]
+    pub mind: Mind,
+    /// The contests that it is playing.
+    pub bouts: Vec<BoutView>,
+    /// What it has learnt about the rules of its goals.
+    pub learnt: Vec<LearntView>,
+    pub associations: Vec<AssociationView>,
+}
+
+/// One thing that brings another to an NPC's mind.
+#[derive(Serialize, ToSchema)]
+pub struct AssociationView {
+    pub cue: Name,
+    pub thing: Name,
+    /// From 0 to 1.
+    pub strength: f64,
+}
+
+pub(crate) fn explain_entity(stage: &Stage, request: &Node) -> Result<Explanation> {
+    let (entity, world) = (find_entity(stage, &read_name(request, "id")?)?, &stage.world);
+    let associations = world.associations(entity).map(|one| AssociationView {
+        cue: world.id(one.cue).clone(),
+        thing: world.id(one.thing).clone(),
+        strength: one.strength,
+    });
+    Ok(Explanation {
+        mind: Mind { assignment: assignment(stage, entity), ..stage.brains.mind(world, stage.epoch(), entity) },
+        bouts: bouts(stage, Some(entity)).bouts,
+        learnt: stage.director.learnt(world, entity),
+        associations: associations.collect(),
+    })
 }

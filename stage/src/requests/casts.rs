@@ -7,12 +7,12 @@ use serde::Serialize;
 use solver::{DEFAULT_BUDGET, Mode, Preview};
 use utoipa::ToSchema;
 use world_model::document::Keys;
-use world_model::document::forms::{Flag, Many, Named, Or, Seed, Whole, Word};
+use world_model::document::forms::{Flag, Many, Named, Or, Seed, Text, Unread, Whole, Word};
 use world_model::{Diagnostic, Diagnostics, Name, Node};
 
 use super::definitions::Document;
 use crate::instant::Depth;
-use crate::reading::read_with;
+use crate::reading::{read_with, split_name};
 use crate::{Problem, Result, Stage};
 
 /// A larger `budget` counts as this, and a larger `limit` as `MOST_CASTS`.
@@ -49,11 +49,21 @@ world_model::keys! {
         situation!: Or<Word, Document>,
         /// Entities that each role must include.
         pin: IdsByRole,
+        /// More conditions on the cast, beside the situation's own.
+        conditions as "where": Many<Unread<Text>>,
         /// The most casts for `all`. Default 100.
         limit: Whole<1> = 100,
         /// False leaves out `why_not` and `plan`, which is quicker. Default true.
         explain: Flag = true,
         ..options: PreviewKeys,
+    }
+
+    /// A draw from a deck, now.
+    pub(crate) struct DrawRequest {
+        /// Entities that each role must include. Situations without these roles are passed over.
+        pin: IdsByRole,
+        /// More conditions on the cast. Situations without the roles that they name are passed over.
+        conditions as "where": Many<Unread<Text>>,
     }
 
     /// A scene to start now.
@@ -114,6 +124,14 @@ pub(crate) fn refusal(stage: &Stage, refusal: SceneRefusal) -> Problem {
             &name,
             stage.edition.situation_library.situations().map(|situation| &situation.name),
         ),
+        SceneRefusal::UnknownDeck(name) => {
+            Problem::missing("unknown_deck", &name, stage.edition.situation_library.decks())
+        }
+        SceneRefusal::NothingToDraw(name) => Problem::new(
+            409,
+            "nothing_to_draw",
+            format!("no situation of `{name}` can be cast now; preview one to learn why"),
+        ),
         SceneRefusal::UnknownScene => Problem::new(404, "unknown_scene", "no such scene is running"),
         SceneRefusal::UnknownTicket => Problem::new(404, "unknown_ticket", "no such ticket is waiting"),
         SceneRefusal::Invalid(detail) => Problem::new(422, "invalid", detail),
@@ -125,10 +143,13 @@ pub(crate) fn refusal(stage: &Stage, refusal: SceneRefusal) -> Problem {
 /// Changes nothing, but may take seconds: call it on a clone.
 pub fn preview_cast(stage: &Stage, request: &Node) -> Result<CastsReply> {
     let (stored, mut diags) = (named_situation(stage, request)?, Diagnostics::default());
-    let CastRequest { situation, pin, limit, explain, options, .. } = Keys::of(request, &mut diags);
+    let CastRequest { situation, pin, conditions, limit, explain, options, .. } = Keys::of(request, &mut diags);
     let spec = situation.filter(|_| stored.is_none());
     let situation =
         stored.or_else(|| spec.map(|spec| Arc::new(stage.edition.situation_library.inline(spec, &mut diags))));
+    let conditions: Vec<_> = conditions.into_iter().cloned().collect();
+    let situation =
+        situation.map(|situation| stage.edition.situation_library.narrowed(&situation, &conditions, &mut diags));
     let pins = read_pins(stage, pin, situation.as_deref(), &mut diags);
     let PreviewKeys { mut mode, live, seed, budget, .. } = options;
     if let Mode::All { limit: most } = &mut mode {
@@ -152,6 +173,18 @@ pub(crate) fn start_scene(stage: &mut Stage, request: &Node) -> Result<SceneView
     })?;
     let started = stage.scenes.start(&mut stage.world, &mut stage.brains, &name, &pins);
     let scene = started.map_err(|why| refusal(stage, why))?;
+    stage.finish(Depth::Choose);
+    Ok(scene)
+}
+
+/// Starts one scene, drawn by odds among the deck's situations that can be cast.
+pub(crate) fn draw_scene(stage: &mut Stage, request: &Node) -> Result<SceneView> {
+    let (name, body) = split_name(request, "name")?;
+    let (pins, conditions) = read_with(&body, |keys: DrawRequest, diags| {
+        Some((read_pins(stage, keys.pin, None, diags), keys.conditions.into_iter().cloned().collect::<Vec<_>>()))
+    })?;
+    let drawn = stage.scenes.draw(&mut stage.world, &mut stage.brains, &name, &pins, &conditions);
+    let scene = drawn.map_err(|why| refusal(stage, why))?;
     stage.finish(Depth::Choose);
     Ok(scene)
 }

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::forms::{Expression, Many, Unread, Word};
-use world_model::world::{EntityKind, EntitySpec, LinkSpec};
-use world_model::{EntityId, Eval, LinkTypeId, Name, Node, Place, Scope, Type, Value};
+use world_model::document::forms::{Expression, Flag, Many, Unread, Word};
+use world_model::world::{Detail, EntityKind, EntitySpec, LinkSpec};
+use world_model::{EntityId, Eval, Kind, LinkTypeId, Name, Node, Place, Scope, Type, Value};
 
 use crate::paging::PageRequest;
 use crate::reading::{read_name, read_with};
@@ -21,6 +21,12 @@ world_model::keys! {
         tag: Many<Word>,
         /// A condition on `self`, such as `self.coin > 5`.
         condition as "where": Expression,
+        ..page: PageRequest,
+    }
+
+    pub(crate) struct BodiesRequest {
+        /// Only those with `detail: steered`. Default false.
+        steered: Flag = false,
         ..page: PageRequest,
     }
 
@@ -41,6 +47,25 @@ world_model::keys! {
 #[derive(Serialize, ToSchema)]
 pub struct EntitiesPage {
     pub entities: Vec<EntitySpec>,
+    /// Null on the last page.
+    pub next: Option<String>,
+}
+
+/// An NPC that has a position.
+#[derive(Serialize, ToSchema)]
+pub struct BodyView {
+    pub id: Name,
+    pub pos: [f64; 3],
+    /// In degrees from the x axis towards the y axis. Null if it has never walked or been turned.
+    pub heading: Option<f64>,
+    /// In units a second.
+    pub velocity: [f64; 3],
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct BodiesPage {
+    pub time: f64,
+    pub bodies: Vec<BodyView>,
     /// Null on the last page.
     pub next: Option<String>,
 }
@@ -135,4 +160,25 @@ pub(crate) fn list_links(stage: &Stage, request: &Node) -> Result<LinksPage> {
         links: found.into_iter().map(|((from, ..), id, edge)| world.describe_link(from, id, edge)).collect(),
         next,
     })
+}
+
+pub(crate) fn list_bodies(stage: &Stage, request: &Node) -> Result<BodiesPage> {
+    let world = &stage.world;
+    let (first, BodiesRequest { steered, page, .. }) =
+        read_with(request, |keys: BodiesRequest, diags| Some((keys.page.first_entity(diags), keys)))?;
+    let wanted = world
+        .of_kind(Kind::Npc)
+        .iter_from(first)
+        .filter(|npc| !steered || world.profile(*npc).detail == Detail::Steered);
+    let (found, next) = page.cut(wanted.filter_map(|npc| Some((npc, world.pos(npc)?))), |(npc, _)| npc.to_string());
+    let view = |(npc, pos): (EntityId, world_model::Pos)| BodyView {
+        id: world.id(npc).clone(),
+        pos: pos.0,
+        heading: world.facing(npc).map(f64::to_degrees),
+        velocity: world.stretch(npc).filter(|stretch| stretch.until > world.now()).map_or([0.0; 3], |stretch| {
+            [0, 1, 2]
+                .map(|axis| (stretch.to.0[axis] - stretch.from.0[axis]) / (stretch.until - stretch.since).seconds())
+        }),
+    };
+    Ok(BodiesPage { time: world.now().seconds(), bodies: found.into_iter().map(view).collect(), next })
 }

@@ -22,6 +22,8 @@ world_model::keys! {
         names as "name": Many<Word>,
         /// Events of this situation.
         situations as "situation": Many<Word>,
+        /// Events of situations with this tag.
+        tags as "tag": Many<Word>,
         /// Events of this scene, and those that it caused.
         scenes as "scene": Many<Word>,
         /// Events that name this entity, or that it caused.
@@ -53,6 +55,10 @@ impl EventsRequest<'_> {
             && (self.kinds.is_empty() || self.kinds.iter().any(|kind| event.kind == kind.as_str()))
             && has("name", &self.names)
             && has("situation", &self.situations)
+            && (self.tags.is_empty()
+                || event
+                    .get("tags")
+                    .is_some_and(|tags| tags.items().iter().filter_map(Value::text).any(|tag| self.tags.contains(tag))))
             && (has("scene", &self.scenes)
                 || matches!(event.cause, Cause::Scene(number) if self.scenes.contains(&scene_id(number))))
             && (self.ids.is_empty() || self.ids.iter().any(|id| event.involves(id, world)))

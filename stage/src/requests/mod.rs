@@ -3,6 +3,7 @@
 pub(crate) mod assignments;
 pub(crate) mod casts;
 pub(crate) mod conflicts;
+pub(crate) mod contests;
 pub(crate) mod definitions;
 pub(crate) mod entities;
 pub(crate) mod events;

@@ -16,15 +16,19 @@ use crate::{Problem, Result, Stage};
 world_model::forms! {
     pub(crate) WeightFactor -> f64: |node, diags| node.number_in(1e-6, 1e6, diags),
         |_| serde_json::json!({"type": "number", "minimum": 1e-6, "maximum": 1e6});
+    pub(crate) RateFactor -> f64: |node, diags| node.number_in(1e-6, 100.0, diags),
+        |_| serde_json::json!({"type": "number", "minimum": 1e-6, "maximum": 100});
 }
 
 world_model::keys! {
-    /// It applies to the situations that have one of its `tags` or are among its `situations`.
+    /// It applies to the situations that have one of its `tags`, or are among its `situations` or in its `decks`.
     pub(crate) struct ControlRequest {
         /// If false, no more of them start. Running scenes go on. Default true.
         enabled: Flag = true,
-        /// Multiplies each one's `weight`. Default 1.
+        /// Multiplies each one's `weight` and `odds`, which say who wins among rivals. Default 1.
         weight: WeightFactor = 1.0,
+        /// Multiplies how often each one starts by itself. Default 1.
+        rate: RateFactor = 1.0,
         /// The most scenes at once, of all of them together.
         max_running: Whole<0, { i32::MAX as i64 }>,
         ..select: SelectionKeys,
@@ -43,8 +47,10 @@ pub struct ControlView {
     pub name: Name,
     pub tags: Vec<Name>,
     pub situations: Vec<Name>,
+    pub decks: Vec<Name>,
     pub enabled: bool,
     pub weight: f64,
+    pub rate: f64,
     pub max_running: Option<usize>,
 }
 
@@ -63,8 +69,8 @@ pub struct StopReply {
 
 impl ControlView {
     fn new(name: &Name, control: Control) -> Self {
-        let Control { select: Selector { situations, tags }, enabled, weight, max_running } = control;
-        Self { name: name.clone(), tags, situations, enabled, weight, max_running }
+        let Control { select: Selector { situations, tags, decks }, enabled, weight, rate, max_running } = control;
+        Self { name: name.clone(), tags, situations, decks, enabled, weight, rate, max_running }
     }
 }
 
@@ -75,9 +81,9 @@ pub(crate) fn list_controls(stage: &Stage, request: &Node) -> Result<ControlsPag
 
 pub(crate) fn put_control(stage: &mut Stage, request: &Node) -> Result<ControlView> {
     let (name, body) = split_name(request, "name")?;
-    let control = read_with(&body, |ControlRequest { enabled, weight, max_running, select, .. }, diags| {
+    let control = read_with(&body, |ControlRequest { enabled, weight, rate, max_running, select, .. }, diags| {
         let max_running = max_running.map(|most| most as usize);
-        Some(Control { select: read_selector(stage, select, diags), enabled, weight, max_running })
+        Some(Control { select: read_selector(stage, select, diags), enabled, weight, rate, max_running })
     })?;
     stage.scenes.room_for_control(&stage.world, &name)?;
     stage.scenes.set_control(&name, Some(control.clone()));

@@ -14,22 +14,29 @@ pub(super) const ON_REQUEST: &str = "it was cancelled on request";
 pub(super) type TimeOrClock = Or<Number, Text>;
 
 world_model::keys! {
-    /// The situations that have one of these names or tags.
+    /// The situations that have one of these names, tags or decks.
     pub(crate) struct SelectionKeys {
         /// Their names.
         situations: Many<Unread<Word>>,
         /// Their tags.
         tags: Many<Unread<Word>>,
+        /// Their decks.
+        decks: Many<Unread<Word>>,
     }
 }
 
 pub(super) fn read_selector(stage: &Stage, keys: SelectionKeys, diags: &mut Diagnostics) -> Selector {
-    if keys.situations.is_empty() && keys.tags.is_empty() {
-        diags.error(keys.node, "missing_key", "this selects no situation").hint("add `tags` or `situations`");
+    if keys.situations.is_empty() && keys.tags.is_empty() && keys.decks.is_empty() {
+        diags.error(keys.node, "missing_key", "this selects no situation").hint("add `tags`, `situations` or `decks`");
     }
     let situation = |node| stage.world.schema().reference(node, "situations", "situation", diags);
     let situations = keys.situations.into_iter().filter_map(situation).collect();
-    Selector { situations, tags: keys.tags.iter().filter_map(|tag| tag.name(diags)).collect() }
+    let decks = keys
+        .decks
+        .into_iter()
+        .filter_map(|node| stage.world.schema().reference(node, "decks", "deck", diags))
+        .collect();
+    Selector { situations, decks, tags: keys.tags.iter().filter_map(|tag| tag.name(diags)).collect() }
 }
 
 /// A map of literals. An entity is its id, which stays text until it is bound.

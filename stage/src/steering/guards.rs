@@ -1,4 +1,4 @@
-//! Guards: what one entity may be cast in, said once for the whole world.
+//! Guards: what an entity may be cast in, said once for the whole world.
 
 use scenes::Guard;
 use serde::Serialize;
@@ -12,14 +12,16 @@ use crate::reading::{read_name, read_with, split_name};
 use crate::{Problem, Result, Stage};
 
 world_model::keys! {
-    /// Limits what one entity is cast in from now on.
+    /// Limits what an entity, or everyone with a tag, is cast in from now on.
     pub(crate) struct GuardRequest {
         /// No other situation may reserve it or give it orders.
         only: SelectionKeys<'n>,
         /// These may not have it in any role.
         never: SelectionKeys<'n>,
         /// The entity's id.
-        entity!: Unread<Word>,
+        entity: Unread<Word>,
+        /// In place of `entity`: it guards whoever has this tag.
+        tagged: Word,
     }
 }
 
@@ -47,8 +49,15 @@ fn read_guard(stage: &Stage, keys: GuardRequest, diags: &mut Diagnostics) -> Opt
     if only.is_none() && never.is_none() {
         diags.error(keys.node, "missing_key", "this guard forbids nothing").hint("add `only` or `never`");
     }
-    let entity = stage.world.read_entity(keys.entity?, diags)?;
-    Some(Guard { entity: stage.world.id(entity).clone(), only, never })
+    match (keys.entity, &keys.tagged) {
+        (None, None) => _ = diags.missing(keys.node, "entity"),
+        (Some(entity), Some(_)) => {
+            _ = diags.key_error(entity, "contradiction", "a guard has `entity` or `tagged`, not both").hint("keep one")
+        }
+        _ => {}
+    }
+    let entity = keys.entity.and_then(|node| stage.world.read_entity(node, diags));
+    Some(Guard { entity: entity.map(|entity| stage.world.id(entity).clone()), tagged: keys.tagged, only, never })
 }
 
 /// Running scenes keep their casts.

@@ -2,6 +2,7 @@
 
 use scenes::{SceneView, scene_number};
 use world_model::Node;
+use world_model::document::Content;
 use world_model::document::forms::{Named, Text, Unread, Word};
 use world_model::world::Literal;
 
@@ -44,7 +45,18 @@ world_model::keys! {
 pub(crate) fn commit_cast(stage: &mut Stage, request: &Node) -> Result<SceneView> {
     let situation = named_situation(stage, request)?;
     let (name, cast) = read_with(request, |keys: CommitRequest, diags| {
-        keys.situation.zip(Some(read_pins(stage, keys.roles, situation.as_deref(), diags)))
+        // A preview also names those who would be made. They are made again.
+        let existing = |entry: &Node| {
+            let spawns = situation.as_ref().is_some_and(|situation| {
+                situation.pattern.roles().iter().any(|role| role.name == entry.key() && role.spawn.is_some())
+            });
+            let is_new = |id: &&Node| spawns && id.spelling().is_some_and(|id| stage.world.number(id).is_none());
+            entry
+                .with(Content::List(entry.items().iter().filter(|id| !is_new(id)).cloned().collect()))
+                .keyed(&entry.key())
+        };
+        let roles: Vec<_> = keys.roles.iter().map(existing).collect();
+        keys.situation.zip(Some(read_pins(stage, &roles, situation.as_deref(), diags)))
     })?;
     let started = stage.scenes.commit(&mut stage.world, &mut stage.brains, &name, &cast);
     let scene = started.map_err(|why| refusal(stage, why))?;

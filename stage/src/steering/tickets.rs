@@ -1,11 +1,12 @@
 //! Asking for a situation, to be cast when it can be.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use scenes::{Ended, MAX_PRIORITY, Situation, TicketSpec, TicketState, TicketView, ticket_number};
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::forms::{Named, Seconds, Whole, Word};
+use world_model::document::forms::{Many, Named, Seconds, Text, Unread, Whole, Word};
 use world_model::world::Literal;
 use world_model::{Cause, Diagnostics, Name, Node, Time};
 
@@ -31,6 +32,8 @@ world_model::keys! {
         situation!: Word,
         /// Ids that a role must include.
         pin: IdsByRole,
+        /// More conditions on the cast, beside the situation's own.
+        conditions as "where": Many<Unread<Text>>,
         /// Starting values for the scene's variables.
         variables: Named<Literal>,
         /// In place of the situation's.
@@ -69,7 +72,7 @@ pub struct TicketsPage {
 
 pub(crate) fn request_ticket(stage: &mut Stage, request: &Node) -> Result<TicketView> {
     let situation = named_situation(stage, request)?;
-    let ticket = read_with(request, |keys, diags| read_ticket(stage, keys, situation.as_deref(), diags))?;
+    let ticket = read_with(request, |keys, diags| read_ticket(stage, keys, situation.as_ref(), diags))?;
     let number = stage.scenes.request(&stage.world, ticket, Cause::Request).map_err(|why| refusal(stage, why))?;
     stage.finish(Depth::Choose);
     Ok(find_ticket(stage, &scenes::ticket_id(number))?.1)
@@ -78,11 +81,14 @@ pub(crate) fn request_ticket(stage: &mut Stage, request: &Node) -> Result<Ticket
 fn read_ticket(
     stage: &Stage,
     keys: TicketRequest,
-    spec: Option<&Situation>,
+    spec: Option<&Arc<Situation>>,
     diags: &mut Diagnostics,
 ) -> Option<TicketSpec> {
-    let TicketRequest { situation, pin, variables, priority, from, deadline, within, .. } = keys;
-    let pins = read_pins(stage, pin, spec, diags);
+    let TicketRequest { situation, pin, conditions, variables, priority, from, deadline, within, .. } = keys;
+    let pins = read_pins(stage, pin, spec.map(Arc::as_ref), diags);
+    let conditions: Vec<_> = conditions.into_iter().cloned().collect();
+    spec.inspect(|spec| _ = stage.edition.situation_library.narrowed(spec, &conditions, diags));
+    let conditions = conditions.iter().filter_map(Node::spelling).cloned().collect();
     let variables: BTreeMap<_, _> = read_values(stage, variables, diags).into_iter().collect();
     let from = from.and_then(|node| read_instant(node, stage.now(), diags)).unwrap_or(stage.now());
     let deadline = match (deadline, within) {
@@ -94,7 +100,7 @@ fn read_ticket(
             return None;
         }
     };
-    Some(TicketSpec { situation: situation?, pins, variables, priority, from, deadline })
+    Some(TicketSpec { situation: situation?, pins, variables, priority, from, deadline, conditions })
 }
 
 fn find_ticket(stage: &Stage, id: &Name) -> Result<(u64, TicketView)> {

@@ -50,6 +50,21 @@ impl Pos {
         Self([0, 1, 2].map(|axis| self.0[axis] + (other.0[axis] - self.0[axis]) * share))
     }
 
+    /// The direction to another point, in radians from the x axis towards the y axis.
+    pub fn bearing(self, other: Self) -> f64 {
+        libm::atan2(other.0[1] - self.0[1], other.0[0] - self.0[0])
+    }
+
+    /// The point at the same height that lies `distance` away in a direction.
+    #[must_use]
+    pub fn moved(self, bearing: f64, distance: f64) -> Self {
+        let (sin, cos) = libm::sincos(bearing);
+        let moved = [self.0[0] + cos * distance, self.0[1] + sin * distance, self.0[2]];
+        Self(
+            moved.map(|coordinate| if coordinate.is_nan() { 0.0 } else { coordinate.clamp(-Self::LIMIT, Self::LIMIT) }),
+        )
+    }
+
     /// As content writes it: two coordinates if the third is 0.
     pub fn coordinates(&self) -> &[f64] {
         &self.0[..if self.0[2] == 0.0 { 2 } else { 3 }]

@@ -41,6 +41,11 @@ impl Time {
         Self(self.0.saturating_mul(factor))
     }
 
+    /// The share that is left after this span of something that halves in each `half_life`.
+    pub fn decay(self, half_life: Self) -> f64 {
+        libm::exp2(-self.seconds() / half_life.seconds())
+    }
+
     pub fn day(self) -> i64 {
         self.0.div_euclid(Self::DAY.0)
     }

@@ -5,7 +5,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
-use super::{EntityId, EntitySet, Name, Shared};
+use super::{EntityId, EntitySet, Name, Pos, Shared};
 use crate::Json;
 
 /// What an expression gives.
@@ -99,6 +99,8 @@ pub enum Type {
     Bool,
     Text,
     Entity,
+    /// Held as a list of three numbers, or of none for nowhere.
+    Position,
     List(Arc<Type>),
     /// Fits everything: the items of `[]`, and whatever follows from a mistake that is already reported.
     Unknown,
@@ -120,6 +122,16 @@ impl Value {
 
     pub fn entities(entities: impl IntoIterator<Item = EntityId>) -> Self {
         Self::list(entities.into_iter().map(Self::Entity))
+    }
+
+    pub fn position(pos: Option<Pos>) -> Self {
+        Self::list(pos.into_iter().flat_map(|pos| pos.0).map(Self::Number))
+    }
+
+    /// The point, if it is a position that is somewhere.
+    pub fn pos(&self) -> Option<Pos> {
+        let [x, y, z] = self.items() else { return None };
+        Some(Pos([x, y, z].map(|coordinate| coordinate.number().clamp(-Pos::LIMIT, Pos::LIMIT))))
     }
 
     /// The number, with true as 1 and anything else as 0.
@@ -180,7 +192,8 @@ impl Value {
 }
 
 impl Type {
-    pub(crate) const NAMES: [&str; 8] = ["number", "text", "bool", "entity", "numbers", "texts", "bools", "entities"];
+    pub(crate) const NAMES: [&str; 10] =
+        ["number", "text", "bool", "entity", "position", "numbers", "texts", "bools", "entities", "positions"];
 
     pub fn list(item: Type) -> Self {
         Self::List(Arc::new(item))
@@ -189,8 +202,8 @@ impl Type {
     /// The type that content calls `name`; a plural is a list.
     pub fn named(name: &str) -> Option<Self> {
         let index = Self::NAMES.iter().position(|known| *known == name)?;
-        let single = [Self::Number, Self::Text, Self::Bool, Self::Entity][index % 4].clone();
-        Some(if index < 4 { single } else { Self::list(single) })
+        let single = [Self::Number, Self::Text, Self::Bool, Self::Entity, Self::Position][index % 5].clone();
+        Some(if index < 5 { single } else { Self::list(single) })
     }
 
     /// The type that both fit, if there is one.
@@ -208,7 +221,7 @@ impl Type {
             Self::Number => Value::Number(0.0),
             Self::Bool => Value::Bool(false),
             Self::Text => Value::Text(Name::default()),
-            Self::List(_) => Value::list([]),
+            Self::List(_) | Self::Position => Value::list([]),
             Self::Entity | Self::Unknown => Value::default(),
         }
     }
@@ -222,12 +235,14 @@ impl fmt::Display for Type {
             Self::Bool => "true or false",
             Self::Text => "text",
             Self::Entity => "an entity",
+            Self::Position => "a position",
             Self::Unknown => "a value",
             Self::List(item) => match **item {
                 Self::Number => "a list of numbers",
                 Self::Bool => "a list of true or false",
                 Self::Text => "a list of texts",
                 Self::Entity => "a list of entities",
+                Self::Position => "a list of positions",
                 Self::List(_) => "a list of lists",
                 Self::Unknown => "a list",
             },

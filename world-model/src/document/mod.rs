@@ -67,6 +67,11 @@ pub fn parse(bytes: &[u8], format: Format, file: Option<&str>) -> Result<Node, B
     })
 }
 
+/// The cells under some headings of a table that has a column `id`, row by row.
+pub fn columns<const N: usize>(text: &str, headings: [&str; N]) -> Result<Vec<[String; N]>, Box<Diagnostic>> {
+    csv::columns(text, headings, builder::Builder::new(node::File { name: None, source: None }))
+}
+
 /// The text of a document as `parse` sees it, for showing the line that a diagnostic points at.
 pub fn text(bytes: &[u8]) -> Option<String> {
     decode::text(bytes).ok().map(Into::into)

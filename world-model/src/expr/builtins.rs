@@ -3,15 +3,16 @@
 use super::ir::{Expr, Op, defined};
 use super::{Eval, Fault, Function};
 use crate::base::{Name, Time, Type, Value, json_number};
-use crate::world::{Aspect, Belief, Reads, Tally, Topic};
+use crate::world::{Aspect, Association, Belief, Reads, Tally, Topic};
 
 use Value::{Bool, Entity, Number, Text};
 
 type FunctionBody = fn(&mut Eval, &[Value]) -> Result<Value, Fault>;
 
-static FUNCTIONS: [&[Function]; 6] = [FIELDS, NUMBERS, LISTS, BELIEFS, HISTORY, HOSTED];
+static FUNCTIONS: [&[Function]; 8] =
+    [FIELDS, NUMBERS, LISTS, BELIEFS, HISTORY, HOSTED, COMPILED, super::spatial::SPATIAL];
 
-const fn pure(
+pub(super) const fn pure(
     name: &'static str,
     params: &'static [&'static str],
     result: &'static str,
@@ -42,11 +43,11 @@ impl Function {
         Expr::new(Op::Call(Self::named("[]")), vec![list, index, Expr::constant(ty.zero())], ty)
     }
 
-    const fn reading(self, aspects: &'static [Aspect]) -> Self {
+    pub(super) const fn reading(self, aspects: &'static [Aspect]) -> Self {
         Self { aspects, ..self }
     }
 
-    const fn volatile(self) -> Self {
+    pub(super) const fn volatile(self) -> Self {
         Self { volatile: true, ..self }
     }
 }
@@ -67,6 +68,7 @@ static FIELDS: &[Function] = &[
     pure(".embodied", A, "bool", |e, v| Ok(Bool(e.world.is_embodied(v[0].entity())))),
     pure(".held", A, "bool", |e, v| Ok(Bool(e.world.is_held(e.existing(v[0].entity(), Aspect::AVAILABILITY)?))))
         .reading(&[Aspect::AVAILABILITY]),
+    pure(".dead", A, "bool", |e, v| Ok(Bool(e.world.is_dead(v[0].entity())))),
     pure("busy", A, "bool", |e, v| {
         let entity = e.existing(v[0].entity(), Aspect::AVAILABILITY)?;
         Ok(Bool(e.world.is_held(entity) || e.world.claim_on(entity).is_some()))
@@ -124,6 +126,16 @@ static LISTS: &[Function] = &[
     }),
 ];
 
+/// What the compiler makes of other syntax.
+static COMPILED: &[Function] = &[
+    pure("f-string", &[], "text", super::format::run),
+    pure("a draw between", &[], "number", super::draws::random).volatile(),
+    pure("a draw among", &[], "", super::draws::choice).volatile(),
+    pure("a line", &[], "text", |_, v| Ok(Value::list(v.iter().cloned()))),
+    pure("fuzzy degree", &[], "number", super::fuzzy::degree),
+    pure("fuzzy centroid", &[], "number", super::fuzzy::centroid),
+];
+
 const ABOUT: &[&str] = &["a: entity", "about: entity"];
 const READS_BELIEFS: &[Aspect] = &[Aspect::BELIEFS];
 
@@ -142,6 +154,15 @@ fn believed_dist(eval: &mut Eval, args: &[Value], from: &Value) -> Result<Value,
     let (believed, from) =
         (belief(eval, args).and_then(|belief| belief.pos), eval.existing(from.entity(), Aspect::POS)?);
     Ok(Number(believed.zip(eval.world.pos(from)).map_or(f64::INFINITY, |(believed, from)| believed.dist(from))))
+}
+
+/// What the NPC in `args` associates with the cue that follows it.
+fn associated(eval: &mut Eval, args: &[Value]) -> Result<Vec<Association>, Fault> {
+    let npc = eval.existing(args[0].entity(), Aspect::ASSOCIATIONS)?;
+    let all: Vec<_> = eval.world.associations(npc).collect();
+    eval.note_clock(!all.is_empty());
+    eval.spend(all.len())?;
+    Ok(all.into_iter().filter(|one| one.cue == args[1].entity()).collect())
 }
 
 static BELIEFS: &[Function] = &[
@@ -167,6 +188,18 @@ static BELIEFS: &[Function] = &[
         believed_dist(e, v, &v[2])
     })
     .reading(&[Aspect::BELIEFS, Aspect::POS]),
+    pure("last_seen", ABOUT, "position", |e, v| Ok(Value::position(belief(e, v).and_then(|belief| belief.pos))))
+        .reading(READS_BELIEFS),
+    pure("association", &["npc: entity", "cue: entity", "thing: entity"], "number", |e, v| {
+        Ok(Number(associated(e, v)?.iter().find(|one| one.thing == v[2].entity()).map_or(0.0, |one| one.strength)))
+    })
+    .volatile(),
+    pure("recall", &["npc: entity", "cue: entity"], "entities", |e, v| {
+        let mut found = associated(e, v)?;
+        found.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        e.entities(found.iter().map(|one| one.thing))
+    })
+    .volatile(),
     pure("beliefs", A, "entities", |e, v| {
         let believer = e.existing(v[0].entity(), Aspect::BELIEFS)?;
         e.entities(e.world.beliefs(believer).iter().map(|belief| belief.about))
@@ -233,13 +266,14 @@ static HOSTED: &[Function] = &[
         e.spend(HOST_WORK).map(|()| Bool(free))
     })
     .volatile(),
-    pure("travel_time", &["a: entity", "b: entity"], "number", |e, v| {
-        let (mut reads, from, to) =
-            (Reads::default(), e.existing(v[0].entity(), Aspect::POS)?, e.existing(v[1].entity(), Aspect::POS)?);
-        let straight = || defined(e.world.dist(from, to) / e.world.profile(from).speed);
-        let seconds = e.world.host().map_or_else(straight, |host| host.travel_time(e.world, from, to, &mut reads));
+    pure("travel_time", &["a: entity", "b: point"], "number", |e, v| {
+        let (mut reads, from) = (Reads::default(), e.existing(v[0].entity(), Aspect::POS)?);
+        let Some((start, to)) = e.world.pos(from).zip(e.point(&v[1])?) else { return Ok(Number(f64::INFINITY)) };
+        let straight = || (defined(start.dist(to) / e.world.profile(from).speed), 0);
+        let (seconds, work) =
+            e.world.host().map_or_else(straight, |host| host.travel_time(e.world, from, to, &mut reads));
         e.note_all(&reads);
-        e.spend(HOST_WORK).map(|()| Number(seconds))
+        e.spend(HOST_WORK + work).map(|()| Number(seconds))
     })
     .volatile(),
 ];

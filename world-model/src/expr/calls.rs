@@ -4,8 +4,9 @@ use super::compile::Compiler;
 use super::functions::Function;
 use super::scope::{Formula, WrittenCall};
 use super::syntax::{Argument, Ast, AstKind, Span};
-use super::{Expr, Op};
+use super::{Expr, Op, Scope};
 use crate::base::{Name, Type, Value};
+use crate::document::Node;
 use crate::schema::LinkTypeId;
 
 /// A function that is an operation of its own: its name, parameters, result, and how to make it from its link type.
@@ -21,9 +22,9 @@ const NATIVES: [Native; 17] = [
     ("backlinks", &["a: entity", "type: link"], "entities", Op::Backlinks),
     ("reachable", &["a: entity", "type: link", "b: entity", "n: number"], "bool", Op::Reachable),
     ("reach", &["a: entity", "type: link", "n: number"], "entities", Op::Reach),
-    ("dist", &["a: entity", "b: entity"], "number", |_| Op::Dist),
-    ("inside", &["a: entity", "place: entity"], "bool", |_| Op::Inside),
-    ("near", &["a: entity", "r: number"], "entities", |_| Op::Near),
+    ("dist", &["a: point", "b: point"], "number", |_| Op::Dist),
+    ("inside", &["a: point", "place: entity"], "bool", |_| Op::Inside),
+    ("near", &["a: point", "r: number"], "entities", |_| Op::Near),
     ("abs", &["x: number"], "number", |_| Op::Abs),
     ("len", &["list: list"], "number", |_| Op::Len),
     ("sum", &["list: addends"], "number", |_| Op::Sum),
@@ -56,23 +57,39 @@ impl Compiler<'_> {
         if let Some(definition) = self.schema.definitions.get("conditions", name) {
             return self.fill_in(name, definition, args, span);
         }
-        if matches!(name.as_str(), "min" | "max" | "sorted") {
-            return self.ordering(name, args, span).unwrap_or_else(Expr::unknown);
+        if let Some(definition) = self.schema.definitions.get("fuzzy", name) {
+            return self.fuzzy(name, definition, args);
+        }
+        match name.as_str() {
+            "min" | "max" | "sorted" => return self.ordering(name, args, span).unwrap_or_else(Expr::unknown),
+            "random" | "choice" => return self.draw(name, args, span).unwrap_or_else(Expr::unknown),
+            "influence" => return self.influence(args, span).unwrap_or_else(Expr::unknown),
+            "line" => return self.line(args, span).unwrap_or_else(Expr::unknown),
+            _ => {}
         }
         if let Some((_, params, result, op)) = NATIVES.iter().find(|native| native.0 == name.as_str()) {
             let checked = self.arguments(name, &[params], args, span);
             let ty = Type::named(result).unwrap_or(Type::Unknown);
-            return checked
-                .map_or_else(Expr::unknown, |(_, checked)| Expr::new(op(checked.link_type), checked.args, ty));
+            let Some((_, Checked { args, link_type })) = checked else { return Expr::unknown() };
+            let has_position = args.iter().any(|arg| arg.ty == Type::Position);
+            return if has_position {
+                Function::named(&format!("{name} of a point")).applied(args)
+            } else {
+                Expr::new(op(link_type), args, ty)
+            };
         }
         let forms: Vec<_> = Function::all().filter(|function| function.name == name.as_str()).collect();
         if forms.is_empty() {
-            let built_in =
-                NATIVES.iter().map(|native| native.0).chain(["min", "max", "sorted"]).chain(Function::callable());
+            let built_in = NATIVES
+                .iter()
+                .map(|native| native.0)
+                .chain(["min", "max", "sorted", "random", "choice", "influence", "line"])
+                .chain(Function::callable());
             let known = self
                 .schema
                 .definitions
                 .section("conditions")
+                .chain(self.schema.definitions.section("fuzzy"))
                 .map(|(name, _)| name.clone())
                 .chain(built_in.map(Name::from));
             self.unknown(&(span.start..span.start + name.len()), "function", name, known.collect());
@@ -80,7 +97,41 @@ impl Compiler<'_> {
             return Expr::unknown();
         }
         let checked = self.arguments(name, &forms.iter().map(|form| form.params).collect::<Vec<_>>(), args, span);
-        checked.map_or_else(Expr::unknown, |(form, checked)| forms[form].applied(checked.args))
+        checked
+            .map_or_else(Expr::unknown, |(form, checked)| super::spatial::with_range(forms[form].applied(checked.args)))
+    }
+
+    /// The definition in `section` that an argument names. `what` is its singular.
+    pub(super) fn definition(&mut self, ast: &Ast, section: &str, what: &str) -> Option<(Name, Node)> {
+        let AstKind::Text(name) = &ast.form else {
+            self.error(&ast.span, "wrong_type", format!("the {what} must be written as text in quotes"))
+                .hint(format!("name one of `{section}`"));
+            return None;
+        };
+        let found = self.schema.definitions.get(section, name).map(|node| (name.clone(), node.clone()));
+        if found.is_none() {
+            self.unknown(
+                &ast.span,
+                what,
+                name,
+                self.schema.definitions.section(section).map(|(name, _)| name.clone()).collect(),
+            );
+        }
+        found
+    }
+
+    /// `line("set", arguments)`. Saying a line changes which comes next, so only an action, as it starts, can choose one.
+    fn line(&mut self, args: &[Argument], span: &Span) -> Option<Expr> {
+        let Some((first, rest)) = args.split_first().filter(|_| self.lines && self.tally.depth == 1) else {
+            self.error(span, "misplaced_call", "`line` names a set of lines, and is a whole argument of an action")
+                .hint("for example: say(bo, line(\"greeting\", bo))");
+            return None;
+        };
+        let (name, node) = self.definition(&first.value, "lines", "set of lines")?;
+        let params = Scope::read_params(node.get("params"), &mut Default::default());
+        let given = self.written_call(name.clone(), rest).arrange(&params, &self.node, self.diags)?;
+        let args = [Expr::constant(Value::Text(name))].into_iter().chain(given.into_iter().map(|formula| formula.expr));
+        Some(Function::named("a line").applied(args.collect()))
     }
 
     /// Checks arguments against the form that has as many parameters, and returns that form's index.
@@ -116,6 +167,8 @@ impl Compiler<'_> {
         let expr = self.compile(ast);
         let wanted = match ty {
             "list" => Type::list(Type::Unknown),
+            "point" if expr.ty == Type::Position => return expr,
+            "point" => Type::Entity,
             "addends" if expr.ty == Type::list(Type::Bool) => return expr,
             "addends" => Type::list(Type::Number),
             "label" => {
@@ -195,7 +248,7 @@ impl Compiler<'_> {
                 (local, Expr::leaf(Op::Local(local), item.clone()))
             }
         };
-        if matches!(by.ty, Type::Entity | Type::List(_)) {
+        if matches!(by.ty, Type::Entity | Type::Position | Type::List(_)) {
             let message = format!("`{name}` orders numbers or text, not {}", by.ty);
             self.error(span, "wrong_type", message).hint("say what to order by, as in `key=lambda x: x.coin`");
         }

@@ -21,11 +21,12 @@ const fn form(name: &'static str, params: &'static [&'static str], count: usize,
 }
 
 const LINK: &[&str] = &["a: entity", "type: link", "b: entity", "weight: number", "expires: number"];
-const TAG: &[&str] = &["a: entity", "tag: text"];
+const TAG: &[&str] = &["a: entity", "tag: text", "expires: number"];
+const ASSOCIATE: &[&str] = &["npc: entity", "cue: entity", "thing: entity", "share: number"];
 const LEARN: &[&str] = &["a: entity", "about: entity", "confidence: number", "source: entity"];
 const TELL: &[&str] = &["teller: entity", "listener: entity", "about: entity", "share: number"];
 
-pub(super) static COMMANDS: [Command; 15] = [
+pub(super) static COMMANDS: [Command; 19] = [
     form("link", LINK, 3, link),
     form("link", LINK, 4, link),
     form("link", LINK, 5, link),
@@ -34,6 +35,18 @@ pub(super) static COMMANDS: [Command; 15] = [
         Ok(())
     }),
     form("tag", TAG, 2, |world, _, v| set_tag(world, v, true)),
+    form("tag", TAG, 3, |world, _, v| {
+        set_tag(world, v, true)?;
+        let end = world.now() + Time::from_seconds(v[2].number()).max(Time::TICK);
+        v[1].text().into_iter().for_each(|tag| world.end_tag_at(v[0].entity(), tag, end));
+        Ok(())
+    }),
+    form("associate", ASSOCIATE, 3, associate),
+    form("associate", ASSOCIATE, 4, associate),
+    form("add_influence", &["map: text", "at: position", "amount: number"], 3, |world, _, v| {
+        let (map, at) = v[0].text().zip(v[1].pos()).ok_or("it has no position")?;
+        Ok(world.add_trace(map, at, v[2].number(), v[3].number(), Time::from_seconds(v[4].number()))?)
+    }),
     form("untag", TAG, 2, |world, _, v| set_tag(world, v, false)),
     form("learn", LEARN, 2, learn),
     form("learn", LEARN, 3, learn),
@@ -44,8 +57,8 @@ pub(super) static COMMANDS: [Command; 15] = [
     }),
     form("tell", TELL, 3, tell),
     form("tell", TELL, 4, tell),
-    form("move", &["a: entity", "to: entity"], 2, |world, _, v| {
-        world.place(v[0].entity(), world.pos(v[1].entity()));
+    form("move", &["a: entity", "to: position"], 2, |world, _, v| {
+        world.place(v[0].entity(), v[1].pos());
         Ok(())
     }),
     form("remove", &["a: entity"], 1, |world, _, v| {
@@ -86,4 +99,14 @@ fn tell(world: &mut World, _: LinkTypeId, args: &[Value]) -> Result<(), String> 
     world.room_for_belief(args[1].entity(), args[2].entity())?;
     let told = world.tell(args[0].entity(), args[1].entity(), args[2].entity(), args.get(3).map_or(1.0, Value::number));
     Ok(told.then_some(()).ok_or("the teller does not believe it")?)
+}
+
+fn associate(world: &mut World, _: LinkTypeId, args: &[Value]) -> Result<(), String> {
+    world.associate(
+        args[0].entity(),
+        args[1].entity(),
+        args[2].entity(),
+        args.get(3).map_or(World::ASSOCIATION_STEP, Value::number),
+    );
+    Ok(())
 }

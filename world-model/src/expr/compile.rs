@@ -20,6 +20,9 @@ pub(super) struct Compiler<'c> {
     pub(super) text: Name,
     pub(super) diags: &'c mut Diagnostics,
     pub(super) tally: Usage,
+    /// Whether `random` and `choice` may be used, and whether an argument may be a `line`.
+    pub(super) draws: bool,
+    pub(super) lines: bool,
 }
 
 /// What one formula has used up, named conditions included.
@@ -27,7 +30,8 @@ pub(super) struct Compiler<'c> {
 pub(super) struct Usage {
     locals: usize,
     size: usize,
-    depth: usize,
+    pub(super) depth: usize,
+    pub(super) refused_draw: bool,
     /// The named conditions being filled in.
     pub(super) within: Vec<Name>,
     pub(super) too_large: bool,
@@ -45,6 +49,8 @@ impl<'c> Compiler<'c> {
             text: Name::default(),
             diags,
             tally: Usage::default(),
+            draws: scope.draws,
+            lines: false,
         }
     }
 
@@ -109,6 +115,7 @@ impl<'c> Compiler<'c> {
         let hint = match (&expr.ty, wanted) {
             (found, _) if found.unify(wanted).is_some() => return expr,
             (Type::Bool, Type::Number) => return Expr::new(Op::Abs, vec![expr], Type::Number),
+            (Type::Entity, Type::Position) => return Function::named(".pos").applied(vec![expr]),
             (Type::Number, Type::Bool) => Some(format!("compare it, as in `{text} > 0`")),
             (Type::List(_), Type::Bool) => Some(format!("use `any(...)`, `all(...)` or `len({text}) > 0`")),
             (Type::Entity, Type::Bool) => Some(format!("use `exists({text})`")),
@@ -160,6 +167,7 @@ impl<'c> Compiler<'c> {
         match &ast.form {
             AstKind::Number(number) => Expr::constant(Value::Number(*number)),
             AstKind::Text(text) => Expr::constant(Value::Text(text.clone())),
+            AstKind::Format(parts) => self.format(parts),
             AstKind::Name(name) => self.name(name, &ast.span),
             AstKind::List(items) => {
                 let (items, ty) = self.alike(items.iter());
@@ -269,7 +277,13 @@ impl<'c> Compiler<'c> {
     }
 
     fn field(&mut self, owner: &Ast, name: &Name, span: &Span) -> Expr {
-        let owner = self.typed(owner, &Type::Entity);
+        let compiled = self.compile(owner);
+        if let (Type::Position, Some(axis)) =
+            (&compiled.ty, ["x", "y", "z"].iter().position(|axis| name.as_str() == *axis))
+        {
+            return Function::item(compiled, Expr::constant(Value::Number(axis as f64)), Type::Number);
+        }
+        let owner = self.fit(compiled, owner, &Type::Entity);
         if let Some(id) = self.schema.attribute_id(name) {
             return Expr::new(Op::Attr(id), vec![owner], self.schema.attribute(id).ty.clone());
         }

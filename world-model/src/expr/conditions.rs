@@ -43,8 +43,8 @@ impl<'n> Definition<'n> {
 }
 
 /// Reports the mistakes in the `conditions` section.
-pub fn check_conditions(schema: &Arc<Schema>, diags: &mut Diagnostics) {
-    let scope = Scope::new(schema);
+pub(super) fn check_conditions(schema: &Arc<Schema>, diags: &mut Diagnostics) {
+    let scope = Scope::new(schema).with_draws();
     for (name, node) in schema.definitions.section("conditions") {
         Scope::read_name(&node.key_node(), diags);
         let definition = Definition::read(node, diags);
@@ -83,25 +83,42 @@ impl Compiler<'_> {
     }
 
     pub(super) fn fill_in(&mut self, name: &Name, node: &Node, args: &[Argument], span: &Span) -> Expr {
-        // The definition's own mistakes are reported where it stands.
-        let mut ignored = Diagnostics::default();
-        let definition = Definition::read(node, &mut ignored);
+        let definition = Definition::read(node, &mut Diagnostics::default());
         let call = self.written_call(name.clone(), args);
         let Some(args) = call.arrange(&definition.params, &self.node, self.diags) else { return Expr::unknown() };
         if self.tally.within.contains(name) {
             self.tally.circle.get_or_insert(name.clone());
             return Expr::unknown();
         }
-        let was_too_large = self.tally.too_large;
+        let args = args.into_iter().map(|arg| arg.expr).collect();
+        self.elsewhere(span, |within| within.body(name, &definition, args))
+    }
+
+    /// Compiles the text of another definition as a part of this expression. Its own mistakes are reported where it stands.
+    pub(super) fn elsewhere(&mut self, span: &Span, compile: impl FnOnce(&mut Compiler) -> Expr) -> Expr {
+        let (was_too_large, had_draw, mut ignored) =
+            (self.tally.too_large, self.tally.refused_draw, Diagnostics::default());
         let mut tally = std::mem::take(&mut self.tally);
         tally.too_large |= tally.within.len() >= MAX_WITHIN;
-        let (schema, text) = (self.schema, Name::default());
-        let mut within =
-            Compiler { schema, outer: &[], inner: Vec::new(), node: node.clone(), text, diags: &mut ignored, tally };
-        let expr = within.body(name, &definition, args.into_iter().map(|arg| arg.expr).collect());
+        let (schema, node, draws) = (self.schema, self.node.clone(), self.draws);
+        let mut within = Compiler {
+            schema,
+            outer: &[],
+            inner: Vec::new(),
+            node,
+            text: Name::default(),
+            diags: &mut ignored,
+            tally,
+            draws,
+            lines: false,
+        };
+        let expr = compile(&mut within);
         self.tally = within.tally;
         if self.tally.too_large && !was_too_large {
             self.report_size(span);
+        }
+        if self.tally.refused_draw && !had_draw {
+            self.refuse_draw(span);
         }
         expr
     }

@@ -35,6 +35,7 @@ impl Depends {
             Op::HasTag => self.add(expr.args[1].as_constant().and_then(Value::text).map_or(Aspect::TAGS, Aspect::tag)),
             Op::Linked(id) | Op::Weight(id) | Op::Links(id) | Op::Backlinks(id) | Op::Reachable(id) | Op::Reach(id) => {
                 self.add(Aspect::links(&schema.link_type(*id).name));
+                self.volatile |= matches!(expr.op, Op::Weight(_)) && schema.link_type(*id).fades();
             }
             Op::Dist | Op::Inside | Op::Near => self.add(Aspect::POS),
             Op::Call(function) => {

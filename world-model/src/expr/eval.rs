@@ -32,9 +32,11 @@ pub(super) type Locals = ThinVec<Value>;
 /// Evaluates expressions against a world. Making one costs nothing, so make one wherever it is needed.
 pub struct Eval<'w> {
     pub(super) world: &'w World,
-    frame: &'w [Value],
+    pub(super) frame: &'w [Value],
     board: &'w [Value],
-    board_number: Option<u64>,
+    pub(super) board_number: Option<u64>,
+    /// It keys the next draw.
+    pub(super) draws: u64,
     reads: Option<&'w mut Reads>,
     pub(super) locals: Locals,
     pub(super) work: u64,
@@ -54,6 +56,7 @@ impl<'w> Eval<'w> {
             locals: Locals::new(),
             work: 0,
             limit: MAX_WORK,
+            draws: 0,
         }
     }
 
@@ -80,6 +83,13 @@ impl<'w> Eval<'w> {
     #[must_use]
     pub fn recording(self, reads: &'w mut Reads) -> Self {
         Self { reads: Some(reads), ..self }
+    }
+
+    /// Tells its draws apart from those that are made with the same names at the same instant.
+    #[inline]
+    #[must_use]
+    pub fn drawing(self, count: u32) -> Self {
+        Self { draws: u64::from(count) << 32, ..self }
     }
 
     /// The list items, links and neighbours visited so far.
@@ -300,7 +310,11 @@ impl<'w> Eval<'w> {
         Ok(match &expr.op {
             Op::Arith(operator) => operator.apply(self.number(&args[0])?, self.number(&args[1])?),
             Op::Abs => self.number(&args[0])?.abs(),
-            Op::Weight(link_type) => self.edge(*link_type, args)?.map_or(0.0, |edge| edge.weight),
+            Op::Weight(link_type) => {
+                let edge = self.edge(*link_type, args)?;
+                self.noting(|reads| reads.clock |= edge.is_some() && world.schema().link_type(*link_type).fades());
+                edge.map_or(0.0, |edge| edge.weight)
+            }
             Op::Dist => world.dist(self.subject(&args[0], || Aspect::POS)?, self.subject(&args[1], || Aspect::POS)?),
             Op::Len => self.length(&args[0])? as f64,
             Op::Sum => self.sum(&args[0])?,

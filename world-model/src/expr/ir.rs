@@ -170,6 +170,24 @@ impl Expr {
         self.args.iter().map(Self::clock_wait).fold(own, Time::max)
     }
 
+    /// Two lists of one type, one after the other.
+    #[must_use]
+    pub fn joined(self, other: Self) -> Self {
+        let ty = self.ty.clone();
+        Self::new(Op::Call(Function::named("+")), vec![self, other], ty)
+    }
+
+    /// The first of a list of entities, or nobody.
+    #[must_use]
+    pub fn first_entity(self) -> Self {
+        Self::new(Op::Call(Function::named("first of")), vec![self, Self::constant(Value::default())], Type::Entity)
+    }
+
+    /// Whether it is a `line(...)`, which evaluates to the list of the set's name and the arguments.
+    pub fn is_line(&self) -> bool {
+        matches!(self.op, Op::Call(function) if function.name == "a line")
+    }
+
     /// Visits this operation and then all within it.
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         visit(self);

@@ -8,6 +8,10 @@ pub(super) enum Token<'s> {
     Text(Name),
     /// A name, a keyword or a symbol.
     Word(&'s str),
+    /// An f-string is `Open`, and then texts and fields, and then `Close`. A field's tokens end in its `Field`.
+    Open,
+    Field(Name),
+    Close,
     End,
 }
 
@@ -46,15 +50,27 @@ pub(super) fn is_name(text: &str) -> bool {
 }
 
 pub(super) fn tokens(source: &str) -> ParseResult<Vec<(Token<'_>, Span)>> {
-    let (mut tokens, mut at) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let end = scan(source, 0, 0, &mut tokens)?;
+    tokens.push((Token::End, end..end));
+    Ok(tokens)
+}
+
+/// How many f-strings may be within one another.
+const MOST_FORMATS: usize = 8;
+
+/// Adds tokens as far as the end, or within `formats` f-strings as far as the end of the field. Returns where that is.
+fn scan<'s>(source: &'s str, mut at: usize, formats: usize, tokens: &mut Vec<(Token<'s>, Span)>) -> ParseResult<usize> {
+    let mut brackets = 0;
     loop {
         let rest = source[at..].trim_start();
         at = source.len() - rest.len();
-        let Some(first) = rest.chars().next() else {
-            tokens.push((Token::End, at..at));
-            return Ok(tokens);
-        };
-        if tokens.len() == MAX_SIZE {
+        let Some(first) = rest.chars().next() else { return Ok(at) };
+        brackets += i32::from(matches!(first, '(' | '[')) - i32::from(matches!(first, ')' | ']'));
+        if formats > 0 && (first == '}' || (first == ':' && brackets == 0)) {
+            return Ok(at);
+        }
+        if tokens.len() >= MAX_SIZE {
             return fail(
                 at..at,
                 format!("this is longer than {MAX_SIZE} words and symbols"),
@@ -66,7 +82,14 @@ pub(super) fn tokens(source: &str) -> ParseResult<Vec<(Token<'_>, Span)>> {
                 at += rest.find('\n').unwrap_or(rest.len());
                 continue;
             }
-            '"' | '\'' => text(rest, first, at)?,
+            'f' | 'F' if formats < MOST_FORMATS && rest[1..].starts_with(['"', '\'']) => {
+                at = format(source, at, formats + 1, tokens)?;
+                continue;
+            }
+            '"' | '\'' => {
+                let (text, length, _) = text(rest, &[first], at)?;
+                (Token::Text(text), length)
+            }
             _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => number(rest, at)?,
             _ if is_word(first) => {
                 let length = rest.find(|c| !is_word(c)).unwrap_or(rest.len());
@@ -105,8 +128,40 @@ fn number(rest: &str, at: usize) -> ParseResult<(Token<'static>, usize)> {
     }
 }
 
-fn text(rest: &str, quote: char, at: usize) -> ParseResult<(Token<'static>, usize)> {
-    let (mut text, mut chars) = (String::new(), rest.char_indices().skip(1));
+/// Adds the tokens of the f-string that starts at `start`, and returns where it ends.
+fn format<'s>(
+    source: &'s str,
+    start: usize,
+    formats: usize,
+    tokens: &mut Vec<(Token<'s>, Span)>,
+) -> ParseResult<usize> {
+    let (quote, mut at) = (char::from(source.as_bytes()[start + 1]), start + 1);
+    tokens.push((Token::Open, start..start + 2));
+    loop {
+        let (part, length, end) = text(&source[at..], &[quote, '{', '}'], at)?;
+        tokens.push((Token::Text(part), at..at + length));
+        at += length - 1;
+        if end == quote {
+            tokens.push((Token::Close, at..at + 1));
+            return Ok(at + 1);
+        }
+        let field = if end == '{' { scan(source, at + 1, formats, tokens).ok() } else { None };
+        let Some((field, close)) = field.and_then(|field| Some((field, field + source[field..].find('}')?))) else {
+            return fail(
+                at..at + 1,
+                format!("this `{end}` is not part of a whole field"),
+                "write `{a.id}`, or a brace twice to show it",
+            );
+        };
+        tokens.push((Token::Field(source[field..close].trim_start_matches(':').into()), field..close + 1));
+        at = close;
+    }
+}
+
+/// The text after the first character of `rest`, its length as written, and which of `ends` it ends at. The first of
+/// those is its quote, and any other stands for itself if it is written twice.
+fn text(rest: &str, ends: &[char], at: usize) -> ParseResult<(Name, usize, char)> {
+    let (quote, mut text, mut chars) = (ends[0], String::new(), rest.char_indices().skip(1));
     while let Some((index, c)) = chars.next() {
         match c {
             '\\' => match chars.next().map(|(_, escaped)| escaped) {
@@ -133,7 +188,10 @@ fn text(rest: &str, quote: char, at: usize) -> ParseResult<(Token<'static>, usiz
                 Some(same @ ('\\' | '"' | '\'')) => text.push(same),
                 other => text.extend(['\\'].into_iter().chain(other)),
             },
-            _ if c == quote => return Ok((Token::Text(text.into()), index + 1)),
+            _ if ends[1..].contains(&c) && rest[index + 1..].starts_with(c) => {
+                text.extend(chars.next().map(|(_, c)| c))
+            }
+            _ if ends.contains(&c) => return Ok((text.into(), index + 1, c)),
             _ => text.push(c),
         }
     }

@@ -31,7 +31,7 @@ impl Compiler<'_> {
     fn comparison(&mut self, cmp: Cmp, left: Expr, left_ast: &Ast, right: Expr, right_ast: &Ast) -> Expr {
         let right =
             if is_numeric(&left.ty) && is_numeric(&right.ty) { right } else { self.fit(right, right_ast, &left.ty) };
-        if !matches!(cmp, Cmp::Eq | Cmp::Ne) && matches!(left.ty, Type::Entity | Type::List(_)) {
+        if !matches!(cmp, Cmp::Eq | Cmp::Ne) && matches!(left.ty, Type::Entity | Type::Position | Type::List(_)) {
             self.mismatch(left_ast, "a number or text", &left.ty)
                 .hint("only numbers and text have an order: compare an attribute or a length");
         }

@@ -274,19 +274,38 @@ impl<'s> Parser<'s> {
 
     fn atom(&mut self) -> ParseResult<Ast> {
         let (token, span) = self.tokens[self.next].clone();
-        if !matches!(token, Token::Number(_) | Token::Text(_) | Token::Word("(" | "[")) && !is_free_name(self.word(0)) {
+        if !matches!(token, Token::Number(_) | Token::Text(_) | Token::Open | Token::Word("(" | "["))
+            && !is_free_name(self.word(0))
+        {
             return self.unexpected("a value");
         }
         self.next += 1;
         let form = match token {
             Token::Number(number) => AstKind::Number(number),
             Token::Text(text) => AstKind::Text(text),
+            Token::Open => AstKind::Format(self.format()?),
             Token::Word("(") => self.bracketed(")")?,
             Token::Word("[") => self.bracketed("]")?,
             _ if self.eat("(") => AstKind::Call(self.source[span.clone()].into(), self.separated(")", Self::argument)?),
             _ => AstKind::Name(self.source[span.clone()].into()),
         };
         Ok(self.since(span.start, form))
+    }
+
+    /// Texts and fields take turns, and a text comes first and last.
+    fn format(&mut self) -> ParseResult<Vec<(Ast, Name)>> {
+        let mut parts = Vec::new();
+        loop {
+            parts.push((self.atom()?, Name::default()));
+            if self.tokens[self.next].0 == Token::Close {
+                self.next += 1;
+                return Ok(parts);
+            }
+            let field = self.conditional()?;
+            let Token::Field(spec) = self.tokens[self.next].0.clone() else { return self.unexpected("`}`") };
+            self.next += 1;
+            parts.push((field, spec));
+        }
     }
 
     /// A list, a comprehension, or one value in round brackets. A tuple is a list.

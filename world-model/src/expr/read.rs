@@ -72,7 +72,16 @@ impl Scope {
     }
 
     pub fn call(&self, node: &Node, diags: &mut Diagnostics) -> Option<WrittenCall> {
-        let mut compiler = Compiler::new(self, node, diags);
+        self.any_call(node, false, diags)
+    }
+
+    /// As `call`, where an argument may be a `line`.
+    pub fn action_call(&self, node: &Node, diags: &mut Diagnostics) -> Option<WrittenCall> {
+        self.any_call(node, true, diags)
+    }
+
+    fn any_call(&self, node: &Node, lines: bool, diags: &mut Diagnostics) -> Option<WrittenCall> {
+        let mut compiler = Compiler { lines, ..Compiler::new(self, node, diags) };
         match compiler.parse(parser::expression)?.form {
             AstKind::Name(name) => Some(WrittenCall { name, args: Vec::new() }),
             AstKind::Call(name, args) => Some(compiler.written_call(name, &args)),
@@ -89,6 +98,6 @@ impl Scope {
 
     /// One statement or a list of them.
     pub fn statements(&self, node: &Node, diags: &mut Diagnostics) -> Vec<Statement> {
-        Compiler::new(self, node, diags).statements(node)
+        Compiler { draws: true, ..Compiler::new(self, node, diags) }.statements(node)
     }
 }

@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use super::eval::Locals;
 use super::statement::Step;
 use super::{Eval, Expr, Fault, MAX_WORK, Op, Statement, Target};
-use crate::base::{EntityId, Name, Type, Value};
+use crate::base::{EntityId, Name, Time, Type, Value};
 use crate::world::{Aspect, Cause, Event, World};
 
 /// What each statement counts as, in units of work: far more than a read, since it may log an event.
 const STATEMENT_WORK: u64 = 20;
+const SPAWN_WORK: u64 = 500;
 
 /// On whose behalf statements run.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +42,7 @@ struct Runner<'r> {
     actor: &'r Actor,
     locals: Locals,
     work: u64,
+    draws: u64,
     /// What the frame held before each assignment to it.
     overwritten: Vec<(usize, Value)>,
 }
@@ -50,7 +52,10 @@ impl Statement {
     pub fn run_all(statements: &[Self], world: &mut World, frame: &mut [Value], actor: &Actor) -> Result<(), Failure> {
         world.atomically(|world| {
             let mut runner = Runner::new(world, frame, actor);
-            let result = runner.block(statements);
+            let (first, result) = (runner.draws, runner.block(statements));
+            if result.is_ok() && runner.draws != first {
+                runner.world.draws = runner.world.draws.wrapping_add(1);
+            }
             if result.is_err() {
                 runner.overwritten.into_iter().rev().for_each(|(index, value)| runner.frame[index] = value);
             }
@@ -68,15 +73,23 @@ impl Target {
 
 impl<'r> Runner<'r> {
     fn new(world: &'r mut World, frame: &'r mut [Value], actor: &'r Actor) -> Self {
-        Self { world, frame, actor, locals: Locals::new(), work: 0, overwritten: Vec::new() }
+        Self {
+            draws: (world.draws << 32) | 1 << 31,
+            world,
+            frame,
+            actor,
+            locals: Locals::new(),
+            work: 0,
+            overwritten: Vec::new(),
+        }
     }
 
     #[inline]
     fn eval<T>(&mut self, evaluate: impl FnOnce(&mut Eval) -> Result<T, Fault>) -> Result<T, String> {
         let mut eval = Eval::new(self.world, self.frame).on(self.actor.board);
-        (eval.locals, eval.work) = (std::mem::take(&mut self.locals), self.work);
+        (eval.locals, eval.work, eval.draws) = (std::mem::take(&mut self.locals), self.work, self.draws);
         let result = evaluate(&mut eval);
-        (self.locals, self.work) = (eval.locals, eval.work);
+        (self.locals, self.work, self.draws) = (eval.locals, eval.work, eval.draws);
         result.map_err(|fault| fault.to_string())
     }
 
@@ -149,6 +162,18 @@ impl<'r> Runner<'r> {
                 self.world.room_for_events().and(self.world.room_for_event_name(&name))?;
                 self.world.emit(Event::emitted(name, args, self.actor.cause.clone()).at_depth(self.actor.depth));
             }
+            Step::Kill(who) => {
+                let who = self.value(who)?;
+                self.world.room_for_events()?;
+                self.world.kill(self.existing(&who)?, self.actor.cause.clone());
+            }
+            Step::Spawn { template, at, into } => {
+                let at = at.as_ref().map(|at| self.value(at)).transpose()?.and_then(|at| at.pos());
+                self.work += SPAWN_WORK;
+                self.world.room_for_events()?;
+                let made = self.world.spawn(template, &[], at, self.actor.cause.clone())?;
+                into.iter().try_for_each(|target| self.assign(target, Value::Entity(made)))?;
+            }
             Step::For(..) | Step::If(..) => {}
         }
         Ok(())
@@ -160,6 +185,7 @@ impl<'r> Runner<'r> {
         let (min, max) = match target.op {
             Op::Attr(id) => (schema.attribute(id).min, schema.attribute(id).max),
             Op::Variable(id) => (schema.variable(id).min, schema.variable(id).max),
+            Op::Weight(id) => (schema.link_type(id).min, schema.link_type(id).max),
             _ => (f64::MIN, f64::MAX),
         };
         let after = self.value(target)?.number() + by;
@@ -179,6 +205,20 @@ impl<'r> Runner<'r> {
                 self.world.set_attr(self.existing(&owner)?, id, value);
             }
             Op::Variable(id) => self.world.set_variable(id, value),
+            Op::Weight(link_type) => {
+                let [from, to] = [self.value(&target.args[0])?, self.value(&target.args[1])?];
+                let (from, to, now) = (self.existing(&from)?, self.existing(&to)?, self.world.now());
+                self.world.room_for_link(from, link_type, to)?;
+                // A link that expires keeps its end.
+                let lasts = self
+                    .world
+                    .edge(from, link_type, to)
+                    .map(|edge| if edge.expires == Time::NEVER { edge.expires } else { edge.expires - now });
+                self.world
+                    .link(from, link_type, to, value.number(), lasts)
+                    .then_some(())
+                    .ok_or("the link would close a circle")?;
+            }
             Op::Slot(index) if index < self.frame.len() => {
                 self.overwritten.push((index, std::mem::replace(&mut self.frame[index], value)))
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Op};
+use super::{Expr, Function, Op};
 use crate::base::{Name, Type, Value};
 use crate::document::{Content, Diagnostics, Node};
 use crate::schema::Schema;
@@ -28,6 +28,7 @@ pub(super) struct Binding {
 pub struct Scope {
     pub(super) schema: Arc<Schema>,
     pub(super) bindings: Vec<Binding>,
+    pub(super) draws: bool,
 }
 
 /// A compiled expression and its text as written. After a reported mistake it is a harmless stand-in.
@@ -70,7 +71,7 @@ impl WrittenCall {
         let usage =
             format!("write `{name}({})`", params.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", "));
         let mut arranged = vec![None; params.len()];
-        for (position, (key, formula)) in self.args.into_iter().enumerate() {
+        for (position, (key, mut formula)) in self.args.into_iter().enumerate() {
             let index = key.as_ref().map_or(Some(position), |key| params.iter().position(|(name, _)| name == key));
             match (index.filter(|index| *index < params.len()), key) {
                 (Some(index), _) if arranged[index].is_some() => {
@@ -78,7 +79,9 @@ impl WrittenCall {
                 }
                 (Some(index), _) => {
                     let (param, ty) = &params[index];
-                    if ty.unify(&formula.ty).is_none() {
+                    if (ty, &formula.ty) == (&Type::Position, &Type::Entity) {
+                        formula.expr = Function::named(".pos").applied(vec![formula.expr]);
+                    } else if ty.unify(&formula.ty).is_none() {
                         diags
                             .error(
                                 node,
@@ -120,7 +123,19 @@ pub(super) fn source(node: &Node) -> Option<Name> {
 
 impl Scope {
     pub fn new(schema: &Arc<Schema>) -> Self {
-        Self { schema: schema.clone(), bindings: Vec::new() }
+        Self { schema: schema.clone(), bindings: Vec::new(), draws: false }
+    }
+
+    /// Lets its expressions use `random` and `choice`, as statements always may.
+    #[must_use]
+    pub fn with_draws(self) -> Self {
+        Self { draws: true, ..self }
+    }
+
+    /// Adds a name that stands for an expression.
+    pub fn bind_value(&mut self, name: impl Into<Name>, value: Expr) -> &mut Self {
+        self.bindings.push(Binding { name: name.into(), value, writable: false });
+        self
     }
 
     pub fn schema(&self) -> &Arc<Schema> {

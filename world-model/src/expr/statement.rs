@@ -1,5 +1,7 @@
 //! Statements, and their compiler.
 
+use std::sync::Arc;
+
 use super::commands::{COMMANDS, Command};
 use super::compile::Compiler;
 use super::syntax::{Argument, Ast, AstKind, Clause, Span, StatementAst};
@@ -7,6 +9,7 @@ use super::{Expr, Op, parser};
 use crate::base::{Name, Type};
 use crate::document::{Content, Node};
 use crate::schema::LinkTypeId;
+use crate::world::Template;
 
 /// Something that can be assigned to. As an expression it gives its present value.
 #[derive(Clone, Debug)]
@@ -34,6 +37,8 @@ pub(super) enum Step {
     Transfer { from: Target, to: Target, amount: Expr },
     Command(&'static Command, LinkTypeId, Vec<Expr>),
     Emit(Expr, Vec<(Name, Expr)>),
+    Kill(Expr),
+    Spawn { template: Arc<Template>, at: Option<Expr>, into: Option<Target> },
     For(usize, Expr, Vec<Statement>),
     If(Expr, Vec<Statement>, Vec<Statement>),
 }
@@ -80,6 +85,15 @@ impl Compiler<'_> {
     fn statement(&mut self, sentence: &StatementAst, rest: Option<&Node>) -> Option<Statement> {
         let text = self.text.clone();
         let step = match sentence {
+            StatementAst::Assign(target_ast, None, Ast { form: AstKind::Call(name, args), span })
+                if name.as_str() == "spawn" && self.schema.definitions.get("conditions", name).is_none() =>
+            {
+                let target = self.target(target_ast)?;
+                if target.ty.unify(&Type::Entity).is_none() {
+                    self.mismatch(target_ast, "an entity", &target.ty);
+                }
+                self.spawn(args, span, Some(target))?
+            }
             StatementAst::Assign(target_ast, operator, value) => {
                 let target = self.target(target_ast);
                 let current = target.as_ref().map_or_else(Expr::unknown, |target| target.0.clone());
@@ -128,6 +142,7 @@ impl Compiler<'_> {
                 self.lookup(name).map_or(self.schema.variable_id(name).is_some(), |binding| binding.writable)
             }
             (AstKind::Field(..), Op::Attr(_)) => true,
+            (AstKind::Call(name, _), Op::Weight(_)) => name.as_str() == "weight",
             _ => false,
         };
         if !writable && self.diags.errors() == errors {
@@ -137,8 +152,18 @@ impl Compiler<'_> {
         writable.then_some(Target(expr))
     }
 
+    fn spawn(&mut self, args: &[Argument], span: &Span, into: Option<Target>) -> Option<Step> {
+        let (_, checked) =
+            self.arguments("spawn", &[&["template: text"], &["template: text", "at: position"]], args, span)?;
+        let (name, node) = self.definition(&args[0].value, "templates", "template")?;
+        let template = Arc::new(Template::read(&name, &node, self.schema, &mut Default::default()));
+        Some(Step::Spawn { template, at: checked.args.into_iter().nth(1), into })
+    }
+
     fn command(&mut self, name: &Name, args: &[Argument], span: &Span) -> Option<Step> {
         match (name.as_str(), args) {
+            ("spawn", _) => return self.spawn(args, span, None),
+            ("kill", _) => return self.arguments(name, &[&["a: entity"]], args, span)?.1.args.pop().map(Step::Kill),
             ("emit", [first @ Argument { key: None, .. }, rest @ ..]) if rest.iter().all(|arg| arg.key.is_some()) => {
                 let name = self.typed(&first.value, &Type::Text);
                 let keys = || rest.iter().filter_map(|arg| arg.key.as_ref());
@@ -175,14 +200,20 @@ impl Compiler<'_> {
         }
         let forms: Vec<_> = COMMANDS.iter().filter(|command| command.name == name.as_str()).collect();
         if forms.is_empty() {
-            let mut known: Vec<_> =
-                COMMANDS.iter().map(|command| command.name).chain(["emit", "transfer"]).map(Name::from).collect();
+            let mut known: Vec<_> = COMMANDS
+                .iter()
+                .map(|command| command.name)
+                .chain(["emit", "transfer", "spawn", "kill"])
+                .map(Name::from)
+                .collect();
             known.dedup();
             self.unknown(&(span.start..span.start + name.len()), "statement", name, known);
             return None;
         }
         let (form, checked) =
             self.arguments(name, &forms.iter().map(|form| form.params).collect::<Vec<_>>(), args, span)?;
-        Some(Step::Command(forms[form], checked.link_type, checked.args))
+        let args =
+            if name.as_str() == "add_influence" { self.trace_arguments(args, checked.args)? } else { checked.args };
+        Some(Step::Command(forms[form], checked.link_type, args))
     }
 }

@@ -45,6 +45,8 @@ pub(super) enum Relation {
 pub(super) enum AstKind {
     Number(f64),
     Text(Name),
+    /// The parts of an f-string, each with what stands after its colon.
+    Format(Vec<(Ast, Name)>),
     Name(Name),
     List(Vec<Ast>),
     Field(Box<Ast>, Name, Span),

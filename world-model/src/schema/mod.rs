@@ -4,6 +4,8 @@ mod attribute;
 mod definitions;
 mod link_type;
 mod settings;
+mod shape;
+mod variants;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,10 +14,12 @@ pub use attribute::Attribute;
 pub use definitions::Definitions;
 pub use link_type::LinkType;
 pub use settings::Settings;
+pub use shape::Shape;
 
 use crate::base::Name;
 use crate::document::forms::{Conditions, Expression, Named, Or, Params, Unread};
 use crate::document::{Diagnostics, Node};
+use crate::ground::{Ground, GroundKeys};
 
 crate::keys! {
     /// The content sections that this crate gives meaning to, besides `entities` and `links`.
@@ -30,6 +34,10 @@ crate::keys! {
         link_types: Named<link_type::LinkTypeKeys<'n>>,
         /// Named conditions and values that any expression can call.
         conditions: Named<Or<Conditions, ConditionKeys<'n>>>,
+        /// Walls, which ways go round and sight does not.
+        ground: Named<GroundKeys<'n>>,
+        /// Boxes and polygons, for places that are not circles.
+        shapes: Named<shape::PlaceShapeKeys<'n>>,
     }
 
     pub struct ConditionKeys {
@@ -94,6 +102,8 @@ pub struct Schema {
     variables: Declarations<Attribute>,
     link_types: Declarations<LinkType>,
     pub settings: Settings,
+    pub ground: Ground,
+    pub shapes: BTreeMap<Name, Shape>,
     /// A digest of `definitions`, which names this edition in records.
     pub edition: Name,
 
@@ -116,6 +126,8 @@ impl Schema {
                 LinkType::read(name, node, diags)
             }),
             settings: Settings::read(&definitions, diags),
+            ground: Ground::read(section("ground"), &previous.ground, diags),
+            shapes: section("shapes").map(|(name, node)| (name.clone(), Shape::read(node, diags))).collect(),
             edition: blake3::hash(definitions.to_json().to_string().as_bytes()).to_hex()[..16].into(),
 
             definitions: definitions.clone(),
@@ -159,6 +171,11 @@ impl Schema {
 
     pub fn link_types(&self) -> impl Iterator<Item = (LinkTypeId, &LinkType)> {
         self.link_types.iter().map(|(number, link_type)| (LinkTypeId(number), link_type))
+    }
+
+    /// Whether `inside` is a matter of distance alone.
+    pub fn has_only_circles(&self) -> bool {
+        self.shapes.is_empty() && !self.ground.has_spaces()
     }
 
     /// How many numbers attributes, variables and link types have taken.

@@ -1,8 +1,8 @@
 use serde_json::json;
 
 use super::Definitions;
-use crate::base::Time;
-use crate::document::forms::{Period, Whole};
+use crate::base::{Name, Time};
+use crate::document::forms::{Period, Whole, Word};
 use crate::document::{Diagnostics, Keys, Node};
 
 crate::keys! {
@@ -29,6 +29,10 @@ crate::keys! {
         casting_budget: Whole<1, 1_000_000_000> = 2_000_000,
         /// How many events the log keeps. Default 20,000.
         event_retention: Whole<1, 1_000_000> = 20_000,
+        /// The language in which lines are said: a name under `translations`. Default: as they are written.
+        language: Word,
+        /// An association that is not renewed halves in this time. Default 30d.
+        association_half_life: Period = Time::DAY.times(30),
     }
 }
 
@@ -50,6 +54,8 @@ pub struct Settings {
     pub chain_limit: u32,
     pub casting_budget: u64,
     pub event_retention: usize,
+    pub language: Option<Name>,
+    pub association_half_life: Time,
 }
 
 impl Default for Settings {
@@ -75,6 +81,8 @@ impl Settings {
             chain_limit: keys.chain_limit as u32,
             casting_budget: keys.casting_budget as u64,
             event_retention: keys.event_retention as usize,
+            language: keys.language,
+            association_half_life: keys.association_half_life,
         }
     }
 }

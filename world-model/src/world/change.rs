@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::beliefs::BeliefKeys;
-use super::entity_spec::{EntityPartsKeys, EntitySpecKeys};
+use super::entity_spec::{BodySpec, EntityPartsKeys, EntitySpecKeys, read_attrs};
 use super::link_spec::{LinkEndsKeys, LinkSpecKeys};
 use super::literals::{Literal, read_declared, read_literal};
 use super::profile::is_default;
@@ -60,6 +60,10 @@ pub struct Update {
     pub schedules: Option<Vec<Name>>,
     #[serde(skip_serializing_if = "is_default")]
     pub brains: Option<Vec<Name>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dead: Option<bool>,
+    #[serde(flatten)]
+    pub body: BodySpec,
 }
 
 /// One edit of the world.
@@ -106,6 +110,8 @@ crate::keys! {
         add_tags: Many<Word>,
         /// Tags to take from it.
         remove_tags: Many<Word>,
+        /// Values of declared attributes.
+        attrs: Named<Literal>,
         ..parts: EntityPartsKeys,
     }
 
@@ -174,21 +180,37 @@ impl ToSchema for Change {}
 
 impl Update {
     fn read(keys: UpdateKeys, schema: &Schema, diags: &mut Diagnostics) -> Self {
-        let UpdateKeys { node, id, add_tags, remove_tags, parts } = keys;
-        let EntityPartsKeys { held, embodied, detail, radius, speed, .. } = parts;
-        let (id, attrs) = (id.unwrap_or_default(), parts.attrs(schema, diags));
+        let UpdateKeys { node, id, add_tags, remove_tags, attrs, parts } = keys;
+        let EntityPartsKeys { dead, held, embodied, detail, radius, speed, .. } = parts;
+        let (id, attrs) = (id.unwrap_or_default(), read_attrs(attrs, schema, diags));
         let [schedules, brains] = parts.schedules_and_brains(schema, diags);
         let pos = node.get("pos").map(|_| parts.pos);
-        Self { id, attrs, pos, add_tags, remove_tags, held, embodied, detail, radius, speed, schedules, brains }
+        Self {
+            id,
+            attrs,
+            pos,
+            add_tags,
+            remove_tags,
+            held,
+            embodied,
+            detail,
+            radius,
+            speed,
+            schedules,
+            brains,
+            dead,
+            body: parts.body(schema, diags),
+        }
     }
 
-    fn apply(&self, world: &mut World) -> Result<(), Notice> {
+    fn apply(&self, world: &mut World, cause: &Cause) -> Result<(), Notice> {
         let entity = world.require(&self.id)?;
         world.room_for_tags(entity, &self.add_tags)?;
         if self.detail.is_some()
             || self.radius.or(self.speed).is_some()
             || self.schedules.is_some()
             || self.brains.is_some()
+            || !is_default(&self.body)
         {
             let profile = world.profile(entity).clone();
             let profile = Profile {
@@ -199,7 +221,7 @@ impl Update {
                 brains: self.brains.clone().unwrap_or(profile.brains),
                 ..profile
             };
-            world.set_profile(entity, profile);
+            world.set_profile(entity, self.body.over(profile));
         }
         self.attrs.iter().for_each(|(name, json)| world.post_attr(entity, name, Some(json)));
         self.pos.into_iter().for_each(|pos| world.place(entity, pos));
@@ -207,6 +229,12 @@ impl Update {
         self.remove_tags.iter().for_each(|tag| world.set_tag(entity, tag, false));
         self.embodied.into_iter().for_each(|embodied| world.set_embodied(entity, embodied));
         self.held.into_iter().for_each(|held| world.set_held(entity, held));
+        self.body.facing.into_iter().for_each(|degrees| world.turn(entity, Some(degrees.to_radians())));
+        match self.dead {
+            Some(true) => world.kill(entity, cause.clone()),
+            Some(false) => world.set_dead(entity, false),
+            None => {}
+        }
         Ok(())
     }
 }
@@ -287,7 +315,7 @@ impl Change {
                     .into_iter()
                     .for_each(|link_type| world.unlink(from, link_type, to));
             }
-            Self::Update(update) => update.apply(world)?,
+            Self::Update(update) => update.apply(world, cause)?,
             Self::Set { variables } => {
                 let schema = world.schema.clone();
                 let values = variables.iter().filter_map(|(name, json)| Some((schema.variable_id(name)?, json))).map(

@@ -158,8 +158,11 @@ impl World {
 
     pub(super) fn index_availability(&mut self, entity: EntityId) {
         let above_claim = self.claim_on(entity).map_or(i64::MIN, |claim| claim.priority.saturating_add(1));
-        let threshold = Some((above_claim.max(self.protection(entity)), self.claim_on(entity).is_some()))
-            .filter(|(threshold, _)| *threshold != i64::MAX && self.exists(entity) && !self.is_held(entity));
+        // The dead keep no schedule, and get no orders that a hold could forbid.
+        let (protection, is_held) =
+            if self.is_dead(entity) { (i64::MIN, false) } else { (self.protection(entity), self.is_held(entity)) };
+        let threshold = Some((above_claim.max(protection), self.claim_on(entity).is_some()))
+            .filter(|(threshold, _)| *threshold != i64::MAX && self.exists(entity) && !is_held);
         if *self.claims.thresholds.get(entity) == threshold {
             return;
         }

@@ -6,7 +6,7 @@ use super::attributes::Cell;
 use super::{Aspect, Edge, World};
 use crate::base::{EntityId, Name, Time};
 use crate::document::Diagnostics;
-use crate::schema::{Attribute, LinkTypeId, Schema};
+use crate::schema::{Attribute, LinkType, LinkTypeId, Schema};
 
 /// What a cell becomes, so that the value goes on from where it stands. One that was never set follows the new default,
 /// unless it has been drifting.
@@ -24,11 +24,31 @@ impl World {
     /// it is reported, and the world, which should be a copy, must be thrown away.
     pub fn install(&mut self, schema: Arc<Schema>, diags: &mut Diagnostics) {
         let old = self.schema.clone();
-        let turned = old.link_types().filter(|(id, link_type)| link_type.symmetric != schema.link_type(*id).symmetric);
+        let terms = |of: &LinkType| (of.symmetric, of.min, of.max, of.half_life);
+        let turned = old.link_types().filter(|(id, link_type)| terms(link_type) != terms(schema.link_type(*id)));
         let lifted: Vec<_> = turned.map(|(id, _)| (id, self.lift_links(id))).collect();
         self.adopt(schema.clone());
         for (link_type, links) in lifted {
-            links.into_iter().rev().for_each(|(from, edge)| self.set_edge(from, link_type, edge.other, Some(edge)));
+            let traits = schema.link_type(link_type);
+            let since = if traits.fades() { self.now } else { Time::ZERO };
+            for (from, edge) in links.into_iter().rev() {
+                self.set_edge(
+                    from,
+                    link_type,
+                    edge.other,
+                    Some(Edge { weight: traits.clamp(edge.weight), since, ..edge }),
+                );
+            }
+        }
+        if old.shapes != schema.shapes {
+            let shaped = self.everyone().iter().filter(|entity| self.profile(*entity).shape.is_some());
+            shaped.collect::<Vec<_>>().into_iter().for_each(|entity| {
+                self.set_profile(entity, self.profile(entity).clone());
+                self.touch(entity, Aspect::POS);
+            });
+        }
+        if old.ground.digest != schema.ground.digest {
+            self.touch_global(Aspect::GROUND);
         }
         let mut strand = |section, name: &Name, message: String, hint: &str| {
             if let Some(node) = schema.definitions.get(section, name) {
@@ -139,6 +159,9 @@ impl World {
             }
             "schedules" => {
                 user(&|entity| self.profile(entity).schedules.contains(name)).map(|id| format!("`{id}` follows it"))
+            }
+            "shapes" => {
+                user(&|entity| self.profile(entity).shape.as_ref() == Some(name)).map(|id| format!("`{id}` has it"))
             }
             "brains" => user(&|entity| self.profile(entity).brains.contains(name)).map(|id| format!("`{id}` has it")),
             "types" => user(&|entity| self.profile(entity).object_type.as_ref() == Some(name))

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::ids::Ids;
 use super::store::RecordPart;
 use super::undo::Undo;
-use super::{Aspect, Kind, Life, Profile, World};
-use crate::base::{Column, EntityId, EntitySet, Name, SharedMap, Time, Value};
+use super::{Aspect, Cause, Event, Expiry, Kind, Life, Profile, World};
+use crate::base::{Column, EntityId, EntitySet, Name, OrdMap, SharedMap, Time, Value};
 use crate::document::{Diagnostics, Node, nearest};
 
 #[derive(Clone, Default)]
@@ -30,6 +30,9 @@ pub(super) struct Entities {
     points: [usize; 5],
     held: EntitySet,
     embodied: EntitySet,
+    dead: EntitySet,
+    /// How many have each sight, and each hearing, that is above the usual. The keys are the numbers' bits.
+    pub(super) keen: [OrdMap<u64, usize>; 2],
     /// Stands in for what is absent, so that lookups can return references.
     blank: (Name, EntitySet),
 }
@@ -136,13 +139,18 @@ impl World {
     }
 
     /// Makes an entity exist with this profile, or gives it this profile.
-    pub(crate) fn set_profile(&mut self, entity: EntityId, profile: Profile) {
+    pub(crate) fn set_profile(&mut self, entity: EntityId, mut profile: Profile) {
+        let shape = profile.shape.as_ref().and_then(|name| self.schema.shapes.get(name));
+        profile.radius = shape.map_or(profile.radius, |shape| shape.radius());
         let existed = self.exists(entity);
         if existed && *self.profile(entity) == profile {
             return;
         }
         if !existed {
             self.entities.born.set(entity, self.now);
+        } else if self.profile(entity).sight != profile.sight {
+            // Whoever was too far off to be seen has read no more than positions.
+            self.touch(entity, Aspect::POS);
         }
         let lives: &[Life] = match existed {
             false => &[Life::Added],
@@ -158,6 +166,8 @@ impl World {
 
     fn replace_profile(&mut self, entity: EntityId, profile: Option<Arc<Profile>>) {
         self.index_area(entity, false);
+        self.entities.profiles.get(entity).clone().into_iter().for_each(|before| self.index_senses(&before, false));
+        profile.iter().for_each(|profile| self.index_senses(profile, true));
         let came_or_went = self.entities.alive.set(entity, profile.is_some());
         for kind in Kind::ALL {
             self.entities.kinds[kind as usize]
@@ -197,6 +207,9 @@ impl World {
         self.tags(entity).to_vec().iter().for_each(|tag| self.set_tag(entity, tag, false));
         self.entities.held.remove(entity);
         self.entities.embodied.remove(entity);
+        self.entities.dead.remove(entity);
+        self.turn(entity, None);
+        self.set_associations(entity, None);
         self.protect(entity, i64::MIN);
         self.replace_profile(entity, None);
         self.journal.lives.truncate(lives);
@@ -231,7 +244,23 @@ impl World {
         self.entities.tagged.len()
     }
 
-    pub(crate) fn set_tag(&mut self, entity: EntityId, tag: &Name, present: bool) {
+    /// Says when a tag goes by itself. `Time::NEVER` makes it last.
+    pub(crate) fn end_tag_at(&mut self, entity: EntityId, tag: &Name, end: Time) {
+        if end == Time::NEVER && self.extras.tag_ends.is_empty() {
+            return;
+        }
+        let key = (entity, tag.clone());
+        let before = self.extras.tag_ends.get(&key).copied().unwrap_or(Time::NEVER);
+        if before != end {
+            self.extras.tag_ends.set(&key, Some(end).filter(|end| *end != Time::NEVER));
+            self.expiries.shift(Expiry::Tag(entity, tag.clone()), before, end);
+            self.remember(|| Undo::TagEnd(entity, key.1, before));
+        }
+    }
+
+    /// A tag that is given lasts, even if the entity had it for a time.
+    pub fn set_tag(&mut self, entity: EntityId, tag: &Name, present: bool) {
+        self.end_tag_at(entity, tag, Time::NEVER);
         if !self.exists(entity) || self.has_tag(entity, tag) == present {
             return;
         }
@@ -265,6 +294,33 @@ impl World {
             self.dirty.mark(entity, RecordPart::Entity);
             self.touch(entity, Aspect::AVAILABILITY);
             self.journal.lives.push((entity, if held { Life::Held } else { Life::Released }));
+        }
+    }
+
+    #[inline]
+    pub fn is_dead(&self, entity: EntityId) -> bool {
+        self.entities.dead.contains(entity)
+    }
+
+    pub fn dead(&self) -> &EntitySet {
+        &self.entities.dead
+    }
+
+    /// Makes a living entity dead, with a `died` event.
+    pub fn kill(&mut self, entity: EntityId, cause: Cause) {
+        if self.exists(entity) && !self.is_dead(entity) {
+            self.set_dead(entity, true);
+            self.emit(Event::new("died", cause).value("entity", Value::Entity(entity)));
+        }
+    }
+
+    pub(super) fn set_dead(&mut self, entity: EntityId, dead: bool) {
+        if self.exists(entity) && self.entities.dead.set(entity, dead) {
+            self.index_availability(entity);
+            self.dirty.mark(entity, RecordPart::Entity);
+            [Aspect::LIFE, Aspect::AVAILABILITY].into_iter().for_each(|aspect| self.touch(entity, aspect));
+            self.journal.lives.push((entity, if dead { Life::Held } else { Life::Released }));
+            self.remember(|| Undo::Dead(entity, !dead));
         }
     }
 

@@ -63,6 +63,39 @@ pub struct EntitySpec {
     pub fade: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub beliefs: Vec<BeliefSpec>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dead: bool,
+    #[serde(flatten)]
+    pub body: BodySpec,
+}
+
+/// An entity's shape, senses and facing, each only if it has been given.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct BodySpec {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shape: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sight: Option<f64>,
+    /// In degrees, as is `facing`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fov: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hearing: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub facing: Option<f64>,
+}
+
+impl BodySpec {
+    /// The profile with what is given here in place of its own.
+    pub(super) fn over(&self, profile: Profile) -> Profile {
+        Profile {
+            shape: self.shape.clone().or(profile.shape.clone()),
+            sight: self.sight.unwrap_or(profile.sight),
+            fov: self.fov.unwrap_or(profile.fov),
+            hearing: self.hearing.unwrap_or(profile.hearing),
+            ..profile
+        }
+    }
 }
 
 type Distance = Between<0, { Pos::LIMIT as i64 }>;
@@ -71,7 +104,7 @@ crate::forms! {
     pub EntityKind -> Kind: |node, diags| Kind::read(node, diags),
         |_| json!({"type": "string", "enum": Kind::ALL.map(Kind::name)});
     pub DetailLevel -> Detail: |node, diags| Detail::read(node, diags),
-        |_| json!({"type": "string", "enum": [Detail::Full, Detail::Low]});
+        |_| json!({"type": "string", "enum": [Detail::Full, Detail::Low, Detail::Steered]});
     pub PositionOrNull -> Pos: |node, diags| node.pos(diags), |schemas| {
         let mut schema = Position::schema(schemas);
         schema["type"] = json!(["array", "null"]);
@@ -86,8 +119,18 @@ crate::keys! {
         pos: PositionOrNull,
         /// How far `inside` reaches.
         radius: Distance,
-        /// Values of declared attributes.
-        attrs: Named<Literal>,
+        /// Instead of `radius`: which of `shapes` it has.
+        shape: Unread<Word>,
+        /// How far it sees. Default 30.
+        sight: Distance,
+        /// How wide it sees, in degrees. Default 360.
+        fov: Between<0, 360>,
+        /// Multiplies the distance at which it hears a noise. Default 1.
+        hearing: Between<0, 1_000>,
+        /// The way that it faces, in degrees from the x axis towards the y axis.
+        facing: Between<-360, 360>,
+        /// Whether it has died. It stays, but gets no orders and only roles with `dead`.
+        dead: Flag,
         /// The schedules that it follows.
         schedules: Unread<Many<Word>>,
         /// Its sub-brains.
@@ -98,7 +141,7 @@ crate::keys! {
         embodied: Flag,
         /// Whether the game has taken it.
         held: Flag,
-        /// With low, it runs no tree and cannot be cast.
+        /// With low, it runs no tree and cannot be cast. With steered, it walks round others.
         detail: DetailLevel,
     }
 
@@ -118,13 +161,20 @@ crate::keys! {
         fade: Period,
         /// What it believes at first.
         beliefs: Many<Or<Word, BeliefKeys<'n>>>,
+        /// Values of declared attributes.
+        attrs: Named<Literal>,
         ..parts: EntityPartsKeys,
     }
 }
 
+pub(super) fn read_attrs(attrs: &[Node], schema: &Schema, diags: &mut Diagnostics) -> BTreeMap<Name, Json> {
+    read_declared(attrs, "attribute", || schema.attributes().map(|(_, attribute)| attribute), diags)
+}
+
 impl EntityPartsKeys<'_> {
-    pub(super) fn attrs(&self, schema: &Schema, diags: &mut Diagnostics) -> BTreeMap<Name, Json> {
-        read_declared(self.attrs, "attribute", || schema.attributes().map(|(_, attribute)| attribute), diags)
+    pub(super) fn body(&self, schema: &Schema, diags: &mut Diagnostics) -> BodySpec {
+        let shape = self.shape.and_then(|name| schema.reference(name, "shapes", "shape", diags));
+        BodySpec { shape, sight: self.sight, fov: self.fov, hearing: self.hearing, facing: self.facing }
     }
 
     pub(super) fn schedules_and_brains(&self, schema: &Schema, diags: &mut Diagnostics) -> [Option<Vec<Name>>; 2] {
@@ -137,7 +187,7 @@ impl EntityPartsKeys<'_> {
 impl EntitySpec {
     pub fn read(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Self {
         let node = node.fit_columns(schema.attributes().map(|(_, attribute)| &attribute.name));
-        let EntitySpecKeys { id, kind, mut tags, object_type, memory, fade, beliefs, parts, .. } =
+        let EntitySpecKeys { id, kind, mut tags, object_type, memory, fade, beliefs, attrs, parts, .. } =
             Keys::of(&node, diags);
         let [schedules, brains] = parts.schedules_and_brains(schema, diags).map(Option::unwrap_or_default);
         tags.sort();
@@ -148,7 +198,9 @@ impl EntitySpec {
             tags,
             pos: parts.pos,
             radius: parts.radius,
-            attrs: parts.attrs(schema, diags),
+            attrs: read_attrs(attrs, schema, diags),
+            dead: parts.dead.unwrap_or(false),
+            body: parts.body(schema, diags),
             schedules,
             brains,
             object_type: object_type.and_then(|name| schema.reference(name, "types", "type", diags)),
@@ -163,7 +215,7 @@ impl EntitySpec {
     }
 
     fn profile(&self) -> Profile {
-        Profile {
+        self.body.over(Profile {
             kind: self.kind,
             radius: self.radius.unwrap_or(Profile::DEFAULT.radius),
             speed: self.speed.unwrap_or(Profile::DEFAULT.speed),
@@ -173,7 +225,8 @@ impl EntitySpec {
             detail: self.detail,
             memory: self.memory,
             fade: self.fade.map(Time::from_seconds),
-        }
+            ..Profile::DEFAULT
+        })
     }
 }
 
@@ -214,6 +267,14 @@ impl World {
             memory: profile.memory,
             fade: profile.fade.map(Time::seconds),
             beliefs: self.beliefs(entity).iter().map(belief).collect(),
+            dead: self.is_dead(entity),
+            body: BodySpec {
+                shape: profile.shape.clone(),
+                sight: Some(profile.sight).filter(|sight| *sight != Profile::DEFAULT.sight),
+                fov: Some(profile.fov).filter(|fov| *fov != Profile::DEFAULT.fov),
+                hearing: Some(profile.hearing).filter(|hearing| *hearing != Profile::DEFAULT.hearing),
+                facing: self.extras.facings.get(&entity).map(|facing| facing.to_degrees()),
+            },
         }
     }
 
@@ -230,6 +291,8 @@ impl World {
         self.place(entity, spec.pos);
         self.set_embodied(entity, spec.embodied);
         self.set_held(entity, spec.held);
+        self.set_dead(entity, spec.dead);
+        self.turn(entity, spec.body.facing.map(f64::to_radians));
         self.post_beliefs(entity, &[], &spec.beliefs);
         entity
     }
@@ -247,6 +310,10 @@ impl World {
             detail: changed(old.detail, new.detail, now.detail),
             memory: changed(old.memory, new.memory, now.memory),
             fade: changed(old.fade, new.fade, now.fade),
+            shape: changed(old.shape, new.shape, now.shape),
+            sight: changed(old.sight, new.sight, now.sight),
+            fov: changed(old.fov, new.fov, now.fov),
+            hearing: changed(old.hearing, new.hearing, now.hearing),
         };
         self.set_profile(entity, profile);
         for tag in last.tags.iter().chain(&spec.tags).filter(|tag| last.tags.contains(tag) != spec.tags.contains(tag)) {
@@ -262,6 +329,10 @@ impl World {
         }
         self.set_embodied(entity, changed(last.embodied, spec.embodied, self.is_embodied(entity)));
         self.set_held(entity, changed(last.held, spec.held, self.is_held(entity)));
+        self.set_dead(entity, changed(last.dead, spec.dead, self.is_dead(entity)));
+        if last.body.facing != spec.body.facing {
+            self.turn(entity, spec.body.facing.map(f64::to_radians));
+        }
     }
 
     /// Applies what differs between two postings of an entity's beliefs. Those about a missing entity are skipped.

@@ -25,6 +25,9 @@ impl Aspect {
     /// Holds, claims and protection.
     pub const AVAILABILITY: Self = Self::named("availability", 0);
     pub(crate) const BOARDS: Self = Self::named("boards", 0);
+    pub const GROUND: Self = Self::named("ground", 0);
+    pub(crate) const TRACES: Self = Self::named("traces", 0);
+    pub(crate) const ASSOCIATIONS: Self = Self::named("associations", 0);
 
     /// An aspect of any other sort; higher floors may make their own.
     pub const fn named(sort: &str, digest: u64) -> Self {
@@ -136,9 +139,9 @@ impl Reads {
 pub enum Life {
     Added,
     Removed,
-    /// `held` became true.
+    /// `held` or `dead` became true.
     Held,
-    /// `held` became false.
+    /// `held` or `dead` became false.
     Released,
     /// `embodied` changed, either way.
     Embodied,

@@ -30,6 +30,9 @@ impl Limit {
     pub const TICKETS: Self = Self::new("tickets", "waiting tickets in a world", 200_000, 3);
     pub const OWN_TICKETS: Self = Self::new("tickets", "waiting tickets of one situation", 100_000, 2);
     pub const PINS: Self = Self::new("pins", "pins on all waiting tickets", 1_000_000, 20);
+    pub const TRACES: Self = Self::new("traces", "squares of influence maps that hold a trace", 100_000, 0);
+    pub const PERCEPTIONS: Self = Self::new("perceptions", "events that perceiving sets off in an instant", 1_000, 0);
+    pub const PLOT_RUNS: Self = Self::new("runs", "runs of plots in a world", 1_000, 0);
     pub const CONTROLS: Self = Self::new("controls", "controls in a world", 1_000, 0);
     pub const GUARDS: Self = Self::new("guards", "guards in a world", 10_000, 2);
     pub const EVENTS: Self = Self::new("events", "events at once", 250_000, 5);
@@ -107,7 +110,7 @@ impl World {
         unless(Limit::LINKS.check(self.link_count(), self), || self.is_linked(from, link_type, to))
     }
 
-    pub(crate) fn room_for_belief(&self, believer: EntityId, about: EntityId) -> Result<(), LimitReached> {
+    pub fn room_for_belief(&self, believer: EntityId, about: EntityId) -> Result<(), LimitReached> {
         unless(Limit::BELIEFS.check(self.belief_count(), self), || self.belief(believer, about).is_some())
     }
 

@@ -15,12 +15,13 @@ pub struct Edge {
     pub weight: f64,
     /// `Time::NEVER` if it lasts.
     pub expires: Time,
+    /// For a type that fades, the time at which it has this weight. For any other, 0.
+    pub since: Time,
 }
 
-/// A link's weight, and when it expires.
-type Terms = (f64, Time);
-
-const USUAL: Terms = (1.0, Time::NEVER);
+/// A link's weight, when it expires, and since when it has been fading.
+type Terms = (f64, Time, Time);
+const USUAL: Terms = (1.0, Time::NEVER, Time::ZERO);
 
 /// The other ends of an entity's links, in creation order. Casting reads little else, so they lie close together.
 type Ends = SmallVec<[EntityId; 4]>;
@@ -74,8 +75,8 @@ impl LinkTable {
 
     #[inline]
     fn edge(&self, from: EntityId, at: usize) -> Edge {
-        let (weight, expires) = self.terms.get(from).get(at).copied().unwrap_or(USUAL);
-        Edge { other: self.out.get(from)[at], weight, expires }
+        let (weight, expires, since) = self.terms.get(from).get(at).copied().unwrap_or(USUAL);
+        Edge { other: self.out.get(from)[at], weight, expires, since }
     }
 }
 
@@ -123,14 +124,35 @@ impl World {
         self.neighbours(link_type, false).include(from, to)
     }
 
+    /// A link as it is now.
     #[inline]
     pub fn edge(&self, from: EntityId, link_type: LinkTypeId, to: EntityId) -> Option<Edge> {
+        self.stored_edge(from, link_type, to).map(|edge| self.faded(link_type, edge))
+    }
+
+    #[inline]
+    fn faded(&self, link_type: LinkTypeId, edge: Edge) -> Edge {
+        let traits = self.schema.link_type(link_type);
+        if !traits.fades() {
+            return edge;
+        }
+        Edge {
+            weight: traits.clamp(edge.weight * (self.now - edge.since).decay(traits.half_life)),
+            since: self.now,
+            ..edge
+        }
+    }
+
+    /// A link as it was last set.
+    #[inline]
+    pub(super) fn stored_edge(&self, from: EntityId, link_type: LinkTypeId, to: EntityId) -> Option<Edge> {
         self.links(from, link_type).binary_search(&to).ok().map(|at| self.links[link_type.0].edge(from, at))
     }
 
     /// The links from an entity, in their targets' creation order.
     pub fn edges(&self, from: EntityId, link_type: LinkTypeId) -> impl Iterator<Item = Edge> {
-        (0..self.links(from, link_type).len()).map(move |at| self.links[link_type.0].edge(from, at))
+        (0..self.links(from, link_type).len())
+            .map(move |at| self.faded(link_type, self.links[link_type.0].edge(from, at)))
     }
 
     /// The links from an entity such that, over all entities, a symmetric link comes once.
@@ -198,18 +220,19 @@ impl World {
             return false;
         }
         let expires = self.now + lasts.unwrap_or(traits.expires).max(Time::TICK);
+        let edge = Edge {
+            other: to,
+            weight: traits.clamp(weight),
+            expires,
+            since: if traits.fades() { self.now } else { Time::ZERO },
+        };
         let ends = [(from, to, traits.exclusive), (to, from, traits.exclusive && traits.symmetric)];
         for (end, kept, _) in ends.into_iter().filter(|(_, _, exclusive)| *exclusive) {
             for other in self.links(end, link_type).to_vec().into_iter().filter(|other| *other != kept) {
                 self.unlink(end, link_type, other);
             }
         }
-        self.set_edge(
-            from,
-            link_type,
-            to,
-            Some(Edge { other: to, weight: weight.clamp(f64::MIN, f64::MAX) + 0.0, expires }),
-        );
+        self.set_edge(from, link_type, to, Some(edge));
         true
     }
 
@@ -218,12 +241,12 @@ impl World {
     }
 
     pub(super) fn set_edge(&mut self, from: EntityId, link_type: LinkTypeId, to: EntityId, edge: Option<Edge>) {
-        let before = self.edge(from, link_type, to);
+        let before = self.stored_edge(from, link_type, to);
         if before == edge {
             return;
         }
         let (traits, table) = (self.schema.link_type(link_type), &mut self.links[link_type.0]);
-        let terms = edge.map(|edge| (edge.weight, edge.expires));
+        let terms = edge.map(|edge| (edge.weight, edge.expires, edge.since));
         table.write_out(from, to, terms);
         if traits.symmetric {
             table.write_out(to, from, terms);

@@ -46,6 +46,7 @@ pub fn read_literal(node: &Node, ty: &Type, diags: &mut Diagnostics) -> Option<J
         (Type::Bool, _) | (Type::Unknown, Content::Bool(..)) => node.bool(diags).map(Json::Bool),
         (Type::Entity | Type::Unknown, Content::Null) => Some(Json::Null),
         (Type::List(item), _) => items(item, diags),
+        (Type::Position, _) => node.pos(diags).map(|pos| json!(pos)),
         (Type::Unknown, Content::List(_)) => items(ty, diags),
         (Type::Unknown, Content::Map(_)) => node.expected("a number, text, true, false or a list", "\"ada\"", diags),
         _ => node.text(diags).map(|text| Json::from(&text)),
@@ -91,6 +92,17 @@ impl World {
     pub fn coerce(&self, value: &Value, ty: &Type) -> Option<Value> {
         match (value, ty) {
             (_, Type::Unknown) => Some(value.clone()),
+            (Value::List(items), Type::Position)
+                if items.iter().all(|item| matches!(item, Value::Number(_))) && items.len() != 1 =>
+            {
+                match &items[..] {
+                    [x, y] => Some(Value::list([x.clone(), y.clone(), Value::Number(0.0)])),
+                    _ => matches!(items.len(), 0 | 3).then(|| value.clone()),
+                }
+            }
+            (Value::Entity(_) | Value::Text(_), Type::Position) => {
+                Some(Value::position(self.pos(self.coerce(value, &Type::Entity)?.entity())))
+            }
             (Value::List(items), Type::List(item)) => {
                 items.iter().map(|value| self.coerce(value, item)).collect::<Option<Vec<_>>>().map(Value::list)
             }

@@ -1,5 +1,6 @@
 //! The state that expressions read. Each file adds one subject's methods to `World`.
 
+mod associations;
 mod attributes;
 mod beliefs;
 mod boards;
@@ -12,6 +13,7 @@ mod edition;
 mod entities;
 mod entity_spec;
 mod events;
+mod extras;
 mod grid;
 mod history;
 mod ids;
@@ -23,23 +25,27 @@ mod literals;
 mod moved_bodies;
 mod numbers;
 mod profile;
+mod senses;
 mod shown;
 mod space;
 mod start;
 mod store;
 mod tallies;
+mod template;
 mod tile;
+mod traces;
 mod undo;
 mod watchers;
 
 use std::sync::{Arc, OnceLock};
 
+pub use associations::Association;
 pub use beliefs::{Belief, BeliefSpec};
 pub use boards::Board;
 pub use change::{AnyChange, Change, Notice, Update};
 pub use claims::{Claim, Holder};
 pub use departures::Departed;
-pub use entity_spec::{EntityKind, EntitySpec, EntitySpecKeys};
+pub use entity_spec::{BodySpec, EntityKind, EntitySpec, EntitySpecKeys};
 pub use events::{Cause, Event, Field, Log, scene_id};
 pub use history::Counts;
 pub use journal::{Aspect, Journal, Life, Reads, Topic};
@@ -50,9 +56,10 @@ pub use literals::{Literal, read_literal};
 pub use numbers::{Band, NumberReader};
 pub use profile::{Detail, Kind, Profile};
 pub use tallies::Tally;
+pub use template::{Template, TemplateKeys};
 pub use watchers::Watchers;
 
-use crate::base::{Agenda, EntityId, EntitySet, Name, Time};
+use crate::base::{Agenda, EntityId, EntitySet, Name, Pos, Time};
 use crate::schema::{LinkTypeId, Schema};
 
 /// The functions of the language that need a higher floor. They note in `reads` what their answer depends on.
@@ -60,8 +67,8 @@ pub trait Host: Send + Sync {
     /// Whether no protected schedule entry of `npc` is active now or begins within `span`.
     fn free_for(&self, world: &World, npc: EntityId, span: Time, reads: &mut Reads) -> bool;
 
-    /// The seconds that `from` needs to walk to `to`; infinite if it cannot.
-    fn travel_time(&self, world: &World, from: EntityId, to: EntityId, reads: &mut Reads) -> f64;
+    /// The seconds that `from` needs to walk to `to`, infinite if it cannot, and the work that finding the way took.
+    fn travel_time(&self, world: &World, from: EntityId, to: Pos, reads: &mut Reads) -> (f64, usize);
 }
 
 /// Something that ends by itself. Links are keyed by their type's name, so that their order is the same after a load.
@@ -70,6 +77,8 @@ enum Expiry {
     Link(EntityId, EntityId, Name, LinkTypeId),
     Belief(EntityId, EntityId),
     Occasion(u64),
+    Tag(EntityId, Name),
+    Traces(u64),
 }
 
 /// One world's entities and all that is known about them. Cheap to clone.
@@ -79,6 +88,9 @@ pub struct World {
     host: Option<Arc<dyn Host>>,
     seed: u64,
     now: Time,
+    /// How many lists of statements have made a draw, which keys the next.
+    pub(crate) draws: u64,
+    extras: extras::Extras,
     entities: entities::Entities,
     departures: departures::Departures,
     attributes: attributes::Attributes,
@@ -163,6 +175,8 @@ impl World {
                 Expiry::Link(from, to, _, link_type) => self.unlink(from, link_type, to),
                 Expiry::Belief(believer, about) => self.forget(believer, about),
                 Expiry::Occasion(number) => self.forget_occasion(number),
+                Expiry::Tag(entity, tag) => self.set_tag(entity, &tag, false),
+                Expiry::Traces(key) => self.drop_faint_traces(key),
             }
         }
     }

@@ -36,11 +36,13 @@ pub enum Detail {
     Full,
     /// It runs no tree, and is placed by its schedule when it comes back.
     Low,
+    /// As `Full`, and its walks are steered round others, ten times a second.
+    Steered,
 }
 
 impl Detail {
     pub(super) fn read(node: &Node, diags: &mut Diagnostics) -> Option<Self> {
-        node.choice("detail", &[("full", Self::Full), ("low", Self::Low)], diags)
+        node.choice("detail", &[("full", Self::Full), ("low", Self::Low), ("steered", Self::Steered)], diags)
     }
 }
 
@@ -68,6 +70,20 @@ pub struct Profile {
     pub memory: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]
     pub fade: Option<Time>,
+    /// A name under `shapes`. The radius then holds all of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shape: Option<Name>,
+    #[serde(skip_serializing_if = "is_usual::<30>")]
+    pub sight: f64,
+    /// In degrees.
+    #[serde(skip_serializing_if = "is_usual::<360>")]
+    pub fov: f64,
+    #[serde(skip_serializing_if = "is_usual::<1>")]
+    pub hearing: f64,
+}
+
+fn is_usual<const USUAL: u32>(value: &f64) -> bool {
+    *value == f64::from(USUAL)
 }
 
 impl Profile {
@@ -81,6 +97,10 @@ impl Profile {
         detail: Detail::Full,
         memory: None,
         fade: None,
+        shape: None,
+        sight: 30.0,
+        fov: 360.0,
+        hearing: 1.0,
     };
 }
 

@@ -89,7 +89,14 @@ impl World {
 
     #[inline]
     pub fn inside(&self, entity: EntityId, place: EntityId) -> bool {
-        self.dist(entity, place) <= self.profile(place).radius
+        self.pos(entity).is_some_and(|pos| self.encloses(place, pos))
+    }
+
+    fn is_in_outline(&self, area: EntityId, point: Pos) -> bool {
+        let (Some(own), schema) = (self.pos(area), &self.schema) else { return false };
+        let shape = self.profile(area).shape.as_ref().and_then(|name| schema.shapes.get(name));
+        shape.is_none_or(|shape| shape.holds(own, point))
+            && schema.ground.space(own).is_none_or(|space| schema.ground.space(point) == Some(space))
     }
 
     /// The entities that have a position.
@@ -99,6 +106,10 @@ impl World {
 
     /// Makes an entity stand at a point, or nowhere.
     pub fn set_pos(&mut self, entity: EntityId, pos: Option<Pos>) {
+        // Only one who cannot see all round needs to remember which way it was walking.
+        if self.stretch(entity).is_some() && self.undo.is_none() {
+            self.turn(entity, self.facing(entity).filter(|_| self.profile(entity).fov < 360.0));
+        }
         self.set_motion(entity, pos.map(|pos| Pos(pos.0.map(|coordinate| coordinate + 0.0))), None);
     }
 
@@ -252,6 +263,7 @@ impl World {
     #[inline]
     pub fn encloses(&self, area: EntityId, point: Pos) -> bool {
         self.is_within(area, point, self.profile(area).radius)
+            && (self.schema.has_only_circles() || self.is_in_outline(area, point))
     }
 
     /// As `each_enclosing`, in creation order.
@@ -272,7 +284,7 @@ impl Reads {
     }
 
     /// Notes a dependence on who is within `radius` of `centre`. With a walker about, that changes with time alone.
-    pub(crate) fn add_ball(&mut self, world: &World, centre: Pos, radius: f64) {
+    pub fn add_ball(&mut self, world: &World, centre: Pos, radius: f64) {
         let corners = cover(centre, radius.max(0.0) + STRAY, REGION);
         if volume(corners) > MOST_REGIONS {
             self.add(Topic::global(Aspect::POS));

@@ -64,6 +64,8 @@ struct Head {
     seed: u64,
     now: Time,
     numbered: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    draws: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -81,13 +83,19 @@ struct StoredEntity<'w> {
     held: bool,
     #[serde(skip_serializing_if = "is_default")]
     embodied: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    dead: bool,
 }
 
-/// A link's weight and when it expires, unless it weighs 1 and lasts.
-type StoredTerms = Option<(f64, Option<Time>)>;
+/// A link's weight, when it expires, and since when it has been fading.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct StoredTerms(f64, Option<Time>, #[serde(default, skip_serializing_if = "is_default")] Time);
 
-fn stored_terms(edge: Edge) -> StoredTerms {
-    Some((edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER))).filter(|terms| *terms != (1.0, None))
+const USUAL_TERMS: StoredTerms = StoredTerms(1.0, None, Time::ZERO);
+
+fn stored_terms(edge: Edge) -> Option<StoredTerms> {
+    let terms = StoredTerms(edge.weight, Some(edge.expires).filter(|time| *time != Time::NEVER), edge.since);
+    Some(terms).filter(|terms| *terms != USUAL_TERMS)
 }
 
 /// A snapshot leaves out what a batch deletes.
@@ -132,6 +140,7 @@ impl Stored for World {
         }
         self.departures.former_ids.write("log-former-id", rows, records);
         self.boards.write("board", rows, records);
+        self.extras.write(rows, records);
         self.history.write(rows, &dirty.history, records);
         match rows {
             Rows::All => self.write_log(&(None, self.log.floor, self.log.floor), records),
@@ -142,6 +151,7 @@ impl Stored for World {
 
     fn mark_clean(&mut self) {
         self.boards.mark_clean();
+        self.extras.mark_clean();
         self.departures.former_ids.mark_clean();
         self.history.occasions.mark_clean();
         self.dirty = Dirty { flushed: (Some(self.head()), self.log.floor, self.log.head()), ..Dirty::default() };
@@ -159,7 +169,7 @@ impl World {
     }
 
     fn head(&self) -> Head {
-        Head { seed: self.seed, now: self.now, numbered: self.numbered() }
+        Head { seed: self.seed, now: self.now, numbered: self.numbered(), draws: self.draws }
     }
 
     fn write_variables(&self, rows: Rows, records: &mut Records) {
@@ -184,6 +194,7 @@ impl World {
                     tags: self.tags(entity).into(),
                     held: self.is_held(entity),
                     embodied: self.is_embodied(entity),
+                    dead: self.is_dead(entity),
                 };
                 list.put(&entity, &stored);
             }
@@ -213,7 +224,7 @@ impl World {
                 let (list, symmetric) = (records.of(&kind(marks[0].0)), self.schema.link_type(marks[0].0).symmetric);
                 for &(id, from, to) in marks {
                     // The type may have become symmetric since the mark was made.
-                    let edge = self.edge(from, id, to).filter(|_| !symmetric || from <= to);
+                    let edge = self.stored_edge(from, id, to).filter(|_| !symmetric || from <= to);
                     list.set(&(from, to), edge.map(stored_terms));
                 }
             }
@@ -222,7 +233,9 @@ impl World {
         for (id, _) in self.schema.link_types() {
             let list = records.of(&kind(id));
             for from in self.linked(id, false).iter() {
-                self.own_edges(from, id).for_each(|edge| list.put(&(from, edge.other), &stored_terms(edge)));
+                self.own_edges(from, id)
+                    .filter_map(|edge| self.stored_edge(from, id, edge.other))
+                    .for_each(|edge| list.put(&(from, edge.other), &stored_terms(edge)));
             }
         }
     }
@@ -252,12 +265,12 @@ impl World {
     }
 
     pub fn restore(records: &Records, schema: Arc<Schema>) -> Result<Self, Damaged> {
-        let Head { seed, now, numbered } =
+        let Head { seed, now, numbered, draws } =
             records.get("world", "")?.ok_or_else(|| Damaged("the world's clock is missing".into()))?;
         if !(Time::ZERO..=Time::LAST).contains(&now) {
             return Err(Damaged("the world's clock is out of range".into()));
         }
-        let mut world = Self { seed, now, ..Self::default() };
+        let mut world = Self { seed, now, draws, ..Self::default() };
         world.adopt(schema.clone());
         world.restore_entities(records, numbered)?;
         for record in records.all(RecordPart::Pos.kind()) {
@@ -290,6 +303,7 @@ impl World {
 
         world.departures.former_ids.read("log-former-id", records)?;
         world.boards.read("board", records)?;
+        world.restore_extras(records)?;
         world.restore_log(records)?;
         world.journal = Journal::default();
         world.mark_clean();
@@ -299,13 +313,13 @@ impl World {
     fn restore_links(&mut self, records: &Records) -> Result<(), Damaged> {
         for (kind, name) in records.family("link").map(|(kind, name)| (kind, Name::new(name))) {
             let link_type = self.schema.link_type_id(&name);
-            for record in records.all::<(EntityId, EntityId), StoredTerms>(kind) {
+            for record in records.all::<(EntityId, EntityId), Option<StoredTerms>>(kind) {
                 let (((from, other), terms), link_type) = (record?, link_type.ok_or_else(|| undeclared(&name))?);
-                let (weight, expires) = terms.unwrap_or((1.0, None));
-                if !weight.is_finite() {
+                let StoredTerms(weight, expires, since) = terms.unwrap_or(USUAL_TERMS);
+                if !weight.is_finite() || !(Time::ZERO..=self.now).contains(&since) {
                     return Err(Damaged::misfit(kind, from));
                 }
-                let edge = Edge { other, weight, expires: expires.unwrap_or(Time::NEVER) };
+                let edge = Edge { other, weight, expires: expires.unwrap_or(Time::NEVER), since };
                 self.set_edge(self.living(from)?, link_type, self.living(other)?, Some(edge));
                 self.dirty.links.clear();
                 self.journal.topics.clear();
@@ -333,6 +347,7 @@ impl World {
                 stored.tags.iter().for_each(|tag| self.set_tag(entity, tag, true));
                 self.set_held(entity, stored.held);
                 self.set_embodied(entity, stored.embodied);
+                self.set_dead(entity, stored.dead);
             }
         }
         self.entities.numbered = numbered;

@@ -1,8 +1,11 @@
 //! All-or-nothing changes. An undo list costs what was changed, where a copy of the world would cost its size.
 
+use std::sync::Arc;
+
 use super::attributes::Cell;
-use super::{Belief, Edge, Event, World};
-use crate::base::{EntityId, Name, Pos, Stretch, Value};
+use super::traces::Trace;
+use super::{Association, Belief, Edge, Event, World};
+use crate::base::{EntityId, Name, Pos, Stretch, Time, Value};
 use crate::schema::{AttrId, LinkTypeId};
 
 /// What to put back, or what cannot be taken back and so waits for the end.
@@ -15,6 +18,12 @@ pub(super) enum Undo {
     Motion(EntityId, Option<Pos>, Option<Box<Stretch>>),
     Belief(EntityId, EntityId, Option<Belief>),
     Board(u64, usize, Value),
+    TagEnd(EntityId, Name, Time),
+    Dead(EntityId, bool),
+    Traces(u64, Option<Arc<Vec<Trace>>>),
+    Associations(EntityId, Option<Arc<Vec<Association>>>),
+    /// The world before a change that cannot be taken back by itself.
+    Everything(Box<World>),
     EmitOnCommit(Box<Event>),
     RemoveOnCommit(EntityId),
 }
@@ -25,6 +34,17 @@ impl World {
         if let Some(list) = &mut self.undo {
             list.push(undo());
         }
+    }
+
+    /// Once is enough for all that follows in one list.
+    pub(super) fn remember_everything(&mut self) {
+        let Some(mut list) = self.undo.take() else { return };
+        if !list.iter().rev().take(1024).any(|undo| matches!(undo, Undo::Everything(_))) {
+            let journal = std::mem::take(&mut self.journal);
+            list.push(Undo::Everything(Box::new(self.clone())));
+            self.journal = journal;
+        }
+        self.undo = Some(list);
     }
 
     /// Keeps all that `work` does to attributes, variables, links, tags, positions, beliefs and boards, or, if it
@@ -67,6 +87,11 @@ impl World {
             Undo::Motion(entity, pos, stretch) => self.set_motion(entity, pos, stretch.map(|stretch| *stretch)),
             Undo::Belief(believer, about, belief) => self.set_belief(believer, about, belief),
             Undo::Board(board, index, value) => drop(self.set_on_board(board, index, value)),
+            Undo::TagEnd(entity, tag, end) => self.end_tag_at(entity, &tag, end),
+            Undo::Dead(entity, dead) => self.set_dead(entity, dead),
+            Undo::Traces(key, traces) => self.set_traces(key, traces),
+            Undo::Associations(npc, all) => self.set_associations(npc, all),
+            Undo::Everything(before) => *self = World { journal: std::mem::take(&mut self.journal), ..*before },
             Undo::EmitOnCommit(_) | Undo::RemoveOnCommit(_) => {}
         }
     }

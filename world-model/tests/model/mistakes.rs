@@ -101,7 +101,7 @@ fn named_conditions_may_not_circle_or_explode() {
     let content = format!("conditions:\n  ping: pong\n  pong: not ping\n  c0: hour > 1\n{doubling}");
     let mut diags = Diagnostics::default();
     let schema = Schema::read(Arc::new(testing::definitions(&testing::yaml(&content))), &Schema::default(), &mut diags);
-    world_model::expr::check_conditions(&Arc::new(schema), &mut diags);
+    world_model::expr::check_definitions(&Arc::new(schema), &mut diags);
     let found = diags.into_vec();
     assert_eq!(found.iter().filter(|d| d.code == "cycle").count(), 2);
     assert!(found.iter().any(|d| d.code == "too_large" && d.path == "/conditions/c19"), "{found:?}");

@@ -4,7 +4,7 @@ use authoring::rehearsal::{NeverFired, RehearsalReport, SituationReport};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use stage::Json;
 
-use super::{asked_at, endings, headline, length, main_parts, never_fired, some_of, spread, troubles};
+use super::{asked_at, bouts, endings, headline, length, main_parts, never_fired, some_of, spread, troubles};
 
 const MOST_PLOTTED: usize = 15;
 const MOST_NAMED: usize = 200;
@@ -29,6 +29,9 @@ pub(in crate::authoring) fn html(report: &RehearsalReport, title: &str) -> Strin
                 }
                 (situations(report))
                 (hours(report))
+                @if !report.contests.is_empty() {
+                    section { h2 { "Contests" } ul { @for contest in &report.contests { li { code { (contest.name) } ": " (bouts(contest)) } } } }
+                }
                 (unfired(report))
                 (people(report))
             }

@@ -3,7 +3,7 @@
 mod html;
 mod text;
 
-use authoring::rehearsal::{NeverFired, NpcReport, RehearsalReport, SituationReport};
+use authoring::rehearsal::{ContestReport, NeverFired, NpcReport, RehearsalReport, SituationReport};
 pub(super) use html::html;
 use stage::Time;
 pub(super) use text::text;
@@ -61,6 +61,20 @@ fn troubles(situation: &SituationReport) -> Vec<(String, Option<&str>)> {
 
 fn endings(situation: &SituationReport) -> String {
     situation.endings.iter().map(|(ending, count)| format!("{ending} {count}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Who won, and each move's share of all that were made.
+fn bouts(contest: &ContestReport) -> String {
+    let (ContestReport { wins: [first, second], draws, moves, .. }, all) =
+        (contest, contest.moves.values().sum::<u64>().max(1));
+    let shares: Vec<_> = moves
+        .iter()
+        .map(|(name, count)| match count {
+            0 => format!("{name} never"),
+            count => format!("{name} {:.0}%", 100.0 * *count as f64 / all as f64),
+        })
+        .collect();
+    format!("side 0 won {first}, side 1 won {second}, {draws} drawn; {}", shares.join(", "))
 }
 
 fn never_fired(report: &RehearsalReport) -> Vec<(&SituationReport, &NeverFired)> {

@@ -1,6 +1,6 @@
 use authoring::rehearsal::{RehearsalReport, SituationReport};
 
-use super::{asked_at, endings, headline, length, main_parts, never_fired, some_of, spread, troubles};
+use super::{asked_at, bouts, endings, headline, length, main_parts, never_fired, some_of, spread, troubles};
 use crate::authoring::terminal::{printable, table};
 
 /// How many NPCs a list names. The JSON has them all.
@@ -27,6 +27,7 @@ pub(in crate::authoring) fn text(report: &RehearsalReport) -> String {
         names.zip(never.reasons.iter().cloned().chain(when)).map(<[String; 2]>::from)
     });
     section(&mut said, "Never fired", unfired);
+    section(&mut said, "Contests", report.contests.iter().map(|contest| [contest.name.to_string(), bouts(contest)]));
     let hanging = report.situations.iter().filter(|situation| !situation.hangs_on.is_empty());
     section(
         &mut said,

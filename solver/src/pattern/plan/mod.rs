@@ -84,7 +84,12 @@ impl PatternPlan {
         schema: &Arc<Schema>,
     ) -> Self {
         let mut variables = TermVariables { roles: (0..roles.len()).map(Some).collect(), ..TermVariables::default() };
-        let mut lowering = Lowering { variables: &mut variables, roles: roles.len(), locals: Vec::new() };
+        let mut lowering = Lowering {
+            variables: &mut variables,
+            roles: roles.len(),
+            has_only_circles: schema.has_only_circles(),
+            locals: Vec::new(),
+        };
         let own = |owner: Option<usize>| {
             Binds::from_iter(owner.filter(|&role| roles[role].group).map(|role| Bind { var: role, role }))
         };

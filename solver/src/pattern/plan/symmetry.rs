@@ -27,7 +27,7 @@ pub(crate) fn symmetric_roles(plan: &PatternPlan, roles: &[Role]) -> Vec<Vec<usi
     for role in (0..roles.len()).filter(|&role| !roles[role].group) {
         let is_symmetric = |class: &&mut Vec<usize>| {
             let (a, b) = (&roles[class[0]], &roles[role]);
-            let alike = (&a.kinds, &a.tags) == (&b.kinds, &b.tags) && allowance > 0;
+            let alike = (&a.kinds, &a.tags, a.dead) == (&b.kinds, &b.tags, b.dead) && allowance > 0;
             alike && {
                 let before = fingerprint(plan, [class[0], role], &mut digester, &mut allowance);
                 digester.names.swap(class[0], role);

@@ -30,6 +30,7 @@ pub(crate) struct Lowering<'v> {
     pub variables: &'v mut TermVariables,
     /// How many slots are roles.
     pub roles: usize,
+    pub has_only_circles: bool,
     /// The variables of the comprehensions around the present expression.
     pub locals: Vec<(usize, Var)>,
 }
@@ -90,7 +91,12 @@ impl Lowering<'_> {
             Op::Dist => Term::Dist(self.who(&args[0])?, self.who(&args[1])?),
             Op::Inside => {
                 let (entity, place) = (self.who(&args[0])?, self.who(&args[1])?);
-                Term::compare(Cmp::Le, Term::Dist(entity, place), Term::Radius(place))
+                let within = Term::compare(Cmp::Le, Term::Dist(entity, place), Term::Radius(place));
+                if self.has_only_circles {
+                    within
+                } else {
+                    Term::And(vec![self.guarded(within, expr), Term::Plain(Box::new(self.plain(expr)))])
+                }
             }
             Op::Len => match args[0].op {
                 Op::Links(link) => Term::Degree(self.who(&args[0].args[0])?, link, false),

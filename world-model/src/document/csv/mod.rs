@@ -241,3 +241,24 @@ impl Node {
         Cow::Owned(self.with_map(kept))
     }
 }
+
+pub(super) fn columns<const N: usize>(
+    text: &str,
+    headings: [&str; N],
+    mut builder: Builder,
+) -> Parsed<Vec<[String; N]>> {
+    let table = CsvTable::read(text, &mut builder)?;
+    let places = headings.map(|heading| table.header.iter().position(|cell| folded(&cell.text) == heading));
+    if let Some((heading, _)) = headings.iter().zip(places).find(|(_, place)| place.is_none()) {
+        return Err(Diagnostic::refusal(
+            "csv_header",
+            format!("there is no column `{heading}`"),
+            table.header[0].at,
+            "add it",
+        ));
+    }
+    let cells = |row| {
+        places.map(|place| place.and_then(|place| table.row(row).nth(place)).map_or("", |cell| cell.text).to_owned())
+    };
+    Ok((0..table.len()).map(cells).collect())
+}
