@@ -1,6 +1,6 @@
 //! The `callboard` program: the HTTP server, its storage, the command line and the console.
 //!
-//! Imports point down: `cli`, then `routes`, `authoring` and `console`, then `http`, `worlds` and `store`.
+//! Imports point down: `cli`, then `routes`, `console` and `authoring`, then `http`, `worlds` and `store`.
 
 mod access;
 mod authoring;

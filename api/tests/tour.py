@@ -115,6 +115,19 @@ def look_around(tour: Tour) -> None:
     for name in tour.call("get_content")["situations"]:
         tour.call("try_situation", tour.call("get_situation", name=name), name=name)
         tour.call("preview_cast", {"situation": name, "explain": True})
+        item = {"section": "situations", "name": name}
+        text = tour.call("get_item", section="situations", name=name)["text"]
+        tour.call("try_draft", {"texts": [{**item, "text": text}]})
+
+
+def edit(tour: Tour) -> None:
+    text = json.dumps({"situations": {"doze": NAP}})
+    draft = {"texts": [{"text": text}], "start": {"situation": "doze"}}
+    tour.call("publish_draft", draft)
+    taken = {"expect": [{"section": "situations", "name": "doze"}]}
+    tour.call("publish_draft", taken, status=412)
+    assert tour.call("get_files")["count"] == 1
+    tour.call("write_files")
 
 
 def steer(tour: Tour) -> None:
@@ -176,6 +189,7 @@ def main() -> None:
         tour.call("step", {"time": time})
         look_around(tour)
     tour.call("skip_clock", {"dt": "7h"})
+    edit(tour)
     steer(tour)
     tour.call("rehearse", {"for": "1h"})
     tour.call("stop_skip")

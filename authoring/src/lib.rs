@@ -5,4 +5,6 @@ mod operations;
 pub mod rehearsal;
 pub mod scenario;
 
+pub use inspect::texts::{ContentText, ContentTexts, post_texts};
+pub use inspect::write_back::{FileTexts, rewrite, unwritten};
 pub use operations::OPERATIONS;

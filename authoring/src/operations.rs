@@ -1,10 +1,10 @@
 use std::sync::LazyLock;
 
 use stage::operations::Method::{Get, Post};
-use stage::operations::{Operations, Workload, YAML};
+use stage::operations::{Operations, Workload, Writer, YAML};
 use stage::{Document, PreviewKeys};
 
-use crate::inspect::{draft, map};
+use crate::inspect::{draft, map, outline, publish, timeline};
 use crate::rehearsal::{self, RehearsalRequest};
 
 /// The operations of `stage`, and those of this crate.
@@ -28,6 +28,29 @@ pub static OPERATIONS: LazyLock<Operations> = LazyLock::new(|| {
             .body::<Document>()
             .takes(YAML)
             .read_document(Workload::Search, draft::try_situation),
+        Get.in_world("/outline", "get_outline", "The names that content has and can use")
+            .query::<outline::OutlineRequest>()
+            .read(Workload::Search, outline::get_outline),
+        Get.in_world("/items/{section}/{name}", "get_item", "A definition, an entity or a type's links, as text")
+            .about("An entity and a link are given as content last posted them.")
+            .read(Workload::Search, outline::get_item),
+        Get.in_world("/export", "export_content", "All the content as one YAML document")
+            .read(Workload::Bulk, outline::export_content),
+        Post.in_world("/drafts/preview", "try_draft", "Try some texts as if they were published")
+            .about("It changes nothing, and is refused as publishing them would be.")
+            .body::<publish::DraftTrialRequest>()
+            .read(Workload::Search, publish::try_draft),
+        Post.in_world("/drafts", "publish_draft", "Publish texts, delete items and start a scene, all or nothing")
+            .about("The links of a type replace those that content gave before.")
+            .body::<publish::DraftRequest>()
+            .write(&[Writer::Designer], publish::publish_draft),
+        Get.in_world("/timeline/scenes", "list_timeline_scenes", "The scenes of a span of time, the latest first")
+            .about("It reaches as far back as the event log does.")
+            .query::<timeline::TimelineRequest>()
+            .read(Workload::Search, timeline::list_scenes),
+        Get.in_world("/timeline/events", "list_timeline_events", "The events of a span of time, the latest first")
+            .query::<timeline::TimelineRequest>()
+            .read(Workload::Search, timeline::list_events),
     ];
     stage::OPERATIONS.clone().with("Rehearsal", rehearsal).with("Console", console)
 });

@@ -53,6 +53,15 @@ const KINDS: &[(&str, &str, &[&str])] = &[
     ("restless", "An instant would not come to rest.", &[]),
 ];
 
+pub(crate) fn kinds() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|(kind, ..)| *kind)
+}
+
+/// None if there is no such kind.
+pub(crate) fn fields_of_kind(kind: &str) -> Option<&'static [&'static str]> {
+    KINDS.iter().find(|(name, ..)| *name == kind).map(|(.., fields)| *fields)
+}
+
 fn object(required: &[&str], properties: Json) -> Json {
     json!({"type": "object", "required": required, "properties": properties})
 }

@@ -33,6 +33,7 @@ use world_model::{Name, World};
 
 pub(crate) use content::ContentReply;
 pub use content::{Conflict, ContentKeys, Files, Merge, SECTIONS};
+pub use content::{Difference, ENTITIES, Item, LINKS, Publication, Vocabulary, item_sections};
 pub use event_kinds::EventView;
 pub use instant::MAX_STEP;
 pub use operations::OPERATIONS;

@@ -28,7 +28,7 @@ impl<'n> PageRequest<'n> {
     }
 
     /// `after`, for a list that is ordered by a number.
-    pub(crate) fn after_number(&self, diags: &mut Diagnostics) -> Option<u64> {
+    pub fn after_number(&self, diags: &mut Diagnostics) -> Option<u64> {
         self.after()?.whole(0, i64::MAX, diags).map(|number| number as u64)
     }
 

@@ -22,6 +22,10 @@ impl LinkTerms {
     pub(crate) fn of(link: &LinkSpec) -> Self {
         Self(mix(link.weight.unwrap_or(1.0).to_bits(), link.expires.unwrap_or(0.0).to_bits()) as u32)
     }
+
+    pub(crate) fn digest(self) -> u64 {
+        self.0.into()
+    }
 }
 
 /// Its target, its type and its terms.
@@ -64,6 +68,16 @@ impl PostedContent {
 
     pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<LinkTerms> {
         self.find(from, link_type, to).ok().map(|at| self.links.get(from)[at].2)
+    }
+
+    /// Those that have a posting, in order of creation.
+    pub(crate) fn posted_entities(&self) -> impl Iterator<Item = EntityId> {
+        self.named.iter().filter(|entity| self.entities.get(*entity).is_some())
+    }
+
+    /// Each link's source, type, target and terms.
+    pub(crate) fn posted_links(&self) -> impl Iterator<Item = (EntityId, &Name, EntityId, LinkTerms)> {
+        self.links.iter().flat_map(|(from, links)| links.iter().map(move |(to, name, terms)| (from, name, *to, *terms)))
     }
 
     pub(crate) fn named(&self) -> &EntitySet {

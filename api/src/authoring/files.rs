@@ -86,8 +86,11 @@ impl Project {
 
 /// A file's name in diagnostics, and its bytes.
 fn open(path: &Path) -> Result<(String, Vec<u8>), Box<Diagnostic>> {
-    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    Ok((name, fs::read(path).map_err(|error| unreadable(path, error))?))
+    Ok((name_of(path), fs::read(path).map_err(|error| unreadable(path, error))?))
+}
+
+pub(crate) fn name_of(path: &Path) -> String {
+    path.strip_prefix(".").unwrap_or(path).display().to_string()
 }
 
 /// The files under some paths, or else why not all are text that can be read, ready for standard error.
@@ -144,12 +147,7 @@ fn is_ignored(path: &Path) -> bool {
 }
 
 fn format(path: &Path) -> Option<Format> {
-    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "yaml" | "yml" => Some(Format::Yaml),
-        "json" => Some(Format::Json),
-        "csv" | "tsv" => Some(Format::Csv),
-        _ => None,
-    }
+    Format::of_file(&path.file_name()?.to_string_lossy())
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Box<Diagnostic> {

@@ -15,7 +15,9 @@ mod test;
 use std::process::ExitCode;
 pub(crate) use terminal::has_colour;
 
-pub(crate) use files::{Project, Texts, list, read};
+pub(crate) use files::{Project, Texts, list, name_of, read};
+pub(crate) use new::STARTER;
+pub(crate) use schema::document as content_schema;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum AuthoringCommand {

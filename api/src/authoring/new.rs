@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{CommandResult, schema, terminal};
 
 const SCHEMA_FILE: &str = "callboard.schema.json";
-const STARTER: [(&str, &str); 5] = [
+pub(crate) const STARTER: [(&str, &str); 5] = [
     ("town.yaml", include_str!("starter/town.yaml")),
     ("people.csv", include_str!("starter/people.csv")),
     ("friends.csv", include_str!("starter/friends.csv")),

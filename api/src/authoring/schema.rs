@@ -5,7 +5,7 @@ use serde_json::json;
 use stage::document::{Form, Schemas};
 use stage::{ContentKeys, Json};
 
-pub(super) fn document() -> Json {
+pub(crate) fn document() -> Json {
     let mut schemas = Schemas::for_editors();
     let (suite, content) = (SuiteKeys::schema(&mut schemas), ContentKeys::schema(&mut schemas));
     json!({

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::options::ServeFlags;
 use super::{CommandFailure, lifetime, load, logs, say};
 use crate::access::Tokens;
-use crate::http::{self, Bodies, Forwarder, MAX_LISTENERS, Server};
+use crate::http::{self, Bodies, Forwarder, MAX_LISTENERS, Server, Watched};
 use crate::metrics::Metrics;
 use crate::routes;
 use crate::store::{FleetNode, Store};
@@ -84,13 +84,15 @@ async fn start(options: &ServeFlags) -> Result<(TcpListener, Arc<Server>), Comma
 
     say(&format!("callboard ready at {own_url}"));
     say(&format!("  console  {own_url}/\n  API      {own_url}/docs/"));
-    if let Some(id) = loaded {
-        say(&format!("  scenes   {own_url}/v1/worlds/{}/scenes", routes::in_path(&id)));
+    if let Some(id) = &loaded {
+        say(&format!("  scenes   {own_url}/v1/worlds/{}/scenes", routes::in_path(id)));
     }
     let (bodies, origins) = (Bodies::new(usize::from(options.max_body) << 20), options.cors_origin.clone());
     let listeners = Arc::new(Semaphore::new(MAX_LISTENERS));
     let forwarder = store.is_shared().then(Forwarder::new);
-    Ok((listener, Arc::new(Server { store, worlds, tokens, metrics, bodies, listeners, origins, forwarder })))
+    let watched =
+        loaded.filter(|_| options.content.watch).map(|world| Watched { world, paths: options.content.load.clone() });
+    Ok((listener, Arc::new(Server { store, worlds, tokens, metrics, bodies, listeners, origins, forwarder, watched })))
 }
 
 async fn bind(listen: &str) -> io::Result<TcpListener> {

@@ -12,11 +12,13 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/console/src");
+const GUIDE: &[u8] = include_bytes!("../../../docs/guide.md");
 
 fn media_type(path: &str) -> &'static str {
     match path.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
+        Some("md" | "txt") => "text/plain; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     }
@@ -25,8 +27,8 @@ fn media_type(path: &str) -> &'static str {
 /// They hold nothing of any world, so they need no token.
 pub fn pages() -> Router {
     let files = FILES.find("**/*").expect("the pattern is sound").filter_map(|entry| entry.as_file());
-    files.fold(Router::new(), |router, file| {
-        let (path, text) = (file.path().to_string_lossy().replace('\\', "/"), file.contents());
+    let files = files.map(|file| (file.path().to_string_lossy().replace('\\', "/"), file.contents()));
+    files.chain([("guide.md".into(), GUIDE)]).fold(Router::new(), |router, (path, text)| {
         let headers = [
             (CONTENT_TYPE, media_type(&path)),
             (CONTENT_SECURITY_POLICY, POLICY),

@@ -166,7 +166,8 @@ impl Call {
 
     /// The body, parsed.
     pub fn document(&self) -> Result<Node> {
-        Ok(document::parse(self.bytes(), self.format(), None).map_err(Problem::from)?)
+        let link_type = self.params.get("link_type").and_then(Value::as_str).filter(|_| self.format() == Format::Csv);
+        Ok(document::parse_typed(self.bytes(), self.format(), None, link_type).map_err(Problem::from)?)
     }
 
     /// The body's keys and the parameters as one map. A parameter wins over a key of the same name.

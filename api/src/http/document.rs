@@ -27,8 +27,8 @@ const REFUSALS: Refusals = [
     (410, "CursorGone", "The cursor is too old, or from before a load.", |route| {
         route.endpoint.path.contains("/events")
     }),
-    (412, "Unmet", "A condition in `if`, `If-Match` or `If-None-Match` does not hold.", |route| {
-        route.endpoint.conditional || route.endpoint.path.ends_with("/edits")
+    (412, "Unmet", "A condition in `if`, `expect`, `If-Match` or `If-None-Match` does not hold.", |route| {
+        route.endpoint.conditional || ["/edits", "/drafts"].iter().any(|end| route.endpoint.path.ends_with(end))
     }),
     (413, "TooLarge", "The body is over the limit.", |route| !route.endpoint.takes.is_empty()),
     (422, "Invalid", "The request has mistakes; `diagnostics` lists them all.", is_for_worlds),

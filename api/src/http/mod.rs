@@ -12,6 +12,7 @@ mod origin_check;
 mod reply;
 mod route;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::Router;
@@ -50,6 +51,13 @@ pub struct Server {
     pub origins: Vec<HeaderValue>,
     /// None unless there may be other nodes.
     pub forwarder: Option<Forwarder>,
+    pub watched: Option<Watched>,
+}
+
+/// The files of `--watch`, and the world that follows them.
+pub struct Watched {
+    pub world: String,
+    pub paths: Vec<PathBuf>,
 }
 
 /// Serves `routes`, and `pages`, which need no token.

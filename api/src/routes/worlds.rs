@@ -1,5 +1,6 @@
 //! Worlds as wholes: made, listed, copied, saved, loaded and deleted.
 
+use authoring::{ContentText, ContentTexts, post_texts};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
@@ -12,6 +13,7 @@ use stage::{MAX_SAVE, PageRequest, Stage, WorldSummary};
 use utoipa::ToSchema;
 
 use super::request;
+use crate::access::TokenScope;
 use crate::http::{Call, Route, RouteAccess, Serve};
 use crate::random;
 use crate::refusal::{Refusal, Result};
@@ -36,6 +38,8 @@ stage::keys! {
         id!: WorldId,
         /// With the same seed, content and calls, a world plays the same. Default 0.
         seed: Seed = 0,
+        /// Its first content, which needs the scope designer. If that has a mistake, no world is made.
+        texts: ContentTexts<'n>,
     }
 
     struct NewFork {
@@ -62,7 +66,7 @@ pub(super) fn routes() -> Vec<Route> {
             .query::<PageRequest>()
             .reply::<WorldsPage>()
             .serve(RouteAccess::Read, list),
-        Post.at("/v1/worlds", "create_world", "Make an empty world at time 0")
+        Post.at("/v1/worlds", "create_world", "Make a world, empty or with content")
             .status(201)
             .body::<NewWorld>()
             .reply::<WorldSummary>()
@@ -102,13 +106,26 @@ async fn list(call: Call) -> Result<Response> {
 }
 
 async fn create(call: Call) -> Result<Response> {
-    let ((id, seed), call) =
-        request::read(call, |request| read_with(request, |keys: NewWorld, _| Some((keys.id?, keys.seed)))).await?;
+    fn read(keys: NewWorld, diags: &mut stage::Diagnostics) -> Option<(String, u64, Vec<ContentText>)> {
+        Some((keys.id?, keys.seed, ContentText::read_all(keys.texts, diags)))
+    }
+    let ((id, seed, texts), call) = request::read(call, |request| read_with(request, read)).await?;
     call.may_reach(&id)?;
+    if !texts.is_empty() && !call.grant.as_ref().is_some_and(|grant| grant.scopes.contains(&TokenScope::Designer)) {
+        return Err(Refusal::new(403, "wrong_scope", "`texts` needs a token with the scope designer"));
+    }
     let worlds = call.server.worlds.clone();
     call.write_row(async |once| {
-        let stage = Stage::new(&id, seed, random::nonce());
-        let summary = stage.summary();
+        let mut stage = Stage::new(&id, seed, random::nonce());
+        // The server's clock starts with the world, so content that came later could not set `start_time`.
+        let workload = if texts.is_empty() { Workload::Quick } else { Workload::Bulk };
+        let filled = worlds.run(workload, move || {
+            if !texts.is_empty() {
+                post_texts(&mut stage, &texts)?;
+            }
+            Ok((stage.summary(), stage))
+        });
+        let (summary, stage) = filled.await?;
         worlds.create(&id, stage, ClockSetting::default(), once.receipt(&summary)).await?;
         Ok(summary)
     })

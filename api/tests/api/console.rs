@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 use walkdir::WalkDir;
 
-use crate::support::{Database, Server};
+use crate::support::{Database, Server, eventually};
 
 #[test]
 fn every_source_file_is_served_under_the_policy_and_without_a_token() {
@@ -44,6 +44,63 @@ fn a_spec_is_tried_as_the_text_that_was_typed() {
         assert_eq!(try_out(nothing).status, 422, "{nothing}");
     }
     assert_eq!(town.get("").ok(), before);
+}
+
+#[test]
+fn a_world_is_made_with_its_content_or_not_at_all() {
+    let database = Database::new();
+    let [designer, game] = ["designer", "game"].map(|scope| database.token(&["create", scope, "--scope", scope]));
+    let server = Server::on(&database, &["--clock", "60"]);
+    let (designer, starter) = (server.bearing(&designer), server.get("/starter.json").ok());
+    let town = json!({"id": "town", "texts": starter["texts"]});
+    server.bearing(&game).post("/v1/worlds", town.clone()).refused(403, "wrong_scope");
+    let wrong = json!({"id": "town", "texts": [{"file": "a.csv", "text": "id,coin\nada,3"}]});
+    assert_eq!(designer.post("/v1/worlds", wrong).refused(422, "invalid")["diagnostics"][0]["file"], "a.csv");
+    let made = designer.post("/v1/worlds", town).ok();
+    assert_eq!(json!([made["time"], made["entities"], made["links"]]), json!([9 * 3600, 7, 4]));
+}
+
+#[test]
+fn a_table_of_links_is_imported_by_naming_its_type() {
+    let server = Server::start(&[]);
+    server.post("/v1/worlds", json!({"id": "w"})).ok();
+    let world = server.world("w");
+    let content = json!({"link_types": {"knows": {}}, "entities": [{"id": "a"}, {"id": "b"}]});
+    world.post("/content", content.clone()).ok();
+    let post =
+        |path| world.with("content-type", "text/csv").send("POST", path, b"Source;Target;Type;Id\na;b;Undirected;0");
+    post("/content").refused(400, "unparsable");
+    assert_eq!(post("/content?link_type=know").refused(422, "invalid")["diagnostics"].as_array().unwrap().len(), 1);
+    assert_eq!(post("/content?link_type=knows").ok()["links"], 2);
+    world.post("/content?link_type=knows", content).refused(422, "invalid");
+}
+
+#[test]
+fn edits_are_written_to_watched_files_but_never_over_changes_in_them() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let (file, text) = (folder.path().join("town.yaml"), "\u{feff}actions:\r\n  nod: {} # small\r\n  bow: {}\r\n");
+    std::fs::write(&file, text).unwrap();
+    let server = Server::start(&["--load", folder.path().to_str().unwrap(), "--watch", "--world", "town"]);
+    let (town, read) = (server.world("town"), || std::fs::read_to_string(&file).unwrap());
+    let write = || town.send("POST", "/files/write", b"");
+    town.post("/drafts", json!({"texts": [{"section": "actions", "name": "bow", "text": "# Low.\n{duration: 9s}\n"}]}))
+        .ok();
+    assert_eq!(
+        town.get("/files").ok()["changes"],
+        json!([{"section": "actions", "name": "bow", "ends": [], "change": "changed"}])
+    );
+
+    std::fs::write(&file, format!("{text}oops")).unwrap();
+    write().refused(409, "cannot_write");
+    assert!(read().ends_with("oops"));
+    std::fs::write(&file, text).unwrap();
+    assert_eq!(write().ok(), json!({"files": ["town.yaml"]}));
+    assert_eq!(read(), text.replace("bow: {}", "# Low.\r\n  bow: {duration: 9s}"));
+    eventually("the files are merged", || town.get("/files").ok()["obstacle"].is_null());
+    assert_eq!(json!([town.get("/files").ok()["count"], town.get("/conflicts").ok()["conflicts"]]), json!([0, []]));
+
+    town.post("/forks", json!({"id": "fork"})).ok();
+    server.world("fork").send("POST", "/files/write", b"").refused(409, "cannot_write");
 }
 
 #[test]

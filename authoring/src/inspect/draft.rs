@@ -5,7 +5,7 @@ use solver::Preview;
 use stage::reading::{read, split_name};
 use stage::{PreviewKeys, Result, Stage, preview_cast};
 use utoipa::ToSchema;
-use world_model::{Diagnostic, Diagnostics, Node};
+use world_model::{Diagnostic, Diagnostics, Name, Node};
 
 /// What publishing a spec would give.
 #[derive(Debug, Serialize, ToSchema)]
@@ -47,11 +47,26 @@ fn conditions_of(owner: &Node) -> impl Iterator<Item = ConditionPlace> {
 pub(crate) fn try_situation(stage: &Stage, request: &Node, spec: &Node) -> Result<DraftPreview> {
     let (name, options) = split_name(request, "name")?;
     read::<PreviewKeys>(&options)?;
-    let question =
-        request.with_map(options.children().iter().cloned().chain([request.with_text(&name).keyed("situation")]));
     let mut copy = stage.clone();
     let diagnostics = copy.put_situation(&name, spec)?.diagnostics;
-    let conditions = spec.entries_under("roles").iter().chain([spec]).flat_map(conditions_of).collect();
-    let auto = copy.situation_library().situation(&name).is_some_and(|situation| situation.auto);
-    Ok(DraftPreview { diagnostics, conditions, auto, preview: preview_cast(&copy, &question)?.preview })
+    preview_published(&copy, &name, spec, &options, diagnostics)
+}
+
+/// `spec` is the situation as it stands in the text that this world has just been given.
+pub(super) fn preview_published(
+    stage: &Stage,
+    name: &Name,
+    spec: &Node,
+    options: &Node,
+    diagnostics: Vec<Diagnostic>,
+) -> Result<DraftPreview> {
+    let question =
+        options.with_map(options.children().iter().cloned().chain([options.with_text(name).keyed("situation")]));
+    let mut conditions: Vec<_> = spec.entries_under("roles").iter().chain([spec]).flat_map(conditions_of).collect();
+    let own = spec.path();
+    for place in &mut conditions {
+        place.path = place.path.strip_prefix(&own).unwrap_or(&place.path).into();
+    }
+    let auto = stage.situation_library().situation(name).is_some_and(|situation| situation.auto);
+    Ok(DraftPreview { diagnostics, conditions, auto, preview: preview_cast(stage, &question)?.preview })
 }

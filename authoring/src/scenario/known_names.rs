@@ -6,7 +6,7 @@ use scenes::SceneView;
 use stage::Stage;
 use utoipa::PartialSchema;
 use world_model::document::nearest;
-use world_model::expr::emitted_names;
+use world_model::expr::{self, mentions};
 use world_model::{Diagnostics, Json, Name, Node};
 
 use super::expectation::{Expectation, Subject};
@@ -49,7 +49,10 @@ impl KnownNames {
 
     fn learn_events(&mut self, content: &Json) {
         match content {
-            Json::String(text) => self.events.extend(emitted_names(text)),
+            Json::String(text) => {
+                let emitted = mentions(text).into_iter().filter(|it| it.gives && it.subject == expr::Subject::Event);
+                self.events.extend(emitted.map(|mention| mention.text));
+            }
             Json::Array(items) => items.iter().for_each(|item| self.learn_events(item)),
             Json::Object(entries) => entries.values().for_each(|entry| self.learn_events(entry)),
             _ => {}

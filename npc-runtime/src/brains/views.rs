@@ -86,6 +86,12 @@ pub struct EntryView {
     pub place: Option<Name>,
     /// True, false or a scene priority.
     pub interruptible: Json,
+    /// Its own condition, as written.
+    pub when: Option<Name>,
+    /// Whether that holds now. True if it has none.
+    pub holds: bool,
+    /// Its schedule's condition, as written.
+    pub schedule_when: Option<Name>,
     /// Whether its schedule's `when` holds and any event that the schedule waits for has come.
     pub switched_on: bool,
     /// Whether it is switched on, the clock is within it, and its own `when` holds.

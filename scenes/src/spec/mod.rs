@@ -1,5 +1,6 @@
 //! Situations as written and as compiled.
 
+mod dead_ends;
 mod exit;
 mod hand_over;
 mod library;

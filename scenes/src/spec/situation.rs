@@ -149,6 +149,7 @@ impl Situation {
         let mut depends = pattern.depends(schema);
         depends.add(Aspect::AVAILABILITY);
         let exits = Exit::read_all(&keys.exits, None, &names, diags);
+        super::dead_ends::report(&keys, &phases, &exits, auto, diags);
         Self {
             timeout: keys.timeout.unwrap_or_else(|| slack + literal_waits(&phases, &exits)),
             slack: keys.timeout.is_none().then_some(slack),

@@ -101,7 +101,9 @@ pub(super) fn find(
         live.filter(|repairs| !repairs.is_empty()).unwrap_or_else(|| search(alone, budget))
     });
     let share = EXTRA.min(budget.left()) / MOST_REPAIRS as u64;
-    let judged = found.into_iter().map(|(mut repair, _, cast)| {
+    // Writing the misspelling onto somebody is no way to mend a misspelt condition.
+    let found = found.into_iter().filter(|(repair, ..)| !problem.world.would_write_a_slip(&repair.changes[0]));
+    let judged = found.map(|(mut repair, _, cast)| {
         budget.portion(share, |budget| repair.check_under_rules(problem, &cast, budget));
         repair
     });

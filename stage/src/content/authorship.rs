@@ -21,7 +21,11 @@ struct MergedFiles {
 #[derive(Clone, Default)]
 pub(crate) struct Authorship {
     /// The YAML of each situation that was written in it.
-    pub(crate) sources: Table<String, String>,
+    sources: Table<String, String>,
+    /// The same for the other definitions, by `SECTION/NAME`.
+    other_sources: Table<String, String>,
+    /// The YAML of an entity or of a type's links, with a digest of the postings that it was written for.
+    posted_sources: Table<String, (u64, String)>,
     /// Empty in a world from the first release, which did not note what its files gave.
     files: Table<u8, Arc<MergedFiles>>,
     /// By id.
@@ -32,6 +36,8 @@ pub(crate) struct Authorship {
 
 world_model::stored! { Authorship:
     "source" => sources,
+    "other-source" => other_sources,
+    "posted-source" => posted_sources,
     "files" => files,
     "log-conflict" => conflicts,
     "log-last-conflict" => last_conflict,
@@ -42,6 +48,30 @@ impl Authorship {
         let mut new = Self::default();
         new.set_given(None, &Given::default());
         new
+    }
+
+    /// The YAML in which a definition was written.
+    pub(super) fn source(&self, section: &str, name: &str) -> Option<&str> {
+        let found = match section {
+            "situations" => self.sources.get(name),
+            _ => self.other_sources.get(&format!("{section}/{name}")),
+        };
+        found.map(String::as_str)
+    }
+
+    pub(super) fn set_source(&mut self, section: &str, name: &str, text: Option<String>) {
+        match section {
+            "situations" => self.sources.set(&name.to_owned(), text),
+            _ => self.other_sources.set(&format!("{section}/{name}"), text),
+        }
+    }
+
+    pub(super) fn posted_source(&self, section: &str, name: &str) -> Option<&(u64, String)> {
+        self.posted_sources.get(&format!("{section}/{name}"))
+    }
+
+    pub(super) fn set_posted_source(&mut self, section: &str, name: &str, source: Option<(u64, String)>) {
+        self.posted_sources.set(&format!("{section}/{name}"), source);
     }
 
     /// A digest of the files that were last merged.

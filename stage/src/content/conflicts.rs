@@ -38,7 +38,7 @@ pub struct Conflict {
     /// A definition, a link, or the fields of an entity. Null if the loser had deleted it.
     #[schema(value_type = Value)]
     pub lost: Json,
-    /// A situation's YAML, with its comments.
+    /// A definition's YAML, with its comments.
     pub source: Option<String>,
 }
 

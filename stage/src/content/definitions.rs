@@ -1,9 +1,12 @@
 //! Reading, putting and deleting one definition.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::{Diagnostic, Json, Name, Node};
+use world_model::{Diagnostic, Json, Name, Node, Severity};
 
+use super::publish::still_used;
 use crate::{ContentReply, Problem, Result, Stage};
 
 /// What a put of a situation left.
@@ -29,15 +32,13 @@ impl Stage {
 
     /// A situation as YAML: its author's own text, or else its JSON, which is YAML too.
     pub fn situation_source(&self, name: &str) -> Result<String> {
-        let (spec, source) = (self.definition("situations", &name.into())?, self.authorship.sources.get(name));
-        Ok(source.cloned().unwrap_or_else(|| format!("{:#}\n", spec.to_json())))
+        self.definition("situations", &name.into())?;
+        Ok(self.item("situations", &name.into()).map(|item| item.text).unwrap_or_default())
     }
 
     /// A quoted tag that changes with the situation, its comments included. None if there is no such situation.
     pub fn situation_etag(&self, name: &str) -> Option<String> {
-        let spec = self.edition.schema.definitions.get("situations", &name.into())?.to_json();
-        let text = self.authorship.sources.get(name).map_or("", String::as_str);
-        Some(format!("\"{}\"", &blake3::hash(format!("{spec}{text}").as_bytes()).to_hex()[..24]))
+        self.item("situations", &name.into()).map(|item| format!("\"{}\"", item.version))
     }
 
     /// Diagnostics have paths within `spec`.
@@ -63,6 +64,23 @@ impl Stage {
 
     pub(crate) fn delete(&mut self, section: &str, name: Name) -> Result<ContentReply> {
         self.definition(section, &name)?;
-        self.revise(&[], &[(section, name)], false)
+        self.revise(&[], &[(section, name.clone())], false).map_err(|mut problem| {
+            let users = users_in(&problem.diagnostics);
+            if !users.is_empty() {
+                problem.detail = format!("{}: {}", still_used(&name, &users), problem.detail);
+            }
+            problem
+        })
     }
+}
+
+/// The definitions in which a deletion would leave mistakes.
+fn users_in(diagnostics: &[Diagnostic]) -> Vec<String> {
+    let broken = diagnostics.iter().filter(|found| found.severity == Severity::Error && found.code != "strands_data");
+    let users = broken.filter_map(|found| {
+        let mut steps = found.path.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"));
+        let (section, name) = (steps.next()?, steps.next()?);
+        Some(format!("`{name}` in `{section}`"))
+    });
+    users.collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -3,11 +3,16 @@
 mod authorship;
 mod conflicts;
 mod definitions;
+mod differences;
 mod edition;
 mod editions;
 mod files;
+mod items;
 mod keys;
+mod link_items;
+mod near_misses;
 mod population;
+mod publish;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -20,10 +25,14 @@ use world_model::{Definitions, Diagnostic, Diagnostics, Name, Node, Time};
 pub(crate) use authorship::Authorship;
 pub use conflicts::{Conflict, Side};
 pub use definitions::SituationReply;
+pub use differences::Difference;
 pub(crate) use edition::Edition;
 pub(crate) use editions::Editions;
 pub use files::{Files, Merge};
+pub use items::{ENTITIES, Item, LINKS, item_sections};
 pub use keys::ContentKeys;
+pub use near_misses::Vocabulary;
+pub use publish::Publication;
 
 use crate::digest::digest;
 use crate::instant::Depth;
@@ -60,11 +69,6 @@ struct Posting<'n> {
 struct DefinitionEdits<'n> {
     put: BTreeMap<(&'static str, Name), &'n Node>,
     deleted: Vec<(&'n str, Name)>,
-}
-
-/// The text that is kept of a definition.
-fn source_of(section: &str, node: &Node) -> Option<String> {
-    (section == "situations").then(|| node.source_text()).flatten()
 }
 
 impl<'n> Posting<'n> {
@@ -154,21 +158,18 @@ impl Stage {
             let posted = |section: &str, name: &Name| put.keys().any(|key| (key.0, &key.1) == (section, name));
             placed.plots.check(&draft.world, posted, &mut diags);
             placed.library.check(&draft.world, &mut diags);
+            draft.check_names(put.iter().map(|((section, _), node)| (*section, *node)), &mut diags);
         }
         if diags.has_errors() {
             return Err(Problem::invalid(diags));
         }
-        for (_, name) in deleted.iter().filter(|(section, _)| *section == "situations") {
-            draft.authorship.sources.remove(&name.to_string());
-        }
-        for ((section, name), node) in put.iter().filter(|((section, _), _)| *section == "situations") {
+        deleted.iter().for_each(|(section, name)| draft.authorship.set_source(section, name, None));
+        for ((section, name), node) in put {
             let is_same = |old: &Node| digest(old) == digest(&Node::from_json(&node.to_json()));
-            match source_of(section, node) {
-                Some(text) if self.authorship.sources.get(&name.to_string()) == Some(&text) => {}
-                Some(text) => _ = draft.authorship.sources.insert(name.to_string(), text),
+            match node.source_text() {
                 // JSON that says the same is no reason to lose the comments.
                 None if self.edition.schema.definitions.get(section, name).is_some_and(is_same) => {}
-                None => _ = draft.authorship.sources.remove(&name.to_string()),
+                text => draft.authorship.set_source(section, name, text),
             }
         }
         if populated || draft.edition.name() != self.edition.name() {

@@ -78,7 +78,7 @@ impl Endpoint {
     }
 
     /// A write. `work` must change nothing if it refuses.
-    pub(crate) fn write<R: Serialize + ToSchema + 'static>(
+    pub fn write<R: Serialize + ToSchema + 'static>(
         self,
         by: &'static [Writer],
         work: fn(&mut Stage, &Node) -> Result<R>,

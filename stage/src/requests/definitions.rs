@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::forms::Flag;
-use world_model::document::{Form, Schemas};
+use world_model::document::forms::{Flag, Word};
+use world_model::document::{Content, Form, Schemas};
 use world_model::{Diagnostics, Json, Node};
 
 use crate::content::SituationReply;
 use crate::reading::{read, read_fields, read_name, read_nothing, split_name};
-use crate::{ContentReply, Result, SECTIONS, Stage};
+use crate::{ContentReply, Problem, Result, SECTIONS, Stage};
 
 /// Content, or a part of it, as it was posted.
 #[derive(Debug, Serialize, ToSchema)]
@@ -32,11 +32,19 @@ world_model::keys! {
     pub(crate) struct ContentOptions {
         /// Puts the document's entities and links back as written, undoing play.
         reset: Flag = false,
+        /// For a table of links: the type of those whose rows name none.
+        link_type: Word,
     }
 }
 
 pub(crate) fn post_content(stage: &mut Stage, options: &Node, document: &Node) -> Result<ContentReply> {
-    stage.content(std::slice::from_ref(document), read::<ContentOptions>(options)?.reset)
+    let ContentOptions { reset, link_type, .. } = read(options)?;
+    // Whoever parsed a table has used it already.
+    let is_table = |links: &Node| links.items().iter().all(|link| matches!(link.content, Content::Row(_)));
+    if link_type.is_some() && !document.get("links").is_some_and(is_table) {
+        return Err(Problem::new(422, "invalid", "`link_type` goes with a table of links; give each link its `type`"));
+    }
+    stage.content(std::slice::from_ref(document), reset)
 }
 
 pub(crate) fn put_situation(stage: &mut Stage, path: &Node, spec: &Node) -> Result<SituationReply> {

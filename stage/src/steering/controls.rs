@@ -5,7 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::document::forms::{Flag, Text, Whole};
 use world_model::world::scene_id;
-use world_model::{Name, Node};
+use world_model::{Diagnostic, Name, Node};
 
 use super::fields::{ON_REQUEST, SelectionKeys, read_selector};
 use crate::instant::Depth;
@@ -46,6 +46,9 @@ pub struct ControlView {
     pub enabled: bool,
     pub weight: f64,
     pub max_running: Option<usize>,
+    /// Warnings about a tag that no situation has. Only the reply to the write has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -59,12 +62,15 @@ pub struct ControlsPage {
 pub struct StopReply {
     /// The ids of the scenes that were cancelled.
     pub stopped: Vec<Name>,
+    /// Warnings about a tag that no situation has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl ControlView {
     fn new(name: &Name, control: Control) -> Self {
         let Control { select: Selector { situations, tags }, enabled, weight, max_running } = control;
-        Self { name: name.clone(), tags, situations, enabled, weight, max_running }
+        Self { name: name.clone(), tags, situations, enabled, weight, max_running, diagnostics: Vec::new() }
     }
 }
 
@@ -81,7 +87,7 @@ pub(crate) fn put_control(stage: &mut Stage, request: &Node) -> Result<ControlVi
     })?;
     stage.scenes.room_for_control(&stage.world, &name)?;
     stage.scenes.set_control(&name, Some(control.clone()));
-    Ok(ControlView::new(&name, control))
+    Ok(ControlView { diagnostics: stage.unselected_tags([&body]), ..ControlView::new(&name, control) })
 }
 
 pub(crate) fn delete_control(stage: &mut Stage, request: &Node) -> Result<ControlView> {
@@ -97,5 +103,8 @@ pub(crate) fn stop_scenes(stage: &mut Stage, request: &Node) -> Result<StopReply
     let detail = detail.as_deref().unwrap_or(ON_REQUEST);
     let stopped = stage.scenes.stop(&mut stage.world, &mut stage.brains, &select, detail);
     stage.finish(Depth::Choose);
-    Ok(StopReply { stopped: stopped.into_iter().map(scene_id).collect() })
+    Ok(StopReply {
+        stopped: stopped.into_iter().map(scene_id).collect(),
+        diagnostics: stage.unselected_tags([request]),
+    })
 }

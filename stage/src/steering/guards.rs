@@ -4,7 +4,7 @@ use scenes::Guard;
 use serde::Serialize;
 use utoipa::ToSchema;
 use world_model::document::forms::{Unread, Word};
-use world_model::{Diagnostics, Name, Node};
+use world_model::{Diagnostic, Diagnostics, Name, Node};
 
 use super::fields::{SelectionKeys, read_selector};
 use crate::paging::page_by_name;
@@ -28,6 +28,15 @@ pub struct GuardView {
     pub name: Name,
     #[serde(flatten)]
     pub guard: Guard,
+    /// Warnings about a tag that no situation has. Only the reply to the write has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl GuardView {
+    fn new(name: &Name, guard: Guard) -> Self {
+        Self { name: name.clone(), guard, diagnostics: Vec::new() }
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -38,7 +47,7 @@ pub struct GuardsPage {
 }
 
 pub(crate) fn list_guards(stage: &Stage, request: &Node) -> Result<GuardsPage> {
-    let all = stage.scenes.guards().map(|(name, guard)| (name, GuardView { name: name.clone(), guard: guard.clone() }));
+    let all = stage.scenes.guards().map(|(name, guard)| (name, GuardView::new(name, guard.clone())));
     page_by_name(request, all).map(|(guards, next)| GuardsPage { guards, next })
 }
 
@@ -57,11 +66,12 @@ pub(crate) fn put_guard(stage: &mut Stage, request: &Node) -> Result<GuardView> 
     let guard = read_with(&body, |keys, diags| read_guard(stage, keys, diags))?;
     stage.scenes.room_for_guard(&stage.world, &name)?;
     stage.scenes.set_guard(&name, Some(guard.clone()));
-    Ok(GuardView { name, guard })
+    let diagnostics = stage.unselected_tags(body.get("only").into_iter().chain(body.get("never")));
+    Ok(GuardView { name, guard, diagnostics })
 }
 
 pub(crate) fn delete_guard(stage: &mut Stage, request: &Node) -> Result<GuardView> {
     let name = read_name(request, "name")?;
-    let deleted = stage.scenes.set_guard(&name, None).map(|guard| GuardView { name: name.clone(), guard });
+    let deleted = stage.scenes.set_guard(&name, None).map(|guard| GuardView::new(&name, guard));
     deleted.ok_or_else(|| Problem::missing("unknown_guard", &name, stage.scenes.guards().map(|(name, _)| name)))
 }

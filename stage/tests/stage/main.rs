@@ -1,5 +1,6 @@
 mod content;
 mod docs;
+mod drafts;
 mod files;
 mod goals;
 mod inspect;
@@ -20,6 +21,7 @@ mod village;
 mod village_life;
 mod village_plot;
 mod village_scenes;
+mod warnings;
 
 use stage::{Json, Node, Problem, Stage};
 use world_model::testing::yaml;

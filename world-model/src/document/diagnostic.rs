@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -137,8 +138,10 @@ pub fn suggest<S: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = S>) -
         Some(name) => Some(format!("did you mean `{name}`?")),
         None if known.is_empty() => None,
         None => {
-            let listed: Vec<_> = known.iter().take(LISTED).map(AsRef::as_ref).collect();
-            Some(format!("expected one of: {}{}", listed.join(", "), if known.len() > LISTED { ", ..." } else { "" }))
+            let mut seen = HashSet::new();
+            let mut distinct = known.iter().map(AsRef::as_ref).filter(|name| seen.insert(*name));
+            let listed = distinct.by_ref().take(LISTED).collect::<Vec<_>>().join(", ");
+            Some(format!("expected one of: {listed}{}", if distinct.next().is_some() { ", ..." } else { "" }))
         }
     }
 }

@@ -58,6 +58,9 @@ impl Diagnostics {
         let code = format!("unknown_{}", what.replace([' ', '-'], "_"));
         let diagnostic = self.error(node, &code, format!("there is no {what} called `{name}`"));
         diagnostic.hint(format!("declare this {what} first")).suggest(name, known);
+        if node.is_named_after_its_file() {
+            return diagnostic.or_advise("a table without link types takes the name of its file, as in friend.csv");
+        }
         if node.is_in_sheet() && node.place.value == node.place.key { diagnostic.offer_notes() } else { diagnostic }
     }
 

@@ -7,7 +7,7 @@ use super::{Diagnostic, Node};
 
 impl Diagnostic {
     /// Narrows the place to some bytes of the text in `node`.
-    pub(crate) fn within(&mut self, node: &Node, bytes: Range<usize>) -> &mut Self {
+    pub fn within(&mut self, node: &Node, bytes: Range<usize>) -> &mut Self {
         if let Some(((line, column), length)) = node.spelling().and_then(|text| node.locate(text, bytes)) {
             (self.line, self.column, self.length) = (Some(line), Some(column), Some(length));
         }

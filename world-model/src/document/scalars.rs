@@ -2,7 +2,7 @@
 
 use super::csv::is_ambiguous;
 use super::place::Style;
-use super::{Content, Diagnostics, Node};
+use super::{Content, Diagnostics, Node, short_duration};
 use crate::base::{Name, Pos, Time, Type};
 
 impl Node {
@@ -17,8 +17,13 @@ impl Node {
         let is_unspaced_key = |text: &str| {
             text.split_once(':').is_some_and(|(key, _)| key.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
         };
+        let is_spelt_out = |text: &&Name| Time::parse_seconds(text).is_none() && text.split_whitespace().count() <= 2;
+        let short = self.spelling().filter(is_spelt_out).and_then(|text| short_duration(text));
         let hint = match self.spelling() {
             Some(text) if text.starts_with(['“', '‘', '„']) => "use straight quotes: \"".into(),
+            Some(text) if what.starts_with("a duration") && short.is_some() && !text.starts_with('-') => {
+                format!("write `{}`", short.unwrap_or_default())
+            }
             Some(text) if is_unspaced_key(text) => "a key needs a space after its colon".into(),
             _ => format!("for example: {example}"),
         };

@@ -4,15 +4,17 @@ use super::place::Style;
 use super::source::YamlSource;
 use super::{Format, Node, parse};
 
-fn indent(line: &str) -> usize {
+const LONGEST_LINE: u32 = 10_000;
+
+pub(super) fn indent(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
 }
 
-fn is_comment(line: &str) -> bool {
+pub(super) fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with('#')
 }
 
-fn is_content(line: &str) -> bool {
+pub(super) fn is_content(line: &str) -> bool {
     !is_comment(line) && !line.trim().is_empty()
 }
 
@@ -59,6 +61,10 @@ impl Node {
         let source = self.document().source.as_ref().filter(|_| self.place.style != Style::Made)?;
         if self.is_root() {
             return Some(source.text.clone());
+        }
+        // A program wrote such a line, and finding each of its many values would take a pass over it.
+        if self.place.value.1 > LONGEST_LINE {
+            return None;
         }
         let json = self.to_json();
         let is_faithful =

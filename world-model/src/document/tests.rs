@@ -145,6 +145,39 @@ fn what_cannot_be_read_names_its_cause() {
 }
 
 #[test]
+fn a_missing_colon_is_marked_on_its_own_line() {
+    let cases = [
+        ("a:\n  roles\n    x: {}\n", (2, 3)),
+        ("a:\n  priority 5\n  roles: {}\n", (2, 3)),
+        ("a:\n  roles: {}\n  priority:5\n\n  # Why?\n  cooldown: 1h\n", (3, 3)),
+        ("a:\n  when:\n    - day > 1\n  where\n    - a > 1\n    - b > 2\n  phases: []\n", (4, 3)),
+        ("phases:\n  - name a\n    play: {}\n", (2, 5)),
+        ("a: 1\nb\n", (2, 1)),
+    ];
+    cases.iter().for_each(|(text, at)| refused(text.as_bytes(), Format::Yaml, "syntax", *at, "lacks its colon"));
+}
+
+#[test]
+fn a_table_of_links_is_read_as_a_program_for_graphs_saves_it() {
+    let table = b"Source,Target,Type,Id,Label,timeset,Weight\na,b,Undirected,0,,,2.5\nb,c,Directed,1,old,,\n";
+    let expected = json!({"links": [
+        {"from": "a", "to": "b", "weight": 2.5, "type": "friend"},
+        {"to": "a", "from": "b", "weight": 2.5, "type": "friend"},
+        {"from": "b", "to": "c", "type": "friend"},
+    ]});
+    for (file, named) in [(Some("data/edges.friend.csv"), None), (Some("edges.csv"), Some("friend"))] {
+        assert_eq!(values(&parse_typed(table, Format::Csv, file, named).unwrap()), expected);
+    }
+    refused(table, Format::Csv, "csv_row", (2, 1), "link_type");
+    assert_eq!(parse_typed(b"id\na\n", Format::Csv, None, Some("friend")).unwrap_err().code, "csv_header");
+    assert_eq!(
+        csv("Source,Target,Type,Wieght\na,b,x,2"),
+        json!({"links": [{"from": "a", "to": "b", "type": "x", "wieght": 2}]})
+    );
+    assert!(csv("id,tags,source,target\na,,b,c").get("entities").is_some());
+}
+
+#[test]
 fn nesting_and_aliases_are_bounded() {
     for (format, opening) in [(Format::Json, "["), (Format::Json, "{\"a\":"), (Format::Yaml, "["), (Format::Yaml, "- ")]
     {

@@ -11,7 +11,7 @@ use crate::schema::LinkTypeId;
 /// A function that is an operation of its own: its name, parameters, result, and how to make it from its link type.
 type Native = (&'static str, &'static [&'static str], &'static str, fn(LinkTypeId) -> Op);
 
-const NATIVES: [Native; 17] = [
+pub(super) const NATIVES: [Native; 17] = [
     ("entity", &["id: text"], "entity", |_| Op::Entity),
     ("exists", &["a: entity"], "bool", |_| Op::Exists),
     ("has_tag", &["a: entity", "tag: text"], "bool", |_| Op::HasTag),

@@ -113,6 +113,7 @@ impl<'c> Compiler<'c> {
             (Type::List(_), Type::Bool) => Some(format!("use `any(...)`, `all(...)` or `len({text}) > 0`")),
             (Type::Entity, Type::Bool) => Some(format!("use `exists({text})`")),
             (Type::Text, Type::Entity) => Some(format!("use `entity({text})`")),
+            (Type::Number, Type::Text) => Some(format!("use `str({text})`")),
             (Type::Entity, Type::Text) => Some(format!("use `{text}.id`")),
             (Type::List(_), Type::Entity) => {
                 Some(format!("a group is a list here: take its members with `for x in {text}`"))
@@ -261,7 +262,7 @@ impl<'c> Compiler<'c> {
                 if is_attribute {
                     diagnostic.hint(format!("say whose it is, as in `{owner}.{name}`"));
                 } else {
-                    diagnostic.or_advise("text needs quotes");
+                    diagnostic.or_advise(&format!("an entity is `entity(\"{name}\")`, and text needs quotes"));
                 }
                 Expr::unknown()
             }

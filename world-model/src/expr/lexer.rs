@@ -140,12 +140,3 @@ fn text(rest: &str, quote: char, at: usize) -> ParseResult<(Token<'static>, usiz
     let hint = format!("close it with {quote}; if it holds ` #` or `: `, put the whole line in YAML's other quotes");
     fail(at..at + rest.len(), "this text has no closing quote", hint)
 }
-
-/// The events that some statements may emit. It needs no scope, and gives none for text that is not in the language.
-pub fn emitted_names(source: &str) -> Vec<Name> {
-    let name = |call: &[(Token, Span)]| match call {
-        [(Token::Word("emit"), _), (Token::Word("("), _), (Token::Text(name), _)] => Some(name.clone()),
-        _ => None,
-    };
-    tokens(source).map(|tokens| tokens.windows(3).filter_map(name).collect()).unwrap_or_default()
-}

@@ -12,11 +12,14 @@ mod functions;
 mod ir;
 mod lexer;
 mod lists;
+mod mentions;
+mod never_true;
 mod operators;
 mod parser;
 mod read;
 mod run;
 mod scope;
+mod signatures;
 mod statement;
 mod syntax;
 
@@ -26,9 +29,10 @@ pub use eval::{Eval, Fault};
 pub use event_pattern::{Bindable, EventBinding, EventForm, EventLike, EventPattern, EventPatternKeys, EventTestKeys};
 pub use functions::Function;
 pub use ir::{Arith, Clock, Cmp, Expr, Op};
-pub use lexer::emitted_names;
+pub use mentions::{Mention, Subject, mentions};
 pub use run::{Actor, Failure};
 pub use scope::{Formula, Place, Scope, WrittenCall};
+pub use signatures::{Signature, signatures};
 pub use statement::{Statement, Target};
 
 /// The most tokens in one expression, and the most operations once named conditions are filled in.

@@ -4,6 +4,7 @@ use super::lexer::{Token, is_name, tokens};
 use super::syntax::{Argument, Ast, AstKind, Clause, ParseResult, Relation, Span, StatementAst, fail};
 use super::{Arith, Cmp};
 use crate::base::Name;
+use crate::document::short_duration;
 
 const KEYWORDS: [&str; 8] = ["and", "or", "not", "in", "if", "else", "for", "lambda"];
 /// Each level of brackets takes a dozen stack frames, and a game's thread may have little stack.
@@ -71,6 +72,9 @@ impl<'s> Parser<'s> {
             "" => format!("add {wanted}"),
             _ => "look for a missing operator, comma or bracket before it".into(),
         };
+        let hint = short_duration(&self.source[..self.span().end])
+            .filter(|_| is_name(found))
+            .map_or(hint, |short| format!("write `{short}`"));
         let found = if found.is_empty() {
             "the end".into()
         } else {

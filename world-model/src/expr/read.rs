@@ -41,7 +41,9 @@ impl Scope {
     pub fn expression(&self, node: &Node, ty: &Type, diags: &mut Diagnostics) -> Formula {
         let mut compiler = Compiler::new(self, node, diags);
         let expr = compiler.parse(parser::expression).map(|ast| compiler.typed(&ast, ty));
-        compiler.finish(expr, ty)
+        let formula = compiler.finish(expr, ty);
+        Self::check_hours(&formula, node, diags);
+        formula
     }
 
     pub fn condition(&self, node: &Node, diags: &mut Diagnostics) -> Formula {
@@ -50,7 +52,9 @@ impl Scope {
 
     /// One condition or a list of them.
     pub fn conditions(&self, node: &Node, diags: &mut Diagnostics) -> Vec<Formula> {
-        node.items().iter().map(|item| self.condition(item, diags)).collect()
+        let all: Vec<_> = node.items().iter().map(|item| self.condition(item, diags)).collect();
+        self.check_possible(&all, node, diags);
+        all
     }
 
     /// One condition or a list of them, as one that holds when all do.

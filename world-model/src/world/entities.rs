@@ -227,6 +227,11 @@ impl World {
         self.entities.tagged.get(tag).unwrap_or(&self.entities.blank.1)
     }
 
+    /// The tags that anybody has, in no order.
+    pub fn tags_in_use(&self) -> impl Iterator<Item = &Name> {
+        self.entities.tagged.keys()
+    }
+
     pub(super) fn tag_count(&self) -> usize {
         self.entities.tagged.len()
     }

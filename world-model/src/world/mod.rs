@@ -20,6 +20,7 @@ mod limits;
 mod link_spec;
 mod links;
 mod literals;
+mod near_misses;
 mod numbers;
 mod profile;
 mod shown;

@@ -67,7 +67,9 @@ fn diagnose(Row { door, example, .. }: &Row, content: &[Node]) -> Vec<Diagnostic
     stage.content(content, false).unwrap();
     match door.as_str() {
         "" | "CSV" => stage.content(&[node], false).map(|reply| reply.diagnostics),
-        call => stage.call(call, &node).map(|_| Vec::new()),
+        call => {
+            stage.call(call, &node).map(|reply| reply.get("diagnostics").map_or(Vec::new(), |_| listed(reply.clone())))
+        }
     }
     .unwrap_or_else(|problem| problem.diagnostics)
 }

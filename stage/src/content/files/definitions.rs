@@ -7,7 +7,7 @@ use world_model::base::mix;
 use world_model::{Json, Name, Node};
 
 use super::Base;
-use crate::content::{Conflict, DefinitionEdits, Posting, Side, source_of};
+use crate::content::{Conflict, DefinitionEdits, Posting, Side};
 use crate::digest::digest;
 use crate::{SECTIONS, Stage};
 
@@ -92,13 +92,13 @@ impl<'n> Plan<'n> {
     pub(super) fn new(stage: &Stage, base: &Base, posting: &Posting<'n>) -> Self {
         let item = |section: &'static str, name: &Name, node: Option<&'n Node>| {
             let stored = stage.edition.schema.definitions.get(section, name);
-            let source = stage.authorship.sources.get(&name.to_string()).filter(|_| section == "situations");
+            let source = stage.authorship.source(section, name);
             ThreeVersions {
                 section,
                 name: name.clone(),
                 base: base.given.definition(section, name).copied(),
-                files: node.map(|node| (node, Version::new(node, source_of(section, node)))),
-                world: stored.map(|node| Version::new(node, source.cloned())),
+                files: node.map(|node| (node, Version::new(node, node.source_text()))),
+                world: stored.map(|node| Version::new(node, source.map(str::to_owned))),
             }
         };
         let mut items: Vec<_> =

@@ -188,6 +188,10 @@ impl Merger<'_> {
             }
             return None;
         }
+        // A request has posted just this, and it has now been written to the files.
+        if posted.as_ref() == Some(spec) {
+            return None;
+        }
         // Whatever the files did not give before, somebody else did.
         let is_theirs = last.is_some();
         let last = last.or(posted);

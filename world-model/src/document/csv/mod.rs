@@ -2,13 +2,16 @@
 //!
 //! Its rows stay packed, and are made into maps one at a time as they are read.
 
+mod links;
 mod numbers;
+mod rewrite;
 mod table;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use links::LinkTable;
 pub(super) use numbers::is_ambiguous;
 use table::{CsvCell, CsvTable, folded};
 
@@ -31,19 +34,19 @@ enum CsvColumn {
     Pos,
     Axis(usize),
     Attribute(Name),
-    /// The designer's own: its name starts with `#`.
+    /// The designer's own, whose name starts with `#`, or another program's.
     Notes,
     Unnamed,
 }
 
 impl CsvColumn {
-    fn named(name: &str, section: &str) -> Self {
+    fn named(name: &str, links: Option<&LinkTable>, header: &[CsvCell]) -> Self {
         let key = folded(name);
-        match name.split_once('.') {
+        match (links, name.split_once('.')) {
             _ if name.is_empty() => Self::Unnamed,
             _ if name.starts_with('#') => Self::Notes,
-            _ if section == "links" => Self::Key(name.to_lowercase().replace(' ', "_").into()),
-            Some((prefix, name)) if folded(prefix) == "attrs" => Self::Attribute(name.into()),
+            (Some(links), _) => links.column(name, header),
+            (_, Some((prefix, name))) if folded(prefix) == "attrs" => Self::Attribute(name.into()),
             _ if key == "pos" => Self::Pos,
             _ if ENTITY_KEYS.contains(&key.as_str()) => Self::Key(key.into()),
             _ if LIST_KEYS.contains(&key.as_str()) => Self::List(key.into()),
@@ -57,15 +60,34 @@ struct Sheet {
     columns: Vec<CsvColumn>,
     decimal_mark: Option<char>,
     names: CommonNames,
+    links: Option<LinkTable>,
+}
+
+impl Sheet {
+    /// The cell under a link's `type`, unless it is empty.
+    fn type_of(&self, row: usize) -> Option<&str> {
+        let is_type = |column: &CsvColumn| matches!(column, CsvColumn::Key(key) if key.as_str() == "type");
+        let (_, cell) = self.columns.iter().zip(self.table.row(row)).find(|(column, _)| is_type(column))?;
+        Some(cell.text).filter(|text| !text.is_empty())
+    }
+
+    fn goes_both_ways(&self, row: usize) -> bool {
+        self.links.as_ref().and_then(|links| links.direction(self.type_of(row)?)) == Some(true)
+    }
 }
 
 /// A row of a spreadsheet, which has been found to make a map.
 #[derive(Clone)]
-pub struct PackedRow(Arc<Sheet>, usize);
+pub struct PackedRow {
+    sheet: Arc<Sheet>,
+    row: u32,
+    /// An undirected link is read twice, the second time from its other end.
+    is_reversed: bool,
+}
 
 impl std::fmt::Debug for PackedRow {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "row {}", self.1)
+        write!(f, "row {}", self.row)
     }
 }
 
@@ -74,9 +96,19 @@ struct RowReader<'a> {
     builder: &'a mut Builder,
 }
 
-pub(super) fn parse(text: &str, mut builder: Builder) -> Parsed<Node> {
-    let table = CsvTable::read(text, &mut builder)?;
-    let columns: Vec<_> = table.header.iter().map(|cell| CsvColumn::named(&cell.text, table.section)).collect();
+pub(super) fn no_table_of_links() -> Box<Diagnostic> {
+    let hint = "leave `link_type` out, or send a table with `Source` and `Target`";
+    Diagnostic::refusal("csv_header", "a link type was named, but this is not a table of links", (1, 1), hint)
+}
+
+pub(super) fn parse(text: &str, mut builder: Builder, file: Option<&str>, link_type: Option<&str>) -> Parsed<Node> {
+    let table = CsvTable::read(text, &mut builder, link_type.is_some())?;
+    let links = (table.section == "links").then(|| LinkTable::new(&table.header, link_type, file));
+    if links.is_none() && link_type.is_some() {
+        return Err(no_table_of_links());
+    }
+    let column = |cell: &CsvCell| CsvColumn::named(&cell.text, links.as_ref(), &table.header);
+    let columns: Vec<_> = table.header.iter().map(column).collect();
     let mut seen = HashSet::new();
     for (column, cell) in columns.iter().zip(&table.header) {
         if !matches!(column, CsvColumn::Notes | CsvColumn::Unnamed) && !seen.insert(column) {
@@ -91,39 +123,45 @@ pub(super) fn parse(text: &str, mut builder: Builder) -> Parsed<Node> {
     let cells = (0..table.len()).flat_map(|row| columns.iter().zip(table.row(row)));
     let numbers = cells.filter(|(column, _)| may_be_number(column)).map(|(_, cell)| cell.text);
     let decimal_mark = numbers::decimal_mark(numbers, table.separator);
-    let mut sheet = Sheet { table, columns, decimal_mark, names: CommonNames::default() };
+    let mut sheet = Sheet { table, columns, decimal_mark, names: CommonNames::default(), links };
     let at = sheet.table.header[0].at;
     builder.begin(true, at, Style::Plain)?;
     builder.key(sheet.table.section, (0, 0));
     builder.begin(false, at, Style::Plain)?;
     for row in 0..sheet.table.len() {
         job::checkpoint();
-        RowReader { sheet: &sheet, builder: &mut builder }.row(row)?;
+        RowReader { sheet: &sheet, builder: &mut builder }.row(row, false)?;
         builder.take_sibling(0);
     }
     sheet.names = builder.names.clone();
     let (sheet, mut list) = (Arc::new(sheet), builder.end()?.clone());
     let trail = list.trail();
-    let packed = |row: usize| {
+    let packed = |(row, is_reversed): (usize, bool)| {
         let place =
             SourcePlace { value: sheet.table.start_of(row), key: (0, 0), index: row as u32, style: Style::Sheet };
-        Node { content: Content::Row(PackedRow(sheet.clone(), row)), place, parent: trail.clone(), key: None }
+        let content = Content::Row(PackedRow { sheet: sheet.clone(), row: row as u32, is_reversed });
+        Node { content, place, parent: trail.clone(), key: None }
     };
-    list.content = Content::List((0..sheet.table.len()).map(packed).collect());
+    let ways = |row| [(row, false), (row, true)].into_iter().take(1 + usize::from(sheet.goes_both_ways(row)));
+    list.content = Content::List((0..sheet.table.len()).flat_map(ways).map(packed).collect());
     builder.end()?;
     Ok(Node { content: Content::Map([list].into()), ..builder.finish() })
 }
 
 impl RowReader<'_> {
-    fn row(&mut self, row: usize) -> Parsed {
-        let Sheet { table, columns, .. } = self.sheet;
+    fn row(&mut self, row: usize, is_reversed: bool) -> Parsed {
+        let Sheet { table, columns, links, .. } = self.sheet;
+        let is_direction = |text: &str| links.as_ref().is_some_and(|links| links.direction(text).is_some());
         let (mut axes, mut attributes) = ([None; 3], Vec::new());
         self.builder.begin(true, table.start_of(row), Style::Sheet)?;
         for (index, cell) in table.row(row).enumerate().filter(|(_, cell)| !cell.text.is_empty()) {
             let heading = table.header.get(index).map_or(cell.at, |heading| heading.at);
             match columns.get(index) {
+                Some(CsvColumn::Key(key)) if key.as_str() == "type" && is_direction(cell.text) => {}
                 Some(CsvColumn::Key(key)) => {
-                    self.builder.named_key(key.clone(), heading);
+                    let other_end =
+                        [("from", "to"), ("to", "from")].into_iter().find(|(end, _)| is_reversed && key == end);
+                    self.builder.named_key(other_end.map_or_else(|| key.clone(), |(_, end)| Name::fixed(end)), heading);
                     match key.as_str() {
                         "kind" => self.value(CsvCell { text: &cell.text.to_lowercase(), at: cell.at }),
                         _ => self.value(cell),
@@ -144,6 +182,9 @@ impl RowReader<'_> {
                 }
             }
         }
+        if let Some(links) = links.as_ref().filter(|_| self.sheet.type_of(row).is_none_or(is_direction)) {
+            self.table_type(links, row)?;
+        }
         match (axes, axes.into_iter().flatten().next()) {
             (_, None) => {}
             ([Some(x), Some(_), _], _) => self.list("pos", x, axes.into_iter().flatten())?,
@@ -162,6 +203,21 @@ impl RowReader<'_> {
             self.builder.end()?;
         }
         self.builder.end().map(drop)
+    }
+
+    /// Gives the table's link type to a row that names none.
+    fn table_type(&mut self, links: &LinkTable, row: usize) -> Parsed {
+        let at = self.sheet.table.header[0].at;
+        if let Some(link_type) = &links.link_type {
+            // One place for all rows makes an unknown type one mistake.
+            self.builder.key("type", at);
+            self.builder.scalar(Content::Text(link_type.clone()), at, Style::Made);
+        } else if links.is_foreign {
+            let (message, hint) =
+                ("this link has no type", "name the type of the table's links, with `?link_type=friend`");
+            return Err(Diagnostic::refusal("csv_row", message, self.sheet.table.start_of(row), hint));
+        }
+        Ok(())
     }
 
     fn value(&mut self, cell: CsvCell<&str>) {
@@ -205,11 +261,17 @@ fn coordinates(cell: CsvCell<&str>) -> impl Iterator<Item = CsvCell<&str>> {
 }
 
 impl Node {
+    /// Whether this is the link type that a table has from the name of its file.
+    pub(super) fn is_named_after_its_file(&self) -> bool {
+        let named = |file: &str| self.spelling().is_some_and(|name| file.contains(&format!("{name}.")));
+        self.place.style == Style::Made && self.has_key("type") && self.file().is_some_and(named)
+    }
+
     /// An item of `entities` or `links` as its reader should see it: a spreadsheet's row becomes a map.
     pub fn unpacked(&self) -> Cow<'_, Self> {
-        let Content::Row(PackedRow(sheet, row)) = &self.content else { return Cow::Borrowed(self) };
+        let Content::Row(PackedRow { sheet, row, is_reversed }) = &self.content else { return Cow::Borrowed(self) };
         let mut builder = Builder::within(self.parent.clone(), self.place.index, sheet.names.clone());
-        RowReader { sheet, builder: &mut builder }.row(*row).expect("it has been read before");
+        RowReader { sheet, builder: &mut builder }.row(*row as usize, *is_reversed).expect("it has been read before");
         Cow::Owned(builder.finish())
     }
 

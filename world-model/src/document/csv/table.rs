@@ -36,17 +36,17 @@ pub(super) fn folded(name: &str) -> String {
     name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
 }
 
-fn section(header: &[CsvCell]) -> Option<&'static str> {
-    let has = |name| header.iter().any(|cell| folded(&cell.text) == name);
-    if has("from") && has("to") && (has("type") || !has("id")) {
+fn section(header: &[CsvCell], expects_links: bool) -> Option<&'static str> {
+    if super::links::is_header(header, expects_links) {
         Some("links")
     } else {
-        has("id").then_some("entities")
+        header.iter().any(|cell| folded(&cell.text) == "id").then_some("entities")
     }
 }
 
 impl CsvTable {
-    pub(super) fn read(text: &str, builder: &mut Builder) -> Parsed<Self> {
+    pub(super) fn read(text: &str, builder: &mut Builder, expects_links: bool) -> Parsed<Self> {
+        let section = |header: &[CsvCell]| section(header, expects_links);
         let headers = b",;\t|".iter().filter_map(|&separator| {
             let mut rows = CsvRows::new(text, separator);
             let header = rows.by_ref().take(MOST_TITLE_ROWS).flatten().find(|row| section(row).is_some())?;
@@ -54,7 +54,8 @@ impl CsvTable {
         });
         let widest = headers.min_by_key(|(header, ..)| (header[0].at.0, std::cmp::Reverse(header.len())));
         let Some((header, separator, mut rows)) = widest else {
-            let hint = "a table of entities has a column `id`; one of links has `from`, `type` and `to`";
+            let hint =
+                "a table of entities has a column `id`; one of links has `from` and `to`, or `Source` and `Target`";
             return Err(Diagnostic::refusal("csv_header", "no row of this table is its header", (1, 1), hint));
         };
         let (section, (packed, cells, ends)) = (section(&header).unwrap_or_default(), Default::default());

@@ -2,7 +2,8 @@
 
 use crate::document::Diagnostic;
 use crate::document::builder::too_deep;
-use crate::document::place::LineColumn;
+use crate::document::place::{LineColumn, width};
+use crate::document::source_text::is_content;
 
 const INDENTATION: &str = "line it up with the keys or items that it belongs with";
 const QUOTE_IT: &str = "put the whole value in quotes";
@@ -39,6 +40,26 @@ const CAUSES: [(&str, &str, &str); 12] = [
     ("sequence entries are not allowed", "a list item cannot start here", "start it on a line of its own"),
 ];
 
+/// A key with no colon is read as a text that runs on, so the parser stumbles only at the next line that has one.
+fn key_without_colon(text: &str, stumbled: u32) -> Option<(LineColumn, &str)> {
+    let has_colon = |line: &str| {
+        let line = line.split(" #").next().unwrap_or_default().trim_end();
+        line.contains(": ") || line.ends_with(':')
+    };
+    let lines: Vec<_> = (1..=stumbled).zip(text.lines()).filter(|(_, line)| is_content(line)).collect();
+    let earlier = lines.iter().rev().skip_while(|(number, line)| *number == stumbled && has_colon(line));
+    let keys = earlier.take_while(|(_, line)| !has_colon(line)).filter_map(|&(number, line)| {
+        let rest = line.trim_start_matches([' ', '\t', '-']);
+        let (key, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
+        let is_key = !key.is_empty() && (after.is_empty() || after.starts_with([' ', ':']));
+        let (at, is_item) = ((number, width(line) - width(rest) + 1), line.trim_start().starts_with('-'));
+        is_key.then_some((at, key, is_item))
+    });
+    // The items of a list need no colon, so one is blamed only if it is the last line and nothing else can be.
+    let keys: Vec<_> = keys.collect();
+    keys.iter().rfind(|(.., is_item)| !is_item).or(keys.first()).map(|&(at, key, _)| (at, key))
+}
+
 /// `opened` is where the innermost open list or map starts.
 pub(super) fn explain(error: &str, text: &str, at: LineColumn, opened: Option<LineColumn>) -> Box<Diagnostic> {
     let line = |number: u32| text.lines().nth((number as usize).saturating_sub(1)).unwrap_or_default();
@@ -53,6 +74,13 @@ pub(super) fn explain(error: &str, text: &str, at: LineColumn, opened: Option<Li
         let column = line(number).find('\t').unwrap_or(0) as u32 + 1;
         let message = "this line is indented with a tab and others with spaces, so its depth is unclear";
         return Diagnostic::refusal("tab", message, (number, column), "indent with spaces");
+    }
+    if ["mapping values are not allowed", "simple key expect"].iter().any(|phrase| error.contains(phrase))
+        && let Some((at, key)) = key_without_colon(text, at.0)
+    {
+        let mut refusal = refuse(&format!("`{key}` lacks its colon"), at, &format!("write `{key}: `, with the space"));
+        refusal.length = Some(width(key));
+        return refusal;
     }
     if let Some((_, message, hint)) = CAUSES.iter().find(|(phrase, ..)| error.contains(phrase)) {
         return refuse(message, at, hint);
