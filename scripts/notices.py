@@ -1,4 +1,4 @@
-"""Prints the licences of the crates that the server and the C library are built from.
+"""Prints the licences of the crates that the server and the C library are built from, and of the console's scripts.
 
 It fails if one cannot be had under a permissive licence. With --check it prints nothing.
 """
@@ -23,6 +23,7 @@ PERMISSIVE = {
 }
 PERMISSIVE |= {"0BSD", "MIT-0", "Unicode-3.0", "Unlicense", "Zlib"}
 NOTICE = re.compile(r"(licen[cs]e|copying|copyright|notice|unlicense)", re.IGNORECASE)
+BUNDLED = Path(__file__).parent / "../api/console/src/vendor/codemirror.LICENSE.txt"
 
 
 def is_permissive(expression: str) -> bool:
@@ -75,6 +76,10 @@ def main() -> None:
         for one in crates
         if not is_permissive(one["license"] or "none")
     ]
+    bundled = BUNDLED.read_text()
+    scripts = re.findall(r"^== (.+): (.+)$", bundled, re.MULTILINE)
+    assert scripts, f"{BUNDLED} lists no package"
+    refused += [f"{name}: {terms}" for name, terms in scripts if not is_permissive(terms)]
     if refused:
         sys.exit("These have no permissive licence:\n" + "\n".join(refused))
     if "--check" in sys.argv:
@@ -95,6 +100,7 @@ def main() -> None:
                 )
     for text, names in users.items():
         print(f"\n{'=' * 80}\n{', '.join(dict.fromkeys(names))}\n\n{text}")
+    print(f"\n{'=' * 80}\nThe console's editor is built from these packages.\n\n{bundled}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import globals from "globals";
 const MARKUP = "/^(innerHTML|outerHTML|insertAdjacentHTML|srcdoc|setHTMLUnsafe|createContextualFragment)$/";
 
 export default [
-  { ignores: ["**/target/", "**/.venv/"] },
+  { ignores: ["**/target/", "**/.venv/", "**/src/vendor/"] },
   js.configs.recommended,
   {
     rules: {

@@ -1,6 +1,6 @@
 // Finds out who the reader is and which world they want, then hands over to the frame.
 //
-// Imports point down: `shell`, then the views (`editor`, `map`, `npc`, `plot`, `timeline`), then `parts`, `server`
+// Imports point down: `shell`, then the views (`editor`, `guide`, `map`, `npc`, `plot`, `timeline`, `world`), then `parts`, `server`
 // and `base`.
 
 import { here, to } from "./base/address.js";
@@ -8,7 +8,7 @@ import { h } from "./base/dom.js";
 import { note, prose } from "./parts/widgets.js";
 import { Refusal, World, request } from "./server/client.js";
 import { frame } from "./shell/frame.js";
-import { entryPage, noWorlds, signIn } from "./shell/entry-pages.js";
+import { entryPage, noWorlds, signIn, signOutButton } from "./shell/entry-pages.js";
 import { applyTheme } from "./shell/theme.js";
 
 const RETRY_MILLISECONDS = 2000;
@@ -22,10 +22,16 @@ async function page(closed) {
     window.addEventListener("hashchange", start, { signal: closed });
     return [node];
   };
+  /** @type {import("callboard-api").Grant | undefined} */
+  let grant;
   try {
-    const [grant, listed] = await Promise.all([request("GET", ["access"]), request("GET", ["worlds"])]);
+    grant = /** @type {NonNullable<typeof grant>} */ (await request("GET", ["access"]));
+    const listed = await request("GET", ["worlds"]);
     const worlds = listed.worlds.map((/** @type {{id: string}} */ { id }) => id);
-    if (!here().world && !worlds.length) return forNow(noWorlds());
+    if (!worlds.length && (!here().world || here().world === grant.world)) {
+      window.addEventListener("hashchange", start, { signal: closed });
+      return noWorlds(grant, start, closed);
+    }
     if (!here().world) history.replaceState(null, "", to("map", "", {}, worlds[0]));
     const world = new World(here().world);
     const clock = await world.get(["clock"]);
@@ -37,7 +43,8 @@ async function page(closed) {
     const wayOut = [403, 404].includes(error.status)
       ? h("a", { href: "#/" }, "Open another world")
       : note("Trying again…");
-    return forNow(entryPage("Cannot open this world", h("p", {}, prose(error.message)), wayOut));
+    const ways = h("div", { class: "row apart" }, wayOut, grant && signOutButton(grant, start));
+    return forNow(entryPage("Cannot open this world", h("p", {}, prose(error.message)), ways));
   }
 }
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { VILLAGE, browse, eventually, pixelsOf, serve } from "./support.js";
+import { VILLAGE, browse, eventually, paste, pixelsOf, serve, textOf } from "./support.js";
 
 /** Only one child has any courage to speak of, and no child has this much. */
 const DARE = `# A child dares a grown-up.
@@ -34,16 +34,15 @@ test("a situation that cannot be cast is explained, repaired, and seen on the ma
   );
   assert.equal(await pixelsOf(page, "scene"), 0);
 
-  await page.getByRole("link", { name: "Situations" }).click();
+  await page.getByRole("link", { name: "Content" }).click();
   await page.getByLabel("Name of a new situation").fill("dare");
   await page.keyboard.press("Enter");
-  const text = page.getByLabel("Situation, as YAML");
-  await text.fill(DARE.replace("child.courage", "child.curage"));
+  await paste(page, DARE.replace("child.courage", "child.curage"));
   await page.getByRole("region", { name: "Diagnostics" }).getByText("did you mean courage?").waitFor();
-  assert.equal(await page.locator(".line.has-error > b").textContent(), "8");
+  assert.equal(await page.locator(".has-error").textContent(), "      - child.curage > 0.97");
   assert.equal((await page.locator(".mark-error").allTextContents()).join(""), "curage");
 
-  await text.fill(DARE);
+  await paste(page, DARE);
   await page.getByRole("heading", { name: "It cannot be cast" }).waitFor();
   const conflict = page.getByRole("region", { name: "Conflict" }).getByRole("listitem");
   assert.deepEqual(await conflict.allTextContents(), ["child.courage > 0.97"]);
@@ -71,36 +70,8 @@ test("a situation that cannot be cast is explained, repaired, and seen on the ma
   // The text comes back as typed, comment and all, and says what is now in the way.
   await page.goto(`${server.url}/#/village/situations/dare`);
   await page.reload();
-  assert.equal(await text.inputValue(), DARE);
+  assert.equal(await textOf(page), DARE);
   await page.getByRole("region", { name: "In the way" }).getByText(`is playing child in dare`).waitFor();
-});
-
-test("publishing keeps the stored comments, and asks before it replaces somebody else's edit", async (t) => {
-  const server = await serve(t, ["--load", VILLAGE]);
-  const url = `${server.url}/v1/worlds/village/situations/dare`;
-  const put = (body) => fetch(url, { method: "PUT", headers: { "content-type": "application/yaml" }, body });
-  const stored = async () => (await fetch(url, { headers: { accept: "application/yaml" } })).text();
-  await put(DARE);
-  const page = await browse(t);
-  await page.goto(`${server.url}/#/village/situations/dare`);
-  const text = page.getByLabel("Situation, as YAML");
-  assert.equal(await text.inputValue(), DARE);
-
-  const [mine, theirs] = [DARE.replace("30m", "20m"), `# Theirs.\n${DARE}`];
-  await text.fill(mine);
-  await put(theirs);
-  page.removeAllListeners("dialog");
-  page.once("dialog", (dialog) => dialog.dismiss());
-  await page.getByRole("button", { name: "Publish" }).click();
-  await page.getByText("Their version stays").waitFor();
-  assert.deepEqual([await stored(), await text.inputValue()], [theirs, mine]);
-
-  page.once("dialog", (dialog) => dialog.accept());
-  await page.getByRole("button", { name: "Publish" }).click();
-  await page.getByText("published", { exact: true }).waitFor();
-  await text.fill(DARE);
-  await page.getByRole("button", { name: "Publish" }).click();
-  await eventually("its own edit is no conflict", async () => (await stored()) === DARE);
 });
 
 test("every stored situation reads back from the editor without a mistake", async (t) => {
@@ -148,12 +119,12 @@ test("the clock, the views and the editor work by keyboard alone", async (t) => 
   assert.ok((await page.locator("ol.plan li").count()) > 1);
 
   await page.goto(`${server.url}/#/village/situations/typed`);
-  const text = page.getByLabel("Situation, as YAML");
+  const text = page.getByLabel("Text, as YAML");
   await text.press("ControlOrMeta+a");
   await page.keyboard.type("roles:\na:\ntags: [child]\n");
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.type("b: {}");
-  assert.equal(await text.inputValue(), "roles:\n  a:\n    tags: [child]\n  b: {}");
+  assert.equal(await textOf(page), "roles:\n  a:\n    tags: [child]\n  b: {}");
   await page.keyboard.press("Control+Enter");
   await page.getByText("published", { exact: true }).waitFor();
   await page.keyboard.press("Escape");

@@ -26,8 +26,10 @@ test("a name that looks like markup stays text in every view", async (t) => {
     "map?scene=s2": [".facts .chip"],
     "timeline/s1": [".lane", ".log .events", ".panel .chip"],
     [`people/${item}`]: [".item", "h1", ".block", ".tree", ".facts", ".star"],
-    [`situations/${item}`]: [".item", "h1", ".copy", ".cards"],
+    [`situations/${item}`]: [".item", "h1", ".cm-content", ".cards"],
     "situations/never": [".cards .card", ".facts .chip"],
+    [`content/${item}?in=entities`]: [".item", "h1", ".cm-content"],
+    world: ["h1"],
     plots: ["h1", "ol.plan", ".facts .chip"],
     [`people/${item}${item}`]: [".blank"],
   };
@@ -116,4 +118,24 @@ test("an empty server says what to do, and a lost one says so", async (t) => {
   }
   await server.stop();
   await page.getByRole("alert").getByText("The server does not answer.").waitFor();
+});
+
+test("a token for a world that is not there can sign out, or make it", async (t) => {
+  const database = join(scratch(t), "tokens.db");
+  const flags = ["--scope", "designer", "--world", "gone", "--new-db", "--db", database];
+  const [token] = /cb_\w+/.exec(callboard("token", "create", "mine", ...flags));
+  const server = await serve(t, [], database);
+  const page = await browse(t);
+  for (const [address, way] of [
+    ["#/other/map", "Sign out"],
+    ["", "Sign out"],
+    ["#/gone/map", "Make the world"],
+  ]) {
+    await page.goto("about:blank");
+    await page.goto(`${server.url}/${address}`);
+    await page.getByLabel("Token").fill(token);
+    await page.keyboard.press("Enter");
+    await page.getByRole("button", { name: way }).click();
+    await (way === "Sign out" ? page.getByRole("heading", { name: "Sign in" }) : page.locator("canvas")).waitFor();
+  }
 });

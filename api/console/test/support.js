@@ -12,11 +12,13 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 /** @import { TestContext } from "node:test" */
+/** @import { Page } from "playwright-core" */
 
 export const VILLAGE = fileURLToPath(new URL("../../../examples/village", import.meta.url));
+const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 const BINARY = process.env.CALLBOARD_BINARY ?? assert.fail("set CALLBOARD_BINARY, or run api/console/check");
 /** It only ends a test that has failed. */
-const PATIENCE = 90_000;
+const PATIENCE = Number(process.env.CONSOLE_PATIENCE ?? 90_000);
 
 /** Runs a command to its end, and gives what it printed. @param {string[]} args */
 export function callboard(...args) {
@@ -39,7 +41,7 @@ export async function serve(test, args, database = join(scratch(test), "test.db"
     env: { ...process.env, CALLBOARD_LOG: "warn" },
   });
   const exited = once(server, "exit");
-  const stop = () => (server.kill(), exited);
+  const stop = () => (server.kill("SIGCONT"), server.kill(), exited);
   test.after(stop);
   for await (const line of createInterface({ input: server.stdout })) {
     const url = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];
@@ -50,7 +52,7 @@ export async function serve(test, args, database = join(scratch(test), "test.db"
       assert.ok(reply.ok, await reply.clone().text());
       return reply.json();
     };
-    return { url, call, stop };
+    return { url, call, stop, process: server };
   }
   assert.fail("the server ended without saying where it listens");
 }
@@ -61,17 +63,22 @@ export async function browse(test) {
   const executablePath =
     process.env.CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("install chromium, or set CHROMIUM");
   const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
-  page.setDefaultTimeout(PATIENCE);
+  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
+  context.setDefaultTimeout(PATIENCE);
+  if (process.env.CONSOLE_FROM_DISK)
+    await context.route(/\/console\/.*\.(js|css)$/, (route) =>
+      route.fulfill({ path: join(SOURCE, route.request().url().split("/console/")[1]) }),
+    );
   /** @type {string[]} */
   const faults = [];
-  page.on("pageerror", (error) => faults.push(String(error.stack)));
-  // A refusal by the API is logged as an error too, and is no fault.
-  page.on(
+  context.on("weberror", (error) => faults.push(String(error.error().stack)));
+  // A refusal by the API is logged as an error too, and is no fault. Nor is a server that the test has stopped.
+  const isFault = (message) => !message.location().url.includes("/v1/") && !message.text().includes("net::ERR_");
+  context.on(
     "console",
-    (message) => message.type() === "error" && !message.location().url.includes("/v1/") && faults.push(message.text()),
+    (message) => message.type() === "error" && isFault(message) && faults.push(message.text()),
   );
-  page.on(
+  context.on(
     "dialog",
     (dialog) => (dialog.type() === "confirm" || faults.push(`alert: ${dialog.message()}`), dialog.accept()),
   );
@@ -79,10 +86,42 @@ export async function browse(test) {
     await browser.close();
     assert.deepEqual(faults, []);
   });
-  return page;
+  return context.newPage();
 }
 
-/** How many of the map's pixels have one of the theme's colours. @param {import("playwright-core").Page} page @param {string} name */
+/** Pastes over all that the editor holds. @param {Page} page @param {string} text */
+export async function paste(page, text) {
+  const box = page.getByLabel("Text, as YAML");
+  await box.press("ControlOrMeta+a");
+  await box.evaluate((element, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+}
+
+/** What a text box holds, if that fits on the screen. @param {Page} page */
+export function textOf(page, label = "Text, as YAML") {
+  return page.getByLabel(label).evaluate((box) => [...box.children].map((line) => line.textContent).join("\n"));
+}
+
+/** @param {Page} page @param {string} name */
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+/** Publishes what the editor holds. @param {Page} page */
+export async function publish(page) {
+  await press(page, "Publish");
+  await page.getByText("published", { exact: true }).waitFor();
+}
+
+/** Starts a server with a world `w` that has this content. @param {TestContext} test @param {string} content @param {string[]} args */
+export async function serveWorld(test, content, args = []) {
+  const server = await serve(test, args);
+  await server.call("POST", "", { id: "w", texts: [{ text: content }] });
+  return server;
+}
+
+/** How many of the map's pixels have one of the theme's colours. @param {Page} page @param {string} name */
 export function pixelsOf(page, name) {
   return page.locator("canvas").evaluate((/** @type {HTMLCanvasElement} */ canvas, name) => {
     canvas.style.color = `var(--${name})`;

@@ -6,6 +6,8 @@ import { test } from "node:test";
 import { parse } from "yaml";
 
 import { DAY, HOUR, duration, moment, number } from "../src/base/format.js";
+import { matches } from "../src/base/search.js";
+import { scan } from "../src/editor/keys.js";
 import { toYaml } from "../src/editor/yaml.js";
 import { Camera } from "../src/map/camera.js";
 import { hull } from "../src/map/hull.js";
@@ -65,6 +67,26 @@ test("whatever a spec holds, its YAML reads back the same", () => {
     const spec = { [text()]: any(4) };
     assert.deepEqual(parse(toYaml(spec)), spec, toYaml(spec));
   }
+});
+
+test("the keys that are open at the end of a half-typed text", () => {
+  const cases = [
+    ["roles:\n  a:\n\n# Who?\n    ", ["roles", "a"], true],
+    ["roles:\n  a: {}\n", [], true],
+    ["roles: {a: {tags: [x, y], ", ["roles", "a"], true],
+    ["roles: {a: {where: dist(a, ", ["roles", "a", "where"], false],
+    ["phases:\n- name: p\n  play: {a: {do: 'say(\"a: {\")'}, b: {", ["phases", "play", "b"], true],
+    ["phases:\n  - {name: p\n  - ", ["phases"], true],
+  ];
+  for (const [text, path, mayBeKey] of cases) {
+    const found = scan(text);
+    assert.deepEqual([found.path, found.mayBeKey], [path, mayBeKey], text);
+  }
+});
+
+test("a search puts the very name first, and then those that begin with it", () => {
+  const found = matches(["joanna", "annabel", "bo", "Ann", "ann"], "ann", (name) => name);
+  assert.deepEqual(found, ["ann", "Ann", "annabel", "joanna"]);
 });
 
 test("times and numbers", () => {

@@ -24,3 +24,14 @@ export function to(view, item = "", options = {}, world = here().world) {
   const query = String(new URLSearchParams(options));
   return `#/${path}${query && "?"}${query}`;
 }
+
+/** The address of an item of content in the editor, or without a name of its section. @param {string} section */
+export function toItem(section, name = "", world = here().world) {
+  return section === "situations" ? to(section, name, {}, world) : to("content", name, { in: section }, world);
+}
+
+/** The address of a scene on the timeline, which keeps its filter and its span. @param {string} scene */
+export function toTimeline(scene) {
+  const { view, options } = here();
+  return to("timeline", scene, view === "timeline" ? Object.fromEntries(options) : {});
+}

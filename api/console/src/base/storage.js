@@ -26,3 +26,14 @@ export function stored(area, ...path) {
     },
   };
 }
+
+/** The rest of each path that the browser keeps a value under, after this beginning. @param {string[]} start @returns {string[][]} */
+export function storedUnder(...start) {
+  const prefix = `${JSON.stringify(["callboard", ...start]).slice(0, -1)},`;
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+    return keys.map((key) => JSON.parse(key).slice(1 + start.length));
+  } catch {
+    return [];
+  }
+}

@@ -1,115 +1,119 @@
-// The text box: a plain textarea, which brings undo, selection and input methods, laid over a coloured copy.
+// The text box, which is CodeMirror.
 
-import { h, patch } from "../base/dom.js";
-import { highlight, units } from "./highlight.js";
+import { h } from "../base/dom.js";
+import {
+  Annotation,
+  EditorState,
+  EditorView,
+  acceptCompletion,
+  autocompletion,
+  defaultKeymap,
+  drawSelection,
+  history,
+  historyKeymap,
+  indentLess,
+  indentMore,
+  indentUnit,
+  keymap,
+  lineNumbers,
+  search,
+  searchKeymap,
+  toggleComment,
+} from "../vendor/codemirror.js";
+import { theme } from "./code-theme.js";
+import { highlighting } from "./highlight.js";
+import { marking, offsetOf, setMarks } from "./marks.js";
 
-/** @import { Mark } from "./highlight.js" */
+/** @import { CompletionSource } from "@codemirror/autocomplete" */
+/** @import { Mark } from "./marks.js" */
 
 const INDENT = "  ";
+/** On a change that the designer did not type. */
+const putByConsole = Annotation.define();
+
+/** Starts a line as deep as what follows in YAML would be. @param {EditorView} view */
+function newLine(view) {
+  const { from } = view.state.selection.main;
+  const before = view.state.sliceDoc(view.state.doc.lineAt(from).from, from);
+  const isMapItem = /^ *- \w+:( |$)/.test(before);
+  const depth = before.search(/[^ ]|$/) + INDENT.length * (Number(isMapItem) + Number(/:\s*$/.test(before)));
+  view.dispatch(view.state.replaceSelection(`\n${" ".repeat(depth)}`), { scrollIntoView: true, userEvent: "input" });
+  return true;
+}
+
+/**
+ * Types over a selection. Left to the browser, that copies the selection's colour as an inline style, which the policy forbids.
+ * @param {InputEvent} event @param {EditorView} view
+ */
+function beforeinput({ inputType, data, isComposing }, view) {
+  if (inputType !== "insertText" || !data || isComposing || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input.type" });
+  return true;
+}
 
 export class CodeBox {
-  #copy = h("div", { class: "copy", "aria-hidden": true });
-  #area = h("textarea", {
-    "aria-label": "Situation, as YAML",
-    wrap: "off",
-    spellcheck: "false",
-    autocapitalize: "off",
-  });
-  element = h("div", { class: "code" }, h("div", { class: "sheet" }, this.#copy, this.#area));
-  /** @type {Mark[]} */
-  #marks = [];
-  /** The lines that the marks were made for. @type {string[]} */
-  #marked = [];
-  #tabLeaves = false;
+  element = h("div", { class: "code" });
+  #view;
 
-  /** @param {() => void} onChange */
-  constructor(onChange) {
-    this.#area.oninput = () => {
-      this.#render();
-      onChange();
-    };
-    this.#area.onkeydown = (event) => this.#press(event);
+  /**
+   * @param {string} text @param {string} label @param {AbortSignal} closed
+   * @param {{onChange: () => void, complete: CompletionSource}} [editing] Without this it is read-only.
+   */
+  constructor(text, label, closed, editing) {
+    const keys = [
+      { key: "Enter", run: newLine },
+      {
+        key: "Tab",
+        run: (/** @type {EditorView} */ view) => acceptCompletion(view) || indentMore(view),
+        shift: indentLess,
+      },
+      { key: "Mod-/", run: toggleComment },
+      // That one publishes.
+      ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+      ...historyKeymap,
+    ];
+    const edits = editing && [
+      history(),
+      autocompletion({ override: [editing.complete], icons: false }),
+      keymap.of(keys),
+      EditorView.domEventHandlers({ beforeinput }),
+      EditorView.updateListener.of(({ docChanged, transactions }) => {
+        if (docChanged && !transactions.some((one) => one.annotation(putByConsole))) editing.onChange();
+      }),
+    ];
+    const extensions = [
+      edits ?? EditorState.readOnly.of(true),
+      [lineNumbers(), drawSelection(), search({ top: true }), keymap.of(searchKeymap)],
+      [theme, highlighting, marking, indentUnit.of(INDENT)],
+      EditorState.languageData.of(() => [{ commentTokens: { line: "#" } }]),
+      EditorView.contentAttributes.of({ "aria-label": label }),
+    ];
+    // In a shadow root CodeMirror adopts its styles. Elsewhere it would write a <style>, which the policy forbids.
+    const root = this.element.attachShadow({ mode: "open" });
+    this.#view = new EditorView({ doc: text, extensions, root, parent: root });
+    closed.addEventListener("abort", () => this.#view.destroy());
   }
 
   get text() {
-    return this.#area.value;
+    return this.#view.state.doc.toString();
   }
 
+  /** It can be undone. */
   set text(text) {
-    this.#area.value = text;
-    this.#area.setSelectionRange(0, 0);
-    this.mark([], text);
+    if (text === this.text) return;
+    const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
+    this.#view.dispatch({ changes, effects: setMarks.of([]), annotations: putByConsole.of(true) });
   }
 
   /** @param {Mark[]} marks @param {string} text The text that they were made for. */
   mark(marks, text) {
-    [this.#marks, this.#marked] = [marks, text.split("\n")];
-    this.#render();
+    if (text === this.text) this.#view.dispatch({ effects: setMarks.of(marks) });
   }
 
   /** Puts the caret at a place. @param {{line: number, column: number}} place */
   goTo({ line, column }) {
-    const lines = this.text.split("\n");
-    const offset = lines
-      .slice(0, line - 1)
-      .reduce((sum, text) => sum + text.length + 1, units(lines[line - 1] ?? "", column - 1));
-    this.#area.focus({ preventScroll: true });
-    this.#area.setSelectionRange(offset, offset);
-    this.#copy.children[line - 1]?.firstElementChild?.scrollIntoView({ block: "center" });
-  }
-
-  #render() {
-    const lines = this.text.split("\n").map((line, index) => {
-      const marks = this.#marked[index] === line ? this.#marks.filter((mark) => mark.line === index + 1) : [];
-      const remark = marks[0] && h("em", {}, marks[0].message.replaceAll("`", ""));
-      return h(
-        "div",
-        { class: ["line", marks[0] && `has-${marks[0].kind}`] },
-        h("b", {}, index + 1),
-        highlight(line, marks),
-        remark,
-      );
-    });
-    patch(this.#copy, lines);
-    // It may have scrolled to its caret before the copy made room.
-    this.#area.scrollTo(0, 0);
-  }
-
-  /** Replaces the selection as typing would, so that it can be undone. @param {string} text */
-  #type(text) {
-    document.execCommand("insertText", false, text);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #press(event) {
-    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey || event.key === "Shift") return;
-    const tabLeaves = this.#tabLeaves;
-    this.#tabLeaves = event.key === "Escape";
-    if (event.key !== "Enter" && (event.key !== "Tab" || tabLeaves)) return;
-    event.preventDefault();
-    const { value, selectionStart, selectionEnd } = this.#area;
-    const start = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
-    if (event.key === "Enter") {
-      const before = value.slice(start, selectionStart);
-      const isMapItem = /^ *- \w+:( |$)/.test(before);
-      const depth = before.search(/[^ ]|$/) + INDENT.length * (Number(isMapItem) + Number(/:\s*$/.test(before)));
-      this.#type(`\n${" ".repeat(depth)}`);
-    } else if (selectionStart === selectionEnd && !event.shiftKey) this.#type(INDENT);
-    else this.#shiftLines(start, event.shiftKey);
-  }
-
-  /** Indents the selected lines, or takes their indent back. @param {number} start @param {boolean} isBack */
-  #shiftLines(start, isBack) {
-    const { value, selectionStart, selectionEnd } = this.#area;
-    const last = Math.max(selectionEnd - 1, selectionStart);
-    const end = `${value}\n`.indexOf("\n", last);
-    const old = value.slice(start, end);
-    const lines = isBack ? old.replace(/^ {1,2}/gm, "") : old.replace(/^(?=.)/gm, INDENT);
-    if (lines === old) return;
-    this.#area.setSelectionRange(start, end);
-    this.#type(lines);
-    const caret = Math.max(selectionStart + lines.length - old.length, start);
-    if (selectionStart === selectionEnd) this.#area.setSelectionRange(caret, caret);
-    else this.#area.setSelectionRange(start, start + lines.length);
+    const anchor = offsetOf(this.#view.state.doc, line, column);
+    this.#view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    this.#view.focus();
   }
 }

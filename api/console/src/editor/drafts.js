@@ -1,93 +1,70 @@
-// What the designer has typed, kept in the browser.
+// What the designer has typed and not yet published. Each tab keeps drafts of its own, which outlast it.
 
-import { stored } from "../base/storage.js";
-import { toYaml } from "./yaml.js";
+import { stored, storedUnder } from "../base/storage.js";
 
 /**
  * @typedef {object} Draft
  * @property {string} text
- * @property {string | null} published The text of the stored spec; null if there was none.
- * @property {string | null} spec The stored spec as JSON, to tell whether it has changed since.
- * @property {string} [etag] The version that it was begun from.
+ * @property {string} base The text that it was begun from.
+ * @property {string | null} version The version of that; null if the item did not exist.
  */
 
-const STARTER = `# Who is needed? A role takes an NPC unless it names another kind.
-roles:
-  first: {}
-  second:
-    where:
-      - dist(first, second) < 20
+/** A reload goes on under the same name. A copy of a tab finds the name still in use, and takes another. */
+function nameThisTab() {
+  const left = stored("sessionStorage", "tab");
+  const name = left.get() ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
+  left.set(null);
+  addEventListener("pagehide", () => left.set(name));
+  addEventListener("pageshow", () => left.set(null));
+  return name;
+}
 
-# What do they do?
-phases:
-  - name: meet
-    play:
-      first:
-        sequence:
-          - do: go_to(second)
-          - wait: 10m
+const THIS_TAB = nameThisTab();
+/** So that a draft which the browser has no room for lasts as long as the page. @type {Map<string, ReturnType<typeof stored>>} */
+const stores = new Map();
 
-# Leave this out, and it starts by itself whenever it can be cast.
-start: manual
-`;
-
-/** @param {unknown} spec */
-const digest = (spec) => (spec ? JSON.stringify(spec) : null);
-
-/** A situation that was posted as JSON is easier to edit as YAML. @param {string} text */
-function asYaml(text) {
-  try {
-    return toYaml(JSON.parse(text));
-  } catch {
-    return text;
-  }
+/** @param {string[]} path */
+function storeAt(...path) {
+  const key = JSON.stringify(path);
+  const store = stores.get(key) ?? stored("localStorage", "draft", ...path);
+  stores.set(key, store);
+  return store;
 }
 
 export class Drafts {
-  #store;
+  #world;
 
   /** @param {string} world */
   constructor(world) {
-    this.#store = stored("localStorage", "drafts", world);
-  }
-
-  /** @returns {Map<string, Draft>} */
-  #all() {
-    try {
-      return new Map(JSON.parse(this.#store.get() ?? "[]"));
-    } catch {
-      return new Map();
+    this.#world = world;
+    // The first release kept one list of situations for all tabs.
+    const shared = stored("localStorage", "drafts", world);
+    for (const [name, { text, published, etag }] of JSON.parse(shared.get() ?? "[]")) {
+      const draft = { text, base: published ?? "", version: etag?.replaceAll('"', "") ?? null };
+      if (text !== published) this.set("situations", name, draft);
     }
+    shared.set(null);
   }
 
-  /** The names of those that are not published as typed. */
-  unpublished() {
-    return [...this.#all()].filter(([, draft]) => draft.text !== draft.published).map(([name]) => name);
+  /** @param {string} section @param {string} name @returns {Draft | null} */
+  get(section, name, tab = THIS_TAB) {
+    return JSON.parse(storeAt(this.#world, section, name, tab).get() ?? "null");
   }
 
-  /** @param {string} name @param {Draft | null} draft */
-  set(name, draft) {
-    const all = this.#all();
-    if (draft) all.set(name, draft);
-    else all.delete(name);
-    this.#store.set(JSON.stringify([...all]));
+  /** @param {string} section @param {string} name @param {Draft | null} draft */
+  set(section, name, draft, tab = THIS_TAB) {
+    storeAt(this.#world, section, name, tab).set(draft && JSON.stringify(draft));
   }
 
-  /**
-   * What to show for a situation: what was typed and is not yet published, or else the stored text.
-   * @param {string} name @param {Record<string, unknown> | undefined} spec
-   * @param {{text: string, etag?: string} | null} source
-   * @returns {Draft}
-   */
-  open(name, spec, source) {
-    const kept = this.#all().get(name);
-    if (kept && kept.text !== kept.published) return kept;
-    const published = source && asYaml(source.text);
-    return { text: published ?? STARTER, published, spec: digest(spec), etag: source?.etag };
+  /** The names of a section's items that any tab has a draft of. @param {string} section */
+  names(section) {
+    return storedUnder("draft", this.#world, section).map(([name]) => name);
   }
-}
 
-/** Whether somebody else has changed the stored spec since the draft was begun. @param {Draft} draft @param {unknown} spec */
-export function isStale(draft, spec) {
-  return draft.spec !== digest(spec);
+  /** The other tabs, open or closed, that have a draft of an item. @param {string} section @param {string} name */
+  otherTabs(section, name) {
+    return storedUnder("draft", this.#world, section, name)
+      .map(([tab]) => tab)
+      .filter((tab) => tab !== THIS_TAB);
+  }
 }

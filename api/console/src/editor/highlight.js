@@ -1,15 +1,6 @@
-// One line of a spec, coloured and marked.
+// Colours for YAML and for the expressions in it, which a grammar of YAML would take for plain text.
 
-import { h } from "../base/dom.js";
-
-/**
- * @typedef {object} Mark
- * @property {number} line From 1.
- * @property {number} column From 1, in characters.
- * @property {number | null} length Null runs to the end of the line.
- * @property {"error" | "warning" | "conflict"} kind
- * @property {string} message
- */
+import { Decoration, MatchDecorator, ViewPlugin } from "../vendor/codemirror.js";
 
 const TOKENS = new RegExp(
   [
@@ -26,30 +17,20 @@ const TOKENS = new RegExp(
   "gu",
 );
 
-/** The server counts characters, and JavaScript counts UTF-16 units. @param {string} line @param {number} characters */
-export function units(line, characters) {
-  return [...line].slice(0, characters).join("").length;
-}
-
-/** @param {string} line @param {Mark[]} marks Those on this line. */
-export function highlight(line, marks) {
-  const spans = [...line.matchAll(TOKENS)].flatMap(({ 0: text, index, groups = {} }) => {
+const decorator = new MatchDecorator({
+  regexp: TOKENS,
+  decoration({ groups = {} }) {
     const kind = Object.keys(groups).find((name) => groups[name] !== undefined);
-    return kind ? { from: index, to: index + text.length, kind } : [];
-  });
-  for (const { column, length, kind } of marks) {
-    // A mistake just past the end, such as a missing bracket, marks the last character.
-    const from = Math.min(units(line, column - 1), units(line, Math.max([...line].length - 1, 0)));
-    spans.push({
-      from,
-      to: length === null ? line.length : units(line, column - 1 + Math.max(length, 1)),
-      kind: `mark-${kind}`,
-    });
-  }
-  const cuts = [...new Set([0, line.length, ...spans.flatMap(({ from, to }) => [from, to])])].sort((a, b) => a - b);
-  return cuts.slice(1).map((to, index) => {
-    const kinds = spans.filter((span) => span.from < to && span.to > cuts[index]).map(({ kind }) => kind);
-    const text = line.slice(cuts[index], to);
-    return kinds.length ? h("span", { class: kinds }, text) : text;
-  });
-}
+    return kind ? Decoration.mark({ class: kind }) : null;
+  },
+});
+
+export const highlighting = ViewPlugin.define(
+  (view) => ({
+    colours: decorator.createDeco(view),
+    update(update) {
+      this.colours = decorator.updateDeco(update, this.colours);
+    },
+  }),
+  { decorations: (plugin) => plugin.colours },
+);

@@ -3,32 +3,51 @@
 import { h, patch } from "../base/dom.js";
 import { plural } from "../base/format.js";
 import { poll } from "../base/poll.js";
-import { attempt, toast } from "../parts/toast.js";
-import { button, prose, segments } from "../parts/widgets.js";
+import { diagnosticList } from "../parts/diagnostics.js";
+import { attempt } from "../parts/toast.js";
+import { button, prose, section, segments } from "../parts/widgets.js";
 import { Refusal } from "../server/client.js";
-import { diagnosticList, marksOf, previewSections, previewVerdict, verdict } from "./results.js";
+import { applyRepair, repairOnFork } from "./repairs.js";
+import { itemSection, marksOf, previewSections, previewVerdict, verdict } from "./results.js";
 
 /** @import { Session } from "../parts/session.js" */
-/** @import { Repair, Trial } from "callboard-api" */
+/** @import { DraftTrial, Repair } from "callboard-api" */
 /** @import { CodeBox } from "./code.js" */
+/** @import { Mark } from "./marks.js" */
+/** @import { Publisher, Start } from "./publisher.js" */
+
+/**
+ * @typedef {object} Subject
+ * @property {Publisher} publisher
+ * @property {CodeBox} code
+ * @property {(start: Required<Start>) => void} start
+ * @property {(fork: string) => string} carry Takes the draft to another world, and gives its address there.
+ */
 
 const [TYPING_PAUSE, WORLD_PAUSE] = [300, 1500];
 
-/**
- * @param {Session} session
- * @param {{name: string, code: CodeBox, start: (pin: Record<string, string[]>) => void}} subject
- * @param {AbortSignal} closed
- */
-export function previewPanel(session, { name, code, start }, closed) {
+/** @param {Session} session @param {Subject} subject @param {AbortSignal} closed */
+export function previewPanel(session, { publisher, code, start, carry }, closed) {
   const options = { live: true, mode: "start", seed: 0 };
   const mayChange = session.may("designer", "game", "director");
-  const [settings, head, body] = [h("div", { class: "toolbar" }), h("div", { role: "status" }), h("div")];
-  let [isWanted, followsWorld, timer] = [true, false, 0];
+  const settings = h("div", { class: "toolbar", hidden: publisher.section !== "situations" });
+  const [head, applied, body] = [h("div", { role: "status" }), h("div"), h("div")];
+  let [isWanted, followsWorld, timer, status] = [true, false, 0, ""];
+  /** @type {{found: Mark[], text: string, also: Mark[]}} */
+  const marks = { found: [], text: "", also: [] };
+  /** The repairs that have been applied here. @type {{message: string, undo: () => Promise<void>}[]} */
+  let repairs = [];
   const wake = poll(run, WORLD_PAUSE, closed);
 
   function again() {
     isWanted = true;
     wake();
+  }
+
+  /** @param {Partial<typeof marks>} change */
+  function mark(change) {
+    Object.assign(marks, change);
+    code.mark([...(marks.text === code.text ? marks.found : []), ...marks.also], code.text);
   }
 
   /** @param {Partial<typeof options>} change */
@@ -63,38 +82,73 @@ export function previewPanel(session, { name, code, start }, closed) {
     );
   }
 
+  /** @param {typeof repairs} now */
+  function showApplied(now) {
+    repairs = now;
+    const rows = repairs.map((repair) => {
+      const undo = () =>
+        attempt(() => repair.undo().then(() => showApplied(repairs.filter((other) => other !== repair))));
+      // An earlier one may have changed the same value.
+      const disabled = repair !== repairs.at(-1);
+      return h(
+        "li",
+        { class: "card row" },
+        h("span", { class: "grow" }, prose(repair.message)),
+        button("Undo", undo, { disabled }),
+      );
+    });
+    patch(applied, rows.length > 0 && section("Applied to the world", null, h("ul", { class: "cards" }, rows)));
+    again();
+  }
+
   /** @param {Repair} repair */
-  const apply = ({ changes, message }) =>
+  const apply = (repair) =>
     attempt(async () => {
-      const { notices } = await session.world.send("POST", ["changes"], { json: { changes } });
-      if (notices.length) toast(notices[0].message, "bad");
-      else toast(`Applied: ${message}`);
-      again();
+      const undo = await applyRepair(session.world, repair);
+      showApplied([...repairs, { message: repair.message, undo }]);
     });
 
-  /** @param {Trial} reply */
-  function show(reply) {
-    const { diagnostics, conditions, preview } = reply;
+  /** @param {Repair} repair */
+  const tryOnFork = (repair) => attempt(async () => location.assign(carry(await repairOnFork(session.world, repair))));
+
+  /** @param {DraftTrial} reply @param {string} text */
+  function show(reply, text) {
+    const { diagnostics, items, situation, trial } = reply;
     /** @param {{path: string}} condition */
-    const reveal = ({ path }) => code.goTo(conditions.find((place) => place.path === path) ?? { line: 1, column: 1 });
+    const reveal = ({ path }) =>
+      code.goTo(trial?.conditions.find((place) => place.path === path) ?? { line: 1, column: 1 });
+    const begin = () =>
+      attempt(async () => {
+        if (situation && trial && text === code.text) return start({ situation, pin: trial.preview.casts[0].roles });
+        // The cast on show is for a text that has been edited since.
+        const typed = await publisher.try(code.text, { budget: 1 });
+        if (typed.situation) start({ situation: typed.situation, pin: {} });
+      });
     const actions = [
-      button("Start this scene", () => start(preview.casts[0].roles), { class: "primary", disabled: !mayChange }),
+      button("Start this scene", begin, { class: "primary", disabled: !mayChange }),
       options.mode === "any" && button("Another cast", () => choose({ seed: options.seed + 1 })),
     ];
-    const tools = { reveal, apply: mayChange ? apply : null, now: session.clock.time };
+    const tools = {
+      reveal,
+      apply: mayChange ? apply : null,
+      tryOnFork: session.may("designer", "game") && session.grant.world === null ? tryOnFork : null,
+      hasSlips: diagnostics.some(({ code }) => code === "near_miss"),
+      now: session.clock.time,
+    };
+    settings.hidden = !trial;
     patch(head, previewVerdict(reply));
     patch(
       body,
       diagnosticList(diagnostics, (place) => code.goTo(place)),
-      previewSections(preview, actions, tools),
+      publisher.isDocument(text) && itemSection(items),
+      trial && previewSections(trial.preview, actions, tools),
     );
   }
 
   /** @param {Refusal} refusal */
   function showRefusal({ diagnostics, message }) {
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-    if (errors)
-      patch(head, verdict("cross", "bad", plural(errors, "mistake"), "Mend the text to see who could play it."));
+    if (errors) patch(head, verdict("cross", "bad", plural(errors, "mistake"), "It cannot be published as it is."));
     else patch(head, verdict("warning", "warn", "It could not be tried", prose(message)));
     patch(
       body,
@@ -103,31 +157,32 @@ export function previewPanel(session, { name, code, start }, closed) {
   }
 
   async function run() {
-    // A repair must not change under the hand that is about to apply it.
-    const isInUse = body.matches(":hover") || body.querySelector(":focus-visible");
-    if (!isWanted && (!followsWorld || isInUse)) return;
+    if (!isWanted && !followsWorld) return;
+    const [wasWanted, { text }] = [isWanted, code];
     isWanted = false;
-    const { text } = code;
     try {
       // A seed of our own would make it differ from a real start.
-      const query = options.mode === "start" ? { live: options.live, mode: options.mode } : options;
-      /** @type {Trial} */
-      const reply = await session.world.send("POST", ["situations", name, "preview"], { yaml: text, query });
-      followsWorld = reply.preview.complete;
-      code.mark(marksOf(reply), text);
-      show(reply);
+      const reply = await publisher.try(text, options.mode === "start" ? { ...options, seed: null } : options);
+      const was = status;
+      [followsWorld, status] = [reply.trial?.preview.complete ?? false, reply.trial?.preview.status ?? ""];
+      // A repair must not change under the hand that is about to apply it, for as long as one is needed.
+      if (!wasWanted && status === was && body.querySelector(".repairs:is(:hover, :has(:focus-visible))")) return;
+      mark({ found: marksOf(reply), text });
+      show(reply, text);
     } catch (error) {
       if (!(error instanceof Refusal)) return reportError(error);
-      followsWorld = true;
-      code.mark(marksOf(error), text);
+      [followsWorld, status] = [true, ""];
+      mark({ found: marksOf(error), text });
       showRefusal(error);
     }
   }
 
   showSettings();
   return {
-    elements: [settings, head, body],
+    elements: [settings, head, applied, body],
     again,
+    /** @param {Mark[]} also Marks to show beside those of the preview. */
+    markAlso: (also) => also.length + marks.also.length > 0 && mark({ also }),
     afterTyping() {
       clearTimeout(timer);
       timer = window.setTimeout(again, TYPING_PAUSE);

@@ -1,15 +1,15 @@
 // What the server made of the text: its mistakes, or its cast, or why it has none.
 
 import { h } from "../base/dom.js";
-import { number, plural } from "../base/format.js";
+import { number, plural, words } from "../base/format.js";
 import { icon } from "../base/icons.js";
-import { button, castList, facts, prose, section } from "../parts/widgets.js";
+import { badge, castList, facts, prose, section } from "../parts/widgets.js";
 import { whyNotSections } from "./why-not.js";
 
 /** @import { Child } from "../base/dom.js" */
 /** @import { IconName } from "../base/icons.js" */
-/** @import { Diagnostic, Preview, Trial } from "callboard-api" */
-/** @import { Mark } from "./highlight.js" */
+/** @import { DraftItem, DraftTrial, Preview, Trial } from "callboard-api" */
+/** @import { Mark } from "./marks.js" */
 /** @import { Tools } from "./why-not.js" */
 
 /** @type {Record<Preview["status"], [IconName, string, string]>} */
@@ -26,26 +26,23 @@ export function verdict(name, tone, title, detail) {
   return h("div", { class: "verdict", style: { "--tone": `var(--${tone})` }, "data-key": "verdict" }, icon(name), text);
 }
 
-/** @param {Diagnostic[]} diagnostics @param {(place: {line: number, column: number}) => void} goTo */
-export function diagnosticList(diagnostics, goTo) {
-  const rows = diagnostics.map(({ severity, message, hint, line, column, path, code }) => {
-    const place = line === null ? path : `${line}:${column}`;
-    const text = h("span", { class: "grow" }, prose(message), hint && h("small", {}, prose(hint)));
-    const label = [icon(severity === "error" ? "cross" : "warning"), text, h("span", { class: "muted" }, place)];
-    return h(
-      "li",
-      {},
-      button(label, () => line && goTo({ line, column: column ?? 1 }), {
-        class: `diagnostic ${severity}`,
-        title: code,
-      }),
-    );
+/** What a document gives. @param {DraftItem[]} items */
+export function itemSection(items) {
+  const rows = [...Map.groupBy(items, (item) => item.section)].map(([name, own]) => {
+    const names = own.map((item) => badge(item.name, item.replaces ? "warn" : "good"));
+    return /** @type {[Child, Child]} */ ([words(name), names]);
   });
-  return rows.length > 0 && section("Diagnostics", number(rows.length), h("ul", { class: "cards" }, rows));
+  const known = items.filter((item) => item.replaces).length;
+  return section(
+    "It gives",
+    known > 0 && [badge(number(known), "warn"), " in the world already, to be replaced or added to"],
+    facts(rows),
+  );
 }
 
-/** What to mark in the text. @param {Pick<Trial, "diagnostics"> & Partial<Trial>} reply @returns {Mark[]} */
-export function marksOf({ diagnostics, preview, conditions = [] }) {
+/** What to mark in the text. @param {Pick<DraftTrial, "diagnostics" | "trial">} reply @returns {Mark[]} */
+export function marksOf({ diagnostics, trial }) {
+  const { preview, conditions = [] } = trial ?? {};
   const conflict = new Set(preview?.why_not?.conflict.map(({ path }) => path));
   const message = conflict.size > 1 ? "part of the conflict" : "nobody satisfies this";
   return [
@@ -69,9 +66,12 @@ function gist({ auto, preview: { why_not: whyNot } }) {
   return whyNot.conflict.length ? "No choice of entities meets its conditions." : prose(whyNot.summary);
 }
 
-/** @param {Trial} reply */
-export function previewVerdict(reply) {
-  return verdict(...VERDICTS[reply.preview.status], gist(reply));
+/** @param {DraftTrial} reply */
+export function previewVerdict({ trial, diagnostics: { length } }) {
+  if (trial) return verdict(...VERDICTS[trial.preview.status], gist(trial));
+  if (length)
+    return verdict("warning", "warn", plural(length, "warning"), "It can be published, but may not do what you mean.");
+  return verdict("check", "good", "No mistakes", "It fits the rest of the world's content.");
 }
 
 /** @param {Preview} preview @param {Child} actions What can be done with a cast. @param {Tools} tools */

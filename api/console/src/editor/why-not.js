@@ -13,6 +13,8 @@ import { badge, bar, button, castList, entityLink, note, prose, section } from "
  * @typedef {object} Tools
  * @property {(condition: WhereCondition) => void} reveal Moves the caret to a condition.
  * @property {((repair: Repair) => void) | null} apply Null if the token may not.
+ * @property {((repair: Repair) => void) | null} tryOnFork
+ * @property {boolean} hasSlips Whether the text has a name that looks misspelt.
  * @property {number} now
  */
 
@@ -34,7 +36,7 @@ function failing(conditions, tools) {
 }
 
 /** @param {Repair} repair @param {Tools} tools */
-function repairRow(repair, { apply }) {
+function repairRow(repair, { apply, tryOnFork }) {
   const cast = Object.entries(repair.cast.roles).filter(([, ids]) => ids.length > 0);
   const text = h(
     "span",
@@ -47,7 +49,8 @@ function repairRow(repair, { apply }) {
     disabled: !apply,
     "aria-label": `Apply: ${repair.message}`,
   });
-  return h("li", { class: "card row", "data-key": repair.message }, text, action);
+  const fork = tryOnFork && button("Try on a fork", () => tryOnFork(repair));
+  return h("li", { class: "card row", "data-key": repair.message }, text, fork, action);
 }
 
 /** @param {Blocker} blocker @param {Tools} tools */
@@ -101,9 +104,12 @@ export function whyNotSections(whyNot, tools) {
   const together = conflict.length > 1 ? "these cannot hold together" : "nobody satisfies this";
   /** @param {Child[]} rows */
   const cards = (rows) => h("ul", { class: "cards" }, rows);
-  const remedies = repairs.length
-    ? cards(repairs.map((repair) => repairRow(repair, tools)))
-    : note("No single change was found that would give it a cast.");
+  const offered = tools.hasSlips ? [] : repairs;
+  const rows = offered.map((repair) => repairRow(repair, tools));
+  const none = tools.hasSlips
+    ? "A name looks misspelt. Mend that first."
+    : "No single change was found that would give it a cast.";
+  const remedies = rows.length ? h("ul", { class: "cards repairs" }, rows) : note(none);
   return [
     conflict.length > 0 &&
       section(
@@ -113,7 +119,7 @@ export function whyNotSections(whyNot, tools) {
         !minimal && note("The budget ran out: some of these may be blameless."),
       ),
     status === "impossible" &&
-      section("Repairs", repairs.length > 0 && "each gives it a cast, and changes the live world", remedies),
+      section("Repairs", rows.length > 0 && "each gives it a cast, and can be undone", remedies),
     blockers.length > 0 &&
       section(
         "In the way",

@@ -59,3 +59,18 @@ function block(collection) {
 export function toYaml(spec) {
   return `${block(spec).join("\n") || "{}"}\n`;
 }
+
+/** What was posted as JSON is easier to edit as YAML. @param {string} text */
+export function asYaml(text) {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null ? toYaml(value) : text;
+  } catch {
+    return text;
+  }
+}
+
+/** A document that has one definition. @param {string} section @param {string} name @param {string} text */
+export function asDocument(section, name, text) {
+  return `${section}:\n  ${scalar(name, true)}:\n${text.trimEnd().replace(/^(?=.)/gm, "    ")}\n`;
+}

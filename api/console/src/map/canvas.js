@@ -18,6 +18,8 @@ export class MapCanvas {
   camera = new Camera();
   /** @type {{entity?: string, scene?: string}} */
   selected = {};
+  /** Whether the camera keeps the selection in the middle. Panning ends that. */
+  follows = false;
   /** @type {Set<string>} */
   hidden = new Set();
   /** @type {string | undefined} */
@@ -72,12 +74,25 @@ export class MapCanvas {
 
   /** The rim of a district that is far wider than the town is left out, since nothing is there. */
   fitAll() {
+    this.follows = false;
     const markers = [...this.model.markers.values()];
     const spread = markers.reduce(
       (most, { x, y }) => Math.max(most, Math.hypot(x - markers[0].x, y - markers[0].y)),
       0,
     );
     this.fit(markers.map((marker) => (spread > 0 && marker.radius > spread / 2 ? { ...marker, radius: 0 } : marker)));
+  }
+
+  /** The selected entity, or the cast of the selected scene. */
+  selectedMarkers() {
+    const marker = this.model.markers.get(this.selected.entity ?? "");
+    return this.model.kept ? this.model.castOf(this.model.kept) : marker ? [marker] : [];
+  }
+
+  /** @param {number} right @param {number} down */
+  #pan(right, down) {
+    this.follows = false;
+    this.camera.pan(right, down);
   }
 
   #measure() {
@@ -103,7 +118,9 @@ export class MapCanvas {
     if (element.width !== width || element.height !== height) Object.assign(element, { width, height });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     const dot = dotRadius(camera.scale, model.people.length);
-    const isGliding = model.project(camera, performance.now(), dot);
+    const [now, followed] = [performance.now(), this.follows ? this.selectedMarkers() : []];
+    if (followed.length) Object.assign(camera, model.middleOf(followed, now));
+    const isGliding = model.project(camera, now, dot);
     const [font, hovered] = [getComputedStyle(element).fontFamily, model.markers.get(this.#hovered ?? "")];
     paint({ pen, camera, model, colour: this.#colour, font, dot, hidden, selected, hovered });
     if (isGliding) this.draw();
@@ -123,7 +140,7 @@ export class MapCanvas {
     element.onpointermove = (event) => {
       if (drag) {
         const [right, down] = [event.clientX - drag.x, event.clientY - drag.y];
-        camera.pan(right, down);
+        this.#pan(right, down);
         drag = { x: event.clientX, y: event.clientY, travelled: drag.travelled + Math.hypot(right, down) };
       } else {
         this.#hovered = pick(event);
@@ -160,10 +177,10 @@ export class MapCanvas {
   #press(event) {
     /** @type {Record<string, () => void>} */
     const keys = {
-      ArrowLeft: () => this.camera.pan(KEY_PAN, 0),
-      ArrowRight: () => this.camera.pan(-KEY_PAN, 0),
-      ArrowUp: () => this.camera.pan(0, KEY_PAN),
-      ArrowDown: () => this.camera.pan(0, -KEY_PAN),
+      ArrowLeft: () => this.#pan(KEY_PAN, 0),
+      ArrowRight: () => this.#pan(-KEY_PAN, 0),
+      ArrowUp: () => this.#pan(0, KEY_PAN),
+      ArrowDown: () => this.#pan(0, -KEY_PAN),
       "+": () => this.zoom(KEY_ZOOM),
       "=": () => this.zoom(KEY_ZOOM),
       "-": () => this.zoom(1 / KEY_ZOOM),

@@ -26,6 +26,8 @@ export function claimOf(person) {
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const LONGEST_GLIDE = 1000;
+/** How long a scene stays drawn after its end, in milliseconds. */
+const LINGER = 3000;
 
 export class MapModel {
   /** @type {Map<string, Marker>} */
@@ -38,6 +40,10 @@ export class MapModel {
   people = [];
   /** @type {SceneView[]} */
   scenes = [];
+  /** Those that have just ended, each with the time until which it is drawn. @type {{scene: SceneView, until: number}[]} */
+  #ended = [];
+  /** The selected scene, which is drawn for as long as it is selected. @type {SceneView | null} */
+  kept = null;
   #arrived = 0;
   #glide = 0;
 
@@ -47,6 +53,9 @@ export class MapModel {
     /** @type {Map<number, number>} */
     const crowds = new Map();
     let hasMoved = false;
+    const running = new Set(reply.scenes.map(({ id }) => id));
+    const over = this.scenes.filter(({ id }) => !running.has(id)).map((scene) => ({ scene, until: now + LINGER }));
+    this.#ended = [...this.#ended.filter(({ until }) => until > now), ...over];
     [this.markers, this.places, this.objects, this.people, this.scenes] = [new Map(), [], [], [], reply.scenes];
     for (const entity of reply.entities) {
       if (!entity.pos) continue;
@@ -77,6 +86,27 @@ export class MapModel {
   /** @param {number} now */
   #progress(now) {
     return this.#glide > 0 ? Math.min(Math.max((now - this.#arrived) / this.#glide, 0), 1) : 1;
+  }
+
+  /** The scenes to draw. @returns {{scene: SceneView, isOver: boolean}[]} */
+  drawnScenes() {
+    const over = [...this.#ended.map(({ scene }) => scene), ...(this.kept ? [this.kept] : [])];
+    const drawn = [
+      ...over.map((scene) => ({ scene, isOver: true })),
+      ...this.scenes.map((scene) => ({ scene, isOver: false })),
+    ];
+    return [...new Map(drawn.map((one) => [one.scene.id, one])).values()];
+  }
+
+  /** Where some markers are on average, part of the way through their glide. @param {Marker[]} markers @param {number} now */
+  middleOf(markers, now) {
+    const progress = this.#progress(now);
+    const mean = (/** @type {(marker: Marker) => number} */ of) =>
+      markers.reduce((sum, one) => sum + of(one), 0) / markers.length;
+    return {
+      x: mean(({ fromX, x }) => fromX + (x - fromX) * progress),
+      y: mean(({ fromY, y }) => fromY + (y - fromY) * progress),
+    };
   }
 
   /**

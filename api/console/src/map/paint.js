@@ -80,7 +80,7 @@ function paintObjects({ pen, colour, dot }, objects) {
 function paintScenes({ pen, camera, model, colour, dot, selected }, isCrowded) {
   const margin = dot + (isCrowded ? 2 : 8);
   Object.assign(pen, { fillStyle: colour("scene"), strokeStyle: colour("scene") });
-  const shown = model.scenes.flatMap((scene) => {
+  const shown = model.drawnScenes().flatMap(({ scene, isOver }) => {
     const cast = model.castOf(scene);
     if (!cast.some((marker) => camera.sees(marker.screenX, marker.screenY, margin))) return [];
     const corners = hull(cast.map((marker) => [marker.screenX, marker.screenY]));
@@ -98,11 +98,13 @@ function paintScenes({ pen, camera, model, colour, dot, selected }, isCrowded) {
     pen.globalAlpha = isSelected ? 0.22 : 0.12;
     pen.fill();
     Object.assign(pen, { globalAlpha: isSelected ? 1 : 0.6, lineWidth: isSelected ? 2 : 1.25 });
+    pen.setLineDash(isOver ? [4, 4] : []);
     if (isSelected || !isCrowded) pen.stroke();
     const [x, y] = corners.reduce((highest, corner) => (corner[1] < highest[1] ? corner : highest));
-    return { scene, isSelected, top: { x, y, radius: margin + 3 } };
+    return { scene, isSelected, isOver, top: { x, y, radius: margin + 3 } };
   });
   pen.globalAlpha = 1;
+  pen.setLineDash([]);
   return shown;
 }
 
@@ -151,8 +153,11 @@ function paintLabels({ pen, camera, model, colour, font, dot, selected, hovered 
     labels.put(marker.entity.id, { ...disc, radius: disc.radius + 6 }, ["below", "above"], look);
   }
   const named = scenes.length > MOST_NAMED_SCENES ? scenes.filter(({ isSelected }) => isSelected) : scenes;
-  for (const { scene, top, isSelected } of named.toSorted((a, b) => Number(b.isSelected) - Number(a.isSelected))) {
-    const text = isSelected && scene.phase ? `${scene.situation} · ${scene.phase}` : scene.situation;
+  for (const { scene, top, isSelected, isOver } of named.toSorted(
+    (a, b) => Number(b.isSelected) - Number(a.isSelected),
+  )) {
+    const state = isOver ? "over" : isSelected && scene.phase;
+    const text = state ? `${scene.situation} · ${state}` : scene.situation;
     const look = isSelected
       ? { colour: colour("on-tone"), ground: colour("scene"), isPill: true }
       : { colour: colour("scene"), ground };

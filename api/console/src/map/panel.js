@@ -5,7 +5,7 @@ import { h } from "../base/dom.js";
 import { duration, number, plural } from "../base/format.js";
 import { assignmentLine } from "../parts/assignment.js";
 import { onMap, sceneDetails } from "../parts/scenes.js";
-import { badge, button, iconButton, listItem, section, swatch } from "../parts/widgets.js";
+import { badge, button, iconButton, listItem, note, section, swatch } from "../parts/widgets.js";
 import { CLAIMS, claimOf } from "./model.js";
 
 /** @import { Assignment, Entity, SceneView } from "callboard-api" */
@@ -33,9 +33,11 @@ export function entityCard(entity, assignment) {
   );
 }
 
-/** @param {SceneView} scene @param {number} now */
-export function sceneCard(scene, now) {
-  return section(`Scene ${scene.id}`, deselect(), sceneDetails(scene, now));
+/** @param {SceneView} scene @param {number} now @param {boolean} isClockStill */
+export function sceneCard(scene, now, isClockStill) {
+  const waits =
+    isClockStill && !scene.outcome && note("The server's clock is not running. The scene goes on when time does.");
+  return section(`Scene ${scene.id}`, deselect(), sceneDetails(scene, now), waits);
 }
 
 /** The latest to start come first. @param {SceneView[]} scenes @param {string | undefined} selected @param {number} now */

@@ -1,13 +1,13 @@
 // The live map.
 
-import { to } from "../base/address.js";
+import { to, toItem } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
 import { number } from "../base/format.js";
-import { eventList } from "../parts/scenes.js";
-import { toast } from "../parts/toast.js";
-import { blank, iconButton, itemList, note, searchBox, section } from "../parts/widgets.js";
+import { eventList, readScene } from "../parts/scenes.js";
+import { blank, iconButton, itemList, note, section } from "../parts/widgets.js";
 import { nullIfMissing } from "../server/client.js";
 import { MapCanvas } from "./canvas.js";
+import { finder } from "./finder.js";
 import { entityCard, legend, sceneCard, sceneItems } from "./panel.js";
 import { MapModel } from "./model.js";
 
@@ -38,15 +38,14 @@ export function mapView(session, closed) {
     },
     closed,
   );
-  const search = searchBox("Find on the map", (text) => {
-    if (!text) return;
-    const ids = [...model.markers.keys()];
-    const id = model.markers.has(text) ? text : ids.find((id) => id.toLowerCase().includes(text.toLowerCase()));
-    if (id === undefined) return toast(`Nothing on the map is called “${text}”.`, "bad");
-    [clicked, mustReveal] = ["", true];
-    location.replace(to("map", id));
-    canvas.element.focus();
-  });
+  const search = finder(
+    () => [...model.markers.keys()],
+    (id) => {
+      [clicked, mustReveal] = ["", true];
+      location.replace(to("map", id));
+      canvas.element.focus();
+    },
+  );
   const zoom = h(
     "div",
     { class: "segments zoom" },
@@ -80,13 +79,24 @@ export function mapView(session, closed) {
     patch(key, legend(model, canvas.hidden, toggle));
   }
 
+  /** A quiet scene leaves no trace, so one that the reader has just started may be known only here. @param {WorldMap} reply */
+  async function selectedScene({ scenes }) {
+    const id = canvas.selected.scene;
+    if (!id) return null;
+    const known = [model.kept, session.started].find((scene) => scene?.id === id);
+    const found = scenes.find((scene) => scene.id === id) ?? (known?.outcome ? known : await readScene(world, id));
+    return found ?? (known ? { ...known, outcome: "over" } : null);
+  }
+
   /** @param {number} now */
   async function selectionCard(now) {
     const { entity: id, scene: sceneId } = canvas.selected;
     if (sceneId) {
-      const scene =
-        model.scenes.find(({ id }) => id === sceneId) ?? (await world.get(["scenes", sceneId]).catch(nullIfMissing));
-      return scene ? sceneCard(scene, now) : section("Scene", null, note(`Scene ${sceneId} is over.`));
+      const { kept } = model;
+      const { rate, paused } = session.clock;
+      return kept
+        ? sceneCard(kept, now, rate === 0 || paused)
+        : section("Scene", null, note(`History has no scene ${sceneId}.`));
     }
     if (!id) return null;
     const entity = await world.get(["entities", id]).catch(nullIfMissing);
@@ -96,11 +106,10 @@ export function mapView(session, closed) {
   }
 
   function aimCamera() {
-    const scene = model.scenes.find(({ id }) => id === canvas.selected.scene);
-    const marker = model.markers.get(canvas.selected.entity ?? "");
-    const wanted = scene ? model.castOf(scene) : marker ? [marker] : [];
+    const wanted = canvas.selectedMarkers();
     if (mustReveal && wanted.length) canvas.fit(wanted, CLOSE_UP);
     else if (!isFitted) canvas.fitAll();
+    canvas.follows ||= mustReveal && wanted.length > 0;
     isFitted = model.markers.size > 0;
     mustReveal = false;
   }
@@ -109,19 +118,23 @@ export function mapView(session, closed) {
     element,
     open({ item, options }) {
       canvas.selected = { entity: item || undefined, scene: options.get("scene") ?? undefined };
-      mustReveal = !item || item !== clicked;
+      [mustReveal, canvas.follows, model.kept] = [!item || item !== clicked, false, null];
       canvas.draw();
     },
     async refresh() {
       /** @type {[WorldMap, any]} */
       const [reply, latest] = await Promise.all([world.get(["map"]), world.get(["events"], { last: 12 })]);
+      const { selected } = canvas;
+      const scene = await selectedScene(reply);
+      if (selected !== canvas.selected) return;
+      model.kept = scene;
       model.update(reply, performance.now(), !calm.matches && !session.clock.paused);
       aimCamera();
       canvas.draw();
       showLegend();
       const why = reply.entities.length
         ? "No entity has a position. Those with a pos appear here."
-        : "This world is empty.";
+        : ["This world is empty. Add people and places under ", h("a", { href: toItem("entities") }, "Content"), "."];
       patch(notice, !model.markers.size && blank("map", "Nothing to draw", why));
       patch(count, number(reply.scenes.length));
       patch(

@@ -2,7 +2,7 @@
 
 import { h } from "../base/dom.js";
 import { DAY, HOUR, date, timeOfDay, weekday } from "../base/format.js";
-import { section } from "../parts/widgets.js";
+import { badge, section } from "../parts/widgets.js";
 
 /** @import { EntryView } from "callboard-api" */
 
@@ -18,14 +18,20 @@ export function stretches({ from, to, days }, now) {
 }
 
 /** @param {EntryView} entry */
-function describe({ from, to, tasks, place, interruptible }) {
+function describe({ from, to, tasks, place, interruptible, when }) {
   const guard =
     interruptible === true
       ? ""
       : interruptible
         ? `; scenes need priority ${interruptible}`
         : "; no scene may interrupt";
-  return `${timeOfDay(from)}–${timeOfDay(to)} ${tasks.join(", ")}${place ? ` at ${place}` : ""}${guard}`;
+  return `${timeOfDay(from)}–${timeOfDay(to)} ${tasks.join(", ")}${place ? ` at ${place}` : ""}${guard}${when ? `; only while ${when}` : ""}`;
+}
+
+/** @param {string} subject @param {string} when @param {boolean | null} holds Null if that is not known. */
+function condition(subject, when, holds) {
+  const state = holds !== null && badge(holds ? "holds now" : "false now", holds ? "good" : "muted");
+  return h("small", { class: "free" }, `${subject} only while `, h("code", {}, when), " ", state);
 }
 
 /** @param {EntryView[]} entries Those of one schedule. @param {number} now */
@@ -41,7 +47,7 @@ function band(entries, now) {
       ends[track] = end;
       const isNow = entry.counts && start <= now % DAY && now % DAY < end;
       const style = { left: across(start), width: across(end - start), "--track": track };
-      const look = ["block", isNow && "counts", entry.interruptible !== true && "protected"];
+      const look = ["block", isNow && "counts", entry.interruptible !== true && "protected", !entry.holds && "unmet"];
       return h(
         "div",
         { class: look, style, title: describe(entry) },
@@ -51,12 +57,19 @@ function band(entries, now) {
     });
   const free = entries.find((entry) => entry.free_time);
   if (!free && !blocks.length) return null;
-  const { schedule, priority, switched_on: isOn } = entries[0];
+  const { schedule, priority, switched_on: isOn, schedule_when: when } = entries[0];
+  const today = entries.filter((entry) => entry.free_time || pieces.some((piece) => piece.entry === entry));
+  const conditions = today.map(({ when, holds, from, to, tasks, free_time: isFree }) => {
+    const subject = isFree ? "Free time" : `${timeOfDay(from)}–${timeOfDay(to)} ${tasks.join(", ")}`;
+    return when && condition(subject, when, holds);
+  });
   const remarks = [!isOn && "switched off", priority !== 0 && `priority ${priority}`].filter(Boolean).join(" · ");
   return [
     h("div", { class: "schedule" }, h("b", {}, schedule), h("small", {}, remarks)),
     h("div", { class: ["band", !isOn && "off"], style: { "--tracks": Math.max(ends.length, 1) } }, blocks),
     free && h("small", { class: ["free", free.counts && "counts"] }, `In free time: ${free.tasks.join(", ")}`),
+    when && condition("All of it", when, isOn || null),
+    conditions,
   ];
 }
 

@@ -1,6 +1,6 @@
 // One entity's page. What it lacks, such as a place's schedule, is left out.
 
-import { to } from "../base/address.js";
+import { to, toItem } from "../base/address.js";
 import { h } from "../base/dom.js";
 import { duration, percent, timeOfDay, value } from "../base/format.js";
 import { icon } from "../base/icons.js";
@@ -88,6 +88,7 @@ export function page({ entity, mind, links, events }, content, now) {
     tags.map((tag) => badge(tag)),
   ];
   const onMap = entity.pos && h("a", { class: "button", href: to("map", id) }, icon("map"), "Show on the map");
+  const edit = h("a", { class: "button", href: toItem("entities", id) }, icon("pen"), "Edit");
   /** @param {string} title @param {Node[]} rows */
   const listed = (title, rows) => rows.length > 0 && section(title, null, h("ul", { class: "rows" }, rows));
   const doing = [
@@ -106,7 +107,7 @@ export function page({ entity, mind, links, events }, content, now) {
     h(
       "header",
       { "data-key": id },
-      h("div", { class: "row" }, h("div", { class: "row wrap grow" }, h("h1", {}, id), marks), onMap),
+      h("div", { class: "row" }, h("div", { class: "row wrap grow" }, h("h1", {}, id), marks), onMap, edit),
       isNpc && assignmentLine(mind.assignment),
     ),
     mind.schedule.length > 0 && daySection(mind.schedule, now),

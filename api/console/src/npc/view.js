@@ -1,8 +1,9 @@
 // The list of people and things, and the page of the one that is open.
 
-import { to } from "../base/address.js";
+import { to, toItem } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
 import { number } from "../base/format.js";
+import { matches } from "../base/search.js";
 import { blank, itemList, listItem, note, searchBox, segments, swatch } from "../parts/widgets.js";
 import { nullIfMissing } from "../server/client.js";
 import { page } from "./page.js";
@@ -31,7 +32,7 @@ export function npcView(session) {
   const [list, kinds, sheet] = [itemList("Entities"), h("div", { class: "toolbar" }), h("div", { class: "page" })];
   /** @param {string} text */
   const narrow = (text) => {
-    filter = text.toLowerCase();
+    filter = text;
     showList();
   };
   const side = h(
@@ -62,7 +63,11 @@ export function npcView(session) {
         choose,
       ),
     );
-    const found = everyone.filter((entity) => TABS[entity.kind] === kind && entity.id.toLowerCase().includes(filter));
+    const found = matches(
+      everyone.filter((entity) => TABS[entity.kind] === kind),
+      filter,
+      (entity) => entity.id,
+    );
     const items = found.slice(0, MOST_LISTED).map((entity) => {
       const claim = entity.source ?? (entity.kind === "player" ? "player" : "");
       const mark = claim !== "schedule" && h("small", {}, claim);
@@ -91,7 +96,13 @@ export function npcView(session) {
         sheet,
         wanted
           ? blank("person", "Not in this world", `Nothing is called “${wanted}”.`)
-          : blank("person", "Nobody here", "This world has no NPCs."),
+          : blank(
+              "person",
+              "Nobody here",
+              "This world has no NPCs. Add some under ",
+              h("a", { href: toItem("entities") }, "Content"),
+              ".",
+            ),
       );
     const [mind, { links }, { events }] = await Promise.all([
       world.get(["entities", wanted, "why"]),

@@ -1,11 +1,13 @@
 // Scenes and events, as several views show them.
 
-import { to } from "../base/address.js";
+import { to, toTimeline } from "../base/address.js";
 import { h } from "../base/dom.js";
 import { date, duration, moment, timeOfDay, value, words } from "../base/format.js";
+import { nullIfMissing } from "../server/client.js";
 import { badge, castList, entityLink, facts, prose, situationLink, swatch } from "./widgets.js";
 
 /** @import { Child } from "../base/dom.js" */
+/** @import { World } from "../server/client.js" */
 /** @import { Event as GameEvent, SceneView } from "callboard-api" */
 
 /** @param {Record<string, any>} scene Or the event of its end. */
@@ -18,12 +20,27 @@ export function onMap(id) {
   return to("map", "", { scene: id });
 }
 
+/**
+ * A scene that runs or has ended. The server lists only the latest that have, so an older one is put together from its events.
+ * @param {World} world @param {string} id @returns {Promise<SceneView | null>}
+ */
+export async function readScene(world, id) {
+  const listed = await world.get(["scenes", id]).catch(nullIfMissing);
+  if (listed) return listed;
+  const { events } = await world.get(["events"], { scene: id, kind: ["scene_started", "scene_ended"] });
+  const [start, end] = events.filter((/** @type {{scene: string}} */ event) => event.scene === id);
+  return end ? { ...end, id, variables: {}, started: start.time, ended: end.time } : null;
+}
+
 /** All about one scene. @param {SceneView} scene @param {number} now */
 export function sceneDetails(scene, now) {
   /** @type {[string, Child][]} */
   const rows = [
     ["started", moment(scene.started)],
-    [scene.outcome ? "lasted" : "so far", duration((scene.ended ?? now) - scene.started)],
+    [
+      scene.outcome ? "lasted" : "so far",
+      (!scene.outcome || scene.ended !== null) && duration((scene.ended ?? now) - scene.started),
+    ],
     ["phase", scene.phase],
     ["place", scene.place && entityLink(scene.place)],
     ["ending", scene.ending],
@@ -77,7 +94,7 @@ function eventFields(event) {
 /** @param {GameEvent} event */
 function eventRow(event) {
   const situation = "situation" in event ? event.situation : undefined;
-  const subject = "scene" in event ? h("a", { href: to("timeline", event.scene) }, situation) : situation;
+  const subject = "scene" in event ? h("a", { href: toTimeline(event.scene) }, situation) : situation;
   return h(
     "li",
     { "data-key": event.cursor },

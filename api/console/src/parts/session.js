@@ -2,14 +2,17 @@
 
 /** @import { Address } from "../base/address.js" */
 /** @import { World } from "../server/client.js" */
-/** @import { ServerClock, TokenScope } from "callboard-api" */
+/** @import { Grant, SceneView, ServerClock, TokenScope } from "callboard-api" */
 
 /**
  * @typedef {object} Session
  * @property {World} world
  * @property {ServerClock} clock As last read.
+ * @property {Grant} grant
  * @property {(...scopes: TokenScope[]) => boolean} may Whether the token has any of these scopes.
  * @property {() => void} refresh Reads the world again now.
+ * @property {() => void} openGuide
+ * @property {SceneView} [started] The scene that the reader last started, which may be over before the map opens.
  */
 
 /**

@@ -1,6 +1,6 @@
 // Small pieces that several views use.
 
-import { to } from "../base/address.js";
+import { to, toItem } from "../base/address.js";
 import { h } from "../base/dom.js";
 import { percent } from "../base/format.js";
 import { icon } from "../base/icons.js";
@@ -74,7 +74,7 @@ export function entityLink(id) {
 
 /** @param {string} name */
 export function situationLink(name) {
-  return h("a", { href: to("situations", name) }, name);
+  return h("a", { href: toItem("situations", name) }, name);
 }
 
 /** Names beside their values. @param {[Child, Child][]} rows */

@@ -1,13 +1,14 @@
 // A plot in words: its plan, and one state's options.
 
 import { h } from "../base/dom.js";
-import { moment, number, percent } from "../base/format.js";
-import { onMap } from "../parts/scenes.js";
+import { number, percent } from "../base/format.js";
 import { badge, button, entityLink, facts, note, section } from "../parts/widgets.js";
+import { historySections, stepState, waitSection } from "./history.js";
 import { planStates } from "./layout.js";
 
 /** @import { Child } from "../base/dom.js" */
 /** @import { PlotEdge, PlotGraph, PlotView } from "callboard-api" */
+/** @import { PlotFacts } from "./history.js" */
 
 /** @param {PlotView} plot */
 export function statusBadge({ status, ending }) {
@@ -20,21 +21,18 @@ function terms({ by, effort, rate }) {
   return `${by === "self" ? "the plot's own" : `by ${by}`} · effort ${number(effort)} · rate ${number(rate)}`;
 }
 
-/** @param {PlotView} plot @param {PlotGraph} graph */
-function planList({ step }, graph) {
+/** @param {PlotView} plot @param {PlotGraph} graph @param {PlotFacts} known */
+function planList(plot, graph, known) {
   const steps = graph.plan.map((index) => {
     const edge = graph.edges[index];
-    const stand = step?.scene
-      ? h("a", { href: onMap(step.scene) }, "Playing now")
-      : badge(step?.ticket ? "waiting for a cast" : "under way", "warn");
-    const isUnderWay = edge.from === 0 && step?.rule === edge.rule;
+    const isUnderWay = edge.from === 0 && plot.step?.rule === edge.rule;
     return h(
       "li",
       {},
       h(
         "div",
         { class: "grow" },
-        h("div", { class: "row wrap" }, h("b", {}, edge.rule), isUnderWay && stand),
+        h("div", { class: "row wrap" }, h("b", {}, edge.rule), isUnderWay && stepState(plot, known)),
         h("small", {}, terms(edge)),
       ),
     );
@@ -78,27 +76,23 @@ function stateSection({ states, edges }, index, select) {
   );
 }
 
-/** @param {PlotView} plot @param {number} selected @param {(state: number) => void} select */
-export function plotPanel(plot, selected, select) {
-  const { graph, args, set_aside: setAside } = plot;
+/** @param {PlotView} plot @param {PlotFacts} known @param {number} selected @param {(state: number) => void} select */
+export function plotPanel(plot, known, selected, select) {
+  const { graph, args } = plot;
   const unsettled = graph && !graph.settled && note("Planning stopped before the values had settled.");
   const bound = Object.entries(args ?? {});
   return [
+    waitSection(plot, known),
     graph &&
       section(
         plot.status === "running" ? "Present plan" : "What it would plan",
         null,
-        planList(plot, graph),
+        planList(plot, graph, known),
         unsettled,
       ),
     bound.length > 0 &&
       section("About", null, facts(bound.map(([name, id]) => [name, id === null ? "nobody" : entityLink(String(id))]))),
-    setAside.length > 0 &&
-      section(
-        "Set aside after failing",
-        null,
-        facts(setAside.map(({ rule, until }) => [rule, `until ${moment(until)}`])),
-      ),
+    historySections(plot, known),
     graph && stateSection(graph, selected, select),
   ];
 }

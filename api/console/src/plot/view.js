@@ -1,18 +1,20 @@
 // The plots, and one's graph with its present plan.
 
-import { to } from "../base/address.js";
+import { to, toItem } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
 import { number, plural } from "../base/format.js";
 import { blank, itemList, listItem, prose, segments, walkWithArrows } from "../parts/widgets.js";
 import { nullIfMissing } from "../server/client.js";
 import { drawGraph } from "./graph.js";
+import { PLOT_EVENTS } from "./history.js";
 import { layOut } from "./layout.js";
 import { plotPanel, statusBadge } from "./panel.js";
 
 /** @import { MakeView } from "../parts/session.js" */
 /** @import { PlotEdge, PlotView } from "callboard-api" */
+/** @import { PlotFacts } from "./history.js" */
 
-const MOST_STATES = 60;
+const [MOST_STATES, MOST_EVENTS] = [60, 1000];
 const KEY = [
   ["plan", "the plan"],
   ["own", "what it would do instead"],
@@ -20,12 +22,15 @@ const KEY = [
 ];
 
 /** @type {MakeView} */
-export function plotView({ world }) {
+export function plotView(session) {
+  const { world } = session;
   let [name, showsAll] = ["", false];
   /** States are numbered afresh as the plot moves, so the selected one is known by its atoms. */
   let selectedAtoms = "";
   /** @type {PlotView | null} */
   let plot = null;
+  /** @type {PlotFacts} */
+  let known;
 
   const [list, toolbar, panel] = [itemList("Plots"), h("div", { class: "toolbar" }), h("aside", { class: "panel" })];
   const sheet = walkWithArrows(h("div", { class: "graph", role: "group", "aria-label": "States" }), ".state");
@@ -45,6 +50,18 @@ export function plotView({ world }) {
     render();
   }
 
+  /** @param {PlotView} plot @returns {Promise<PlotFacts>} */
+  async function readFacts({ name, step }) {
+    const [content, log, ticket] = await Promise.all([
+      world.get(["content"]),
+      world.get(["events"], { kind: PLOT_EVENTS, last: MOST_EVENTS }),
+      step?.ticket ? world.get(["tickets", step.ticket]).catch(nullIfMissing) : null,
+    ]);
+    const events = log.events.filter((/** @type {{plot: string}} */ event) => event.plot === name);
+    const isWhole = log.complete && log.events.length < MOST_EVENTS;
+    return { when: content.plots?.[name]?.when, ticket, events, isWhole, now: session.clock.time };
+  }
+
   function render() {
     panel.hidden = toolbar.hidden = !plot;
     key.hidden = !plot?.graph;
@@ -55,7 +72,7 @@ export function plotView({ world }) {
           "plot",
           name ? "No such plot" : "No plots",
           "A plot steers the world towards an ending. Add one to the content, under ",
-          h("code", {}, "plots"),
+          h("a", { href: toItem("plots") }, "plots"),
           ".",
         ),
       );
@@ -71,7 +88,7 @@ export function plotView({ world }) {
       widen,
     );
     patch(toolbar, h("div", { class: "row grow" }, h("h1", {}, plot.name), statusBadge(plot)), choices);
-    patch(panel, plotPanel(plot, selected, select));
+    patch(panel, plotPanel(plot, known, selected, select));
     if (!graph) return patch(sheet, blank("warning", "It cannot be planned", prose(refusal ?? "")));
     /** @param {PlotEdge} edge */
     const follows = (edge) => showsAll || edge.chosen;
@@ -106,7 +123,10 @@ export function plotView({ world }) {
           ),
         ),
       );
-      plot = shown ? await world.get(["plots", shown]).catch(nullIfMissing) : null;
+      /** @type {PlotView | null} */
+      const read = shown ? await world.get(["plots", shown]).catch(nullIfMissing) : null;
+      if (read) known = await readFacts(read);
+      plot = read;
       render();
     },
   };

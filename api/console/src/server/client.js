@@ -16,6 +16,7 @@ export class Refusal extends Error {
     this.code = problem.code;
     /** @type {Diagnostic[]} */
     this.diagnostics = problem.diagnostics ?? [];
+    this.whyNot = problem.why_not;
   }
 }
 
@@ -29,8 +30,8 @@ export function nullIfMissing(error) {
  * @typedef {object} Options
  * @property {Record<string, string | number | boolean | string[] | null | undefined>} [query]
  * @property {unknown} [json]
- * @property {string} [yaml] Sent as typed, so that diagnostics have its lines and columns.
- * @property {Record<string, string>} [headers]
+ * @property {Blob} [bytes]
+ * @property {AbortSignal} [signal] The server abandons work whose caller has gone.
  */
 
 /**
@@ -39,25 +40,41 @@ export function nullIfMissing(error) {
  * @param {Options} options
  * @returns {Promise<Response>} One that is not a refusal.
  */
-async function respond(method, path, { query = {}, json, yaml, headers: given } = {}) {
+async function respond(method, path, { query = {}, json, bytes, signal } = {}) {
   const url = new URL(["v1", ...path].map(encodeURIComponent).join("/"), location.href);
   for (const [key, values] of Object.entries(query)) {
     for (const value of [values ?? []].flat()) url.searchParams.append(key, String(value));
   }
-  const body = yaml ?? JSON.stringify(json);
+  const body = bytes ?? JSON.stringify(json);
   /** @type {Record<string, string>} */
-  const headers = { ...given };
-  if (body !== undefined) headers["content-type"] = yaml === undefined ? "application/json" : "application/yaml";
+  const headers = {};
+  if (body !== undefined) headers["content-type"] = bytes ? "application/octet-stream" : "application/json";
   if (token.get()) headers.authorization = `Bearer ${token.get()}`;
 
-  const response = await fetch(url, { method, headers, body, redirect: "manual", cache: "no-store" }).catch(() => {
-    throw new Refusal({ status: 0, code: "unreachable", detail: "The server does not answer." });
-  });
+  const response = await fetch(url, { method, headers, body, signal, redirect: "manual", cache: "no-store" }).catch(
+    unreachable,
+  );
   if (response.type === "opaqueredirect") return followOwner(path[1]);
   if (response.ok) return response;
   const problem = await readJson(response);
   throw problem?.code ? new Refusal(problem) : badReply(response);
 }
+
+/** @returns {never} */
+function unreachable() {
+  throw new Refusal({ status: 0, code: "unreachable", detail: "The server does not answer." });
+}
+
+/** A file that the server gives to anybody. @param {string} path */
+export async function served(path) {
+  const response = await fetch(path).catch(unreachable);
+  if (!response.ok)
+    throw new Refusal({ status: response.status, code: "bad_reply", detail: `The server has no ${path}.` });
+  return response;
+}
+
+/** @param {string} path */
+export const servedJson = async (path) => readJson(await served(path));
 
 /** @param {Response} response */
 function badReply({ status }) {
@@ -74,7 +91,8 @@ const readJson = (response) => response.json().catch(() => Promise.reject(badRep
  * @param {Options} [options]
  */
 export async function request(method, path, options) {
-  return readJson(await respond(method, path, options));
+  const response = await respond(method, path, options);
+  return response.status === 204 ? null : readJson(response);
 }
 
 /**
@@ -105,10 +123,8 @@ export class World {
     return request("GET", ["worlds", this.id, ...path], { query });
   }
 
-  /** A definition as its author wrote it, and the tag of that version. @param {string[]} path */
-  async source(path) {
-    const response = await respond("GET", ["worlds", this.id, ...path], { headers: { accept: "application/yaml" } });
-    return { text: await response.text(), etag: response.headers.get("etag") ?? undefined };
+  async save() {
+    return (await respond("GET", ["worlds", this.id, "save"])).blob();
   }
 
   /** @param {"POST" | "PUT" | "DELETE"} method @param {string[]} path @param {Options} [options] */

@@ -1,10 +1,17 @@
 // The pages that come before a world: signing in, and having no world to show.
 
 import { h } from "../base/dom.js";
-import { note } from "../parts/widgets.js";
-import { token } from "../server/client.js";
+import { icon } from "../base/icons.js";
+import { poll } from "../base/poll.js";
+import { guideDialog } from "../guide/dialog.js";
+import { button, iconButton, note } from "../parts/widgets.js";
+import { request, token } from "../server/client.js";
+import { createForm } from "../world/create.js";
 
 /** @import { Children } from "../base/dom.js" */
+/** @import { Grant } from "callboard-api" */
+
+const LOOK_MILLISECONDS = 2000;
 
 export function brand() {
   return h("span", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "" }), h("b", {}, "Callboard"));
@@ -33,15 +40,47 @@ export function signIn(wasRefused, retry) {
   return entryPage(
     "Sign in",
     note("This server needs a token. ", h("code", {}, "callboard token create"), " makes one."),
-    h("form", { onsubmit }, h("label", {}, "Token", input), h("button", { class: "button primary" }, "Sign in")),
+    h(
+      "form",
+      { class: "form", onsubmit },
+      h("label", {}, "Token", input),
+      h("button", { class: "button primary" }, "Sign in"),
+    ),
     wasRefused && h("p", { class: "error", role: "alert" }, "That token is unknown, or has been revoked."),
   );
 }
 
-export function noWorlds() {
-  return entryPage(
-    "No worlds yet",
-    note("Start the server with some content, or have your game make a world. This page will notice."),
-    h("pre", {}, "callboard new my-town\ncallboard serve --load my-town --clock 20"),
+/** @param {Grant} grant @param {() => void} restart */
+export function signOutButton({ name }, restart) {
+  const signOut = () => {
+    token.set(null);
+    restart();
+  };
+  return name !== null && iconButton("leave", `Sign out (${name})`, signOut);
+}
+
+/** It makes way for a world that somebody else makes, unless the reader has begun on one. @param {Grant} grant @param {() => void} restart @param {AbortSignal} closed */
+export function noWorlds(grant, restart, closed) {
+  const [form, guide] = [createForm(grant), guideDialog(null)];
+  let isTouched = false;
+  form.addEventListener("input", () => (isTouched = true));
+  const look = async () => {
+    const listed = isTouched ? null : await request("GET", ["worlds"]).catch(() => null);
+    if (listed?.worlds.length && !isTouched && !closed.aborted) restart();
+  };
+  poll(look, LOOK_MILLISECONDS, closed);
+  const page = entryPage(
+    grant.world === null ? "No worlds yet" : "This token's world does not exist",
+    note(
+      "A world holds people, places and the situations that they play. A game may also make one, and this page will notice.",
+    ),
+    form,
+    h(
+      "div",
+      { class: "row apart" },
+      button([icon("book"), "Read the guide"], guide.open),
+      signOutButton(grant, restart),
+    ),
   );
+  return [page, guide.element];
 }

@@ -1,19 +1,23 @@
 // One world's console: the bar along the top, and the view under it.
 
-import { here, to } from "../base/address.js";
+import { here, to, toItem } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
 import { icon } from "../base/icons.js";
 import { poll } from "../base/poll.js";
+import { Drafts } from "../editor/drafts.js";
+import { DOCUMENT } from "../editor/schema.js";
 import { editorView } from "../editor/view.js";
+import { guideDialog } from "../guide/dialog.js";
 import { mapView } from "../map/view.js";
 import { npcView } from "../npc/view.js";
 import { toasts } from "../parts/toast.js";
 import { iconButton, prose } from "../parts/widgets.js";
 import { plotView } from "../plot/view.js";
-import { Refusal, token } from "../server/client.js";
+import { Refusal } from "../server/client.js";
 import { timelineView } from "../timeline/view.js";
+import { worldView } from "../world/view.js";
 import { clockControls } from "./clock.js";
-import { brand } from "./entry-pages.js";
+import { brand, signOutButton } from "./entry-pages.js";
 import { bindKeys, helpDialog } from "./keys.js";
 import { toggleTheme } from "./theme.js";
 
@@ -27,9 +31,11 @@ const VIEWS = [
   { id: "map", title: "Map", icon: "map", make: mapView, rest: 200 },
   { id: "timeline", title: "Timeline", icon: "timeline", make: timelineView, rest: 700 },
   { id: "people", title: "People", icon: "person", make: npcView, rest: 400 },
-  { id: "situations", title: "Situations", icon: "pen", make: editorView, rest: 700 },
+  { id: "content", title: "Content", icon: "pen", make: editorView, rest: 1000 },
   { id: "plots", title: "Plots", icon: "plot", make: plotView, rest: 1000 },
+  { id: "world", title: "World", icon: "globe", make: worldView, rest: 2000 },
 ];
+const CLOCK_REST = 250;
 
 /** @param {string} current @param {string[]} worlds */
 function worldPicker(current, worlds) {
@@ -51,10 +57,21 @@ export function frame({ world, clock, grant, worlds }, restart, closed) {
   const session = {
     world,
     clock,
+    grant,
     may: (...scopes) => scopes.some((scope) => grant.scopes.includes(scope)),
     refresh() {},
+    openGuide: () => guide.open(),
   };
-  const controls = clockControls(session);
+  const guide = guideDialog((name, text) => {
+    const drafts = new Drafts(world.id);
+    drafts.set(DOCUMENT, name, drafts.get(DOCUMENT, name) ?? { text, base: "", version: null });
+    location.assign(toItem(DOCUMENT, name));
+  });
+  /** What is wrong with reading the clock, and with reading the view. */
+  const troubles = { clock: "", view: "" };
+  const controls = clockControls(session, () =>
+    tell("clock", "The server does not answer. What you see may be out of date."),
+  );
   const tabs = h("nav", { class: "tabs", "aria-label": "Views" });
   const trouble = h("div", { class: "trouble", role: "alert" });
   const main = h("main", { tabindex: -1 });
@@ -64,29 +81,32 @@ export function frame({ world, clock, grant, worlds }, restart, closed) {
   /** @type {{id: string, view: ReturnType<MakeView>, closer: AbortController} | undefined} */
   let shown;
 
-  /** @param {ReturnType<MakeView>} view */
-  async function refresh(view) {
+  /** @param {keyof typeof troubles} source @param {string} message */
+  function tell(source, message) {
+    troubles[source] = message;
+    const worst = troubles.clock || troubles.view;
+    patch(
+      trouble,
+      worst && [icon("warning"), h("span", {}, prose(worst)), h("span", { class: "muted" }, "Trying again…")],
+    );
+  }
+
+  /** @param {keyof typeof troubles} source @param {() => Promise<void>} read */
+  async function watch(source, read) {
     try {
-      session.clock = await world.get(["clock"]);
-      controls.render();
-      await view.refresh();
-      patch(trouble);
+      await read();
+      tell(source, "");
     } catch (error) {
       if (!(error instanceof Refusal)) reportError(error);
       else if (error.status === 401 || error.code === "unknown_world") return closed.aborted ? undefined : restart();
-      patch(
-        trouble,
-        icon("warning"),
-        h("span", {}, prose(/** @type {Error} */ (error).message)),
-        h("span", { class: "muted" }, "Trying again…"),
-      );
+      tell(source, /** @type {Error} */ (error).message);
     }
   }
 
   function navigate() {
     const address = here();
     if (address.world !== world.id) return restart();
-    const entry = VIEWS.find(({ id }) => id === address.view) ?? VIEWS[0];
+    const entry = VIEWS.find(({ id }) => id === (address.view === "situations" ? "content" : address.view)) ?? VIEWS[0];
     if (shown?.id !== entry.id) {
       shown?.closer.abort();
       const closer = new AbortController();
@@ -96,11 +116,11 @@ export function frame({ world, clock, grant, worlds }, restart, closed) {
       const hadFocus = main.contains(document.activeElement);
       main.replaceChildren(view.element);
       if (hadFocus) main.focus();
-      session.refresh = poll(() => refresh(view), entry.rest, signal);
+      session.refresh = poll(() => watch("view", view.refresh), entry.rest, signal);
     }
     shown.view.open(address);
     session.refresh();
-    left.set(entry.id, to(entry.id, address.item));
+    left.set(entry.id, entry.id === "map" ? to("map", address.item) : location.hash);
     document.title = [address.item, entry.title, world.id, "Callboard"].filter(Boolean).join(" · ");
     const links = VIEWS.map(({ id, title, icon: name }) =>
       h(
@@ -113,11 +133,6 @@ export function frame({ world, clock, grant, worlds }, restart, closed) {
     patch(tabs, links);
   }
 
-  function signOut() {
-    token.set(null);
-    restart();
-  }
-
   const goTo = VIEWS.map(({ id }, index) => [index + 1, () => location.assign(left.get(id) ?? to(id))]);
   bindKeys(
     {
@@ -125,6 +140,7 @@ export function frame({ world, clock, grant, worlds }, restart, closed) {
       p: controls.togglePause,
       "[": () => controls.changeSpeed(-1),
       "]": () => controls.changeSpeed(1),
+      g: guide.open,
       t: toggleTheme,
       "?": () => help.showModal(),
       "/": () => /** @type {HTMLElement | null} */ (main.querySelector("[type=search]"))?.focus(),
@@ -136,11 +152,13 @@ export function frame({ world, clock, grant, worlds }, restart, closed) {
   const tools = h(
     "div",
     { class: "tools" },
+    iconButton("book", "Guide", guide.open),
     iconButton("theme", "Light or dark", toggleTheme),
     iconButton("keys", "Keyboard shortcuts", () => help.showModal()),
-    grant.name !== null && iconButton("leave", `Sign out (${grant.name})`, signOut),
+    signOutButton(grant, restart),
   );
   const top = h("header", { class: "top" }, brand(), worldPicker(world.id, worlds), tabs, controls.element, tools);
+  poll(() => watch("clock", controls.read), CLOCK_REST, closed);
   navigate();
-  return [top, trouble, main, toasts, help];
+  return [top, trouble, main, toasts, help, guide.element];
 }

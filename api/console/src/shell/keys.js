@@ -5,10 +5,11 @@ import { facts, iconButton } from "../parts/widgets.js";
 
 /** @type {[string[], string][]} */
 const HELP = [
-  [["1", "…", "5"], "Go to a view"],
+  [["1", "…", "6"], "Go to a view"],
   [["/"], "Search or filter in this view"],
   [["P"], "Pause or resume the clock"],
   [["[", "]"], "Slower, faster"],
+  [["G"], "Read the guide"],
   [["T"], "Light or dark"],
   [["↑", "↓"], "Move through a list"],
   [["←", "↑", "→", "↓"], "Map: pan"],
@@ -16,6 +17,7 @@ const HELP = [
   [["N"], "Map: select the next NPC in sight"],
   [["Enter"], "Map: open the selected NPC's page"],
   [["Ctrl", "Enter"], "Editor: publish"],
+  [["Ctrl", "Space"], "Editor: complete"],
   [["Tab"], "Editor: indent; after Esc, leave the text"],
 ];
 
@@ -32,8 +34,9 @@ export function helpDialog() {
 export function bindKeys(actions, signal) {
   /** @param {KeyboardEvent} event */
   const listener = (event) => {
+    // Left to itself, the list of speeds would take a digit for the start of one.
     const isTyping =
-      event.target instanceof Element && event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
+      event.target instanceof Element && event.target.closest("input, .code, select:not(.speed), dialog");
     // Many layouts type a bracket with AltGr, which Windows reports as Ctrl and Alt.
     const isChord = event.metaKey || event.ctrlKey !== event.altKey;
     const key = event.key.toLowerCase();

@@ -1,12 +1,12 @@
 // Scenes as bars on a time axis, one lane for each situation.
 
-import { to } from "../base/address.js";
+import { toTimeline } from "../base/address.js";
 import { h } from "../base/dom.js";
 import { DAY, HOUR, date, duration, number, timeOfDay } from "../base/format.js";
 import { outcomeTone } from "../parts/scenes.js";
 import { situationLink } from "../parts/widgets.js";
 
-/** @import { SceneView } from "callboard-api" */
+/** @import { TimelineScene } from "callboard-api" */
 /** @typedef {{from: number, span: number, now: number}} Window */
 
 const TICKS = [60, 300, 600, 1800, HOUR, 3 * HOUR, 6 * HOUR, DAY];
@@ -40,18 +40,20 @@ function ticks({ from, span }) {
   });
 }
 
-/** @param {string} situation @param {SceneView[]} scenes In order of starting. @param {Window} window @param {string} selected */
+/** @param {string} situation @param {TimelineScene[]} scenes In order of starting. @param {Window} window @param {string} selected */
 function lane(situation, scenes, { from, span, now }, selected) {
   /** Where the last bar of each track ends. @type {number[]} */
   const ends = [];
   const bars = scenes.map((scene) => {
     const ended = scene.ended ?? now;
-    const left = Math.min(Math.max((scene.started - from) / span, 0), 1 - LEAST_SHARE);
+    const started = scene.started ?? ended;
+    const left = Math.min(Math.max((started - from) / span, 0), 1 - LEAST_SHARE);
     const right = Math.max(Math.min((ended - from) / span, 1), left + LEAST_SHARE);
     const free = ends.findIndex((end) => end <= left);
     const track = free >= 0 ? free : ends.length < MOST_TRACKS ? ends.length : ends.indexOf(Math.min(...ends));
     ends[track] = right;
-    const title = `${situation} at ${timeOfDay(scene.started)}, ${scene.outcome ?? "running"}, ${duration(ended - scene.started)}`;
+    const length = scene.started === null ? "begun before history does" : duration(ended - started);
+    const title = `${situation} at ${timeOfDay(started)}, ${scene.outcome ?? "running"}, ${length}`;
     const style = {
       left: across(left),
       width: across(right - left),
@@ -60,7 +62,7 @@ function lane(situation, scenes, { from, span, now }, selected) {
     };
     const current = scene.id === selected ? "true" : null;
     return h("a", {
-      href: to("timeline", scene.id),
+      href: toTimeline(scene.id),
       title,
       tabindex: -1,
       style,
@@ -76,7 +78,7 @@ function lane(situation, scenes, { from, span, now }, selected) {
   );
 }
 
-/** @param {SceneView[]} scenes Those in the window. @param {Window} window @param {string} selected */
+/** @param {TimelineScene[]} scenes Those in the window. @param {Window} window @param {string} selected */
 export function chart(scenes, window, selected) {
   const lanes = [...Map.groupBy(scenes, (scene) => scene.situation)].sort(([a], [b]) => a.localeCompare(b));
   const present = (window.now - window.from) / window.span;
