@@ -74,10 +74,7 @@ export async function browse(test) {
   context.on("weberror", (error) => faults.push(String(error.error().stack)));
   // A refusal by the API is logged as an error too, and is no fault. Nor is a server that the test has stopped.
   const isFault = (message) => !message.location().url.includes("/v1/") && !message.text().includes("net::ERR_");
-  context.on(
-    "console",
-    (message) => message.type() === "error" && isFault(message) && faults.push(message.text()),
-  );
+  context.on("console", (message) => message.type() === "error" && isFault(message) && faults.push(message.text()));
   context.on(
     "dialog",
     (dialog) => (dialog.type() === "confirm" || faults.push(`alert: ${dialog.message()}`), dialog.accept()),

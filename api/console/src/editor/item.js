@@ -24,6 +24,8 @@ import { asDocument, asYaml } from "./yaml.js";
 /** @import { Knowledge } from "./complete.js" */
 /** @import { Start } from "./publisher.js" */
 
+const MOST_NAMED = 4;
+
 /**
  * @param {Session} session @param {{section: string, name: string}} item @param {() => Knowledge} know
  * @param {AbortSignal} closed
@@ -111,10 +113,10 @@ export async function openItem(session, { section, name }, know, closed) {
       toast(`Published \`${name}\`${warnings}.`);
       return reply;
     }
-    const counts = [...Map.groupBy(reply.items, (item) => item.section)];
-    toast(
-      `Published ${counts.map(([other, own]) => `${words(other)} (${own.length})`).join(", ") || "nothing"}${warnings}.`,
+    const given = [...Map.groupBy(reply.items, (item) => item.section)].map(([other, own]) =>
+      reply.items.length > MOST_NAMED ? words(other) : own.map((item) => `\`${item.name}\``).join(", "),
     );
+    toast(`Published ${given.join(", ") || "nothing"}${warnings}.`);
     stored = await read();
     if (draft.text !== text) return reply;
     show(fresh());
@@ -190,7 +192,7 @@ export async function openItem(session, { section, name }, know, closed) {
       theirs.text = asYaml(stored.text);
       theirs.mark(differences(theirs.text, draft.text), theirs.text);
     }
-    previewer.markAlso(isBesideTheirs ? differences(draft.text, theirs.text) : []);
+    previewer.markInstead(isBesideTheirs ? differences(draft.text, theirs.text) : []);
   }
 
   /** @param {KeyboardEvent} event */

@@ -33,8 +33,8 @@ export function previewPanel(session, { publisher, code, start, carry }, closed)
   const settings = h("div", { class: "toolbar", hidden: publisher.section !== "situations" });
   const [head, applied, body] = [h("div", { role: "status" }), h("div"), h("div")];
   let [isWanted, followsWorld, timer, status] = [true, false, 0, ""];
-  /** @type {{found: Mark[], text: string, also: Mark[]}} */
-  const marks = { found: [], text: "", also: [] };
+  /** @type {{found: Mark[], text: string, instead: Mark[]}} */
+  const marks = { found: [], text: "", instead: [] };
   /** The repairs that have been applied here. @type {{message: string, undo: () => Promise<void>}[]} */
   let repairs = [];
   const wake = poll(run, WORLD_PAUSE, closed);
@@ -47,7 +47,7 @@ export function previewPanel(session, { publisher, code, start, carry }, closed)
   /** @param {Partial<typeof marks>} change */
   function mark(change) {
     Object.assign(marks, change);
-    code.mark([...(marks.text === code.text ? marks.found : []), ...marks.also], code.text);
+    code.mark(marks.instead.length ? marks.instead : marks.text === code.text ? marks.found : [], code.text);
   }
 
   /** @param {Partial<typeof options>} change */
@@ -181,8 +181,8 @@ export function previewPanel(session, { publisher, code, start, carry }, closed)
   return {
     elements: [settings, head, applied, body],
     again,
-    /** @param {Mark[]} also Marks to show beside those of the preview. */
-    markAlso: (also) => also.length + marks.also.length > 0 && mark({ also }),
+    /** @param {Mark[]} instead Marks to show in place of those of the preview. */
+    markInstead: (instead) => instead.length + marks.instead.length > 0 && mark({ instead }),
     afterTyping() {
       clearTimeout(timer);
       timer = window.setTimeout(again, TYPING_PAUSE);

@@ -50,7 +50,7 @@ function repairRow(repair, { apply, tryOnFork }) {
     "aria-label": `Apply: ${repair.message}`,
   });
   const fork = tryOnFork && button("Try on a fork", () => tryOnFork(repair));
-  return h("li", { class: "card row", "data-key": repair.message }, text, fork, action);
+  return h("li", { class: "card row", "data-key": repair.message }, text, h("span", { class: "row" }, fork, action));
 }
 
 /** @param {Blocker} blocker @param {Tools} tools */

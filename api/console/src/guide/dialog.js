@@ -21,9 +21,9 @@ export function guideDialog(edit) {
 
   /** @param {string} code @param {string} language */
   function example(code, language) {
-    const name = `guide-${++count}`;
-    const open = () => (element.close(), edit?.(name, code));
     const isContent = edit && language === "yaml" && !code.startsWith("scenarios:");
+    const name = isContent ? `guide-${++count}` : "";
+    const open = () => (element.close(), edit?.(name, code));
     return h("figure", {}, h("pre", {}, code), isContent && button("Open in the editor", open));
   }
 

@@ -66,7 +66,7 @@ export function waitSection(plot, { when, ticket, now }) {
       : note(prose(ticket.why_not?.summary ?? ""), ` It gives up at ${moment(ticket.deadline)}.`),
   ];
   const began = conditions.length > 0 && h("div", { class: "row wrap" }, "Its condition to begin is", conditions);
-  return (waits || began) && section(waits ? "Waiting" : "Beginning", null, waits, began);
+  return [waits && section("Waiting", null, waits), began && section("Beginning", null, began)];
 }
 
 /** @param {PlotView} plot @param {PlotFacts} facts */

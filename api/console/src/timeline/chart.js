@@ -85,6 +85,7 @@ export function chart(scenes, window, selected) {
   const axis = h(
     "div",
     { class: "axis" },
+    h("span", { class: "tick first-day" }, date(window.from)),
     ticks(window),
     present <= 1 && h("span", { class: "now", style: { left: across(present) } }),
   );

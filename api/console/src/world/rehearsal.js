@@ -19,7 +19,7 @@ const people = (ids) => [
 /** @param {SituationReport} situation */
 function row({ name, fired, completed, aborted, aborts, never_fired: never, hangs_on: hangsOn }) {
   const remarks = [
-    never && [badge("never fired", "warn"), " ", prose(never.reasons[0] ?? "")],
+    never && [badge("none started", "warn"), " ", prose(never.reasons[0] ?? "")],
     aborts.length > 0 &&
       `Aborted by ${aborts.map(({ reason, count }) => `${words(reason)} (${number(count)})`).join(", ")}. `,
     hangsOn.length > 0 && ["Hangs on ", people(hangsOn)],
