@@ -79,7 +79,9 @@ def main() -> None:
     bundled = BUNDLED.read_text()
     scripts = re.findall(r"^== (.+): (.+)$", bundled, re.MULTILINE)
     assert scripts, f"{BUNDLED} lists no package"
-    refused += [f"{name}: {terms}" for name, terms in scripts if not is_permissive(terms)]
+    refused += [
+        f"{name}: {terms}" for name, terms in scripts if not is_permissive(terms)
+    ]
     if refused:
         sys.exit("These have no permissive licence:\n" + "\n".join(refused))
     if "--check" in sys.argv:
@@ -100,7 +102,9 @@ def main() -> None:
                 )
     for text, names in users.items():
         print(f"\n{'=' * 80}\n{', '.join(dict.fromkeys(names))}\n\n{text}")
-    print(f"\n{'=' * 80}\nThe console's editor is built from these packages.\n\n{bundled}")
+    print(
+        f"\n{'=' * 80}\nThe console's editor is built from these packages.\n\n{bundled}"
+    )
 
 
 if __name__ == "__main__":
