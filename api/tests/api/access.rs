@@ -54,7 +54,7 @@ fn every_route_but_the_open_ones_needs_a_token_and_a_reader_changes_nothing() {
             }
         }
     }
-    assert_eq!(open, ["/healthz", "/openapi.json", "/readyz"]);
+    assert_eq!(open, ["/healthz", "/openapi.json", "/readyz", "/schema.json", "/starter.json"]);
     assert_eq!(world.get("").ok(), before);
 }
 

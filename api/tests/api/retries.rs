@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::{Client, Database, Server, TOWN};
 
 /// The routes that take a body and change nothing.
-const QUESTIONS: [&str; 5] = ["preview_cast", "query", "sift", "try_situation", "rehearse"];
+const QUESTIONS: [&str; 6] = ["preview_cast", "query", "sift", "try_situation", "try_draft", "rehearse"];
 const MORE: &str = "
 plots: {feud: {start: manual, atoms: {won: {}}, rules: {fight: {gives: won, effort: 1, request: watch}}, endings: {over: {needs: won, desire: 1}}}}
 situations: {wait: {start: manual, roles: {a: {}}, phases: [{name: p, stay: true, exits: [{event: go, to: q}]}, {name: q, play: {a: {wait: 1h}}}]}}
@@ -19,10 +19,12 @@ actions: {bow: {duration: 1s}, hop: {duration: 1s}}
 fn writes() -> Vec<(&'static str, &'static str, Value)> {
     let (pattern, emit) = (json!({"roles": {"a": {}}}), json!({"changes": [{"kind": "emit", "name": "bell"}]}));
     vec![
+        ("write_files", "", Value::Null),
         ("restore_conflict", "1", Value::Null),
         ("dismiss_conflict", "2", Value::Null),
         ("post_content", "", json!({"entities": [{"id": "di"}]})),
         ("put_situation", "nap", json!({"start": "manual", "roles": {"a": {}}})),
+        ("publish_draft", "", json!({"texts": [{"section": "actions", "name": "nod", "text": "duration: 1s"}]})),
         ("delete_situation", "nap", Value::Null),
         ("delete_definition", "actions/hop", Value::Null),
         ("post_changes", "", emit.clone()),
@@ -71,7 +73,7 @@ fn every_write_is_made_once_for_its_key_even_after_a_restart() {
     let mut server = Server::on(&database, &args);
     server.world("town").post("/content", json!({"actions": {"bow": {}, "hop": {}}})).ok();
     fs::write(&more, MORE.replace("1s", "2s")).unwrap();
-    server.restart(&args);
+    server.restart(&[&args[..], &["--watch"]].concat());
     let (document, save) = (server.get("/openapi.json").ok(), server.world("town").get("/save").bytes);
     let paths = document["paths"].as_object().unwrap().iter();
     let routes = paths.flat_map(|(path, methods)| methods.as_object().unwrap().iter().map(move |route| (path, route)));
