@@ -7,4 +7,6 @@ pub mod rehearsal;
 pub mod scenario;
 pub mod translation;
 
+pub use inspect::texts::{ContentText, ContentTexts, post_texts};
+pub use inspect::write_back::{FileTexts, rewrite, unwritten};
 pub use operations::OPERATIONS;

@@ -74,7 +74,7 @@ impl Problem {
     }
 
     /// A 404 for something that is named in a path, with the nearest of the `known` names.
-    pub(crate) fn missing<S: AsRef<str>>(code: &'static str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
+    pub fn missing<S: AsRef<str>>(code: &'static str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
         let what = code.trim_start_matches("unknown_").replace('_', " ");
         let near = nearest(name, known).and_then(|meant| suggest(name, [meant])).map(|hint| format!("; {hint}"));
         Self::new(404, code, format!("there is no {what} called `{name}`{}", near.unwrap_or_default()))

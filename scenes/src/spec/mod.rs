@@ -1,5 +1,6 @@
 //! Situations as written and as compiled.
 
+mod dead_ends;
 mod deck;
 mod exit;
 mod hand_over;

@@ -1,6 +1,7 @@
 mod bodies;
 mod content;
 mod docs;
+mod drafts;
 mod files;
 mod goals;
 mod inspect;
@@ -21,6 +22,7 @@ mod village;
 mod village_life;
 mod village_plot;
 mod village_scenes;
+mod warnings;
 
 use stage::{Json, Node, Problem, Stage};
 use world_model::testing::yaml;

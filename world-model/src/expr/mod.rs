@@ -17,12 +17,15 @@ mod influence;
 mod ir;
 mod lexer;
 mod lists;
+mod mentions;
+mod never_true;
 mod operators;
 mod parser;
 mod read;
 mod run;
 mod scope;
 mod sections;
+mod signatures;
 mod spatial;
 mod statement;
 mod syntax;
@@ -35,10 +38,11 @@ pub use functions::Function;
 pub use fuzzy::FuzzySystem;
 pub use influence::InfluenceMap;
 pub use ir::{Arith, Clock, Cmp, Expr, Op};
-pub use lexer::emitted_names;
+pub use mentions::{Mention, Subject, mentions};
 pub use run::{Actor, Failure};
 pub use scope::{Formula, Place, Scope, WrittenCall};
 pub use sections::{ExpressionSections, check_definitions};
+pub use signatures::{Signature, signatures};
 pub use statement::{Statement, Target};
 
 /// The most tokens in one expression, and the most operations once named conditions are filled in.

@@ -23,6 +23,7 @@ mod link_spec;
 mod links;
 mod literals;
 mod moved_bodies;
+mod near_misses;
 mod numbers;
 mod profile;
 mod senses;
