@@ -49,6 +49,11 @@ fn main() -> Result<()> {
             Row::Day => rows::day::run,
             Row::Skip => rows::skip::run,
             Row::Month => rows::month::run,
+            Row::Ways => rows::ways::run,
+            Row::Steering => rows::steering::run,
+            Row::Senses => rows::senses::run,
+            Row::Duels => rows::duels::run,
+            Row::Search => rows::search::run,
             Row::Durable => rows::durable::run,
             Row::Served => rows::served::run,
         };

@@ -24,6 +24,16 @@ pub enum Row {
     Skip,
     /// The heap of a town over thirty days
     Month,
+    /// Long ways round walls, beside A* on the grid
+    Ways,
+    /// A steered crowd, beside dodgy_2d
+    Steering,
+    /// A living town with senses, beside the same without
+    Senses,
+    /// Duels against random moves and hand-written tactics
+    Duels,
+    /// Positions a second in one game, beside the minimax crate
+    Search,
     /// A durable step over HTTP, beside a bare axum handler
     Durable,
     /// A living town over HTTP, alone and with 1,000 clients polling

@@ -230,8 +230,13 @@ impl Director {
     pub fn plot(&self, world: &World, key: &RunKey, with_graph: bool) -> Option<PlotView> {
         let (plot, idle) = (self.content.plots.get(&key.plot)?, PlotRun::default());
         let run = self.run(key).or(key.run.as_ref().is_none_or(|run| plot.runs.contains_key(run)).then_some(&idle))?;
-        let runs = self.runs_of(&key.plot).filter_map(|(key, status)| Some((key.run.clone()?, status))).collect();
-        Some(PlotView { runs, ..PlotView::new(key, plot, run, world, with_graph) })
+        let runs: BTreeMap<_, _> =
+            self.runs_of(&key.plot).filter_map(|(key, status)| Some((key.run.clone()?, status))).collect();
+        let mut view = PlotView::new(key, plot, run, world, with_graph);
+        if key.run.is_none() && !run.is_live() && runs.values().any(|status| *status == PlotStatus::Running) {
+            view.status = PlotStatus::Running;
+        }
+        Some(PlotView { runs, ..view })
     }
 
     pub fn runs_of(&self, plot: &Name) -> impl Iterator<Item = (&RunKey, PlotStatus)> {

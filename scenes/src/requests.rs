@@ -154,7 +154,7 @@ impl Scenes {
     /// Makes a ticket, and returns its number.
     pub fn request(&mut self, world: &World, request: TicketSpec, cause: Cause) -> Result<u64> {
         let situation = self.pinned_situation(&request.situation, &request.pins)?;
-        require_present(world, &request.pins)?;
+        require_present(world, &situation, &request.pins)?;
         self.room_for_ticket(world, &situation.name)
             .map_err(|reached| SceneRefusal::Full(situation.name.clone(), reached))?;
         let from = request.from.max(world.now());
@@ -178,8 +178,8 @@ impl Scenes {
     /// Replaces what a pending ticket pins to the roles that are given. An empty list leaves a role to casting.
     pub fn repin(&mut self, world: &World, number: u64, pins: Pins) -> Result {
         let mut ticket = self.tickets.pending.get(&number).ok_or(SceneRefusal::UnknownTicket)?.clone();
-        self.pinned_situation(&ticket.situation, &pins)?;
-        require_present(world, &pins)?;
+        let situation = self.pinned_situation(&ticket.situation, &pins)?;
+        require_present(world, &situation, &pins)?;
         ticket.pins.extend(pins);
         ticket.pins.retain(|_, pinned| !pinned.is_empty());
         ticket.next_try = ticket.from.max(world.now());
@@ -285,7 +285,15 @@ impl Scenes {
     }
 }
 
-fn require_present(world: &World, pins: &Pins) -> Result {
+fn require_present(world: &World, situation: &Situation, pins: &Pins) -> Result {
+    let living = situation.pattern.roles().iter().filter(|role| role.dead == Some(false));
+    if let Some(dead) = living.filter_map(|role| pins.get(&role.name)).flatten().find(|entity| world.is_dead(**entity))
+    {
+        return Err(SceneRefusal::Invalid(format!(
+            "`{}` is dead, and is pinned to a role for the living",
+            world.id(*dead)
+        )));
+    }
     match pins.values().flatten().find(|entity| !world.exists(**entity)) {
         Some(missing) => Err(SceneRefusal::Invalid(format!("there is no entity called `{}`", world.id(*missing)))),
         None => Ok(()),

@@ -43,6 +43,9 @@ pub struct TicketView {
     pub state: TicketState,
     #[schema(value_type = std::collections::HashMap<String, Vec<String>>)]
     pub pin: Map<String, Json>,
+    /// Its own conditions on the cast.
+    #[serde(rename = "where")]
+    pub conditions: Vec<Name>,
     /// Null for the situation's own.
     pub priority: Option<i64>,
     /// When it is first tried.
@@ -138,6 +141,7 @@ impl Ticket {
             situation: self.situation.clone(),
             state: end.state,
             pin: ids(world, self.pins.iter().map(|(role, pinned)| (role, &pinned[..]))),
+            conditions: self.conditions.clone(),
             priority: self.priority,
             from: self.from.seconds(),
             deadline: self.deadline.seconds().min(f64::MAX),

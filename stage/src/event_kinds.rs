@@ -38,7 +38,11 @@ const KINDS: &[(&str, &str, &[&str])] = &[
     ("died", "An entity died.", &["entity"]),
     ("spawned", "An entity was made from a template.", &["entity", "template"]),
     ("despawned", "An entity that a scene had made was removed as the scene ended.", &["entity"]),
-    ("contest_turn", "A contest waits for the player's move.", &["contest", "sides", "entity", "moves"]),
+    (
+        "contest_turn",
+        "A contest waits for the player's move.",
+        &["contest", "sides", "entity", "moves", "variables", "their_move"],
+    ),
     ("contest_ended", "A contest was played to its end.", &["contest", "sides", "score", "winner", "used"]),
     ("watch_true", "A watch gained a match.", &["watch", "roles"]),
     ("watch_false", "A watch lost a match.", &["watch", "roles"]),
@@ -78,13 +82,18 @@ fn object(required: &[&str], properties: Json) -> Json {
 fn field_schema(kind: &str, field: &str, schemas: &mut Schemas) -> Json {
     let (text, whole) = (<Text as Form>::schema(schemas), <Whole>::schema(schemas));
     match (kind, field) {
-        ("watch_true" | "watch_false", "roles") | (_, "args") => Named::<Literal>::schema(schemas),
+        ("watch_true" | "watch_false", "roles") | (_, "args" | "variables") => Named::<Literal>::schema(schemas),
         (_, "roles" | "pin") => Named::<Many<Text>>::schema(schemas),
         ("scene_ended", "ending" | "detail") | (_, "winner") => json!({"type": ["string", "null"]}),
         (_, "outcome") => json!({"type": "string", "enum": ["completed", "aborted"]}),
         (_, "cursor" | "count") => whole,
         (_, "time" | "score") => Number::schema(schemas),
         (_, "tags" | "sides") => json!({"type": "array", "items": text}),
+        (_, "their_move") => {
+            let properties =
+                json!({"move": text, "args": Named::<Literal>::schema(schemas), "time_left": Number::schema(schemas)});
+            json!({"type": ["object", "null"], "required": ["move", "args", "time_left"], "properties": properties})
+        }
         (_, "used") => Named::<Whole>::schema(schemas),
         (_, "moves") => {
             json!({"type": "array", "items": object(&["move", "args"], json!({"move": text, "args": Named::<Literal>::schema(schemas)}))})

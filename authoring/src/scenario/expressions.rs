@@ -79,7 +79,11 @@ impl ScenarioRun<'_> {
             let fact = self.evaluate(&node.with_text(path)).map(|json| format!("{path} is {}", show(&json)));
             said.extend(fact.ok().filter(|fact| !said.contains(fact)));
         }
-        if let (Op::Compare(_), [left, right]) = (&formula.op, &formula.args[..]) {
+        let fails = |part: &Expr| Eval::new(world, &frame).evaluate(part) != Ok(world_model::Value::Bool(true));
+        let part = formula.args.iter().position(fails).filter(|_| matches!(formula.op, Op::And));
+        said.extend(part.map(|part| format!("part {} of the `and` is false", part + 1)));
+        let failed = part.map_or(&formula.expr, |part| &formula.args[part]);
+        if let (Op::Compare(_), [left, right]) = (&failed.op, &failed.args[..]) {
             for (side, expr) in [("left", left), ("right", right)] {
                 let is_said = matches!(expr.op, Op::Const(_) | Op::Slot(_))
                     || (matches!(expr.op, Op::Attr(_)) && !said.is_empty());

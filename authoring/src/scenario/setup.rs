@@ -120,6 +120,14 @@ fn without_namesakes(document: &Node, given: &Node) -> Node {
 
 /// `document` with every situation but these made manual, and its triggers taken away.
 fn starting_only(document: &Node, only: &[Name], written: &Definitions) -> Node {
+    // An abstract base stands for its variants.
+    let is_named = |situation: &Node| {
+        let first = written.get("situations", &situation.key());
+        let mut bases =
+            std::iter::successors(first, |node| written.get("situations", node.get("extends")?.spelling()?)).take(64);
+        only.contains(&situation.key())
+            || bases.any(|base| base.get("abstract").is_some() && only.contains(&base.key()))
+    };
     // One of `only` keeps what it would inherit from a base that is made manual.
     let as_written = |situation: &Node| {
         let merged = written.situation(&situation.key(), &mut Diagnostics::default()).unwrap_or(situation.clone());
@@ -134,9 +142,7 @@ fn starting_only(document: &Node, only: &[Name], written: &Definitions) -> Node 
         situation.with_map(kept.cloned().chain(STARTING_KEYS.map(|key| value(key).keyed(key))))
     };
     let situations = |section: &Node| {
-        rebuilt(section, |situation| {
-            Some(if only.contains(&situation.key()) { as_written(situation) } else { manual(situation) })
-        })
+        rebuilt(section, |situation| Some(if is_named(situation) { as_written(situation) } else { manual(situation) }))
     };
     rebuilt(document, |section| Some(if section.key() == "situations" { situations(section) } else { section.clone() }))
 }

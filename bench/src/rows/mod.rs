@@ -2,14 +2,19 @@
 
 pub mod casts;
 pub mod day;
+pub mod duels;
 pub mod durable;
 pub mod frames;
 pub mod idle;
 pub mod joint;
 pub mod month;
+pub mod search;
+pub mod senses;
 pub mod served;
 pub mod skip;
+pub mod steering;
 pub mod trees;
+pub mod ways;
 
 use anyhow::Result;
 use stage::Time;

@@ -86,11 +86,11 @@ fn the_scene_says_which_outcome_it_was() {
 fn a_plot_is_stopped_and_started_afresh_with_other_people() {
     let mut rig = Rig::new(TRIAL);
     rig.play();
-    let (name, judge) = ("case".into(), entity(&rig.world, "judge"));
+    let (name, judge) = (director::RunKey::only(&"case".into()), entity(&rig.world, "judge"));
     rig.director.stop(&mut rig.world, &mut rig.tickets, &name);
     rig.pass(Time::DAY);
     assert_eq!((rig.plot("case").status, &rig.tickets.withdrawn[..]), (PlotStatus::Stopped, &["t2".into()][..]));
-    rig.director.start(&mut rig.world, &mut rig.tickets, &name, [("witness".into(), judge)].into());
+    rig.director.start(&mut rig.world, &mut rig.tickets, &name, [("witness".into(), judge)].into()).unwrap();
     rig.settle();
     assert_eq!(rig.tickets.booked[2].pins, [("witness".into(), vec![judge])]);
 }

@@ -131,7 +131,7 @@ impl Rig {
     }
 
     pub fn plot(&self, name: &str) -> PlotView {
-        self.director.plot(&self.world, &name.into(), true).unwrap()
+        self.director.plot(&self.world, &director::RunKey::only(&name.into()), true).unwrap()
     }
 
     /// What a JSON pointer finds in each event of this kind or name.

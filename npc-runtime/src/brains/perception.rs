@@ -49,8 +49,9 @@ impl Stimulus<'_> {
 
     fn teach(&self, world: &mut World, npc: EntityId, saw: bool) {
         for thing in self.learnt(saw) {
-            if world.exists(thing) && world.room_for_belief(npc, thing).is_ok() {
-                world.learn(npc, thing, npc, 1.0, Some(self.pos));
+            if world.exists(thing) && thing != npc && world.room_for_belief(npc, thing).is_ok() {
+                let in_sight = world.pos(thing).filter(|pos| saw && thing != self.source && world.sees(npc, *pos));
+                world.learn(npc, thing, npc, 1.0, in_sight.or(Some(self.pos)));
                 self.learnt(saw)
                     .filter(|other| world.exists(*other))
                     .collect::<Vec<_>>()
@@ -102,9 +103,7 @@ impl Brains {
                 .map(|value| value.entity())
                 .unwrap_or_default()
         };
-        let Some(pos) = event.arg(&sense.at).and_then(|value| world.coerce(value, &Type::Position)?.pos()) else {
-            return;
-        };
+        let Some(pos) = event.place else { return };
         let actor = Actor { board: None, cause: Cause::Event(event.cursor), depth: event.depth.saturating_add(1) };
         let stimulus = Stimulus {
             sense,
@@ -124,9 +123,11 @@ impl Brains {
                     .for_each(|()| reached.report(world, ("sense", &sense.name)));
             }
         }
-        for (witnesses, saw) in stimulus.witnesses(world).iter().zip([true, false]) {
+        for (mut witnesses, saw) in stimulus.witnesses(world).into_iter().zip([true, false]) {
             witnesses.iter().for_each(|npc| stimulus.teach(world, *npc, saw));
-            stimulus.announce(world, witnesses, saw);
+            // A thief does not report himself.
+            witnesses.retain(|npc| !stimulus.things.contains(npc));
+            stimulus.announce(world, &witnesses, saw);
         }
     }
 

@@ -128,7 +128,7 @@ pub struct Contest {
     pub(super) over: Option<Formula>,
     pub(super) score: Formula,
     pub(super) estimate: Option<Formula>,
-    pub(super) is_timed: bool,
+    pub is_timed: bool,
     pub search: Option<Method>,
     pub budget: Option<u64>,
     skill: Option<[Formula; 2]>,

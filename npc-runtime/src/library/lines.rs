@@ -75,7 +75,8 @@ impl std::fmt::Debug for Lines {
 impl LineText {
     /// The messages of a Fluent file, each as its id and its pattern.
     pub fn patterns(file: &str) -> Vec<(Name, String)> {
-        let resource = fluent_syntax::parser::parse(file).unwrap_or_else(|(sound, _)| sound);
+        let file = with_dollars(file);
+        let resource = fluent_syntax::parser::parse(file.as_str()).unwrap_or_else(|(sound, _)| sound);
         let pattern = |entry: ast::Entry<&str>| {
             let ast::Entry::Message(message) = entry else { return None };
             let id = Name::new(message.id.name);
@@ -220,7 +221,7 @@ impl Lines {
         for (name, node) in schema.definitions.section("translations") {
             let language =
                 name.parse().ok().or_else(|| node.key_node().expected("a language's code", "de, or pt-BR", diags));
-            let resource = node.text(diags).and_then(|text| parse(text.to_string(), node, known, diags));
+            let resource = node.text(diags).and_then(|text| parse(with_dollars(&text), node, known, diags));
             bundles.extend(
                 language
                     .zip(resource)
@@ -269,7 +270,7 @@ impl Lines {
                 .chain(when)
                 .chain([format!("Values: {shown}.")])
                 .collect();
-            self.texts.push(LineText { id: id.clone(), text: text.trim().into(), note: note.join(" ") });
+            self.texts.push(LineText { id: id.clone(), text: text.trim().into(), note: note.join("\n") });
             set.lines.push(Line { id, conditions });
         }
         set

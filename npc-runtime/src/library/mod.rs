@@ -217,7 +217,7 @@ impl Library {
         self.influence_maps.iter().filter(|map| map.route_cost > 0.0).filter(applies).collect()
     }
 
-    /// Warns of each place and door that is named in what was just posted, and is not in the world.
+    /// Warns of each place and door that is named in what was just posted, and is not in the world, and of those inside walls.
     pub fn check(&self, world: &World, diags: &mut Diagnostics) {
         let entries = self.schedules.items.iter().flat_map(|schedule| &schedule.entries);
         for node in entries.filter_map(|entry| entry.place_id.as_ref()).chain(&self.routes.doors) {
@@ -227,6 +227,23 @@ impl Library {
                     format!("there is no entity called `{id}`, so this `{}` counts for nothing yet", node.key());
                 diags.warning(node, "unknown_entity", message).hint("add the entity").suggest(id, known);
             }
+        }
+        let (schema, ground) = (world.schema(), &world.schema().ground);
+        let Some((_, node)) = schema.definitions.section("ground").next() else { return };
+        let is_walled_in =
+            |entity: &world_model::EntityId| world.pos(*entity).is_some_and(|pos| ground.nearest_open(pos).is_none());
+        let walled: Vec<_> = world
+            .everyone()
+            .iter()
+            .filter(is_walled_in)
+            .take(5)
+            .map(|entity| format!("`{}`", world.id(entity)))
+            .collect();
+        if !walled.is_empty() {
+            let message = format!("no way leads to those who are deep inside a wall, such as {}", walled.join(", "));
+            diags
+                .warning(&node.key_node(), "no_way", message)
+                .hint("a polygon is solid; write a hollow building as `{line: [...]}`");
         }
     }
 

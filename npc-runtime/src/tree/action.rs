@@ -56,11 +56,20 @@ impl ActionDef {
 
     pub fn moving(motion: Motion, schema: &Schema) -> Self {
         let (name, params, optional): (_, &[_], _) = match motion {
-            Motion::Follow => {
-                ("follow", &[("target", Type::Entity), ("distance", Type::Number), ("beside", Type::Number)], 1)
+            Motion::Follow => (
+                "follow",
+                &[
+                    ("target", Type::Entity),
+                    ("distance", Type::Number),
+                    ("beside", Type::Number),
+                    ("speed", Type::Number),
+                ],
+                2,
+            ),
+            Motion::Flee => {
+                ("flee", &[("threat", Type::Unknown), ("distance", Type::Number), ("speed", Type::Number)], 1)
             }
-            Motion::Flee => ("flee", &[("threat", Type::Unknown), ("distance", Type::Number)], 0),
-            Motion::Wander => ("wander", &[("place", Type::Entity), ("flock", Type::Text)], 1),
+            Motion::Wander => ("wander", &[("place", Type::Entity), ("flock", Type::Text), ("speed", Type::Number)], 2),
         };
         Self { motion: Some(motion), optional, ..Self::plain(name, params, schema) }
     }

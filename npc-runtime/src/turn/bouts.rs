@@ -5,7 +5,7 @@ use world_model::world::Field;
 use world_model::{EntityId, Event, Json, Kind, Rng, Statement, Time, Value};
 
 use super::Turn;
-use crate::contest::{Contest, Game, Move, Next, Thought};
+use crate::contest::{Contest, Game, Move, Next, Position, Thought};
 use crate::state::{Bout, MoveInPlay};
 
 /// The most positions that one search, and all together, look at in an instant. The rest waits for `PAUSE`.
@@ -16,6 +16,16 @@ const PAUSE: Time = Time::from_millis(100);
 const MOST_MOVES: u32 = 2_000;
 
 impl Contest {
+    /// By name. One of `each_side` is a list of two values.
+    pub fn shown_variables(&self, position: &Position, world: &world_model::World) -> Json {
+        let mut shown = serde_json::Map::new();
+        for ((name, _), value) in self.variables.iter().zip(&position.variables) {
+            let both = |first: &mut Json| *first = serde_json::json!([first.take(), world.json(value)]);
+            shown.entry(name.as_str()).and_modify(both).or_insert_with(|| world.json(value));
+        }
+        shown.into()
+    }
+
     /// A move as the game is told of it.
     pub fn shown(&self, one: &Move, world: &world_model::World) -> Json {
         let params = self.move_names().find(|(name, _)| **name == one.name).map_or(&[][..], |(_, params)| params);
@@ -55,8 +65,19 @@ impl Turn<'_> {
             Step::AsksPlayer(side, moves) => {
                 bout.awaited = Some(self.now + contest.patience);
                 let moves: Json = moves.iter().map(|one| contest.shown(one, self.world)).collect();
+                let under_way = |(one, left): &(Move, f64)| {
+                    let mut shown = contest.shown(one, self.world);
+                    shown["time_left"] = (*left).into();
+                    shown
+                };
+                let (variables, theirs) = (
+                    contest.shown_variables(&bout.position, self.world),
+                    Json::from(bout.position.under_way[1 - side].as_ref().map(under_way)),
+                );
                 self.world.emit(
                     event("contest_turn")
+                        .with("variables", Field::Json(variables.into()))
+                        .with("their_move", Field::Json(theirs.into()))
                         .value("entity", Value::Entity(bout.sides[side]))
                         .with("moves", Field::Json(moves.into())),
                 );

@@ -121,7 +121,16 @@ impl Turn<'_> {
         }
         let is_held_up = self.now >= steered.best.1 + PATIENCE;
         let has_met = is_body(world, target) && world.pos(target).is_some_and(|pos| pos.dist(here) <= 3.0 * RADIUS);
-        if has_met || (is_held_up && world.exists(target) && (left < RANGE || world.encloses(target, here))) {
+        let is_taken =
+            |end: Pos| world.within(end, RADIUS).into_iter().any(|other| other != self.me && is_body(world, other));
+        let is_crowded = || {
+            if world.exists(target) {
+                left < RANGE || world.encloses(target, here)
+            } else {
+                left < RANGE && is_taken(path[0])
+            }
+        };
+        if has_met || ((is_held_up || self.now < steered.pushes_until) && is_crowded()) {
             return false;
         }
         if is_held_up {

@@ -93,7 +93,10 @@ impl Turn<'_> {
 
     pub(super) fn speed(&self, index: usize) -> f64 {
         let action = &self.body.actions[index];
-        action.positive(2).filter(|_| action.def.walks).unwrap_or(self.world.profile(self.me).speed)
+        // It is the last parameter of every action that moves.
+        let given =
+            (action.def.walks || action.def.motion.is_some()).then(|| action.positive(action.def.params.len() - 1));
+        given.flatten().unwrap_or(self.world.profile(self.me).speed)
     }
 
     fn within(&self, index: usize) -> f64 {

@@ -93,7 +93,9 @@ impl SceneContext<'_> {
         let nobody = vec![Default::default(); members.len()];
         let mut scene = Scene { number, situation: situation.clone(), members: nobody.into(), progress, told: None };
         self.set_members(&mut scene, members);
-        if situation.roles.iter().any(|role| role.order.is_some()) {
+        if scene.members.iter().any(|members| !members.is_sorted())
+            || situation.roles.iter().any(|role| role.order.is_some())
+        {
             // A variable may start from a group, which is only now in order.
             let values = situation.values(self.world, &scene.members, given).into_iter().enumerate();
             values.for_each(|(place, value)| _ = self.world.set_on_board(number, place, value));

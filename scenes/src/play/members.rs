@@ -9,6 +9,7 @@ use world_model::world::{Claim, Holder};
 use world_model::{EntityId, Eval, Kind, Time, Value};
 
 use super::SceneContext;
+use crate::spec::Arrangement;
 use crate::state::{CastMembers, Loss, Scene, missing_by_role, missing_from};
 
 impl Scene {
@@ -75,7 +76,7 @@ impl SceneContext<'_> {
     pub(super) fn set_members(&mut self, scene: &mut Scene, members: CastMembers) {
         let before = Scene { members: std::mem::replace(&mut scene.members, members.into()), ..scene.clone() };
         self.show_members(scene);
-        if self.sort(scene) {
+        if self.sort(scene, &before.members) {
             self.show_members(scene);
         }
         let mut newcomers = SmallVec::<[_; 16]>::new();
@@ -115,15 +116,29 @@ impl SceneContext<'_> {
         }
     }
 
-    /// Sorts the groups that have an `order`, and their props with them. Returns whether there are any.
-    fn sort(&self, scene: &mut Scene) -> bool {
+    /// Sorts the groups that have an `order` or that queue, and their props with them. Returns whether there are any.
+    fn sort(&self, scene: &mut Scene, before: &[solver::Members]) -> bool {
         let mut any = false;
         for (role, spec) in scene.situation.roles.iter().enumerate() {
-            let Some(order) = &spec.order else { continue };
-            let key =
-                |member: &EntityId| Eval::new(self.world, &[Value::Entity(*member)]).on(scene.number).score(order);
-            let mut ranked: Vec<_> = scene.members[role].iter().map(key).enumerate().collect();
-            ranked.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+            let mut marks = scene.situation.phases.iter().filter_map(|phase| phase.marks[role].as_ref());
+            let line = marks.find(|mark| mark.arrangement == Arrangement::Line);
+            if spec.order.is_none() && line.is_none() {
+                continue;
+            }
+            let places: BTreeMap<_, _> = before[role].iter().take_while(|_| spec.order.is_none()).zip(0..).collect();
+            let key = |(place, member): (usize, &EntityId)| {
+                let frame: SmallVec<[_; 2]> =
+                    [Value::Entity(*member)].into_iter().chain(scene.props(role, place)).collect();
+                let mut eval = Eval::new(self.world, &frame).on(scene.number);
+                let gap = line
+                    .and_then(|line| Some(eval.value_or_nobody(&line.anchor).pos()?.dist(self.world.pos(*member)?)));
+                (
+                    places.get(member).copied().unwrap_or(usize::MAX),
+                    spec.order.as_ref().map_or(gap.unwrap_or(f64::MAX), |order| eval.score(order)),
+                )
+            };
+            let mut ranked: Vec<_> = scene.members[role].iter().enumerate().map(key).enumerate().collect();
+            ranked.sort_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
             for list in spec.props.iter().copied().chain([role]) {
                 let list = &mut Arc::make_mut(&mut scene.members)[list];
                 *list = ranked.iter().filter_map(|(was, _)| list.get(*was).copied()).collect();

@@ -112,6 +112,16 @@ impl SituationLibrary {
         for hand_over in situation.outcomes.values().chain([&situation.completion]).flat_map(|outcome| &outcome.then) {
             if let Some(next) = self.situation(&hand_over.situation) {
                 check_hand_over(hand_over, next, diags);
+            } else if self
+                .schema
+                .definitions
+                .get("situations", &hand_over.situation)
+                .is_some_and(|base| base.get("abstract").is_some())
+            {
+                let message = format!("`{}` is abstract, so no scene can hand over to it", hand_over.situation);
+                diags
+                    .error(situation.spec.get("then").unwrap_or(&situation.spec), "contradiction", message)
+                    .hint("name one that extends it");
             }
             for (node, given) in &hand_over.pins {
                 let goes = |role: usize| {

@@ -166,6 +166,12 @@ impl Situation {
             diags.key_error(odds, "missing_key", "`odds` count only in a deck").hint("add `deck`, or use `chance`");
         }
 
+        if let Some(start) = node.get("start").filter(|_| deck.is_some() && keys.start == Some(true)) {
+            diags
+                .error(start, "contradiction", "a situation in a deck starts only when it is drawn")
+                .hint("remove `start` or `deck`");
+        }
+
         let mut names = SituationNames::new(&pattern, schema);
         keys.variables.iter().for_each(|variable| names.declare_variable(variable, diags));
         names.phases = Phase::names(&keys.phases, diags);

@@ -112,12 +112,14 @@ fn a_control_reweighs_joint_casting() {
 #[test]
 fn guards_keep_entities_out_and_are_named() {
     let mut theatre = Theatre::new(&people(3), SPECS);
-    theatre
-        .scenes
-        .set_guard(&"must_live".into(), Some(Guard { entity: "n0".into(), only: None, never: Some(lethal()) }));
-    theatre
-        .scenes
-        .set_guard(&"duellist".into(), Some(Guard { entity: "n1".into(), only: Some(lethal()), never: None }));
+    theatre.scenes.set_guard(
+        &"must_live".into(),
+        Some(Guard { tagged: None, entity: Some("n0".into()), only: None, never: Some(lethal()) }),
+    );
+    theatre.scenes.set_guard(
+        &"duellist".into(),
+        Some(Guard { tagged: None, entity: Some("n1".into()), only: Some(lethal()), never: None }),
+    );
     assert!(theatre.blockers("duel", "{a: n0}")[0]["message"].as_str().unwrap().contains("must_live"));
     assert!(theatre.blockers("chat", "{a: n1}")[0]["message"].as_str().unwrap().contains("duellist"));
     theatre.start("chat", "{a: n0, about: n1}");

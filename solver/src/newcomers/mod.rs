@@ -15,6 +15,8 @@ use crate::{Cast, CastProblem, Mode, engine};
 /// For each number of newcomers, how many casts of the others they are fitted to; and how many numbers are tried.
 const MOST_CASTS: usize = 12;
 const MOST_PLANS: usize = 6;
+/// How far above its least size a group is tried.
+const MOST_ADDED: usize = 64;
 /// What making one counts as.
 const SPAWN_WORK: u64 = 500;
 
@@ -41,7 +43,46 @@ pub fn cast_with_newcomers(problem: &CastProblem, passed_over: &[Cast], budget: 
     find(&problem.clone().settled(budget), passed_over, &Budget::new(budget)).ok()
 }
 
+/// A group that fails at its least size is tried larger, if a condition is about it as a whole.
 pub(crate) fn find<'a>(
+    problem: &CastProblem<'a>,
+    passed_over: &[Cast],
+    budget: &Budget,
+) -> Result<Newcomers, NoNewcomers<'a>> {
+    let least = find_at_least_sizes(problem, passed_over, budget);
+    let may_grow = |role: &usize| {
+        let (seats, conditions) = (&problem.seats[*role], problem.pattern.conditions());
+        let is_about = |condition: &usize| {
+            conditions[*condition].roles.contains(role) && conditions[*condition].owner != Some(*role)
+        };
+        problem.pattern.roles()[*role].spawn.is_some()
+            && seats.min < seats.max
+            && match &least {
+                Err(NoNewcomers::Unfitted(failed)) => failed.iter().any(is_about),
+                Err(NoNewcomers::Others(_)) => {
+                    seats.min <= seats.pins.len() + seats.kept.len() && problem.conditions().iter().any(is_about)
+                }
+                _ => false,
+            }
+    };
+    let growing: Vec<_> = (0..problem.seats.len()).filter(may_grow).collect();
+    let room = |role: &usize| problem.seats[*role].max - problem.seats[*role].min;
+    for more in 1..=growing.iter().map(room).max().unwrap_or(0).min(MOST_ADDED) {
+        for roles in growing.chunks(1).chain((growing.len() > 1).then_some(&growing[..])) {
+            let grow = |larger: CastProblem<'a>, role: &usize| {
+                larger.resize(*role, problem.seats[*role].min + more.min(room(role)), problem.seats[*role].max)
+            };
+            if let done @ (Ok(_) | Err(NoNewcomers::OutOfBudget)) =
+                find_at_least_sizes(&roles.iter().fold(problem.clone(), grow), passed_over, budget)
+            {
+                return done;
+            }
+        }
+    }
+    least
+}
+
+fn find_at_least_sizes<'a>(
     problem: &CastProblem<'a>,
     passed_over: &[Cast],
     budget: &Budget,

@@ -7,6 +7,7 @@ mod join;
 mod joint;
 mod live;
 mod published;
+mod roles;
 mod why_not;
 
 use world_model::testing::{sound, yaml};

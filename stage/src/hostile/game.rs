@@ -1,7 +1,7 @@
 //! A game that does everything that a game may do, at the worst moments.
 
 use serde_json::json;
-use world_model::{Change, EntityId, Json, Kind, Rng, Time, World};
+use world_model::{Change, EntityId, Json, Kind, Name, Rng, Time, World};
 
 use super::client::{ActionReport, Client};
 use crate::Stage;
@@ -48,6 +48,8 @@ impl Game {
             turn.coin += coin;
         } else if self.rng.chance(0.3) {
             self.meddle(&client.stage, &mut turn);
+        } else if self.rng.chance(0.1) {
+            turn.calls.push(self.direct(&client.stage));
         }
         turn
     }
@@ -69,7 +71,10 @@ impl Game {
                     _ => &[honest],
                 };
                 turn.reports.extend(statuses.iter().map(|status| (npc.clone(), place, *status)));
-                let goal = action["args"]["target"].as_str().and_then(|id| world.pos(world.find(&id.into())?));
+                let target = &action["args"]["target"];
+                let goal = target
+                    .as_str()
+                    .map_or(serde_json::from_value(target.clone()).ok(), |id| world.pos(world.find(&id.into())?));
                 if let Some(pos) = goal.filter(|_| action["name"] == "go_to" && statuses.first() == Some(&"succeeded"))
                 {
                     turn.changes.push(json!({"kind": "update", "id": npc, "pos": pos}));
@@ -91,7 +96,7 @@ impl Game {
         let update = |key: &str, value: Json| json!({"kind": "update", "id": world.id(npc), key: value});
         let emit = |name: &str, args: Json| json!({"kind": "emit", "name": name, "args": args});
         let name = self.rng.pick(&self.situations).0.clone();
-        let (now, undo) = match self.rng.below(40) {
+        let (now, undo) = match self.rng.below(46) {
             0..14 => (update("embodied", true.into()), Some(update("embodied", false.into()))),
             14..20 => (update("held", true.into()), Some(update("held", world.is_held(npc).into()))),
             20..22 => (update("detail", "low".into()), Some(update("detail", "full".into()))),
@@ -104,17 +109,47 @@ impl Game {
             }
             32 => (
                 emit(
-                    ["died", "festival", "player_pays"][self.rng.below(3)],
-                    json!({"who": world.id(npc), "to": "bram"}),
+                    ["theft", "festival", "player_pays"][self.rng.below(3)],
+                    json!({"by": world.id(npc), "what": world.id(object), "to": "bram"}),
                 ),
                 None,
             ),
             33..36 => return turn.calls.push(("start_scene", json!({"situation": name}))),
             36 => return turn.calls.push(("delete_situation", json!({"name": name}))),
+            37..39 => (update("dead", true.into()), Some(update("dead", world.is_dead(npc).into()))),
+            39..43 => (update("detail", "steered".into()), Some(update("detail", "full".into()))),
             _ => return self.replace(stage, turn),
         };
         turn.changes.push(now);
         self.later.extend(undo.map(|change| (vec![change], 0.0)));
+    }
+
+    /// One of a director's requests. It may be refused.
+    fn direct(&mut self, stage: &Stage) -> (&'static str, Json) {
+        let (world, situation) = (&stage.world, self.rng.pick(&self.situations).0.clone());
+        let npc = world.id(self.victim(world, Kind::Npc));
+        let mut one_of = |names: Vec<Name>| json!(names.get(self.rng.below(names.len().max(1))));
+        let [deck, plot] = ["decks", "plots"]
+            .map(|section| one_of(world.schema().definitions.section(section).map(|(name, _)| name.clone()).collect()));
+        let scene = one_of(stage.scenes.running(world, 0).map(|scene| scene.id).collect());
+        let waiting = stage.scenes.tickets(world, 0).filter(|ticket| ticket.state == scenes::TicketState::Pending);
+        let ticket = one_of(waiting.map(|ticket| ticket.id).collect());
+        match self.rng.below(14) {
+            0..3 => ("request_ticket", json!({"situation": situation, "within": "1h", "priority": 30})),
+            3 => ("withdraw_ticket", json!({"id": ticket})),
+            4 => ("cancel_scene", json!({"id": scene})),
+            5 => ("recast_scene", json!({"id": scene, "replace": npc})),
+            6..8 => ("draw_scene", json!({"name": deck})),
+            8 => ("put_control", json!({"name": "pace", "decks": deck, "rate": 0.25 + 3.0 * self.rng.unit()})),
+            9 => (
+                "put_guard",
+                json!({"name": "safe", "tagged": self.rng.pick(&["child", "farmer"]), "never": {"tags": "violent"}}),
+            ),
+            10 => ("stop_scenes", json!({"tags": "calm"})),
+            11 => ("start_plot", json!({"name": plot, "run": "extra"})),
+            12 => ("stop_plot", json!({"name": plot, "run": "extra"})),
+            _ => ("edit", json!({"effects": format!("tag(entity('{npc}'), 'gambler', 2h)")})),
+        }
     }
 
     /// Removes an entity, and brings it back later with its links.

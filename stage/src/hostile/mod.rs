@@ -18,6 +18,8 @@ use crate::{Records, Stage};
 use client::Client;
 use game::Game;
 
+const RARE_KINDS: [&str; 5] = ["died", "spawned", "despawned", "contest_ended", "ticket_withdrawn"];
+
 /// All the coin that there is: in purses, in pots and in the poor box.
 fn coin(stage: &Stage) -> f64 {
     let (world, schema) = (&stage.world, stage.world.schema());
@@ -29,25 +31,15 @@ fn coin(stage: &Stage) -> f64 {
 
 /// Whether exactly the cast of a `scene_started` event meets its situation's conditions now.
 fn fits(client: &mut Client, started: &Json) -> bool {
-    let mut spec = client.call("get_situation", json!({"name": started["situation"]})).unwrap();
-    for (name, role) in
-        spec["roles"].as_object_mut().unwrap().iter_mut().filter(|(_, role)| role.get("count").is_some())
-    {
-        let size = started["roles"][name].as_array().unwrap().len();
-        role["count"] = json!([size, size.max(1)]);
-    }
-    let question = json!({"situation": spec, "pin": started["roles"], "live": false, "mode": "all", "limit": 200, "explain": false});
-    let sizes = |roles: &Json| {
-        roles
-            .as_object()
-            .unwrap()
-            .iter()
-            .map(|(name, ids)| (name.clone(), ids.as_array().unwrap().len()))
-            .collect::<BTreeMap<_, _>>()
+    let situation = client.stage.situation_library().situation(&started["situation"].as_str().unwrap().into()).unwrap();
+    let size = |role: &solver::Role| match started["roles"][role.name.as_str()].as_array().unwrap().len() {
+        0 if role.optional => Some(format!("{} == nobody", role.name)),
+        size => (role.group && !role.optional).then(|| format!("len({}) == {size}", role.name)),
     };
-    let reply = client.call("preview_cast", question).unwrap();
-    reply["casts"].as_array().unwrap().iter().any(|cast| sizes(&cast["roles"]) == sizes(&started["roles"]))
-        || reply["complete"] == false
+    let sizes: Vec<_> = situation.pattern.roles().iter().filter_map(size).collect();
+    let question = json!({"situation": started["situation"], "pin": started["roles"], "where": sizes, "live": false, "explain": false});
+    // Before the start, a newcomer's id is unknown.
+    client.call("preview_cast", question).is_ok_and(|reply| reply["status"] == "cast")
 }
 
 /// Brings the rough world to `end`, stopping around each start that the plain one has told of, to check its cast.
@@ -116,6 +108,10 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
                 .entry(format!("{} {}", event["situation"].as_str().unwrap(), event["outcome"].as_str().unwrap()))
                 .or_default() += 1;
         }
+        for kind in events.iter().map(|event| event["kind"].as_str().unwrap()).filter(|kind| RARE_KINDS.contains(kind))
+        {
+            *counts.entry(kind.into()).or_default() += 1;
+        }
         assert!(!events.iter().any(|event| event["kind"] == "restless"), "{at}");
     }
     assert_same(&plain.stage, &rough.stage, &format!("seed {seed}, at the end"));
@@ -148,7 +144,10 @@ fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {
     let total =
         |ending: &str| counts.iter().filter(|(what, _)| what.ends_with(ending)).map(|(_, count)| count).sum::<u64>();
     assert!(
-        ["completed", "aborted", "restarts", "loads", "tallies", "walkers"].iter().all(|what| total(what) > 2),
+        ["completed", "aborted", "restarts", "loads", "tallies", "walkers"]
+            .iter()
+            .chain(&RARE_KINDS)
+            .all(|what| total(what) > 2),
         "the game was too gentle"
     );
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
+use world_model::world::Detail;
 use world_model::{Json, Kind, Node, Pos, Rng, Time};
 
 use crate::Stage;
@@ -114,11 +115,11 @@ pub(super) fn check_walkers(stage: &Stage, rng: &mut Rng, at: &str) -> u64 {
     for npc in world.of_kind(Kind::Npc).difference(world.embodied()).iter() {
         let (id, [orders, then]) = (world.id(npc), [stage, &later].map(|stage| assignment(stage, npc).actions));
         let goes_on = orders.iter().map(|action| &action.id).eq(then.iter().map(|action| &action.id));
-        if !goes_on || !orders.iter().any(|action| action.name == "go_to") {
-            continue;
-        }
+        let walk = orders.iter().rfind(|action| action.name == "go_to");
+        let Some(walk) = walk.filter(|_| goes_on && world.profile(npc).detail != Detail::Steered) else { continue };
+        let speed = walk.args["speed"].as_f64().filter(|speed| *speed > 0.0).unwrap_or(world.profile(npc).speed);
         let (before, after) = (pos(&mut stage.clone(), id).unwrap(), pos(&mut later, id).unwrap());
-        let (covered, allowed) = (before.dist(after), world.profile(npc).speed * MOMENT.seconds());
+        let (covered, allowed) = (before.dist(after), speed * MOMENT.seconds());
         // He may turn a corner, but he neither stands nor jumps.
         assert!(covered > 0.0 && covered < allowed * 1.02, "{at}: {id} covered {covered}, where {allowed} is his pace");
         walked += u64::from(covered > allowed * 0.98);

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use npc_runtime::{Contest, Decision, Game, Method, Move, SearchMethod, Thought};
 use serde::Serialize;
 use utoipa::ToSchema;
-use world_model::document::forms::{Many, Named, Seed, Unread, Whole, Word};
+use world_model::document::forms::{Many, Named, Period, Seed, Unread, Whole, Word};
 use world_model::world::{Literal, read_literal};
-use world_model::{Diagnostics, EntityId, Json, Name, Node, Rng, Type, Value, World};
+use world_model::{Diagnostics, EntityId, Json, Name, Node, Rng, Time, Type, Value, World};
 
 use crate::instant::Depth;
 use crate::reading::{read_nothing, read_with, split_name};
@@ -23,6 +23,8 @@ world_model::keys! {
         variables: Named<Literal>,
         /// The side to move. Default 0.
         mover: Whole<0, 1> = 0,
+        /// Where moves have durations: the one that the other side has begun, with its `begins` already in `variables`.
+        their_move: MoveUnderWayKeys<'n>,
         /// The ids of the two sides, if its expressions read them.
         sides: Many<Unread<Word>>,
         /// Default: the contest's own.
@@ -37,12 +39,22 @@ world_model::keys! {
     pub(crate) struct PlayRequest {
         /// The player's id.
         entity!: Unread<Word>,
-        /// One of the event's `moves`.
+        /// What came of it. Left out, that is drawn.
+        outcome: Word,
+        ..one: NamedMoveKeys,
+    }
+
+    pub(crate) struct MoveUnderWayKeys {
+        /// The seconds until it ends.
+        time_left!: Period = Time::ZERO,
+        ..one: NamedMoveKeys,
+    }
+
+    pub(crate) struct NamedMoveKeys {
+        /// One of the contest's moves.
         name as "move"!: Unread<Word>,
         /// Its arguments.
         args: Named<Literal>,
-        /// What came of it. Left out, that is drawn.
-        outcome: Word,
     }
 }
 
@@ -94,7 +106,7 @@ pub struct BoutView {
     pub sides: Vec<Name>,
     /// One of `each_side` is a list of two values.
     #[schema(value_type = BTreeMap<String, Literal>)]
-    pub variables: BTreeMap<Name, Json>,
+    pub variables: Json,
     /// Each side's latest, if it has made one by searching.
     pub decisions: Vec<Option<DecisionView>>,
 }
@@ -131,6 +143,25 @@ fn read_value(node: &Node, ty: &Type, world: &World, diags: &mut Diagnostics) ->
     world.from_json(&read_literal(node, ty, diags)?, ty)
 }
 
+fn read_move(keys: &NamedMoveKeys, contest: &Contest, world: &World, diags: &mut Diagnostics) -> Option<Move> {
+    let node = keys.name?;
+    let name = node.name(diags)?;
+    diags.find(node, "move", &name, contest.move_names().map(|(name, _)| name))?;
+    let (_, params) = contest.move_names().find(|(other, _)| **other == name)?;
+    keys.args.iter().for_each(|entry| _ = diags.find_key(entry, "argument", params.iter()));
+    let mut read = |param: &Name| {
+        let Some(entry) = keys.args.iter().find(|entry| entry.key() == *param) else {
+            diags
+                .error(keys.node, "missing_key", format!("`{name}` needs its `{param}`"))
+                .hint(format!("add `args: {{{param}: VALUE}}`"));
+            return None;
+        };
+        read_value(entry, &Type::Unknown, world, diags)
+    };
+    let args = params.iter().map(&mut read).collect::<Option<_>>()?;
+    Some(Move { name, args })
+}
+
 /// By their places among the contest's variables.
 fn read_variables(
     entries: &[Node],
@@ -156,18 +187,27 @@ fn read_variables(
 pub(crate) fn find_move(stage: &Stage, request: &Node) -> Result<DecisionView> {
     let (name, body) = split_name(request, "name")?;
     let (contest, world) = (find_contest(stage, &name)?, &stage.world);
-    let (sides, given, keys) = read_with(&body, |keys: MoveRequest, diags| {
+    let (sides, given, theirs, keys) = read_with(&body, |keys: MoveRequest, diags| {
         if ![0, 2].contains(&keys.sides.len()) {
             diags.error(keys.sides[0], "out_of_range", "a contest has two sides").hint("give two ids");
         }
         let sides = [0, 1].map(|side| {
             keys.sides.get(side).and_then(|node| world.read_entity(node, diags)).unwrap_or(EntityId::NOBODY)
         });
-        Some((sides, read_variables(keys.variables, contest, world, diags), keys))
+        let theirs = keys.their_move.as_ref().and_then(|keys| {
+            if !contest.is_timed {
+                diags
+                    .key_error(keys.node, "contradiction", "the moves of this contest have no durations")
+                    .hint("remove it");
+            }
+            Some((read_move(&keys.one, contest, world, diags)?, keys.time_left.seconds()))
+        });
+        Some((sides, read_variables(keys.variables, contest, world, diags), theirs, keys))
     })?;
     let seed = keys.seed.unwrap_or(world.seed());
     let mut game = Game::new(contest, world, sides);
-    let position = contest.start(world, sides, keys.mover as usize, |at| given.get(&at).cloned());
+    let mut position = contest.start(world, sides, keys.mover as usize, |at| given.get(&at).cloned());
+    position.under_way[1 - position.mover] = theirs;
     let over =
         || Problem::new(409, "contest_over", format!("side {} has no move in this position of `{name}`", keys.mover));
     let mut state = game.load(&position).ok_or_else(over)?;
@@ -186,22 +226,9 @@ pub(crate) fn play_move(stage: &mut Stage, request: &Node) -> Result<BoutsReply>
     let (name, body) = split_name(request, "name")?;
     let (contest, world) = (find_contest(stage, &name)?, &stage.world);
     let (player, one, outcome) = read_with(&body, |keys: PlayRequest, diags| {
-        let (node, player) = (keys.name?, world.read_entity(keys.entity?, diags));
-        let name = node.name(diags)?;
-        diags.find(node, "move", &name, contest.move_names().map(|(name, _)| name))?;
-        let (_, params) = contest.move_names().find(|(other, _)| **other == name)?;
-        keys.args.iter().for_each(|entry| _ = diags.find_key(entry, "argument", params.iter()));
-        let mut read = |param: &Name| {
-            let Some(entry) = keys.args.iter().find(|entry| entry.key() == *param) else {
-                diags
-                    .error(keys.node, "missing_key", format!("`{name}` needs its `{param}`"))
-                    .hint(format!("add `args: {{{param}: VALUE}}`"));
-                return None;
-            };
-            read_value(entry, &Type::Unknown, world, diags)
-        };
-        let args = params.iter().map(&mut read).collect::<Option<_>>()?;
-        Some((player?, Move { name, args }, keys.outcome))
+        let player = keys.entity.and_then(|node| world.read_entity(node, diags));
+        let one = read_move(&keys.one, contest, world, diags);
+        Some((player?, one?, keys.outcome))
     })?;
     let offered = stage.brains.offer_move(&mut stage.world, &name, player, one, outcome);
     offered.map_err(|why| Problem::new(409, "move_refused", why))?;
@@ -216,22 +243,15 @@ pub(crate) fn list_bouts(stage: &Stage, request: &Node) -> Result<BoutsReply> {
 /// All of them, or those of one entity.
 pub(crate) fn bouts(stage: &Stage, of: Option<EntityId>) -> BoutsReply {
     let world = &stage.world;
-    let view = |bout: npc_runtime::BoutView| {
-        let mut variables = BTreeMap::<Name, Json>::new();
-        for ((name, _), value) in bout.contest.variables.iter().zip(&bout.position.variables) {
-            let both = |first: &mut Json| *first = serde_json::json!([first.take(), world.json(value)]);
-            variables.entry(name.clone()).and_modify(both).or_insert_with(|| world.json(value));
-        }
-        BoutView {
-            contest: bout.contest.name.clone(),
-            sides: bout.sides.iter().map(|side| world.id(*side).clone()).collect(),
-            variables,
-            decisions: bout
-                .decisions
-                .iter()
-                .map(|one| Some(DecisionView::new(one.as_ref()?, bout.contest, world)))
-                .collect(),
-        }
+    let view = |bout: npc_runtime::BoutView| BoutView {
+        contest: bout.contest.name.clone(),
+        sides: bout.sides.iter().map(|side| world.id(*side).clone()).collect(),
+        variables: bout.contest.shown_variables(bout.position, world),
+        decisions: bout
+            .decisions
+            .iter()
+            .map(|one| Some(DecisionView::new(one.as_ref()?, bout.contest, world)))
+            .collect(),
     };
     BoutsReply {
         bouts: stage

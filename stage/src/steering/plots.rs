@@ -79,7 +79,10 @@ pub(crate) fn start_plot(stage: &mut Stage, request: &Node) -> Result<PlotView> 
 /// A scene that it has begun plays on.
 pub(crate) fn stop_plot(stage: &mut Stage, request: &Node) -> Result<PlotView> {
     let key = read_key(request)?;
-    stage.director.stop(&mut stage.world, &mut TicketRequester(&mut stage.scenes), &key);
+    let runs = stage.director.runs_of(&key.plot).map(|(other, _)| other.clone());
+    for run in runs.filter(|other| key.run.is_none() || *other == key).collect::<Vec<_>>() {
+        stage.director.stop(&mut stage.world, &mut TicketRequester(&mut stage.scenes), &run);
+    }
     stage.finish(Depth::Choose);
     plot_view(stage, &key, false)
 }

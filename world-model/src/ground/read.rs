@@ -6,7 +6,7 @@ use super::cells::{Cells, Point, TOUCH};
 use super::piece::GroundPiece;
 use super::polygon::{self, Polygon};
 use crate::base::{Name, Pos};
-use crate::document::forms::{At, Between, Flag, Many, Position, Text, Unread, Whole};
+use crate::document::forms::{At, Between, Flag, Many, Or, Position, Text, Unread, Whole};
 use crate::document::{Diagnostics, Keys, Node};
 
 const MOST_CELLS: f64 = 4_194_304.0;
@@ -17,8 +17,8 @@ crate::keys! {
     pub struct GroundKeys {
         /// Rows of `#` for a wall and `.` for open ground. The first row has the least y.
         grid: Unread<Many<Text>>,
-        /// Instead of `grid`: polygons that nobody can cross. One of two points is a thin wall.
-        walls: Unread<Many<Many<Position>>>,
+        /// Instead of `grid`: solid polygons, and lines of thin wall. A list of two points is a line too.
+        walls: Unread<Many<Or<Many<Position>, WallLineKeys<'n>>>>,
         /// Instead of `grid`: a navigation mesh, outside which nobody can walk.
         mesh: MeshKeys<'n>,
         /// The side of a cell. Default: 1, or 0.5 for `walls`, or 0.25 for `mesh`.
@@ -31,6 +31,11 @@ crate::keys! {
         enclosed: Flag = false,
         /// How far ways keep from walls, if that is more than half a cell.
         clearance: Between<0, 1_000_000> = 0.0,
+    }
+
+    pub struct WallLineKeys {
+        /// The points that it passes. The last is not joined to the first.
+        line!: Unread<Many<Position>>,
     }
 
     pub struct MeshKeys {
@@ -190,7 +195,15 @@ impl Canvas {
 const INSET: f64 = -1e-6;
 
 fn read_walls(node: &Node, piece: &mut GroundPiece, diags: &mut Diagnostics) -> Option<Cells> {
-    let mut polygons: Vec<_> = node.items().iter().filter_map(|wall| read_polygon(wall, 2, diags)).collect();
+    let mut polygons = Vec::<Polygon>::new();
+    for wall in node.items() {
+        if wall.is_map() {
+            let line = WallLineKeys::of(wall, diags).line.and_then(|line| read_polygon(line, 2, diags));
+            polygons.extend(line.iter().flat_map(|line| line.windows(2)).map(Polygon::from));
+        } else {
+            polygons.extend(read_polygon(wall, 2, diags));
+        }
+    }
     let mut canvas = Canvas::around(&mut polygons, f64::from(piece.border) + 3.0, true, (node, piece), diags)?;
     for wall in &polygons {
         canvas.fill(wall, false);

@@ -54,11 +54,21 @@ pub struct Event {
     /// How many scenes in a row, each set off by the last, led to it.
     pub depth: u32,
     pub fields: Vec<(Name, Field)>,
+    /// Where it happened, if it can be sensed. Its source may have moved or gone by the time that it is noticed.
+    pub place: Option<crate::Pos>,
 }
 
 impl Event {
     pub fn new(kind: &'static str, cause: Cause) -> Self {
-        Self { cursor: 0, time: Time::ZERO, kind: Name::fixed(kind), cause, depth: 0, fields: Vec::with_capacity(3) }
+        Self {
+            cursor: 0,
+            time: Time::ZERO,
+            kind: Name::fixed(kind),
+            cause,
+            depth: 0,
+            place: None,
+            fields: Vec::with_capacity(3),
+        }
     }
 
     /// An event of kind `emitted`.
@@ -160,6 +170,11 @@ impl World {
 
     /// Logs an event at the present time, and returns its cursor. Among statements it waits until all have applied.
     pub fn emit(&mut self, mut event: Event) -> u64 {
+        if event.kind == "emitted" && event.place.is_none() {
+            let sense = event.get("name").and_then(|name| self.schema.definitions.get("senses", name.text()?));
+            let at = sense.and_then(|sense| sense.get("at")?.spelling());
+            event.place = at.and_then(|at| self.coerce(event.arg(at)?, &crate::Type::Position)?.pos());
+        }
         if let Some(undo) = &mut self.undo {
             undo.push(Undo::EmitOnCommit(Box::new(event)));
             return 0;

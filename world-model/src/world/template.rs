@@ -48,7 +48,12 @@ enum Draw {
 impl Draw {
     fn read(node: &Node, ty: &Type, diags: &mut Diagnostics) -> Option<Self> {
         let one_of = |list: &Node, diags: &mut Diagnostics| match list.items() {
-            [] => list.expected("one or more values", "[smith, baker]", diags),
+            [] => {
+                diags
+                    .error(list, "out_of_range", "there is nothing to draw from an empty list")
+                    .hint("for example: [smith, baker]");
+                None
+            }
             items => items.iter().map(|item| read_literal(item, ty, diags)).collect::<Option<_>>().map(Self::OneOf),
         };
         let between = |range: &Node, whole: bool, diags: &mut Diagnostics| {

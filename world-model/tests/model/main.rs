@@ -1,4 +1,5 @@
 mod expressions;
+mod ground;
 mod history;
 mod maps;
 mod mistakes;
