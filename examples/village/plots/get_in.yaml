@@ -53,8 +53,12 @@ goals:
         for: {window: 'backlinks(door, "beside")'}
         gives: indoors
         effort: 12 - 8 * self.strength
+        learn: true               # each time that it fails, it seems dearer to him
         run:
           - do: go_to(window)
+          - if:
+              condition: any(has_tag(x, "dog") for x in near(window, 5))
+              then: {force_failure: {set: 'emit("dog_barks", at=self)'}}
           - do: climb_through(window)
     endings:
       inside: {needs: indoors, desire: 20}
