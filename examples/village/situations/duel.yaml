@@ -10,38 +10,41 @@ contests:
     each_side: {health: 10, stamina: 6}
     moves:
       strike:
-        if: my_stamina >= 3
-        duration: 0.8
-        begins: [my_stamina -= 3, seconds += 0.8]
+        if: my_stamina >= 2
+        duration: 1
+        begins: [my_stamina -= 2, seconds += 1]
         outcomes:
           short: {if: gap > me.blade}
-          blocked: {if: [gap <= me.blade, their_move == "block"], effects: 'their_stamina = max(0, their_stamina - 2)'}
+          blocked: {if: [gap <= me.blade, their_move == "block"]}
           hit: {if: [gap <= me.blade, their_move != "block"], weight: 9, effects: their_health -= 3}
           grazed: {if: [gap <= me.blade, their_move != "block"], effects: their_health -= 2}
-      feint:                      # it tires a blocker as a strike does, for a third of the breath
+      feint:                      # quick, but it tells only on one who blocks or rests
         if: my_stamina >= 1
-        duration: 0.5
-        begins: [my_stamina -= 1, seconds += 0.5]
+        duration: 0.4
+        begins: [my_stamina -= 1, seconds += 0.4]
         outcomes:
-          fooled: {if: [gap <= me.blade, their_move == "block"], effects: 'their_stamina = max(0, their_stamina - 2)'}
-          ignored: {if: gap > me.blade or their_move != "block"}
+          fooled:
+            if: [gap <= me.blade, their_move == "block"]
+            effects: [their_health -= 2, 'their_stamina = max(0, their_stamina - 2)']
+          pricked: {if: [gap <= me.blade, their_move == "rest"], effects: their_health -= 1}
+          ignored: {if: 'gap > me.blade or their_move not in ["block", "rest"]'}
       block:
-        if: my_stamina >= 1       # it costs nothing, but a spent arm cannot be raised
-        duration: 0.7
-        begins: seconds += 0.7
+        if: my_stamina >= 1
+        duration: 0.9
+        begins: [my_stamina -= 1, seconds += 0.9]
       dodge:
         if: [my_stamina >= 1, gap < 3]
-        duration: 0.3
-        begins: [my_stamina -= 1, seconds += 0.3]
+        duration: 0.4
+        begins: [my_stamina -= 1, seconds += 0.4]
         effects: gap += 1
       step_in:
         if: gap > 1
-        duration: 0.5
-        begins: seconds += 0.5
+        duration: 0.3
+        begins: seconds += 0.3
         effects: gap = max(1, gap - 1)
       rest:
-        duration: 1.3
-        begins: seconds += 1.3
+        duration: 1.5
+        begins: seconds += 1.5
         effects: my_stamina = min(6, my_stamina + 4)
     over: health[0] <= 0 or health[1] <= 0 or seconds >= 40
     score: clamp(10 * (health[0] - health[1]) + stamina[0] - stamina[1], -1, 1)      # level on wounds, the fresher wins
