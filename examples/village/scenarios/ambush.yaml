@@ -24,18 +24,18 @@ scenarios:
 
   Those who flee stay with a grudge, and are not used again:
     steps:
-      - update: {id: hero, attrs: {coin: 100, strength: 0.3}}
+      - update: {id: hero, attrs: {strength: 0.3}}
       - *comes_near
-      - wait_for: {scene: {phase: fight, roles: {bandits: {count: 4}}}}
+      - wait_for: {scene: {phase: fight, roles: {bandits: {count: 2}}}}
       - set: kill(tagged("bandit")[0])
       - wait_for: {event: {kind: scene_ended, outcome: completed}}
       - advance: 1m
       - expect:
-          - len(tagged("bandit")) == 3
+          - len(tagged("bandit")) == 1
           - all(not b.dead and b.strength == 0.3 and weight(b, "regard", hero) < -7 for b in tagged("bandit"))
       - wait_for: {scene: ambush}
         within: 49h
-      - expect: len(tagged("bandit")) == 7
+      - expect: len(tagged("bandit")) == 3
 
   The ford is safe by day:
     at: "12:00"

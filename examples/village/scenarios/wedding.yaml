@@ -18,8 +18,8 @@ given:
     - {from: bride, type: betrothed, to: groom}
     - {from: bride, type: friend, to: aunt}
     - {from: mother, type: regard, to: bride, weight: 9}
-    - {from: aunt, type: regard, to: bride, weight: 9}
-    - {from: rival, type: regard, to: groom, weight: -9}
+    - {from: aunt, type: regard, to: bride, weight: 8}
+    - {from: rival, type: regard, to: groom, weight: -7}
 
 scenarios:
   Speeches follow the speaker's regard, and none is repeated:

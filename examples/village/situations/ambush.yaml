@@ -37,7 +37,6 @@ situations:
           - bandits.strength == victim.strength
           - not has_tag(bandits, "fled")
         spawn: {template: bandit, at: ford, stay: 'has_tag(bandits, "fled") and not bandits.dead'}
-    where: len(bandits) >= min(4, 2 + victim.coin // 30)    # a fat purse draws more of them
     exits:
       - {if: 'dist(victim, ford) > 60', to: outran}
     phases:

@@ -50,8 +50,14 @@ situations:
         tags: [villager]
         where: not has_tag(guests, "night_watch")
         score: 1 + 5 * sum(linked(guests, "kin", x) or linked(guests, "friend", x) for x in [one, other])
+        order: -max(abs(weight(guests, "regard", x)) for x in [one, other])
         take: true
-      jilted: {optional: true, take: true, where: 'linked(jilted, "pines_for", one) or linked(jilted, "pines_for", other)'}
+      jilted:
+        optional: true
+        where: linked(jilted, "pines_for", one) or linked(jilted, "pines_for", other)
+        score: 20                 # rather this than one more guest
+        take: true
+    variables: {feasting: true}
     marks:
       celebrant: {at: venue}
       one: {facing: celebrant, face: other}
@@ -82,11 +88,12 @@ situations:
         effects: ['link(one, "spouse", other)', 'unlink(one, "betrothed", other)']
       - name: speeches
         play:
-          guests:                 # the first three speak, each of whichever of the two they feel more about
+          guests:                 # the three who feel most speak, each to the one they feel it for
             - find: {each: toasted, in: '[one, other]', score: 'abs(weight(self, "regard", toasted))'}
             - if:
                 condition: index(guests, self) < 3
                 then: {turn: {do: 'say(toasted, line("wedding_speech", toasted))'}}
+        next: [{if: feasting, to: feast}, {to: completed}]
       - name: feast
         play:
           "one, other, celebrant, guests":
@@ -120,6 +127,4 @@ situations:
       celebrant: {tags: [priest]}
       one: {tags: [farmer]}
       guests: {count: [1, 2], where: 'linked(guests, "friend", one) or linked(guests, "friend", other)'}
-    phases:
-      - name: speeches
-        next: completed           # no feast
+    variables: {feasting: false}
