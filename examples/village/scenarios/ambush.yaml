@@ -1,7 +1,6 @@
 at: "22:00"
 empty: true
 only: [ambush]
-seeds: 3
 given:
   entities:
     - {id: crossing, kind: place, tags: [ford], pos: [0, 0]}
@@ -19,7 +18,7 @@ scenarios:
           - len(tagged("bandit")) == 2
           - all(b.strength == 0.85 and b.coin == 0 for b in tagged("bandit"))
       - wait_for: {event: {kind: scene_ended, ending: robbed}}
-      - advance: 0
+      - advance: 3m
       - expect: len(tagged("bandit")) == 0 and hero.coin == 10 and lair.coin == 10
 
   Those who flee stay with a grudge, and are not used again:
@@ -28,11 +27,12 @@ scenarios:
       - *comes_near
       - wait_for: {scene: {phase: fight, roles: {bandits: {count: 2}}}}
       - set: kill(tagged("bandit")[0])
-      - wait_for: {event: {kind: scene_ended, outcome: completed}}
-      - advance: 1m
+      - wait_for: {event: scene_ended}
+      - advance: 3m
       - expect:
           - len(tagged("bandit")) == 1
           - all(not b.dead and b.strength == 0.3 and weight(b, "regard", hero) < -7 for b in tagged("bandit"))
+          - all(dist(b, lair) < 5 for b in tagged("bandit"))
       - wait_for: {scene: ambush}
         within: 49h
       - expect: len(tagged("bandit")) == 3

@@ -36,7 +36,7 @@ situations:
         where:
           - bandits.strength == victim.strength
           - not has_tag(bandits, "fled")
-        spawn: {template: bandit, at: ford, stay: 'has_tag(bandits, "fled") and not bandits.dead'}
+        spawn: {template: bandit, at: ford, stay: 'has_tag(bandits, "fled")'}
     exits:
       - {if: 'dist(victim, ford) > 60', to: outran}
     phases:
@@ -49,14 +49,16 @@ situations:
         play:
           bandits: {repeat: {do: set_upon(victim)}}
         exits:                    # the game reports each kill with `dead: true`
-          - {event: died, bind: {bandits: entity}, to: flee}
+          - {event: died, bind: {bandits: entity}, to: routed}
           - {after: 3m, to: robbed}
-      - name: flee
-        play:
-          bandits:
-            - set: ['tag(self, "fled")', 'weight(self, "regard", victim) -= 8']
-            - do: go_to(camp)
     outcomes:
       outran: {}
       robbed:
         effects: transfer(victim.coin, camp.coin, victim.coin // 2)
+      routed: &survivors_flee
+        effects:
+          - for b in bandits:
+              - if not b.dead: ['tag(b, "fled")', 'weight(b, "regard", victim) -= 8']
+      aborted: *survivors_flee    # as when a death leaves fewer than two
+    cleanup:
+      bandits: {do: go_to(camp)}
