@@ -110,7 +110,8 @@ impl Simulate {
         };
         let bounds = &self.thresholds;
         json!({"for": self.duration, "seed": self.seed, "seeds": self.seeds,
-            "transcript": self.transcript, "npc": self.npc, "thresholds": {
+            "transcript": self.transcript, "npc": self.npc,
+            "explain": self.source.json || self.html.is_some() || bounds.max_hanging.is_some() || !(self.transcript || self.npc.is_some()), "thresholds": {
             "max_never_fired": bounds.max_never_fired,
             "max_never_cast": bounds.max_never_cast,
             "max_overused": bounds.max_overused,

@@ -20,7 +20,7 @@ const MANY: u64 = 5;
 const BUDGET: u64 = 500_000;
 
 impl RehearsalCounts {
-    pub(super) fn report(mut self, stage: &Stage) -> RehearsalReport {
+    pub(super) fn report(mut self, stage: &Stage, explain: bool) -> RehearsalReport {
         let world = stage.world();
         let is_quiet = |name: &Name| stage.situation_library().situation(name).is_some_and(|situation| situation.quiet);
         let mut situations = Vec::new();
@@ -32,14 +32,14 @@ impl RehearsalCounts {
                 () if situation.has_trigger() => Start::Trigger,
                 () => Start::Manual,
             };
-            situations.push(self.conclude(situation, counts, world));
+            situations.push(self.conclude(situation, counts, world, explain));
         }
         let report = |(npc, situations): (&EntityId, &BTreeMap<Name, u64>)| {
             let mut situations = situations.clone();
             situations.retain(|name, _| !is_quiet(name));
             NpcReport { id: world.id(*npc).clone(), scenes: situations.values().sum(), situations }
         };
-        let mut npcs: Vec<_> = self.parts.iter().map(report).collect();
+        let mut npcs: Vec<_> = self.parts.iter().filter(|(npc, _)| world.exists(**npc)).map(report).collect();
         npcs.sort_by_key(|npc| Reverse(npc.scenes));
         let (everyone, total) = (world.of_kind(Kind::Npc), npcs.iter().map(|npc| npc.scenes).sum::<u64>());
         let is_overused = |npc: &&NpcReport| {
@@ -63,18 +63,32 @@ impl RehearsalCounts {
         }
     }
 
-    fn conclude(&self, situation: &Arc<Situation>, counts: SituationCounts, world: &World) -> SituationReport {
+    fn conclude(
+        &self,
+        situation: &Arc<Situation>,
+        counts: SituationCounts,
+        world: &World,
+        explain: bool,
+    ) -> SituationReport {
         let SituationCounts { mut report, durations: (total, ended), regulars, first_start, expiry } = counts;
         report.mean_duration = (ended > 0).then(|| Time::from_millis(total.millis() / i64::from(ended)).seconds());
         report.aborts.sort_by_key(|abort| Reverse(abort.count));
+        if !explain {
+            return report;
+        }
         let moments = || first_start.iter().chain(&self.moments);
         // Where no moment has a cast even with him, they say nothing, and only the number of scenes does.
         let is_shown =
             || report.fired >= MANY || moments().any(|moment| status(situation, moment.world()) == Status::Cast);
         let is_needed =
             |npc: &EntityId| moments().all(|moment| has_no_cast_without(situation, *npc, moment)) && is_shown();
-        report.hangs_on =
-            regulars.unwrap_or_default().into_iter().filter(is_needed).map(|npc| world.id(npc).clone()).collect();
+        report.hangs_on = regulars
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|npc| world.exists(*npc))
+            .filter(is_needed)
+            .map(|npc| world.id(npc).clone())
+            .collect();
         if report.fired == 0 {
             report.never_fired = self.why_never(situation, report.start);
             if let Some(never) = report.never_fired.as_mut().filter(|_| !report.lost_to.is_empty()) {

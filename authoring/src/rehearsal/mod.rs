@@ -38,6 +38,8 @@ world_model::keys! {
         thresholds: ThresholdsKeys<'n>,
         /// What a game would do meanwhile, in order of time.
         events: Many<GameEventKeys<'n>>,
+        /// False leaves out `never_fired` and `hangs_on`, which is quicker. Default true.
+        explain: Flag = true,
         /// Whether to tell the story of the first seed. Default false.
         transcript: Flag = false,
         /// Tell it for this NPC alone, with all that he does.
@@ -75,32 +77,36 @@ pub fn reasons(why_not: &Json) -> Vec<String> {
 /// Plays copies of this world, embodied NPCs included, and reports on them. The world itself does not change.
 /// `progress` is told what share of the game time has been played.
 pub fn rehearse(stage: &Stage, request: &Node, progress: &mut dyn FnMut(f64)) -> Result<RehearsalReport> {
-    let (duration, seeds, thresholds, events, transcript) = read_with(request, |keys: RehearsalRequest, diags| {
-        let first = keys.seed.unwrap_or(stage.world().seed());
-        let seeds = keys.seeds.map_or(vec![first], |node| read_seeds(node, first, diags));
-        if keys.duration.times(seeds.len() as i64) > MAX_STEP {
-            let message = format!("all seeds together may play {MAX_STEP} at most");
-            diags
-                .error(request.get("for").unwrap_or(request), "out_of_range", message)
-                .hint("use fewer seeds, or less time");
-        }
-        let npc =
-            keys.npc.and_then(|node| stage.world().read_entity(node, diags)).map(|npc| stage.world().id(npc).clone());
-        let transcript = (keys.transcript || npc.is_some()).then(|| Transcript::new(npc));
-        let thresholds = keys.thresholds.map(|keys| Thresholds::read(keys, stage.world().schema(), diags));
-        Some((
-            keys.duration,
-            seeds,
-            thresholds,
-            GameEvent::read_all(&keys.events, stage, keys.duration, diags),
-            transcript,
-        ))
-    })?;
+    let (duration, seeds, thresholds, events, transcript, explain) =
+        read_with(request, |keys: RehearsalRequest, diags| {
+            let first = keys.seed.unwrap_or(stage.world().seed());
+            let seeds = keys.seeds.map_or(vec![first], |node| read_seeds(node, first, diags));
+            if keys.duration.times(seeds.len() as i64) > MAX_STEP {
+                let message = format!("all seeds together may play {MAX_STEP} at most");
+                diags
+                    .error(request.get("for").unwrap_or(request), "out_of_range", message)
+                    .hint("use fewer seeds, or less time");
+            }
+            let npc = keys
+                .npc
+                .and_then(|node| stage.world().read_entity(node, diags))
+                .map(|npc| stage.world().id(npc).clone());
+            let transcript = (keys.transcript || npc.is_some()).then(|| Transcript::new(npc));
+            let thresholds = keys.thresholds.map(|keys| Thresholds::read(keys, stage.world().schema(), diags));
+            Some((
+                keys.duration,
+                seeds,
+                thresholds,
+                GameEvent::read_all(&keys.events, stage, keys.duration, diags),
+                transcript,
+                keys.explain,
+            ))
+        })?;
     let mut counts = RehearsalCounts::new(stage, duration, seeds.len(), transcript);
     for (index, &seed) in seeds.iter().enumerate() {
         counts.run(stage, seed, &events, &mut |share| progress((index as f64 + share) / seeds.len() as f64))?;
     }
-    let mut report = counts.report(stage);
+    let mut report = counts.report(stage, explain);
     let breaches = thresholds.map(|thresholds| thresholds.breaches(&report)).unwrap_or_default();
     report.breaches.extend(breaches);
     Ok(report)

@@ -37,6 +37,12 @@ scenarios:
         within: 49h
       - expect: len(tagged("bandit")) == 3
 
+  A fat purse draws four:
+    steps:
+      - update: {id: hero, attrs: {coin: 90}}
+      - *comes_near
+      - wait_for: {scene: {roles: {bandits: {count: 4}}}}
+
   The ford is safe by day:
     at: "12:00"
     steps:

@@ -31,12 +31,13 @@ situations:
       camp: {kind: place, tags: [hideout]}
       victim: {kind: player, where: 'dist(victim, ford) < 25'}
       bandits:
-        count: [2, 4]
+        count: [1, 4]             # so that the last man is still in the scene, and can flee
         tags: [bandit]
         where:
           - bandits.strength == victim.strength
           - not has_tag(bandits, "fled")
         spawn: {template: bandit, at: ford, stay: 'has_tag(bandits, "fled")'}
+    where: len(bandits) >= min(4, 2 + victim.coin // 30)    # a fat purse draws more
     exits:
       - {if: 'dist(victim, ford) > 60', to: outran}
     phases:
@@ -55,10 +56,9 @@ situations:
       outran: {}
       robbed:
         effects: transfer(victim.coin, camp.coin, victim.coin // 2)
-      routed: &survivors_flee
+      routed:
         effects:
           - for b in bandits:
               - if not b.dead: ['tag(b, "fled")', 'weight(b, "regard", victim) -= 8']
-      aborted: *survivors_flee    # as when a death leaves fewer than two
     cleanup:
       bandits: {do: go_to(camp)}

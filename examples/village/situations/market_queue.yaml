@@ -21,7 +21,6 @@ situations:
         where:
           - buyers.coin >= 1
           - dist(buyers, stall) < 45
-        order: dist(buyers, stall) - (since(buyers, "market_queue") if busy(buyers) else 0)    # who joined first, and then who is nearer
         join: true
         leave: has_tag(buyers, "served")
     where: len(buyers) >= 3

@@ -35,7 +35,7 @@ brains:
       - find: {each: beast, in: 'tagged("wolf")'}
       - wait_until: fear(self.courage, dist(self, beast)) > 0.5       # the bold stand and stare until it comes close
       - set: tag(self, "shaken", 3d)
-      - do: flee(beast, 40)
+      - do: flee(beast, 40, speed=3.5)
       - do: cower()
 
 situations:

@@ -113,7 +113,8 @@ impl Thought {
     }
 
     fn prefers(&self, value: f64, other: f64) -> bool {
-        if self.side == 0 { value > other } else { value < other }
+        // The mean of equal outcomes is not always exactly their value.
+        (if self.side == 0 { value - other } else { other - value }) > 1e-12 * other.abs()
     }
 
     /// Searches one move after another, and one level deeper when it has them all. Returns whether it can get no further.

@@ -16,7 +16,10 @@ pub(super) fn report(keys: &SituationKeys, phases: &[Phase], exits: &[Exit], aut
     if diags.has_errors() || is_base {
         return;
     }
-    report_unreached(keys, phases, exits, diags);
+    // A variant cannot drop a phase of its base, only pass it by.
+    if keys.node.get("extends").is_none() {
+        report_unreached(keys, phases, exits, diags);
+    }
     if let Some(timeout) = keys.timeout {
         let of_phases = keys.phases.iter().zip(phases).flat_map(|(keys, phase)| keys.exits.iter().zip(&phase.exits));
         of_phases.chain(keys.exits.iter().zip(exits)).for_each(|(keys, exit)| report_late(keys, exit, timeout, diags));

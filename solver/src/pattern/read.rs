@@ -131,22 +131,33 @@ impl Pattern {
             .filter(|(_, written, score)| written.or(*score).is_some())
             .collect();
         let (mut conditions, mut scores, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        let mut add = |path, node: &Node, scope: &Scope, owner, diags: &mut Diagnostics| {
-            let formula = in_slots(scope.condition(node, diags), roles.len());
+        // The search sees through a group joined to the roles among it, so that is sorted only where its order counts.
+        let has_inner = roles.iter().any(|role| !role.inner.is_empty());
+        let compile = |read: fn(&Scope, &Node, &mut Diagnostics) -> Formula,
+                       node: &Node,
+                       (plain, on): (&Scope, _),
+                       diags: &mut Diagnostics| {
+            let formula = read(plain, node, diags);
+            let ordered = (has_inner && formula.reads_order())
+                .then(|| read(&with_roles(scope, &roles, on, true), node, &mut Diagnostics::default()));
+            in_slots(ordered.unwrap_or(formula), roles.len())
+        };
+        let mut add = |path, node: &Node, scope: (&Scope, _), owner, diags: &mut Diagnostics| {
+            let formula = compile(Scope::condition, node, scope, diags);
             let named = roles_in(&formula, owner, roles.len());
             conditions.push(Condition { path, formula, owner, roles: named });
             places.push(node.clone());
         };
         for (on, written, score) in written {
-            let (scope, owner) = (with_roles(scope, &roles, on), on.map(|(owner, _)| owner));
+            let (scope, owner) = (with_roles(scope, &roles, on, false), on.map(|(owner, _)| owner));
             let holder = on.map_or(String::new(), |(_, role)| format!("/roles/{}", roles[role].name));
             for (index, node) in written.map_or(&[][..], Node::items).iter().enumerate() {
-                add(format!("{holder}/where/{index}"), node, &scope, owner, diags);
+                add(format!("{holder}/where/{index}"), node, (&scope, on), owner, diags);
             }
-            scores.extend(score.map(|node| (owner, in_slots(scope.number(node, diags), roles.len()))));
+            scores.extend(score.map(|node| (owner, compile(Scope::number, node, (&scope, on), diags))));
         }
         for (path, size) in sizes {
-            add(path, &size, &with_roles(scope, &roles, None), None, diags);
+            add(path, &size, (&with_roles(scope, &roles, None, false), None), None, diags);
         }
 
         // Formulas with mistakes in them are only stand-ins.
@@ -212,9 +223,9 @@ fn read_role(keys: &RolePatternKeys, diags: &mut Diagnostics) -> Role {
 /// A role that is among a group is made as the group's members are, unless it says otherwise.
 fn read_spawns(roles: &mut [Role], keys: &[RolePatternKeys], scope: &Scope, diags: &mut Diagnostics) {
     for (role, keys) in keys.iter().enumerate().filter_map(|(role, keys)| Some((role, keys.spawn.as_ref()?))) {
-        let at = keys
-            .at
-            .map(|node| in_slots(with_roles(scope, roles, None).expression(node, &Type::Position, diags), roles.len()));
+        let at = keys.at.map(|node| {
+            in_slots(with_roles(scope, roles, None, true).expression(node, &Type::Position, diags), roles.len())
+        });
         let Some(template) = keys.template.and_then(|node| Template::named(node, scope.schema(), diags)) else {
             continue;
         };
@@ -253,7 +264,7 @@ fn read_count(node: &Node, diags: &mut Diagnostics) -> Option<(usize, usize)> {
 /// Binds the roles to places on a board, which cannot clash with the scope's own slots.
 ///
 /// `on` has the role that a formula is tested on and the one that it is written on. Both names stand for one member.
-fn with_roles(scope: &Scope, roles: &[Role], on: Option<(usize, usize)>) -> Scope {
+fn with_roles(scope: &Scope, roles: &[Role], on: Option<(usize, usize)>, is_ordered: bool) -> Scope {
     let mut scope = scope.clone();
     let slot = |role: usize| {
         Expr::leaf(Op::Board(role), if roles[role].group { Type::list(Type::Entity) } else { Type::Entity })
@@ -274,7 +285,10 @@ fn with_roles(scope: &Scope, roles: &[Role], on: Option<(usize, usize)>) -> Scop
             }
             _ if role.optional => scope.bind_value(role.name.clone(), slot(index).first_entity()),
             _ if role.inner.is_empty() => scope.bind_value(role.name.clone(), slot(index)),
-            _ => scope.bind_value(role.name.clone(), all(&mut [index].into_iter().chain(role.inner.iter().copied()))),
+            _ => {
+                let whole = all(&mut [index].into_iter().chain(role.inner.iter().copied()));
+                scope.bind_value(role.name.clone(), if is_ordered { whole.in_creation_order() } else { whole })
+            }
         };
     }
     scope

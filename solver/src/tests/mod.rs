@@ -20,8 +20,14 @@ pub(crate) const JOINT_BUDGET: u64 = 2_000_000;
 
 fn read(world: &World, spec: &Node, diags: &mut Diagnostics) -> Pattern {
     let mut fields = spec.fields(diags);
-    let pattern =
-        Pattern::read(&world_model::document::Keys::take(&mut fields, diags), &Scope::new(world.schema()), diags);
+    let keys: crate::PatternKeys = world_model::document::Keys::take(&mut fields, diags);
+    let (scope, is_situation) =
+        (Scope::new(world.schema()), keys.roles.iter().any(|role| role.get("take").or(role.get("spawn")).is_some()));
+    let pattern = if is_situation {
+        Pattern::read_with(keys.roles, &keys.cast, &scope, diags, world_model::document::Keys::of)
+    } else {
+        Pattern::read(&keys, &scope, diags)
+    };
     fields.finish(diags);
     pattern
 }

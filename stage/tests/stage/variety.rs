@@ -92,8 +92,8 @@ fn a_previewed_newcomer_can_be_committed_and_the_game_is_told_of_him() {
     let reply = call(&mut stage, "step", "{}");
     let action = &reply["assignments"][0]["actions"][0];
     assert_eq!(
-        [each(&reply["entered"], "id"), action["lines"].clone()],
-        [json!(["rook_1"]), json!({"words": {"id": "demand-purse", "values": {"count": 1}}})]
+        [each(&reply["entered"], "npc"), action["lines"].clone()],
+        [json!(["rook_1"]), json!({"words": {"id": "demand-purse", "values": {"self": "rook_1", "count": 1}}})]
     );
     let reply =
         call(&mut stage, "step", &json!({"reports": [{"action": action["id"], "status": "succeeded"}]}).to_string());

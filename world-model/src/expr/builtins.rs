@@ -128,6 +128,9 @@ static LISTS: &[Function] = &[
 
 /// What the compiler makes of other syntax.
 static COMPILED: &[Function] = &[
+    pure("in creation order", &[], "entities", |_, v| {
+        Ok(Value::entities(v[0].items().iter().map(Value::entity).collect::<std::collections::BTreeSet<_>>()))
+    }),
     pure("f-string", &[], "text", super::format::run),
     pure("a draw between", &[], "number", super::draws::random).volatile(),
     pure("a draw among", &[], "", super::draws::choice).volatile(),

@@ -177,6 +177,23 @@ impl Expr {
         Self::new(Op::Call(Function::named("+")), vec![self, other], ty)
     }
 
+    /// A list of entities, sorted.
+    #[must_use]
+    pub fn in_creation_order(self) -> Self {
+        Function::named("in creation order").applied(vec![self])
+    }
+
+    /// Whether its value may depend on the order of a list of entities.
+    pub fn reads_order(&self) -> bool {
+        let takes_list = self.args.iter().any(|arg| arg.ty == Type::list(Type::Entity));
+        let reads = match self.op {
+            Op::Call(function) => takes_list && !["+", "len", "first of"].contains(&function.name),
+            Op::Compare(_) | Op::Sorted(..) => takes_list,
+            _ => false,
+        };
+        reads || self.args.iter().any(Self::reads_order)
+    }
+
     /// The first of a list of entities, or nobody.
     #[must_use]
     pub fn first_entity(self) -> Self {

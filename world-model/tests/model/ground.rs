@@ -51,7 +51,7 @@ impl Grid {
     fn is_clear(&self, a: Pos, b: Pos) -> bool {
         let steps = (a.dist(b) * 200.0) as u32 + 1;
         (0..=steps).map(|step| a.towards(b, f64::from(step) / f64::from(steps))).all(|Pos([x, y, _])| {
-            [[-0.004, -0.004], [-0.004, 0.004], [0.004, -0.004], [0.004, 0.004]]
+            [[-1e-6, -1e-6], [-1e-6, 1e-6], [1e-6, -1e-6], [1e-6, 1e-6]]
                 .iter()
                 .all(|[dx, dy]| self.is_open((x + dx).floor() as i64, (y + dy).floor() as i64))
         })
