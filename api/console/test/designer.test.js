@@ -77,12 +77,14 @@ test("a situation that cannot be cast is explained, repaired, and seen on the ma
 test("every stored situation reads back from the editor without a mistake", async (t) => {
   const server = await serve(t, ["--load", VILLAGE]);
   const page = await browse(t);
-  const names = Object.keys((await server.call("GET", "/village/content")).situations);
+  const { situations } = await server.call("GET", "/village/content");
+  const names = Object.keys(situations);
   assert.ok(names.length >= 12);
   for (const name of names) {
     await page.goto(`${server.url}/#/village/situations/${name}`);
     await page.getByRole("heading", { name, exact: true }).waitFor();
-    assert.match(await page.locator(".verdict h2").textContent(), /^It (can|cannot) (be cast|start now)/, name);
+    const verdict = situations[name].abstract ? /^No mistakes/ : /^It (can|cannot) (be cast|start now)/;
+    assert.match(await page.locator(".verdict h2").textContent(), verdict, name);
   }
 });
 

@@ -62,7 +62,10 @@ test("each of the guide's situations is pasted as printed and started, with the 
     await press(page, "Start this scene");
     await page.getByRole("region", { name: "Scene s1" }).waitFor();
     const [started] = (await server.call("GET", `/w${index}/events?kind=scene_started`)).events;
-    assert.deepEqual([started.situation, started.cause.kind], [/^ {2}(\w+):/m.exec(text)[1], "request"]);
+    assert.deepEqual(
+      [started.situation, started.cause.kind],
+      [/^situations:[^]*?^ {2}(\w+):/m.exec(text)[1], "request"],
+    );
   }
 });
 
@@ -79,7 +82,8 @@ test("the starter town is rehearsed, forked, saved and loaded", async (t) => {
 
   const save = await downloaded(page, "Save");
   await press(page, "Fork");
-  await page.waitForURL(/#\/town-copy\/map/);
+  // The old world's bar stays for a moment after the address has changed.
+  await page.locator('a[href="#/town-copy/world"]').waitFor();
   await server.call("POST", "/town-copy/changes", { changes: [{ kind: "remove", id: "ada" }] });
   await page.getByRole("link", { name: "World" }).click();
   await page.getByLabel("A save to load").setInputFiles(file("town.save", save));

@@ -8,6 +8,7 @@ import { onMap } from "../parts/scenes.js";
 import { attempt, toast } from "../parts/toast.js";
 import { badge, button, iconButton, prose, section as panelSection, swatch } from "../parts/widgets.js";
 import { Refusal, nullIfMissing } from "../server/client.js";
+import { benchPanel } from "./bench.js";
 import { CodeBox } from "./code.js";
 import { completer } from "./complete.js";
 import { Drafts } from "./drafts.js";
@@ -68,6 +69,7 @@ export async function openItem(session, { section, name }, know, closed) {
     { publisher, code, carry, start: (cast) => write(() => start(cast)) },
     closed,
   );
+  const bench = benchPanel(world, section, name);
   const [toolbar, notices, hint, playing] = [h("div", { class: "toolbar" }), h("div"), h("p"), h("div")];
   const pane = (/** @type {string} */ title, /** @type {CodeBox} */ box) =>
     h("div", { class: "pane" }, h("h4", {}, title), box.element);
@@ -187,6 +189,7 @@ export async function openItem(session, { section, name }, know, closed) {
       drafts.otherTabs(section, name).map(otherDraft),
     );
     patch(hint, !draft.text.trim() && prose(emptyHint(section, name)));
+    bench?.show(stored?.version, isTyped());
     panes.classList.toggle("comparing", isBesideTheirs);
     if (stored && isBesideTheirs) {
       theirs.text = asYaml(stored.text);
@@ -207,7 +210,7 @@ export async function openItem(session, { section, name }, know, closed) {
   return {
     elements: [
       h("div", { class: "stack", onkeydown }, toolbar, notices, hint, panes),
-      h("aside", { class: "panel", "aria-label": "Preview" }, settings, playing, results),
+      h("aside", { class: "panel", "aria-label": "Preview" }, settings, playing, results, bench?.element),
     ],
     /** @param {SceneView[]} scenes Its running ones. */
     async refresh(scenes) {

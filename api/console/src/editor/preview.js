@@ -11,7 +11,7 @@ import { applyRepair, repairOnFork } from "./repairs.js";
 import { itemSection, marksOf, previewSections, previewVerdict, verdict } from "./results.js";
 
 /** @import { Session } from "../parts/session.js" */
-/** @import { DraftTrial, Repair } from "callboard-api" */
+/** @import { Cast, DraftTrial, Repair } from "callboard-api" */
 /** @import { CodeBox } from "./code.js" */
 /** @import { Mark } from "./marks.js" */
 /** @import { Publisher, Start } from "./publisher.js" */
@@ -25,6 +25,11 @@ import { itemSection, marksOf, previewSections, previewVerdict, verdict } from "
  */
 
 const [TYPING_PAUSE, WORLD_PAUSE] = [300, 1500];
+
+/** A role with a member who is yet to be made is left to be cast again. @param {Cast} cast */
+function pinOf({ roles, new: made = [] }) {
+  return Object.fromEntries(Object.entries(roles).filter(([, ids]) => !made.some(({ id }) => ids.includes(id))));
+}
 
 /** @param {Session} session @param {Subject} subject @param {AbortSignal} closed */
 export function previewPanel(session, { publisher, code, start, carry }, closed) {
@@ -119,7 +124,7 @@ export function previewPanel(session, { publisher, code, start, carry }, closed)
       code.goTo(trial?.conditions.find((place) => place.path === path) ?? { line: 1, column: 1 });
     const begin = () =>
       attempt(async () => {
-        if (situation && trial && text === code.text) return start({ situation, pin: trial.preview.casts[0].roles });
+        if (situation && trial && text === code.text) return start({ situation, pin: pinOf(trial.preview.casts[0]) });
         // The cast on show is for a text that has been edited since.
         const typed = await publisher.try(code.text, { budget: 1 });
         if (typed.situation) start({ situation: typed.situation, pin: {} });

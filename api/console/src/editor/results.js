@@ -1,14 +1,14 @@
 // What the server made of the text: its mistakes, or its cast, or why it has none.
 
 import { h } from "../base/dom.js";
-import { number, plural, words } from "../base/format.js";
+import { number, plural, value, words } from "../base/format.js";
 import { icon } from "../base/icons.js";
 import { badge, castList, facts, prose, section } from "../parts/widgets.js";
 import { whyNotSections } from "./why-not.js";
 
 /** @import { Child } from "../base/dom.js" */
 /** @import { IconName } from "../base/icons.js" */
-/** @import { DraftItem, DraftTrial, Preview, Trial } from "callboard-api" */
+/** @import { Cast, DraftItem, DraftTrial, Preview, Trial } from "callboard-api" */
 /** @import { Mark } from "./marks.js" */
 /** @import { Tools } from "./why-not.js" */
 
@@ -74,6 +74,41 @@ export function previewVerdict({ trial, diagnostics: { length } }) {
   return verdict("check", "good", "No mistakes", "It fits the rest of the world's content.");
 }
 
+/** Those whom starting it would make. @param {Cast} cast */
+function newcomerSection({ new: made = [], new_links: links = [] }) {
+  const cards = made.map(({ id, tags, attrs, pos }) => {
+    const fields = Object.entries(attrs).filter(([, held]) => held !== null && held !== "");
+    const own = links.filter(({ from, to }) => from === id || to === id);
+    return h(
+      "li",
+      { class: "card" },
+      h(
+        "div",
+        { class: "row wrap" },
+        h("b", {}, id),
+        tags.map((tag) => badge(tag)),
+        pos && h("small", {}, `at ${value(pos)}`),
+      ),
+      h(
+        "div",
+        { class: "row wrap" },
+        fields.map(([name, held]) => h("span", { class: "field" }, h("i", {}, name), " ", value(held))),
+      ),
+      own.map(({ from, type, to, weight = null }) =>
+        h(
+          "small",
+          {},
+          `${from} `,
+          h("code", {}, type),
+          ` ${to}`,
+          weight !== null && weight !== 1 && `, weight ${number(weight)}`,
+        ),
+      ),
+    );
+  });
+  return cards.length > 0 && section("Who would be made", "a preview makes nobody", h("ul", { class: "cards" }, cards));
+}
+
 /** @param {Preview} preview @param {Child} actions What can be done with a cast. @param {Tools} tools */
 export function previewSections({ casts: [cast], why_not: whyNot, plan, work }, actions, tools) {
   const steps = (plan?.steps ?? []).map(
@@ -85,9 +120,10 @@ export function previewSections({ casts: [cast], why_not: whyNot, plan, work }, 
       section(
         "Cast",
         cast.score !== 0 && `score ${number(cast.score)}`,
-        castList(cast.roles),
+        castList(cast.roles, cast.new),
         h("div", { class: "row wrap" }, actions),
       ),
+    cast && newcomerSection(cast),
     whyNot && whyNotSections(whyNot, tools),
     h("details", { class: "section", "data-key": "plan" }, summary, facts(steps)),
   ];

@@ -136,7 +136,7 @@ export function whyNotSections(whyNot, tools) {
       section(
         "Nearest miss",
         `fails ${plural(miss.fails.length, "condition")}`,
-        castList(miss.roles),
+        castList(miss.roles, miss.new),
         failing(miss.fails, tools),
       ),
   ];

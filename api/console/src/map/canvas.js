@@ -3,8 +3,11 @@
 import { h } from "../base/dom.js";
 import { Camera } from "./camera.js";
 import { paint } from "./paint.js";
+import { Terrain } from "./terrain.js";
 
-/** @import { Marker, MapModel } from "./model.js" */
+/** @import { Disc } from "./camera.js" */
+/** @import { Influence } from "./influence.js" */
+/** @import { MapModel } from "./model.js" */
 
 const [KEY_PAN, KEY_ZOOM, CLICK_SLACK] = [80, 1.5, 4];
 
@@ -16,6 +19,7 @@ function dotRadius(scale, people) {
 
 export class MapCanvas {
   camera = new Camera();
+  terrain = new Terrain();
   /** @type {{entity?: string, scene?: string}} */
   selected = {};
   /** Whether the camera keeps the selection in the middle. Panning ends that. */
@@ -30,10 +34,12 @@ export class MapCanvas {
 
   /**
    * @param {MapModel} model
+   * @param {Influence} influence
    * @param {{select: (id: string) => void, open: (id: string) => void}} actions An empty id selects nothing.
    * @param {AbortSignal} signal
    */
-  constructor(model, actions, signal) {
+  constructor(model, influence, actions, signal) {
+    this.influence = influence;
     this.model = model;
     this.actions = actions;
     const label = "Map. Arrow keys pan, plus and minus zoom, N selects the next NPC, Enter opens its page.";
@@ -65,7 +71,7 @@ export class MapCanvas {
     this.draw();
   }
 
-  /** @param {Marker[]} markers @param {number} [span] */
+  /** @param {Disc[]} markers @param {number} [span] */
   fit(markers, span) {
     this.#measure();
     this.camera.fit(markers, span);
@@ -75,7 +81,7 @@ export class MapCanvas {
   /** The rim of a district that is far wider than the town is left out, since nothing is there. */
   fitAll() {
     this.follows = false;
-    const markers = [...this.model.markers.values()];
+    const markers = [...this.model.markers.values(), ...this.terrain.corners];
     const spread = markers.reduce(
       (most, { x, y }) => Math.max(most, Math.hypot(x - markers[0].x, y - markers[0].y)),
       0,
@@ -110,7 +116,7 @@ export class MapCanvas {
   };
 
   #paint() {
-    const { element, camera, model, hidden, selected } = this;
+    const { element, camera, model, terrain, influence, hidden, selected } = this;
     const pen = element.getContext("2d");
     if (!pen || !element.isConnected) return;
     this.#measure();
@@ -122,8 +128,8 @@ export class MapCanvas {
     if (followed.length) Object.assign(camera, model.middleOf(followed, now));
     const isGliding = model.project(camera, now, dot);
     const [font, hovered] = [getComputedStyle(element).fontFamily, model.markers.get(this.#hovered ?? "")];
-    paint({ pen, camera, model, colour: this.#colour, font, dot, hidden, selected, hovered });
-    if (isGliding) this.draw();
+    paint({ pen, camera, model, terrain, influence, colour: this.#colour, font, dot, hidden, selected, hovered });
+    if (isGliding || terrain.isStretched) this.draw();
   }
 
   #watchPointer() {

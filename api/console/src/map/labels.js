@@ -5,8 +5,10 @@ import { shorten } from "../base/format.js";
 const [HEIGHT, CLEARANCE, MOST_TRIES, MOST_LETTERS] = [17, 13, 200, 44];
 const SIDES = { above: [0, -1], below: [0, 1], left: [-1, 0], right: [1, 0] };
 
+/** @typedef {{x: number, y: number, width: number, height: number}} Box Its middle, and its size. */
+
 export class Labels {
-  /** @type {{x: number, y: number, width: number}[]} */
+  /** @type {Box[]} */
   #taken = [];
   #tries = 0;
 
@@ -19,7 +21,19 @@ export class Labels {
 
   /** Keeps labels off a dot. @param {number} x @param {number} y @param {number} radius */
   avoid(x, y, radius) {
-    this.#taken.push({ x, y, width: 2 * radius });
+    this.#taken.push({ x, y, width: 2 * radius, height: CLEARANCE });
+  }
+
+  /** Takes the first of some boxes that covers nothing, if one does. @param {Box[]} boxes */
+  take(boxes) {
+    const box = boxes.find(({ x, y, width, height }) =>
+      this.#taken.every(
+        (other) =>
+          2 * Math.abs(other.y - y) >= other.height + height || 2 * Math.abs(other.x - x) >= other.width + width,
+      ),
+    );
+    if (box) this.#taken.push(box);
+    return box;
   }
 
   /**
@@ -36,15 +50,11 @@ export class Labels {
     const width = pen.measureText(text).width + (isPill ? 14 : 4);
     const boxes = sides.map((side) => {
       const [right, down] = SIDES[side];
-      return { x: disc.x + right * (disc.radius + width / 2 + 1), y: disc.y + down * (disc.radius + 10), width };
+      const [x, y] = [disc.x + right * (disc.radius + width / 2 + 1), disc.y + down * (disc.radius + 10)];
+      return { x, y, width, height: CLEARANCE };
     });
-    const box = boxes.find(({ x, y }) =>
-      this.#taken.every(
-        (other) => Math.abs(other.y - y) >= CLEARANCE || 2 * Math.abs(other.x - x) >= other.width + width,
-      ),
-    );
+    const box = this.take(boxes);
     if (!box) return;
-    this.#taken.push(box);
     const { x, y } = box;
     if (isPill) {
       pen.fillStyle = ground;

@@ -8,7 +8,7 @@
  * @property {MapEntity} entity
  * @property {number} x
  * @property {number} y
- * @property {number} radius
+ * @property {number} radius How far it reaches, whether it is round or has a shape.
  * @property {number} fromX Where it was drawn when the reply came; it glides from there.
  * @property {number} fromY
  * @property {number} seat Its number among the people who stand on one point, who are fanned out round it.
@@ -17,11 +17,24 @@
  */
 
 /** What a dot's colour stands for, the topmost first. Each is also a colour's name in the theme. */
-export const CLAIMS = ["player", "scene", "held", "brain", "schedule", "idle", "dormant"];
+export const CLAIMS = ["player", "scene", "held", "brain", "schedule", "idle", "dormant", "dead"];
 
 /** @param {MapEntity} person @returns {string} */
 export function claimOf(person) {
   return person.source ?? "player";
+}
+
+/** How far a point is from a polygon's outline, and whether it is inside. @param {number[][]} corners @param {number} x @param {number} y */
+function locate(corners, x, y) {
+  let [gap, isInside] = [Infinity, false];
+  corners.forEach(([fromX, fromY], index) => {
+    const [toX, toY] = corners[(index + 1) % corners.length];
+    const [runX, runY] = [toX - fromX, toY - fromY];
+    const along = Math.min(Math.max(((x - fromX) * runX + (y - fromY) * runY) / (runX ** 2 + runY ** 2 || 1), 0), 1);
+    gap = Math.min(gap, Math.hypot(fromX + along * runX - x, fromY + along * runY - y));
+    if (fromY > y !== toY > y && x < fromX + ((y - fromY) / runY) * runX) isInside = !isInside;
+  });
+  return { gap, isInside };
 }
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
@@ -60,7 +73,8 @@ export class MapModel {
     for (const entity of reply.entities) {
       if (!entity.pos) continue;
       const [x, y] = entity.pos;
-      const marker = { entity, x, y, radius: entity.radius ?? 0, fromX: x, fromY: y, seat: 0, screenX: 0, screenY: 0 };
+      const radius = entity.shape?.reduce((most, corner) => Math.max(most, Math.hypot(...corner)), 0) ?? entity.radius;
+      const marker = { entity, x, y, radius: radius ?? 0, fromX: x, fromY: y, seat: 0, screenX: 0, screenY: 0 };
       const old = earlier.get(entity.id);
       if (old) {
         marker.fromX = old.fromX + (old.x - old.fromX) * progress;
@@ -146,8 +160,13 @@ export class MapModel {
     const within = (markers, reach) =>
       markers.filter((marker) => distance(marker) < reach).sort((a, b) => distance(a) - distance(b));
     /** @param {Marker} place */
-    const touches = (place) =>
-      distance(place) < Math.min(place.radius * scale + 4, 60) || Math.abs(distance(place) - place.radius * scale) < 5;
+    const touches = (place) => {
+      const [{ shape }, reach] = [place.entity, place.radius * scale];
+      if (distance(place) > reach + 5) return false;
+      if (!shape) return distance(place) < 60 || distance(place) > reach - 5;
+      const { gap, isInside } = locate(shape, (x - place.screenX) / scale, (place.screenY - y) / scale);
+      return gap * scale < 5 || (isInside && distance(place) < 60);
+    };
     const person = within(this.people, 11).find(({ entity }) => !hidden.has(claimOf(entity)));
     return person ?? within(this.objects, 6)[0] ?? this.places.findLast(touches);
   }

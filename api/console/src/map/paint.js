@@ -1,11 +1,15 @@
 // One frame of the map, from the ground up.
 
+import { axis } from "../base/axis.js";
 import { number } from "../base/format.js";
+import { paintBubbles } from "./bubbles.js";
 import { hull } from "./hull.js";
 import { Labels } from "./labels.js";
 import { CLAIMS, claimOf } from "./model.js";
 
 /** @import { Camera } from "./camera.js" */
+/** @import { Influence } from "./influence.js" */
+/** @import { Terrain } from "./terrain.js" */
 /** @import { Marker, MapModel } from "./model.js" */
 
 /**
@@ -13,6 +17,8 @@ import { CLAIMS, claimOf } from "./model.js";
  * @property {CanvasRenderingContext2D} pen
  * @property {Camera} camera
  * @property {MapModel} model
+ * @property {Terrain} terrain
+ * @property {Influence} influence
  * @property {(name: string) => string} colour
  * @property {string} font
  * @property {number} dot A person's radius in pixels.
@@ -25,6 +31,8 @@ const TURN = 2 * Math.PI;
 /** With more people than this in sight they lose their outlines, and with fewer than the other they get names. */
 const [CROWD, COMPANY] = [1500, 70];
 const MOST_NAMED_SCENES = 30;
+/** Below this many pixels to a unit, marks and speech would only be clutter. */
+const CLOSE = 2;
 
 /** @param {Frame} frame */
 export function paint(frame) {
@@ -37,8 +45,11 @@ export function paint(frame) {
   pen.fillRect(0, 0, camera.width, camera.height);
   const spacing = paintGrid(frame);
   paintPlaces(frame, places);
+  frame.influence.paint(frame);
+  frame.terrain.paint(frame);
   if (camera.scale > 1.5) paintObjects(frame, model.objects.filter(isInSight));
   const scenes = paintScenes(frame, people.length > CROWD);
+  if (camera.scale > CLOSE && people.length <= CROWD) paintMarks(frame, people);
   paintPeople(frame, people);
   paintLabels(frame, scenes, places, people);
   paintRuler(frame, spacing);
@@ -57,13 +68,21 @@ function paintGrid({ pen, camera, colour }) {
   return spacing;
 }
 
+/** Begins a path round a marker: its shape, or else a circle. @param {Frame} frame @param {Marker} marker @param {number} reach The circle's radius in pixels. */
+function outline({ pen, camera: { scale } }, { entity: { shape }, screenX, screenY, radius }, reach) {
+  pen.beginPath();
+  if (shape && radius * scale > 2) for (const [x, y] of shape) pen.lineTo(screenX + x * scale, screenY - y * scale);
+  else pen.arc(screenX, screenY, reach, 0, TURN);
+  pen.closePath();
+}
+
 /** @param {Frame} frame @param {Marker[]} places */
-function paintPlaces({ pen, camera, colour }, places) {
+function paintPlaces(frame, places) {
+  const { pen, camera, colour } = frame;
   Object.assign(pen, { fillStyle: colour("place"), strokeStyle: colour("place-edge"), lineWidth: 1 });
-  for (const { screenX, screenY, radius } of places) {
-    const reach = Math.max(radius * camera.scale, 2);
-    pen.beginPath();
-    pen.arc(screenX, screenY, reach, 0, TURN);
+  for (const place of places) {
+    const reach = Math.max(place.radius * camera.scale, 2);
+    outline(frame, place, reach);
     // A district would tint all that is in it.
     if (reach < Math.min(camera.width, camera.height) / 3) pen.fill();
     if (reach > 4) pen.stroke();
@@ -108,14 +127,68 @@ function paintScenes({ pen, camera, model, colour, dot, selected }, isCrowded) {
   return shown;
 }
 
+/** A ring where each is to stand, a tick for what it is to face, and a dotted line while it is on its way. @param {Frame} frame @param {Marker[]} people */
+function paintMarks({ pen, camera, colour, dot }, people) {
+  const [rings, ways, radius] = [new Path2D(), new Path2D(), dot + 2.5];
+  for (const { entity, screenX, screenY } of people) {
+    if (!entity.mark) continue;
+    const { pos, face } = entity.mark;
+    const [x, y] = [camera.screenX(pos[0]), camera.screenY(pos[1])];
+    rings.moveTo(x + radius, y);
+    rings.arc(x, y, radius, 0, TURN);
+    if (face && (face[0] !== pos[0] || face[1] !== pos[1])) {
+      const angle = Math.atan2(pos[1] - face[1], face[0] - pos[0]);
+      rings.moveTo(x + radius * Math.cos(angle), y + radius * Math.sin(angle));
+      rings.lineTo(x + (radius + 4) * Math.cos(angle), y + (radius + 4) * Math.sin(angle));
+    }
+    ways.moveTo(x, y);
+    ways.lineTo(screenX, screenY);
+  }
+  Object.assign(pen, { strokeStyle: colour("mark"), lineWidth: 1.5 });
+  pen.stroke(rings);
+  pen.setLineDash([2, 4]);
+  pen.stroke(ways);
+  pen.setLineDash([]);
+}
+
+/** @param {Frame} frame @param {Marker[]} dead */
+function paintDead({ pen, colour, dot }, dead) {
+  const arm = Math.max(0.8 * dot, 1.5);
+  Object.assign(pen, { strokeStyle: colour("dead"), lineWidth: Math.max(dot / 2.5, 1) });
+  for (const { screenX: x, screenY: y } of dead) {
+    pen.beginPath();
+    for (const side of [-arm, arm]) {
+      pen.moveTo(x - arm, y - side);
+      pen.lineTo(x + arm, y + side);
+    }
+    pen.stroke();
+  }
+}
+
+/** A point on the side of a dot that it faces. @param {CanvasRenderingContext2D} pen @param {Marker} person @param {number} radius */
+function paintHeading(pen, { entity: { heading = null }, screenX: x, screenY: y }, radius) {
+  if (heading === null) return;
+  const angle = (-heading * TURN) / 360;
+  pen.beginPath();
+  for (const side of [-1, 0, 1]) {
+    const reach = side ? radius : 1.9 * radius;
+    pen.lineTo(x + reach * Math.cos(angle + 0.8 * side), y + reach * Math.sin(angle + 0.8 * side));
+  }
+  pen.fill();
+}
+
 /** @param {Frame} frame @param {Marker[]} people */
-function paintPeople({ pen, colour, dot }, people) {
+function paintPeople(frame, people) {
+  const { pen, colour, dot } = frame;
   const isCrowded = people.length > CROWD;
   const groups = Map.groupBy(people, ({ entity }) => claimOf(entity));
+  paintDead(frame, groups.get("dead") ?? []);
+  groups.delete("dead");
   Object.assign(pen, { strokeStyle: colour("ground"), lineWidth: 1.25 });
   for (const tone of CLAIMS.toReversed()) {
     pen.fillStyle = colour(tone);
-    for (const { screenX: x, screenY: y } of groups.get(tone) ?? []) {
+    for (const person of groups.get(tone) ?? []) {
+      const { screenX: x, screenY: y } = person;
       if (isCrowded && tone !== "player") {
         pen.fillRect(x - dot, y - dot, 2 * dot, 2 * dot);
         continue;
@@ -128,7 +201,9 @@ function paintPeople({ pen, colour, dot }, people) {
           pen.lineTo(x + reach * Math.sin((quarter * TURN) / 4), y + reach * Math.cos((quarter * TURN) / 4));
       pen.fill();
       // An outline would leave little of a small dot.
-      if (dot >= 3) pen.stroke();
+      if (dot < 3) continue;
+      pen.stroke();
+      paintHeading(pen, person, dot);
     }
   }
 }
@@ -137,17 +212,29 @@ function paintPeople({ pen, colour, dot }, people) {
  * The most wanted come first, since they take the room.
  * @param {Frame} frame @param {ReturnType<typeof paintScenes>} scenes @param {Marker[]} places @param {Marker[]} people
  */
-function paintLabels({ pen, camera, model, colour, font, dot, selected, hovered }, scenes, places, people) {
+function paintLabels(frame, scenes, places, people) {
+  const { pen, camera, model, colour, font, dot, selected, hovered } = frame;
   const labels = new Labels(pen, font);
   const ground = colour("ground");
   /** @param {Marker} marker */
-  const discOf = ({ screenX: x, screenY: y, radius }) => ({ x, y, radius: Math.max(radius * camera.scale, dot) });
+  const discOf = ({ entity: { shape }, screenX: x, screenY: y, radius }) => {
+    if (!shape) return { x, y, radius: Math.max(radius * camera.scale, dot) };
+    // A shape is named above or below, so only its height counts.
+    const [across, up] = [0, 1].map((along) =>
+      axis(
+        shape.map((corner) => corner[along] * camera.scale),
+        0,
+        1,
+      ),
+    );
+    const half = Math.max((up.high - up.low) / 2, dot);
+    return { x: x + (across.low + across.high) / 2, y: y - (up.low + up.high) / 2, radius: half };
+  };
   const singled = new Set([hovered, model.markers.get(selected.entity ?? "")].filter((marker) => marker !== undefined));
   for (const marker of singled) {
     const disc = discOf(marker);
     Object.assign(pen, { strokeStyle: colour("text"), lineWidth: marker.entity.id === selected.entity ? 2 : 1 });
-    pen.beginPath();
-    pen.arc(disc.x, disc.y, disc.radius + 3, 0, TURN);
+    outline(frame, marker, disc.radius + 3);
     pen.stroke();
     const look = { colour: ground, ground: colour("text"), isPill: true };
     labels.put(marker.entity.id, { ...disc, radius: disc.radius + 6 }, ["below", "above"], look);
@@ -165,6 +252,15 @@ function paintLabels({ pen, camera, model, colour, font, dot, selected, hovered 
   }
   const company = people.length < COMPANY ? people : [];
   for (const person of company) labels.avoid(person.screenX, person.screenY, dot);
+  const speakers = people.filter((person) => person.entity.says && (camera.scale > CLOSE || singled.has(person)));
+  // Not the one under the pointer, whose bubble would push the others about.
+  const isSelected = (/** @type {Marker} */ { entity }) =>
+    Number(entity.id === selected.entity || (entity.scene ?? null) === selected.scene);
+  paintBubbles(
+    frame,
+    labels,
+    speakers.sort((a, b) => isSelected(b) - isSelected(a)),
+  );
   for (const place of places) {
     const isNamed = !singled.has(place) && (places.length < COMPANY || place.radius * camera.scale > 30);
     if (isNamed) labels.put(place.entity.id, discOf(place), ["above", "below"], { colour: colour("muted"), ground });

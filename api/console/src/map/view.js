@@ -8,6 +8,7 @@ import { blank, iconButton, itemList, note, section } from "../parts/widgets.js"
 import { nullIfMissing } from "../server/client.js";
 import { MapCanvas } from "./canvas.js";
 import { finder } from "./finder.js";
+import { Influence } from "./influence.js";
 import { entityCard, legend, sceneCard, sceneItems } from "./panel.js";
 import { MapModel } from "./model.js";
 
@@ -16,6 +17,8 @@ import { MapModel } from "./model.js";
 
 /** How many units across the map shows when it goes to something. */
 const CLOSE_UP = 40;
+/** Nothing tells of a change of content, so the ground is read again: after so many milliseconds, or so many times as long as it took. */
+const [GROUND_REST, GROUND_REST_FACTOR] = [2000, 20];
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {MakeView} */
@@ -26,9 +29,12 @@ export function mapView(session, closed) {
   /** Whether the selection came from elsewhere, and so may be out of sight. */
   let mustReveal = false;
   let clicked = "";
+  let groundDue = 0;
 
+  const influence = new Influence(() => session.refresh());
   const canvas = new MapCanvas(
     model,
+    influence,
     {
       select(id) {
         clicked = id;
@@ -66,7 +72,7 @@ export function mapView(session, closed) {
   const element = h(
     "div",
     { class: "view map" },
-    h("div", { class: "ground" }, canvas.element, notice, search, key, zoom),
+    h("div", { class: "ground" }, canvas.element, notice, search, key, influence.element, zoom),
     panel,
   );
 
@@ -105,12 +111,23 @@ export function mapView(session, closed) {
     return entityCard(entity, page?.assignments[0]);
   }
 
+  async function readGround() {
+    const began = performance.now();
+    if (began < groundDue) return;
+    const ground = await world.get(["ground"]);
+    canvas.terrain.update(ground);
+    influence.offer(ground.influence_maps);
+    groundDue = began + Math.max(GROUND_REST, GROUND_REST_FACTOR * (performance.now() - began));
+  }
+
+  const isEmpty = () => !model.markers.size && !canvas.terrain.corners.length;
+
   function aimCamera() {
     const wanted = canvas.selectedMarkers();
     if (mustReveal && wanted.length) canvas.fit(wanted, CLOSE_UP);
     else if (!isFitted) canvas.fitAll();
     canvas.follows ||= mustReveal && wanted.length > 0;
-    isFitted = model.markers.size > 0;
+    isFitted = !isEmpty();
     mustReveal = false;
   }
 
@@ -122,8 +139,12 @@ export function mapView(session, closed) {
       canvas.draw();
     },
     async refresh() {
-      /** @type {[WorldMap, any]} */
-      const [reply, latest] = await Promise.all([world.get(["map"]), world.get(["events"], { last: 12 })]);
+      /** @type {[WorldMap, any, void]} */
+      const [reply, latest] = await Promise.all([
+        world.get(["map"]),
+        world.get(["events"], { last: 12 }),
+        readGround(),
+      ]);
       const { selected } = canvas;
       const scene = await selectedScene(reply);
       if (selected !== canvas.selected) return;
@@ -135,7 +156,7 @@ export function mapView(session, closed) {
       const why = reply.entities.length
         ? "No entity has a position. Those with a pos appear here."
         : ["This world is empty. Add people and places under ", h("a", { href: toItem("entities") }, "Content"), "."];
-      patch(notice, !model.markers.size && blank("map", "Nothing to draw", why));
+      patch(notice, isEmpty() && blank("map", "Nothing to draw", why));
       patch(count, number(reply.scenes.length));
       patch(
         scenes,
@@ -145,6 +166,8 @@ export function mapView(session, closed) {
       );
       patch(events, latest.events.length ? eventList(latest.events, reply.time) : note("Nothing has happened yet."));
       patch(selection, await selectionCard(reply.time));
+      await influence.read(world, canvas.camera);
+      canvas.draw();
     },
   };
 }

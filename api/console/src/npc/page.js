@@ -7,13 +7,15 @@ import { icon } from "../base/icons.js";
 import { assignmentLine } from "../parts/assignment.js";
 import { eventList } from "../parts/scenes.js";
 import { badge, bar, entityLink, facts, note, section } from "../parts/widgets.js";
+import { boutSection } from "./bouts.js";
 import { daySection } from "./day.js";
+import { associationSection, learntSection } from "./learning.js";
 import { linksSection } from "./links.js";
 import { treeSection } from "./tree.js";
 import { utilitySection } from "./utility.js";
 
 /** @import { Child } from "../base/dom.js" */
-/** @import { BeliefView, Entity, Event as GameEvent, Link, MessageView, Mind, SubBrainView } from "callboard-api" */
+/** @import { BeliefView, Entity, Event as GameEvent, Explanation, Link, MessageView, SubBrainView } from "callboard-api" */
 
 /** @param {string} id @param {BeliefView[]} beliefs @param {number} now */
 function beliefSection(id, beliefs, now) {
@@ -72,7 +74,7 @@ function attributeSection({ attrs }, declared) {
 }
 
 /**
- * @param {{entity: Entity, mind: Mind, links: Link[], events: GameEvent[]}} about
+ * @param {{entity: Entity, mind: Explanation, links: Link[], events: GameEvent[]}} about
  * @param {Record<string, any>} content The world's definitions.
  * @param {number} now
  */
@@ -92,6 +94,7 @@ export function page({ entity, mind, links, events }, content, now) {
   /** @param {string} title @param {Node[]} rows */
   const listed = (title, rows) => rows.length > 0 && section(title, null, h("ul", { class: "rows" }, rows));
   const doing = [
+    mind.bouts.map(boutSection),
     (isNpc || mind.layers.length > 0) && treeSection(mind),
     isNpc && utilitySection(mind.options),
     listed("Sub-brains", mind.sub_brains.map(subBrainRow)),
@@ -101,6 +104,8 @@ export function page({ entity, mind, links, events }, content, now) {
   const being = [
     linksSection(id, links, symmetric),
     (isNpc || mind.beliefs.length > 0) && beliefSection(id, mind.beliefs, now),
+    associationSection(mind.associations),
+    learntSection(mind.learnt),
     attributeSection(entity, content.attributes ?? {}),
   ];
   return [

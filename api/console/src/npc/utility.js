@@ -1,5 +1,6 @@
 // The tasks that an NPC would choose among, and the curves behind their scores.
 
+import { axis } from "../base/axis.js";
 import { h, svg } from "../base/dom.js";
 import { number, percent, plural, timeOfDay, value } from "../base/format.js";
 import { badge, bar, note, section } from "../parts/widgets.js";
@@ -7,14 +8,6 @@ import { badge, bar, note, section } from "../parts/widgets.js";
 /** @import { ConsiderationView, OptionView } from "callboard-api" */
 
 const [WIDTH, HEIGHT, LEFT, EDGE, BELOW] = [168, 76, 28, 6, 16];
-
-/** Maps the range of some values onto pixels. @param {number[]} values @param {number} from @param {number} to */
-function axis(values, from, to) {
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  // Halves, so that the range of the largest numbers is still a number.
-  const at = (/** @type {number} */ value) => from + (to - from) * ((value / 2 - low / 2) / (high / 2 - low / 2 || 1));
-  return { low, high, at };
-}
 
 /** @param {ConsiderationView} consideration */
 function curve({ name, value: expression, input, output, affects, points }) {

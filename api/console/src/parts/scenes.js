@@ -1,9 +1,10 @@
 // Scenes and events, as several views show them.
 
-import { to, toTimeline } from "../base/address.js";
+import { to, toItem, toTimeline } from "../base/address.js";
 import { h } from "../base/dom.js";
-import { date, duration, moment, timeOfDay, value, words } from "../base/format.js";
+import { date, duration, moment, number, timeOfDay, value, words } from "../base/format.js";
 import { nullIfMissing } from "../server/client.js";
+import { moveText } from "./decision.js";
 import { badge, castList, entityLink, facts, prose, situationLink, swatch } from "./widgets.js";
 
 /** @import { Child } from "../base/dom.js" */
@@ -67,6 +68,9 @@ const PLACED = new Set(["cursor", "time", "kind", "cause", "name", "situation", 
 /** @param {GameEvent} event */
 function eventTone(event) {
   if (event.kind === "scene_started" || event.kind === "scene_ended") return outcomeTone(event);
+  if (event.kind === "died") return "dead";
+  if (event.kind === "spawned") return "good";
+  if (event.kind.startsWith("contest_")) return "schedule";
   if (/failed|expired|budget|cut/.test(event.kind)) return "warn";
   return event.kind === "emitted" ? "brain" : event.kind.startsWith("plot") ? "accent" : "idle";
 }
@@ -76,6 +80,11 @@ function eventTitle(event) {
   if (event.kind === "emitted") return event.name;
   if (event.kind === "scene_phase") return `→ ${event.phase}`;
   return event.kind === "scene_ended" ? event.outcome : words(event.kind.replace(/^scene_/, ""));
+}
+
+/** @param {string} name @param {unknown} held */
+function field(name, held) {
+  return h("span", { class: "field" }, h("i", {}, name), " ", prose(value(held)));
 }
 
 /** @param {GameEvent} event */
@@ -88,19 +97,46 @@ function eventFields(event) {
   );
   const isCompleted = event.kind === "scene_ended" && event.outcome === "completed";
   const told = flat.filter(([key, held]) => held !== null && held?.length !== 0 && !(key === "reason" && isCompleted));
-  return told.map(([key, held]) => h("span", { class: "field" }, h("i", {}, key), " ", prose(value(held))));
+  return told.map(([key, held]) => field(key, held));
+}
+
+/** Whom or what an event is about, what happened, and the details. @param {GameEvent} event @returns {[Child, Child, Child]} */
+function wording(event) {
+  const person = (/** @type {string} */ id) => h("a", { href: to("people", id) }, id);
+  const contest = (/** @type {string} */ name) => h("a", { href: toItem("contests", name) }, name);
+  switch (event.kind) {
+    case "died":
+      return [person(event.entity), "died", null];
+    case "spawned":
+      return [person(event.entity), "appeared", field("made from", event.template)];
+    case "despawned":
+      return [event.entity, "left the world", null];
+    case "contest_turn": {
+      const details = [field("between", event.sides.join(" and ")), field("may play", event.moves.map(moveText))];
+      return [contest(event.contest), `waits for ${event.entity} to move`, details];
+    }
+    case "contest_ended": {
+      const used = Object.entries(event.used).map(([move, count]) => `${move} ×${number(count)}`);
+      const details = [field("between", event.sides.join(" and ")), field("score", event.score), field("moves", used)];
+      return [contest(event.contest), event.winner === null ? "drawn" : `won by ${event.winner}`, details];
+    }
+    default: {
+      const situation = "situation" in event ? event.situation : undefined;
+      const subject = "scene" in event ? h("a", { href: toTimeline(event.scene) }, situation) : situation;
+      return [subject, eventTitle(event), eventFields(event)];
+    }
+  }
 }
 
 /** @param {GameEvent} event */
 function eventRow(event) {
-  const situation = "situation" in event ? event.situation : undefined;
-  const subject = "scene" in event ? h("a", { href: toTimeline(event.scene) }, situation) : situation;
+  const [subject, title, details] = wording(event);
   return h(
     "li",
     { "data-key": event.cursor },
     h("time", {}, timeOfDay(event.time, true)),
-    h("span", { class: "what" }, swatch(eventTone(event)), subject, h("span", {}, eventTitle(event))),
-    h("span", { class: "fields" }, eventFields(event)),
+    h("span", { class: "what" }, swatch(eventTone(event)), subject, h("span", {}, title)),
+    h("span", { class: "fields" }, details),
   );
 }
 

@@ -52,6 +52,13 @@ export function bar(share, tone = "accent") {
   return h("span", { class: "bar", style });
 }
 
+/** A bar that grows from its middle. @param {number} share From -1 to 1. @param {string[]} tones Above 0, and below. */
+export function signedBar(share, [above, below]) {
+  const [from, to] = [Math.min(share, 0), Math.max(share, 0)].map((end) => percent((end + 1) / 2));
+  const style = { "--from": from, "--share": to, "--tone": `var(--${share < 0 ? below : above})` };
+  return h("span", { class: "bar signed", style });
+}
+
 /** @param {Children} children */
 export function note(...children) {
   return h("p", { class: "muted" }, children);
@@ -83,11 +90,13 @@ export function facts(rows) {
   return h("dl", { class: "facts" }, pairs);
 }
 
-/** Who plays each role. @param {Record<string, string[]>} roles */
-export function castList(roles) {
+/** Who plays each role. @param {Record<string, string[]>} roles @param {{id: string}[]} unmade Those who have no page yet. */
+export function castList(roles, unmade = []) {
   const MOST = 24;
+  /** @param {string} id */
+  const member = (id) => (unmade.some((other) => other.id === id) ? badge(`${id} (new)`, "good") : entityLink(id));
   /** @param {string[]} ids */
-  const members = (ids) => [ids.slice(0, MOST).map(entityLink), ids.length > MOST && `and ${ids.length - MOST} more`];
+  const members = (ids) => [ids.slice(0, MOST).map(member), ids.length > MOST && `and ${ids.length - MOST} more`];
   const nobody = () => h("span", { class: "muted" }, "nobody");
   return facts(Object.entries(roles).map(([role, ids]) => [role, ids.length ? members(ids) : nobody()]));
 }

@@ -3,7 +3,7 @@
 import { to, toItem } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
 import { number, plural } from "../base/format.js";
-import { blank, itemList, listItem, prose, segments, walkWithArrows } from "../parts/widgets.js";
+import { badge, blank, itemList, listItem, note, prose, segments, walkWithArrows } from "../parts/widgets.js";
 import { nullIfMissing } from "../server/client.js";
 import { drawGraph } from "./graph.js";
 import { PLOT_EVENTS } from "./history.js";
@@ -15,16 +15,42 @@ import { plotPanel, statusBadge } from "./panel.js";
 /** @import { PlotFacts } from "./history.js" */
 
 const [MOST_STATES, MOST_EVENTS] = [60, 1000];
+const MOST_RUNS = 200;
 const KEY = [
   ["plan", "the plan"],
   ["own", "what it would do instead"],
   ["other", "others and chance"],
 ];
 
+/** A plot that runs only under names opens on the first of them. @param {PlotView} plot */
+const usualRun = ({ status, runs }) => (status === "idle" ? (Object.keys(runs)[0] ?? "") : "");
+
+/** A plot in the list, and under the open one its named runs. @param {PlotView} plot @param {string | null} open Which run, if the plot is open. */
+function plotItems(plot, open) {
+  const runs = Object.entries(plot.runs);
+  const state = usualRun(plot) ? badge(plural(runs.length, "run")) : statusBadge({ ...plot, ending: null });
+  const items = (open === null ? [] : runs.slice(0, MOST_RUNS)).map(([run, status]) => {
+    const label = h("span", { class: "grow run" }, run);
+    return listItem(
+      to("plots", plot.name, { run }),
+      run === open,
+      label,
+      statusBadge({ ...plot, status, ending: null }),
+    );
+  });
+  return [
+    listItem(to("plots", plot.name), open === "", h("span", { class: "grow" }, plot.name), state),
+    items,
+    items.length === MOST_RUNS && runs.length > MOST_RUNS && note(`and ${number(runs.length - MOST_RUNS)} more`),
+  ];
+}
+
 /** @type {MakeView} */
 export function plotView(session) {
   const { world } = session;
   let [name, showsAll] = ["", false];
+  /** The named run that the address asks for. */
+  let askedRun = "";
   /** States are numbered afresh as the plot moves, so the selected one is known by its atoms. */
   let selectedAtoms = "";
   /** @type {PlotView | null} */
@@ -51,13 +77,15 @@ export function plotView(session) {
   }
 
   /** @param {PlotView} plot @returns {Promise<PlotFacts>} */
-  async function readFacts({ name, step }) {
+  async function readFacts({ name, run, step }) {
     const [content, log, ticket] = await Promise.all([
       world.get(["content"]),
       world.get(["events"], { kind: PLOT_EVENTS, last: MOST_EVENTS }),
       step?.ticket ? world.get(["tickets", step.ticket]).catch(nullIfMissing) : null,
     ]);
-    const events = log.events.filter((/** @type {{plot: string}} */ event) => event.plot === name);
+    const events = log.events.filter(
+      (/** @type {{plot: string, run?: string}} */ event) => event.plot === name && (event.run ?? "") === (run ?? ""),
+    );
     const isWhole = log.complete && log.events.length < MOST_EVENTS;
     return { when: content.plots?.[name]?.when, ticket, events, isWhole, now: session.clock.time };
   }
@@ -70,7 +98,7 @@ export function plotView(session) {
         sheet,
         blank(
           "plot",
-          name ? "No such plot" : "No plots",
+          askedRun ? "No such run" : name ? "No such plot" : "No plots",
           "A plot steers the world towards an ending. Add one to the content, under ",
           h("a", { href: toItem("plots") }, "plots"),
           ".",
@@ -87,7 +115,11 @@ export function plotView(session) {
       showsAll,
       widen,
     );
-    patch(toolbar, h("div", { class: "row grow" }, h("h1", {}, plot.name), statusBadge(plot)), choices);
+    patch(
+      toolbar,
+      h("div", { class: "row grow" }, h("h1", {}, plot.name, plot.run && ` · ${plot.run}`), statusBadge(plot)),
+      choices,
+    );
     patch(panel, plotPanel(plot, known, selected, select));
     if (!graph) return patch(sheet, blank("warning", "It cannot be planned", prose(refusal ?? "")));
     /** @param {PlotEdge} edge */
@@ -104,27 +136,22 @@ export function plotView(session) {
 
   return {
     element,
-    open({ item }) {
-      [name, selectedAtoms] = [item, ""];
+    open({ item, options }) {
+      [name, askedRun, selectedAtoms] = [item, options.get("run") ?? "", ""];
     },
     async refresh() {
       /** @type {{plots: PlotView[]}} */
       const { plots } = await world.get(["plots"]);
       const shown = name || plots[0]?.name;
-      side.hidden = plots.every((other) => other.name === shown);
+      const listed = plots.find((other) => other.name === shown);
+      const run = askedRun || (listed ? usualRun(listed) : "");
+      side.hidden = plots.every((other) => other === listed && !Object.keys(other.runs).length);
       patch(
         list,
-        plots.map((other) =>
-          listItem(
-            to("plots", other.name),
-            other.name === shown,
-            h("span", { class: "grow" }, other.name),
-            statusBadge({ ...other, ending: null }),
-          ),
-        ),
+        plots.map((other) => plotItems(other, other === listed ? run : null)),
       );
       /** @type {PlotView | null} */
-      const read = shown ? await world.get(["plots", shown]).catch(nullIfMissing) : null;
+      const read = shown ? await world.get(["plots", shown], { run: run || null }).catch(nullIfMissing) : null;
       if (read) known = await readFacts(read);
       plot = read;
       render();

@@ -1,12 +1,14 @@
 // Playing copies of the world, and what came of it.
 
+import { toItem } from "../base/address.js";
 import { h, patch } from "../base/dom.js";
-import { duration, moment, number, plural, words } from "../base/format.js";
-import { badge, button, entityLink, facts, note, prose, section, situationLink } from "../parts/widgets.js";
+import { duration, moment, number, percent, plural, words } from "../base/format.js";
+import { SIDE_TONES } from "../parts/decision.js";
+import { badge, bar, button, entityLink, facts, note, prose, section, situationLink } from "../parts/widgets.js";
 
 /** @import { Child } from "../base/dom.js" */
 /** @import { World } from "../server/client.js" */
-/** @import { RehearsalReport, SituationReport } from "callboard-api" */
+/** @import { ContestReport, RehearsalReport, SituationReport } from "callboard-api" */
 
 const MOST_NAMED = 20;
 
@@ -16,20 +18,71 @@ const people = (ids) => [
   ids.length > MOST_NAMED && `and ${number(ids.length - MOST_NAMED)} more`,
 ];
 
+/** @param {Record<string, number>} counts */
+const mostFirst = (counts) => Object.entries(counts).sort((a, b) => b[1] - a[1]);
+
 /** @param {SituationReport} situation */
-function row({ name, fired, completed, aborted, aborts, never_fired: never, hangs_on: hangsOn }) {
+function row({ name, fired, completed, aborted, aborts, never_fired: never, hangs_on: hangsOn, lost_to: lostTo }) {
+  const rivals = mostFirst(lostTo).map(([rival, count], index) => [
+    index > 0 && ", ",
+    situationLink(rival),
+    ` (${number(count)})`,
+  ]);
   const remarks = [
-    never && [badge("none started", "warn"), " ", prose(never.reasons[0] ?? "")],
+    never && [badge("none started", "warn"), " ", prose(never.reasons[0] ?? ""), " "],
     aborts.length > 0 &&
       `Aborted by ${aborts.map(({ reason, count }) => `${words(reason)} (${number(count)})`).join(", ")}. `,
+    rivals.length > 0 && ["Lost out to ", rivals, ". "],
     hangsOn.length > 0 && ["Hangs on ", people(hangsOn)],
   ];
   const counts = [fired, completed, aborted].map((count) => h("td", { class: "count" }, number(count)));
   return h("tr", {}, h("td", {}, situationLink(name)), counts, h("td", {}, h("small", {}, remarks)));
 }
 
+/** Each count, and its share of them all. @param {string} title @param {[string, number][]} counts @param {string[]} tones */
+function shares(title, counts, tones = []) {
+  const total = counts.reduce((sum, [, count]) => sum + count, 0) || 1;
+  const rows = counts.map(([name, count], index) =>
+    h(
+      "li",
+      { class: "row" },
+      h("span", { class: "grow" }, name),
+      h("small", {}, number(count)),
+      bar(count / total, tones[index]),
+      h("b", { class: "chance" }, percent(count / total)),
+    ),
+  );
+  return h("div", {}, h("h4", {}, title), h("ul", {}, rows));
+}
+
+/** @param {ContestReport} contest */
+function contestCard({ name, wins, draws, moves }) {
+  /** @type {[string, number][]} */
+  const endings = [
+    ["side 0 won", wins[0]],
+    ["side 1 won", wins[1]],
+    ["drawn", draws],
+  ];
+  return h(
+    "div",
+    { class: "card", role: "group", "aria-label": `Contest ${name}` },
+    h(
+      "div",
+      { class: "row" },
+      h("a", { href: toItem("contests", name) }, name),
+      h("small", {}, plural(wins[0] + wins[1] + draws, "bout")),
+    ),
+    h(
+      "div",
+      { class: "shares" },
+      shares("Endings", endings, [...SIDE_TONES, "idle"]),
+      shares("Moves", mostFirst(moves)),
+    ),
+  );
+}
+
 /** @param {RehearsalReport} report */
-function reportOf({ from, duration: span, runs, situations, overused, never_cast: neverCast }) {
+function reportOf({ from, duration: span, runs, situations, contests, overused, never_cast: neverCast }) {
   const headings = ["started", "completed", "aborted"].map((text) => h("th", { class: "count" }, text));
   /** @type {[Child, string[]][]} */
   const lists = [
@@ -42,6 +95,7 @@ function reportOf({ from, duration: span, runs, situations, overused, never_cast
     situations.length
       ? h("table", {}, h("tr", {}, h("th", {}, "situation"), headings, h("th")), situations.map(row))
       : note("This world has no situations."),
+    contests.map(contestCard),
     facts(lists.filter(([, ids]) => ids.length).map(([title, ids]) => [title, people(ids)])),
   ];
 }
