@@ -112,7 +112,8 @@ def look_around(tour: Tour) -> None:
         tour.call("get_scene", id=scene["id"])
     for plot in tour.call("list_plots")["plots"]:
         tour.call("get_plot", name=plot["name"])
-    for name in tour.call("get_content")["situations"]:
+    situations = tour.call("get_content")["situations"]
+    for name in (name for name in situations if "abstract" not in situations[name]):
         tour.call("try_situation", tour.call("get_situation", name=name), name=name)
         tour.call("preview_cast", {"situation": name, "explain": True})
         item = {"section": "situations", "name": name}
@@ -184,6 +185,23 @@ def steer(tour: Tour) -> None:
     call("delete_definition", section="situations", name="never")
 
 
+def play(tour: Tour) -> None:
+    call, content = tour.call, tour.call("get_content")
+    (deck,), (influence,), (fuzzy,) = (
+        content[section] for section in ("decks", "influence_maps", "fuzzy")
+    )
+    call("draw_scene", {}, name=deck)
+    call("sample_influence", {"from": [0, 0], "to": [9, 9]}, name=influence)
+    call("try_fuzzy", {}, name=fuzzy)
+    call("find_move", {"sides": ["ada", "bo"], "budget": 500}, name="duel")
+    roles = {"a": {"kind": "player"}, "b": {}}
+    phases = [{"name": "fight", "contest": "duel(a, b)"}]
+    spar = {"start": "manual", "priority": 99, "roles": roles, "phases": phases}
+    call("put_situation", spar, name="spar")
+    call("start_scene", {"situation": "spar"})
+    call("play_move", {"entity": "player", "move": "rest"}, name="duel")
+
+
 def main() -> None:
     tour = Tour(sys.argv[1])
     for time in ("8h", "13h"):
@@ -191,6 +209,7 @@ def main() -> None:
         look_around(tour)
     tour.call("skip_clock", {"dt": "7h"})
     edit(tour)
+    play(tour)
     steer(tour)
     tour.call("rehearse", {"for": "1h"})
     tour.call("stop_skip")

@@ -119,7 +119,11 @@ fn map_entity(stage: &Stage, entity: EntityId) -> MapEntity {
     let (world, kind) = (stage.world(), stage.world().kind(entity));
     // The digits of a point along a walk would be a third of the reply.
     let rounded = |pos: Pos| Pos(pos.0.map(|coordinate| (coordinate * 1e3).round() / 1e3));
-    let source = (kind == Kind::Npc).then(|| stage.brains().source(world, entity));
+    let source = if world.is_dead(entity) {
+        Some(Source::Dead)
+    } else {
+        (kind == Kind::Npc).then(|| stage.brains().source(world, entity))
+    };
     let assignment = (source == Some(Source::Scene)).then(|| stage.brains().assignment(world, stage.epoch(), entity));
     let mut actions = assignment.iter().flat_map(|assignment| &assignment.actions);
     let says =

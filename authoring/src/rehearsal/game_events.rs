@@ -1,6 +1,7 @@
 //! What a game would do during a rehearsal.
 
 use stage::{Result, Stage};
+use world_model::document::Content;
 use world_model::document::forms::{Many, Or, Seconds, Text, Unread};
 use world_model::world::AnyChange;
 use world_model::{Diagnostics, Node, Time};
@@ -35,7 +36,10 @@ impl GameEvent {
                     .error(at, "out_of_range", format!("{} is after the rehearsal's end", time.clock()))
                     .hint("play for longer");
             }
-            events.push(Self { time, request: keys.node.with_map([changes.clone()]) });
+            events.push(Self {
+                time,
+                request: keys.node.with_map([changes.with(Content::List(changes.items().into())).keyed("changes")]),
+            });
         }
         events.sort_by_key(|event| event.time);
         events

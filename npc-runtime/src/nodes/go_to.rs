@@ -320,7 +320,7 @@ impl Tick<'_, '_> {
         let mut args: SmallVec<_> = [destination].into_iter().chain(terms.iter().cloned()).collect();
         if let Some(crossing) = &crossing {
             args[0] = Value::Entity(crossing.door);
-            args.iter_mut().nth(1).into_iter().for_each(|within| *within = Value::Number(0.0));
+            args.get_mut(1).into_iter().for_each(|within| *within = Value::Number(0.0));
         }
         let index = turn.start(&go.action, args, duration.unwrap_or_default());
         turn.body.actions[index].threshold = legs.last().filter(|_| crossing.is_some()).map(|leg| Box::new(leg.to));

@@ -59,7 +59,7 @@ fn read_guard(stage: &Stage, keys: GuardRequest, diags: &mut Diagnostics) -> Opt
         diags.error(keys.node, "missing_key", "this guard forbids nothing").hint("add `only` or `never`");
     }
     match (keys.entity, &keys.tagged) {
-        (None, None) => _ = diags.missing(keys.node, "entity"),
+        (None, None) => diags.missing(keys.node, "entity"),
         (Some(entity), Some(_)) => {
             _ = diags.key_error(entity, "contradiction", "a guard has `entity` or `tagged`, not both").hint("keep one")
         }

@@ -17,7 +17,7 @@ fn rooms(seed: u64, detail: &str) -> Stage {
         if x == 12 {
             !(door..door + 1 + seed as usize % 2).contains(&y)
         } else {
-            (3..22).contains(&x) && x % 3 == 0 && y % 2 == 1 && rng.chance(0.4)
+            (3..22).contains(&x) && x.is_multiple_of(3) && y % 2 == 1 && rng.chance(0.4)
         }
     };
     let rows: Vec<String> = (0..12).map(|y| (0..25).map(|x| if cell(x, y) { '#' } else { '.' }).collect()).collect();

@@ -61,10 +61,14 @@ fn a_scene_is_playing_for_most_of_every_hour_of_the_day() {
 }
 
 #[test]
-fn every_situation_comes_about_by_itself_within_three_days() {
-    let report = call(&mut village::stage(1), "rehearse", "{for: 3d, seeds: 2}");
+fn in_a_week_every_situation_comes_about_and_everyone_is_cast() {
+    // Only the ambush waits for the player.
+    let ford = "[{at: 6d14h, changes: [{kind: update, id: player, pos: [150, -10]}]}]";
+    let report =
+        call(&mut village::stage(1), "rehearse", &format!("{{for: 7d, seeds: 2, events: {ford}, explain: false}}"));
     for situation in report["situations"].as_array().unwrap() {
         let fired = situation["fired_by_seed"].as_array().unwrap();
         assert!(fired.iter().all(|times| times != 0) && situation["completed"] != 0, "{situation}");
     }
+    assert_eq!(report["never_cast"], serde_json::json!([]));
 }
