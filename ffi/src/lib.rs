@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
+mod console;
+mod files;
 mod world;
 
 use std::ffi::{CStr, c_char};
@@ -11,10 +13,6 @@ use std::ptr;
 use stage::{Problem, Result};
 
 pub use world::World;
-
-/// For the library's own memory only. The game's allocator is left alone.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[repr(C)]
 pub struct Buffer {
@@ -46,6 +44,11 @@ unsafe fn name<'a>(text: *const c_char) -> Result<&'a str> {
     // SAFETY: the caller promises a C string.
     let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) });
     text.and_then(|text| text.to_str().ok()).ok_or_else(|| bad_argument("a name is NULL or not UTF-8"))
+}
+
+unsafe fn named_files<'a>(files: *const File, count: usize) -> Result<Vec<files::NamedFile<'a>>> {
+    // SAFETY: the caller promises `count` files, each with a name and its bytes.
+    unsafe { slice(files, count)?.iter().map(|file| Ok((name(file.name)?, slice(file.data, file.len)?))).collect() }
 }
 
 /// Runs `work`, keeps any panic on this side, and hands over its reply or problem.
@@ -87,12 +90,22 @@ pub unsafe extern "C" fn callboard_content(
     out: *mut Buffer,
 ) -> i32 {
     // SAFETY: here and below, the pointers are as the header asks.
-    unsafe {
-        answer(world, out, |world| {
-            let files = slice(files, count)?.iter().map(|file| Ok((name(file.name)?, slice(file.data, file.len)?)));
-            world.content(&files.collect::<Result<Vec<_>>>()?, reset != 0)
-        })
-    }
+    unsafe { answer(world, out, |world| world.content(&named_files(files, count)?, reset != 0)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn callboard_merge_files(
+    world: *mut World,
+    files: *const File,
+    count: usize,
+    out: *mut Buffer,
+) -> i32 {
+    unsafe { answer(world, out, |world| world.merge_files(&named_files(files, count)?)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn callboard_http(world: *mut World, received: *const u8, len: usize, out: *mut Buffer) -> i32 {
+    unsafe { answer(world, out, |world| Ok(console::respond(world, slice(received, len)?))) }
 }
 
 #[unsafe(no_mangle)]

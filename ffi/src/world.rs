@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde_json::json;
 use stage::document::{Format, parse};
 use stage::operations::Handler;
-use stage::{Node, Problem, Result, Stage};
+use stage::{Node, Result, Stage};
+
+use crate::files::{self, NamedFile};
 
 /// One world.
 pub struct World {
@@ -24,21 +26,13 @@ fn nonce() -> u64 {
     RandomState::new().hash_one(0)
 }
 
-fn format_of(name: &str) -> Format {
-    match name.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
-        Some("json") => Format::Json,
-        Some("csv" | "tsv") => Format::Csv,
-        _ => Format::Yaml,
-    }
-}
-
 impl World {
     pub(crate) fn new(seed: u64) -> Self {
         Self { latest: Mutex::new(Arc::new(Stage::new("game", seed, nonce()))), writer: Mutex::default() }
     }
 
     /// For a read, which neither waits for a write on another thread nor holds one up.
-    fn latest(&self) -> Arc<Stage> {
+    pub(crate) fn latest(&self) -> Arc<Stage> {
         lock(&self.latest).clone()
     }
 
@@ -63,18 +57,13 @@ impl World {
         Ok(Box::<str>::from(reply?).into_boxed_bytes().into())
     }
 
-    pub(crate) fn content(&self, files: &[(&str, &[u8])], reset: bool) -> Result<Vec<u8>> {
-        let (mut documents, mut unparsable) = (Vec::new(), Vec::new());
-        for (name, bytes) in files {
-            parse(bytes, format_of(name), Some(name))
-                .map_or_else(|error| unparsable.push(*error), |document| documents.push(document));
-        }
-        if let Some(first) = unparsable.first() {
-            let mut problem = Problem::unparsable(first.clone());
-            problem.diagnostics = unparsable;
-            return Err(problem);
-        }
+    pub(crate) fn content(&self, files: &[NamedFile], reset: bool) -> Result<Vec<u8>> {
+        let (documents, _) = files::parse(files)?;
         self.write(|stage| stage.content(&documents, reset)).map(|reply| json!(reply).to_string().into_bytes())
+    }
+
+    pub(crate) fn merge_files(&self, files: &[NamedFile]) -> Result<Vec<u8>> {
+        self.write(|stage| files::merge(stage, files)).map(|reply| reply.to_string().into_bytes())
     }
 
     pub(crate) fn save(&self) -> Vec<u8> {

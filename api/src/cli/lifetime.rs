@@ -11,7 +11,7 @@ pub(super) fn stop_requests(exit_with_parent: bool) -> io::Result<UnboundedRecei
     let (reasons, requests) = mpsc::unbounded_channel();
     follow_signals(&reasons)?;
     if exit_with_parent {
-        follow_parent(reasons);
+        follow_parent(reasons)?;
     }
     Ok(requests)
 }
@@ -28,15 +28,30 @@ fn follow_signals(reasons: &Reasons) -> io::Result<()> {
     signal(SignalKind::from_raw(SIGXFSZ)).map(drop)
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 fn follow_signals(reasons: &Reasons) -> io::Result<()> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+    let (mut interrupts, mut breaks, mut closes, mut shutdowns) =
+        (ctrl_c()?, ctrl_break()?, ctrl_close()?, ctrl_shutdown()?);
     let reasons = reasons.clone();
-    tokio::spawn(async move { while tokio::signal::ctrl_c().await.is_ok() && reasons.send("Ctrl-C").is_ok() {} });
+    tokio::spawn(async move {
+        loop {
+            let reason = tokio::select! {
+                _ = interrupts.recv() => "Ctrl-C",
+                _ = breaks.recv() => "Ctrl-Break",
+                _ = closes.recv() => "its window has closed",
+                _ = shutdowns.recv() => "the system is shutting down",
+            };
+            if reasons.send(reason).is_err() {
+                return;
+            }
+        }
+    });
     Ok(())
 }
 
 #[cfg(unix)]
-fn follow_parent(reasons: Reasons) {
+fn follow_parent(reasons: Reasons) -> io::Result<()> {
     use std::os::fd::AsFd;
     use std::os::unix::fs::FileTypeExt;
     use std::os::unix::process::parent_id;
@@ -53,10 +68,29 @@ fn follow_parent(reasons: Reasons) {
         }
         reasons.send("the parent has ended")
     });
+    Ok(())
 }
 
-#[cfg(not(unix))]
-use follow_input as follow_parent;
+#[cfg(windows)]
+fn follow_parent(reasons: Reasons) -> io::Result<()> {
+    use super::windows_parent::{Parent, input_is_pipe};
+
+    if input_is_pipe() {
+        follow_input(reasons.clone());
+    }
+    match Parent::open() {
+        Ok(parent) => drop(std::thread::spawn(move || {
+            parent.wait_for_end();
+            reasons.send("the parent has ended")
+        })),
+        Err(_) if input_is_pipe() => {}
+        Err(error) => {
+            let advice = "give the server a pipe for its standard input";
+            return Err(io::Error::other(format!("--exit-with-parent cannot follow the parent: {error}; {advice}")));
+        }
+    }
+    Ok(())
+}
 
 fn follow_input(reasons: Reasons) {
     std::thread::spawn(move || {

@@ -7,6 +7,8 @@ mod logs;
 mod options;
 mod serve;
 mod token;
+#[cfg(windows)]
+mod windows_parent;
 
 use std::io::Write;
 use std::process::ExitCode;

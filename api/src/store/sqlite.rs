@@ -11,7 +11,8 @@ use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 use super::tables::{APPLIED, Tables};
 use super::{Database, Durability, Error, Result};
 
-/// The file's one true path, so that two spellings of it share a lock. The file need not exist.
+/// The file's one true path, so that two spellings of it share a lock. The file need not exist. On Windows it
+/// has no `\\?\` in front, which SQLite may take for a network share.
 pub(super) fn path(location: &str, may_create: bool) -> Result<PathBuf> {
     let plain = location.strip_prefix("sqlite://").or(location.strip_prefix("sqlite:")).unwrap_or(location);
     // It may hold a password, so no message repeats it.
@@ -22,9 +23,9 @@ pub(super) fn path(location: &str, may_create: bool) -> Result<PathBuf> {
     let path = std::path::absolute(plain).map_err(at(Path::new(plain)))?;
     match (path.parent(), path.file_name()) {
         _ if path.is_dir() => Err(Error::Setup(format!("{plain} is a folder; name a file in it"))),
-        _ if path.exists() => path.canonicalize().map_err(at(&path)),
+        _ if path.exists() => dunce::canonicalize(&path).map_err(at(&path)),
         (Some(folder), Some(name)) if may_create => {
-            fs::create_dir_all(folder).and_then(|()| Ok(folder.canonicalize()?.join(name))).map_err(at(&path))
+            fs::create_dir_all(folder).and_then(|()| Ok(dunce::canonicalize(folder)?.join(name))).map_err(at(&path))
         }
         _ => Err(Error::NoDatabase),
     }

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+#[cfg(target_os = "linux")]
 use crate::game::Game;
 use crate::support::{Client, Database, FIXTURES, Server, eventually};
 
