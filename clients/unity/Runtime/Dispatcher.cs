@@ -11,6 +11,7 @@ namespace Callboard
 
         // An action stays here after its report until the service drops it, so that it is not started again meanwhile.
         readonly Dictionary<string, List<NpcAction>> open = new Dictionary<string, List<NpcAction>>();
+        readonly HashSet<string> unhandled = new HashSet<string>();
         readonly Action<Json> report;
         readonly Action<Exception> complain;
 
@@ -19,6 +20,12 @@ namespace Callboard
             this.report = report;
             this.complain = complain;
         }
+
+        /// <summary>For the actions that have no handler of their own, or null.</summary>
+        public Action<NpcAction> Other { get; set; }
+
+        /// <summary>Those who have an assignment.</summary>
+        public IEnumerable<string> Npcs => open.Keys;
 
         public void On(string name, Action<NpcAction> start) => handlers[name] = start;
 
@@ -37,6 +44,7 @@ namespace Callboard
                 var action = actions.Find(known => known.Id == order.Text("id"));
                 var isNew = action == null;
                 if (isNew) actions.Add(action = new NpcAction(npc, order, report));
+                action.Order = order;
                 if (order.Text("state") == "cancel") Cancel(action, false);
                 else if (isNew) Start(action);
             }
@@ -56,8 +64,10 @@ namespace Callboard
         {
             try
             {
-                if (!handlers.TryGetValue(action.Name, out var start)) throw new KeyNotFoundException("no handler for the action " + action.Name);
-                start(action);
+                var start = handlers.TryGetValue(action.Name, out var own) ? own : Other;
+                if (start != null) start(action);
+                else if (unhandled.Add(action.Name)) throw new KeyNotFoundException("no handler for the action " + action.Name);
+                else action.Failed();
             }
             catch (Exception error)
             {

@@ -1,4 +1,5 @@
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
@@ -7,6 +8,7 @@ using System.Net.Http;
 using System.Net.Http.Headers;
 using System.Text;
 using System.Text.RegularExpressions;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace Callboard
@@ -15,26 +17,29 @@ namespace Callboard
     public sealed class HttpTransport : ITransport
     {
         const int MostRedirects = 5;
+        const double LongestWait = 50;
         const string JsonType = "application/json";
 
         // HttpClient would drop the token on a redirect, so they are followed here.
         readonly HttpClient http = new HttpClient(new HttpClientHandler { AllowAutoRedirect = false });
         readonly string world;
         readonly Uri[] nodes;
+        readonly double timeoutSeconds;
         Uri node;
         int failures;
-        Dictionary<string, string[]> routes;
+        Dictionary<string, Route> routes;
 
         /// <param name="world">The world's id.</param>
         /// <param name="nodes">One or more addresses, such as http://127.0.0.1:7878.</param>
         /// <param name="token">Needed if the server has tokens.</param>
-        /// <param name="timeoutSeconds">After this long, a request is given up.</param>
+        /// <param name="timeoutSeconds">After this long, a request is given up. A long poll has its <c>wait</c> on top.</param>
         public HttpTransport(string world, string[] nodes, string token = null, double timeoutSeconds = 30)
         {
             this.world = Uri.EscapeDataString(world);
             this.nodes = nodes.Select(address => new Uri(address.TrimEnd('/') + "/")).ToArray();
             node = this.nodes[0];
-            http.Timeout = TimeSpan.FromSeconds(timeoutSeconds);
+            this.timeoutSeconds = timeoutSeconds;
+            http.Timeout = Timeout.InfiniteTimeSpan;
             if (token != null) http.DefaultRequestHeaders.Authorization = new AuthenticationHeaderValue("Bearer", token);
         }
 
@@ -57,15 +62,19 @@ namespace Callboard
             var route = routes[name];
             var rest = new Json();
             foreach (var entry in request) rest[entry.Key] = entry.Value;
-            var path = Regex.Replace(route[1], @"\{(\w+)\}", match =>
+            var path = Regex.Replace(route.Path, @"\{(\w+)\}", match =>
             {
                 var key = match.Groups[1].Value;
                 return key == "w" ? world : rest.Remove(key) ? Escape(request[key]) : throw new ArgumentException(name + " needs " + key);
             });
-            var hasBody = route[0] == "POST" || route[0] == "PUT";
-            var query = hasBody ? "" : string.Join("&", rest.SelectMany(entry => Values(entry.Value).Select(value => entry.Key + "=" + Escape(value))));
-            var body = hasBody ? Encoding.UTF8.GetBytes(rest.ToString()) : null;
-            return Parse(await Send(route[0], query == "" ? path : path + "?" + query, body).ConfigureAwait(false));
+            rest.Remove("idempotency_key");
+            var inQuery = rest.Where(entry => !route.HasBody || route.Query.Contains(entry.Key)).ToList();
+            var query = string.Join("&", inQuery.SelectMany(entry => Values(entry.Value).Select(value => Escape(entry.Key) + "=" + Escape(value))));
+            inQuery.ForEach(entry => rest.Remove(entry.Key));
+            var body = route.HasBody ? Encoding.UTF8.GetBytes(rest.ToString()) : null;
+            var wait = route.Query.Contains("wait") ? Math.Max(0, Math.Min(request.Number("wait"), LongestWait)) : 0;
+            var target = query == "" ? path : path + "?" + query;
+            return Parse(await Send(route.Method, target, body, JsonType, wait, request.Text("idempotency_key")).ConfigureAwait(false));
         }
 
         public async Task<Json> PostContent(string fileName, byte[] content)
@@ -81,38 +90,49 @@ namespace Callboard
 
         public void Dispose() => http.Dispose();
 
-        /// <summary>The method and path of each operation, from the server's own description.</summary>
-        static Dictionary<string, string[]> Routes(Json document)
+        /// <summary>Each operation's route, from the server's own description.</summary>
+        static Dictionary<string, Route> Routes(Json document)
         {
-            var routes = new Dictionary<string, string[]>();
+            var routes = new Dictionary<string, Route>();
             foreach (var path in document.Object("paths"))
             {
                 foreach (var method in (Json)path.Value)
                 {
-                    var name = (method.Value as Json)?.Text("operationId");
-                    if (name != null) routes[name] = new[] { method.Key.ToUpperInvariant(), path.Key.TrimStart('/') };
+                    var operation = method.Value as Json;
+                    if (operation?.Text("operationId") == null) continue;
+                    var query = operation.Objects("parameters").Where(parameter => parameter.Text("in") == "query");
+                    routes[operation.Text("operationId")] = new Route
+                    {
+                        Method = method.Key.ToUpperInvariant(),
+                        Path = path.Key.TrimStart('/'),
+                        Query = query.Select(parameter => parameter.Text("name")).ToList(),
+                        HasBody = operation.ContainsKey("requestBody"),
+                    };
                 }
             }
             return routes;
         }
 
-        static IEnumerable<object> Values(object value) => (value as IEnumerable<object> ?? new[] { value }).Where(item => item != null);
+        static IEnumerable<object> Values(object value) =>
+            (value is IEnumerable && !(value is string) ? ((IEnumerable)value).Cast<object>() : new[] { value }).Where(item => item != null);
 
         static string Escape(object value) =>
             Uri.EscapeDataString(value is bool ? ((bool)value ? "true" : "false") : Convert.ToString(value, CultureInfo.InvariantCulture));
 
         static Json Parse(byte[] reply) => reply.Length == 0 ? new Json() : Json.Parse(Encoding.UTF8.GetString(reply));
 
-        async Task<byte[]> Send(string method, string path, byte[] body = null, string type = JsonType)
+        async Task<byte[]> Send(string method, string path, byte[] body = null, string type = JsonType, double wait = 0, string key = null)
         {
             try
             {
                 for (var redirects = 0; redirects <= MostRedirects; redirects++)
                 {
+                    using (var patience = new CancellationTokenSource(TimeSpan.FromSeconds(timeoutSeconds + wait)))
                     using (var request = new HttpRequestMessage(new HttpMethod(method), new Uri(node, path)))
                     {
                         if (body != null) request.Content = new ByteArrayContent(body) { Headers = { ContentType = new MediaTypeHeaderValue(type) } };
-                        using (var response = await http.SendAsync(request).ConfigureAwait(false))
+                        if (key != null) request.Headers.Add("Idempotency-Key", key);
+                        using (var response = await http.SendAsync(request, patience.Token).ConfigureAwait(false))
                         {
                             var reply = await response.Content.ReadAsByteArrayAsync().ConfigureAwait(false);
                             if (response.IsSuccessStatusCode) return reply;
@@ -142,6 +162,14 @@ namespace Callboard
                 // A proxy's error page.
                 return new ProblemException(status, new Json());
             }
+        }
+
+        sealed class Route
+        {
+            public string Method;
+            public string Path;
+            public List<string> Query;
+            public bool HasBody;
         }
     }
 }

@@ -19,7 +19,13 @@ namespace Callboard
 
         public Json Object(string key) => Get(key) as Json ?? new Json();
 
+        public IEnumerable<object> Items(string key) => (Get(key) as IList ?? new object[0]).Cast<object>();
+
         public IEnumerable<Json> Objects(string key) => (Get(key) as IEnumerable ?? new object[0]).OfType<Json>();
+
+        /// <summary>The x, y and z of a position, or null if the value is none.</summary>
+        public double[] Position(string key) =>
+            Get(key) is IList ? Items(key).Select(Convert.ToDouble).Concat(new[] { 0.0 }).Take(3).ToArray() : null;
 
         /// <exception cref="FormatException">The text is not a JSON object.</exception>
         public static Json Parse(string text) => new JsonReader(text).Whole() as Json ?? throw new FormatException("expected a JSON object");

@@ -32,23 +32,27 @@ namespace Callboard
             var events = reply.Objects("events").ToList();
             try
             {
-                if (reply.Get("next") != null) events.AddRange(await List("events", new Json { ["after"] = reply["next"] }).ConfigureAwait(false));
+                var last = reply.Number("cursor");
+                for (var page = reply; page.Get("next") != null && page.Number("next") < last;)
+                {
+                    var request = new Json { ["after"] = page["next"] };
+                    page = await Insist(() => transport.Call("list_events", request)).ConfigureAwait(false);
+                    // The next step's reply has the later ones.
+                    events.AddRange(page.Objects("events").Where(happened => happened.Number("cursor") <= last));
+                }
             }
             catch (ProblemException gone) when (gone.Status == 410)
             {
                 // The step has happened, whatever became of the log.
+                var notice = new Json { ["code"] = "events_dropped", ["message"] = gone.Message, ["path"] = "" };
+                reply["notices"] = reply.Objects("notices").Concat(new[] { notice }).ToList();
             }
             reply["events"] = events;
             return reply;
         }
 
-        /// <summary>The world's epoch, seq and time, with every embodied NPC's assignment.</summary>
-        public async Task<Json> Survey()
-        {
-            var world = await Insist(() => transport.Call("get_world", new Json())).ConfigureAwait(false);
-            world["assignments"] = await List("assignments", new Json { ["embodied"] = true }).ConfigureAwait(false);
-            return world;
-        }
+        /// <summary>The epoch, seq and time from which a client's next step goes on.</summary>
+        public Task<Json> StepState(string client) => Insist(() => transport.Call("get_step", new Json { ["client"] = client }));
 
         public Task<byte[]> Save() => Insist(transport.Save);
 
@@ -57,19 +61,6 @@ namespace Callboard
             await transport.Load(save).ConfigureAwait(false);
             return true;
         });
-
-        async Task<List<Json>> List(string name, Json request)
-        {
-            var all = new List<Json>();
-            do
-            {
-                var page = await Insist(() => transport.Call("list_" + name, request)).ConfigureAwait(false);
-                all.AddRange(page.Objects(name));
-                request["after"] = page.Get("next");
-            }
-            while (request["after"] != null);
-            return all;
-        }
 
         async Task<T> Insist<T>(Func<Task<T>> attempt)
         {

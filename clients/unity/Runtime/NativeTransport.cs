@@ -1,11 +1,14 @@
 using System;
+using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.InteropServices;
 using System.Text;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace Callboard
 {
-    /// <summary>A world inside the game's process, through the C library. Calls run on the thread pool.</summary>
+    /// <summary>A world inside the game's process, through the C library. Each call runs on a thread of its own.</summary>
     public sealed class NativeTransport : ITransport
     {
 #if UNITY_IOS && !UNITY_EDITOR
@@ -13,6 +16,10 @@ namespace Callboard
 #else
         const string Library = "callboard_ffi";
 #endif
+
+        // What an unoptimised library needs, and some for the runtime. A pool's thread may have less.
+        const int StackSize = 3 << 20;
+
         readonly WorldHandle world;
 
         public NativeTransport(ulong seed)
@@ -23,31 +30,72 @@ namespace Callboard
         public Task<Json> Call(string name, Json request)
         {
             var json = Encoding.UTF8.GetBytes(request.ToString());
-            return Task.Run(() => Parse(Take(callboard_call(world, CString(name), json, (UIntPtr)json.Length, out var reply), ref reply)));
+            return Run(() => Parse(Take(callboard_call(world, CString(name), json, (UIntPtr)json.Length, out var reply), ref reply)));
         }
 
-        public Task<Json> PostContent(string fileName, byte[] content) => Task.Run(() =>
-        {
-            var name = GCHandle.Alloc(CString(fileName), GCHandleType.Pinned);
-            var data = GCHandle.Alloc(content, GCHandleType.Pinned);
-            try
-            {
-                var file = new ContentFile { Name = name.AddrOfPinnedObject(), Data = data.AddrOfPinnedObject(), Length = (UIntPtr)content.Length };
-                return Parse(Take(callboard_content(world, ref file, (UIntPtr)1, 0, out var reply), ref reply));
-            }
-            finally
-            {
-                name.Free();
-                data.Free();
-            }
-        });
+        public Task<Json> PostContent(string fileName, byte[] content) => WithFiles(
+            new Dictionary<string, byte[]> { [fileName] = content },
+            files => Take(callboard_content(world, files, (UIntPtr)1, 0, out var reply), ref reply));
 
-        public Task<byte[]> Save() => Task.Run(() => Take(callboard_save(world, out var reply), ref reply));
+        /// <summary>
+        /// Merges all of the game's content, as the server's --load does. Name each file by its path from the content
+        /// folder's own name on. Call it again after a load: only what differs applies.
+        /// </summary>
+        public Task<Json> MergeFiles(IDictionary<string, byte[]> content) => WithFiles(
+            content,
+            files => Take(callboard_merge_files(world, files, (UIntPtr)files.Length, out var reply), ref reply));
 
-        public Task Load(byte[] save) => Task.Run(() => Take(callboard_load(world, save, (UIntPtr)save.Length, out var reply), ref reply));
+        public Task<byte[]> Save() => Run(() => Take(callboard_save(world, out var reply), ref reply));
+
+        public Task Load(byte[] save) => Run(() => Take(callboard_load(world, save, (UIntPtr)save.Length, out var reply), ref reply));
 
         /// <summary>The world is freed once no call is running on it.</summary>
         public void Dispose() => world.Dispose();
+
+        /// <summary>The HTTP response to what a connection has sent so far. Empty if more is needed.</summary>
+        internal Task<byte[]> Respond(byte[] received) =>
+            Run(() => Take(callboard_http(world, received, (UIntPtr)received.Length, out var reply), ref reply));
+
+        static Task<T> Run<T>(Func<T> work)
+        {
+            var done = new TaskCompletionSource<T>(TaskCreationOptions.RunContinuationsAsynchronously);
+            ThreadStart run = () =>
+            {
+                try
+                {
+                    done.SetResult(work());
+                }
+                catch (Exception error)
+                {
+                    done.SetException(error);
+                }
+            };
+            new Thread(run, StackSize) { IsBackground = true }.Start();
+            return done.Task;
+        }
+
+        static Task<Json> WithFiles(IDictionary<string, byte[]> content, Func<ContentFile[], byte[]> call)
+        {
+            var entries = content.ToList();
+            return Run(() =>
+            {
+                var pins = new List<GCHandle>();
+                Func<byte[], IntPtr> pin = bytes =>
+                {
+                    pins.Add(GCHandle.Alloc(bytes, GCHandleType.Pinned));
+                    return pins.Last().AddrOfPinnedObject();
+                };
+                try
+                {
+                    var files = entries.Select(file => new ContentFile { Name = pin(CString(file.Key)), Data = pin(file.Value), Length = (UIntPtr)file.Value.Length });
+                    return Parse(call(files.ToArray()));
+                }
+                finally
+                {
+                    pins.ForEach(pinned => pinned.Free());
+                }
+            });
+        }
 
         static byte[] CString(string text) => Encoding.UTF8.GetBytes(text + "\0");
 
@@ -95,7 +143,13 @@ namespace Callboard
         static extern WorldHandle callboard_create(ulong seed);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        static extern int callboard_content(WorldHandle world, ref ContentFile files, UIntPtr count, int reset, out Buffer reply);
+        static extern int callboard_content(WorldHandle world, ContentFile[] files, UIntPtr count, int reset, out Buffer reply);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        static extern int callboard_merge_files(WorldHandle world, ContentFile[] files, UIntPtr count, out Buffer reply);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        static extern int callboard_http(WorldHandle world, byte[] received, UIntPtr length, out Buffer reply);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         static extern int callboard_call(WorldHandle world, byte[] name, byte[] json, UIntPtr length, out Buffer reply);

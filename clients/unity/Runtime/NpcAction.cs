@@ -13,6 +13,8 @@ namespace Callboard
             Id = action.Text("id");
             Name = action.Text("name");
             Args = action.Object("args");
+            Duration = action.Number("duration");
+            Elapsed = action.Number("elapsed");
             this.report = report;
         }
 
@@ -24,6 +26,15 @@ namespace Callboard
 
         /// <summary>By parameter name. An entity is its id.</summary>
         public Json Args { get; }
+
+        /// <summary>The game seconds that the service would take to play it.</summary>
+        public double Duration { get; }
+
+        /// <summary>The game seconds for which it had run when the game was given it.</summary>
+        public double Elapsed { get; }
+
+        /// <summary>As the service last sent it, with any <c>way</c>, <c>pair</c> and <c>lines</c>.</summary>
+        public Json Order { get; internal set; }
 
         /// <summary>Whether the game has been asked to stop it.</summary>
         public bool IsCancelling { get; private set; }

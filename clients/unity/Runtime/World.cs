@@ -15,20 +15,29 @@ namespace Callboard
         readonly Dispatcher dispatcher;
 
         // Saves, loads and skips wait here for their turn between steps.
-        readonly Queue<Action> errands = new Queue<Action>();
+        readonly LinkedList<Action> errands = new LinkedList<Action>();
         Outbox outbox = new Outbox();
         Task exchange;
         Action onExchanged;
         string epoch;
         double seq;
-        double lastEvent;
+        double lastSent;
         bool inSync;
+
+        // The world's time is ahead of the game's, so the next step takes it.
+        bool isBehind;
 
         public World(ITransport transport)
         {
             link = new Link(transport);
             dispatcher = new Dispatcher(report => outbox.Reports.Add(Outbox.Frozen(report)), Complain);
         }
+
+        /// <summary>Something else has embodied an NPC or put it somewhere: its id, and x, y and z or null. Make or move its body.</summary>
+        public event Action<string, double[]> Entered;
+
+        /// <summary>Something else has released or removed an NPC. Its actions have been stopped. Take its body away.</summary>
+        public event Action<string> Left;
 
         /// <summary>An embodied NPC's assignment has changed. Its actions have gone to their handlers already.</summary>
         public event Action<Json> Assigned;
@@ -39,10 +48,10 @@ namespace Callboard
         /// <summary>An ordinary race, such as a report for an action that was over.</summary>
         public event Action<Json> Noticed;
 
-        /// <summary>First contact, or a save has been loaded: set the game's clock to this time.</summary>
+        /// <summary>First contact, a load, or the world's time has jumped: set the game's clock to this time.</summary>
         public event Action<double> Resynced;
 
-        /// <summary>A step was refused and its changes dropped, or a handler threw.</summary>
+        /// <summary>A step was refused and its mistakes dropped, or a handler threw.</summary>
         public event Action<Exception> Failed;
 
         /// <summary>The world's time at the last reply.</summary>
@@ -57,8 +66,20 @@ namespace Callboard
         /// <summary>The work after which a step ends early. The next one goes on from there.</summary>
         public double StepBudget { get; set; } = 100000;
 
-        /// <summary>Names the game code that plays an action. An action with none fails.</summary>
+        /// <summary>This game's name among several that share a world. Set it before the first Update.</summary>
+        public string Client { get; set; }
+
+        /// <summary>False follows the time that another game, or the server's clock, keeps. Read it from <see cref="Time"/>.</summary>
+        public bool KeepsTime { get; set; } = true;
+
+        /// <summary>Where the service embodies NPCs for this game. Empty releases them all, and null leaves it as it is.</summary>
+        public IList<Interest> Interests { get; set; }
+
+        /// <summary>Names the game code that plays an action.</summary>
         public void On(string action, Action<NpcAction> start) => dispatcher.On(action, start);
+
+        /// <summary>Names the game code for all other actions. Without it they fail, and each name is reported once.</summary>
+        public void OnOther(Action<NpcAction> start) => dispatcher.Other = start;
 
         /// <summary>Queues any change of the step's <c>changes</c>.</summary>
         public void Change(Json change)
@@ -83,17 +104,18 @@ namespace Callboard
         public void Emit(string name, Json args = null) => Change(new Json { ["kind"] = "emit", ["name"] = name, ["args"] = args });
 
         /// <summary>Lets the service play everyone up to a time, as when the player sleeps. Keep calling Update meanwhile; <see cref="Time"/> shows its progress.</summary>
-        public Task SkipTo(double time) => Errand<bool>(done => Step(time, true, done));
+        public Task SkipTo(double time) => Errand<bool>((done, refused) => Skip(time, true, done, refused));
 
         /// <summary>The world with all that has been queued so far. Keep calling Update meanwhile.</summary>
-        public Task<byte[]> Save()
-        {
-            errands.Enqueue(() => Step(Time, false, null));
-            return Errand<byte[]>(done => Exchange(link.Save(), done.SetResult, done.SetException));
-        }
+        public Task<byte[]> Save() => Errand<byte[]>((done, refused) =>
+            Step(new Json(), true, reply => Exchange(link.Save(), done.SetResult, done.SetException), refused));
 
-        /// <summary>Replaces the world. Running actions are abandoned, and <see cref="Resynced"/> follows.</summary>
-        public Task Load(byte[] save) => Errand<bool>(done => Exchange(link.Load(save), loaded => Resync(done), done.SetException));
+        /// <summary>Replaces the world. What was queued is dropped, running actions are abandoned, and <see cref="Resynced"/> follows.</summary>
+        public Task Load(byte[] save) => Errand<bool>((done, refused) => Exchange(link.Load(save), loaded =>
+        {
+            outbox = new Outbox();
+            Resync(done);
+        }, done.SetException));
 
         /// <summary>Takes in the last reply if it has come, and sends the next step if none is on its way.</summary>
         /// <param name="time">The game's clock, in seconds.</param>
@@ -101,27 +123,47 @@ namespace Callboard
         {
             if (exchange != null && exchange.IsCompleted)
             {
-                var timeMayJump = !inSync;
+                var timeMayJump = !inSync || isBehind;
                 exchange = null;
                 onExchanged();
                 // This frame's time was read before the game heard of a resync.
                 if (timeMayJump) return;
             }
             if (exchange != null) return;
+            var isDue = Math.Abs(time - lastSent) >= StepInterval || outbox.Reports.Count > 0 || (time <= lastSent && outbox.Changes.Count > 0);
             if (!inSync) Resync(null);
-            else if (errands.Count > 0) errands.Dequeue()();
-            else if (outbox.Reports.Count > 0 || time >= Time + StepInterval || (time <= Time && outbox.Changes.Count > 0)) Step(time, false, null);
+            else if (isBehind) Step(new Json(), true, null, null);
+            else if (errands.Count > 0) RunErrand();
+            else if (isDue)
+            {
+                lastSent = time;
+                Step(KeepsTime ? new Json { ["time"] = Math.Max(time, Time) } : new Json(), true, null, null);
+            }
         }
 
         public void Dispose() => link.Close();
 
         static bool TakesAway(Json change) => change.Text("kind") == "remove" || Equals(change.Get("embodied"), false);
 
-        Task<T> Errand<T>(Action<TaskCompletionSource<T>> begin)
+        /// <summary>An errand is begun again if its step is refused for something that has been set right.</summary>
+        Task<T> Errand<T>(Action<TaskCompletionSource<T>, Action<Exception, bool>> begin)
         {
             var done = new TaskCompletionSource<T>(TaskCreationOptions.RunContinuationsAsynchronously);
-            errands.Enqueue(() => begin(done));
+            Action errand = null;
+            errand = () => begin(done, (error, mayRetry) =>
+            {
+                if (mayRetry) errands.AddFirst(errand);
+                else done.SetException(error);
+            });
+            errands.AddLast(errand);
             return done.Task;
+        }
+
+        void RunErrand()
+        {
+            var errand = errands.First.Value;
+            errands.RemoveFirst();
+            errand();
         }
 
         void Exchange<T>(Task<T> task, Action<T> onReply, Action<Exception> onRefusal)
@@ -134,81 +176,109 @@ namespace Callboard
             };
         }
 
-        void Step(double time, bool skip, TaskCompletionSource<bool> done, bool goesOn = false)
+        // What is queued during a skip waits for its end.
+        void Skip(double time, bool isFirst, TaskCompletionSource<bool> done, Action<Exception, bool> refused) =>
+            Step(new Json { ["time"] = Math.Max(time, Time), ["skip"] = true }, isFirst, reply =>
+            {
+                if (reply.Number("remaining") > 0) Skip(time, false, done, refused);
+                else done.SetResult(true);
+            }, refused);
+
+        void Step(Json step, bool carries, Action<Json> taken, Action<Exception, bool> refused)
         {
-            // What is queued during a skip waits for its end.
-            var sent = goesOn ? new Outbox() : outbox;
-            if (!goesOn) outbox = new Outbox();
-            var step = new Json { ["epoch"] = epoch, ["seq"] = seq + 1, ["time"] = Math.Max(time, Time), ["skip"] = skip };
+            var sent = carries ? outbox : new Outbox();
+            if (carries) outbox = new Outbox();
+            step["epoch"] = epoch;
+            step["seq"] = seq + 1;
+            step["client"] = Client;
             // A server abandons a step whose caller has timed out, so none may be long.
             step["budget"] = StepBudget;
+            step["interest"] = Interests?.Select(interest => interest.ToJson()).ToList();
             step["changes"] = sent.Changes;
             step["reports"] = sent.Reports;
             Exchange(link.Step(step), reply =>
             {
-                Receive(reply);
-                if (skip && reply.Number("remaining") > 0) Step(time, true, done, true);
-                else done?.SetResult(true);
+                Receive(reply, step.ContainsKey("resync"));
+                taken?.Invoke(reply);
             }, error =>
             {
-                Recover(error, sent);
-                done?.SetException(error);
+                var mayRetry = Recover(error, sent);
+                refused?.Invoke(error, mayRetry);
             });
         }
 
-        void Recover(Exception error, Outbox refused)
+        /// <summary>A refused step has applied nothing, so all but its mistakes go again. Returns whether the cause is gone.</summary>
+        bool Recover(Exception error, Outbox refused)
         {
-            var code = (error as ProblemException)?.Code;
-            var isStale = code == "wrong_epoch" || code == "wrong_seq";
-            // Changes that were not at fault go again, unless the resync finds another epoch.
-            if (isStale) outbox.Changes.InsertRange(0, refused.Changes);
-            if (isStale || refused.Changes.Count > 0) outbox.Reports.InsertRange(0, refused.Reports);
-            inSync = false;
-            if (!isStale) Complain(error);
+            var problem = error as ProblemException;
+            var hadMistakes = problem != null && refused.DropMistakes(problem);
+            outbox.PutBack(refused);
+            var code = problem?.Code;
+            isBehind |= code == "time_passed";
+            inSync &= code != "wrong_epoch" && code != "wrong_seq";
+            if (code == "time_passed" || code == "wrong_epoch" || code == "wrong_seq") return true;
+            KeepsTime &= code != "clock_running";
+            if (!hadMistakes && code != "clock_running") Pause();
+            Complain(error);
+            return hadMistakes;
         }
+
+        // So that a missing world or a wrong token is not asked about every frame.
+        void Pause() => Exchange(Task.Delay(1000).ContinueWith(_ => true), _ => { }, Complain);
 
         void Resync(TaskCompletionSource<bool> done)
         {
             inSync = false;
-            Exchange(link.Survey(), world =>
+            Exchange(link.StepState(Client), state =>
             {
-                var isNew = world.Text("epoch") != epoch;
-                if (isNew && epoch != null)
+                epoch = state.Text("epoch");
+                seq = state.Number("seq");
+                Step(new Json { ["resync"] = true }, false, reply => done?.SetResult(true), (error, mayRetry) =>
                 {
-                    outbox = new Outbox();
-                    lastEvent = 0;
-                    dispatcher.Abandon(npc => true);
-                }
-                inSync = true;
-                if (isNew) Raise(Resynced, world.Number("time"));
-                Receive(world);
-                done?.SetResult(true);
+                    if (mayRetry) Resync(done);
+                    else done?.SetException(error);
+                });
             }, error =>
             {
-                // A pause, so that a missing world or a wrong token is not asked about every frame.
-                Exchange(Task.Delay(1000).ContinueWith(_ => true), _ => { }, Complain);
+                Pause();
                 Complain(error);
                 done?.SetException(error);
             });
         }
 
-        void Receive(Json reply)
+        void Receive(Json reply, bool listsAll)
         {
-            epoch = reply.Text("epoch");
             seq = reply.Number("seq");
             Time = reply.Number("time");
+            var left = reply.Items("left").Cast<string>().ToList();
+            if (listsAll)
+            {
+                left.AddRange(dispatcher.Npcs.Except(reply.Objects("entered").Select(entry => entry.Text("npc"))));
+                dispatcher.Abandon(npc => true);
+                outbox.Reports.Clear();
+            }
+            var hasJumped = listsAll || isBehind;
+            inSync = true;
+            isBehind = false;
+            if (hasJumped) Raise(Resynced, Time);
+            foreach (var npc in left)
+            {
+                outbox.DropMoves(npc);
+                dispatcher.Abandon(other => other == npc);
+                Raise(Left, npc);
+            }
             var leaving = new HashSet<string>(outbox.Changes.Where(TakesAway).Select(change => change.Text("id")));
+            foreach (var entry in reply.Objects("entered").Where(entry => !leaving.Contains(entry.Text("npc"))))
+            {
+                outbox.DropMoves(entry.Text("npc"));
+                Raise<Json>(one => Entered?.Invoke(one.Text("npc"), one.Position("pos")), entry);
+            }
             foreach (var assignment in reply.Objects("assignments").Where(assignment => !leaving.Contains(assignment.Text("npc"))))
             {
                 dispatcher.Apply(assignment);
                 Raise(Assigned, assignment);
             }
-            // Events fetched beyond one step's reply may come again in the next.
-            foreach (var happened in reply.Objects("events").Where(happened => happened.Number("cursor") > lastEvent))
-            {
-                lastEvent = happened.Number("cursor");
-                Raise(Happened, happened);
-            }
+            foreach (var happened in reply.Objects("events")) Raise(Happened, happened);
             foreach (var notice in reply.Objects("notices")) Raise(Noticed, notice);
         }
 

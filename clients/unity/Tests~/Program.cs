@@ -11,7 +11,7 @@ using System.Threading;
 using System.Threading.Tasks;
 using Callboard;
 
-/// <summary>Plays the client against the real server, whose path is the one argument, and against the C library.</summary>
+/// <summary>Plays the client against the real server and the C library. The arguments are the server's path and the village's.</summary>
 static class Program
 {
     const string Npc = "Žofie \"Z\"";
@@ -42,6 +42,13 @@ entities:
             Play("HTTP, with lost messages and a restart", new Lossy(Created(server.Address, "lossy")), server.Restart);
             Created(server.Address, "far away").Dispose();
             Play("HTTP, by a dead node and a redirect", new HttpTransport("far away", new[] { Redirecting(server.Address), Server.Unused() }), () => { });
+            Protocol.Requests(Created(server.Address, "requests"), new HttpTransport("requests", new[] { server.Address }, null, 5));
+            Protocol.Streaming(server, () => Created(server.Address, "shared"));
+        }
+        Protocol.Console(args[1]);
+        using (var server = new Server(args[0], "--load " + args[1]))
+        {
+            BridgeTest.Play(server.Address);
         }
     }
 
@@ -74,7 +81,7 @@ entities:
         return address;
     }
 
-    static void Require(bool holds, string what)
+    public static void Require(bool holds, string what)
     {
         if (!holds) throw new Exception("expected " + what);
     }
@@ -83,7 +90,7 @@ entities:
     {
         var actions = new List<NpcAction>();
         var failures = new List<Exception>();
-        double clock = 0, bowed = 0, resyncs = 0;
+        double clock = 0, bowed = 0, resyncs = 0, innocent = 0;
         using (var world = new World(transport))
         {
             Action<string, Func<bool>> until = (what, holds) =>
@@ -98,6 +105,7 @@ entities:
                 ?? transport.Call("get_entity", new Json { ["id"] = Npc }).Result;
             world.On("bow", actions.Add);
             world.Happened += happened => bowed += happened.Text("name") == "bowed" ? 1 : 0;
+            world.Happened += happened => innocent += happened.Text("name") == "innocent" ? 1 : 0;
             world.Failed += failures.Add;
             world.Resynced += time => { clock = time; resyncs++; };
             until("first contact", () => resyncs == 1);
@@ -130,7 +138,8 @@ entities:
 
             world.Change(new Json { ["kind"] = "update", ["id"] = Npc, ["attrs"] = new Json { ["bwos"] = 1 } });
             actions.Last().Succeeded();
-            until("the report to outlive a refused step", () => bowed == 21);
+            world.Emit("innocent");
+            until("all but the mistake to outlive a refused step", () => bowed == 21 && innocent == 1);
             Require(failures.Single().Message.Contains("bows"), "one refusal with a suggestion");
 
             var skipping = world.SkipTo(clock += 7200);
@@ -187,11 +196,13 @@ sealed class Lossy : ITransport
 sealed class Server : IDisposable
 {
     readonly string binary;
+    readonly string flags;
     readonly string folder = Directory.CreateDirectory(Path.Combine(Path.GetTempPath(), Path.GetRandomFileName())).FullName;
     Process process;
 
-    public Server(string binary)
+    public Server(string binary, string flags = "")
     {
+        this.flags = flags;
         this.binary = Path.GetFullPath(binary);
         Start("127.0.0.1:0");
     }
@@ -208,9 +219,13 @@ sealed class Server : IDisposable
         return address;
     }
 
-    public void Restart()
+    public void Restart() => Restart(files => { });
+
+    /// <summary>Does something to the server's folder while it is down.</summary>
+    public void Restart(Action<string> meanwhile)
     {
         Kill();
+        meanwhile(folder);
         Start(new Uri(Address).Authority);
     }
 
@@ -222,7 +237,7 @@ sealed class Server : IDisposable
 
     void Start(string listen)
     {
-        process = Process.Start(new ProcessStartInfo(binary, "serve --exit-with-parent --listen " + listen)
+        process = Process.Start(new ProcessStartInfo(binary, $"serve --exit-with-parent --listen {listen} {flags}")
         {
             WorkingDirectory = folder,
             UseShellExecute = false,
