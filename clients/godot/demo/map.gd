@@ -2,6 +2,7 @@ extends Node2D
 ## The roads, places, things and walls, as the world's content has them.
 
 const Figure := preload("figure.gd")
+const Walls := preload("walls.gd")
 const ROAD := Color(0.72, 0.64, 0.48)
 const WALL := Color(0.33, 0.29, 0.27)
 const WOOD := Color(0.5, 0.33, 0.18)
@@ -20,10 +21,10 @@ const LARGEST := 40.0
 
 ## The places and objects that have a position, by id, largest first.
 var things: Dictionary[String, Dictionary] = {}
+var walls := Walls.new({})
 
 var _space: CallboardSpace
 var _roads: Array[PackedVector2Array] = []
-var _walls: Array[PackedVector2Array] = []
 
 
 func read(world: CallboardWorld) -> void:
@@ -38,13 +39,12 @@ func read(world: CallboardWorld) -> void:
 		if thing.pos and thing.radius <= LARGEST:
 			things[thing.id] = thing
 	_roads.clear()
-	_walls.clear()
 	for network: Dictionary in content.get("routes", {}).values():
 		for edge: Variant in network.get("edges", []):
 			var names: Array = edge if edge is Array else [edge.from, edge.to]
 			_roads.append(names.map(func(waypoint: String) -> Vector2: return point(network.waypoints[waypoint])))
-	for ground: Dictionary in content.get("ground", {}).values():
-		_add_walls(ground)
+	walls = Walls.new(content.get("ground", {}))
+	world.find_way = walls.find_way
 	queue_redraw()
 
 
@@ -53,23 +53,12 @@ func point(pos: Array) -> Vector2:
 
 
 func is_wall(at: Vector2) -> bool:
-	return _walls.any(func(wall: PackedVector2Array) -> bool: return Geometry2D.is_point_in_polygon(at, wall))
-
-
-func _add_walls(ground: Dictionary) -> void:
-	for wall: Array in ground.get("walls", []):
-		var corners := PackedVector2Array(wall.map(point))
-		_walls.append(corners if wall.size() > 2 else Geometry2D.offset_polyline(corners, 6.0)[0])
-	var cell: float = ground.get("cell", 1.0) * _space.pixels_per_unit
-	var rows: Array = ground.get("grid", [])
-	for row in rows.size():
-		for run in RegEx.create_from_string("#+").search_all(rows[row]):
-			var from := point(ground.get("origin", [0, 0])) + Vector2(run.get_start(), row) * cell
-			var to := from + Vector2(run.get_string().length(), 1) * cell
-			_walls.append(PackedVector2Array([from, Vector2(to.x, from.y), to, Vector2(from.x, to.y)]))
+	return walls.cover(at / _space.pixels_per_unit)
 
 
 func _draw() -> void:
+	if _space == null:
+		return
 	for road in _roads:
 		draw_polyline(road, ROAD, 3.0 * _space.pixels_per_unit)
 	for thing: Dictionary in things.values():
@@ -77,7 +66,8 @@ func _draw() -> void:
 			_draw_place(thing)
 		else:
 			_draw_object(thing)
-	for wall in _walls:
+	draw_set_transform(Vector2.ZERO, 0.0, Vector2.ONE * _space.pixels_per_unit)
+	for wall in walls.polygons:
 		draw_colored_polygon(wall, WALL)
 
 

@@ -19,7 +19,11 @@ func _init(paths: PackedStringArray) -> void:
 static func in_order(paths: PackedStringArray) -> Array[String]:
 	var ordered: Array[String] = []
 	for path in paths:
-		ordered.append(path.simplify_path())
+		var plain := path.simplify_path()
+		# Godot would list the project's own folder in place of one that lies outside it.
+		ordered.append(
+			ProjectSettings.globalize_path(plain).simplify_path() if plain.begins_with("res://..") else plain
+		)
 	ordered.sort_custom(func(a: String, b: String) -> bool: return a.get_file() < b.get_file())
 	return ordered
 

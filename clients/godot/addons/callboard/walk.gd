@@ -1,6 +1,6 @@
 class_name CallboardWalk
 extends RefCounted
-## Plays one of the built-in walking actions, in straight lines through the points of its `way`.
+## Plays one of the built-in walking actions, along its `way` or the one that the game finds.
 
 ## How near a body comes to a person.
 const ARM_LENGTH := 1.0
@@ -8,13 +8,20 @@ const ARM_LENGTH := 1.0
 const SPREAD := 3.0
 ## The real seconds for which a person's position is good, if the game does not play them.
 const PERSON_AGE := 0.5
+## The way is found again once its goal has moved this far.
+const SLACK := 1.5
+## Around a place that has no radius.
+const WANDER_RADIUS := 5.0
+## The directions that one who flees tries, in eighths of a turn from straight away.
+const ESCAPES: Array[int] = [0, 1, -1, 2, -2, 3, -3]
 
 var action: CallboardAction
 
 var _body: CallboardBody
-## The `way` that `_ahead` was made from.
-var _way: Array = []
+## The points before the goal, and the goal that they lead to.
 var _ahead: Array[Vector3] = []
+var _goal := Vector3.INF
+var _has_way := true
 var _rambles := 0
 
 
@@ -51,20 +58,24 @@ func advance(delta: float) -> void:
 		return
 	if not _body.pos.is_finite():
 		_body.place(there)
-	_take_way(subject.is_person)
 	var stride: float = _number("speed", _body.entity.speed) * _body.pace * delta
 	match action.name:
 		"go_to":
 			var within := _number("within", ARM_LENGTH if subject.is_person else 0.0)
-			var goal := there if within > 0.0 else there + _offset(minf(subject.radius / 2.0, SPREAD))
-			if _approach(goal, within, stride):
+			var spread := 0.0 if within > 0.0 else minf(subject.radius / 2.0, SPREAD)
+			if not _goal.is_finite():
+				_take_way(there, spread, there + _offset(spread), subject.is_person)
+			if _approach(there + _offset(spread), within, stride):
 				action.succeed()
+			elif not _has_way:
+				action.fail()
 		"follow":
-			_approach(there, _number("distance", ARM_LENGTH), stride)
+			_follow(there, stride)
 		"flee":
 			_flee(there, stride)
 		"wander":
-			if _approach(there + _offset(subject.radius * 0.8), 0.0, stride):
+			var radius: float = subject.radius * 0.8 if subject.radius > 0.0 else WANDER_RADIUS
+			if _approach(there + _offset(radius), 0.0, stride) or not _has_way:
 				_rambles += 1
 
 
@@ -98,46 +109,77 @@ func _offset(radius: float) -> Vector3:
 	return Vector3.RIGHT.rotated(Vector3.BACK, dice.randf() * TAU) * radius * sqrt(dice.randf())
 
 
-func _take_way(ends_at_person: bool) -> void:
-	var way: Array = action.order.get("way") if action.order.get("way") else []
-	if way == _way:
+## Takes the service's way, up to where it comes within `spread` of the target.
+func _take_way(target: Vector3, spread: float, goal: Vector3, is_person: bool) -> void:
+	var way: Array = action.order.get("way", []).map(CallboardSpace.from_json)
+	if way.is_empty():
 		return
-	_way = way
-	_ahead.assign(way.map(CallboardSpace.from_json))
-	if ends_at_person or action.name == "go_to":
+	# After a load it may be half way along.
+	for index in range(way.size() - 1, 0, -1):
+		if Geometry3D.get_closest_point_to_segment(_body.pos, way[index - 1], way[index]).distance_to(_body.pos) < 0.01:
+			way = way.slice(index)
+			break
+	_ahead.assign(way)
+	_goal = way.back() if is_person else goal
+	if is_person or target.is_equal_approx(way.back()):
+		_ahead.pop_back()
+		if spread > 0.0:
+			_ahead.append(target.move_toward(_body.pos if _ahead.is_empty() else _ahead.back(), spread))
+
+
+func _plan(goal: Vector3) -> void:
+	_goal = goal
+	if _body.world.find_way.is_valid():
+		_ahead.assign(_body.world.find_way.call(_body.pos, goal))
+		_has_way = not _ahead.is_empty()
 		_ahead.pop_back()
 
 
 ## Returns whether it is within that distance of the goal.
 func _approach(goal: Vector3, within: float, stride: float) -> bool:
-	stride = _walk_way(stride)
-	if not _ahead.is_empty():
-		return false
+	if not _goal.is_finite() or goal.distance_to(_goal) > SLACK:
+		_plan(goal)
+	while not _ahead.is_empty() and _ahead.back().distance_to(goal) < within:
+		_ahead.pop_back()
+	while not _ahead.is_empty():
+		var leg := _body.pos.distance_to(_ahead[0])
+		_move_towards(_ahead[0], stride)
+		if leg > stride:
+			return false
+		stride -= leg
+		_ahead.pop_front()
 	var gap := _body.pos.distance_to(goal) - within
-	if gap > 0.0:
+	if gap > 0.0 and _has_way:
 		_move_towards(goal, minf(stride, gap))
-	return gap <= stride
+	return gap <= (stride if _has_way else 0.0)
+
+
+## With `beside` it keeps a place in a formation, if it knows which way its leader faces.
+func _follow(there: Vector3, stride: float) -> void:
+	var distance := _number("distance", ARM_LENGTH)
+	var leader := _body.world.bodies.find(str(action.args.target))
+	if leader and action.args.get("beside") is float:
+		var side: Vector3 = Vector3.BACK.cross(leader.facing) * action.args.beside
+		_approach(there - leader.facing * distance + side, 0.0, stride)
+	else:
+		_approach(there, distance, stride)
 
 
 func _flee(threat: Vector3, stride: float) -> void:
-	if _body.pos.distance_to(threat) >= _number("distance", 0.0):
+	var distance := _number("distance", 0.0)
+	if _body.pos.distance_to(threat) >= distance:
 		action.succeed()
 		return
-	stride = _walk_way(stride)
-	var away := threat.direction_to(_body.pos)
-	_move_towards(_body.pos + (away if away else _body.facing) * stride, stride)
-
-
-## Gives what is left of the stride.
-func _walk_way(stride: float) -> float:
-	while not _ahead.is_empty():
-		var gap := _body.pos.distance_to(_ahead[0])
-		_move_towards(_ahead[0], stride)
-		if gap > stride:
-			return 0.0
-		stride -= gap
-		_ahead.pop_front()
-	return stride
+	if not _goal.is_finite() or _goal.distance_to(threat) <= distance:
+		var away := threat.direction_to(_body.pos) if threat != _body.pos else _body.facing
+		for eighths in ESCAPES:
+			_plan(threat + away.rotated(Vector3.BACK, eighths * TAU / 8.0) * (distance + 2.0 * SLACK))
+			if _has_way:
+				break
+	if not _has_way:
+		action.fail()
+		return
+	_approach(_goal, 0.0, stride)
 
 
 func _move_towards(point: Vector3, stride: float) -> void:

@@ -67,6 +67,9 @@ const MOST_ATTEMPTS := 5
 var time := 0.0
 ## More circles in which NPCs have bodies, each `{"pos": [x, y], "radius": r}`.
 var more_interest: Array[Dictionary] = []
+## The game's own navigation, for walks that come with no `way` or whose goal has moved. It takes two positions, and
+## gives the points to walk through as an Array, which is empty if there is no way. Without it, bodies walk straight.
+var find_way: Callable
 ## While the world cannot be reached: why. The clock stands still meanwhile. Otherwise null.
 var trouble: CallboardReply
 var transport: CallboardTransport
