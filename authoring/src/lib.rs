@@ -1,8 +1,12 @@
 //! Tools for designers, built on the public interface of `stage`: scenarios, rehearsal, and the console's reads.
 
 mod inspect;
+mod moment;
 mod operations;
 pub mod rehearsal;
 pub mod scenario;
+pub mod translation;
 
+pub use inspect::texts::{ContentText, ContentTexts, post_texts};
+pub use inspect::write_back::{FileTexts, rewrite, unwritten};
 pub use operations::OPERATIONS;

@@ -36,6 +36,7 @@ use world_model::{Name, World};
 
 pub(crate) use content::ContentReply;
 pub use content::{Conflict, ContentKeys, Files, Merge, SECTIONS};
+pub use content::{Difference, ENTITIES, Item, LINKS, Publication, Vocabulary, item_sections};
 pub use event_kinds::EventView;
 pub use instant::MAX_STEP;
 pub use operations::OPERATIONS;
@@ -148,5 +149,10 @@ impl Stage {
     /// From now on, quiet scenes have events too.
     pub fn announce_quiet_scenes(&mut self) {
         self.scenes.announce_quiet();
+    }
+
+    /// From now on, each action logs `action_started`.
+    pub fn announce_actions(&mut self) {
+        self.brains.announce_actions();
     }
 }

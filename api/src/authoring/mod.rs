@@ -3,6 +3,7 @@
 mod cast;
 mod check;
 mod files;
+mod lines;
 mod new;
 mod report;
 mod schema;
@@ -15,7 +16,9 @@ mod test;
 use std::process::ExitCode;
 pub(crate) use terminal::has_colour;
 
-pub(crate) use files::{Project, Texts, list, read};
+pub(crate) use files::{Project, Texts, list, name_of, read};
+pub(crate) use new::STARTER;
+pub(crate) use schema::document as content_schema;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum AuthoringCommand {
@@ -29,6 +32,9 @@ pub(crate) enum AuthoringCommand {
     Simulate(Box<simulate::Simulate>),
     /// Run scenario files
     Test(test::TestCommand),
+    /// Export the lines for translators, or import their translations
+    #[command(subcommand)]
+    Lines(lines::Lines),
     /// Print the JSON Schema of content and scenario files, for editors
     Schema,
 }
@@ -44,6 +50,7 @@ impl AuthoringCommand {
             Self::Cast(command) => command.run(),
             Self::Simulate(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Lines(command) => command.run(),
             Self::Schema => {
                 terminal::print_json(&schema::document());
                 Ok(true)

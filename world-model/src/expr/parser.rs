@@ -4,6 +4,7 @@ use super::lexer::{Token, is_name, tokens};
 use super::syntax::{Argument, Ast, AstKind, Clause, ParseResult, Relation, Span, StatementAst, fail};
 use super::{Arith, Cmp};
 use crate::base::Name;
+use crate::document::short_duration;
 
 const KEYWORDS: [&str; 8] = ["and", "or", "not", "in", "if", "else", "for", "lambda"];
 /// Each level of brackets takes a dozen stack frames, and a game's thread may have little stack.
@@ -71,6 +72,9 @@ impl<'s> Parser<'s> {
             "" => format!("add {wanted}"),
             _ => "look for a missing operator, comma or bracket before it".into(),
         };
+        let hint = short_duration(&self.source[..self.span().end])
+            .filter(|_| is_name(found))
+            .map_or(hint, |short| format!("write `{short}`"));
         let found = if found.is_empty() {
             "the end".into()
         } else {
@@ -274,19 +278,38 @@ impl<'s> Parser<'s> {
 
     fn atom(&mut self) -> ParseResult<Ast> {
         let (token, span) = self.tokens[self.next].clone();
-        if !matches!(token, Token::Number(_) | Token::Text(_) | Token::Word("(" | "[")) && !is_free_name(self.word(0)) {
+        if !matches!(token, Token::Number(_) | Token::Text(_) | Token::Open | Token::Word("(" | "["))
+            && !is_free_name(self.word(0))
+        {
             return self.unexpected("a value");
         }
         self.next += 1;
         let form = match token {
             Token::Number(number) => AstKind::Number(number),
             Token::Text(text) => AstKind::Text(text),
+            Token::Open => AstKind::Format(self.format()?),
             Token::Word("(") => self.bracketed(")")?,
             Token::Word("[") => self.bracketed("]")?,
             _ if self.eat("(") => AstKind::Call(self.source[span.clone()].into(), self.separated(")", Self::argument)?),
             _ => AstKind::Name(self.source[span.clone()].into()),
         };
         Ok(self.since(span.start, form))
+    }
+
+    /// Texts and fields take turns, and a text comes first and last.
+    fn format(&mut self) -> ParseResult<Vec<(Ast, Name)>> {
+        let mut parts = Vec::new();
+        loop {
+            parts.push((self.atom()?, Name::default()));
+            if self.tokens[self.next].0 == Token::Close {
+                self.next += 1;
+                return Ok(parts);
+            }
+            let field = self.conditional()?;
+            let Token::Field(spec) = self.tokens[self.next].0.clone() else { return self.unexpected("`}`") };
+            self.next += 1;
+            parts.push((field, spec));
+        }
     }
 
     /// A list, a comprehension, or one value in round brackets. A tuple is a list.

@@ -41,7 +41,9 @@ impl Scope {
     pub fn expression(&self, node: &Node, ty: &Type, diags: &mut Diagnostics) -> Formula {
         let mut compiler = Compiler::new(self, node, diags);
         let expr = compiler.parse(parser::expression).map(|ast| compiler.typed(&ast, ty));
-        compiler.finish(expr, ty)
+        let formula = compiler.finish(expr, ty);
+        Self::check_hours(&formula, node, diags);
+        formula
     }
 
     pub fn condition(&self, node: &Node, diags: &mut Diagnostics) -> Formula {
@@ -50,7 +52,9 @@ impl Scope {
 
     /// One condition or a list of them.
     pub fn conditions(&self, node: &Node, diags: &mut Diagnostics) -> Vec<Formula> {
-        node.items().iter().map(|item| self.condition(item, diags)).collect()
+        let all: Vec<_> = node.items().iter().map(|item| self.condition(item, diags)).collect();
+        self.check_possible(&all, node, diags);
+        all
     }
 
     /// One condition or a list of them, as one that holds when all do.
@@ -72,7 +76,16 @@ impl Scope {
     }
 
     pub fn call(&self, node: &Node, diags: &mut Diagnostics) -> Option<WrittenCall> {
-        let mut compiler = Compiler::new(self, node, diags);
+        self.any_call(node, false, diags)
+    }
+
+    /// As `call`, where an argument may be a `line`.
+    pub fn action_call(&self, node: &Node, diags: &mut Diagnostics) -> Option<WrittenCall> {
+        self.any_call(node, true, diags)
+    }
+
+    fn any_call(&self, node: &Node, lines: bool, diags: &mut Diagnostics) -> Option<WrittenCall> {
+        let mut compiler = Compiler { lines, ..Compiler::new(self, node, diags) };
         match compiler.parse(parser::expression)?.form {
             AstKind::Name(name) => Some(WrittenCall { name, args: Vec::new() }),
             AstKind::Call(name, args) => Some(compiler.written_call(name, &args)),
@@ -89,6 +102,6 @@ impl Scope {
 
     /// One statement or a list of them.
     pub fn statements(&self, node: &Node, diags: &mut Diagnostics) -> Vec<Statement> {
-        Compiler::new(self, node, diags).statements(node)
+        Compiler { draws: true, ..Compiler::new(self, node, diags) }.statements(node)
     }
 }
