@@ -10,15 +10,6 @@ use stage::{Files, Json, Merge, Node, Problem, Result, Stage};
 /// A name and the bytes.
 pub(crate) type NamedFile<'f> = (&'f str, &'f [u8]);
 
-fn format_of(name: &str) -> Option<Format> {
-    match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "yaml" | "yml" => Some(Format::Yaml),
-        "json" => Some(Format::Json),
-        "csv" | "tsv" => Some(Format::Csv),
-        _ => None,
-    }
-}
-
 fn parts(name: &str) -> impl Iterator<Item = &str> {
     name.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part))
 }
@@ -26,14 +17,14 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
 /// Not a hidden file, a spreadsheet's lock file or a JSON Schema.
 fn is_content(name: &str) -> bool {
     let is_ignored = |part: &str| part.starts_with('.') || part.starts_with("~$") || part.ends_with(".schema.json");
-    format_of(name).is_some() && !parts(name).any(is_ignored)
+    Format::of_file(name).is_some() && !parts(name).any(is_ignored)
 }
 
 /// The documents that are not scenarios, and a digest of their text.
 pub(crate) fn parse(files: &[NamedFile]) -> Result<(Vec<Node>, u64)> {
     let (mut documents, mut unparsable, mut hasher) = (Vec::new(), Vec::new(), blake3::Hasher::new());
     for (name, bytes) in files {
-        match document::parse(bytes, format_of(name).unwrap_or(Format::Yaml), Some(name)) {
+        match document::parse(bytes, Format::of_file(name).unwrap_or(Format::Yaml), Some(name)) {
             Ok(document) if is_suite(&document) => {}
             Ok(document) => {
                 hasher.update(document::text(bytes).unwrap_or_default().as_bytes()).update(&[0]);

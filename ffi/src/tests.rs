@@ -149,6 +149,7 @@ fn the_console_reads_and_edits_a_world_through_bytes() {
     for (line, headers, body, status, part) in [
         ("GET /", "", "", 200, "console/main.js"),
         ("GET /console/main.js", "", "", 200, "text/javascript"),
+        ("GET /schema.json", "", "", 200, "situations"),
         ("GET /v1/worlds", "", "", 200, r#"[{"id":"game"}]"#),
         ("GET /v1/worlds/game/entities/%C5%BD%20b", "", "", 200, r#""tags":["x"]"#),
         ("GET /v1/worlds/game/assignments?npc=%C5%BD+b&npc=c&wait=5", "", "", 200, r#""npc":"c""#),

@@ -6,7 +6,6 @@ mod files;
 mod lines;
 mod new;
 mod report;
-mod schema;
 mod simulate;
 mod snippet;
 mod source;
@@ -18,7 +17,6 @@ pub(crate) use terminal::has_colour;
 
 pub(crate) use files::{Project, Texts, list, name_of, read};
 pub(crate) use new::STARTER;
-pub(crate) use schema::document as content_schema;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum AuthoringCommand {
@@ -52,7 +50,7 @@ impl AuthoringCommand {
             Self::Test(command) => command.run(),
             Self::Lines(command) => command.run(),
             Self::Schema => {
-                terminal::print_json(&schema::document());
+                terminal::print_json(&authoring::content_schema());
                 Ok(true)
             }
         };

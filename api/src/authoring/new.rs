@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{CommandResult, schema, terminal};
+use super::{CommandResult, terminal};
 
 const SCHEMA_FILE: &str = "callboard.schema.json";
 pub(crate) const STARTER: [(&str, &str); 5] = [
@@ -28,7 +28,7 @@ impl New {
         if entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
             return Err(format!("{folder} is not empty; name a new folder"));
         }
-        write(&self.folder.join(SCHEMA_FILE), &format!("{:#}\n", schema::document()))?;
+        write(&self.folder.join(SCHEMA_FILE), &format!("{:#}\n", authoring::content_schema()))?;
         for (name, text) in STARTER {
             let up = "../".repeat(name.matches('/').count());
             let modeline = format!("# yaml-language-server: $schema={up}{SCHEMA_FILE}\n");

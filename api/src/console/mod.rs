@@ -13,7 +13,7 @@ use stage::operations::Method::{Get, Post};
 use stage::operations::{JSON, Writer};
 use utoipa::ToSchema;
 
-use crate::authoring::{STARTER, content_schema};
+use crate::authoring::STARTER;
 use crate::http::{Call, Route, RouteAccess, Serve};
 use crate::refusal::{Refusal, Result};
 
@@ -34,7 +34,7 @@ struct StarterFile {
     text: &'static str,
 }
 
-static SCHEMA: LazyLock<Json> = LazyLock::new(content_schema);
+static SCHEMA: LazyLock<Json> = LazyLock::new(authoring::content_schema);
 
 pub fn routes() -> Vec<Route> {
     vec![

@@ -1,5 +1,5 @@
 extends Node2D
-## The roads, places, things and walls, as the world's content has them.
+## The roads, places, things and walls, as the world has them.
 
 const Figure := preload("figure.gd")
 const Walls := preload("walls.gd")
@@ -21,7 +21,7 @@ const LARGEST := 40.0
 
 ## The places and objects that have a position, by id, largest first.
 var things: Dictionary[String, Dictionary] = {}
-var walls := Walls.new({})
+var walls := Walls.new([])
 
 var _space: CallboardSpace
 var _roads: Array[PackedVector2Array] = []
@@ -29,7 +29,7 @@ var _roads: Array[PackedVector2Array] = []
 
 func read(world: CallboardWorld) -> void:
 	_space = world.space
-	var content := (await world.request("get_content")).json
+	var ground := (await world.request("get_ground")).json
 	var found: Array = []
 	for kind: String in ["place", "object"]:
 		found += (await world.request("list_entities", {"kind": kind})).json.get("entities", [])
@@ -39,11 +39,9 @@ func read(world: CallboardWorld) -> void:
 		if thing.pos and thing.radius <= LARGEST:
 			things[thing.id] = thing
 	_roads.clear()
-	for network: Dictionary in content.get("routes", {}).values():
-		for edge: Variant in network.get("edges", []):
-			var names: Array = edge if edge is Array else [edge.from, edge.to]
-			_roads.append(names.map(func(waypoint: String) -> Vector2: return point(network.waypoints[waypoint])))
-	walls = Walls.new(content.get("ground", {}))
+	for road: Array in ground.get("roads", []):
+		_roads.append(road.map(point))
+	walls = Walls.new(ground.get("walls", []))
 	world.find_way = walls.find_way
 	queue_redraw()
 
@@ -67,8 +65,8 @@ func _draw() -> void:
 		else:
 			_draw_object(thing)
 	draw_set_transform(Vector2.ZERO, 0.0, Vector2.ONE * _space.pixels_per_unit)
-	for wall in walls.polygons:
-		draw_colored_polygon(wall, WALL)
+	for wall in walls.rectangles:
+		draw_rect(wall, WALL)
 
 
 func _draw_place(place: Dictionary) -> void:

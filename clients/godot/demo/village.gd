@@ -50,6 +50,8 @@ func _unhandled_key_input(event: InputEvent) -> void:
 	match event.keycode:
 		KEY_E:
 			_steal()
+		KEY_B:
+			_buy_a_round()
 		KEY_Z:
 			await _sleep()
 		KEY_F5:
@@ -68,6 +70,20 @@ func _steal() -> void:
 			hud.announce("You take the %s." % thing.id)
 			return
 	hud.announce("There is nothing to steal here. Try a stall in the market.")
+
+
+## The drunk pick quarrels with those whom they dislike.
+func _buy_a_round() -> void:
+	var pub: Dictionary = map.things.get("boar", {})
+	var is_inside := func(id: String) -> bool:
+		return world.bodies.locate(id).distance_to(CallboardSpace.from_json(pub.pos)) <= pub.radius
+	if pub.is_empty() or not is_inside.call("player"):
+		hud.announce("The Boar is east of the market.")
+		return
+	for body in world.bodies.all():
+		if is_inside.call(body.npc) and "adult" in body.entity.get("tags", []):
+			world.change({"kind": "update", "id": body.npc, "attrs": {"drunk": 0.9}})
+	hud.announce("You buy a round.")
 
 
 ## Until seven, in the morning or the evening.

@@ -1,30 +1,25 @@
 extends RefCounted
-## The walls of the content's `ground`, in its units, and the game's own way of walking round them.
+## The world's walls, in its units, and the game's own way of walking round them.
 
 const CELL := 0.5
 ## Room to walk round the outermost wall, in cells.
 const MARGIN := 4
 
-var polygons: Array[PackedVector2Array] = []
+var rectangles: Array[Rect2] = []
 
 var _grid := AStarGrid2D.new()
 
 
-func _init(grounds: Dictionary) -> void:
-	for ground: Dictionary in grounds.values():
-		_add(ground)
+func _init(corners: Array) -> void:
 	var region := Rect2i()
-	for polygon in polygons:
-		region = region.merge(_cells_around(polygon))
+	for wall: Array in corners:
+		rectangles.append(Rect2(wall[0][0], wall[0][1], 0, 0).expand(Vector2(wall[1][0], wall[1][1])))
+		region = region.merge(_cells_of(rectangles.back()))
 	_grid.region = region.grow(MARGIN)
 	_grid.diagonal_mode = AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES
 	_grid.update()
-	for polygon in polygons:
-		var cells := _cells_around(polygon)
-		for x in range(cells.position.x, cells.end.x):
-			for y in range(cells.position.y, cells.end.y):
-				if Geometry2D.is_point_in_polygon(_middle_of(Vector2i(x, y)), polygon):
-					_grid.set_point_solid(Vector2i(x, y))
+	for wall in rectangles:
+		_grid.fill_solid_region(_cells_of(wall))
 
 
 func cover(point: Vector2) -> bool:
@@ -48,20 +43,6 @@ func find_way(from: Vector3, to: Vector3) -> Array[Vector3]:
 	return way
 
 
-func _add(ground: Dictionary) -> void:
-	for wall: Array in ground.get("walls", []):
-		var corners := PackedVector2Array(wall.map(func(pos: Array) -> Vector2: return Vector2(pos[0], pos[1])))
-		polygons.append(corners if wall.size() > 2 else Geometry2D.offset_polyline(corners, CELL * 0.6)[0])
-	var origin: Array = ground.get("origin", [0, 0])
-	var side: float = ground.get("cell", 1.0)
-	var rows: Array = ground.get("grid", [])
-	for row in rows.size():
-		for run in RegEx.create_from_string("#+").search_all(rows[row]):
-			var from := Vector2(origin[0], origin[1]) + Vector2(run.get_start(), row) * side
-			var to := from + Vector2(run.get_string().length(), 1) * side
-			polygons.append(PackedVector2Array([from, Vector2(to.x, from.y), to, Vector2(from.x, to.y)]))
-
-
 func _cell_of(point: Vector2) -> Vector2i:
 	return Vector2i((point / CELL).floor())
 
@@ -70,14 +51,11 @@ func _middle_of(cell: Vector2i) -> Vector2:
 	return (Vector2(cell) + Vector2.ONE / 2.0) * CELL
 
 
-func _cells_around(polygon: PackedVector2Array) -> Rect2i:
-	var cells := Rect2i(_cell_of(polygon[0]), Vector2i.ZERO)
-	for corner in polygon:
-		cells = cells.expand(_cell_of(corner))
-	return cells.grow(1)
+func _cells_of(wall: Rect2) -> Rect2i:
+	return Rect2i(_cell_of(wall.position), Vector2i.ZERO).expand(Vector2i((wall.end / CELL).ceil()))
 
 
-## The service's idea of a wall's edge may differ from this grid's by a cell.
+## A point on a wall's very edge may count as within it.
 func _open_cell_near(point: Vector2) -> Vector2i:
 	var cell := _cell_of(point).clamp(_grid.region.position + Vector2i.ONE, _grid.region.end - Vector2i(2, 2))
 	for step: Vector2i in [Vector2i.ZERO, Vector2i.LEFT, Vector2i.RIGHT, Vector2i.UP, Vector2i.DOWN]:

@@ -115,10 +115,15 @@ func walks_under_a_fast_clock() -> void:
 	await until("a walk", func() -> bool: return world.bodies.find("runner").pos.y > 0.0)
 	var began := world.time
 	world.time_scale = 600.0
+	await until("its way round the wall", func() -> bool: return absf(world.bodies.find("runner").pos.x) > 9.0)
 	await until("its end", func() -> bool: return not heard({"kind": "scene_ended"}).is_empty())
 	world.time_scale = 1.0
 	await require(world.time > began + 900.0 and heard({"outcome": "completed"}).size() == 1, "no time-out")
 	await require(world.bodies.find("runner").get_parent().position == Vector2(3, 40) * 16, "the node at the gate")
+
+	world.bodies.find("runner").pace = 30.0
+	await world.request("start_scene", {"situation": "antics"})
+	await until("the other kinds of walk", func() -> bool: return heard({"outcome": "completed"}).size() == 2)
 	world.set_held(BOWER, false)
 
 

@@ -53,6 +53,7 @@ func evening() -> void:
 	await require(absf(world.time - 19.0 * HOUR) < 10.0, "to wake at seven")
 	await walk_to("boar")
 	await until("a card game on its marks", func() -> bool: return is_staged("card_game", 3))
+	await press(KEY_B)
 	await until("a brawl on its marks", func() -> bool: return is_staged("pub_brawl", 2))
 	if Flags.value_of("--picture"):
 		await RenderingServer.frame_post_draw

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, json};
 use stage::document::forms::{At, Duration};
-use stage::document::{Format, parse};
+use stage::document::{Format, parse_typed};
 use stage::operations::{Endpoint, Handler, JSON, Operation, YAML};
 use stage::reading::read_with;
 use stage::{Json, Keyed, MAX_STEP, Node, Problem, Result, Stage, Time};
@@ -20,6 +20,7 @@ stage::keys! {
 pub(super) fn answer(world: &World, request: &Request) -> Result<Response> {
     let (stage, path): (_, Vec<_>) = (world.latest(), request.path.iter().map(String::as_str).collect());
     let reply = match (request.method, &path[..]) {
+        ("GET", ["schema.json"]) => authoring::content_schema(),
         ("GET", ["v1", "access"]) => json!({"name": null, "scopes": ["designer", "game", "director"], "world": null}),
         ("GET", ["v1", "worlds"]) => json!({"worlds": [{"id": stage.id()}], "next": null}),
         (_, ["v1", "worlds", id, ..]) if *id != stage.id() => {
@@ -82,7 +83,12 @@ fn body(request: &Request) -> Result<Node> {
         Some("text/csv") => Format::Csv,
         _ => Format::Json,
     };
-    Ok(if request.body.is_empty() { Node::from_json(&json!({})) } else { parse(request.body, format, None)? })
+    let link_type = request.query.get("link_type").and_then(Json::as_str).filter(|_| format == Format::Csv);
+    Ok(if request.body.is_empty() {
+        Node::from_json(&json!({}))
+    } else {
+        parse_typed(request.body, format, None, link_type)?
+    })
 }
 
 fn operate(world: &World, row: &Operation, parameters: Map<String, Json>, request: &Request) -> Result<Response> {

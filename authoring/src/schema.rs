@@ -1,11 +1,12 @@
 //! The JSON Schema of content and scenario files, made from the keys that their readers declare.
 
-use authoring::scenario::SuiteKeys;
 use serde_json::json;
 use stage::document::{Form, Schemas};
 use stage::{ContentKeys, Json};
 
-pub(crate) fn document() -> Json {
+use crate::scenario::SuiteKeys;
+
+pub fn content_schema() -> Json {
     let mut schemas = Schemas::for_editors();
     let (suite, content) = (SuiteKeys::schema(&mut schemas), ContentKeys::schema(&mut schemas));
     json!({
