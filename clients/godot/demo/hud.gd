@@ -2,7 +2,7 @@ extends CanvasLayer
 ## The clock, the scenes in sight, the keys, and the latest news.
 
 const DAYS: Array[String] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-const KEYS := "Arrows walk    E steal    B buy a round    Z sleep    1-4 time scale    F5 save    F9 load    C console"
+const KEYS := "Arrows walk · E steal · G cards · B buy a round · Z sleep · 1-4 speed · F5 save · F9 load · C console"
 
 var world: CallboardWorld
 

@@ -75,13 +75,13 @@ func _draw_place(place: Dictionary) -> void:
 	var radius: float = place.radius * _space.pixels_per_unit
 	draw_circle(point(place.pos), radius, colour, true, -1.0, true)
 	draw_circle(point(place.pos), radius, colour.darkened(0.2), false, 2.0, true)
-	Figure.label(self, point(place.pos) - Vector2(0, radius * 0.6), place.id.capitalize(), 16, Color(1, 1, 1, 0.6))
+	Figure.label(self, point(place.pos) - Vector2(0, radius * 0.8), place.id.capitalize(), 16, Color(1, 1, 1, 0.6))
 
 
 func _draw_object(object: Dictionary) -> void:
 	var at := point(object.pos)
 	if "table" in object.tags:
-		draw_circle(at, 18.0, WOOD, true, -1.0, true)
+		draw_circle(at, 22.0, WOOD, true, -1.0, true)
 	elif "well" in object.tags:
 		draw_circle(at, 24.0, WALL, true, -1.0, true)
 		draw_circle(at, 17.0, Color(0.3, 0.5, 0.75), true, -1.0, true)

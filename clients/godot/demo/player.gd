@@ -4,7 +4,7 @@ extends Node2D
 const Figure := preload("figure.gd")
 const Map := preload("map.gd")
 ## In pixels a second. A villager who runs is faster.
-const SPEED := 170.0
+const SPEED := 220.0
 
 var map: Map
 var may_move := true

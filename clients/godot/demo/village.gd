@@ -10,6 +10,7 @@ const HOUR := 3600.0
 const TIME_SCALES: Dictionary[Key, float] = {KEY_1: 1.0, KEY_2: 10.0, KEY_3: 20.0, KEY_4: 60.0}
 ## In units.
 const REACH := 3.0
+const CARD_TABLE := "boar_table_3"
 
 var save_path := "user://village.save"
 ## While it sleeps, saves or loads.
@@ -52,6 +53,8 @@ func _unhandled_key_input(event: InputEvent) -> void:
 			_steal()
 		KEY_B:
 			_buy_a_round()
+		KEY_G:
+			await _call_for_cards()
 		KEY_Z:
 			await _sleep()
 		KEY_F5:
@@ -83,13 +86,29 @@ func _buy_a_round() -> void:
 	for body in world.bodies.all():
 		if is_inside.call(body.npc) and "adult" in body.entity.get("tags", []):
 			world.change({"kind": "update", "id": body.npc, "attrs": {"drunk": 0.9}})
-	hud.announce("You buy a round.")
+	var is_guard := func(body: CallboardBody) -> bool: return "guard" in body.entity.get("tags", [])
+	var is_watched := world.bodies.all().any(is_guard)
+	hud.announce("You buy a round, but there is a guard about." if is_watched else "You buy a round.")
 
 
-## Until seven, in the morning or the evening.
+## A game starts by itself when a table is free. This frees one, by holding those who sit at it for a moment.
+func _call_for_cards() -> void:
+	var seats: Array = (await world.request("list_links", {"from": CARD_TABLE, "type": "seat"})).json.get("links", [])
+	var holds: Array[Dictionary] = []
+	for body in world.bodies.all():
+		if seats.any(func(link: Dictionary) -> bool: return link.to in body.assignment.get("using", [])):
+			holds.append({"kind": "update", "id": body.npc, "held": true})
+	await world.request("post_changes", {"changes": holds})
+	var started := await world.request("start_scene", {"situation": "card_game"})
+	for hold in holds:
+		world.set_held(hold.id, false)
+	hud.announce("Cards!" if started.is_ok() else "That needs three gamblers in the Boar, in the evening.")
+
+
+## Until six, in the morning or the evening.
 func _sleep() -> void:
 	hud.announce("You sleep.", INF)
-	var reply := await world.skip_to((floorf((world.time - 7.0 * HOUR) / (12.0 * HOUR)) * 12.0 + 19.0) * HOUR)
+	var reply := await world.skip_to((floorf((world.time - 6.0 * HOUR) / (12.0 * HOUR)) * 12.0 + 18.0) * HOUR)
 	hud.announce("You wake." if reply.is_ok() else str(reply))
 
 

@@ -30,6 +30,8 @@ func cover(point: Vector2) -> bool:
 func find_way(from: Vector3, to: Vector3) -> Array[Vector3]:
 	var here := Vector2(from.x, from.y)
 	var there := Vector2(to.x, to.y)
+	if rectangles.any(func(wall: Rect2) -> bool: return wall.grow(-0.1).has_point(there)):
+		return []
 	if _is_clear(here, there):
 		return [to]
 	var way: Array[Vector3] = []

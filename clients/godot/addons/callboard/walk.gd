@@ -22,6 +22,7 @@ var _body: CallboardBody
 var _ahead: Array[Vector3] = []
 var _goal := Vector3.INF
 var _has_way := true
+var _spread := 0.0
 var _rambles := 0
 
 
@@ -62,10 +63,11 @@ func advance(delta: float) -> void:
 	match action.name:
 		"go_to":
 			var within := _number("within", ARM_LENGTH if subject.is_person else 0.0)
-			var spread := 0.0 if within > 0.0 else minf(subject.radius / 2.0, SPREAD)
 			if not _goal.is_finite():
-				_take_way(there, spread, there + _offset(spread), subject.is_person)
-			if _approach(there + _offset(spread), within, stride):
+				_spread = 0.0 if within > 0.0 else minf(subject.radius / 2.0, SPREAD)
+				_spread = _spread if _is_straight(there, there + _offset(_spread)) else 0.0
+				_take_way(there, subject.is_person)
+			if _approach(there + _offset(_spread), within, stride):
 				action.succeed()
 			elif not _has_way:
 				action.fail()
@@ -109,8 +111,8 @@ func _offset(radius: float) -> Vector3:
 	return Vector3.RIGHT.rotated(Vector3.BACK, dice.randf() * TAU) * radius * sqrt(dice.randf())
 
 
-## Takes the service's way, up to where it comes within `spread` of the target.
-func _take_way(target: Vector3, spread: float, goal: Vector3, is_person: bool) -> void:
+## Takes the service's way, up to where it comes within `_spread` of the target.
+func _take_way(target: Vector3, is_person: bool) -> void:
 	var way: Array = action.order.get("way", []).map(CallboardSpace.from_json)
 	if way.is_empty():
 		return
@@ -120,11 +122,15 @@ func _take_way(target: Vector3, spread: float, goal: Vector3, is_person: bool) -
 			way = way.slice(index)
 			break
 	_ahead.assign(way)
-	_goal = way.back() if is_person else goal
+	_goal = way.back() if is_person else target + _offset(_spread)
 	if is_person or target.is_equal_approx(way.back()):
 		_ahead.pop_back()
-		if spread > 0.0:
-			_ahead.append(target.move_toward(_body.pos if _ahead.is_empty() else _ahead.back(), spread))
+		if _spread > 0.0:
+			_ahead.append(target.move_toward(_body.pos if _ahead.is_empty() else _ahead.back(), _spread))
+
+
+func _is_straight(from: Vector3, to: Vector3) -> bool:
+	return not _body.world.find_way.is_valid() or _body.world.find_way.call(from, to).size() == 1
 
 
 func _plan(goal: Vector3) -> void:
@@ -154,15 +160,17 @@ func _approach(goal: Vector3, within: float, stride: float) -> bool:
 	return gap <= (stride if _has_way else 0.0)
 
 
-## With `beside` it keeps a place in a formation, if it knows which way its leader faces.
+## With `beside` it keeps a place in a formation, if its leader has a body and no wall is in the way.
 func _follow(there: Vector3, stride: float) -> void:
 	var distance := _number("distance", ARM_LENGTH)
 	var leader := _body.world.bodies.find(str(action.args.target))
 	if leader and action.args.get("beside") is float:
 		var side: Vector3 = Vector3.BACK.cross(leader.facing) * action.args.beside
-		_approach(there - leader.facing * distance + side, 0.0, stride)
-	else:
-		_approach(there, distance, stride)
+		var place := there - leader.facing * distance + side
+		if _is_straight(there, place):
+			_approach(place, 0.0, stride)
+			return
+	_approach(there, distance, stride)
 
 
 func _flee(threat: Vector3, stride: float) -> void:
