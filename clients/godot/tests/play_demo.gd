@@ -63,7 +63,8 @@ func evening() -> void:
 	await require(absf(world.time - 18.0 * HOUR) < 10.0, "to wake at six")
 	await keep_trying("a card game on its marks", gather_gamblers, is_staged.bind("card_game", 3))
 	await keep_trying("a brawl on its marks", stir_up_a_brawl, is_staged.bind("pub_brawl", 2))
-	var ended := {"kind": "scene_ended", "situation": "pub_brawl", "outcome": "completed"}
+	# A guard who comes by ends it early.
+	var ended := {"kind": "scene_ended", "situation": "pub_brawl"}
 	await until("the brawl to end", func() -> bool: return not heard(ended).is_empty())
 
 

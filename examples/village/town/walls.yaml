@@ -1,4 +1,4 @@
-# Ways go round these, and nobody sees through them. Two points are a thin wall, and more are a solid block.
+# Ways go round these, and nobody sees through them. Two points make a thin wall, and more make a solid block.
 ground:
   village:
     walls:
