@@ -178,6 +178,7 @@ func follows_the_time() -> void:
 	await require(world.time >= saved_at + 600.0 and (await entity(BOWER)).attrs.bows > 100, "a skip to play everyone")
 	await require((await world.load_save(saved.bytes.slice(1))).code == "damaged_save", "a damaged save to be refused")
 	await require((await world.load_save(saved.bytes)).is_ok() and world.time < saved_at + 600.0, "a load")
+	await require((await entity("gate")).has("pos"), "a request to succeed just after it")
 	var resumed := world.bodies.find("priest").actions()[0]
 	await require(sermon.is_over and resumed.id != sermon.id, "old actions to stop")
 	await require(is_equal_approx(resumed.started, sermon.started), "an action to go on from where it was")

@@ -67,6 +67,7 @@ func _stop() -> void:
 	if _is_running():
 		OS.kill(process_id)
 	process_id = -1
+	_idle.clear()
 
 
 func _start(loads_content: bool) -> CallboardReply:

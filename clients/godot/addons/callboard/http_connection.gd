@@ -47,13 +47,20 @@ func send(url: String, method: HTTPClient.Method, headers: PackedStringArray, bo
 func _connect(parts: RegExMatch) -> bool:
 	var origin := parts.get_string().trim_suffix(parts.get_string(4))
 	var is_fresh := origin == _origin and Time.get_ticks_msec() < _used_at + KEPT_MSEC
-	if is_fresh and _client.get_status() == HTTPClient.STATUS_CONNECTED:
-		return true
+	if is_fresh and _is_connected():
+		# This notices that the server has closed it.
+		_client.poll()
+		if _is_connected():
+			return true
 	_origin = origin
 	var tls := TLSOptions.client() if parts.get_string(1) == "https" else null
 	var port := parts.get_string(3).to_int() if parts.get_string(3) else -1
 	_client.connect_to_host(parts.get_string(2).trim_prefix("[").trim_suffix("]"), port, tls)
 	_wait_while([HTTPClient.STATUS_RESOLVING, HTTPClient.STATUS_CONNECTING])
+	return _is_connected()
+
+
+func _is_connected() -> bool:
 	return _client.get_status() == HTTPClient.STATUS_CONNECTED
 
 
