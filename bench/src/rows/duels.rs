@@ -100,18 +100,21 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
     );
     let (duels, percent) = (options.either(1_000, 10), |share: f64| format!("{:.1}%", 100.0 * share));
     let mut table =
-        Table::new(&["", "beats random moves", "loses to them", "beats the tactics", "loses to them", "one decision"]);
+        Table::new(&["", "against random moves", "against the tactics", "against skill 0.5", "one decision"]);
     let searchers =
         [0.0, 0.25, 0.5, 0.75, 1.0].map(|skill| (format!("the search, with skill {skill}"), Fencer::Search { skill }));
     let mut wins = Vec::new();
     for (name, fencer) in [("the tactics".to_owned(), Fencer::Tactics)].into_iter().chain(searchers) {
         let mut decisions = Samples::default();
-        let [random, tactics] = [Fencer::Random, Fencer::Tactics]
+        let others = [Fencer::Random, Fencer::Tactics]
             .map(|other| play(contest, stage.world(), [fencer, other], duels, &mut decisions));
-        let (shares, decision) =
-            ([random?, tactics?], if decisions.0.is_empty() { String::new() } else { time(decisions.mean()) });
-        table.row([name].into_iter().chain(shares.into_iter().flatten().map(percent)).chain([decision]));
-        wins.push(shares.map(|[won, _]| won));
+        let middling =
+            play(contest, stage.world(), [fencer, Fencer::Search { skill: 0.5 }], duels, &mut Samples::default());
+        let shares = others.into_iter().chain([middling]).collect::<Result<Vec<_>>>()?;
+        let decision = if decisions.0.is_empty() { String::new() } else { time(decisions.mean()) };
+        let cells = shares.iter().map(|[won, lost]| format!("{} won, {} lost", percent(*won), percent(*lost)));
+        table.row([name].into_iter().chain(cells).chain([decision]));
+        wins.push(shares.iter().map(|[won, _]| *won).collect::<Vec<_>>());
     }
     table.print(&format!("{} duels for each pairing", count(duels as usize)));
     for (at, (other, least)) in [("random moves", 0.9), ("hand-written tactics", 0.7)].into_iter().enumerate() {
@@ -123,10 +126,10 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
             wins[5][at] >= least,
         );
     }
-    let rises = wins[1..].is_sorted_by(|less, more| less[0] + less[1] < more[0] + more[1]);
+    let rises = wins[1..].is_sorted_by(|less, more| less.iter().sum::<f64>() < more.iter().sum());
     report.aim(
         "duels won at five skills",
-        "both",
+        "all three",
         "more with each",
         if rises { "more with each" } else { "not so" },
         rises,

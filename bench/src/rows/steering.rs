@@ -53,7 +53,7 @@ fn overlaps(all: &[Vec2]) -> usize {
 }
 
 pub fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let (size, steps, mut rng) = (options.size(1_000).max(50), options.either(300, 60), Rng::new(options.seed));
+    let (size, steps, mut rng) = (options.either(1_000, 100), options.either(300, 60), Rng::new(options.seed));
     // One in every six square metres, each bound for a far point.
     let across = (size as f32).sqrt().ceil() as usize;
     let starts: Vec<_> = (0..size)

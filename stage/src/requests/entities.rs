@@ -56,7 +56,8 @@ pub struct EntitiesPage {
 pub struct BodyView {
     pub id: Name,
     pub pos: [f64; 3],
-    /// In degrees from the x axis towards the y axis. Null if it has never walked or been turned.
+    /// In degrees from the x axis towards the y axis. Null for one who stands, sees all round, and has not been turned
+    /// since it walked.
     pub heading: Option<f64>,
     /// In units a second.
     pub velocity: [f64; 3],

@@ -24,7 +24,7 @@ fn the_map_has_a_walker_on_its_way_and_in_its_scene() {
     call(&mut stage, "step", "dt: 12.5");
     let map = call(&mut stage, "get_map", "{}");
     let entities = json!([
-        {"id": "ada", "kind": "npc", "pos": [12.5, 0.0], "source": "scene", "scene": "s1"},
+        {"id": "ada", "kind": "npc", "pos": [12.5, 0.0], "source": "scene", "scene": "s1", "heading": 0.0},
         {"id": "bo", "kind": "npc", "pos": [1.0, 2.0, 3.0], "source": "held"},
         {"id": "inn", "kind": "place", "pos": [100.0, 0.0], "radius": 5.0},
         {"id": "secret", "kind": "fact"},

@@ -21,7 +21,7 @@ fn each_village_situation_passes_its_scenarios() {
         (Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/village"), crate::village::documents());
     let files: Vec<_> =
         village.join("situations").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(files.len(), 12);
+    assert_eq!(files.len(), 21);
     for file in files {
         let suite = std::fs::read_to_string(village.join("scenarios").join(&file)).unwrap();
         assert!(play(&yaml(&suite), &content) > 0, "{file:?}");
@@ -40,8 +40,8 @@ fn each_step_of_the_guide_plays_and_its_scenarios_pass() {
             format!("scenarios: {{{name} completes: {{steps: [wait_for: times('{name}:completed') > 0]}}}}");
         play(&yaml(&completes), &[town.clone(), step.clone()]);
     }
-    // What the reader has by the end: the last greeting and the last brawl.
-    assert_eq!(play(&suites[0], &[town.clone(), steps[1].clone(), steps[steps.len() - 1].clone()]), 2);
+    // What the reader has by then: the last greeting and the last brawl.
+    assert_eq!(play(&suites[0], &[town.clone(), steps[1].clone(), steps[steps.len() - 2].clone()]), 2);
 }
 
 #[test]

@@ -84,8 +84,10 @@ fn in_thirty_days_everyone_sleeps_eats_and_works_and_the_state_levels_off() {
             });
             seen.entry(npc.into()).or_default().extend(needs);
         });
-        // The situations may kill someone.
-        seen.retain(|npc, _| !entity(&mut stage, npc)["tags"].as_array().unwrap().contains(&"dead".into()));
+        // The situations may kill someone, and those whom they make have no daily life.
+        let world = stage.world();
+        let is_villager = |npc| !world.is_dead(npc) && world.has_tag(npc, &"villager".into());
+        seen.retain(|npc, _| world.find(&npc.as_str().into()).is_some_and(is_villager));
         assert!(seen.len() >= 40 && seen.values().all(|needs| needs.len() == 3), "days up to {}: {seen:?}", 3 * period);
         let records = stage.snapshot().listed().into_iter().filter(|(key, _)| !key.starts_with("log-"));
         let (history, rest): (Vec<_>, Vec<_>) =
