@@ -59,7 +59,7 @@ fn a_wrong_url_is_a_problem_document() {
     server.get("/v2/worlds").refused(404, "unknown_route");
     server.get("/v1/worlds/%00").refused(404, "unknown_world");
     server.get("/v1/worlds/%ff").refused(400, "bad_url");
-    let reply = server.get("/v1/worlds/town/step");
+    let reply = server.get("/v1/worlds/town/changes");
     reply.refused(405, "wrong_method");
     assert_eq!(reply.header("allow"), Some("POST"));
     server.town("town").delete("?dry_run=true").refused(422, "invalid");

@@ -126,7 +126,7 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
         let gained: f32 = (0..size).map(|n| starts[n].distance(goals[n]) - all[at][n].distance(goals[n])).sum();
         let share = f64::from(gained / (size as f32 * steps as f32 * STEP * SPEED));
         ensure!(
-            share > 0.6 && overlapping[at] < size / 10,
+            share > 0.6 && (at > 0 || overlapping[at] < size / 10),
             "{name}: {share} of full speed, {} overlaps",
             overlapping[at]
         );

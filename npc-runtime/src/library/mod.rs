@@ -242,7 +242,7 @@ impl Library {
         if !walled.is_empty() {
             let message = format!("no way leads to those who are deep inside a wall, such as {}", walled.join(", "));
             diags
-                .warning(&node.key_node(), "no_way", message)
+                .warning(node.children().first().unwrap_or(node), "no_way", message)
                 .hint("a polygon is solid; write a hollow building as `{line: [...]}`");
         }
     }

@@ -1,11 +1,13 @@
 //! One scene's step: everything that can happen to it at this instant.
 
+use std::sync::Arc;
+
 use solver::Status;
 use world_model::{Eval, Name, Reads, Rng, Time};
 
 use super::{SceneContext, SceneFlow};
 use crate::spec::{Destination, Phase, Transition};
-use crate::state::{Loss, Scene, SceneEnd, SceneInbox};
+use crate::state::{HeardEvent, Loss, Scene, SceneEnd, SceneInbox};
 
 /// A cast of more than this has its `leave` tested only when what that reads changes, and not as each member finishes.
 const CROWD: usize = 64;
@@ -28,8 +30,12 @@ impl SceneContext<'_> {
         if !inbox.lost.is_empty() && has_acted && deaths(scene) {
             self.finish_phase(scene)?;
         }
+        // An exit on a member's death must find him still in his role.
+        let has_died = inbox.lost.iter().any(|(_, loss, _)| *loss == Loss::Died);
+        let comes_first = |heard: &&Arc<HeardEvent>| has_died && heard.name == "died";
+        inbox.heard.iter().filter(comes_first).try_for_each(|heard| self.hear(scene, heard))?;
         self.lose(scene, &inbox.lost)?;
-        let mut heard = inbox.heard.iter();
+        let mut heard = inbox.heard.iter().filter(|heard| !comes_first(heard));
         let is_crowd = scene.members.iter().map(|members| members.len()).sum::<usize>() > CROWD;
         let mut all_stay = is_crowd && inbox.by_parts_alone && inbox.lost.is_empty();
         let wake_on = loop {

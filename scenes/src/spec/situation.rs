@@ -172,6 +172,9 @@ impl Situation {
                 .hint("remove `start` or `deck`");
         }
 
+        // With no phase, nothing else would read them.
+        keys.marks.iter().filter(|_| keys.phases.is_empty()).for_each(|mark| _ = MarkKeys::of(mark, diags));
+
         let mut names = SituationNames::new(&pattern, schema);
         keys.variables.iter().for_each(|variable| names.declare_variable(variable, diags));
         names.phases = Phase::names(&keys.phases, diags);

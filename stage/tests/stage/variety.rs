@@ -154,3 +154,19 @@ plots:
     );
     assert_eq!(refused(&mut stage, "get_plot", "{name: woo, run: fourth}").code, "unknown_run");
 }
+
+#[test]
+fn an_exit_hears_of_a_member_s_death_before_the_scene_loses_him() {
+    let mut stage = world(
+        "
+entities: [{id: ada}]
+situations:
+  doom:
+    roles: {victim: {}}
+    phases: [{name: wait, stay: true, exits: [{event: died, bind: {victim: entity}, to: slain}]}]
+    outcomes: {slain: {}}",
+    );
+    call(&mut stage, "step", "{dt: 1}");
+    let events = call(&mut stage, "step", "{changes: [{kind: update, id: ada, dead: true}]}")["events"].take();
+    assert_eq!(each(&events, "ending"), json!([null, "slain"]));
+}

@@ -49,6 +49,11 @@ impl Ground {
                     .key_error(node, "contradiction", format!("this overlaps or touches the ground `{}`", other.name))
                     .hint(hint);
             }
+            // Now, so that no step has to.
+            [false, true]
+                .into_iter()
+                .filter(|_| !diags.has_errors())
+                .for_each(|with_ring| _ = piece.walkable(with_ring));
             ground.digest = mix(ground.digest, source);
             ground.pieces.push(piece);
         }

@@ -86,7 +86,7 @@ impl GroundPiece {
         self.walls.is_clear(a, b, TOUCH)
     }
 
-    fn walkable(&self, with_ring: bool) -> &Walkable {
+    pub(super) fn walkable(&self, with_ring: bool) -> &Walkable {
         self.walkable[usize::from(with_ring)].get_or_init(|| {
             let (ring, border) = (if with_ring { self.border + 1 } else { 0 }, f64::from(self.border));
             let is_solid = |cell| with_ring && self.enclosed && self.walls.index(cell).is_some();

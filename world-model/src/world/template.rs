@@ -107,7 +107,10 @@ impl Template {
                 Some(id) => {
                     draws.extend(Draw::read(entry, &schema.attribute(id).ty, diags).map(|draw| (entry.key(), draw)))
                 }
-                None => fixed.push(entry.clone()),
+                None => {
+                    entry.is_map().then(|| DrawKeys::of(entry, diags));
+                    fixed.push(entry.clone());
+                }
             }
         }
         let own = node.children().iter().filter(|entry| !["names", "attrs"].contains(&entry.key().as_str())).cloned();
