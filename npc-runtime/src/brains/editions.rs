@@ -95,7 +95,7 @@ impl Brains {
             self.renumber_schedules(entity, before);
         }
         let Some(brain) = self.brain(entity) else { return };
-        let turns = brain.waits_on(edit);
+        let turns = brain.waits_on(edit) || (edit.affects_any("ground") && world.stretch(entity).is_some());
         let chooses = brain.layers.work.is_none()
             && offered(&self.schedule_queries, &brain.active).iter().any(|(task, _)| edit.affects("tasks", &task.name));
         let rechecks = brain.wakes.each_ref().map(|wake| wake.reads.clock && edit.affects_any("settings"));

@@ -47,6 +47,8 @@ impl<'d> Edit<'d> {
             }
             match section {
                 "routes" => words.insert("travel_time"),
+                "ground" => words.insert("travel_time") | words.insert("sees") | words.insert("spots"),
+                "fuzzy" | "influence_maps" => words.insert(name.as_str()),
                 "schedules" => words.insert("free_for"),
                 _ => (DECLARATIONS.contains(&section) || section == "messages") && words.insert(name.as_str()),
             };
@@ -61,7 +63,7 @@ impl<'d> Edit<'d> {
                 }
             }
         }
-        edit.affected.retain(|(section, _)| *section == "settings" || CHOICES.contains(section));
+        edit.affected.retain(|(section, _)| ["settings", "ground"].contains(section) || CHOICES.contains(section));
         edit
     }
 

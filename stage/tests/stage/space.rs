@@ -188,3 +188,22 @@ fn an_event_is_noticed_where_it_happened_though_its_source_is_gone() {
     call(&mut stage, "edit", r#"{effects: ['emit("blast", keg=entity("keg"))', 'remove(entity("keg"))']}"#);
     assert_eq!(each(&call(&mut stage, "list_events", "{}")["events"], "name"), json!(["blast", "blast_heard"]));
 }
+
+#[test]
+fn a_walk_is_planned_again_when_a_wall_comes_or_goes() {
+    for detail in ["full", "steered"] {
+        let mut stage = world(&format!(
+            "{{entities: [{{id: ada, pos: [0, 0], detail: {detail}, brains: [go]}}], brains: {{go: {{run: [{{do: 'go_to(point(20, 0))'}}, {{wait: 1h}}]}}}}}}"
+        ));
+        let after = |stage: &mut Stage, seconds: u32| {
+            call(stage, "step", &format!("{{dt: {seconds}}}"));
+            stage.world().pos(entity(stage.world(), "ada")).unwrap()
+        };
+        after(&mut stage, 3);
+        call(&mut stage, "post_content", "{ground: {yard: {walls: [{line: [[10, -30], [10, 40], [0, 40]]}]}}}");
+        let turned = after(&mut stage, 7);
+        assert!(turned.0[0] < 10.0 && turned.0[1] < -5.0, "{detail}: {turned:?}");
+        call(&mut stage, "delete_definition", "{section: ground, name: yard}");
+        assert_eq!(after(&mut stage, 16), Pos([20.0, 0.0, 0.0]), "{detail}");
+    }
+}
