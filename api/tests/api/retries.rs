@@ -8,10 +8,23 @@ use serde_json::{Value, json};
 use crate::support::{Client, Database, Server, TOWN};
 
 /// The routes that take a body and change nothing.
-const QUESTIONS: [&str; 6] = ["preview_cast", "query", "sift", "try_situation", "try_draft", "rehearse"];
+const QUESTIONS: [&str; 9] = [
+    "find_move",
+    "sample_influence",
+    "try_fuzzy",
+    "preview_cast",
+    "query",
+    "sift",
+    "try_situation",
+    "try_draft",
+    "rehearse",
+];
 const MORE: &str = "
 plots: {feud: {start: manual, atoms: {won: {}}, rules: {fight: {gives: won, effort: 1, request: watch}}, endings: {over: {needs: won, desire: 1}}}}
-situations: {wait: {start: manual, roles: {a: {}}, phases: [{name: p, stay: true, exits: [{event: go, to: q}]}, {name: q, play: {a: {wait: 1h}}}]}}
+decks: {pack: {draw: 0}}
+entities: [{id: you, kind: player}, {id: foe}]
+contests: {race: {sides: [a, b], variables: {n: 0}, moves: {run: {effects: n += 1}}, over: n > 9, score: n}}
+situations: {race: {deck: pack, roles: {a: {kind: player}, b: {where: b.id == 'foe'}}, phases: [{name: p, contest: 'race(a, b)'}]}, wait: {start: manual, roles: {a: {}}, phases: [{name: p, stay: true, exits: [{event: go, to: q}]}, {name: q, play: {a: {wait: 1h}}}]}}
 actions: {bow: {duration: 1s}, hop: {duration: 1s}}
 ";
 
@@ -35,6 +48,8 @@ fn writes() -> Vec<(&'static str, &'static str, Value)> {
         ("cancel_scene", "s1", json!({})),
         ("commit_cast", "", json!({"situation": "watch", "roles": {"watcher": ["di"]}})),
         ("stop_scenes", "", json!({"situations": ["watch"]})),
+        ("draw_scene", "pack", json!({})),
+        ("play_move", "race", json!({"entity": "you", "move": "run"})),
         ("request_ticket", "", json!({"situation": "watch"})),
         ("repin_ticket", "t1", json!({"pin": {"watcher": ["bo"]}})),
         ("withdraw_ticket", "t1", Value::Null),

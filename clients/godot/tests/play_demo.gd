@@ -62,9 +62,14 @@ func evening() -> void:
 	await press(KEY_Z)
 	await require(absf(world.time - 18.0 * HOUR) < 10.0, "to wake at six")
 	await keep_trying("a card game on its marks", gather_gamblers, is_staged.bind("card_game", 3))
+	# One may have come about by itself, and been cut short.
+	var brawl: Dictionary = (await world.request("get_situation", {"name": "pub_brawl"})).json
+	brawl.cooldown = 0
+	await require((await world.request("post_content", {"situations": {"pub_brawl": brawl}})).is_ok(), "no cooldown")
 	await keep_trying("a brawl on its marks", stir_up_a_brawl, is_staged.bind("pub_brawl", 2))
 	# A guard who comes by ends it early.
-	var ended := {"kind": "scene_ended", "situation": "pub_brawl"}
+	var latest: String = heard({"kind": "scene_started", "situation": "pub_brawl"}).back().scene
+	var ended := {"kind": "scene_ended", "scene": latest}
 	await until("the brawl to end", func() -> bool: return not heard(ended).is_empty())
 
 

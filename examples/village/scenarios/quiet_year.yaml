@@ -13,7 +13,7 @@ given:
     - {from: pa, type: spouse, to: ma}
 
 scenarios:
-  The rare ones happen too, and nothing happens twice to the same person:
+  The rare ones happen too, and nothing happens twice in a week to the same person:
     steps:
       - advance: 7d
       - expect:

@@ -12,7 +12,8 @@ situations:
     abstract: true
     deck: quiet_year
     tags: [calm, small_event]
-    cooldown: {for: 30d, each: [who]}     # each variant counts by itself
+    cooldown: {for: 7d, each: [who]}      # each variant counts by itself
+    forget_after: 7d
     roles:
       who: {tags: [villager]}
     phases:

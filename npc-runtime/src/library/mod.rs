@@ -228,8 +228,8 @@ impl Library {
                 diags.warning(node, "unknown_entity", message).hint("add the entity").suggest(id, known);
             }
         }
-        let (schema, ground) = (world.schema(), &world.schema().ground);
-        let Some((_, node)) = schema.definitions.section("ground").next() else { return };
+        let ground = &world.schema().ground;
+        let Some((_, node)) = self.definitions.section("ground").next() else { return };
         let is_walled_in =
             |entity: &world_model::EntityId| world.pos(*entity).is_some_and(|pos| ground.nearest_open(pos).is_none());
         let walled: Vec<_> = world
@@ -242,7 +242,7 @@ impl Library {
         if !walled.is_empty() {
             let message = format!("no way leads to those who are deep inside a wall, such as {}", walled.join(", "));
             diags
-                .warning(node.children().first().unwrap_or(node), "no_way", message)
+                .warning(&node.key_node(), "no_way", message)
                 .hint("a polygon is solid; write a hollow building as `{line: [...]}`");
         }
     }
