@@ -69,7 +69,7 @@ world_model::forms! {
         "npc" => &[Kind::Npc][..], "player" => &[Kind::Player], "place" => &[Kind::Place],
         "object" => &[Kind::Object], "fact" => &[Kind::Fact], "any" => &Kind::ALL,
     ];
-    pub DeadForm -> Option<bool>: |node, diags| if node.spelling().is_some_and(|text| text.as_str() == "any") { Some(None) } else { node.bool(diags).map(Some) }, |_| json!({"enum": [true, false, "any"]});
+    pub DeadForm -> Option<bool>: |node, diags| if node.spelling().is_some_and(|text| text.as_str() == "any") { Some(None) } else { node.bool(diags).map(Some) }, |_| json!({"anyOf": [{"type": "boolean"}, {"type": "string", "enum": ["any"]}]});
     /// A role with a mistaken count is still a group.
     pub RoleCount -> (usize, usize): |node, diags| read_count(node, diags).or(Some((1, 1))), |_| json!({
         "anyOf": [{"type": "integer"}, {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}]

@@ -14,6 +14,8 @@ const MOST_REGIONS: f64 = 64.0;
 const PIECE: f64 = 30.0;
 /// Half a piece, and a margin for rounding.
 const STRAY: f64 = PIECE / 2.0 + 1.0;
+/// One whose stretch is shorter than this, as a steered NPC's is, strays no further. He has a grid of his own.
+const SHORT_STRETCH: f64 = 0.75;
 
 #[derive(Clone)]
 struct Walker {
@@ -33,6 +35,7 @@ pub(super) struct Space {
     walking: EntitySet,
     standing_grid: Grid,
     walking_grid: Grid,
+    stepping_grid: Grid,
     /// Entities with a radius, each in the few cells that it touches at the level that suits its size.
     areas: SharedMap<(i32, Region), Vec<EntityId>>,
     levels: i32,
@@ -44,6 +47,7 @@ impl Space {
         self.walkers.forget(entity, known);
         self.standing_grid.forget(entity, known);
         self.walking_grid.forget(entity, known);
+        self.stepping_grid.forget(entity, known);
     }
 }
 
@@ -153,8 +157,14 @@ impl World {
     }
 
     /// Where the grid of those who stand has an entity, and where that of the walkers has.
-    fn indexed(&self, entity: EntityId) -> [Option<Pos>; 2] {
-        self.walker(entity).map_or([self.stored_pos(entity), None], |walker| [None, Some(walker.indexed.0)])
+    fn indexed(&self, entity: EntityId) -> [Option<Pos>; 3] {
+        match self.walker(entity) {
+            None => [self.stored_pos(entity), None, None],
+            Some(Walker { stretch, indexed }) if stretch.from.dist(stretch.to) < SHORT_STRETCH => {
+                [None, None, Some(indexed.0)]
+            }
+            Some(walker) => [None, Some(walker.indexed.0), None],
+        }
     }
 
     /// Returns the regions in which the entity was indexed before, and is now.
@@ -185,7 +195,9 @@ impl World {
         let after = self.indexed(entity);
         self.space.standing_grid.shift(entity, before[0], after[0]);
         self.space.walking_grid.shift(entity, before[1], after[1]);
-        [before, after].map(|[standing, walking]| standing.or(walking).map(|pos| pos.cell(REGION, 0.0)))
+        self.space.stepping_grid.shift(entity, before[2], after[2]);
+        [before, after]
+            .map(|[standing, walking, stepping]| standing.or(walking).or(stepping).map(|pos| pos.cell(REGION, 0.0)))
     }
 
     pub(super) fn index_area(&mut self, entity: EntityId, present: bool) {
@@ -194,8 +206,8 @@ impl World {
         }
         let radius = self.profile(entity).radius;
         let (pos, radius) = match self.indexed(entity) {
-            [Some(pos), _] => (pos, radius),
-            [_, Some(pos)] => (pos, radius + STRAY),
+            [Some(pos), ..] => (pos, radius),
+            [_, Some(pos), _] | [.., Some(pos)] => (pos, radius + STRAY),
             _ => return,
         };
         let level = (0..32).find(|level| 2.0 * radius <= area_cell_size(*level)).unwrap_or(32);
@@ -225,6 +237,7 @@ impl World {
         if radius >= 0.0 {
             self.space.standing_grid.each_near(centre, radius, &mut visit);
             self.space.walking_grid.each_near(centre, radius + STRAY, |entity, _| visit(entity, false));
+            self.space.stepping_grid.each_near(centre, radius + SHORT_STRETCH, |entity, _| visit(entity, false));
         }
     }
 
@@ -236,7 +249,13 @@ impl World {
     /// About how many entities are within `radius` of one, were they evenly spread over the ground that they use.
     pub fn crowding(&self, radius: f64) -> f64 {
         let (placed, ground) = (self.space.placed.len() as f64, REGION * REGION);
-        let regions = self.space.standing_grid.regions().max(self.space.walking_grid.regions()).max(1);
+        let regions = self
+            .space
+            .standing_grid
+            .regions()
+            .max(self.space.walking_grid.regions())
+            .max(self.space.stepping_grid.regions())
+            .max(1);
         (placed * std::f64::consts::PI * radius * radius / (ground * regions as f64)).min(placed)
     }
 
@@ -293,7 +312,8 @@ impl Reads {
         }
         for region in cells(corners) {
             self.add(Topic::region(region));
-            self.clock |= world.space.walking_grid.has_anyone_in(region);
+            self.clock |=
+                world.space.walking_grid.has_anyone_in(region) || world.space.stepping_grid.has_anyone_in(region);
         }
     }
 }
