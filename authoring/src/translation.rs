@@ -1,5 +1,7 @@
 //! Lines as translators' tools take them, and back.
 
+use std::collections::HashMap;
+
 use npc_runtime::LineText;
 use stage::Stage;
 use world_model::document::{self, Format};
@@ -8,15 +10,15 @@ use world_model::{Json, Name};
 /// What makes a spreadsheet take a cell for a formula. The apostrophe is here so that a real one survives.
 const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
 
-fn translated(stage: &Stage, language: Option<&str>) -> Vec<(Name, String)> {
+fn translated(stage: &Stage, language: Option<&str>) -> HashMap<Name, String> {
     let written =
         language.and_then(|language| stage.world().schema().definitions.get("translations", &language.into()));
-    written.and_then(|node| node.spelling()).map(|text| LineText::patterns(text)).unwrap_or_default()
+    written.and_then(|node| node.spelling()).into_iter().flat_map(|text| LineText::patterns(text)).collect()
 }
 
 /// With a language, each line is its translation if it has one, and the original is a comment.
 pub fn fluent(stage: &Stage, language: Option<&str>) -> String {
-    let translated: std::collections::HashMap<_, _> = translated(stage, language).into_iter().collect();
+    let translated = translated(stage, language);
     let entry = |line: &LineText| {
         let known = translated.get(&line.id);
         let comments = line.note.lines().chain(known.map_or("", |_| &line.text).lines());
@@ -27,7 +29,7 @@ pub fn fluent(stage: &Stage, language: Option<&str>) -> String {
 }
 
 pub fn spreadsheet(stage: &Stage, language: Option<&str>) -> String {
-    let translated: std::collections::HashMap<_, _> = translated(stage, language).into_iter().collect();
+    let translated = translated(stage, language);
     let cell = |text: &str| {
         format!("\"{}{}\"", if text.starts_with(FORMULA_STARTS) { "'" } else { "" }, text.replace('"', "\"\""))
     };

@@ -128,21 +128,22 @@ fn starting_only(document: &Node, only: &[Name], written: &Definitions) -> Node 
         only.contains(&situation.key())
             || bases.any(|base| base.get("abstract").is_some() && only.contains(&base.key()))
     };
-    // One of `only` keeps what it would inherit from a base that is made manual.
-    let as_written = |situation: &Node| {
-        let merged = written.situation(&situation.key(), &mut Diagnostics::default()).unwrap_or(situation.clone());
+    let with_start = |situation: &Node| {
+        // One of `only` keeps what it would inherit from a base that is made manual.
+        let merged = is_named(situation)
+            .then(|| written.situation(&situation.key(), &mut Diagnostics::default()).unwrap_or(situation.clone()));
+        // A null also takes away what a variant would inherit.
+        let value = |key| match &merged {
+            None if key == "start" => situation.with_text("manual").keyed(key),
+            merged => merged
+                .as_ref()
+                .and_then(|merged| merged.get(key))
+                .cloned()
+                .unwrap_or(situation.with(Content::Null).keyed(key)),
+        };
         let kept = situation.children().iter().filter(|entry| !STARTING_KEYS.contains(&&*entry.key()));
-        let value = |key| merged.get(key).cloned().unwrap_or(situation.with(Content::Null).keyed(key));
         situation.with_map(kept.cloned().chain(STARTING_KEYS.map(value)))
     };
-    // A null also takes away what a variant would inherit.
-    let manual = |situation: &Node| {
-        let kept = situation.children().iter().filter(|entry| !STARTING_KEYS.contains(&&*entry.key()));
-        let value = |key| if key == "start" { situation.with_text("manual") } else { situation.with(Content::Null) };
-        situation.with_map(kept.cloned().chain(STARTING_KEYS.map(|key| value(key).keyed(key))))
-    };
-    let situations = |section: &Node| {
-        rebuilt(section, |situation| Some(if is_named(situation) { as_written(situation) } else { manual(situation) }))
-    };
+    let situations = |section: &Node| rebuilt(section, |situation| Some(with_start(situation)));
     rebuilt(document, |section| Some(if section.key() == "situations" { situations(section) } else { section.clone() }))
 }
