@@ -7,7 +7,7 @@ use npc_runtime::{EndedAction, EndedActions};
 
 #[derive(Clone, Default)]
 pub(crate) struct EndedLog {
-    writes: Arc<VecDeque<(u64, Arc<[EndedAction]>)>>,
+    writes: Arc<VecDeque<(u64, Arc<VecDeque<EndedAction>>)>>,
     count: usize,
     /// Some of this revision's, or of an earlier one's, are missing.
     gap: u64,
@@ -21,7 +21,7 @@ impl EndedLog {
         }
         let writes = Arc::make_mut(&mut self.writes);
         self.count += ended.list.len();
-        writes.push_back((revision, Vec::from(ended.list).into()));
+        writes.push_back((revision, Arc::new(ended.list)));
         while let Some((first, actions)) = writes.pop_front_if(|(first, _)| self.count > most || *first <= oldest) {
             (self.gap, self.count) = (first, self.count - actions.len());
         }

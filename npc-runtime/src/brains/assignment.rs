@@ -101,28 +101,28 @@ pub struct Assignment {
     pub actions: Vec<ActionView>,
 }
 
-fn action_view(world: &World, epoch: &str, npc: EntityId, action: &RunningAction, at: Time) -> ActionView {
-    let args = action.def.params.iter().zip(&action.args);
-    let is_cancelled = matches!(action.progress, Progress::Cancelling | Progress::Ended(ActionResult::Cancelled));
-    ActionView {
-        id: action_id(epoch, npc, action.number),
-        name: action.def.name.clone(),
-        args: Json::Object(args.map(|((name, _), value)| (name.to_string(), world.json(value))).collect()),
-        state: if is_cancelled { ActionState::Cancel } else { ActionState::Run },
-        duration: json_number(action.duration.min(Time::LAST).seconds()),
-        elapsed: json_number((at - action.started).seconds()),
-        details: action.details.as_deref().cloned().unwrap_or_default(),
-    }
-}
-
 impl EndedAction {
+    fn action_view(&self, world: &World, epoch: &str) -> ActionView {
+        let args = self.def.params.iter().zip(&self.args);
+        let is_cancelled = matches!(self.progress, Progress::Cancelling | Progress::Ended(ActionResult::Cancelled));
+        ActionView {
+            id: action_id(epoch, self.npc, self.number),
+            name: self.def.name.clone(),
+            args: Json::Object(args.map(|((name, _), value)| (name.to_string(), world.json(value))).collect()),
+            state: if is_cancelled { ActionState::Cancel } else { ActionState::Run },
+            duration: json_number(self.duration.min(Time::LAST).seconds()),
+            elapsed: json_number((self.time - self.started).seconds()),
+            details: self.details.as_deref().cloned().unwrap_or_default(),
+        }
+    }
+
     pub fn view(&self, world: &World, epoch: &str) -> EndedActionView {
-        let outcome = match self.action.progress {
+        let outcome = match self.progress {
             Progress::Ended(ActionResult::Succeeded) => ActionOutcome::Succeeded,
             Progress::Ended(ActionResult::Cancelled | ActionResult::Rerouted) => ActionOutcome::Cancelled,
             _ => ActionOutcome::Failed,
         };
-        let action = action_view(world, epoch, self.npc, &self.action, self.time);
+        let action = self.action_view(world, epoch);
         EndedActionView { npc: world.id(self.npc).clone(), time: json_number(self.time.seconds()), outcome, action }
     }
 }
@@ -169,7 +169,7 @@ fn claim<'b>(world: &World, npc: EntityId, brain: Option<&'b Brain>) -> (Source,
     }
 }
 
-/// An action only ever goes from running to cancelling to ended, so counts tell all that can change.
+/// An action only ever goes from running to cancelling to ended, so counts tell all that can change but a walk's way.
 #[inline]
 pub(super) fn signature(world: &World, npc: EntityId, brain: &Brain) -> u64 {
     let (source, part, name) = claim(world, npc, Some(brain));
@@ -179,6 +179,8 @@ pub(super) fn signature(world: &World, npc: EntityId, brain: &Brain) -> u64 {
         Progress::Cancelling => 1,
         Progress::Ended(_) => 0,
     });
+    let ways = brain.body.actions.iter().flat_map(|action| &action.details).flat_map(|details| &details.way);
+    let who = ways.flat_map(|point| point.0).fold(who, |who, coordinate| mix(who, coordinate.to_bits()));
     // That of a new brain, which is idle, comes to 0.
     let digest = |who, started, state| mix(mix(who, started), state);
     digest(who, brain.body.started, stages.sum::<u64>() << 8 | source as u64) ^ digest(0, 0, Source::Idle as u64)
@@ -199,7 +201,9 @@ impl Brains {
     /// Without its `phase`, which only the scene knows.
     pub fn assignment(&self, world: &World, epoch: &str, npc: EntityId) -> Assignment {
         let (source, part, name) = claim(world, npc, self.brain(npc));
-        let view = |action| action_view(world, epoch, npc, action, world.now());
+        // One that is open is shown as if it ended now.
+        let view =
+            |action: &RunningAction| EndedAction::new(npc, world.now(), action.clone()).action_view(world, epoch);
         let actions = self.brain(npc).into_iter().flat_map(|brain| &brain.body.actions);
         Assignment {
             npc: world.id(npc).clone(),
@@ -231,7 +235,7 @@ impl Brains {
 
     /// The NPCs' actions that have ended since the last call. Each has changed its NPC's assignment.
     pub fn take_ended(&mut self) -> EndedActions {
-        std::mem::take(&mut self.shared.ended)
+        self.shared.ended.take()
     }
 
     /// The place that an NPC's schedules give it at some time, with their conditions as they are now.

@@ -6,8 +6,8 @@ use world_model::world::Holder;
 use world_model::{EntityId, World};
 
 use super::Brains;
-use crate::state::{Brain, NodeStage, Progress, Seat, TreeRun};
-use crate::tree::EndsWhen;
+use crate::state::{Brain, Frame, NodeStage, Progress, Seat, TreeRun};
+use crate::tree::{EndsWhen, NodeOp};
 use crate::turn::is_away;
 
 impl Brains {
@@ -56,10 +56,13 @@ impl Brains {
 fn own_faults(world: &World, npc: EntityId, brain: &Brain) -> Vec<&'static str> {
     let (actions, mut awaited) = (&brain.body.actions, BTreeSet::new());
     let mut note = |run: &TreeRun| {
-        let frames = run.state.frames.iter().filter(|frame| frame.phase == NodeStage::Running);
-        let acts =
-            |node| run.tree.nodes.get(node as usize).is_some_and(|node| node.label.traits.ends == EndsWhen::WithAction);
-        awaited.extend(frames.filter(|frame| acts(frame.node)).map(|frame| frame.mark));
+        let awaits = |frame: &&Frame| {
+            run.tree.nodes.get(frame.node as usize).is_some_and(|node| match node.op {
+                NodeOp::ContestCall(_) => frame.mark != 0 && frame.phase != NodeStage::Done,
+                _ => node.label.traits.ends == EndsWhen::WithAction && frame.phase == NodeStage::Running,
+            })
+        };
+        awaited.extend(run.state.frames.iter().filter(awaits).map(|frame| frame.mark));
     };
     brain.layers.runs().for_each(|run| run.each(&mut note));
     let owned: BTreeSet<_> = actions.iter().filter(|action| !action.orphan).map(|action| action.number).collect();

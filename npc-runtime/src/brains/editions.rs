@@ -74,6 +74,10 @@ impl Brains {
 
     /// Changes an entity's brain only if the edit may change what it does.
     fn take_edit(&mut self, world: &mut World, entity: EntityId, before: &ScheduleQueries, edit: &Edit) {
+        let game_walks = |brain: &Brain| brain.body.actions.iter().any(|action| action.by_game && action.def.walks);
+        if (edit.affects_any("ground") || edit.affects_any("routes")) && self.brain(entity).is_some_and(game_walks) {
+            self.open(entity).show_ways(world);
+        }
         let concerns = |queries: &ScheduleQueries| {
             let library = &queries.library;
             let schedule = |number: &usize| edit.affects("schedules", &library.schedules.items[*number].name);

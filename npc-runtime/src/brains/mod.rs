@@ -36,7 +36,7 @@ use world_model::{EntityId, EntitySet, Time, World};
 
 use crate::schedule_queries::ScheduleQueries;
 use crate::state::{Brain, Layers, PartNotice, SharedState, Wake};
-use crate::turn::{Goals, Turn};
+use crate::turn::{Goals, NoGoals, Turn};
 
 /// What all NPCs, and the objects that have brains, are doing. Cheap to clone.
 #[derive(Clone, Default)]
@@ -178,6 +178,18 @@ impl OpenBrain<'_> {
         }
         self.set_wake(world, WakeReason::Turn, wake);
         self.plan_choice(world);
+        self.note_assignment(world);
+    }
+
+    /// Works out again the way of each walk that the game plays.
+    fn show_ways(&mut self, world: &mut World) {
+        let body = &mut self.brain.body;
+        let mut turn = Turn::new(world, self.schedule_queries, self.shared, &NoGoals, self.npc, body, false);
+        for index in 0..turn.body.actions.len() {
+            if turn.body.actions[index].by_game {
+                turn.show_way(index);
+            }
+        }
         self.note_assignment(world);
     }
 

@@ -145,7 +145,10 @@ impl ContestCall {
 
     /// The score, once there is one.
     fn play(&self, tick: &mut Tick, id: NodeId, contest: &Contest) -> Result<Option<f64>, String> {
-        tick.begins(id);
+        // A task that resumes still has the key of the bout that it gave up.
+        if tick.begins(id) {
+            tick.state.variables[self.bout] = Value::default();
+        }
         let joined = match tick.state.variables[self.bout] {
             Value::Number(key) => {
                 Some((key as u64, Bout::clone(tick.turn.shared.tables.bouts.get(&(key as u64)).ok_or("was lost")?)))

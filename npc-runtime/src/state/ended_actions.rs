@@ -1,23 +1,39 @@
 //! The actions that have ended, for clients that poll and were not looking while they ran.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use world_model::{EntityId, EntitySet, Kind, Time, World};
+use smallvec::SmallVec;
+use world_model::{EntityId, EntitySet, Kind, Time, Value, World};
 
-use super::RunningAction;
+use super::{ActionDetails, Progress, RunningAction};
+use crate::tree::ActionDef;
 
+/// Only what a client is shown, since every action becomes one.
 #[derive(Clone)]
 pub struct EndedAction {
     pub npc: EntityId,
     pub(crate) time: Time,
-    pub(crate) action: RunningAction,
+    pub(crate) number: u64,
+    pub(crate) def: Arc<ActionDef>,
+    pub(crate) args: SmallVec<[Value; 2]>,
+    pub(crate) progress: Progress,
+    pub(crate) started: Time,
+    pub(crate) duration: Time,
+    pub(crate) details: Option<Box<ActionDetails>>,
 }
 
 impl EndedAction {
+    #[inline]
+    pub(crate) fn new(npc: EntityId, time: Time, action: RunningAction) -> Self {
+        let RunningAction { number, def, args, progress, started, duration, details, .. } = action;
+        Self { npc, time, number, def, args, progress, started, duration, details }
+    }
+
     /// Adds the entities that its view shows.
     pub fn add_shown(&self, shown: &mut EntitySet) {
         shown.insert(self.npc);
-        self.action.args.iter().for_each(|value| value.add_entities(shown));
+        self.args.iter().for_each(|value| value.add_entities(shown));
     }
 }
 
@@ -27,6 +43,8 @@ pub struct EndedActions {
     pub list: VecDeque<EndedAction>,
     /// Whether there were more than the world's `event_retention`, so that the oldest are missing.
     pub has_gap: bool,
+    /// How many there were at the last `take`.
+    expected: usize,
 }
 
 impl EndedActions {
@@ -35,10 +53,18 @@ impl EndedActions {
         if world.kind(npc) != Kind::Npc {
             return;
         }
-        if self.list.len() >= world.schema().settings.event_retention {
+        if self.list.is_empty() {
+            self.list.reserve_exact(self.expected + self.expected / 4);
+        } else if self.list.len() >= world.schema().settings.event_retention {
             self.list.pop_front();
             self.has_gap = true;
         }
-        self.list.push_back(EndedAction { npc, time: world.now(), action });
+        self.list.push_back(EndedAction::new(npc, world.now(), action));
+    }
+
+    pub(crate) fn take(&mut self) -> Self {
+        let mut taken = std::mem::replace(self, Self { expected: self.list.len(), ..Self::default() });
+        taken.list.shrink_to(taken.list.len() * 3 / 2);
+        taken
     }
 }

@@ -106,8 +106,9 @@ impl Turn<'_> {
 
     /// Tells the game how the service would go round the walls.
     pub fn show_way(&mut self, index: usize) {
-        if self.world.schema().ground.is_empty() || !self.body.actions[index].def.walks {
-            return;
+        let action = &mut self.body.actions[index];
+        if self.world.schema().ground.is_empty() || !action.def.walks {
+            return action.details.iter_mut().for_each(|details| details.way.clear());
         }
         let legs =
             self.world.pos(self.me).zip(self.goal_at(index, self.now)).and_then(|(from, to)| self.plan_way(from, to));

@@ -7,7 +7,7 @@ use super::client::{ActionReport, Client};
 use crate::Stage;
 
 /// What the game does between two steps.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct GameTurn {
     pub(super) calls: Vec<(&'static str, Json)>,
     pub(super) changes: Vec<Json>,
@@ -173,10 +173,9 @@ impl Game {
     /// Posts another version of a situation that is being played, and those that it has deleted.
     fn replace(&mut self, stage: &Stage, turn: &mut GameTurn) {
         let playing: Vec<_> = stage.scenes.running(&stage.world, 0).map(|scene| scene.situation).collect();
-        let wanted = |name: &str| {
-            playing.iter().any(|other| other.as_str() == name)
-                || stage.edition.source()["situations"].get(name).is_none()
-        };
+        let source = stage.edition.source();
+        let wanted =
+            |name: &str| playing.iter().any(|other| other.as_str() == name) || source["situations"].get(name).is_none();
         let mut situations: serde_json::Map<_, _> =
             self.situations.iter().filter(|(name, _)| wanted(name)).cloned().collect();
         for spec in situations.values_mut() {

@@ -61,8 +61,8 @@ fn follow(rough: &mut Client, events: &[Json], end: Time, skip: bool, rng: &mut 
     rough.step(json!({"time": end.seconds(), "skip": skip}), rng);
 }
 
-/// Plays one seed, and counts what happened.
-fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
+/// Plays one seed, and counts what happened. With `is_close` it compares the worlds after every step, which is slow.
+fn play(seed: u64, days: i64, is_close: bool) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
     let (mut plain, mut rough) = (Client::new(village::stage(seed), false), Client::new(village::stage(seed), true));
     let (mut game, mut rng) = (Game::new(seed, &plain.stage), Rng::new(seed).and(1));
@@ -96,6 +96,9 @@ fn play(seed: u64, days: i64) -> BTreeMap<String, u64> {
                 coin(&client.stage)
             );
         }
+        if is_close {
+            assert_same(&plain.stage, &rough.stage, &format!("{at}, after {turn:?}"));
+        }
         if rng.chance(0.04) {
             *counts.entry(rough.upset(&mut rng, &at).into()).or_default() += 1;
             assert_same(&plain.stage, &rough.stage, &at);
@@ -128,12 +131,16 @@ fn differences(one: &Records, other: &Records, counts: fn(&str) -> bool) -> Stri
 }
 
 fn assert_same(plain: &Stage, rough: &Stage, at: &str) {
-    let shown = || differences(&plain.snapshot(), &rough.snapshot(), |key| !key.starts_with("log-"));
+    let is_hashed = |key: &str| !key.starts_with("log-") && !key.starts_with("earlier-edition");
+    let shown = || differences(&plain.snapshot(), &rough.snapshot(), is_hashed);
     assert!(plain.hash() == rough.hash(), "{at}: the worlds differ\n{}", shown());
 }
 
 fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {
-    let games: Vec<_> = seeds.map(|seed| std::thread::spawn(move || play(seed, days))).collect();
+    if let Ok(seed) = std::env::var("HOSTILE_SEED") {
+        return drop(play(seed.parse().unwrap(), days, true));
+    }
+    let games: Vec<_> = seeds.map(|seed| std::thread::spawn(move || play(seed, days, false))).collect();
     // Every game ends before the first failure is passed on, so that one run shows them all.
     let (outcomes, mut counts): (Vec<_>, BTreeMap<_, u64>) =
         (games.into_iter().map(JoinHandle::join).collect(), BTreeMap::new());

@@ -120,6 +120,32 @@ fn the_game_hears_of_what_others_do_and_not_of_what_it_does() {
 }
 
 #[test]
+fn a_restart_and_then_a_directors_write_cost_the_game_none_of_its_moves() {
+    let mut stage = world("entities: [{id: ada, pos: [0, 0], embodied: true}]");
+    step(&mut stage, "");
+    let mut stage = Stage::restore("test", &stage.snapshot()).unwrap();
+    call(&mut stage, "post_changes", "changes: [{kind: emit, name: bell}]");
+    let reply = call(&mut stage, "step", &moved("ada", 2.0));
+    assert_eq!(json!([reply["entered"], reply["notices"]]), json!([[], []]));
+    assert_eq!(call(&mut stage, "get_entity", "id: ada")["pos"], json!([2.0, 0.0]));
+}
+
+#[test]
+fn the_game_is_told_the_way_when_it_takes_a_walk_over_and_when_a_wall_changes() {
+    let wall = |top: i32| format!("ground: {{yard: {{walls: [{{line: [[50, -90], [50, {top}]]}}]}}}}");
+    let mut stage = world(&format!("{ERRAND}{}", wall(10)));
+    let furthest = |stage: &mut Stage| {
+        let reply = call(stage, "step", "{}");
+        let way = reply["assignments"][0]["actions"][0]["way"].as_array().unwrap_or_else(|| panic!("{reply}"));
+        way.iter().map(|point| point[1].as_f64().unwrap()).fold(0.0, f64::max)
+    };
+    call(&mut stage, "step", "{dt: 1, skip: true, changes: [{kind: update, id: ada, embodied: true}]}");
+    assert!((10.0..13.0).contains(&furthest(&mut stage)));
+    call(&mut stage, "post_content", &wall(30));
+    assert!((30.0..33.0).contains(&furthest(&mut stage)));
+}
+
+#[test]
 fn each_step_of_a_skip_says_where_the_walkers_have_got_to() {
     let mut stage = world(ERRAND);
     step(&mut stage, &around(0, 30));

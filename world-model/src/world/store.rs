@@ -305,7 +305,8 @@ impl World {
         world.boards.read("board", records)?;
         world.restore_extras(records)?;
         world.restore_log(records)?;
-        world.journal = Journal::default();
+        // Putting it together again is no news.
+        (world.journal, world.moved_bodies) = (Journal::default(), Default::default());
         world.mark_clean();
         Ok(world)
     }
