@@ -37,14 +37,14 @@ impl SceneContext<'_> {
         let reasons: BTreeMap<_, _> = losses.iter().rev().copied().collect();
         for (role, member) in missing_by_role(&before, &members) {
             self.let_go(scene, role, member);
-            // A prop that is only put down may serve the next newcomer.
-            let Some(loss) = reasons.get(&member) else { continue };
+            let loss = reasons.get(&member).copied();
             match loss {
-                Loss::Failed | Loss::Replaced => scene.progress.gone.push((member, Time::NEVER)),
-                Loss::Left => scene.progress.gone.push((member, now)),
-                Loss::Removed | Loss::Held | Loss::Taken | Loss::Died => {}
+                Some(Loss::Failed | Loss::Replaced) => scene.progress.gone.push((member, Time::NEVER)),
+                Some(Loss::Left) => scene.progress.gone.push((member, now)),
+                // With no loss it is a prop that is only put down, and may serve the next newcomer.
+                Some(Loss::Removed | Loss::Held | Loss::Taken | Loss::Died) | None => {}
             }
-            self.announce_member(scene, "scene_left", role, member, Some(*loss));
+            self.announce_member(scene, "scene_left", role, member, loss.or(Some(Loss::Left)));
         }
         self.set_members(scene, members);
         // Those who come and go by the scene's own rules could keep it waiting for ever.

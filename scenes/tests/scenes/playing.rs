@@ -162,6 +162,7 @@ fn props_come_and_go_with_their_holders() {
         (theatre.running("roles"), theatre.value("log")),
         (json!([{"g": ["n2"], "thing": ["p2"]}]), json!("p1"))
     );
+    assert_eq!(theatre.events("scene_left", "entity"), json!(["n0", "p0", "n1", "p1"]));
     theatre.run("transfer(entity('n0').coin, entity('n3').coin, 5)");
     theatre.step(10);
     assert_eq!(theatre.running("roles"), json!([{"g": ["n2", "n3"], "thing": ["p2", "p1"]}]));
