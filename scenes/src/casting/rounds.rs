@@ -11,8 +11,8 @@ use crate::state::{DISTRICT, LONGEST_CYCLE, NEIGHBOURS, Round, Scenes};
 
 /// The work that the tries which begin at one instant may do at once, in anchors looked at.
 const AT_ONCE: usize = 1 << 16;
-/// A world is busy if its NPCs times its automatic situations are more than this. Its rounds then take all of their
-/// `every` and not just a minute, and far less is tried at once.
+/// A world is busy if its NPCs times its automatic situations are more than this. Its rounds may then last longer than
+/// a minute, and far less is tried at once.
 const BUSY: usize = 1 << 18;
 const AT_ONCE_IF_BUSY: usize = 1 << 11;
 /// Districts share a turn until it has about so many anchors.

@@ -10,10 +10,10 @@ use world_model::{EntityId, Name, Time, World};
 pub(crate) const DISTRICT: usize = 128;
 /// So many districts in a row have their turns at the same second of a minute. In a cycle of a minute they share one.
 pub(crate) const NEIGHBOURS: usize = 4;
-/// From one of those to the next. It gives each a minute of its own in cycles of 5m and 15m.
+/// From one of those to the next. It gives each a minute of its own in a cycle of 5m.
 const MINUTES_APART: i64 = 4 * 60_000;
 /// The longest that a round lasts.
-pub(crate) const LONGEST_CYCLE: Time = Time::MINUTE.times(15);
+pub(crate) const LONGEST_CYCLE: Time = Time::MINUTE.times(5);
 /// Turns come at multiples of this.
 const TURN: i64 = 250;
 /// From one set of neighbours to the next. It spreads any number of them evenly over 10s and 1m.
@@ -137,9 +137,9 @@ mod tests {
 
     #[test]
     fn a_turn_in_a_long_cycle_meets_those_of_the_shorter_ones() {
-        let [long, middle, short] = [(1, 15), (1, 5), (4, 1)].map(|(width, n)| round(width, Time::MINUTE.times(n)));
-        for (district, other) in (0..783).flat_map(|district| [(district, &middle), (district, &short)]) {
-            assert_eq!((long.turn_of(district) - other.turn_of(district)).millis() % other.cycle.millis(), 0);
+        let (long, short) = (round(1, LONGEST_CYCLE), round(4, Time::MINUTE));
+        for district in 0..783 {
+            assert_eq!((long.turn_of(district) - short.turn_of(district)).millis() % short.cycle.millis(), 0);
         }
     }
 }
