@@ -73,6 +73,6 @@ impl Pos {
     /// The cube of a grid that holds this point, once moved by `shift` along every axis.
     #[inline]
     pub(crate) fn cell(self, size: f64, shift: f64) -> [i64; 3] {
-        self.0.map(|coordinate| ((coordinate + shift).clamp(-Self::LIMIT, Self::LIMIT) / size + 0.5).floor() as i64)
+        self.0.map(|coordinate| super::floor((coordinate + shift).clamp(-Self::LIMIT, Self::LIMIT) / size + 0.5))
     }
 }

@@ -1,13 +1,20 @@
 //! A grid of open and blocked cells, and straight lines across it. Coordinates count cells.
 
+use crate::base::floor;
+
 pub(super) type Point = [f64; 2];
 pub(super) type Cell = [i32; 2];
 
 /// A margin that only keeps a line from slipping between two walls that touch at a corner.
 pub(super) const TOUCH: f64 = 1e-9;
 
+/// The row or column that a coordinate lies in.
+fn index_of(coordinate: f64) -> i32 {
+    floor(coordinate).clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
 pub(super) fn cell_of(point: Point) -> Cell {
-    point.map(|coordinate| coordinate.floor() as i32)
+    point.map(index_of)
 }
 
 pub(super) fn centre(cell: Cell) -> Point {
@@ -58,7 +65,7 @@ impl Cells {
     /// For each row that a line comes within `margin` of: the row, and the first and the last such cell in it.
     pub fn spans(&self, a: Point, b: Point, margin: f64) -> impl Iterator<Item = (i32, i32, i32)> + use<> {
         let ([low, high], width) = (if a[1] <= b[1] { [a, b] } else { [b, a] }, self.width);
-        let rows = ((low[1] - margin).floor() as i32).max(0)..=((high[1] + margin).floor() as i32).min(self.height - 1);
+        let rows = index_of(low[1] - margin).max(0)..=index_of(high[1] + margin).min(self.height - 1);
         let slope = (high[0] - low[0]) / (high[1] - low[1]);
         rows.filter_map(move |row| {
             let x_at = |y: f64| low[0] + slope * (y.clamp(low[1], high[1]) - low[1]);
@@ -66,8 +73,8 @@ impl Cells {
                 true => [x_at(f64::from(row) - margin), x_at(f64::from(row) + 1.0 + margin)],
                 false => [low[0], high[0]],
             };
-            let first = ((one.min(other) - margin).floor() as i32).max(0);
-            let last = ((one.max(other) + margin).floor() as i32).min(width - 1);
+            let first = index_of(one.min(other) - margin).max(0);
+            let last = index_of(one.max(other) + margin).min(width - 1);
             (first <= last).then_some((row, first, last))
         })
     }

@@ -176,7 +176,8 @@ impl Band<'_> {
     /// Those of `among`, which is word `n` of an `EntitySet`, for whom `contains` holds.
     #[inline]
     pub fn word(&self, n: usize, among: u64) -> u64 {
-        if among.count_ones() <= 2 {
+        let without_lowest = |bits: u64| bits & bits.wrapping_sub(1);
+        if without_lowest(without_lowest(among)) == 0 {
             return self.one_by_one(n, among);
         }
         let chunk = self.number_reader.numbers.chunks.get(n);
