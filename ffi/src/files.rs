@@ -14,20 +14,18 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
     name.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part))
 }
 
-/// Not a hidden file, a spreadsheet's lock file or a JSON Schema.
 fn is_content(name: &str) -> bool {
-    let is_ignored = |part: &str| part.starts_with('.') || part.starts_with("~$") || part.ends_with(".schema.json");
-    Format::of_file(name).is_some() && !parts(name).any(is_ignored)
+    Format::of_file(name).is_some() && !parts(name).any(Files::ignores)
 }
 
 /// The documents that are not scenarios, and a digest of their text.
 pub(crate) fn parse(files: &[NamedFile]) -> Result<(Vec<Node>, u64)> {
-    let (mut documents, mut unparsable, mut hasher) = (Vec::new(), Vec::new(), blake3::Hasher::new());
+    let (mut documents, mut unparsable, mut texts) = (Vec::new(), Vec::new(), Vec::new());
     for (name, bytes) in files {
         match document::parse(bytes, Format::of_file(name).unwrap_or(Format::Yaml), Some(name)) {
             Ok(document) if is_suite(&document) => {}
             Ok(document) => {
-                hasher.update(document::text(bytes).unwrap_or_default().as_bytes()).update(&[0]);
+                texts.extend(document::text(bytes));
                 documents.push(document);
             }
             Err(diagnostic) => unparsable.push(*diagnostic),
@@ -38,7 +36,7 @@ pub(crate) fn parse(files: &[NamedFile]) -> Result<(Vec<Node>, u64)> {
         problem.diagnostics = unparsable;
         return Err(problem);
     }
-    Ok((documents, u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))))
+    Ok((documents, Files::version_of(texts)))
 }
 
 /// Merges all of a game's content, as `--load` does.

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use stage::Files;
 use stage::document::{self, Diagnostic, Format, Node, Severity};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 use walkdir::{DirEntry, WalkDir};
@@ -45,11 +46,7 @@ impl Project {
 
     /// A digest of the content's text, wherever the files are.
     pub(crate) fn version(&self) -> u64 {
-        let mut hasher = blake3::Hasher::new();
-        for text in self.content.iter().filter_map(|document| self.texts.get(document.file()?)) {
-            hasher.update(text.as_bytes()).update(&[0]);
-        }
-        u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
+        Files::version_of(self.content.iter().filter_map(|document| self.texts.get(document.file()?)))
     }
 
     /// A warning for each file that spells an accented letter as two characters, as text copied on macOS may. It is not
@@ -140,10 +137,8 @@ fn is_wanted(entry: &DirEntry) -> bool {
     entry.depth() == 0 || (!is_ignored(entry.path()) && (entry.file_type().is_dir() || is_content))
 }
 
-/// Hidden files, a spreadsheet's lock files, and JSON Schemas.
 fn is_ignored(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.') || name.starts_with("~$") || name.ends_with(".schema.json")
+    Files::ignores(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 fn format(path: &Path) -> Option<Format> {

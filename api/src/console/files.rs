@@ -7,10 +7,6 @@ use axum::http::header::{
 use axum::routing::get;
 use include_dir::{Dir, include_dir};
 
-/// Nothing inline, nothing from elsewhere, no framing, and no way to turn a string into markup.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
-
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/console/src");
 const GUIDE: &[u8] = include_bytes!("../../../docs/guide.md");
 
@@ -31,7 +27,7 @@ pub fn pages() -> Router {
     files.chain([("guide.md".into(), GUIDE)]).fold(Router::new(), |router, (path, text)| {
         let headers = [
             (CONTENT_TYPE, media_type(&path)),
-            (CONTENT_SECURITY_POLICY, POLICY),
+            (CONTENT_SECURITY_POLICY, authoring::CONSOLE_POLICY),
             (X_CONTENT_TYPE_OPTIONS, "nosniff"),
             (REFERRER_POLICY, "same-origin"),
             // After an upgrade, no module of the old release may be mixed with the new.

@@ -1,5 +1,6 @@
 //! HTTP/1.1 requests and responses, one to a connection.
 
+use authoring::CONSOLE_POLICY;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, json};
 use stage::operations::JSON;
@@ -94,15 +95,11 @@ impl Response {
     }
 
     pub(super) fn into_bytes(self) -> Vec<u8> {
-        /// Nothing inline, nothing from elsewhere, no framing, and no way to turn a string into markup.
-        const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-            connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-            require-trusted-types-for 'script'; trusted-types 'none'";
         let Self { status, media_type, etag, body } = self;
         let etag = etag.map(|etag| format!("ETag: {etag}\r\n")).unwrap_or_default();
         let head = format!(
             "HTTP/1.1 {status} \r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n{etag}Cache-Control: no-store\r\n\
-             Content-Security-Policy: {POLICY}\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n",
+             Content-Security-Policy: {CONSOLE_POLICY}\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n",
             body.len()
         );
         [head.into_bytes(), body].concat()

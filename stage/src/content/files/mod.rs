@@ -29,6 +29,22 @@ pub struct Files<'f> {
     pub written_at: Option<u64>,
 }
 
+impl Files<'_> {
+    /// Whether a file or folder of this name is passed over: a hidden one, a spreadsheet's lock file or a JSON Schema.
+    pub fn ignores(name: &str) -> bool {
+        name.starts_with('.') || name.starts_with("~$") || name.ends_with(".schema.json")
+    }
+
+    /// The `version` of the files that have these texts, wherever they are.
+    pub fn version_of(texts: impl IntoIterator<Item = impl AsRef<str>>) -> u64 {
+        let mut hasher = blake3::Hasher::new();
+        for text in texts {
+            hasher.update(text.as_ref().as_bytes()).update(&[0]);
+        }
+        u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
+    }
+}
+
 /// What came of a merge.
 #[derive(Debug)]
 pub enum Merge {
