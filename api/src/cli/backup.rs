@@ -55,10 +55,7 @@ impl RestoreCommand {
         let (is_closed, kept) = (target.store.requires_tokens().await?, target.finish().await?);
         say(&format!("worlds restored: {copied}"));
         if is_closed {
-            say(&format!(
-                "tokens restored, in place of any others: {}",
-                if names.is_empty() { "none".into() } else { names.join(", ") }
-            ));
+            say(&format!("tokens in force: {}", if names.is_empty() { "none".into() } else { names.join(", ") }));
         }
         kept.into_iter().for_each(|kept| say(&format!("the replaced database is kept as {}", kept.display())));
         Ok(())

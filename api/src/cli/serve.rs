@@ -89,7 +89,7 @@ async fn start(options: &ServeFlags) -> Result<(TcpListener, Arc<Server>), Comma
     }
     let (bodies, origins) = (Bodies::new(usize::from(options.max_body) << 20), options.cors_origin.clone());
     let listeners = Arc::new(Semaphore::new(MAX_LISTENERS));
-    let forwarder = store.is_shared().then(Forwarder::new);
+    let forwarder = store.is_shared().then(|| Forwarder::new(store.clone()));
     let watched =
         loaded.filter(|_| options.content.watch).map(|world| Watched { world, paths: options.content.load.clone() });
     Ok((listener, Arc::new(Server { store, worlds, tokens, metrics, bodies, listeners, origins, forwarder, watched })))

@@ -51,14 +51,16 @@ impl BackupSource {
         Ok(source(sqlite::open(&scratch_file(&folder), None, false).await?, Some(folder)))
     }
 
-    /// Copies all but the worlds.
+    /// Copies all but the worlds. A target that asks for tokens keeps its own, or one that it has revoked would be back.
     pub async fn copy_tokens_and_receipts(&self, target: &BackupTarget) -> Result<()> {
         let (from, to) = (&self.store, &target.store);
-        if from.requires_tokens().await? {
-            to.set_flag(tokens::REQUIRED).await?;
-        }
-        for token in from.tokens().await? {
-            to.add_token(&token).await?;
+        if !to.requires_tokens().await? {
+            if from.requires_tokens().await? {
+                to.set_flag(tokens::REQUIRED).await?;
+            }
+            for token in from.tokens().await? {
+                to.add_token(&token).await?;
+            }
         }
         let receipts =
             from.db.rows::<(String, String, i64, String)>("SELECT world, key, request, reply FROM receipts", &[]);
@@ -83,8 +85,8 @@ impl BackupTarget {
         Self::for_file(path, None).await
     }
 
-    /// A database that no server is using. Unless it may `replace` what is there, it must hold nothing. If it has needed
-    /// tokens, it still will.
+    /// A database that no server is using. Unless it may `replace` what is there, it must hold nothing. Its tokens
+    /// stay.
     pub async fn database(location: &str, replace: bool) -> Result<Self> {
         let taken = || Error::Setup("it is not empty; give --replace to put the backup in its place".into());
         if !postgres::is_url(location) {
@@ -93,9 +95,12 @@ impl BackupTarget {
             if is_taken(&path) && !replace {
                 return Err(taken());
             }
-            let (is_closed, target) = (sqlite::requires_tokens(&path).await, Self::for_file(path, Some(lock)).await?);
-            if is_closed {
+            let (own, target) = (sqlite::required_tokens(&path).await, Self::for_file(path, Some(lock)).await?);
+            if let Some(own) = own {
                 target.store.set_flag(tokens::REQUIRED).await?;
+                for token in &own {
+                    target.store.add_token(token).await?;
+                }
             }
             return Ok(target);
         }
@@ -113,7 +118,7 @@ impl BackupTarget {
         if !replace && (store.count().await? > 0 || !store.tokens().await?.is_empty()) {
             return Err(taken());
         }
-        for sql in ["DELETE FROM worlds", "DELETE FROM tokens", "DELETE FROM receipts"] {
+        for sql in ["DELETE FROM worlds", "DELETE FROM receipts"] {
             store.db.change(sql, &[]).await?;
         }
         Ok(Self { store, file: None })

@@ -60,6 +60,12 @@ impl Store {
         Ok(())
     }
 
+    /// The addresses of the nodes whose leases have not ended.
+    pub async fn living_nodes(&self) -> Result<Vec<String>> {
+        let rows = self.db.rows::<(String,)>("SELECT url FROM nodes WHERE expires > now()", &[]).await?;
+        Ok(rows.into_iter().map(|(url,)| url).collect())
+    }
+
     /// Frees the worlds of nodes that have stalled or died. The lock can be had only if its holder has gone.
     pub(super) async fn reap(&self) -> Result<()> {
         const REAP: &str = "DELETE FROM nodes WHERE expires <= now() OR pg_try_advisory_xact_lock_shared(id)";

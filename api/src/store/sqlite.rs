@@ -9,6 +9,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool};
 
 use super::tables::{APPLIED, Tables};
+use super::tokens::{self, TokenRow};
 use super::{Database, Durability, Error, Result};
 
 /// The file's one true path, so that two spellings of it share a lock. The file need not exist. On Windows it
@@ -113,15 +114,14 @@ pub(super) async fn open_transaction(path: &Path) -> Result<Option<Database>> {
     Ok(Some(Database::Sqlite { writer: pool.clone(), readers: pool }))
 }
 
-/// As far as can be told: the file may be damaged, or from before the flag.
-pub(super) async fn requires_tokens(path: &Path) -> bool {
-    let Ok((mut connection, _)) = look(path, false).await else { return false };
-    let mut found = false;
-    for sql in ["SELECT 1 FROM tokens", "SELECT 1 FROM flags WHERE name = 'tokens_required'"] {
-        found |= sqlx::query(sql).fetch_optional(&mut connection).await.is_ok_and(|row| row.is_some());
-    }
+/// `None` unless it asks for tokens, as far as can be told: the file may be damaged, or from before the flag.
+pub(super) async fn required_tokens(path: &Path) -> Option<Vec<TokenRow>> {
+    const FLAG: &str = "SELECT 1 FROM flags WHERE name = 'tokens_required'";
+    let (mut connection, _) = look(path, false).await.ok()?;
+    let rows = sqlx::query_as(tokens::ALL).fetch_all(&mut connection).await.unwrap_or_default();
+    let is_flagged = sqlx::query(FLAG).fetch_optional(&mut connection).await.is_ok_and(|row| row.is_some());
     drop(connection.close().await);
-    found
+    (is_flagged || !rows.is_empty()).then(|| rows.into_iter().map(TokenRow::of).collect())
 }
 
 /// Closes the readers and moves the log into the file. The file then says that it has no log, and so does a copy of it, by

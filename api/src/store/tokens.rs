@@ -4,6 +4,7 @@ use super::database::Arg::{MaybeText, Text};
 use super::{Error, Result, Store};
 
 pub(super) const REQUIRED: &str = "tokens_required";
+pub(super) const ALL: &str = "SELECT name, hash, scopes, world FROM tokens ORDER BY name";
 
 pub struct TokenRow {
     pub name: String,
@@ -13,10 +14,15 @@ pub struct TokenRow {
     pub world: Option<String>,
 }
 
+impl TokenRow {
+    pub(super) fn of((name, hash, scopes, world): (String, String, String, Option<String>)) -> Self {
+        Self { name, hash, scopes, world }
+    }
+}
+
 impl Store {
     pub async fn tokens(&self) -> Result<Vec<TokenRow>> {
-        let rows = self.db.rows("SELECT name, hash, scopes, world FROM tokens ORDER BY name", &[]).await?;
-        Ok(rows.into_iter().map(|(name, hash, scopes, world)| TokenRow { name, hash, scopes, world }).collect())
+        Ok(self.db.rows(ALL, &[]).await?.into_iter().map(TokenRow::of).collect())
     }
 
     pub async fn add_token(&self, token: &TokenRow) -> Result<()> {

@@ -117,11 +117,15 @@ fn a_damaged_world_is_left_out_of_a_backup_and_stops_a_restore() {
 }
 
 #[test]
-fn a_restore_opens_neither_a_server_nor_its_file_to_others() {
+fn a_restore_brings_back_no_revoked_token_and_opens_neither_a_server_nor_its_file() {
     let mut server = Server::start(&[]);
     let (database, backup) = (server.database.clone(), file(&server.database, "backup"));
+    let (open, leaked) = (file(&database, "open"), ["create", "leaked", "--scope", "game"]);
+    succeeds(&database, &["backup", &open]);
+    let leaked = database.token(&leaked);
     succeeds(&database, &["backup", &backup]);
-    database.token(&["create", "later", "--scope", "game"]);
+    let later = database.token(&["create", "later", "--scope", "game"]);
+    database.token(&["revoke", "leaked"]);
     server.kill();
     #[cfg(unix)]
     let mode = |path: &str| fs::metadata(path).ok().map(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o777);
@@ -130,6 +134,12 @@ fn a_restore_opens_neither_a_server_nor_its_file_to_others() {
     eventually("it is restored", || database.run(&["restore", &backup, "--replace"]).status.success());
     #[cfg(unix)]
     assert_eq!((mode(&backup), mode(&database.location)), (Some(0o600), before));
+    server.restart(&[]);
+    assert_eq!([&leaked, &later].map(|token| server.bearing(token).get("/v1/worlds").status), [401, 200]);
+
+    database.token(&["revoke", "later"]);
+    server.kill();
+    eventually("it is restored", || database.run(&["restore", &open, "--replace"]).status.success());
     server.restart(&[]);
     server.get("/v1/worlds").refused(401, "token_required");
 }

@@ -63,6 +63,29 @@ fn a_client_is_redirected_to_an_owner_that_the_node_cannot_reach_but_not_to_one_
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn what_is_passed_on_to_a_frozen_owner_ends_with_its_lease() {
+    let (owner, other) = fleet(&["--lease", "2s"]);
+    let world = Client::new(&other.url).world("town");
+    assert_eq!(world.get("/events?kind=died&wait=3").ok()["events"], json!([]));
+    let stream = world.stream("/events/stream?kind=died");
+    owner.signal("STOP");
+    world.post("/step", json!({"seq": 1})).refused(503, "owner_lost");
+    assert_eq!(stream.count(), 0);
+    assert_eq!(world.post("/step", json!({"seq": 1})).ok()["seq"], 1);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_node_that_stops_ends_the_streams_that_go_through_it() {
+    let (_owner, mut other) = fleet(&[]);
+    let stream = Client::new(&other.url).world("town").stream("/events/stream?kind=died");
+    other.signal("TERM");
+    assert_eq!(stream.count(), 0);
+    assert!(other.process.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn another_node_redirects_those_who_ask_for_that() {
     let (owner, other) = fleet(&[]);
     let world = other.world("town");

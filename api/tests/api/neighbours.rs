@@ -27,6 +27,19 @@ impl Neighbour {
         eventually("it listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
         neighbour
     }
+
+    /// In front of a server. `more` follows the address to listen on.
+    fn nginx(server: &Server, more: &str) -> Self {
+        let (folder, url) = (server.database.folder().display(), &server.url);
+        let paths =
+            ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|sort| format!("{sort}_temp_path {folder};"));
+        let settings = format!(
+            "daemon off; master_process off; pid {folder}/pid; error_log stderr; events {{}}
+             http {{ access_log off; {} server {{ listen 127.0.0.1:PORT{more} location / {{ proxy_pass {url}; }} }} }}",
+            paths.concat()
+        );
+        Self::start(&["/usr/sbin/nginx", "-c"], server.database.folder(), &settings)
+    }
 }
 
 impl Drop for Neighbour {
@@ -45,14 +58,7 @@ fn postgres_address() -> String {
 fn events_and_long_polls_get_through_nginx_and_a_half_sent_request_is_dropped() {
     let server = Server::start(&[]);
     server.post("/v1/worlds", json!({"id": "quiet"})).ok();
-    let (folder, url) = (server.database.folder().display(), &server.url);
-    let paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|sort| format!("{sort}_temp_path {folder};"));
-    let settings = format!(
-        "daemon off; master_process off; pid {folder}/pid; error_log stderr; events {{}}
-         http {{ access_log off; {} server {{ listen 127.0.0.1:PORT; location / {{ proxy_pass {url}; }} }} }}",
-        paths.concat()
-    );
-    let nginx = Neighbour::start(&["/usr/sbin/nginx", "-c"], server.database.folder(), &settings);
+    let (nginx, url) = (Neighbour::nginx(&server, ";"), &server.url);
     let world = Client::new(&format!("http://127.0.0.1:{}", nginx.1)).world("quiet");
 
     let mut stream = world.stream("/events/stream");
@@ -129,4 +135,37 @@ fn certificates_are_checked_as_libpq_checks_them() {
     assert!(!connects("sslmode=require&sslrootcert=other.crt", "other.crt"));
     assert!(connects("sslmode=verify-full", "root.crt"));
     assert!(!connects("sslmode=verify-full", "other.crt"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and nginx"]
+fn a_request_is_passed_on_over_tls_only_if_the_certificate_is_trusted() {
+    let (database, folder) = (Database::postgres(), std::env::var("CALLBOARD_TEST_CERTIFICATES").unwrap());
+    let owner = Server::on(&database, &[]);
+    owner.town("town");
+    let tls = format!(" ssl; ssl_certificate {folder}/server.crt; ssl_certificate_key {folder}/server.key;");
+    let nginx = Neighbour::nginx(&owner, &tls);
+    // As `--advertise` would, had the port been known.
+    database.execute(&format!("UPDATE nodes SET url = 'https://127.0.0.1:{}'", nginx.1));
+    let statuses = ["root", "other"].map(|root| {
+        let node = Server::with_variables(&database, &[], &[("SSL_CERT_FILE", &format!("{folder}/{root}.crt"))]);
+        Client::new(&node.url).world("town").post("/step", json!({})).status
+    });
+    assert_eq!((statuses, owner.world("town").get("").ok()["seq"].as_u64()), ([200, 307], Some(1)));
+}
+
+#[test]
+#[ignore = "needs util-linux's `script`, for a terminal"]
+fn no_color_turns_off_the_colours_of_diagnostics_and_logs() {
+    let database = Database::sqlite();
+    fs::write(database.folder().join("wrong.yaml"), "situations: 3").unwrap();
+    for arguments in ["check wrong.yaml".into(), format!("serve --listen 127.0.0.1:0 --db {}", database.location)] {
+        let has_colour = |no_color: &str| {
+            let command = format!("timeout --foreground 3 {BINARY} {arguments}");
+            let mut script = Command::new("script");
+            script.args(["-qc", &command, "/dev/null"]).current_dir(database.folder()).env("NO_COLOR", no_color);
+            script.output().unwrap().stdout.contains(&0x1b)
+        };
+        assert_eq!(["", "1"].map(has_colour), [true, false], "{arguments}");
+    }
 }

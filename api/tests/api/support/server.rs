@@ -21,9 +21,14 @@ impl Server {
     }
 
     pub fn on(database: &Database, args: &[&str]) -> Self {
+        Self::with_variables(database, args, &[])
+    }
+
+    pub fn with_variables(database: &Database, args: &[&str], variables: &[(&str, &str)]) -> Self {
         let log = database.folder().join(format!("{:x}.log", getrandom::u64().unwrap()));
         let mut command = Command::new(BINARY);
         command.args(["serve", "--listen", "127.0.0.1:0", "--exit-with-parent", "--db", &database.location]).args(args);
+        command.envs(variables.iter().copied());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&log).unwrap());
         // So that a test sees which node owns a world.
         let client = Client::new("").with("callboard-redirect", "true");
