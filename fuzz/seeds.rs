@@ -8,8 +8,9 @@ use stage::{Json, Stage, Time};
 // Only for the coverage callbacks, with which everything here is built.
 use libfuzzer_sys as _;
 
-/// Small enough to mutate well, with a scene, a task, a walk, a seat and a message under way.
-const SMALL_WORLD: &str = include_str!("small_world.yaml");
+/// Small enough to mutate well. The first has a scene, a task, a walk, a seat and a message under way. The second has a
+/// deck, a newcomer, walls, steering, senses, a state machine and a contest.
+const WORLDS: [&str; 2] = [include_str!("small_world.yaml"), include_str!("varied_world.yaml")];
 const FORMAT_1: &[u8] = include_bytes!("../api/tests/fixtures/format-1.save");
 
 fn files(path: &Path) -> Vec<Vec<u8>> {
@@ -32,27 +33,31 @@ fn packed(save: &[u8]) -> &[u8] {
     &save[stage::SAVE_MAGIC.len() + 4..save.len() - 32]
 }
 
-fn saved_records() -> Vec<Vec<u8>> {
+fn saved_records(world: &str) -> Vec<Vec<u8>> {
     let mut stage = Stage::new("seed", 1, 1);
-    stage.content(&[parse(SMALL_WORLD.as_bytes(), Format::Yaml, None).unwrap()], false).unwrap();
+    stage.content(&[parse(world.as_bytes(), Format::Yaml, None).unwrap()], false).unwrap();
     let records = |_| {
         stage.advance(Time::SECOND.times(7), false);
         let save = stage.save();
         zstd::decode_all(packed(&save)).unwrap()
     };
-    (0..12).map(records).chain([miniz_oxide::inflate::decompress_to_vec(packed(FORMAT_1)).unwrap()]).collect()
+    (0..12).map(records).collect()
 }
 
 fn main() {
     let [_, target, content, corpus] = <[String; 4]>::try_from(Vec::from_iter(std::env::args())).unwrap();
     let mut files = files(content.as_ref());
-    files.extend([SMALL_WORLD.into(), b"id;pos;tags\nada;\"1,5 2\";old".into()]);
+    files.extend(WORLDS.map(Vec::from));
+    files.extend([b"id;pos;tags\nada;\"1,5 2\";old".into()]);
     let documents: Vec<_> =
         files.iter().filter_map(|file| Some(parse(file, Format::Yaml, None).ok()?.to_json())).collect();
     let seeds = match target.as_str() {
         "expression" => documents.iter().flat_map(texts).collect(),
         "content" => files.into_iter().chain(documents.iter().map(|json| json.to_string().into_bytes())).collect(),
-        _ => saved_records(),
+        _ => {
+            let first = miniz_oxide::inflate::decompress_to_vec(packed(FORMAT_1)).unwrap();
+            WORLDS.into_iter().flat_map(saved_records).chain([first]).collect()
+        }
     };
     for (number, seed) in seeds.iter().enumerate() {
         std::fs::write(Path::new(&corpus).join(format!("seed-{number}")), seed).unwrap();

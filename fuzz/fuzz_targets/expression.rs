@@ -9,7 +9,14 @@ use world_model::{Actor, Diagnostics, Eval, Node, Place, Reads, Scope, Statement
 const CONTENT: &str = "
 attributes: {coin: {type: number, per_hour: 1}, job: {type: text}, brave: {type: bool}, home: {type: entity}}
 variables: {weather: {type: text}}
-link_types: {kin: {symmetric: true, exclusive: true}, owes: {acyclic: true, expires: 1h}}
+link_types: {kin: {symmetric: true, exclusive: true}, owes: {acyclic: true, expires: 1h}, regard: {half_life: 1h}}
+ground: {yard: {walls: [{line: [[6, -4], [6, 4]]}]}}
+influence_maps: {menace: {tags: [old], radius: 9, half_life: 1h}}
+fuzzy:
+  nerve:
+    inputs: {gap: {near: [0, 0, 9]}}
+    output: {low: [0, 0, 1]}
+    rules: [{if: gap.near, then: low}]
 conditions: {richer: {params: [x, y], where: x.coin > y.coin}}
 entities: [{id: a, pos: [0, 0], tags: [old], beliefs: [b]}, {id: b, pos: [1, 1], radius: 3}]
 links: [{from: a, type: kin, to: b}]
