@@ -51,7 +51,7 @@ fn main() {
     files.extend([b"id;pos;tags\nada;\"1,5 2\";old".into()]);
     let documents: Vec<_> =
         files.iter().filter_map(|file| Some(parse(file, Format::Yaml, None).ok()?.to_json())).collect();
-    let seeds = match target.as_str() {
+    let seeds: Vec<_> = match target.as_str() {
         "expression" => documents.iter().flat_map(texts).collect(),
         "content" => files.into_iter().chain(documents.iter().map(|json| json.to_string().into_bytes())).collect(),
         _ => {

@@ -16,9 +16,13 @@ impl ScenarioRun<'_> {
             let (mut scope, mut frame) = (Scope::new(world.schema()), Vec::new());
             let unshadowed = ids.filter(|id| world.schema().variable_id(id).is_none());
             let entities = unshadowed.filter_map(|id| Some((Value::Entity(world.numbers_of(&id).next()?), id.clone())));
-            let remembered = self.names.iter().filter_map(|(name, json)| Some((self.value(json)?, name.clone())));
-            for (value, name) in entities.chain(remembered) {
-                scope.bind(name, value.ty(), Place::Slot(frame.len()));
+            let entities = entities.map(|(value, id)| (value, Type::Entity, id));
+            let remembered = self.names.iter().filter_map(|(name, json)| match self.types.get(name) {
+                Some(ty) => Some((world.from_json(json, ty)?, ty.clone(), name.clone())),
+                None => self.value(json).map(|value| (value.clone(), value.ty(), name.clone())),
+            });
+            for (value, ty, name) in entities.chain(remembered) {
+                scope.bind(name, ty, Place::Slot(frame.len()));
                 frame.push(value);
             }
             reading(|diags| (read(&scope, diags), frame))
@@ -42,11 +46,11 @@ impl ScenarioRun<'_> {
             .or_else(|| world.from_json(json, &Type::Unknown))
     }
 
-    pub(super) fn evaluate(&self, node: &Node) -> Played<Json> {
+    pub(super) fn evaluate(&self, node: &Node) -> Played<(Json, Type)> {
         let (formula, frame) = self.compile(node, |scope, diags| scope.expression(node, &Type::Unknown, diags))?;
         let value = Eval::new(self.stage.world(), &frame).evaluate(&formula);
         let fault = |fault| failure(node, "step_failed", format!("`{}` has no value: {fault}", formula.text));
-        value.map(|value| self.stage.world().json(&value)).map_err(fault)
+        value.map(|value| (self.stage.world().json(&value), formula.ty.clone())).map_err(fault)
     }
 
     pub(super) fn holds(&self, node: &Node) -> Played<bool> {
@@ -76,7 +80,7 @@ impl ScenarioRun<'_> {
             path.starts_with(char::is_alphabetic) && (path.contains('.') || self.names.contains_key(&Name::new(path)))
         });
         for path in paths {
-            let fact = self.evaluate(&node.with_text(path)).map(|json| format!("{path} is {}", show(&json)));
+            let fact = self.evaluate(&node.with_text(path)).map(|(json, _)| format!("{path} is {}", show(&json)));
             said.extend(fact.ok().filter(|fact| !said.contains(fact)));
         }
         let fails = |part: &Expr| Eval::new(world, &frame).evaluate(part) != Ok(world_model::Value::Bool(true));

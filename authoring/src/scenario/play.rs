@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use stage::{Problem, Stage};
 use world_model::document::Content;
-use world_model::{Diagnostic, Diagnostics, Json, Name, Node, Scope, Severity, Time};
+use world_model::{Diagnostic, Diagnostics, Json, Name, Node, Scope, Severity, Time, Type};
 
 use super::expectation::Expectation;
 use super::known_names::KnownNames;
@@ -18,6 +18,8 @@ pub(super) type Played<T = ()> = Result<T, Vec<Diagnostic>>;
 pub(super) struct ScenarioRun<'s> {
     pub(super) stage: Stage,
     pub(super) names: Captures,
+    /// Of the remembered names whose JSON does not tell, since a position looks like a list.
+    pub(super) types: BTreeMap<Name, Type>,
     /// All since the start or the last `clear_events`, which may be more than the world's log keeps.
     pub(super) events: Vec<Json>,
     pub(super) known_names: KnownNames,
@@ -52,8 +54,8 @@ fn refusal(node: &Node, problem: Problem) -> Vec<Diagnostic> {
 
 impl<'s> ScenarioRun<'s> {
     pub(super) fn new(stage: Stage, always: &'s [Expectation]) -> Self {
-        let (names, events, known_names, saves) = Default::default();
-        Self { stage, names, events, known_names, cursor: 0, saves, always }
+        let (names, types, events, known_names, saves) = Default::default();
+        Self { stage, names, types, events, known_names, cursor: 0, saves, always }
     }
 
     pub(super) fn steps(&mut self, steps: &[ScenarioStep]) -> Played {
@@ -196,8 +198,11 @@ impl<'s> ScenarioRun<'s> {
 
     fn remember(&mut self, node: &Node) -> Played {
         for entry in reading(|diags| node.entries(diags))? {
-            let (name, value) = (reading(|diags| Scope::read_name(&entry.key_node(), diags))?, self.evaluate(entry)?);
-            self.names.extend(name.map(|name| (name, value)));
+            let Some(name) = reading(|diags| Scope::read_name(&entry.key_node(), diags))? else { continue };
+            let (value, ty) = self.evaluate(entry)?;
+            self.types.remove(&name);
+            self.types.extend([Type::Position, Type::list(Type::Position)].contains(&ty).then(|| (name.clone(), ty)));
+            self.names.insert(name, value);
         }
         Ok(())
     }

@@ -6,7 +6,7 @@
 use world_model::document::Keys;
 use world_model::document::forms::{Many, Named, Seconds, Statements, Unread, Word};
 use world_model::expr::{Bindable, EventPattern, EventTestKeys};
-use world_model::{Name, Node, Time};
+use world_model::{Diagnostics, Name, Node, Time};
 
 use crate::state::{NodeFailure, NodeStage};
 use crate::tree::{
@@ -72,7 +72,7 @@ fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<N
     let destination = |node: Option<&Node>, reader: &mut NodeReader| {
         Some(reader.diags.find(node?, "state", &node?.spelling().cloned().unwrap_or_default(), names.iter())? as u32)
     };
-    let mut states = Vec::new();
+    let (mut states, errors) = (Vec::new(), reader.diags.errors());
     for entry in entries {
         let keys = StateKeys::of(entry, reader.diags);
         reader.child(Some(keys.run.unwrap_or(&nothing)), draft);
@@ -115,7 +115,24 @@ fn read(reader: &mut NodeReader, node: &Node, draft: &mut NodeDraft) -> Option<N
             on_failure: destination(keys.on_failure, reader).unwrap_or(count + 1),
         });
     }
+    if reader.diags.errors() == errors {
+        warn_of_unreached(entries, &states, reader.diags);
+    }
     Some(NodeOp::Machine(Box::new(Machine(states))))
+}
+
+fn warn_of_unreached(entries: &[Node], states: &[MachineState], diags: &mut Diagnostics) {
+    let (mut is_reached, mut waiting) = (vec![false; states.len()], vec![0]);
+    while let Some(number) = waiting.pop().map(|number: u32| number as usize) {
+        if let Some(state) = states.get(number).filter(|_| !std::mem::replace(&mut is_reached[number], true)) {
+            waiting.extend(state.exits.iter().map(|exit| exit.to).chain(state.next).chain([state.on_failure]));
+        }
+    }
+    for (entry, _) in entries.iter().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
+        let name = entry.key();
+        let hint = format!("lead to it with `next: {name}` or an exit's `to: {name}`, or remove it");
+        diags.warning(&entry.key_node(), "unreachable", format!("no way leads to the state `{name}`")).hint(hint);
+    }
 }
 
 impl Behaviour for Machine {

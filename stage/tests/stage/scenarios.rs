@@ -146,3 +146,9 @@ fn a_slip_cannot_make_a_scenario_pass() {
     fails("", &["expect: adda.coin > 0"], 5, &["`ada`"]);
     fails("", &["remove: $who", "expect: true"], 5, &["$who"]);
 }
+
+#[test]
+fn a_remembered_position_is_still_one() {
+    let remember = "remember: {start: ada.pos, nowhere: cy.pos}";
+    passes("seeds: 1", &[remember, "set: move(ada, bo)", "expect: ['dist(ada, start) > 1', nowhere == cy.pos]"]);
+}

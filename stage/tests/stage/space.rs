@@ -207,3 +207,25 @@ fn a_walk_is_planned_again_when_a_wall_comes_or_goes() {
         assert_eq!(after(&mut stage, 16), Pos([20.0, 0.0, 0.0]), "{detail}");
     }
 }
+
+#[test]
+fn wanderers_keep_together_only_in_a_flock() {
+    let widest = ["", ", 'sheep'"].map(|flock| {
+        let mut stage = world(&format!(
+            r#"
+tasks: {{graze: {{run: {{do: "wander(entity('moor'){flock})"}}}}}}
+schedules: {{day: {{entries: [{{from: "00:00", to: "24:00", tasks: [graze]}}]}}}}
+entities:
+  - {{id: moor, kind: place, pos: [0, 0], radius: 12}}
+  - {{id: ewe, pos: [-9, 0], schedules: [day]}}
+  - {{id: ram, pos: [9, 0], schedules: [day]}}"#
+        ));
+        call(&mut stage, "step", "dt: 60");
+        let gap = |_| {
+            call(&mut stage, "step", "dt: 13");
+            stage.world().dist(entity(stage.world(), "ewe"), entity(stage.world(), "ram"))
+        };
+        (0..30).map(gap).fold(0.0, f64::max)
+    });
+    assert!(widest[0] > 10.0 && widest[1] < 6.0, "{widest:?}");
+}

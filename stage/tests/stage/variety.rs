@@ -170,3 +170,18 @@ situations:
     let events = call(&mut stage, "step", "{changes: [{kind: update, id: ada, dead: true}]}")["events"].take();
     assert_eq!(each(&events, "ending"), json!([null, "slain"]));
 }
+
+#[test]
+fn a_rate_by_tag_thins_out_only_the_situations_that_have_it() {
+    let mut stage = world(
+        "
+entities: [{id: ada}]
+situations:
+  nod: {tags: [calm], every: 1m, cooldown: 0, roles: {a: {reserve: false}}}
+  kick: {every: 1m, cooldown: 0, roles: {a: {reserve: false}}}",
+    );
+    call(&mut stage, "put_control", "{name: c, tags: [calm], rate: 0.25}");
+    call(&mut stage, "step", "dt: 10h");
+    let [nods, kicks] = ["nod", "kick"].map(|name| stage.scenes().tallies()[&name.into()].started);
+    assert!(kicks == 601 && (110..190).contains(&nods), "{nods} nods and {kicks} kicks");
+}

@@ -80,6 +80,8 @@ fn the_other_sections_are_checked_alike() {
         ("schedules: {s: {granted_by: gaurd}}", "near_miss", "`guard`"),
         ("schedules: {s: {'on': {event: theft_seen, who: culprt, for: 1h}}}", "near_miss", "`culprit`"),
         ("watches: {w: {roles: {a: {tags: [gard]}}}}", "near_miss", "`guard`"),
+        ("contests: {c: {moves: {parry: {if: their_move != 'pary'}}, score: 0}}", "near_miss", "`parry`"),
+        ("tasks: {t: {run: {states: {calm: {run: {wait: 1}}, wary: {next: calm}}}}}", "unreachable", "next: wary"),
     ];
     slips.iter().for_each(|(document, code, word)| assert_named(document, code, word));
 }

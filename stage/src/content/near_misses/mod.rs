@@ -102,6 +102,10 @@ impl Stage {
             (Some(id), _) => values.extend(world.sample_texts(id)),
             (None, "kind") => values.extend(Kind::ALL.map(|kind| Name::new(kind.name()))),
             (None, "type") => values.append(&mut defined("types")),
+            (None, "their_move") => {
+                let contests = schema.definitions.section("contests");
+                values.extend(contests.flat_map(|(_, contest)| contest.entries_under("moves")).map(Node::key));
+            }
             _ => {}
         }
         values
