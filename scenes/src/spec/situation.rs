@@ -130,7 +130,7 @@ pub struct Situation {
     pub(crate) outcomes: BTreeMap<Name, SceneOutcome>,
     pub quiet: bool,
     /// How long what it leaves in history counts.
-    pub(crate) forget_after: Time,
+    pub forget_after: Time,
     /// All of the world that casting it can read.
     pub(crate) depends: Depends,
 }

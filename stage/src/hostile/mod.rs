@@ -9,7 +9,8 @@ mod removals;
 mod village;
 
 use std::collections::BTreeMap;
-use std::thread::JoinHandle;
+use std::sync::Mutex;
+use std::thread;
 
 use serde_json::json;
 use world_model::{Json, Rng, Time};
@@ -17,6 +18,10 @@ use world_model::{Json, Rng, Time};
 use crate::{Records, Stage};
 use client::Client;
 use game::Game;
+
+/// As the server has it: the month allocates a great deal.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const RARE_KINDS: [&str; 5] = ["died", "spawned", "despawned", "contest_ended", "ticket_withdrawn"];
 
@@ -66,7 +71,7 @@ fn play(seed: u64, days: i64, is_close: bool) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
     let (mut plain, mut rough) = (Client::new(village::stage(seed), false), Client::new(village::stage(seed), true));
     let (mut game, mut rng) = (Game::new(seed, &plain.stage), Rng::new(seed).and(1));
-    let (mut expected, mut history) = (coin(&plain.stage), model::HistoryModel::default());
+    let (mut expected, mut history) = (coin(&plain.stage), model::HistoryModel::new(&plain.stage));
     while plain.stage.now() < Time::DAY.times(days) {
         let turn = game.turn(&plain);
         let at = format!("seed {seed}, {}", plain.stage.now().clock());
@@ -140,11 +145,17 @@ fn play_all(seeds: std::ops::RangeInclusive<u64>, days: i64) {
     if let Ok(seed) = std::env::var("HOSTILE_SEED") {
         return drop(play(seed.parse().unwrap(), days, true));
     }
-    let games: Vec<_> = seeds.map(|seed| std::thread::spawn(move || play(seed, days, false))).collect();
+    let (seeds, outcomes, mut counts) = (Mutex::new(seeds), Mutex::new(Vec::new()), BTreeMap::<_, u64>::new());
+    let next = || seeds.lock().unwrap().next();
     // Every game ends before the first failure is passed on, so that one run shows them all.
-    let (outcomes, mut counts): (Vec<_>, BTreeMap<_, u64>) =
-        (games.into_iter().map(JoinHandle::join).collect(), BTreeMap::new());
-    for (what, count) in outcomes.into_iter().flat_map(Result::unwrap) {
+    let work = || {
+        while let Some(seed) = next() {
+            let outcome = std::panic::catch_unwind(|| play(seed, days, false));
+            outcomes.lock().unwrap().push(outcome);
+        }
+    };
+    thread::scope(|scope| (0..thread::available_parallelism().unwrap().get()).for_each(|_| drop(scope.spawn(work))));
+    for (what, count) in outcomes.into_inner().unwrap().into_iter().flat_map(Result::unwrap) {
         *counts.entry(what).or_default() += count;
     }
     println!("{counts:#?}");

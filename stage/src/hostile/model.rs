@@ -1,6 +1,6 @@
 //! Plain models of history and of walking, made from what any client is told. The world must agree with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 use world_model::world::Detail;
@@ -14,7 +14,14 @@ type CountKey = (String, String, String);
 
 #[derive(Default)]
 pub(super) struct HistoryModel {
-    counts: BTreeMap<CountKey, u64>,
+    /// When each of its occasions is forgotten.
+    counts: BTreeMap<CountKey, Vec<Time>>,
+    /// All that are in a key.
+    ids: BTreeSet<String>,
+    /// Each situation's `forget_after`.
+    spans: BTreeMap<String, Time>,
+    /// When what the present event adds is forgotten.
+    expiry: Time,
     /// The role and id of each member of each running scene.
     casts: BTreeMap<String, Vec<(String, String)>>,
 }
@@ -37,9 +44,15 @@ fn value(stage: &mut Stage, expression: &str) -> Json {
 }
 
 impl HistoryModel {
+    pub(super) fn new(stage: &Stage) -> Self {
+        let spans = stage.situation_library().situations().map(|one| (one.name.to_string(), one.forget_after));
+        Self { spans: spans.collect(), ..Self::default() }
+    }
+
     fn count(&mut self, label: &str, who: &str, with: &str) {
         if who.is_empty() || who != with {
-            *self.counts.entry((label.into(), who.into(), with.into())).or_default() += 1;
+            self.counts.entry((label.into(), who.into(), with.into())).or_default().push(self.expiry);
+            self.ids.extend([who, with].into_iter().filter(|id| !id.is_empty()).map(String::from));
         }
     }
 
@@ -55,6 +68,8 @@ impl HistoryModel {
     }
 
     pub(super) fn hear(&mut self, event: &Json) {
+        let span = event["situation"].as_str().and_then(|name| self.spans.get(name)).copied();
+        self.expiry = Time::from_seconds(event["time"].as_f64().unwrap()) + span.unwrap_or_default();
         match event["kind"].as_str().unwrap() {
             "scene_started" => {
                 self.count(&text(&event["situation"]), "", "");
@@ -81,14 +96,17 @@ impl HistoryModel {
 
     /// Drops all that concerns those who are gone.
     pub(super) fn prune(&mut self, stage: &Stage) {
-        let stays = |id: &String| id.is_empty() || stage.world.find(&id.as_str().into()).is_some();
-        self.counts.retain(|(_, who, with), _| stays(who) && stays(with));
+        let gone: Vec<_> = self.ids.extract_if(.., |id| stage.world.find(&id.as_str().into()).is_none()).collect();
+        if !gone.is_empty() {
+            self.counts.retain(|(_, who, with), _| !gone.contains(who) && !gone.contains(with));
+        }
     }
 
     /// Compares every count. Returns how many there are.
     pub(super) fn check(&self, stage: &Stage, at: &str) -> u64 {
         let world = &stage.world;
-        for ((label, who, with), count) in &self.counts {
+        for ((label, who, with), expiries) in &self.counts {
+            let count = expiries.iter().filter(|expiry| **expiry > stage.now()).count() as u64;
             let (label, [who, with]) = (label.as_str().into(), [who, with].map(|id| world.find(&id.as_str().into())));
             let tally = match (who, with) {
                 (Some(who), Some(with)) => world.tally_with(who, &label, with),
@@ -96,7 +114,11 @@ impl HistoryModel {
                 _ => world.tally(&label),
             };
             let ids = [who, with].map(|entity| world.id(entity.unwrap_or_default()));
-            assert_eq!(tally.map(|tally| tally.times), Some(*count), "{at}: {label} of {ids:?}");
+            assert_eq!(
+                tally.map(|tally| tally.times),
+                Some(count).filter(|count| *count > 0),
+                "{at}: {label} of {ids:?}"
+            );
         }
         self.counts.len() as u64
     }
