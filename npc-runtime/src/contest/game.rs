@@ -2,33 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use world_model::base::mix;
 use world_model::expr::{Flat, FlatContext, FlatStatement, Flattener};
 use world_model::{EntityId, Eval, Formula, Name, Value, World};
 
-use super::Contest;
 use super::spec::{MOVE_NAMES, MOVER, TIMES_LEFT, VARIABLES};
+use super::{Contest, Move, Position};
 
 /// The most moves that a side is given in one position, and the most in all.
 const MOST_MOVES: usize = 10_000;
 const MOST_KNOWN: usize = 100_000;
-
-/// A move, with its arguments.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Move {
-    pub name: Name,
-    pub args: Vec<Value>,
-}
-
-/// A state as it is stored.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Position {
-    pub variables: Vec<Value>,
-    pub mover: usize,
-    /// Each side's move that has begun, and the seconds that are left of it.
-    pub under_way: [Option<(Move, f64)>; 2],
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Next {

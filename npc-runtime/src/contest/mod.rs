@@ -6,11 +6,13 @@
 mod alpha_beta;
 mod game;
 mod mcts;
+mod position;
 mod spec;
 mod thought;
 
+pub use game::Game;
 pub(crate) use game::Next;
-pub use game::{Game, Move, Position};
+pub use position::{Move, Position};
 pub(crate) use spec::ContestKeys;
 pub use spec::{Contest, Method, SearchMethod};
 pub use thought::{Decision, MoveValue, Thought};

@@ -10,28 +10,12 @@ use super::entity_spec::{BodySpec, EntityPartsKeys, EntitySpecKeys, read_attrs};
 use super::link_spec::{LinkEndsKeys, LinkSpecKeys};
 use super::literals::{Literal, read_declared, read_literal};
 use super::profile::is_default;
-use super::{BeliefSpec, Cause, Detail, EntitySpec, Event, Limit, LinkSpec, Profile, World};
+use super::{BeliefSpec, Cause, Detail, EntitySpec, Event, Limit, LinkSpec, Notice, Profile, World};
 use crate::Json;
 use crate::base::{EntityId, Name, Pos, Type};
 use crate::document::forms::{Many, Named, Unread, Word};
 use crate::document::{Content, Diagnostics, Keys, Node, Variant};
 use crate::schema::Schema;
-
-/// An ordinary race, such as a change to an entity that is gone. The rest of the request applies.
-#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize, ToSchema)]
-pub struct Notice {
-    /// Stable: programs may match on it.
-    pub code: String,
-    pub message: String,
-    /// A JSON pointer to the change or report in the request.
-    pub path: String,
-}
-
-impl Notice {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.into(), message: message.into(), path: String::new() }
-    }
-}
 
 /// Sets some parts of an entity and leaves the rest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::store::RecordPart;
+use super::dirty::RecordPart;
 use super::{Aspect, World};
 use crate::base::{Column, EntityId, EntitySet, NarrowColumn, Shared};
 

@@ -2,7 +2,7 @@
 //!
 //! A number is never given again, so whatever still holds one reads nobody, and an id that returns gets a new one.
 
-use super::store::RecordPart;
+use super::dirty::RecordPart;
 use super::{Cause, Notice, World};
 use crate::base::{EntityId, EntitySet, Name, Table, Time, Type, Value};
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::dirty::RecordPart;
 use super::ids::Ids;
-use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Cause, Event, Expiry, Kind, Life, Profile, World};
 use crate::base::{Column, EntityId, EntitySet, Name, OrdMap, SharedMap, Time, Value};

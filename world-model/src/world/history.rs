@@ -6,11 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::dirty::DirtyHistory;
 use super::tallies::{Tallies, Tally, TallyKey, TallyRow};
 use super::{Aspect, Expiry, World};
 use crate::base::{
-    Damaged, EntityId, EntitySet, Marks, Name, NarrowColumn, OrdMap, OrdSet, RecordList, Records, Rows, Shared,
-    SharedMap, Table, Time,
+    Damaged, EntityId, EntitySet, Name, NarrowColumn, OrdMap, OrdSet, RecordList, Records, Rows, Shared, SharedMap,
+    Table, Time,
 };
 
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
@@ -57,13 +58,6 @@ pub(super) struct History {
     pub(super) occasions: Table<u64, Arc<Occasion>>,
     /// Each entity of each of those, whether it is a crowd, and its number.
     attended: OrdSet<(EntityId, bool, u64)>,
-}
-
-/// The records of history that have changed.
-#[derive(Clone, Default)]
-pub(super) struct DirtyHistory {
-    labels: BTreeSet<Name>,
-    tallies: Marks<(EntityId, TallyKey)>,
 }
 
 impl History {

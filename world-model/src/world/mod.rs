@@ -9,6 +9,7 @@ mod circles;
 mod claims;
 mod curves;
 mod departures;
+mod dirty;
 mod edition;
 mod entities;
 mod entity_spec;
@@ -24,6 +25,7 @@ mod links;
 mod literals;
 mod moved_bodies;
 mod near_misses;
+mod notice;
 mod numbers;
 mod profile;
 mod senses;
@@ -43,7 +45,7 @@ use std::sync::{Arc, OnceLock};
 pub use associations::Association;
 pub use beliefs::{Belief, BeliefSpec};
 pub use boards::Board;
-pub use change::{AnyChange, Change, Notice, Update};
+pub use change::{AnyChange, Change, Update};
 pub use claims::{Claim, Holder};
 pub use departures::Departed;
 pub use entity_spec::{BodySpec, EntityKind, EntitySpec, EntitySpecKeys};
@@ -54,6 +56,7 @@ pub use limits::{Limit, LimitReached};
 pub use link_spec::{LinkSpec, LinkSpecKeys};
 pub use links::{Edge, Neighbours};
 pub use literals::{Literal, read_literal};
+pub use notice::Notice;
 pub use numbers::{Band, NumberReader};
 pub use profile::{Detail, Kind, Profile};
 pub use tallies::Tally;
@@ -106,7 +109,7 @@ pub struct World {
     journal: Journal,
     moved_bodies: EntitySet,
     revisions: journal::Revisions,
-    dirty: store::Dirty,
+    dirty: dirty::Dirty,
     /// Present while statements run.
     undo: Option<Vec<undo::Undo>>,
     /// An empty one, which spares the next statements an allocation.

@@ -2,8 +2,8 @@
 //!
 //! A walker's position is computed when it is read. The indexes have him at a point that is at most `STRAY` from it.
 
+use super::dirty::RecordPart;
 use super::grid::{Grid, REGION, Region, cells, cover, volume};
-use super::store::RecordPart;
 use super::undo::Undo;
 use super::{Aspect, Reads, Topic, World};
 use crate::base::{Column, DueTimes, EntityId, EntitySet, NarrowColumn, Pos, SharedMap, Stretch, Time};

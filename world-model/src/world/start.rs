@@ -1,7 +1,7 @@
 //! Giving a world that has not begun another starting time.
 
 use super::attributes::Cell;
-use super::store::RecordPart;
+use super::dirty::RecordPart;
 use super::{Belief, Edge, World};
 use crate::base::Time;
 

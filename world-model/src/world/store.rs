@@ -8,65 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::attributes::Cell;
 use super::claims::ClaimState;
-use super::history::DirtyHistory;
+use super::dirty::{Dirty, Head, RecordPart};
 use super::profile::is_default;
 use super::{Belief, Edge, Event, Journal, Profile, World};
-use crate::base::{Damaged, EntityId, EntitySet, Marks, Name, RecordList, Records, Rows, Stored, Time};
-use crate::schema::{AttrId, Attribute, LinkTypeId, Schema};
-
-/// The records of one entity. They are apart so that a step which moves it writes only its position.
-#[derive(Clone, Copy)]
-pub(super) enum RecordPart {
-    Entity,
-    Pos,
-    Standing,
-}
-
-impl RecordPart {
-    const ALL: [Self; 3] = [Self::Entity, Self::Pos, Self::Standing];
-
-    fn kind(self) -> &'static str {
-        ["entity", "pos", "standing"][self as usize]
-    }
-}
-
-/// What has changed since the last flush.
-#[derive(Clone, Default)]
-pub(super) struct Dirty {
-    parts: [EntitySet; 3],
-    /// By attribute.
-    cells: Vec<EntitySet>,
-    pub(super) variables: bool,
-    pub(super) links: Marks<(LinkTypeId, EntityId, EntityId)>,
-    pub(super) beliefs: Marks<(EntityId, EntityId)>,
-    pub(super) history: DirtyHistory,
-    /// The clock and the log's floor and head, as last flushed.
-    flushed: (Option<Head>, u64, u64),
-}
-
-impl Dirty {
-    #[inline]
-    pub(super) fn mark(&mut self, entity: EntityId, part: RecordPart) {
-        self.parts[part as usize].insert(entity);
-    }
-
-    #[inline]
-    pub(super) fn mark_cell(&mut self, entity: EntityId, id: AttrId) {
-        if self.cells.len() <= id.0 {
-            self.cells.resize_with(id.0 + 1, EntitySet::default);
-        }
-        self.cells[id.0].insert(entity);
-    }
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Head {
-    seed: u64,
-    now: Time,
-    numbered: usize,
-    #[serde(default, skip_serializing_if = "is_default")]
-    draws: u64,
-}
+use crate::base::{Damaged, EntityId, EntitySet, Name, RecordList, Records, Rows, Stored, Time};
+use crate::schema::{AttrId, Attribute, Schema};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
