@@ -8,7 +8,7 @@ use world_model::{Agenda, Damaged, Diagnostics, EntityId, Name, Node, Reads, Rec
 use world_model::{Limit, LimitReached};
 
 use crate::DirectorLibrary;
-use crate::model::{Experiences, LearntView, PlannerLoad};
+use crate::model::{Learners, LearntView, PlannerLoad};
 use crate::plot::{PlotRun, PlotStatus, PlotTurn, PlotView, RunKey, SceneRequester};
 use crate::story::Stories;
 use crate::watch::{WatchView, Watches};
@@ -27,7 +27,7 @@ pub struct Director {
     /// The planning of plots and of embodied NPCs, which does not wait for that of the crowd.
     near: PlannerLoad,
     far: PlannerLoad,
-    experiences: Table<EntityId, Experiences>,
+    learners: Learners,
 }
 
 /// The planner as `goal` nodes see it.
@@ -35,13 +35,13 @@ struct GoalPlanner<'a>(RefCell<&'a mut Director>);
 
 impl Goals for GoalPlanner<'_> {
     fn pursue(&self, world: &World, ask: GoalQuestion<'_>) -> GoalStep {
-        let Director { content, near, far, experiences, .. } = &mut **self.0.borrow_mut();
+        let Director { content, near, far, learners, .. } = &mut **self.0.borrow_mut();
         let Some(goal) = content.goals.get(ask.goal) else { return GoalStep::Failed("it is no longer defined".into()) };
-        let (npc, before) = (ask.npc, experiences.get(&ask.npc).cloned().unwrap_or_default());
+        let (npc, before) = (ask.npc, learners.of(ask.npc));
         let mut after = before.clone();
         let step = goal.pursue(world, if world.is_embodied(npc) { near } else { far }, &mut after, ask);
         if after != before {
-            experiences.set(&npc, Some(after).filter(|all| !all.is_empty()));
+            learners.set(npc, after);
         }
         step
     }
@@ -53,7 +53,7 @@ world_model::stored! { Director:
     "planner/far" => far.booked,
     "plan-near" => near.plans,
     "plan-far" => far.plans,
-    "experience" => experiences,
+    "experience" => learners.experiences,
     ..watches,
     ..stories,
 }
@@ -116,14 +116,9 @@ impl Director {
         }
         self.stories.forget(&self.content.stories, removed);
         self.watches.forget(&self.content.watches, removed, world);
-        let removed: BTreeSet<_> = removed.iter().collect();
+        let removed: BTreeSet<_> = removed.iter().copied().collect();
+        self.learners.forget(&removed);
         let is_gone = |entity| removed.contains(&entity);
-        for npc in self.experiences.keys_where(|npc, all| is_gone(*npc) || all.iter().any(|one| one.is_about(&is_gone)))
-        {
-            let kept: Vec<_> =
-                self.experiences[&npc].iter().filter(|one| !is_gone(npc) && !one.is_about(&is_gone)).cloned().collect();
-            self.experiences.set(&npc, (!kept.is_empty()).then(|| kept.into()));
-        }
         for key in self.runs.keys_where(|_, run| run.has_begun()) {
             let run = self.runs.get(&key).map(|run| run.without(&is_gone, world.now()));
             self.put(&key, run);
@@ -245,7 +240,7 @@ impl Director {
 
     /// What an NPC has learnt about the rules of its goals.
     pub fn learnt(&self, world: &World, npc: EntityId) -> Vec<LearntView> {
-        let all = self.experiences.get(&npc).into_iter().flat_map(|all| all.iter());
+        let all = self.learners.experiences.get(&npc).into_iter().flat_map(|all| all.iter());
         all.filter_map(|one| one.view(&self.content.goals.get(&one.goal)?.model, world)).collect()
     }
 
@@ -262,6 +257,7 @@ impl Director {
         let mut director =
             Self { watches, stories: Stories::restore(records, &content.stories)?, content, ..Self::default() };
         director.read_tables(records)?;
+        director.learners.index();
         for (key, run) in director.runs.iter() {
             director.watchers.shift(key, &Reads::default(), &run.reads);
             director.agenda.shift(key.clone(), Time::NEVER, run.due);

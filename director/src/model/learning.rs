@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use world_model::{EntityId, Eval, Name, Time, Value, World};
+use world_model::{Eval, Name, Time, Value, World};
 
 use super::Model;
 use super::instance::Instance;
@@ -41,10 +41,6 @@ pub struct LearntView {
 }
 
 impl Experience {
-    pub(crate) fn is_about(&self, gone: &impl Fn(EntityId) -> bool) -> bool {
-        self.rule.holds(gone)
-    }
-
     /// The share of its tries that still counts, and its rule's learning. `None` if an edit has changed the rule.
     fn left<'m, A>(&self, model: &'m Model<A>, now: Time) -> Option<(f64, &'m Learning)> {
         let (rule, _) = model.action(&self.rule).filter(|(rule, _)| rule.outcomes.len() + 1 == self.counts.len())?;
