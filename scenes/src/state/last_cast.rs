@@ -20,11 +20,10 @@ impl LastCast {
         self.changed.insert(entity);
     }
 
-    pub(super) fn forget(&mut self, entity: EntityId, world: &World) {
-        if self.get(entity).is_some() {
-            self.changed.insert(entity);
-        }
-        self.times.forget(entity, world.known());
+    pub(super) fn forget(&mut self, departed: &EntitySet, world: &World) {
+        let stored = departed.iter().filter(|entity| self.times.get(*entity).is_some());
+        stored.for_each(|entity| _ = self.changed.insert(entity));
+        departed.iter().for_each(|entity| self.times.forget(entity, world.known()));
     }
 
     pub(super) fn read(&mut self, records: &Records, world: &World) -> Result<(), Damaged> {

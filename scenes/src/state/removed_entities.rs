@@ -14,7 +14,7 @@ impl Scenes {
         if departed.entities.iter().any(|entity| self.last_cast.get(entity).is_some()) {
             self.start_history.forget(departed);
         }
-        departed.entities.iter().for_each(|entity| self.last_cast.forget(entity, world));
+        self.last_cast.forget(&departed.entities, world);
     }
 
     /// Adds those whom a past scene or a ticket shows.

@@ -64,3 +64,21 @@ fn trees_and_scenes_may_remove_anyone_at_any_point() {
     let removals: usize = (1..=40).map(|seed| play(seed, entities.as_array().unwrap())).sum();
     assert!(removals > 200, "only {removals} removals");
 }
+
+/// Columns are freed 64 entities at a time.
+#[test]
+fn a_whole_crowd_that_is_removed_at_once_leaves_no_record_on_disk() {
+    let (mut stage, mut rng) = (Stage::new("crowd", 1, 1), Rng::new(1));
+    let nod = "{roles: {who: {}}, phases: [{name: nod, play: {who: {do: bow()}}}]}";
+    let content = yaml(&format!("actions: {{bow: {{duration: 1s}}}}\nsituations: {{nod: {nod}}}"));
+    stage.content(&[content], false).unwrap_or_else(|problem| panic!("{problem}"));
+    let mut client = Client::new(stage, true);
+    let each = |change: fn(String) -> Json| Vec::from_iter((0..200).map(|n| change(format!("n{n}"))));
+    let puts = each(|id| json!({"kind": "put", "entity": {"id": id, "kind": "npc"}}));
+    let events = client.step(json!({"changes": puts, "dt": 5}), &mut rng);
+    assert_eq!(events.iter().filter(|event| event["kind"] == "scene_started").count(), 200);
+
+    client.step(json!({"changes": each(|id| json!({"kind": "remove", "id": id})), "dt": 5}), &mut rng);
+    assert!(client.stage.world.known().is_empty());
+    client.upset(&mut rng, "after the removal");
+}

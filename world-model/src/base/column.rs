@@ -113,7 +113,7 @@ impl<T: Clone> Column<T> {
         std::mem::replace(self.get_mut(entity), value)
     }
 
-    /// Frees the value of an entity that has gone for good. `known` is `World::known`.
+    /// Frees the value of an entity that has gone for good, and may free those of others who are not in `World::known`.
     pub fn forget(&mut self, entity: EntityId, known: &EntitySet)
     where
         T: Default,
