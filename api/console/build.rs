@@ -1,4 +1,4 @@
 fn main() {
     // The console is embedded, and the compiler does not notice a file that is added to it.
-    println!("cargo::rerun-if-changed=console/src");
+    println!("cargo::rerun-if-changed=src");
 }
