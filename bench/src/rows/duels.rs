@@ -89,7 +89,8 @@ fn play(
 }
 
 pub fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let written = yaml(include_str!("../../../examples/village/situations/duel.yaml"))?;
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/village/situations/duel.yaml");
+    let written = yaml(&std::fs::read_to_string(path).context(path)?)?;
     let content = json!({"attributes": written["attributes"], "contests": written["contests"], "entities": [{"id": "a"}, {"id": "b"}]});
     let (Local(stage), _) = Local::new(options, "duels", Time::ZERO, content)?;
     let contest = stage.brains().library().contests.get(&"duel".into()).context("the village has no duel")?;
