@@ -5,6 +5,12 @@ use include_dir::{Dir, include_dir};
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 const GUIDE: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("CARGO_PKG_README")));
 
+/// The Content-Security-Policy, through either door: nothing inline, nothing from elsewhere, no framing, and no
+/// way to turn a string into markup.
+pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
+
 pub struct ConsoleFile {
     /// The path at which it is served.
     pub url: String,

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
+mod allocator;
 mod console;
 mod files;
 mod world;
@@ -13,6 +14,9 @@ use std::ptr;
 use stage::{Problem, Result};
 
 pub use world::World;
+
+#[global_allocator]
+static ALLOCATOR: allocator::Allocator = allocator::Allocator::new();
 
 #[repr(C)]
 pub struct Buffer {
@@ -78,7 +82,9 @@ pub extern "C" fn callboard_version() -> *const c_char {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn callboard_create(seed: u64) -> *mut World {
-    catch_unwind(|| Box::into_raw(Box::new(World::new(seed)))).unwrap_or(ptr::null_mut())
+    let Ok(world) = catch_unwind(|| Box::new(World::new(seed))) else { return ptr::null_mut() };
+    ALLOCATOR.count_worlds(1);
+    Box::into_raw(world)
 }
 
 #[unsafe(no_mangle)]
@@ -141,6 +147,7 @@ pub unsafe extern "C" fn callboard_free_buffer(buffer: *mut Buffer) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn callboard_free(world: *mut World) {
     if !world.is_null() {
+        ALLOCATOR.count_worlds(-1);
         drop(unsafe { Box::from_raw(world) });
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use world_model::document::Content;
-use world_model::{Cause, Change, Diagnostics, EntityId, EntitySet, Name, Node, Notice, Schema, World};
+use world_model::{Cause, Change, Diagnostics, EntitySet, Name, Node, Notice, Schema, World};
 
 /// More than a frame has. A change takes many times the memory of its text, so any beyond these are read twice instead.
 const KEPT: usize = 5_000;
@@ -42,20 +42,22 @@ impl<'n> Changes<'n> {
 
     /// Applies each as its outcome is taken. None may have had a mistake.
     pub(crate) fn apply(self, world: &mut World, cause: &Cause) -> impl Iterator<Item = Result<(), Notice>> {
-        // In a loop of their own, the lookups wait for memory side by side. No change gives an id another number.
-        let mover = |node: &Node| match &node.content {
-            Content::Move(change) => world.number(&change.id).unwrap_or_default(),
-            _ => EntityId::NOBODY,
-        };
-        let (movers, mut kept): (Vec<_>, _) = (self.nodes.iter().map(mover).collect(), self.kept.into_iter());
-        self.nodes.iter().zip(movers).map(move |(node, mover)| {
+        // No change gives an id another number, so they can all be looked up first.
+        let moves = self
+            .nodes
+            .iter()
+            .filter_map(|node| if let Content::Move(change) = &node.content { Some(change.id()) } else { None });
+        let (mut movers, mut kept) = (world.numbers(&moves.collect::<Vec<_>>()).into_iter(), self.kept.into_iter());
+        self.nodes.iter().map(move |node| {
             let read = || Change::read(node, &self.schema, &mut Diagnostics::default());
             let change = match &node.content {
-                Content::Move(change) if world.exists(mover) && !self.moved_meanwhile.contains(mover) => {
-                    world.place(mover, Some(change.pos));
-                    return Ok(());
-                }
-                Content::Move(_) => read(),
+                Content::Move(change) => match movers.next() {
+                    Some(mover) if world.exists(mover) && !self.moved_meanwhile.contains(mover) => {
+                        world.place(mover, Some(change.pos));
+                        return Ok(());
+                    }
+                    _ => read(),
+                },
                 _ => kept.next().or_else(read),
             };
             match change {

@@ -14,7 +14,7 @@ pub(crate) fn digest(node: &Node) -> u64 {
         Content::Map(entries) => map(entries.iter().map(|entry| (entry.key().digest(), digest(entry)))),
         Content::Move(change) => {
             let pos = list(change.coordinates().iter().map(number));
-            let entries = [("kind", Name::digest_of("update")), ("id", change.id.digest()), ("pos", pos)];
+            let entries = [("kind", Name::digest_of("update")), ("id", Name::digest_of(change.id())), ("pos", pos)];
             map(entries.into_iter().map(|(key, value)| (Name::digest_of(key), value)))
         }
     }

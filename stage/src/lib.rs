@@ -50,7 +50,7 @@ pub use requests::events::{EventsPage, list_events};
 pub use requests::step::take_step;
 pub use requests::world::WorldSummary;
 pub use store::{FORMAT, MAX_SAVE, SAVE_MAGIC, read_records};
-pub use world_model::base::job;
+pub use world_model::base::{job, prefetch};
 pub use world_model::{Damaged, Diagnostic, Diagnostics, Json, Node, Records, Severity, Time, document, forms, keys};
 
 use client_sync::ClientSync;

@@ -12,7 +12,7 @@ pub fn pages() -> Router {
     console_files::all().fold(Router::new(), |router, ConsoleFile { url, media_type, contents }| {
         let headers = [
             (CONTENT_TYPE, media_type),
-            (CONTENT_SECURITY_POLICY, authoring::CONSOLE_POLICY),
+            (CONTENT_SECURITY_POLICY, console_files::POLICY),
             (X_CONTENT_TYPE_OPTIONS, "nosniff"),
             (REFERRER_POLICY, "same-origin"),
             // After an upgrade, no module of the old release may be mixed with the new.

@@ -1,6 +1,6 @@
 //! HTTP/1.1 requests and responses, one to a connection.
 
-use authoring::CONSOLE_POLICY;
+use console_files::POLICY;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, json};
 use stage::operations::JSON;
@@ -99,7 +99,7 @@ impl Response {
         let etag = etag.map(|etag| format!("ETag: {etag}\r\n")).unwrap_or_default();
         let head = format!(
             "HTTP/1.1 {status} \r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n{etag}Cache-Control: no-store\r\n\
-             Content-Security-Policy: {CONSOLE_POLICY}\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n",
+             Content-Security-Policy: {POLICY}\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n",
             body.len()
         );
         [head.into_bytes(), body].concat()

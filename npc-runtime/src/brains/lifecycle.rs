@@ -109,14 +109,12 @@ impl Brains {
 
     /// Frees what was left of those whom the world has let go.
     pub fn let_go(&mut self, world: &World, departed: &EntitySet) {
-        // All are marked first, since freeing one may free its neighbours.
-        let stored = departed.iter().filter(|entity| self.brains.get(*entity).is_some());
-        stored.for_each(|entity| _ = self.dirty.insert(entity));
-        for entity in departed.iter() {
+        for entity in departed.iter().filter(|entity| self.brains.get(*entity).is_some()) {
+            self.dirty.insert(entity);
             self.holders.opened.remove(entity);
-            self.brains.forget(entity, world.known());
-            self.score_cache.let_go(entity, world);
         }
+        self.brains.forget(departed, world.known());
+        self.score_cache.let_go(departed, world);
     }
 
     /// Adds those whom some assignment shows.

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use world_model::base::Shared;
-use world_model::{Column, EntityId, Journal, Reads, Topic, Watchers, World};
+use world_model::{Column, EntityId, EntitySet, Journal, Reads, Topic, Watchers, World};
 
 use crate::utility::Score;
 
@@ -78,8 +78,8 @@ impl ScoreCache {
         self.keep(npc, |_| false);
     }
 
-    pub fn let_go(&mut self, npc: EntityId, world: &World) {
-        self.by_npc.forget(npc, world.known());
+    pub fn let_go(&mut self, departed: &EntitySet, world: &World) {
+        self.by_npc.forget(departed, world.known());
     }
 
     fn keep(&mut self, npc: EntityId, keeps: impl Fn(&mut CachedScore) -> bool) {

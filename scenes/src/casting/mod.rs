@@ -84,7 +84,7 @@ impl Scenes {
         for situation in due {
             self.try_schedule.round(&situation.name).into_iter().for_each(|round| search.take_turn(situation, round));
         }
-        if !tries.is_empty() && world.is_large() && self.try_schedule.open_rounds(world.now()).next().is_some() {
+        if !tries.is_empty() && world.is_large() && self.try_schedule.has_open_round(world.now()) {
             tries.iter().for_each(|due_try| search.compete_with(due_try));
         }
         search.add_rivals();

@@ -1,6 +1,5 @@
 //! Finds the anchors that rounds try at one instant: those whose turn it is, and those whose casts compete with them.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -91,21 +90,17 @@ impl<'a> TurnSearch<'a> {
     /// are weighed together. The weightiest situations are asked first, since the searches may run out.
     pub fn add_rivals(&mut self) {
         let (scenes, world, mut searches) = (self.scenes, self.world, RIVAL_SEARCHES);
-        if self.newly_wanted.is_empty() {
-            return;
-        }
-        let open = scenes.try_schedule.open_rounds(world.now());
-        let mut rivals: Vec<_> =
-            open.filter_map(|(name, round)| Some((scenes.situation_library.situation(name)?, round))).collect();
-        rivals.retain(|(situation, _)| !situation.is_overlay());
-        rivals.sort_by_key(|(situation, _)| Reverse((situation.priority, situation.weight.to_bits())));
+        let open_round = |situation: &Situation| {
+            scenes.try_schedule.round(&situation.name).filter(|round| round.is_open(world.now()))
+        };
         while !self.newly_wanted.is_empty() {
             let people = std::mem::take(&mut self.newly_wanted);
-            for &(situation, round) in &rivals {
+            for situation in &scenes.situation_library.rivals {
+                let Some(round) = open_round(situation) else { continue };
+                searches = searches.saturating_sub(self.add_casts_with(&people, situation, round));
                 if searches == 0 {
                     return;
                 }
-                searches = searches.saturating_sub(self.add_casts_with(&people, situation, round));
             }
         }
     }

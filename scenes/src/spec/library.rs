@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -29,6 +30,8 @@ pub struct SituationLibrary {
     library: Arc<Library>,
     /// In order of name.
     pub(crate) situations: Vec<Arc<Situation>>,
+    /// Those that can compete for people, by falling priority and weight.
+    pub(crate) rivals: Vec<Arc<Situation>>,
     /// Each with its situations.
     pub(crate) decks: BTreeMap<Name, (Deck, Vec<Arc<Situation>>)>,
     /// The situations that an event may trigger, by the digest of its name.
@@ -71,6 +74,9 @@ impl SituationLibrary {
             }
             situation_library.situations.push(situation);
         }
+        let rivals = situation_library.situations.iter().filter(|situation| situation.auto && !situation.is_overlay());
+        situation_library.rivals = rivals.cloned().collect();
+        situation_library.rivals.sort_by_key(|situation| Reverse((situation.priority, situation.weight.to_bits())));
         situation_library.situations().for_each(|situation| situation_library.check_hand_overs(situation, diags));
         situation_library
     }

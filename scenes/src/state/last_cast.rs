@@ -23,7 +23,7 @@ impl LastCast {
     pub(super) fn forget(&mut self, departed: &EntitySet, world: &World) {
         let stored = departed.iter().filter(|entity| self.times.get(*entity).is_some());
         stored.for_each(|entity| _ = self.changed.insert(entity));
-        departed.iter().for_each(|entity| self.times.forget(entity, world.known()));
+        self.times.forget(departed, world.known());
     }
 
     pub(super) fn read(&mut self, records: &Records, world: &World) -> Result<(), Damaged> {

@@ -58,27 +58,38 @@ impl Round {
         self.began + Time::from_millis(place.rem_euclid(self.cycle.millis()))
     }
 
-    /// As `turn_of` for the first of each `width` of districts, most of which it spares a division.
-    fn turns(&self) -> impl Iterator<Item = (usize, Time)> {
-        let (cycle, end, step) = (self.cycle, self.began + self.cycle, NEIGHBOURS.max(self.width as usize));
-        let stride = Time::from_millis((step / NEIGHBOURS) as i64 * STRIDE % cycle.millis());
-        let next =
-            move |turn: &Time| Some(Some(*turn + stride).filter(|next| *next < end).unwrap_or(*turn + stride - cycle));
-        (0..NEIGHBOURS).step_by(self.width as usize).flat_map(move |first| {
-            (first..self.districts as usize).step_by(step).zip(std::iter::successors(Some(self.turn_of(first)), next))
-        })
+    /// Tells `visit` the first of each `width` of districts, and how many milliseconds after `began` its turn comes. It
+    /// spares most of them a division.
+    #[inline]
+    fn each_turn(&self, mut visit: impl FnMut(usize, i64)) {
+        let (cycle, step) = (self.cycle.millis(), NEIGHBOURS.max(self.width as usize));
+        let stride = (step / NEIGHBOURS) as i64 * STRIDE % cycle;
+        for mut first in (0..NEIGHBOURS).step_by(self.width as usize) {
+            let mut turn = (self.turn_of(first) - self.began).millis();
+            while first < self.districts as usize {
+                visit(first, turn);
+                (first, turn) =
+                    (first + step, if turn + stride < cycle { turn + stride } else { turn + stride - cycle });
+            }
+        }
     }
 
     pub fn next_turn(&self, every: Time, after: Time) -> Option<Time> {
-        let later = self.turns().map(|(_, turn)| turn).filter(|turn| *turn > after);
-        later.min().filter(|turn| *turn < self.began + every)
+        let (after, mut next) = ((after - self.began).millis(), i64::MAX);
+        self.each_turn(|_, turn| next = next.min(if turn > after { turn } else { i64::MAX }));
+        (next < every.millis()).then(|| self.began + Time::from_millis(next))
     }
 
     /// The districts whose turns are after `after`, up to and at `now`.
     pub fn districts_due(&self, after: Time, now: Time) -> Vec<usize> {
         let (mut due, end) = (Vec::new(), self.districts as usize);
-        let firsts = self.turns().filter(|(_, turn)| after < *turn && *turn <= now);
-        firsts.for_each(|(first, _)| due.extend(first..end.min(first + self.width as usize)));
+        let (from, length) = ((after - self.began).millis() + 1, (now - after).millis().max(0) as u64);
+        self.each_turn(|first, turn| {
+            // One test, which is nearly always false, in place of two that cannot be predicted.
+            if (turn.wrapping_sub(from) as u64) < length {
+                due.extend(first..end.min(first + self.width as usize));
+            }
+        });
         due
     }
 

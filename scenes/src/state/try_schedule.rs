@@ -104,9 +104,8 @@ impl TrySchedule {
         }
     }
 
-    pub fn open_rounds(&self, now: Time) -> impl Iterator<Item = (&Name, &Round)> {
-        let rounds = self.states.iter().filter_map(|(name, state)| Some((name, state.round.as_ref()?)));
-        rounds.filter(move |(_, round)| round.is_open(now))
+    pub fn has_open_round(&self, now: Time) -> bool {
+        self.states.values().filter_map(|state| state.round.as_ref()).any(|round| round.is_open(now))
     }
 
     /// A situation that has been deleted is not counted.

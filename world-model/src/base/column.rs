@@ -56,19 +56,25 @@ impl<C: Clone> Chunks<C> {
         Shared::ptr_eq(chunk, &self.blank[0])
     }
 
-    /// Frees the chunk of an entity that has gone for good, unless one of the `known` is in it. Returns whether it stays.
-    pub fn forget(&mut self, entity: EntityId, known: &EntitySet) -> bool {
-        let (n, is_written) = (entity.index() / CHUNK, !self.is_blank(self.shared(entity.index() / CHUNK)));
-        if !is_written || known.word(n) != 0 {
-            return is_written;
+    /// Frees the chunks of those who have gone for good, unless one of the `known` is in them. `clear` is for those in
+    /// the chunks that stay.
+    pub fn forget(&mut self, departed: &EntitySet, known: &EntitySet, clear: impl Fn(&mut C, usize)) {
+        for entity in departed.iter() {
+            let n = entity.index() / CHUNK;
+            if self.is_blank(self.shared(n)) {
+                continue;
+            }
+            if known.word(n) != 0 {
+                clear(self.get_mut(entity), entity.index() % CHUNK);
+                continue;
+            }
+            let blank = self.blank.clone();
+            let block = self.block_mut(entity);
+            Shared::make_mut(block)[n % CHUNK] = blank[0].clone();
+            if block.iter().all(|chunk| Shared::ptr_eq(chunk, &blank[0])) {
+                *block = blank;
+            }
         }
-        let blank = self.blank.clone();
-        let block = self.block_mut(entity);
-        Shared::make_mut(block)[n % CHUNK] = blank[0].clone();
-        if block.iter().all(|chunk| Shared::ptr_eq(chunk, &blank[0])) {
-            *block = blank;
-        }
-        false
     }
 
     /// With their numbers.
@@ -113,14 +119,12 @@ impl<T: Clone> Column<T> {
         std::mem::replace(self.get_mut(entity), value)
     }
 
-    /// Frees the value of an entity that has gone for good, and may free those of others who are not in `World::known`.
-    pub fn forget(&mut self, entity: EntityId, known: &EntitySet)
+    /// Frees the values of those who have gone for good. `known` is `World::known`, without them.
+    pub fn forget(&mut self, departed: &EntitySet, known: &EntitySet)
     where
         T: Default,
     {
-        if self.0.forget(entity, known) {
-            self.set(entity, T::default());
-        }
+        self.0.forget(departed, known, |chunk, place| chunk[place] = T::default());
     }
 
     /// Every value that was ever written, among some defaults, in creation order.
@@ -174,10 +178,10 @@ impl<T: Clone + Default> NarrowColumn<T> {
         self.chunks.get_mut(entity)[entity.index() % CHUNK / GROUP].take_if(|group| group.iter().all(is_blank));
     }
 
-    pub fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        if self.chunks.forget(entity, known) {
-            self.set(entity, T::default());
-        }
+    pub fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.chunks.forget(departed, known, |groups, place| {
+            groups[place / GROUP].iter_mut().for_each(|group| Shared::make_mut(group)[place % GROUP] = T::default());
+        });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (EntityId, &T)> {
@@ -199,9 +203,10 @@ mod tests {
             known.insert(entity);
         }
         let before = column.clone();
-        for entity in (0..20_000).filter(|n| *n != 9000).map(EntityId::from_index) {
-            known.remove(entity);
-            column.forget(entity, &known);
+        for first in (0..20_000).step_by(50) {
+            let departed = (first..first + 50).filter(|n| *n != 9000).map(EntityId::from_index).collect();
+            known = known.difference(&departed);
+            column.forget(&departed, &known);
         }
         assert_eq!((column.iter().count(), column.iter().map(|(_, value)| value).sum::<usize>()), (CHUNK, 9001));
         assert_eq!(column.0.blocks.iter().filter(|block| !Shared::ptr_eq(block, &column.0.blank)).count(), 1);

@@ -8,7 +8,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Shared, mix};
+use super::{Shared, mix, prefetch};
 
 /// Shared text that carries its own hash, so that comparing or looking it up rarely reads it.
 #[derive(Clone)]
@@ -36,6 +36,11 @@ impl Name {
     #[inline]
     pub fn digest(&self) -> u64 {
         self.0.0
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch(&*self.0);
     }
 
     pub const fn digest_of(text: &str) -> u64 {

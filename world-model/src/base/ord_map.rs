@@ -20,9 +20,13 @@ enum BTreeNode<K, V> {
     Branch(Entries<K, BTreeNode<K, V>>),
 }
 
-/// How many entries at the start have a key that passes. At this width a scan beats a binary search.
+/// How many entries at the start have a key that passes. At this width a scan beats a binary search, unless the keys
+/// are names or the like, which take long to compare.
 #[inline]
 fn count<K, V>(entries: &[(K, V)], passes: impl Fn(&K) -> bool) -> usize {
+    if std::mem::needs_drop::<K>() {
+        return entries.partition_point(|(key, _)| passes(key));
+    }
     entries.iter().take_while(|(key, _)| passes(key)).count()
 }
 

@@ -3,23 +3,26 @@
 use std::borrow::Cow;
 
 use super::builder::Builder;
+use super::moves::MoveList;
 use super::place::{LineColumn, Style, width};
 use super::{Content, Diagnostic, Node, Parsed, PlainMove};
-use crate::base::{Pos, Shared};
+use crate::base::Pos;
 
 struct JsonParser<'a> {
     length: usize,
     rest: &'a str,
     at: LineColumn,
     builder: Builder,
+    moves: MoveList,
 }
 
 pub(super) fn parse(text: &str, builder: Builder) -> Parsed<Node> {
-    let mut parser = JsonParser { length: text.len(), rest: text, at: (1, 1), builder };
+    let mut parser = JsonParser { length: text.len(), rest: text, at: (1, 1), builder, moves: MoveList::default() };
     parser.value()?;
     if parser.peek().is_some() {
         return Err(parser.expected("the end of the document"));
     }
+    parser.moves.finish();
     Ok(parser.builder.finish())
 }
 
@@ -72,7 +75,7 @@ impl<'a> JsonParser<'a> {
         self.builder.check_size(self.length - self.rest.len(), at)?;
         let (content, style) = match first {
             Some(b'{') => match self.builder.is_in_root_list("changes").then(|| self.try_move()).flatten() {
-                Some(change) => (Content::Move(Shared::new(change)), Style::Plain),
+                Some(change) => (Content::Move(self.moves.add(change)), Style::Plain),
                 None => return self.container(true, b'}'),
             },
             Some(b'[') => return self.container(false, b']'),
@@ -121,7 +124,8 @@ impl<'a> JsonParser<'a> {
             }
         }
         let id = id.filter(|_| is_update && axes >= 2 && self.eat(b'}'))?;
-        Some(PlainMove { id: self.builder.new_name(&id), pos, axes })
+        self.builder.size += size_of::<PlainMove>();
+        Some(PlainMove { id: id.into(), pos, axes })
     }
 
     #[inline]

@@ -34,7 +34,7 @@ pub use emit::{heading_and_body, yaml_block, yaml_entry, yaml_item, yaml_line, y
 pub use extent::Extent;
 pub use fields::Fields;
 pub use keys::{Form, KeySchema, Keys, Schemas};
-pub use moves::PlainMove;
+pub use moves::{ListedMove, PlainMove};
 pub use node::{Content, Node};
 #[doc(hidden)]
 pub use serde_json::json;

@@ -4,7 +4,7 @@ use super::csv::PackedRow;
 use super::diagnostic::clipped;
 use super::place::{SourcePlace, Style, width};
 use super::source::YamlSource;
-use super::{Diagnostic, PlainMove};
+use super::{Diagnostic, ListedMove};
 use crate::Json;
 use crate::base::{Name, Shared, json_number};
 
@@ -33,7 +33,7 @@ pub enum Content {
     Map(Arc<[Node]>),
     /// An entity or a link from a spreadsheet, which `Node::unpacked` makes a map of.
     Row(PackedRow),
-    Move(Shared<PlainMove>),
+    Move(ListedMove),
 }
 
 /// What a node stands in.

@@ -31,9 +31,9 @@ fn index_key(value: &Value) -> Option<u64> {
 }
 
 impl AttributeTable {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.numbers.forget(entity, known);
-        self.others.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.numbers.forget(departed, known);
+        self.others.forget(departed, known);
     }
 
     pub(super) fn holders(&self, key: u64) -> impl Iterator<Item = EntityId> {

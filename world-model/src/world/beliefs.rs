@@ -87,9 +87,9 @@ pub(super) struct Beliefs {
 }
 
 impl Beliefs {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.held.forget(entity, known);
-        self.believers.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.held.forget(departed, known);
+        self.believers.forget(departed, known);
     }
 }
 

@@ -227,7 +227,7 @@ impl Change {
     pub fn read(node: &Node, schema: &Schema, diags: &mut Diagnostics) -> Option<Self> {
         if let Content::Move(change) = &node.content {
             return Some(Self::Update(Update {
-                id: change.id.clone(),
+                id: change.id().into(),
                 pos: Some(Some(change.pos)),
                 ..Update::default()
             }));

@@ -53,9 +53,9 @@ struct Tier {
 }
 
 impl Claims {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.states.forget(entity, known);
-        self.thresholds.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.states.forget(departed, known);
+        self.thresholds.forget(departed, known);
     }
 
     #[inline]

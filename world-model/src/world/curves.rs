@@ -15,8 +15,8 @@ pub(super) struct Curves {
 }
 
 impl Curves {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.points.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.points.forget(departed, known);
     }
 
     #[inline(always)]

@@ -63,16 +63,16 @@ impl World {
         let since = entities.iter().map(|entity| *self.entities.born.get(entity)).min()?;
         for entity in entities.iter() {
             self.departures.former_ids.insert(entity, self.id(entity).clone());
-            self.entities.forget(entity);
-            let known = &self.entities.known;
-            self.attributes.tables.iter_mut().for_each(|table| table.forget(entity, known));
-            self.links.iter_mut().for_each(|table| table.forget(entity, known));
-            self.space.forget(entity, known);
-            self.beliefs.forget(entity, known);
-            self.history.forget(entity, known);
-            self.claims.forget(entity, known);
             [RecordPart::Entity, RecordPart::Standing].into_iter().for_each(|part| self.dirty.mark(entity, part));
         }
+        self.entities.forget(&entities);
+        let known = &self.entities.known;
+        self.attributes.tables.iter_mut().for_each(|table| table.forget(&entities, known));
+        self.links.iter_mut().for_each(|table| table.forget(&entities, known));
+        self.space.forget(&entities, known);
+        self.beliefs.forget(&entities, known);
+        self.history.forget(&entities, known);
+        self.claims.forget(&entities, known);
         Some(Departed { entities, since })
     }
 

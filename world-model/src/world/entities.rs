@@ -38,12 +38,12 @@ pub(super) struct Entities {
 }
 
 impl Entities {
-    pub(super) fn forget(&mut self, entity: EntityId) {
-        self.known.remove(entity);
-        self.ids.forget(entity, &self.known);
-        self.profiles.forget(entity, &self.known);
-        self.born.forget(entity, &self.known);
-        self.tags.forget(entity, &self.known);
+    pub(super) fn forget(&mut self, departed: &EntitySet) {
+        departed.iter().for_each(|entity| _ = self.known.remove(entity));
+        self.ids.forget(departed, &self.known);
+        self.profiles.forget(departed, &self.known);
+        self.born.forget(departed, &self.known);
+        self.tags.forget(departed, &self.known);
     }
 }
 
@@ -69,6 +69,11 @@ impl World {
     /// The number of an id, even if its entity is yet to come, or was removed and has not been let go.
     pub fn number(&self, id: &Name) -> Option<EntityId> {
         self.entities.ids.number(id)
+    }
+
+    /// The same for many, with nobody for an id that has none.
+    pub fn numbers(&self, ids: &[&str]) -> Vec<EntityId> {
+        self.entities.ids.numbers(ids)
     }
 
     /// How many numbers have been given out.

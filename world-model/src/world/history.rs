@@ -61,8 +61,8 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.tallies.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.tallies.forget(departed, known);
     }
 
     fn number_label(&mut self, label: &Name) -> u32 {

@@ -26,6 +26,20 @@ impl Ids {
         first.or_else(|| self.by_name.get(id)).copied()
     }
 
+    /// As `number` for each, with nobody for none. In loops of their own, the lookups wait for memory side by side.
+    pub fn numbers(&self, ids: &[&str]) -> Vec<EntityId> {
+        let digests: Vec<_> = ids.iter().map(|id| Name::digest_of(id)).collect();
+        let firsts = digests.iter().map(|digest| self.by_digest.get(digest).copied().unwrap_or_default());
+        let mut numbers: Vec<_> = firsts.collect();
+        numbers.iter().filter_map(|first| self.name(*first)).for_each(Name::prefetch);
+        for (number, id) in numbers.iter_mut().zip(ids) {
+            if self.name(*number).is_none_or(|name| name != id) {
+                *number = self.by_name.get(&Name::new(id)).copied().unwrap_or_default();
+            }
+        }
+        numbers
+    }
+
     /// The id must be new.
     pub fn insert(&mut self, id: &Name, entity: EntityId) {
         self.names.set(entity, Some(id.clone()));
@@ -34,13 +48,13 @@ impl Ids {
         }
     }
 
-    pub fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        if let Some(id) = self.names.get(entity)
-            && self.by_name.remove(id).is_none()
-        {
-            self.by_digest.remove(&id.digest());
+    pub fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        for id in departed.iter().filter_map(|entity| self.names.get(entity).as_ref()) {
+            if self.by_name.remove(id).is_none() {
+                self.by_digest.remove(&id.digest());
+            }
         }
-        self.names.forget(entity, known);
+        self.names.forget(departed, known);
     }
 }
 
@@ -59,7 +73,8 @@ mod tests {
             assert_eq!(ids.number(&names[1]), None);
             ids.insert(&names[1], entities[1]);
             assert_eq!(names.each_ref().map(|id| ids.number(id)), entities.map(Some));
-            ids.forget(entities[gone], &[entities[kept]].into_iter().collect());
+            assert_eq!(ids.numbers(&[&names[1], "x", &names[0]]), [entities[1], EntityId::NOBODY, entities[0]]);
+            ids.forget(&[entities[gone]].into_iter().collect(), &[entities[kept]].into_iter().collect());
             assert_eq!((ids.number(&names[gone]), ids.number(&names[kept])), (None, Some(entities[kept])));
         }
     }

@@ -51,10 +51,10 @@ fn write(ends: &mut Ends, other: EntityId, present: bool) -> Result<usize, usize
 }
 
 impl LinkTable {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.out.forget(entity, known);
-        self.back.forget(entity, known);
-        self.terms.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.out.forget(departed, known);
+        self.back.forget(departed, known);
+        self.terms.forget(departed, known);
     }
 
     fn write_out(&mut self, from: EntityId, to: EntityId, terms: Option<Terms>) {

@@ -39,10 +39,11 @@ impl Default for Numbers {
 }
 
 impl Numbers {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.chunks.forget(entity, known);
-        self.since.forget(entity, known);
-        self.curves.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        // Their numbers were cleared as they were removed.
+        self.chunks.forget(departed, known, |_, _| ());
+        self.since.forget(departed, known);
+        self.curves.forget(departed, known);
     }
 
     #[inline]

@@ -42,12 +42,12 @@ pub(super) struct Space {
 }
 
 impl Space {
-    pub(super) fn forget(&mut self, entity: EntityId, known: &EntitySet) {
-        self.positions.forget(entity, known);
-        self.walkers.forget(entity, known);
-        self.standing_grid.forget(entity, known);
-        self.walking_grid.forget(entity, known);
-        self.stepping_grid.forget(entity, known);
+    pub(super) fn forget(&mut self, departed: &EntitySet, known: &EntitySet) {
+        self.positions.forget(departed, known);
+        self.walkers.forget(departed, known);
+        self.standing_grid.forget(departed, known);
+        self.walking_grid.forget(departed, known);
+        self.stepping_grid.forget(departed, known);
     }
 }
 
