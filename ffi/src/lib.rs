@@ -15,9 +15,6 @@ use stage::{Problem, Result};
 
 pub use world::World;
 
-#[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator::new();
-
 #[repr(C)]
 pub struct Buffer {
     data: *mut u8,
@@ -82,9 +79,7 @@ pub extern "C" fn callboard_version() -> *const c_char {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn callboard_create(seed: u64) -> *mut World {
-    let Ok(world) = catch_unwind(|| Box::new(World::new(seed))) else { return ptr::null_mut() };
-    ALLOCATOR.count_worlds(1);
-    Box::into_raw(world)
+    catch_unwind(|| Box::into_raw(Box::new(World::new(seed)))).unwrap_or(ptr::null_mut())
 }
 
 #[unsafe(no_mangle)]
@@ -147,7 +142,6 @@ pub unsafe extern "C" fn callboard_free_buffer(buffer: *mut Buffer) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn callboard_free(world: *mut World) {
     if !world.is_null() {
-        ALLOCATOR.count_worlds(-1);
         drop(unsafe { Box::from_raw(world) });
     }
 }

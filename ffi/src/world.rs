@@ -8,13 +8,14 @@ use stage::document::{Format, parse};
 use stage::operations::Handler;
 use stage::{Node, Result, Stage};
 
+use crate::allocator::KeptBlocks;
 use crate::files::{self, NamedFile};
 
 /// One world.
 pub struct World {
     /// The state after the last write that ended well. It is locked only to be taken or swapped.
     latest: Mutex<Arc<Stage>>,
-    writer: Mutex<()>,
+    writer: Mutex<KeptBlocks>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -28,7 +29,7 @@ fn nonce() -> u64 {
 
 impl World {
     pub(crate) fn new(seed: u64) -> Self {
-        Self { latest: Mutex::new(Arc::new(Stage::new("game", seed, nonce()))), writer: Mutex::default() }
+        Self { latest: Mutex::new(Arc::new(Stage::new("game", seed, nonce()))), writer: Mutex::new(KeptBlocks::new()) }
     }
 
     /// For a read, which neither waits for a write on another thread nor holds one up.
@@ -38,13 +39,14 @@ impl World {
 
     /// A write works on a copy, so that a panic halfway leaves the world as it was.
     pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Stage) -> Result<T>) -> Result<T> {
-        let _turn = lock(&self.writer);
-        let before = self.latest();
-        let mut draft = Stage::clone(&before);
-        let reply = work(&mut draft)?;
-        draft.discard_batch();
-        *lock(&self.latest) = Arc::new(draft);
-        Ok(reply)
+        lock(&self.writer).use_for(|| {
+            let before = self.latest();
+            let mut draft = Stage::clone(&before);
+            let reply = work(&mut draft)?;
+            draft.discard_batch();
+            *lock(&self.latest) = Arc::new(draft);
+            Ok(reply)
+        })
     }
 
     pub(crate) fn call(&self, name: &str, json: &[u8]) -> Result<Vec<u8>> {

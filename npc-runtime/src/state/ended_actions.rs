@@ -64,7 +64,7 @@ impl EndedActions {
 
     pub(crate) fn take(&mut self) -> Self {
         let mut taken = std::mem::replace(self, Self { expected: self.list.len(), ..Self::default() });
-        taken.list.shrink_to(taken.list.len() * 3 / 2);
+        taken.list.shrink_to_fit();
         taken
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use solver::CastProblem;
-use world_model::{Eval, Kind, Rng, Time, World};
+use world_model::{Eval, Kind, Name, Rng, Time, World};
 
 use super::LiveRules;
 use crate::spec::{CountedBy, PacingSpan, Situation};
@@ -89,8 +89,18 @@ impl Scenes {
         ask(CastProblem::new(&situation.pattern, world).rules(&LiveRules::automatic(self, world, situation)))
     }
 
+    fn anchor_role_and_width(&self, world: &World, situation: &Situation, least_width: usize) -> Option<(Name, u32)> {
+        let roles = situation.pattern.roles();
+        // A cast of embodied NPCs then has an embodied anchor, and is tried on time.
+        let takes_npcs = |role: usize| roles[role].kinds.contains(&Kind::Npc);
+        let (role, anchors) = self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?;
+        let in_neighbours = (NEIGHBOURS * DISTRICT * anchors / world.of_kind(Kind::Npc).len()).max(1);
+        let width = (NEIGHBOURS * ANCHORS_IN_A_TURN / in_neighbours).max(least_width);
+        Some((roles[role].name.clone(), width.next_power_of_two() as u32))
+    }
+
     fn new_round(&self, world: &World, situation: &Situation, most: usize, is_busy: bool) -> Option<Round> {
-        let (now, every, roles) = (world.now(), situation.every, situation.pattern.roles());
+        let (now, every) = (world.now(), situation.every);
         let last = self.try_schedule.round(&situation.name);
         let (mut cycle, mut shift) = (every.min(if is_busy { LONGEST_CYCLE } else { Time::MINUTE }), Time::ZERO);
         // A scene must not start long after its `when` is over.
@@ -98,30 +108,34 @@ impl Scenes {
             cycle = Time::MINUTE;
         }
         // The first round has every district, so that a `when` which is soon over reaches them all.
-        if every < Time::MINUTE && last.is_some() && most > TIGHT_CAP && situation.is_paced_by_cooldown() {
-            cycle = every.times(Time::MINUTE.millis() / every.millis());
+        let may_be_late =
+            every <= Time::MINUTE && last.is_some() && most > TIGHT_CAP && situation.is_paced_by_cooldown();
+        let takes_half = may_be_late && is_busy && every.times(2) > Time::MINUTE;
+        if may_be_late {
+            cycle = every.times(if takes_half { 2 } else { Time::MINUTE.millis() / every.millis() });
         }
         if most <= TIGHT_CAP {
             // Otherwise the same district would always be first in line.
             shift = Round::random_shift(Rng::keyed(world.seed(), "district", 0, now).bits());
         } else if every < cycle {
-            shift = Time::from_millis((-now.millis()).rem_euclid(cycle.millis()));
+            // Half of the situations begin with the other half, so that all turns are about as much work.
+            let origin = if takes_half { every.times((situation.name.digest() % 2) as i64) } else { Time::ZERO };
+            shift = Time::from_millis((origin - now).millis().rem_euclid(cycle.millis()));
         }
         // With another role in the middle of a cycle, some casts would be in none of its turns.
         let mid_cycle = every < cycle && shift != Time::ZERO;
         let (role, width) = match last.filter(|_| mid_cycle) {
             Some(last) => (last.role.clone(), last.width),
             None => {
-                // A cast of embodied NPCs then has an embodied anchor, and is tried on time.
-                let takes_npcs = |role: usize| roles[role].kinds.contains(&Kind::Npc);
-                let (role, anchors) = self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?;
-                let in_neighbours = (NEIGHBOURS * DISTRICT * anchors / world.of_kind(Kind::Npc).len()).max(1);
                 // After a long wait many anchors have a cast, and all the neighbours' at once would hold up a frame.
-                let least = if cycle > Time::MINUTE && most > TIGHT_CAP { 1 } else { NEIGHBOURS };
-                let width = (NEIGHBOURS * ANCHORS_IN_A_TURN / in_neighbours).max(least);
-                (roles[role].name.clone(), width.next_power_of_two() as u32)
+                let waits_long = every > Time::MINUTE && cycle > Time::MINUTE && most > TIGHT_CAP;
+                self.anchor_role_and_width(world, situation, if waits_long { 1 } else { NEIGHBOURS })?
             }
         };
+        // Districts then have other turns, and some would be more than a minute late.
+        if takes_half && last.is_some_and(|last| (&last.role, last.width) != (&role, width)) {
+            cycle = every;
+        }
         let (districts, left) = (world.numbered().div_ceil(DISTRICT) as u32, most as u64);
         let round = Round { began: now, role, districts, width, cycle, shift, left, early: Vec::new() };
         Some(round.with_turns_of(situation.name.digest()))

@@ -129,3 +129,21 @@ fn a_round_goes_on_after_a_restart_as_it_would_have() {
     assert_eq!(restarted.records(), theatre.records());
     assert!((FEW / 4..3 * FEW / 4).contains(&started(&theatre, "s")), "{}", started(&theatre, "s"));
 }
+
+#[test]
+fn a_busy_world_tries_each_minutes_situations_at_most_a_minute_late() {
+    let idle: String = (0..30).map(|n| format!("  idle{n}: {{every: 1d, roles: {{a: {{tags: none}}}}}}\n")).collect();
+    let specs = format!("{idle}  s: {{every: 1m, {STAY}, roles: {{a: {{where: a.mood > 0}}}}}}");
+    for wait in [170, 230] {
+        let mut theatre = large(&specs, &[]);
+        theatre.change(&format!("{{kind: update, id: {}, embodied: true}}", few(33)));
+        theatre.step(wait);
+        (0..FEW).for_each(|k| theatre.change(&format!("{{kind: update, id: {}, attrs: {{mood: 9}}}}", few(k))));
+        theatre.step(10);
+        assert!(theatre.running("roles").as_array().unwrap().contains(&json!({"a": [few(33)]})));
+        theatre.step(50);
+        assert!((FEW / 4..3 * FEW / 4).contains(&started(&theatre, "s")), "{}", started(&theatre, "s"));
+        theatre.step(60);
+        assert_eq!(started(&theatre, "s"), FEW);
+    }
+}

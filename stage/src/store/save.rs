@@ -18,12 +18,15 @@ const GREATEST_RATIO: usize = 32;
 const LEVEL: i32 = 1;
 
 fn pack(records: &Records, any_unpacks_to: usize) -> Vec<u8> {
-    let bytes = records.to_bytes();
-    let mut packed = zstd::bulk::compress(&bytes, LEVEL).expect("any bytes can be packed");
-    if bytes.len() > any_unpacks_to {
-        packed.resize(packed.len().max(bytes.len() / GREATEST_RATIO + 1), 0);
-    }
-    let mut save = [SAVE_MAGIC, &FORMAT.to_le_bytes(), &packed].concat();
+    let (head, size) = ([SAVE_MAGIC, &FORMAT.to_le_bytes()].concat(), records.byte_count());
+    let least = head.len() + if size > any_unpacks_to { size / GREATEST_RATIO + 1 } else { 0 };
+    let packed = zstd::Encoder::new(head, LEVEL).and_then(|mut encoder| {
+        encoder.set_pledged_src_size(Some(size as u64))?;
+        records.write_bytes(&mut encoder)?;
+        encoder.finish()
+    });
+    let mut save = packed.expect("any bytes can be packed");
+    save.resize(save.len().max(least), 0);
     save.extend(blake3::hash(&save).as_bytes());
     save
 }

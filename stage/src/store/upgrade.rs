@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use serde_json::value::RawValue;
 use world_model::base::Key;
+use world_model::world::{Tally, write_tallies};
 use world_model::{Damaged, Definitions, EntityId, Json, Name, Records, Rows, Stored, Time};
 
 use crate::content::Editions;
@@ -170,21 +171,22 @@ impl Old<'_> {
     /// Only the latest partners were kept. What one of a pair has lost, the other may still have.
     fn history(&self, living: &BTreeSet<u64>, records: &mut Records) -> Result<(), Damaged> {
         type Memory = (Name, u64, Time, Vec<(u64, u32, Time)>);
-        let mut pairs = BTreeMap::<_, (u32, Time)>::new();
-        self.each("history", |entity: u64, memories: Vec<Memory>| {
-            for (label, times, last, partners) in memories.into_iter().filter(|_| living.contains(&entity)) {
-                records.set(&format!("history/{label}"), &entity, (times > 0).then_some((times, last)));
-                for (partner, times, last) in partners.into_iter().filter(|(partner, ..)| living.contains(partner)) {
-                    for (one, other) in [(entity, partner), (partner, entity)] {
-                        let known = pairs.entry((label.clone(), one, other)).or_default();
-                        *known = (known.0.max(times), known.1.max(last));
-                    }
+        let mut tallies = BTreeMap::<_, Tally>::new();
+        let entity = |number: u64| EntityId::from_index(number as usize);
+        let mut note = |one, label: &Name, other, times: u64, last: Time| {
+            let known = tallies.entry((one, label.clone(), other)).or_default();
+            *known = Tally { times: known.times.max(times), last: known.last.max(last) };
+        };
+        self.each("history", |one: u64, memories: Vec<Memory>| {
+            for (label, times, last, partners) in memories.into_iter().filter(|_| living.contains(&one)) {
+                note(entity(one), &label, EntityId::NOBODY, times, last);
+                for (other, times, last) in partners.into_iter().filter(|(other, ..)| living.contains(other)) {
+                    note(entity(one), &label, entity(other), times.into(), last);
+                    note(entity(other), &label, entity(one), times.into(), last);
                 }
             }
         })?;
-        for ((label, one, other), tally) in pairs {
-            records.put(&format!("partners/{label}"), Key::Pair(one, other), &tally);
-        }
+        write_tallies(tallies.into_iter().map(|((one, label, other), tally)| (one, label, other, tally)), records);
         Ok(())
     }
 

@@ -90,8 +90,7 @@ fn in_thirty_days_everyone_sleeps_eats_and_works_and_the_state_levels_off() {
         seen.retain(|npc, _| world.find(&npc.as_str().into()).is_some_and(is_villager));
         assert!(seen.len() >= 40 && seen.values().all(|needs| needs.len() == 3), "days up to {}: {seen:?}", 3 * period);
         let records = stage.snapshot().listed().into_iter().filter(|(key, _)| !key.starts_with("log-"));
-        let (history, rest): (Vec<_>, Vec<_>) =
-            records.partition(|(key, _)| key.starts_with("history/") || key.starts_with("partners/"));
+        let (history, rest): (Vec<_>, Vec<_>) = records.partition(|(key, _)| key.starts_with("history/"));
         for (series, records) in [(&mut histories, history), (&mut sizes, rest)] {
             series.push(records.into_iter().map(|(key, text)| key.len() + text.unwrap().len()).sum::<usize>());
         }

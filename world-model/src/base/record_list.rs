@@ -173,7 +173,7 @@ fn read_number(rest: &mut &[u8]) -> Option<u64> {
 }
 
 /// Behind their length.
-pub(super) fn write_bytes(bytes: &mut Vec<u8>, part: &[u8]) {
+fn write_bytes(bytes: &mut Vec<u8>, part: &[u8]) {
     write_number(bytes, part.len() as u64);
     bytes.extend_from_slice(part);
 }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+use std::io::{self, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::record_list::{decode, read_bytes, write_bytes};
+use super::record_list::{decode, read_bytes};
 use super::{Key, RecordKey, RecordList};
 use crate::Json;
 
@@ -115,12 +116,20 @@ impl Records {
     }
 
     /// Each kind's name, keys and values, each behind its length.
+    pub fn write_bytes(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut parts = self.lists().flat_map(|(kind, list)| [kind.as_bytes(), &list.keys, &list.values]);
+        parts.try_for_each(|part| leb128::write::unsigned(out, part.len() as u64).and_then(|_| out.write_all(part)))
+    }
+
+    /// How many bytes that writes.
+    pub fn byte_count(&self) -> usize {
+        let parts = self.lists().flat_map(|(kind, list)| [kind.len(), list.keys.len(), list.values.len()]);
+        parts.map(|length| length.max(1).ilog2() as usize / 7 + 1 + length).sum()
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
-        let size = self.lists().map(|(kind, list)| 30 + kind.len() + list.keys.len() + list.values.len()).sum();
-        let mut bytes = Vec::with_capacity(size);
-        for (kind, list) in self.lists() {
-            [kind.as_bytes(), &list.keys, &list.values].into_iter().for_each(|part| write_bytes(&mut bytes, part));
-        }
+        let mut bytes = Vec::with_capacity(self.byte_count());
+        self.write_bytes(&mut bytes).expect("memory takes any bytes");
         bytes
     }
 
@@ -217,6 +226,7 @@ mod tests {
                     map.insert(format!("{shape}/{key}"), value.map(|value| value.to_string()));
                     batch.set(&shape.to_string(), key, value);
                 }
+                assert_eq!(batch.to_bytes().len(), batch.byte_count());
                 bytes.extend(batch.to_bytes());
                 disk.apply(batch);
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::profile::is_default;
-use super::tallies::TallyKey;
+use super::tallies::BlockKey;
 use crate::base::{EntityId, EntitySet, Marks, Name, Time};
 use crate::schema::{AttrId, LinkTypeId};
 
@@ -67,5 +67,5 @@ pub(super) struct Head {
 #[derive(Clone, Default)]
 pub(super) struct DirtyHistory {
     pub labels: BTreeSet<Name>,
-    pub tallies: Marks<(EntityId, TallyKey)>,
+    pub tallies: Marks<(EntityId, BlockKey)>,
 }

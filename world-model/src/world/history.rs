@@ -3,17 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::dirty::DirtyHistory;
-use super::tallies::{Tallies, Tally, TallyKey, TallyRow};
+use super::labels::Labels;
+use super::tallies::{BlockKey, Tallies, rows_of};
+use super::tally_rows::{Partner, Tally};
 use super::{Aspect, Expiry, World};
-use crate::base::{
-    Damaged, EntityId, EntitySet, Name, NarrowColumn, OrdMap, OrdSet, RecordList, Records, Rows, Shared, SharedMap,
-    Table, Time,
-};
-
+use crate::base::{EntityId, EntitySet, Name, NarrowColumn, OrdMap, OrdSet, Shared, Table, Time};
 /// An occasion with more than this many on both sides is kept whole, since its pairs grow with the square.
 const CROWD: usize = 16;
 
@@ -42,18 +38,16 @@ pub(super) struct Occasion {
 }
 
 impl Occasion {
-    fn entities(&self) -> impl Iterator<Item = EntityId> {
+    pub(super) fn entities(&self) -> impl Iterator<Item = EntityId> {
         self.who.iter().chain(&self.with).copied()
     }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct History {
-    world: OrdMap<Name, Tally>,
-    tallies: NarrowColumn<Option<Shared<Tallies>>>,
-    /// The numbers that labels have in those, both ways. They are not stored, so nothing may depend on their order.
-    numbers: SharedMap<Name, u32>,
-    labels: OrdMap<u32, Name>,
+    pub(super) world: OrdMap<Name, Tally>,
+    pub(super) tallies: NarrowColumn<Option<Shared<Tallies>>>,
+    pub(super) labels: Labels,
     /// By number, those that are crowds or are yet to be forgotten.
     pub(super) occasions: Table<u64, Arc<Occasion>>,
     /// Each entity of each of those, whether it is a crowd, and its number.
@@ -65,21 +59,16 @@ impl History {
         self.tallies.forget(departed, known);
     }
 
-    fn number_label(&mut self, label: &Name) -> u32 {
-        self.numbers.get(label).copied().unwrap_or_else(|| {
-            let number = self.labels.len() as u32;
-            self.labels.insert(number, label.clone());
-            self.numbers.insert(label.clone(), number);
-            number
-        })
-    }
-
-    fn tallies(&self, entity: EntityId) -> Option<&Tallies> {
+    pub(super) fn tallies(&self, entity: EntityId) -> Option<&Tallies> {
         self.tallies.get(entity).as_deref()
     }
 
+    pub(super) fn tallies_mut(&mut self, entity: EntityId) -> &mut Tallies {
+        Shared::make_mut(self.tallies.get_mut(entity).get_or_insert_default())
+    }
+
     fn tally(&self, entity: EntityId, label: &Name, partner: EntityId) -> Option<Tally> {
-        self.tallies(entity)?.get((*self.numbers.get(label)?, partner))
+        self.tallies(entity)?.get(self.labels.get(label)?, Partner::of(partner))
     }
 
     fn numbers(&self, entity: EntityId, crowd: bool) -> impl Iterator<Item = u64> {
@@ -115,7 +104,7 @@ impl World {
         }
     }
 
-    fn keep_occasion(&mut self, number: u64, occasion: Occasion) {
+    pub(super) fn keep_occasion(&mut self, number: u64, occasion: Occasion) {
         self.history.attended.extend(occasion.entities().map(|entity| (entity, occasion.crowd, number)));
         self.expiries.shift(Expiry::Occasion(number), Time::NEVER, occasion.expires);
         self.history.occasions.insert(number, Arc::new(occasion));
@@ -142,24 +131,19 @@ impl World {
         if occasion.who.is_empty() {
             return;
         }
-        let (label, with) = (self.history.number_label(label), if occasion.crowd { &[][..] } else { &occasion.with });
+        let (label, with) = (self.history.labels.number(label), if occasion.crowd { &[][..] } else { &occasion.with });
         for &entity in &occasion.who {
             let partners = with.iter().copied().filter(|partner| *partner != entity);
-            let keys = partners.chain((*counts == Counts::Each).then_some(EntityId::NOBODY)).map(|whom| (label, whom));
-            self.change_tallies(entity, keys, |tally| tally.counted(*time, more));
+            let partners = (*counts == Counts::Each).then_some(EntityId::NOBODY).into_iter().chain(partners);
+            let mark = |key| self.dirty.history.tallies.mark((entity, key));
+            self.history.tallies_mut(entity).change(
+                label,
+                partners.map(Partner::of),
+                |tally| tally.counted(*time, more),
+                mark,
+            );
+            self.touch(entity, Aspect::HISTORY);
         }
-    }
-
-    /// The keys must be in order.
-    fn change_tallies(
-        &mut self,
-        entity: EntityId,
-        keys: impl Iterator<Item = TallyKey>,
-        change: impl Fn(Tally) -> Tally,
-    ) {
-        let tallies = Shared::make_mut(self.history.tallies.get_mut(entity).get_or_insert_default());
-        tallies.change(keys.inspect(|key| self.dirty.history.tallies.mark((entity, *key))), change);
-        self.touch(entity, Aspect::HISTORY);
     }
 
     pub(super) fn label_count(&self) -> usize {
@@ -183,11 +167,13 @@ impl World {
 
     /// The latest first, and those of one time in creation order.
     pub fn partners(&self, entity: EntityId, label: &Name) -> Vec<EntityId> {
-        let numbered = self.history.tallies(entity).zip(self.history.numbers.get(label)).into_iter();
-        let rows = numbered.flat_map(|(all, &number)| {
-            all.rows_from((number, EntityId::from_index(0))).take_while(move |row| row.0 < (number, EntityId::NOBODY))
+        let numbered = self.history.tallies(entity).zip(self.history.labels.get(label)).into_iter();
+        let rows = numbered.flat_map(|(all, label)| {
+            let blocks =
+                all.blocks_from((label.stem, Partner::default())).take_while(move |(key, _)| key.0 == label.stem);
+            blocks.flat_map(rows_of).filter(move |row| row.ending == label.ending)
         });
-        let counted = rows.map(|((_, partner), tally)| (partner, tally.last));
+        let counted = rows.filter_map(|row| Some((row.partner.entity()?, row.tally.last)));
         let crowds = self.history.crowds(entity, label);
         let mut latest = BTreeMap::new();
         for (partner, time) in counted.chain(crowds.flat_map(|crowd| crowd.with.iter().map(|e| (*e, crowd.time)))) {
@@ -201,9 +187,10 @@ impl World {
     /// Takes an entity out of all history but the world's own tallies.
     pub(super) fn clear_history(&mut self, entity: EntityId) {
         let mut others = BTreeSet::new();
-        for (key @ (_, partner), _) in self.history.tallies.set(entity, None).iter().flat_map(|all| all.rows()) {
-            self.dirty.history.tallies.mark((entity, key));
-            others.extend((partner != EntityId::NOBODY).then_some(partner));
+        for block in self.history.tallies.set(entity, None).iter().flat_map(|all| all.blocks_from(BlockKey::default()))
+        {
+            self.dirty.history.tallies.mark((entity, block.0));
+            others.extend(rows_of(block).iter().filter_map(|row| row.partner.entity()));
         }
         for crowd in [false, true] {
             for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
@@ -218,90 +205,9 @@ impl World {
             }
         }
         for other in others {
-            let keys = self.history.tallies(other).map(|tallies| tallies.keys_with(entity)).unwrap_or_default();
-            self.change_tallies(other, keys.into_iter(), |_| Tally::default());
+            let mark = |key| self.dirty.history.tallies.mark((other, key));
+            self.history.tallies_mut(other).remove_partner(Partner::of(entity), mark);
+            self.touch(other, Aspect::HISTORY);
         }
-    }
-}
-
-impl History {
-    /// Under each label there is a kind of record for the entities' own tallies, and one for their partners.
-    pub(super) fn write(&self, rows: Rows, dirty: &DirtyHistory, records: &mut Records) {
-        self.occasions.write("occasion", rows, records);
-        let mut lists = FxHashMap::<u32, [RecordList; 2]>::default();
-        let mut set = |entity: EntityId, (label, partner): TallyKey, tally: Option<Tally>| {
-            let ([own, pairs], record) =
-                (lists.entry(label).or_default(), tally.map(|tally| (tally.times, tally.last)));
-            if partner == EntityId::NOBODY { own.set(&entity, record) } else { pairs.set(&(entity, partner), record) }
-        };
-        if rows == Rows::Changed {
-            dirty.labels.iter().for_each(|label| records.set("tally", label, self.world.get(label)));
-            for (entity, key) in dirty.tallies.sorted() {
-                set(entity, key, self.tallies(entity).and_then(|tallies| tallies.get(key)));
-            }
-        } else {
-            self.world.iter().for_each(|(label, tally)| records.put("tally", label, tally));
-            for (entity, tallies) in self.tallies.iter() {
-                tallies.iter().flat_map(|all| all.rows()).for_each(|(key, tally)| set(entity, key, Some(tally)));
-            }
-        }
-        for (label, [own, pairs]) in lists {
-            records.append(&format!("history/{}", self.labels[&label]), own);
-            records.append(&format!("partners/{}", self.labels[&label]), pairs);
-        }
-    }
-}
-
-/// An entity and its partner or nobody, with how often and when last.
-type TallyRecord = Result<((EntityId, EntityId), (u64, Time)), Damaged>;
-
-impl World {
-    /// The records are by label and the tallies by entity, so they are sorted out for a few thousand entities at a time.
-    fn restore_tallies(&mut self, records: &Records) -> Result<(), Damaged> {
-        const AT_A_TIME: usize = 2048;
-        let labels: BTreeSet<_> = records.family("history").chain(records.family("partners")).map(|(_, l)| l).collect();
-        let kinds: Vec<_> =
-            labels.iter().map(|label| [format!("partners/{label}"), format!("history/{label}")]).collect();
-        // Each label's records wait under the first entities that they have any for.
-        let (mut readers, mut waiting) = (Vec::new(), BTreeMap::<usize, Vec<usize>>::new());
-        for (label, [pairs, own]) in labels.into_iter().zip(&kinds) {
-            let number = self.history.number_label(&label.into());
-            let own = records.all(own).map(|record| record.map(|(entity, tally)| ((entity, EntityId::NOBODY), tally)));
-            let both: [Box<dyn Iterator<Item = TallyRecord>>; 2] = [Box::new(records.all(pairs)), Box::new(own)];
-            readers.extend(both.map(|reader| (number, reader.peekable())));
-        }
-        waiting.insert(0, (0..readers.len()).collect());
-        let mut rows = vec![Vec::<TallyRow>::new(); AT_A_TIME];
-        while let Some((batch, mut due)) = waiting.pop_first() {
-            due.sort_unstable();
-            for at in due {
-                let (label, reader) = &mut readers[at];
-                let batch_of = |record: &TallyRecord| record.as_ref().map_or(batch, |r| r.0.0.index() / AT_A_TIME);
-                while let Some(record) = reader.next_if(|record| batch_of(record) == batch) {
-                    let ((entity, partner), (times, last)) = record?;
-                    // Each label's partners come before its own tallies.
-                    let key = (*label, if at % 2 == 0 { self.living(partner)? } else { partner });
-                    rows[self.living(entity)?.index() % AT_A_TIME]
-                        .extend((times > 0).then_some((key, Tally { times, last })));
-                }
-                reader.peek().into_iter().for_each(|record| waiting.entry(batch_of(record)).or_default().push(at));
-            }
-            for (index, rows) in (batch * AT_A_TIME..).zip(&mut rows).filter(|(_, rows)| !rows.is_empty()) {
-                self.history.tallies.set(EntityId::from_index(index), Some(Shared::new(Tallies::of(rows))));
-                rows.clear();
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn restore_history(&mut self, records: &Records) -> Result<(), Damaged> {
-        self.history.world = records.all::<Name, Tally>("tally").collect::<Result<_, _>>()?;
-        self.restore_tallies(records)?;
-        for record in records.all::<u64, Occasion>("occasion") {
-            let (number, occasion) = record?;
-            occasion.entities().try_for_each(|entity| self.living(entity).map(drop))?;
-            self.keep_occasion(number, occasion);
-        }
-        Ok(())
     }
 }
