@@ -15,6 +15,9 @@ const SIZES: usize = LARGEST / UNIT + 1;
 /// The most bytes that a world keeps.
 const MOST_KEPT: usize = 16 << 20;
 
+/// While it keeps over half of that, each write gives back so many blocks, which takes well under a millisecond.
+const GIVEN_BACK: usize = 256;
+
 /// What a kept block begins with: the next of its size.
 struct Block(Option<NonNull<Block>>);
 
@@ -59,6 +62,7 @@ impl KeptBlocks {
                 IN_USE.set(self.0);
             }
         }
+        self.give_back(GIVEN_BACK, MOST_KEPT / 2);
         let _even_after_a_panic = Restore(IN_USE.replace(Some(self.into())));
         work()
     }
@@ -77,26 +81,30 @@ impl KeptBlocks {
     /// The block must be from the system, of this size, and free.
     #[inline]
     unsafe fn keep(&mut self, block: NonNull<Block>, units: usize) {
+        if self.bytes + units * UNIT > MOST_KEPT {
+            return unsafe { System.dealloc(block.as_ptr().cast(), layout_of(units)) };
+        }
         unsafe { block.write(Block(self.latest[units].replace(block))) };
         self.bytes += units * UNIT;
-        self.give_back_beyond(MOST_KEPT);
     }
 
-    #[inline]
-    fn give_back_beyond(&mut self, bytes: usize) {
-        while self.bytes > bytes {
-            match self.take(self.next_to_go) {
-                // SAFETY: it came from the system with this layout.
-                Some(block) => unsafe { System.dealloc(block.as_ptr().cast(), layout_of(self.next_to_go)) },
-                None => self.next_to_go = (self.next_to_go + 1) % SIZES,
-            }
+    /// Until no more than so many bytes are `left`.
+    fn give_back(&mut self, mut blocks: usize, left: usize) {
+        while blocks > 0 && self.bytes > left {
+            let Some(block) = self.take(self.next_to_go) else {
+                self.next_to_go = (self.next_to_go + 1) % SIZES;
+                continue;
+            };
+            // SAFETY: it came from the system with this layout.
+            unsafe { System.dealloc(block.as_ptr().cast(), layout_of(self.next_to_go)) };
+            blocks -= 1;
         }
     }
 }
 
 impl Drop for KeptBlocks {
     fn drop(&mut self) {
-        self.give_back_beyond(0);
+        self.give_back(usize::MAX, 0);
     }
 }
 
@@ -167,9 +175,9 @@ mod tests {
             assert_eq!(kept.bytes, 1040);
         }
         kept.use_for(|| churn(LARGEST, 5000));
-        assert_eq!(kept.bytes, MOST_KEPT);
-        kept.use_for(|| churn(1000, 100));
-        assert!(kept.bytes <= MOST_KEPT && kept.take(125).is_some());
+        assert!((MOST_KEPT - LARGEST..=MOST_KEPT).contains(&kept.bytes));
+        (0..20).for_each(|_| kept.use_for(|| ()));
+        assert_eq!(kept.bytes, MOST_KEPT / 2);
         assert!(catch_unwind(AssertUnwindSafe(|| kept.use_for(|| panic!("a bug")))).is_err());
         assert!(IN_USE.get().is_none());
     }
