@@ -75,21 +75,20 @@ impl World {
     fn read_blocks(
         &mut self,
         records: &Records,
-        (kind, stem): (&str, &str),
+        (kind, name): (&str, &str),
         blocks: &mut Column<Vec<u8>>,
     ) -> Result<(), Damaged> {
-        let label = Some(self.history.labels.number(&stem.into())).filter(|label| label.ending == 0);
+        let stem = self.history.labels.number_stem(name);
         let (mut numbers, mut rows, mut last) = (FxHashMap::default(), TallyRows::new(), None);
         for record in records.all::<(EntityId, EntityId), StoredBlock<Name, ByteBuf>>(kind) {
             let ((entity, first), StoredBlock(endings, packed)) = record?;
             let (first, misfit) = (Partner(first.index() as u32), || Damaged::misfit(kind, entity));
             let mut number = |ending: Name| {
-                let new = |ending: &Name| self.history.labels.number(&format!("{stem}{ending}").into());
+                let new = |ending: &Name| self.history.labels.number(&format!("{name}{ending}").into());
                 *numbers.entry(ending).or_insert_with_key(new)
             };
             let labels: SmallVec<[_; 4]> = endings.into_iter().map(&mut number).collect();
-            let stem = label.filter(|_| last < Some((entity, first))).ok_or_else(misfit)?.stem;
-            unpack(&packed, first, &mut rows).ok_or_else(misfit)?;
+            unpack(&packed, first, &mut rows).filter(|()| last < Some((entity, first))).ok_or_else(misfit)?;
             for row in &mut rows {
                 row.ending =
                     labels.get(row.ending as usize).filter(|label| label.stem == stem).ok_or_else(misfit)?.ending;

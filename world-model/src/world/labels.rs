@@ -12,13 +12,13 @@ pub(super) struct Label {
 #[derive(Clone)]
 pub(super) struct Stem {
     pub name: Name,
-    /// The first is empty.
     pub endings: Vec<Name>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Labels {
     numbers: SharedMap<Name, Label>,
+    stem_numbers: SharedMap<Name, u32>,
     stems: OrdMap<u32, Shared<Stem>>,
 }
 
@@ -31,24 +31,25 @@ impl Labels {
         &self.stems[&number]
     }
 
+    /// A new stem's is above all others.
+    pub fn number_stem(&mut self, name: &str) -> u32 {
+        *self.stem_numbers.get_or_insert_with(name.into(), || {
+            let number = self.stems.len() as u32;
+            self.stems.insert(number, Shared::new(Stem { name: name.into(), endings: Vec::new() }));
+            number
+        })
+    }
+
     /// As `get`, and gives it numbers if it has none.
     pub fn number(&mut self, name: &Name) -> Label {
         if let Some(label) = self.get(name) {
             return label;
         }
-        let label = match name.find(['.', ':']).map(|at| name.split_at(at)) {
-            Some((stem, ending)) => {
-                let stem = self.number(&stem.into()).stem;
-                let endings = &mut Shared::make_mut(self.stems.get_mut(&stem).expect("it has a number")).endings;
-                endings.push(ending.into());
-                Label { stem, ending: endings.len() as u32 - 1 }
-            }
-            None => {
-                let stem = self.stems.len() as u32;
-                self.stems.insert(stem, Shared::new(Stem { name: name.clone(), endings: vec![Name::default()] }));
-                Label { stem, ending: 0 }
-            }
-        };
+        let (stem, ending) = name.split_at(name.rfind(['.', ':']).unwrap_or(name.len()));
+        let stem = self.number_stem(stem);
+        let endings = &mut Shared::make_mut(self.stems.get_mut(&stem).expect("it has a number")).endings;
+        let label = Label { stem, ending: endings.len() as u32 };
+        endings.push(ending.into());
         self.numbers.insert(name.clone(), label);
         label
     }

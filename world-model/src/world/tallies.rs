@@ -6,6 +6,8 @@ use super::labels::Label;
 use super::tally_rows::{PARTNERS, Partner, Tally, TallyRow, TallyRows, pack, put_number, take_number, unpack};
 use crate::base::Shared;
 
+/// A block is cut in two once it has more rows than this, unless they have one partner.
+const ROWS: usize = 128;
 /// A page is cut in two once it has more bytes than this.
 const PAGE: usize = 512;
 
@@ -124,7 +126,7 @@ impl Tallies {
     /// `mark` is told the key of each block that changes.
     fn put_rows(&mut self, key: BlockKey, rows: &[TallyRow], mark: &mut impl FnMut(BlockKey)) {
         let partners = || rows.chunk_by(|a, b| a.partner == b.partner);
-        if rows.len() > PARTNERS && partners().count() > PARTNERS {
+        if rows.len() > PARTNERS && partners().count() > if rows.len() > ROWS { 1 } else { PARTNERS } {
             let (low, high) = rows.split_at(partners().take(partners().count() / 2).map(<[_]>::len).sum());
             self.put_rows(key, low, mark);
             return self.put_rows((key.0, high[0].partner), high, mark);

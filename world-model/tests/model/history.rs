@@ -53,10 +53,17 @@ fn compare(world: &World, list: &[Happening], label: &str, [a, b]: [EntityId; 2]
 #[test]
 fn history_is_exact_through_crowds_removals_forgetting_and_restarts() {
     let people: String = (0..PEOPLE).map(|n| format!("{{id: n{n}}}, ")).collect();
-    let labels = [("chat", Time::NEVER), ("a/b", Time::NEVER), ("nod", Time::HOUR)];
+    let labels = [
+        ("chat", Time::NEVER),
+        ("a/b", Time::NEVER),
+        ("nod", Time::HOUR),
+        ("chat.b", Time::HOUR),
+        ("chat.b.c", Time::NEVER),
+    ];
     for seed in 0..4 {
-        let mut world =
-            testing::world(&format!("{{situations: {{chat: {{}}, a/b: {{}}, nod: {{}}}}, entities: [{people}]}}"));
+        let mut world = testing::world(&format!(
+            "{{situations: {{chat: {{}}, a/b: {{}}, nod: {{}}, chat.b: {{}}, chat.b.c: {{}}}}, entities: [{people}]}}"
+        ));
         let (mut rng, mut list, mut disk) = (Rng::new(seed), Vec::<Happening>::new(), Records::default());
         // Forty who meet often, from both ends of the creation order.
         let mut cast: Vec<_> = (0..20).flat_map(|n| [n, PEOPLE - 1 - n]).map(EntityId::from_index).collect();
@@ -94,4 +101,32 @@ fn a_crowd_is_stored_once_and_what_is_forgotten_leaves_nothing() {
     world.record(&"chat".into(), Counts::Each, &everyone[..3], &everyone[..3], Time::DAY);
     world.advance_to(Time::DAY);
     assert_eq!(snapshot(&world).listed().len(), empty);
+}
+
+#[test]
+fn a_block_of_tallies_that_has_been_altered_is_refused_or_read_but_never_panics() {
+    let mut world = testing::world("entities: [{id: a}, {id: b}, {id: c}]");
+    let everyone: Vec<_> = world.everyone().iter().collect();
+    for label in ["duel", "duel.winner", "duel:completed"] {
+        world.advance_to(world.now() + Time::HOUR);
+        world.record(&label.into(), Counts::Each, &everyone, &everyone, Time::NEVER);
+    }
+    let (mut history, mut refused) = (snapshot(&world), 0);
+    history.retain_kinds(|kind| kind == "history/duel");
+    assert_eq!(history.listed().len(), 3);
+    let bytes = history.to_bytes();
+    for (at, bit) in (0..bytes.len()).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
+        let (mut altered, mut records) = (bytes.clone(), snapshot(&world));
+        altered[at] ^= 1 << bit;
+        records.apply(Records::from_bytes(&altered).unwrap_or_default());
+        let Ok(mut restored) = World::restore(&records, world.schema().clone()) else {
+            refused += 1;
+            continue;
+        };
+        restored.record(&"duel".into(), Counts::Each, &everyone, &everyone, Time::NEVER);
+        restored.remove(everyone[1]);
+        assert!(!restored.partners(everyone[0], &"duel".into()).contains(&everyone[1]));
+        snapshot(&restored);
+    }
+    assert!(refused > 100, "{refused}");
 }
