@@ -5,7 +5,8 @@
  * caller. `out` may be NULL. A world may be used from several threads; its writes take turns, and
  * a read waits for none of them. A step with a `budget` spreads a long skip over frames.
  *
- * The library starts no thread, opens no file or socket, and takes its memory from the system's allocator.
+ * The library starts no thread, opens no file or socket, and takes its memory from the system's allocator. A world
+ * keeps up to 16 MiB of what it has freed, until callboard_free.
  */
 #ifndef CALLBOARD_H
 #define CALLBOARD_H

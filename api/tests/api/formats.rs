@@ -6,6 +6,8 @@ use serde_json::json;
 
 use crate::support::{Client, Database, FIXTURES, Server};
 
+const FORMATS: [u32; 2] = [1, 2];
+
 /// The state that `fixtures/make-format` left: the guard is mid-scene, and the town at five past midnight.
 fn goes_on(world: &Client) {
     let summary = world.get("").ok();
@@ -23,37 +25,71 @@ fn goes_on(world: &Client) {
     }
 }
 
-#[test]
-fn a_database_of_format_1_opens() {
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(format!("{FIXTURES}/{name}")).unwrap()
+}
+
+fn server_on(name: &str) -> Server {
     let database = Database::sqlite();
-    fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1.db")).unwrap()).unwrap();
-    goes_on(&Server::on(&database, &[]).world("town"));
+    fs::write(&database.location, fixture(name)).unwrap();
+    Server::on(&database, &[])
 }
 
 #[test]
-fn the_files_that_made_a_database_of_format_1_change_nothing_in_it() {
-    let database = Database::sqlite();
-    fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1.db")).unwrap()).unwrap();
-    let mut server = Server::on(&database, &[]);
-    let before = server.world("town").get("").ok();
-    server.restart(&["--load", &format!("{FIXTURES}/town.yaml")]);
-    assert_eq!(server.world("town").get("").ok(), before);
-    assert_eq!(server.world("town").get("/conflicts").ok()["conflicts"], json!([]));
+fn a_database_of_each_format_opens() {
+    FORMATS.iter().for_each(|format| goes_on(&server_on(&format!("format-{format}.db")).world("town")));
 }
 
 #[test]
-fn a_save_of_format_1_loads() {
+fn the_files_that_made_a_database_change_nothing_in_it() {
+    for format in FORMATS {
+        let mut server = server_on(&format!("format-{format}.db"));
+        let before = server.world("town").get("").ok();
+        server.restart(&["--load", &format!("{FIXTURES}/town.yaml")]);
+        assert_eq!(server.world("town").get("").ok(), before);
+        assert_eq!(server.world("town").get("/conflicts").ok()["conflicts"], json!([]));
+    }
+}
+
+#[test]
+fn a_save_of_each_format_loads() {
     let server = Server::start(&[]);
     server.post("/v1/worlds", json!({"id": "empty"})).ok();
-    server.world("empty").send("PUT", "/save", &fs::read(format!("{FIXTURES}/format-1.save")).unwrap()).ok();
-    goes_on(&server.world("empty"));
+    for format in FORMATS {
+        server.world("empty").send("PUT", "/save", &fixture(&format!("format-{format}.save"))).ok();
+        goes_on(&server.world("empty"));
+    }
 }
 
 #[test]
 fn the_lives_of_format_1_are_upgraded_for_good() {
-    let database = Database::sqlite();
-    fs::write(&database.location, fs::read(format!("{FIXTURES}/format-1-lives.db")).unwrap()).unwrap();
-    lives_go_on(&mut Server::on(&database, &[]));
+    lives_go_on(&mut server_on("format-1-lives.db"));
+}
+
+#[test]
+fn the_village_of_format_2_opens_whole() {
+    village_goes_on(&server_on("format-2-village.db").world("village"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_postgres_database_of_format_2_opens() {
+    let database = Database::postgres();
+    database.execute(&String::from_utf8(fixture("format-2.sql")).unwrap());
+    let server = Server::on(&database, &[]);
+    goes_on(&server.world("town"));
+    village_goes_on(&server.world("village"));
+}
+
+/// The hash is the one that it had when it was stored. Only a new format may change that.
+fn village_goes_on(world: &Client) {
+    let summary = world.get("").ok();
+    assert_eq!(
+        (summary["time"].as_f64(), summary["hash"].as_str()),
+        (Some(72_305.0), Some("911eb13a915891199df62fef9b826973"))
+    );
+    let events = world.post("/step", json!({"dt": 3600})).ok()["events"].clone();
+    assert!(events.as_array().unwrap().iter().any(|event| event["outcome"] == "completed"));
 }
 
 #[test]
