@@ -89,13 +89,15 @@ impl Scenes {
         ask(CastProblem::new(&situation.pattern, world).rules(&LiveRules::automatic(self, world, situation)))
     }
 
-    fn anchor_role_and_width(&self, world: &World, situation: &Situation, least_width: usize) -> Option<(Name, u32)> {
+    fn anchor_role_and_width(&self, world: &World, situation: &Situation, waits_long: bool) -> Option<(Name, u32)> {
         let roles = situation.pattern.roles();
         // A cast of embodied NPCs then has an embodied anchor, and is tried on time.
         let takes_npcs = |role: usize| roles[role].kinds.contains(&Kind::Npc);
         let (role, anchors) = self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?;
         let in_neighbours = (NEIGHBOURS * DISTRICT * anchors / world.of_kind(Kind::Npc).len()).max(1);
-        let width = (NEIGHBOURS * ANCHORS_IN_A_TURN / in_neighbours).max(least_width);
+        let width = NEIGHBOURS * ANCHORS_IN_A_TURN / in_neighbours;
+        // After a long wait many anchors have a cast, rare ones most of all, and a wide turn would hold up a frame.
+        let width = if waits_long { width.clamp(1, NEIGHBOURS) } else { width.max(NEIGHBOURS) };
         Some((roles[role].name.clone(), width.next_power_of_two() as u32))
     }
 
@@ -127,9 +129,8 @@ impl Scenes {
         let (role, width) = match last.filter(|_| mid_cycle) {
             Some(last) => (last.role.clone(), last.width),
             None => {
-                // After a long wait many anchors have a cast, and all the neighbours' at once would hold up a frame.
                 let waits_long = every > Time::MINUTE && cycle > Time::MINUTE && most > TIGHT_CAP;
-                self.anchor_role_and_width(world, situation, if waits_long { 1 } else { NEIGHBOURS })?
+                self.anchor_role_and_width(world, situation, waits_long)?
             }
         };
         // Districts then have other turns, and some would be more than a minute late.

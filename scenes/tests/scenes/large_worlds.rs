@@ -147,3 +147,15 @@ fn a_busy_world_tries_each_minutes_situations_at_most_a_minute_late() {
         assert_eq!(started(&theatre, "s"), FEW);
     }
 }
+
+#[test]
+fn rare_anchors_that_have_waited_long_do_not_all_start_at_once() {
+    let idle: String = (0..30).map(|n| format!("  idle{n}: {{every: 1d, roles: {{a: {{tags: none}}}}}}\n")).collect();
+    let mut theatre = large(&format!("{idle}  s: {{every: 15m, {STAY}, roles: {{a: {{tags: rare}}}}}}"), &[]);
+    theatre.step(800);
+    (0..CROWD).step_by(30).for_each(|n| theatre.change(&format!("{{kind: put, entity: {{id: n{n}, tags: [rare]}}}}")));
+    theatre.step(400);
+    let times = start_times(&theatre);
+    assert_eq!(times.len(), CROWD / 30);
+    assert!(times.chunk_by(|a, b| a == b).all(|together| together.len() <= 18), "{times:?}");
+}
