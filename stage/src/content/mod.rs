@@ -130,8 +130,8 @@ impl Stage {
         populate: impl FnOnce(&mut Self, &mut Diagnostics) -> bool,
     ) -> Result<Vec<Diagnostic>> {
         let mut draft = self.clone();
-        // The edition as posted, whose nodes know their lines.
-        let mut placed = self.edition.clone();
+        // As posted, so that their nodes know their lines.
+        let (mut library, mut plots) = (self.edition.library.clone(), self.edition.plots.clone());
         if !put.is_empty() || !deleted.is_empty() {
             let mut definitions = self.edition.definitions();
             deleted.iter().for_each(|(section, name)| _ = definitions.remove(section, name));
@@ -140,24 +140,28 @@ impl Stage {
                 stored.set_json(section, name, Some(&node.to_json()));
                 definitions.insert(section, name.clone(), (*node).clone());
             }
-            placed = self.edition.revise(definitions, &mut diags);
+            let placed = self.edition.revise(definitions, &mut diags);
+            let schema = placed.schema.clone();
+            (library, plots) = (placed.library.clone(), placed.plots.clone());
+            // The situations are the bulk of it, and are about to be compiled again.
+            drop(placed);
             // After mistakes it is installed only to find those in the entities and links too.
             let (sound, mut ignored) = (!diags.has_errors(), Diagnostics::default());
-            draft.world.install(placed.schema.clone(), if sound { &mut diags } else { &mut ignored });
-            if sound && placed.name() == self.edition.name() {
+            draft.world.install(schema.clone(), if sound { &mut diags } else { &mut ignored });
+            if sound && schema.edition == *self.edition.name() {
                 draft.world = self.world.clone();
             } else if sound {
-                draft.go_to_start(placed.schema.settings.start_time);
+                draft.go_to_start(schema.settings.start_time);
                 // What runs is compiled from what is stored, so that a restart cannot tell the difference.
-                draft.install(Edition::stored(placed.name(), Arc::new(stored), &placed.schema), &mut diags);
+                draft.install(Edition::stored(&schema.edition, Arc::new(stored), &schema), &mut diags);
             }
         }
         let populated = populate(&mut draft, &mut diags);
         deleted.iter().for_each(|(section, name)| self.check_unused(section, name, &draft, &mut diags));
         if !diags.has_errors() {
             let posted = |section: &str, name: &Name| put.keys().any(|key| (key.0, &key.1) == (section, name));
-            placed.plots.check(&draft.world, posted, &mut diags);
-            placed.library.check(&draft.world, &mut diags);
+            plots.check(&draft.world, posted, &mut diags);
+            library.check(&draft.world, &mut diags);
             draft.check_names(put.iter().map(|((section, _), node)| (*section, *node)), &mut diags);
         }
         if diags.has_errors() {
