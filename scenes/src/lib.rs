@@ -20,5 +20,5 @@ mod view;
 pub use preview::PreviewOptions;
 pub use requests::{SceneRefusal, TicketSpec};
 pub use spec::{MAX_PRIORITY, Pins, Situation, SituationLibrary, SituationSections};
-pub use state::{Control, Ended, Guard, Scenes, Selector, TicketState};
+pub use state::{Control, Ended, Guard, Scenes, Selector, TicketState, starts_record};
 pub use view::{SceneView, TicketView, scene_number, ticket_id, ticket_number};

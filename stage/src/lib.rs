@@ -17,6 +17,7 @@ mod instant;
 pub mod operations;
 mod paging;
 mod posted_content;
+mod posted_entity;
 mod problem;
 pub mod reading;
 mod receipts;

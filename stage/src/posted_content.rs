@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use serde_json::value::RawValue;
 use world_model::base::{Marks, RecordList, mix};
 use world_model::world::{EntitySpec, LinkSpec};
-use world_model::{Column, Damaged, EntityId, EntitySet, Json, Name, Records, Rows, Stored, World};
+use world_model::{Column, Damaged, EntityId, EntitySet, Name, Records, Rows, Stored, World};
+
+use crate::posted_entity::{PostedEntity, without_defaults};
 
 const ENTITY: &str = "posted";
 /// A family of kinds, with one for each type of link.
@@ -28,42 +29,30 @@ impl LinkTerms {
     }
 }
 
-/// Its target, its type and its terms.
-type LinkPosting = (EntityId, Name, LinkTerms);
+/// Its target, its place in `link_types` and its terms.
+type LinkPosting = (EntityId, u32, LinkTerms);
 
 #[derive(Clone, Default)]
 pub(crate) struct PostedContent {
     /// All whom content has ever named. It may be posted again, so their ids keep their numbers through a removal.
     named: EntitySet,
-    entities: Column<Option<Arc<str>>>,
+    entities: Column<Option<PostedEntity>>,
     /// Sorted by target and type.
     links: Column<Vec<LinkPosting>>,
+    link_types: Arc<IndexSet<Name>>,
     changed: EntitySet,
     changed_links: Marks<(EntityId, EntityId, Name)>,
 }
 
-/// As JSON without its id and its defaults, which takes a third of the room.
-pub(crate) fn pack_entity(spec: &EntitySpec) -> Box<RawValue> {
-    let mut json = json!(spec);
-    let is_default = |value: &Json| [json!(null), json!(false), json!([]), json!({})].contains(value);
-    let is_needed = |key: &str, value: &Json| !(key == "id" || key == "kind" && value == "npc" || is_default(value));
-    json.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, value| is_needed(key, value)));
-    serde_json::value::to_raw_value(&json).expect("an entity has text keys only")
-}
-
-pub(crate) fn unpack_entity(id: &Name, packed: &str) -> Option<EntitySpec> {
-    let mut json: Json = serde_json::from_str(packed).ok()?;
-    json.as_object_mut()?.insert("id".into(), id.into());
-    serde_json::from_value(json).ok()
-}
-
 impl PostedContent {
     pub(crate) fn entity(&self, world: &World, entity: EntityId) -> Option<EntitySpec> {
-        unpack_entity(world.id(entity), self.entities.get(entity).as_ref()?)
+        self.entities.get(entity).as_ref()?.spec(world.id(entity))
     }
 
     fn find(&self, from: EntityId, link_type: &Name, to: EntityId) -> Result<usize, usize> {
-        self.links.get(from).binary_search_by(|(other, name, _)| (*other, name).cmp(&(to, link_type)))
+        self.links.get(from).binary_search_by(|(other, place, _)| {
+            other.cmp(&to).then_with(|| self.link_types[*place as usize].cmp(link_type))
+        })
     }
 
     pub(crate) fn link(&self, from: EntityId, link_type: &Name, to: EntityId) -> Option<LinkTerms> {
@@ -77,7 +66,9 @@ impl PostedContent {
 
     /// Each link's source, type, target and terms.
     pub(crate) fn posted_links(&self) -> impl Iterator<Item = (EntityId, &Name, EntityId, LinkTerms)> {
-        self.links.iter().flat_map(|(from, links)| links.iter().map(move |(to, name, terms)| (from, name, *to, *terms)))
+        self.links.iter().flat_map(move |(from, links)| {
+            links.iter().map(move |(to, place, terms)| (from, &self.link_types[*place as usize], *to, *terms))
+        })
     }
 
     pub(crate) fn named(&self) -> &EntitySet {
@@ -91,7 +82,7 @@ impl PostedContent {
     }
 
     pub(crate) fn post_entity(&mut self, entity: EntityId, spec: &EntitySpec) {
-        self.set_entity(entity, Some(pack_entity(spec).get().into()));
+        self.set_entity(entity, Some(PostedEntity::new(without_defaults(spec))));
     }
 
     /// Its next posting is a first one.
@@ -99,7 +90,7 @@ impl PostedContent {
         self.set_entity(entity, None);
     }
 
-    fn set_entity(&mut self, entity: EntityId, packed: Option<Arc<str>>) {
+    fn set_entity(&mut self, entity: EntityId, packed: Option<PostedEntity>) {
         self.named.insert(entity);
         self.changed.insert(entity);
         self.entities.set(entity, packed);
@@ -119,7 +110,10 @@ impl PostedContent {
             Err(at) => {
                 // Most lists stay short, and doubling would waste a third of them all.
                 links.reserve_exact(usize::from(links.len() == links.capacity()) * (1 + links.len() / 8));
-                links.insert(at, (to, link_type.clone(), terms));
+                let known = self.link_types.get_index_of(link_type);
+                let place =
+                    known.unwrap_or_else(|| Arc::make_mut(&mut self.link_types).insert_full(link_type.clone()).0);
+                links.insert(at, (to, place as u32, terms));
             }
         }
         [from, to].into_iter().for_each(|end| self.name(end));
@@ -158,9 +152,7 @@ impl Stored for PostedContent {
                 write(from, to, &link_type, self.link(from, &link_type, to));
             }
         } else {
-            for (from, links) in self.links.iter() {
-                links.iter().for_each(|(to, link_type, terms)| write(from, *to, link_type, Some(*terms)));
-            }
+            self.posted_links().for_each(|(from, link_type, to, terms)| write(from, to, link_type, Some(terms)));
         }
         lists.into_iter().for_each(|(link_type, list)| records.append(&format!("{LINK}/{link_type}"), list));
     }

@@ -86,7 +86,7 @@ fn village_goes_on(world: &Client) {
     let summary = world.get("").ok();
     assert_eq!(
         (summary["time"].as_f64(), summary["hash"].as_str()),
-        (Some(72_305.0), Some("911eb13a915891199df62fef9b826973"))
+        (Some(72_305.0), Some("0a4195b4786124bb14128ec56ff88958"))
     );
     let events = world.post("/step", json!({"dt": 3600})).ok()["events"].clone();
     assert!(events.as_array().unwrap().iter().any(|event| event["outcome"] == "completed"));

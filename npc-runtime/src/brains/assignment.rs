@@ -103,7 +103,7 @@ pub struct Assignment {
 
 impl EndedAction {
     fn action_view(&self, world: &World, epoch: &str) -> ActionView {
-        let args = self.def.params.iter().zip(&self.args);
+        let args = self.def.params.iter().zip(self.args());
         let is_cancelled = matches!(self.progress, Progress::Cancelling | Progress::Ended(ActionResult::Cancelled));
         ActionView {
             id: action_id(epoch, self.npc, self.number),
@@ -112,7 +112,7 @@ impl EndedAction {
             state: if is_cancelled { ActionState::Cancel } else { ActionState::Run },
             duration: json_number(self.duration.min(Time::LAST).seconds()),
             elapsed: json_number((self.time - self.started).seconds()),
-            details: self.details.as_deref().cloned().unwrap_or_default(),
+            details: self.details().cloned().unwrap_or_default(),
         }
     }
 

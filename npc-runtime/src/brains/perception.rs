@@ -103,7 +103,7 @@ impl Brains {
                 .map(|value| value.entity())
                 .unwrap_or_default()
         };
-        let Some(pos) = event.place else { return };
+        let Some(&pos) = event.place.as_deref() else { return };
         let actor = Actor { board: None, cause: Cause::Event(event.cursor), depth: event.depth.saturating_add(1) };
         let stimulus = Stimulus {
             sense,

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 use thin_vec::ThinVec;
+use world_model::base::Items;
 use world_model::{EntityId, Json, Name, Pos, Reads, Time, Value};
 
 use crate::state::{
@@ -81,8 +81,8 @@ pub(super) struct StoredAction {
     /// Whether it is a walk, which a declared action of the same name need not be.
     #[serde(default, skip_serializing_if = "is_default")]
     pub walks: bool,
-    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
-    pub args: SmallVec<[Value; 2]>,
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
+    pub args: Items,
     pub progress: Progress,
     #[serde(default, skip_serializing_if = "is_default")]
     pub by_game: bool,

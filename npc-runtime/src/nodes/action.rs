@@ -1,6 +1,6 @@
 //! `do`: starts an action, and ends with it.
 
-use smallvec::SmallVec;
+use world_model::base::Items;
 use world_model::document::forms::{Expression, Or, Seconds, Text, Unread};
 use world_model::world::scene_id;
 use world_model::{Node, Time, Type, Value};
@@ -36,7 +36,7 @@ impl Syntax for ActionCall {
         // One second is what an action takes that says nothing.
         let declared =
             Some(self.action.duration).filter(|duration| self.duration.is_none() && *duration != Time::SECOND);
-        let waits = literal_span(self.duration.as_ref()).or(declared).unwrap_or_default();
+        let waits = literal_span(self.duration.as_deref()).or(declared).unwrap_or_default();
         Traits { writes: self.into.is_some(), waits, ends: EndsWhen::WithAction, ..Traits::lasting(None) }
     }
 }
@@ -71,9 +71,9 @@ fn read_call(reader: &mut NodeReader, keys: &DoKeys, draft: &mut NodeDraft) -> O
         return Some(NodeOp::ActionCall(Box::new(ActionCall {
             action,
             args,
-            duration: span,
-            into: target,
-            otherwise: fallback,
+            duration: span.map(Box::new),
+            into: target.map(Box::new),
+            otherwise: fallback.map(Box::new),
             pair: pair.and_then(Node::spelling).cloned(),
         })));
     }
@@ -88,11 +88,10 @@ impl Behaviour for ActionCall {
     #[inline(never)]
     fn tick(&self, tick: &mut Tick, id: NodeId) -> NodeStatus {
         if tick.begins(id) {
-            let mut args: smallvec::SmallVec<[Value; 2]> =
-                match if self.args.is_empty() { Ok(SmallVec::new()) } else { tick.values(&self.args) } {
-                    Ok(args) => args,
-                    Err(fault) => return tick.fault(id, fault),
-                };
+            let mut args: Items = match if self.args.is_empty() { Ok(Items::new()) } else { tick.values(&self.args) } {
+                Ok(args) => args,
+                Err(fault) => return tick.fault(id, fault),
+            };
             let duration = self.duration.as_ref().map_or(self.action.duration, |duration| tick.span(duration));
             let mut details = ActionDetails::default();
             for (at, _) in self.args.iter().enumerate().filter(|(_, arg)| arg.is_line()) {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use utoipa::ToSchema;
-use world_model::base::Stretch;
-use world_model::{Json, Name, Pos, Time, Value};
+use world_model::base::{Items, Stretch};
+use world_model::{Json, Name, Pos, Time};
 
 use crate::tree::ActionDef;
 
@@ -139,7 +139,7 @@ impl Doorway {
 pub(crate) struct RunningAction {
     pub number: u64,
     pub def: Arc<ActionDef>,
-    pub args: SmallVec<[Value; 2]>,
+    pub args: Items,
     pub progress: Progress,
     /// Whether the game plays it.
     pub by_game: bool,

@@ -105,7 +105,7 @@ pub(crate) struct Dormant {
 pub(crate) struct Layers {
     pub work: Option<Work>,
     /// Oldest first. Of those that are not overlays, only the first runs, and only the last can still be in its scene.
-    pub parts: Vec<PartState>,
+    pub parts: ThinVec<PartState>,
     pub waiting_sub_brain: Option<WaitingSubBrain>,
     pub dormant: Option<Box<Dormant>>,
     /// No task is chosen before this.

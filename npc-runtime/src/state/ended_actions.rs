@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use world_model::base::Items;
 use world_model::{EntityId, EntitySet, Kind, Time, Value, World};
 
 use super::{ActionDetails, Progress, RunningAction};
@@ -16,24 +16,41 @@ pub struct EndedAction {
     pub(crate) time: Time,
     pub(crate) number: u64,
     pub(crate) def: Arc<ActionDef>,
-    pub(crate) args: SmallVec<[Value; 2]>,
+    first_arg: Option<Value>,
     pub(crate) progress: Progress,
     pub(crate) started: Time,
     pub(crate) duration: Time,
-    pub(crate) details: Option<Box<ActionDetails>>,
+    rest: Option<Box<EndedActionRest>>,
+}
+
+/// What few have: further arguments, and details.
+#[derive(Clone)]
+struct EndedActionRest {
+    args: Items,
+    details: Option<Box<ActionDetails>>,
 }
 
 impl EndedAction {
     #[inline]
     pub(crate) fn new(npc: EntityId, time: Time, action: RunningAction) -> Self {
-        let RunningAction { number, def, args, progress, started, duration, details, .. } = action;
-        Self { npc, time, number, def, args, progress, started, duration, details }
+        let RunningAction { number, def, mut args, progress, started, duration, details, .. } = action;
+        let first_arg = (!args.is_empty()).then(|| args.remove(0));
+        let rest = (!args.is_empty() || details.is_some()).then(|| Box::new(EndedActionRest { args, details }));
+        Self { npc, time, number, def, first_arg, progress, started, duration, rest }
+    }
+
+    pub(crate) fn args(&self) -> impl Iterator<Item = &Value> {
+        self.first_arg.iter().chain(self.rest.iter().flat_map(|rest| &rest.args))
+    }
+
+    pub(crate) fn details(&self) -> Option<&ActionDetails> {
+        self.rest.as_ref()?.details.as_deref()
     }
 
     /// Adds the entities that its view shows.
     pub fn add_shown(&self, shown: &mut EntitySet) {
         shown.insert(self.npc);
-        self.args.iter().for_each(|value| value.add_entities(shown));
+        self.args().for_each(|value| value.add_entities(shown));
     }
 }
 

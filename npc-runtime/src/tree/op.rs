@@ -54,10 +54,9 @@ pub(crate) use on_family;
 pub(crate) struct ActionCall {
     pub action: Arc<ActionDef>,
     pub args: Vec<Formula>,
-    pub duration: Option<Formula>,
-    pub into: Option<Target>,
-    pub otherwise: Option<Formula>,
-    /// The name of the barrier just before it, if it starts together with others.
+    pub duration: Option<Box<Formula>>,
+    pub into: Option<Box<Target>>,
+    pub otherwise: Option<Box<Formula>>,
     pub pair: Option<Name>,
 }
 

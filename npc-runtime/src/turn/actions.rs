@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use world_model::base::Items;
 use world_model::world::Field;
 use world_model::{Cause, Event, Kind, Time, Value};
 
@@ -85,7 +85,7 @@ impl Turn<'_> {
 
     /// Returns its place among the open actions.
     #[inline]
-    pub fn start(&mut self, def: &Arc<ActionDef>, args: SmallVec<[Value; 2]>, duration: Time) -> usize {
+    pub fn start(&mut self, def: &Arc<ActionDef>, args: Items, duration: Time) -> usize {
         self.body.started = self.body.started.wrapping_add(1);
         let mut action = RunningAction {
             number: self.body.started,

@@ -55,7 +55,7 @@ pub(crate) struct Phase {
     pub name: Name,
     /// By role.
     pub trees: Vec<Option<Arc<Tree>>>,
-    pub marks: Vec<Option<MarkSpec>>,
+    pub marks: Vec<Option<Box<MarkSpec>>>,
     /// Whether the role has nothing to do but keep to its mark.
     pub only_marks: Vec<bool>,
     pub effects: Vec<Statement>,
@@ -98,7 +98,7 @@ impl Phase {
                 diags,
             )?;
             // A leader who is among his group does not follow himself.
-            Some(mark).filter(|mark| mark.anchor.op != Op::Board(role))
+            Some(mark).filter(|mark| mark.anchor.op != Op::Board(role)).map(Box::new)
         };
         let marks: Vec<_> = written.map(mark).collect();
         let (contest, played) =
@@ -134,7 +134,7 @@ impl Phase {
                 .collect(),
             marks,
             effects: names.effects(keys.effects, diags),
-            next: keys.next.into_iter().flat_map(Node::items).map(|node| Branch::read(node, names, diags)).collect(),
+            next: keys.next.map_or(&[][..], Node::items).iter().map(|node| Branch::read(node, names, diags)).collect(),
             stay: keys.stay,
             exits: Exit::read_all(&keys.exits, Some(index), names, diags),
         }

@@ -34,6 +34,7 @@ pub(crate) use round::{DISTRICT, LONGEST_CYCLE, NEIGHBOURS, Round};
 pub(crate) use scene::{CastMembers, EventRoles, Scene, SceneProgress, missing_by_role, missing_from};
 use serde::{Deserialize, Serialize};
 pub(crate) use start_history::PacingKey;
+pub use starts_page::starts_record;
 pub use tickets::TicketState;
 pub(crate) use tickets::{Ticket, TicketEnd};
 pub use try_schedule::SituationTally;

@@ -13,7 +13,7 @@ const FULL: usize = 32;
 const JOINED: u32 = 1 << 31;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(into = "Vec<(Time, CountedEntities)>", try_from = "Vec<(Time, CountedEntities)>")]
+#[serde(into = "StoredStarts", try_from = "StoredStarts")]
 pub(super) struct StartsPage {
     base: Time,
     /// The milliseconds since `base`, and an entity. A start that counts for all has `NOBODY`.
@@ -71,10 +71,48 @@ impl StartsPage {
     }
 }
 
-impl From<StartsPage> for Vec<(Time, CountedEntities)> {
+/// The first time, and for each mark two small numbers: twice the milliseconds since the one before, or 1 if it is
+/// joined to that, and how far its entity's number is from that one's.
+#[derive(Serialize, Deserialize)]
+struct StoredStarts(Time, Vec<i32>);
+
+impl From<StartsPage> for StoredStarts {
     fn from(page: StartsPage) -> Self {
-        page.starts().collect()
+        let (mut steps, mut last) = (Vec::with_capacity(2 * page.marks.len()), (0, 0));
+        for (offset, entity) in page.marks {
+            let mark = (offset & !JOINED, entity.index() as u32);
+            steps.extend(
+                [(mark.0 - last.0) << 1 | u32::from(offset >= JOINED), mark.1.wrapping_sub(last.1)]
+                    .map(u32::cast_signed),
+            );
+            last = mark;
+        }
+        Self(page.base, steps)
     }
+}
+
+impl TryFrom<StoredStarts> for StartsPage {
+    type Error = &'static str;
+
+    fn try_from(StoredStarts(base, steps): StoredStarts) -> Result<Self, Self::Error> {
+        let ((pairs @ [[0, _], ..], []), mut last) = (steps.as_chunks(), (0, 0_u32)) else {
+            return Err("it has no first start");
+        };
+        let mut marks = Vec::with_capacity(pairs.len());
+        for [later, further] in pairs.iter().map(|pair| pair.map(i32::cast_unsigned)) {
+            last = (last.0 + (later >> 1), last.1.wrapping_add(further));
+            if last.0 >= JOINED || (later > 1 && later & 1 == 1) {
+                return Err("its times are too far apart");
+            }
+            marks.push((last.0 | if later == 1 { JOINED } else { 0 }, EntityId::from_index(last.1 as usize)));
+        }
+        Ok(Self { base, marks })
+    }
+}
+
+/// The record of a page of starts, each with those for whom it counts.
+pub fn starts_record(starts: Vec<(Time, CountedEntities)>) -> Option<impl Serialize> {
+    StartsPage::try_from(starts).ok()
 }
 
 impl TryFrom<Vec<(Time, CountedEntities)>> for StartsPage {
@@ -99,9 +137,14 @@ mod tests {
         let starts = [(first, whom(&[3, 5])), (first, whom(&[])), (later, whom(&[7])), (later, whom(&[1, 2, 9]))];
         let mut page = StartsPage::try_from(starts.to_vec()).unwrap();
         assert!(page.has_room_at(later) && !page.has_room_at(Time::DAY.times(130)));
+        let stored = StartsPage::try_from(StoredStarts::from(page.clone())).unwrap();
+        assert_eq!(Vec::from_iter(stored.starts()), starts);
         assert_eq!(page.take_oldest(), [whom(&[3, 5]), whom(&[])]);
         let loaded: StartsPage = serde_json::from_value(serde_json::json!(page)).unwrap();
         assert_eq!((loaded.starts().collect::<Vec<_>>(), loaded.base), (starts[2..].to_vec(), page.base));
         assert!(StartsPage::try_from(vec![starts[2].clone(), starts[0].clone()]).is_err());
+        for steps in [vec![], vec![0], vec![1, 5], vec![0, 5, 3, 1], vec![0, 5, -2, 1, -2, 1]] {
+            assert!(StartsPage::try_from(StoredStarts(first, steps)).is_err());
+        }
     }
 }

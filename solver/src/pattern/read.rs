@@ -171,6 +171,7 @@ impl Pattern {
             (conditions, scores) = Default::default();
         }
         conditions.shrink_to_fit();
+        scores.shrink_to_fit();
         let pattern = Self(Arc::new(Compiled {
             roles,
             conditions,

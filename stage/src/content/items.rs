@@ -8,7 +8,7 @@ use world_model::{Json, Name};
 
 use super::SECTIONS;
 use crate::Stage;
-use crate::posted_content::pack_entity;
+use crate::posted_entity::without_defaults;
 
 pub const ENTITIES: &str = "entities";
 pub const LINKS: &str = "links";
@@ -34,7 +34,7 @@ pub(super) fn version_of(meaning: &str, source: Option<&str>) -> String {
 
 /// Without its defaults, and its id first.
 pub(super) fn written_entity(spec: &EntitySpec) -> Json {
-    let rest: serde_json::Map<_, _> = serde_json::from_str(pack_entity(spec).get()).unwrap_or_default();
+    let rest: serde_json::Map<_, _> = serde_json::from_value(without_defaults(spec)).unwrap_or_default();
     Json::Object([("id".to_owned(), Json::from(&spec.id))].into_iter().chain(rest).collect())
 }
 

@@ -1,5 +1,7 @@
 //! Saves: the magic, the format, the records packed with Zstandard, and a BLAKE3 checksum of all that.
 
+use std::io::Read;
+
 use world_model::base::LOG_KINDS;
 use world_model::{Damaged, Records, Stored};
 
@@ -15,12 +17,15 @@ const ANY_UNPACKS_TO: usize = 16 << 20;
 /// Beyond that, a save unpacks to so many times its size at most, so that a small file cannot fill the memory.
 const GREATEST_RATIO: usize = 32;
 /// A quick level. Higher ones gain little.
-const LEVEL: i32 = 1;
+const LEVEL: i32 = 3;
+/// Records repeat in short pieces, such as a time.
+const SHORTEST_MATCH: u32 = 4;
 
 fn pack(records: &Records, any_unpacks_to: usize) -> Vec<u8> {
     let (head, size) = ([SAVE_MAGIC, &FORMAT.to_le_bytes()].concat(), records.byte_count());
     let least = head.len() + if size > any_unpacks_to { size / GREATEST_RATIO + 1 } else { 0 };
     let packed = zstd::Encoder::new(head, LEVEL).and_then(|mut encoder| {
+        encoder.set_parameter(zstd::zstd_safe::CParameter::MinMatch(SHORTEST_MATCH))?;
         encoder.set_pledged_src_size(Some(size as u64))?;
         records.write_bytes(&mut encoder)?;
         encoder.finish()
@@ -60,8 +65,8 @@ fn unpack(save: &[u8], any_unpacks_to: usize) -> Result<Records> {
     if size > any_unpacks_to.max(packed.len().saturating_mul(GREATEST_RATIO)) as u64 {
         return Err(damaged("it unpacks to more than any save of its size does"));
     }
-    let bytes = zstd::bulk::decompress(frame, size as usize).map_err(|_| damaged("it cannot be unpacked"))?;
-    Records::from_bytes(&bytes).map_err(refusal)
+    let bytes = zstd::Decoder::with_buffer(frame).map_err(|_| damaged("it cannot be unpacked"))?;
+    Records::read_bytes(bytes.take(size)).map_err(refusal)
 }
 
 fn refusal(damaged: Damaged) -> Problem {

@@ -13,6 +13,7 @@ use world_model::world::{Tally, write_tallies};
 use world_model::{Damaged, Definitions, EntityId, Json, Name, Records, Rows, Stored, Time};
 
 use crate::content::Editions;
+use crate::posted_entity::PostedEntity;
 
 type Object = serde_json::Map<String, Json>;
 
@@ -113,9 +114,9 @@ impl Old<'_> {
         let (mut living, mut words, mut head) = (BTreeSet::new(), BTreeSet::new(), self.only::<Object>("world")?);
         let mut numbered = 0;
         self.each("posted", |from: u64, posted: Posted| {
-            let text = posted.entity.as_ref().map(|entity| entity.get());
+            let text = posted.entity.as_ref().map(Json::to_string);
             words.extend(text.iter().flat_map(|text| text.split('"')).map(str::to_owned));
-            records.put("posted", &from, &text);
+            records.put("posted", &from, &posted.entity.map(PostedEntity::new));
             for (to, link_type, terms) in posted.links {
                 records.put(&format!("posted-link/{link_type}"), Key::Pair(from, to), &terms);
             }
@@ -225,7 +226,8 @@ impl Old<'_> {
             let inbox: ScenesInbox = serde_json::from_str(inbox).map_err(|_| Damaged::misfit("scenes", "inbox"))?;
             records.put("scenes", "inbox", &inbox);
         }
-        self.each("situation-starts", |name: String, page: Json| {
+        self.each("situation-starts", |name: String, starts| {
+            let page = scenes::starts_record(starts);
             let pair = name.split_once('-').and_then(|(rule, page)| rule.parse().ok().zip(page.parse().ok()));
             records.put("situation-starts", pair.map_or(name.as_str().into(), |(a, b)| Key::Pair(a, b)), &page);
         })
@@ -262,7 +264,7 @@ impl Old<'_> {
 
 #[derive(serde::Deserialize)]
 struct Posted {
-    entity: Option<Box<RawValue>>,
+    entity: Option<Json>,
     links: Vec<(u64, Name, u32)>,
 }
 

@@ -115,6 +115,21 @@ fn removed_entities_leave_no_record_but_logs_still_name_them() {
 }
 
 #[test]
+fn a_crowd_that_leaves_at_once_leaves_no_brain_on_disk() {
+    let mut stage = world(MOBS);
+    let mut disk = stage.snapshot();
+    let put = |n| json!({"kind": "put", "entity": {"id": format!("mob{n}"), "schedules": ["day"]}});
+    let remove = |n| json!({"kind": "remove", "id": format!("mob{n}")});
+    let brains = [Json::from_iter((0..600).map(put)), Json::from_iter((0..600).map(remove))].map(|changes| {
+        stage.call("step", &node(json!({"dt": 30, "changes": changes}))).unwrap();
+        disk.apply(stage.take_batch());
+        assert_eq!(disk, stage.snapshot());
+        disk.listed().keys().filter(|key| key.starts_with("brain/")).count()
+    });
+    assert_eq!(brains[0] - brains[1], 600);
+}
+
+#[test]
 fn an_id_that_the_game_uses_again_is_a_new_entity() {
     let mut stage = world(CONTENT);
     let put = |id| format!("{{kind: put, entity: {{id: {id}}}}}");

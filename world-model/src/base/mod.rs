@@ -46,7 +46,7 @@ pub use shared_map::SharedMap;
 pub use stored::{LOG_KINDS, Rows, Single, Stored, Table};
 pub use stretch::Stretch;
 pub use time::Time;
-pub use value::{Type, Value, json_number};
+pub use value::{Items, Type, Value, json_number};
 
 /// For what is copied on write. Having no weak count, it can tell that it is unshared without a locked instruction.
 pub use triomphe::Arc as Shared;

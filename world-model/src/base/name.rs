@@ -27,6 +27,20 @@ impl Name {
         MADE.with_borrow_mut(|made| made.entry((text.as_ptr(), text.len())).or_insert_with(|| Self::new(text)).clone())
     }
 
+    /// For text that is likely to come often, as in records. It shares that of a recent one, where it can.
+    pub fn repeated(text: &str) -> Self {
+        thread_local! {
+            static LATEST: RefCell<[Option<Name>; 1024]> = const { RefCell::new([const { None }; 1024]) };
+        }
+        let digest = Self::digest_of(text);
+        let new = || Self(Shared::new((digest, text.into())));
+        LATEST.with_borrow_mut(|latest| match &mut latest[digest as usize % 1024] {
+            Some(name) if *name == text => name.clone(),
+            _ if text.len() > 1024 => new(),
+            other => other.insert(new()).clone(),
+        })
+    }
+
     #[inline]
     pub fn as_str(&self) -> &str {
         &self.0.1
@@ -157,18 +171,8 @@ impl serde::de::Visitor<'_> for NameVisitor {
         f.write_str("a string")
     }
 
-    /// Records repeat a few names very often, and those then share their text.
     fn visit_str<E>(self, text: &str) -> Result<Name, E> {
-        thread_local! {
-            static LATEST: RefCell<[Option<Name>; 1024]> = const { RefCell::new([const { None }; 1024]) };
-        }
-        let digest = Name::digest_of(text);
-        let new = || Name(Shared::new((digest, text.into())));
-        Ok(LATEST.with_borrow_mut(|latest| match &mut latest[digest as usize % 1024] {
-            Some(name) if *name == text => name.clone(),
-            _ if text.len() > 256 => new(),
-            other => other.insert(new()).clone(),
-        }))
+        Ok(Name::repeated(text))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The records of one kind, as the bytes that are stored. Adding one allocates nothing.
 
 use serde::Serialize;
-use serde::de::{Deserialize, DeserializeOwned, IgnoredAny};
+use serde::de::{Deserialize, IgnoredAny};
 
 use super::{Key, RecordKey};
 
@@ -75,14 +75,16 @@ impl RecordList {
     }
 
     /// `None` unless the two fit each other.
-    pub(super) fn from_bytes(keys: &[u8], values: &[u8]) -> Option<Self> {
-        let (mut reader, mut jumbled, mut is_first) = (Reader { keys, values, last: (0, 0) }, false, true);
+    pub(super) fn from_bytes(keys: Vec<u8>, values: Vec<u8>) -> Option<Self> {
+        let (mut reader, mut jumbled, mut is_first) =
+            (Reader { keys: &keys, values: &values, last: (0, 0) }, false, true);
         while !reader.keys.is_empty() {
             let last = reader.last;
             let is_text = matches!(reader.next()?.0, Key::Text(_));
             jumbled |= is_text || (!std::mem::take(&mut is_first) && reader.last <= last);
         }
-        reader.values.is_empty().then(|| Self { keys: keys.into(), values: values.into(), last: reader.last, jumbled })
+        let (fits, last) = (reader.values.is_empty(), reader.last);
+        fits.then_some(Self { keys, values, last, jumbled })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -106,9 +108,9 @@ impl RecordList {
     }
 
     /// In order of key. An error names the key and the fault.
-    pub(super) fn read<K: RecordKey, T: DeserializeOwned>(
-        &self,
-    ) -> impl Iterator<Item = Result<(K, T), (Key<'_>, String)>> {
+    pub(super) fn read<'r, K: RecordKey, T: Deserialize<'r>>(
+        &'r self,
+    ) -> impl Iterator<Item = Result<(K, T), (Key<'r>, String)>> {
         self.entries().filter_map(|(key, value)| {
             Some(match (K::from_key(&key), decode(value?)) {
                 (Some(key), Ok(record)) => Ok((key, record)),
@@ -119,7 +121,7 @@ impl RecordList {
     }
 }
 
-pub(super) fn decode<T: DeserializeOwned>(value: &[u8]) -> Result<T, String> {
+pub(super) fn decode<'v, T: Deserialize<'v>>(value: &'v [u8]) -> Result<T, String> {
     fn decode<'v, T: Deserialize<'v>>(value: &'v [u8]) -> Result<T, String> {
         let mut deserializer = rmp_serde::Deserializer::from_read_ref(value);
         deserializer.set_max_depth(DEEPEST);
@@ -178,7 +180,7 @@ fn write_bytes(bytes: &mut Vec<u8>, part: &[u8]) {
     bytes.extend_from_slice(part);
 }
 
-pub(super) fn read_bytes<'b>(rest: &mut &'b [u8]) -> Option<&'b [u8]> {
+fn read_bytes<'b>(rest: &mut &'b [u8]) -> Option<&'b [u8]> {
     let length = usize::try_from(read_number(rest)?).ok()?;
     rest.split_off(..length)
 }

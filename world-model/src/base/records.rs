@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
-use std::io::{self, Write};
+use std::io::{self, Read, Take, Write};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::record_list::{decode, read_bytes};
+use super::record_list::decode;
 use super::{Key, RecordKey, RecordList};
 use crate::Json;
 
@@ -99,7 +99,7 @@ impl Records {
     }
 
     /// Every record of one kind, in order of key.
-    pub fn all<'r, K: RecordKey + 'r, T: DeserializeOwned + 'r>(
+    pub fn all<'r, K: RecordKey + 'r, T: Deserialize<'r> + 'r>(
         &'r self,
         kind: &str,
     ) -> impl Iterator<Item = Result<(K, T), Damaged>> + use<'r, K, T> {
@@ -134,16 +134,23 @@ impl Records {
     }
 
     /// The reverse of `to_bytes`. The bytes of a snapshot followed by those of batches give the world after them.
-    pub fn from_bytes(mut rest: &[u8]) -> Result<Self, Damaged> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Damaged> {
+        Self::read_bytes(bytes.take(bytes.len() as u64))
+    }
+
+    /// The same from a stream, whose limit is how many bytes it has. No more memory than that is taken.
+    pub fn read_bytes(mut rest: Take<impl Read>) -> Result<Self, Damaged> {
         let mut records = Self::default();
-        while !rest.is_empty() {
-            let mut read = || {
-                let kind = str::from_utf8(read_bytes(&mut rest)?).ok()?;
-                Some((kind, RecordList::from_bytes(read_bytes(&mut rest)?, read_bytes(&mut rest)?)?))
+        while rest.limit() > 0 {
+            let mut part = || {
+                let length = leb128::read::unsigned(&mut rest).ok().filter(|length| *length <= rest.limit())?;
+                let mut bytes = vec![0; usize::try_from(length).ok()?];
+                rest.read_exact(&mut bytes).ok().map(|()| bytes)
             };
+            let mut read = || Some((String::from_utf8(part()?).ok()?, RecordList::from_bytes(part()?, part()?)?));
             let (kind, list) = read().ok_or_else(|| Damaged("its records are cut short or out of step".into()))?;
             if !list.is_empty() {
-                records.append(kind, list);
+                records.append(&kind, list);
             }
         }
         Ok(records)
@@ -198,7 +205,6 @@ pub mod json_text {
 
 #[cfg(test)]
 mod tests {
-    use serde::Deserialize;
     use thin_vec::ThinVec;
 
     use super::*;

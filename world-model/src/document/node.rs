@@ -73,9 +73,11 @@ impl Node {
             Self { content: Content::Null, place: SourcePlace { index, ..SourcePlace::default() }, parent, key };
         node.content = match json {
             Json::Null => Content::Null,
-            Json::Bool(value) => Content::Bool(*value, value.to_string().into()),
-            Json::Number(number) => Content::Number(number.as_f64().unwrap_or(0.0), number.to_string().into()),
-            Json::String(text) => Content::Text(text.as_str().into()),
+            Json::Bool(value) => Content::Bool(*value, Name::repeated(&value.to_string())),
+            Json::Number(number) => {
+                Content::Number(number.as_f64().unwrap_or(0.0), Name::repeated(&number.to_string()))
+            }
+            Json::String(text) => Content::Text(Name::repeated(text)),
             Json::Array(items) => {
                 let (trail, items) = (node.trail(), items.iter().enumerate());
                 Content::List(items.map(|(i, item)| Self::convert(item, trail.clone(), None, i as u32)).collect())
@@ -83,7 +85,7 @@ impl Node {
             Json::Object(map) => {
                 let trail = node.trail();
                 Content::Map(
-                    map.iter().map(|(k, v)| Self::convert(v, trail.clone(), Some(k.as_str().into()), 0)).collect(),
+                    map.iter().map(|(k, v)| Self::convert(v, trail.clone(), Some(Name::repeated(k)), 0)).collect(),
                 )
             }
         };

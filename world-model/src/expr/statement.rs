@@ -66,6 +66,7 @@ impl Compiler<'_> {
                 }
             }
         }
+        statements.shrink_to_fit();
         statements
     }
 

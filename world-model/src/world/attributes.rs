@@ -19,13 +19,14 @@ pub(super) struct AttributeTable {
     has_bools: bool,
     /// Texts and entities, and who has each, by its `index_key`.
     others: Column<Option<Value>>,
-    index: OrdSet<(u64, EntityId)>,
+    index: OrdSet<(u32, EntityId)>,
 }
 
-fn index_key(value: &Value) -> Option<u64> {
+/// Two texts may have one key.
+fn index_key(value: &Value) -> Option<u32> {
     match value {
-        Value::Text(text) => Some(text.digest()),
-        Value::Entity(entity) if *entity != EntityId::NOBODY => Some(entity.index() as u64),
+        Value::Text(text) => Some(text.digest() as u32),
+        Value::Entity(entity) if *entity != EntityId::NOBODY => Some(entity.index() as u32),
         _ => None,
     }
 }
@@ -36,7 +37,7 @@ impl AttributeTable {
         self.others.forget(departed, known);
     }
 
-    pub(super) fn holders(&self, key: u64) -> impl Iterator<Item = EntityId> {
+    pub(super) fn holders(&self, key: u32) -> impl Iterator<Item = EntityId> {
         self.index.range((key, EntityId::from_index(0))..=(key, EntityId::NOBODY)).map(|(_, entity)| *entity)
     }
 
@@ -183,7 +184,7 @@ impl World {
     pub(super) fn clear_references(&mut self, entity: EntityId) {
         let schema = self.schema.clone();
         for (id, _) in schema.attributes().filter(|(_, attribute)| attribute.ty == Type::Entity) {
-            let holders: Vec<_> = self.attributes.tables[id.0].holders(entity.index() as u64).collect();
+            let holders: Vec<_> = self.attributes.tables[id.0].holders(entity.index() as u32).collect();
             holders.into_iter().for_each(|holder| self.set_cell(holder, id, None));
         }
         for (id, _) in schema.variables() {
@@ -196,7 +197,7 @@ impl World {
     /// In creation order, the entities whose value may be this text. `None` if there are more than `most`, or if it is
     /// the default, which the index does not have.
     pub fn having(&self, id: AttrId, text: &Name, most: usize) -> Option<Vec<EntityId>> {
-        let key = (self.schema.attribute(id).default.text() != Some(text)).then(|| text.digest())?;
+        let key = (self.schema.attribute(id).default.text() != Some(text)).then(|| text.digest() as u32)?;
         let found: Vec<_> = self.attributes.tables[id.0].holders(key).take(most.saturating_add(1)).collect();
         (found.len() <= most).then_some(found)
     }

@@ -49,7 +49,7 @@ impl World {
     fn is_awaited(&self, entity: EntityId) -> bool {
         let mut attributes = self.schema.attributes().filter(|(_, attribute)| attribute.ty == Type::Entity);
         self.claim_on(entity).is_some()
-            || attributes.any(|(id, _)| self.attributes.tables[id.0].holders(entity.index() as u64).next().is_some())
+            || attributes.any(|(id, _)| self.attributes.tables[id.0].holders(entity.index() as u32).next().is_some())
             || self.attributes.variables.iter().flatten().any(|cell| cell.0 == Value::Entity(entity))
     }
 

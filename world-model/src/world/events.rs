@@ -55,7 +55,7 @@ pub struct Event {
     pub depth: u32,
     pub fields: Vec<(Name, Field)>,
     /// Where it happened, if it can be sensed. Its source may have moved or gone by the time that it is noticed.
-    pub place: Option<crate::Pos>,
+    pub place: Option<Box<crate::Pos>>,
 }
 
 impl Event {
@@ -173,7 +173,7 @@ impl World {
         if event.kind == "emitted" && event.place.is_none() {
             let sense = event.get("name").and_then(|name| self.schema.definitions.get("senses", name.text()?));
             let at = sense.and_then(|sense| sense.get("at")?.spelling());
-            event.place = at.and_then(|at| self.coerce(event.arg(at)?, &crate::Type::Position)?.pos());
+            event.place = at.and_then(|at| self.coerce(event.arg(at)?, &crate::Type::Position)?.pos()).map(Box::new);
         }
         if let Some(undo) = &mut self.undo {
             undo.push(Undo::EmitOnCommit(Box::new(event)));

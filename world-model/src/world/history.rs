@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::labels::Labels;
 use super::tallies::{BlockKey, Tallies, rows_of};
@@ -68,7 +69,7 @@ impl History {
     }
 
     fn tally(&self, entity: EntityId, label: &Name, partner: EntityId) -> Option<Tally> {
-        self.tallies(entity)?.get(self.labels.get(label)?, Partner::of(partner))
+        self.tallies(entity)?.get(self.labels.get(label)?, Partner::of(entity, partner))
     }
 
     fn numbers(&self, entity: EntityId, crowd: bool) -> impl Iterator<Item = u64> {
@@ -135,13 +136,10 @@ impl World {
         for &entity in &occasion.who {
             let partners = with.iter().copied().filter(|partner| *partner != entity);
             let partners = (*counts == Counts::Each).then_some(EntityId::NOBODY).into_iter().chain(partners);
+            let mut partners: SmallVec<[_; 16]> = partners.map(|partner| Partner::of(entity, partner)).collect();
+            partners.sort_unstable();
             let mark = |key| self.dirty.history.tallies.mark((entity, key));
-            self.history.tallies_mut(entity).change(
-                label,
-                partners.map(Partner::of),
-                |tally| tally.counted(*time, more),
-                mark,
-            );
+            self.history.tallies_mut(entity).change(label, partners, |tally| tally.counted(*time, more), mark);
             self.touch(entity, Aspect::HISTORY);
         }
     }
@@ -173,7 +171,7 @@ impl World {
                 all.blocks_from((label.stem, Partner::default())).take_while(move |(key, _)| key.0 == label.stem);
             blocks.flat_map(rows_of).filter(move |row| row.ending == label.ending)
         });
-        let counted = rows.filter_map(|row| Some((row.partner.entity()?, row.tally.last)));
+        let counted = rows.filter_map(|row| Some((row.partner.entity(entity)?, row.tally.last)));
         let crowds = self.history.crowds(entity, label);
         let mut latest = BTreeMap::new();
         for (partner, time) in counted.chain(crowds.flat_map(|crowd| crowd.with.iter().map(|e| (*e, crowd.time)))) {
@@ -190,7 +188,7 @@ impl World {
         for block in self.history.tallies.set(entity, None).iter().flat_map(|all| all.blocks_from(BlockKey::default()))
         {
             self.dirty.history.tallies.mark((entity, block.0));
-            others.extend(rows_of(block).iter().filter_map(|row| row.partner.entity()));
+            others.extend(rows_of(block).iter().filter_map(|row| row.partner.entity(entity)));
         }
         for crowd in [false, true] {
             for number in self.history.numbers(entity, crowd).collect::<Vec<_>>() {
@@ -206,7 +204,7 @@ impl World {
         }
         for other in others {
             let mark = |key| self.dirty.history.tallies.mark((other, key));
-            self.history.tallies_mut(other).remove_partner(Partner::of(entity), mark);
+            self.history.tallies_mut(other).remove_partner(Partner::of(other, entity), mark);
             self.touch(other, Aspect::HISTORY);
         }
     }

@@ -100,6 +100,7 @@ impl Stored for World {
         self.extras.mark_clean();
         self.departures.former_ids.mark_clean();
         self.history.occasions.mark_clean();
+        self.history.labels.mark_clean();
         self.dirty = Dirty { flushed: (Some(self.head()), self.log.floor, self.log.head()), ..Dirty::default() };
     }
 }

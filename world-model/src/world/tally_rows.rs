@@ -29,18 +29,30 @@ impl Tally {
     }
 }
 
-/// Whom a tally is with. Nobody stands for the entity's own tally, and comes first.
+/// Whom a tally is with, by how far its number is from the owner's, since those who meet were often created together.
+/// Nobody stands for the owner's own tally, and comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Partner(pub u32);
 
 impl Partner {
-    pub fn of(entity: EntityId) -> Self {
-        Self((entity.index() as u32).wrapping_add(1))
+    pub fn of(owner: EntityId, entity: EntityId) -> Self {
+        let distance = entity.index() as i64 - owner.index() as i64;
+        Self(if entity == EntityId::NOBODY { 0 } else { unsigned(distance) as u32 + 1 })
     }
 
-    pub fn entity(self) -> Option<EntityId> {
-        self.0.checked_sub(1).map(|number| EntityId::from_index(number as usize))
+    pub fn entity(self, owner: EntityId) -> Option<EntityId> {
+        let number = owner.index() as i64 + signed(self.0.checked_sub(1)?.into());
+        Some(u32::try_from(number).map_or(EntityId::NOBODY, |number| EntityId::from_index(number as usize)))
     }
+}
+
+/// The sign goes into the lowest bit.
+fn unsigned(number: i64) -> u64 {
+    ((number << 1) ^ (number >> 63)) as u64
+}
+
+fn signed(number: u64) -> i64 {
+    (number >> 1) as i64 ^ -((number & 1) as i64)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,9 +109,7 @@ pub(super) fn pack(rows: &[TallyRow], first: Partner) -> PackedRows {
                 put_number(&mut bytes, row.tally.times);
             }
             if flags & NEW_LAST != 0 {
-                // The sign goes into the lowest bit.
-                let later = row.tally.last.millis().wrapping_sub(tally.last.millis());
-                put_number(&mut bytes, ((later << 1) ^ (later >> 63)) as u64);
+                put_number(&mut bytes, unsigned(row.tally.last.millis().wrapping_sub(tally.last.millis())));
             }
             tally = row.tally;
         }
@@ -129,7 +139,7 @@ pub(super) fn unpack(mut bytes: &[u8], first: Partner, rows: &mut TallyRows) -> 
                 tally.times = take_number(&mut bytes).filter(|times| *times > 0)?;
             }
             if head & NEW_LAST != 0 {
-                let later = take_number(&mut bytes).map(|later| (later >> 1) as i64 ^ -((later & 1) as i64))?;
+                let later = signed(take_number(&mut bytes)?);
                 tally.last = Time::from_millis(tally.last.millis().wrapping_add(later));
             }
             rows.push(TallyRow { partner, ending: u32::try_from(head >> 3).ok()?, tally });

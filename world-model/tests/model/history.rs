@@ -92,15 +92,15 @@ fn history_is_exact_through_crowds_removals_forgetting_and_restarts() {
 }
 
 #[test]
-fn a_crowd_is_stored_once_and_what_is_forgotten_leaves_nothing() {
+fn a_crowd_is_stored_once_and_what_is_forgotten_leaves_no_tally() {
     let people: String = (0..PEOPLE).map(|n| format!("{{id: n{n}}}, ")).collect();
     let mut world = testing::world(&format!("entities: [{people}]"));
     let (everyone, empty): (Vec<_>, _) = (world.everyone().iter().collect(), snapshot(&world).listed().len());
     world.record(&"mass".into(), Counts::Each, &everyone, &everyone, Time::DAY);
-    assert_eq!(snapshot(&world).listed().len(), empty + PEOPLE + 1);
+    assert_eq!(snapshot(&world).listed().len(), empty + PEOPLE + 2);
     world.record(&"chat".into(), Counts::Each, &everyone[..3], &everyone[..3], Time::DAY);
     world.advance_to(Time::DAY);
-    assert_eq!(snapshot(&world).listed().len(), empty);
+    assert_eq!(snapshot(&world).listed().len(), empty + 2, "only the numbers of the two labels stay");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_block_of_tallies_that_has_been_altered_is_refused_or_read_but_never_panics(
         world.record(&label.into(), Counts::Each, &everyone, &everyone, Time::NEVER);
     }
     let (mut history, mut refused) = (snapshot(&world), 0);
-    history.retain_kinds(|kind| kind == "history/duel");
+    history.retain_kinds(|kind| kind == "history/0");
     assert_eq!(history.listed().len(), 3);
     let bytes = history.to_bytes();
     for (at, bit) in (0..bytes.len()).flat_map(|at| (0..8).map(move |bit| (at, bit))) {

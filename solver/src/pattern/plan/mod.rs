@@ -114,7 +114,12 @@ impl PatternPlan {
         plan.order_neighbours();
         // A world has hundreds of plans, and these are their bulkiest parts.
         plan.clauses.shrink_to_fit();
-        plan.roles.iter_mut().for_each(|role| role.sources.shrink_to_fit());
+        for role in &mut plan.roles {
+            role.sources.shrink_to_fit();
+            role.bands.shrink_to_fit();
+            role.ties.shrink_to_fit();
+            role.scores.shrink_to_fit();
+        }
         plan
     }
 

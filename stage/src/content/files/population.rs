@@ -13,7 +13,8 @@ use crate::Stage;
 use crate::content::population::PostedLink;
 use crate::content::{Conflict, Posting, Side};
 use crate::digest::digest;
-use crate::posted_content::{LinkTerms, pack_entity, unpack_entity};
+use crate::posted_content::LinkTerms;
+use crate::posted_entity::{pack_entity, unpack_entity};
 
 pub(super) const UNKNOWN_BASE: &str =
     "the files differ from the world, which has no record of what they gave before; the world's version stays";
