@@ -57,6 +57,7 @@ pub(crate) struct ActionCall {
     pub duration: Option<Box<Formula>>,
     pub into: Option<Box<Target>>,
     pub otherwise: Option<Box<Formula>>,
+    /// The name of the barrier just before it, if it starts together with others.
     pub pair: Option<Name>,
 }
 
