@@ -17,6 +17,9 @@ const BUSY: usize = 1 << 18;
 const AT_ONCE_IF_BUSY: usize = 1 << 11;
 /// Districts share a turn until it has about so many anchors.
 const ANCHORS_IN_A_TURN: usize = 128;
+/// After a long wait many anchors have a cast, rare ones most of all, and a full turn would hold up a frame. So more
+/// districts than the neighbours share one only until it has about so many.
+const ANCHORS_IN_A_WIDE_TURN: usize = 8;
 /// Starting a scene counts as looking at so many.
 const START: usize = 7;
 /// A cap of so few scenes is likely to be reached within a round.
@@ -94,11 +97,7 @@ impl Scenes {
         // A cast of embodied NPCs then has an embodied anchor, and is tried on time.
         let takes_npcs = |role: usize| roles[role].kinds.contains(&Kind::Npc);
         let (role, anchors) = self.with_problem(world, situation, |problem| problem.anchor_role(takes_npcs))?;
-        let in_neighbours = (NEIGHBOURS * DISTRICT * anchors / world.of_kind(Kind::Npc).len()).max(1);
-        let width = NEIGHBOURS * ANCHORS_IN_A_TURN / in_neighbours;
-        // After a long wait many anchors have a cast, rare ones most of all, and a wide turn would hold up a frame.
-        let width = if waits_long { width.clamp(1, NEIGHBOURS) } else { width.max(NEIGHBOURS) };
-        Some((roles[role].name.clone(), width.next_power_of_two() as u32))
+        Some((roles[role].name.clone(), turn_width(anchors, world.of_kind(Kind::Npc).len(), waits_long)))
     }
 
     fn new_round(&self, world: &World, situation: &Situation, most: usize, is_busy: bool) -> Option<Round> {
@@ -140,5 +139,30 @@ impl Scenes {
         let (districts, left) = (world.numbered().div_ceil(DISTRICT) as u32, most as u64);
         let round = Round { began: now, role, districts, width, cycle, shift, left, early: Vec::new() };
         Some(round.with_turns_of(situation.name.digest()))
+    }
+}
+
+/// How many districts share a turn. Every turn costs something, even one with no anchor in it.
+fn turn_width(anchors: usize, npcs: usize, waits_long: bool) -> u32 {
+    let in_neighbours = (NEIGHBOURS * DISTRICT * anchors / npcs).max(1);
+    let width = NEIGHBOURS * ANCHORS_IN_A_TURN / in_neighbours;
+    let widest = NEIGHBOURS.max(ANCHORS_IN_A_WIDE_TURN * npcs / (DISTRICT * anchors.max(1)));
+    let width = if waits_long { width.clamp(1, widest) } else { width.max(NEIGHBOURS) };
+    width.next_power_of_two() as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_round_has_no_more_turns_than_its_anchors_need() {
+        let npcs = 100_000usize;
+        for anchors in [0, 1, 20, 100, 500, 2_000, 20_000, npcs] {
+            let turns = npcs.div_ceil(DISTRICT * turn_width(anchors, npcs, true) as usize);
+            assert!(turns <= 2 + anchors / 4, "{turns} turns for {anchors} anchors");
+            let most = if anchors <= 2_000 { 16 } else { 128 };
+            assert!(anchors / turns <= most, "{anchors} anchors in {turns} turns");
+        }
     }
 }
