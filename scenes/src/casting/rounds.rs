@@ -17,8 +17,8 @@ const BUSY: usize = 1 << 18;
 const AT_ONCE_IF_BUSY: usize = 1 << 11;
 /// Districts share a turn until it has about so many anchors.
 const ANCHORS_IN_A_TURN: usize = 128;
-/// After a long wait many anchors have a cast, rare ones most of all, and a full turn would hold up a frame. So more
-/// districts than the neighbours share one only until it has about so many.
+/// In a long round, a turn that is wider than `NEIGHBOURS` has about so many anchors. After a long wait most rare
+/// anchors have a cast, and starting `ANCHORS_IN_A_TURN` scenes at once would hold up a frame.
 const ANCHORS_IN_A_WIDE_TURN: usize = 8;
 /// Starting a scene counts as looking at so many.
 const START: usize = 7;

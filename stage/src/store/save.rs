@@ -18,7 +18,7 @@ const ANY_UNPACKS_TO: usize = 16 << 20;
 const GREATEST_RATIO: usize = 32;
 /// A quick level. Higher ones gain little.
 const LEVEL: i32 = 3;
-/// Records repeat in short pieces, such as a time.
+/// What records repeat is often short, such as a time, and the level alone would pass it over.
 const SHORTEST_MATCH: u32 = 4;
 
 fn pack(records: &Records, any_unpacks_to: usize) -> Vec<u8> {
